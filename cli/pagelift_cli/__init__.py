@@ -1,0 +1,1 @@
+"""The pagelift command. Nothing here is a public Python API."""

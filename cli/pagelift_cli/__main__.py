@@ -1,0 +1,3 @@
+from pagelift_cli.main import run
+
+run()

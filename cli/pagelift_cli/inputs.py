@@ -1,0 +1,56 @@
+"""The inputs of `parse`: arguments, lists of names, and documents that come through pipes."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from pagelift.config.settings import Limits
+from pagelift.errors import ConfigError
+from pagelift.sources.find import Found, Input, find_inputs, printable
+from pagelift.sources.size import spool
+
+_STDIN = ("-", "/dev/stdin")
+
+
+def gather(names: Sequence[str], files_from: str | None, output: Path | None, scratch: Path, limits: Limits) -> Found:
+    """Piped documents are copied into `scratch`, since workers need to seek in them."""
+    if not names and files_from is None:
+        raise ConfigError("no input: give files, folders, or - for standard input")
+    readers = sum(name in _STDIN for name in (*names, files_from))
+    if readers > 1:
+        raise ConfigError("standard input can be read only once")
+    if readers and sys.stdin.isatty():
+        raise ConfigError("- reads standard input, but nothing is piped in")
+    given: list[str | Input] = []
+    for name in names:
+        if name in _STDIN or name.startswith("/dev/fd/") or (os.path.lexists(name) and Path(name).is_fifo()):
+            copy = scratch / str(len(given))
+            try:
+                with sys.stdin.buffer if name in _STDIN else Path(name).open("rb") as stream:
+                    spool(stream, copy, limits)
+                problem = None
+            except OSError as error:
+                problem = error.strerror
+            given.append(Input(str(copy), "stdin" if name in _STDIN else printable(Path(name).name), problem, True))
+        elif not name:
+            raise ConfigError("an input's name is empty")
+        else:
+            given.append(name)
+    given += _listed(files_from) if files_from is not None else []
+    if output and any(isinstance(name, str) and os.path.realpath(name) == os.path.realpath(output) for name in given):
+        raise ConfigError(f"{output} is both an input and the output; write to another folder, such as {output / 'out'}")
+    return find_inputs(given, output)
+
+
+def _listed(source: str) -> Iterator[str]:
+    try:
+        data = sys.stdin.buffer.read() if source in _STDIN else Path(source).read_bytes()
+    except OSError as error:
+        raise ConfigError(f"--files-from {source}: {error.strerror}") from error
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):  # as PowerShell redirects
+        data = data.decode("utf-16", "replace").encode()
+    data = data.removeprefix(b"\xef\xbb\xbf")
+    return map(os.fsdecode, filter(None, data.split(b"\0") if b"\0" in data else data.splitlines()))

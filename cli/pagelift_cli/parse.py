@@ -1,0 +1,139 @@
+"""The `parse` command: wire inputs, pool and output together, and show how it goes."""
+
+from __future__ import annotations
+
+import logging
+import os
+import signal
+import sys
+import tempfile
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from typing import BinaryIO, cast, get_args
+
+from pagelift.batch.pool import local_pool
+from pagelift.batch.prepare import check_choices
+from pagelift.batch.report import Tally
+from pagelift.batch.run import Steps, to_folder, to_stream
+from pagelift.batch.schedule import Request
+from pagelift.batch.tasks import Format
+from pagelift.config.load import suggest
+from pagelift.config.settings import Settings
+from pagelift.config.values import PageSelection
+from pagelift.errors import ConfigError, UnavailableError
+from pagelift_cli import display
+from pagelift_cli.inputs import gather
+
+log = logging.getLogger("pagelift")
+
+
+@dataclass(frozen=True)
+class Options:
+    inputs: list[str]
+    output: Path | None
+    formats: str | None
+    pages: str | None
+    password: str | None
+    files_from: str | None
+    workers: int | None
+    page_timeout: float
+    force: bool
+    cluster: str | None
+
+
+def run_parse(settings: Settings, options: Options) -> int:
+    """Returns the exit status."""
+    formats, selection = _formats(options), PageSelection(options.pages) if options.pages is not None else None
+    results, timeout, verbose = _private_stdout(), options.page_timeout or None, display.is_verbose()
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pagelift-")))
+        tally = Tally(gather(options.inputs, options.files_from, options.output, scratch, settings.limits))
+        if options.cluster:
+            from pagelift.batch.cluster import cluster_pool
+
+            pool = stack.enter_context(cluster_pool(options.cluster, settings, options.workers, timeout, verbose))
+        else:
+            pool = stack.enter_context(local_pool(settings, options.workers, timeout, verbose))
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that all is tidied up
+        # A bar would garble results that go to the same terminal.
+        stack.enter_context(display.progress(wanted=bool(options.output) or not results.isatty()))
+        check_choices(settings, pool)
+        request = Request(selection, options.password, single=len(tally.inputs) == 1)
+        if options.output:
+            steps = to_folder(tally, pool, request, settings, formats, options.output, options.force)
+        else:
+            steps = to_stream(tally, pool, request, settings, next(iter(formats)), results)
+        try:
+            _follow(stack.enter_context(closing(steps)), tally, quietly=not options.output and results.isatty())
+        except BrokenPipeError:  # the reader has all that it wants
+            with suppress(BrokenPipeError):
+                results.close()
+            return tally.exit_status
+    _summarise(tally, options.output)
+    return tally.exit_status
+
+
+def _formats(options: Options) -> frozenset[Format]:
+    names = (options.formats or ("json,md" if options.output else "md")).lower().replace(" ", "").split(",")
+    for name in names:
+        if name not in get_args(Format):
+            raise ConfigError(f"--format: unknown format {name!r}; {suggest(name, get_args(Format))}")
+    if not options.output and set(names) not in ({"md"}, {"json"}):
+        raise ConfigError(f"--format {options.formats} needs -o DIR: standard output takes md or json alone")
+    return cast(frozenset[Format], frozenset(names))
+
+
+def _private_stdout() -> BinaryIO:
+    """From here on, whatever a library prints goes to standard error."""
+    results = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    return results
+
+
+def _follow(steps: Steps, tally: Tally, quietly: bool) -> None:
+    explained: set[str] = set()
+    if display.bars.live:
+        display.bars.update("run", _status(tally), 0, None)
+    for step in steps:
+        if step.error:
+            # What to do about a missing model is said once, not for each page.
+            reason = str(step.error)
+            repeated = reason in explained
+            explained |= {reason} if isinstance(step.error, UnavailableError) else set()
+            display.error(f"{step.place}: {reason.partition('. ')[0] if repeated else reason}", one_line=True)
+        for warning in step.done.page.warnings if step.done else ():
+            log.warning("%s: %s", step.job.input.label, warning)
+        if display.bars.live or (not quietly and tally.files_done < len(tally.inputs)):
+            display.bars.update("run", _status(tally), tally.pages_done, tally.pages_expected)
+
+
+def _status(tally: Tally) -> str:
+    rate = (tally.parsed + tally.pages_failed) / tally.seconds
+    text = f"{tally.files_done}/{len(tally.inputs)} files, {tally.pages_done}/{tally.pages_expected or '?'} pages"
+    if not rate:
+        return text
+    return f"{text}, {rate:.1f} pages/s, {timedelta(seconds=round((tally.pages_expected - tally.pages_done) / rate))} left"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def _summarise(tally: Tally, output: Path | None) -> None:
+    if not tally.inputs:
+        log.warning("no PDFs or images were found")
+    parts = [f"Parsed {_count(tally.parsed, 'page')} of {_count(len(tally.inputs), 'file')} in {tally.seconds:.1f} s"]
+    parts += [f"kept {_count(tally.kept, 'finished page')}"] * bool(tally.kept)
+    parts += [f"{_count(tally.files_failed, 'file')} had errors"] * bool(tally.files_failed)
+    parts += [f"skipped {_count(tally.skipped, 'other file')}"] * bool(tally.skipped)
+    display.say("; ".join(parts) + (f". Output is in {output}" if output else "."))
+    ways = sorted({run.rpartition(" on ")[2] for run in tally.stages_run})
+    if display.is_verbose():
+        for run, pages in sorted(tally.stages_run.items()):
+            display.say(f"  {run} ({_count(pages, 'page')})")
+        timings = sorted(tally.stage_seconds.items(), key=lambda entry: -entry[1])
+        display.say("Seconds per stage, over all workers: " + ", ".join(f"{name} {time:.2f}" for name, time in timings))
+    elif ways:
+        display.say(f"Ran on {'; '.join(ways)}.")

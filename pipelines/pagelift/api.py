@@ -1,0 +1,48 @@
+"""The Python API."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from pagelift.batch.pool import local_pool
+from pagelift.batch.prepare import check_choices
+from pagelift.batch.schedule import Job, Request, run_jobs
+from pagelift.config.load import Config, load_settings
+from pagelift.config.settings import Settings
+from pagelift.config.values import PageSelection
+from pagelift.errors import InputError, UnavailableError
+from pagelift.page import Page
+from pagelift.sources.find import Input, find_inputs
+
+_FAILURES_NAMED = 20
+
+
+def parse(
+    path: str | os.PathLike[str], config: Config = None, *, pages: str | None = None, password: str | None = None
+) -> Iterator[Page]:
+    """Yield the pages of a file, or of every document below a folder, in order.
+
+    `config` is a preset's name, a YAML file, or a mapping laid out like one. `pages` is a list such
+    as "1-3,7". Wrong settings raise ConfigError at once. A file or page that fails does not stop the
+    others: after the last good page, InputError names what failed, or UnavailableError if a model
+    could not be had.
+    """
+    settings, inputs = load_settings(config), find_inputs([os.fspath(path)]).inputs
+    request = Request(PageSelection(pages) if pages else None, password, single=len(inputs) == 1)
+    return _pages(inputs, settings, request)
+
+
+def _pages(inputs: list[Input], settings: Settings, request: Request) -> Iterator[Page]:
+    failures, unavailable = [], False
+    with local_pool(settings) as pool:
+        check_choices(settings, pool)
+        for step in run_jobs((Job(item, item.name) for item in inputs), pool, request):
+            if step.done:
+                yield step.done.page
+            elif step.error:
+                failures.append(f"{step.place}: {step.error}")
+                unavailable |= isinstance(step.error, UnavailableError)
+    if failures:
+        more = [f"and {len(failures) - _FAILURES_NAMED} more"] * (len(failures) > _FAILURES_NAMED)
+        raise (UnavailableError if unavailable else InputError)("\n".join(failures[:_FAILURES_NAMED] + more))

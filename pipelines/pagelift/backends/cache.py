@@ -1,0 +1,89 @@
+"""The engine cache: one folder for each engine, whole or absent."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import logging
+import platform
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock
+
+from pagelift.backends.base import CacheState, Request, is_out_of_memory
+from pagelift.errors import ConfigError, UnavailableError
+
+log = logging.getLogger(__name__)
+
+_MANIFEST = "manifest.json"
+_T = TypeVar("_T")
+
+
+def entry_for(request: Request, backend: str, runtime_version: str) -> Path:
+    """Named by all that an engine depends on. The runtimes' own keys leave out the weights or the range."""
+    device = [request.gpu.name, request.gpu.driver] if request.gpu else [platform.machine()]
+    facts = [*map(_digest, request.files), str(request.shape.range), request.precision, runtime_version, *device]
+    key = hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:20]
+    name = "".join(char if char.isalnum() or char in "-_" else "_" for char in request.model)
+    return request.cache / "engines" / f"{name}-{backend}-{key}"
+
+
+def load_or_build(entry: Path, compile_in: Callable[[Path], _T]) -> tuple[_T, CacheState]:
+    """`compile_in` lets a runtime read or fill a folder.
+
+    An entry counts only once its manifest, written last and atomically, matches its files. Other
+    processes wait at the lock, and then reuse what was built.
+    """
+    lock = FileLock(entry.with_name(f"{entry.name}.lock"))
+    try:
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except OSError as error:
+        raise UnavailableError(f"{entry.parent}: {error.strerror}; choose another --cache-dir") from error
+    try:
+        if (before := _contents(entry)) and before == _recorded(entry):
+            try:
+                engine = compile_in(entry)
+            except Exception as error:
+                if isinstance(error, ConfigError) or is_out_of_memory(error):
+                    raise
+                log.warning("the cached engine %s does not load, and is rebuilt", entry.name)
+            else:
+                return engine, "reused" if _seal(entry) == before else "built"
+        shutil.rmtree(entry, ignore_errors=True)
+        entry.mkdir()
+        log.debug("building the engine %s", entry.name)
+        engine = compile_in(entry)
+        _seal(entry)
+        return engine, "built"
+    finally:
+        lock.release()
+
+
+def _digest(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _contents(entry: Path) -> dict[str, str]:
+    files = (file for file in entry.rglob("*") if file.is_file() and file.stem != Path(_MANIFEST).stem)
+    return {file.relative_to(entry).as_posix(): _digest(file) for file in files}
+
+
+def _recorded(entry: Path) -> object:
+    try:
+        return json.loads((entry / _MANIFEST).read_bytes())
+    except (OSError, ValueError):
+        return None
+
+
+def _seal(entry: Path) -> dict[str, str]:
+    contents = _contents(entry)
+    if contents != _recorded(entry):
+        draft = (entry / _MANIFEST).with_suffix(".tmp")
+        draft.write_text(json.dumps(contents))
+        draft.replace(entry / _MANIFEST)
+    return contents

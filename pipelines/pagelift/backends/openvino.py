@@ -1,0 +1,55 @@
+"""OpenVINO on the CPU."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import openvino
+
+from pagelift.backends import cache
+from pagelift.backends.base import Array, Request
+from pagelift.backends.shapes import Signature
+
+_TYPES = {"fp32": "f32", "fp16": "f16", "bf16": "bf16"}
+# Kernels are kept for each shape seen, 5000 by default.
+_KERNELS_KEPT = 256
+
+
+class OpenVinoEngine:
+    backend = "openvino"
+
+    def __init__(self, request: Request) -> None:
+        core = openvino.Core()
+        if request.precision.upper() not in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
+            raise RuntimeError(f"this CPU has no {request.precision}; use --precision fp32")
+        config = {
+            "INFERENCE_PRECISION_HINT": _TYPES[request.precision],  # unasked, it takes bf16 where it can
+            "INFERENCE_NUM_THREADS": request.threads,
+            "NUM_STREAMS": 1,
+            "ENABLE_CPU_PINNING": False,  # or every worker is pinned to the first core
+            "CPU_RUNTIME_CACHE_CAPACITY": str(_KERNELS_KEPT),
+        }
+        model = core.read_model(os.fspath(request.files[0]))
+        self.signature: Signature = {
+            port.any_name: tuple(side.get_length() if side.is_static else None for side in port.partial_shape)
+            for port in model.inputs
+        }
+        request.shape.on(self.signature)  # refuse a wrong range before the build
+
+        def compile_in(folder: Path) -> Any:
+            return core.compile_model(model, "CPU", {**config, "CACHE_DIR": os.fspath(folder)})
+
+        entry = cache.entry_for(request, "openvino", openvino.__version__)
+        compiled, self.state = cache.load_or_build(entry, compile_in)
+        if not compiled.get_property("LOADED_FROM_CACHE"):
+            self.state = "built"
+        ran = compiled.get_property("INFERENCE_PRECISION_HINT").get_type_name()
+        self.precision = next(name for name, kind in _TYPES.items() if kind == ran)
+        self.device = "".join(compiled.get_property("EXECUTION_DEVICES")).lower()
+        self._request = compiled.create_infer_request()
+
+    def run(self, feed: Mapping[str, Array]) -> list[Array]:
+        return list(self._request.infer(dict(feed)).to_tuple())

@@ -1,0 +1,152 @@
+"""Paddle Inference: oneDNN on the CPU, CUDA on a GPU."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import logging
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from pagelift.backends import cache, runtimes
+from pagelift.backends.base import Array, CacheState, Request, is_out_of_memory
+from pagelift.backends.shapes import Signature
+from pagelift.errors import brief
+from pagelift.models.catalog import dislikes_onednn
+
+log = logging.getLogger(__name__)
+
+# oneDNN keeps kernels and buffers for each shape seen, without end unless it has a capacity.
+_SHAPES_KEPT = 4
+_FIRST_POOL_MB = 100
+
+
+@dataclass(frozen=True)
+class Mode:
+    """How much of Paddle's optimisation is on."""
+
+    onednn: bool
+    passes: bool = True
+    deleted: tuple[str, ...] = ()
+
+    def without_cause_of(self, error: Exception) -> tuple[Mode, str] | None:
+        """The next mode to try, and the name of what it leaves out."""
+        named = [name for name in re.findall(r"\b[a-z0-9_]+_pass\b", str(error)) if name not in self.deleted]
+        if named and self.passes:
+            return replace(self, deleted=(*self.deleted, named[0])), named[0]
+        if self.onednn:
+            return replace(self, onednn=False), "oneDNN"
+        return (replace(self, passes=False), "its optimisation passes") if self.passes else None
+
+
+class PaddleEngine:
+    backend = "paddle"
+    state: CacheState = "loaded"
+
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._paddle = _import_paddle(request)
+        if request.gpu and request.gpu.index >= self._paddle.device.cuda.device_count():
+            raise RuntimeError(f"this build of Paddle sees no GPU; run: {runtimes.PADDLE_GPU_MEND}")
+        self._memo = cache.entry_for(request, "paddle", self._paddle.__version__).with_suffix(".json")
+        self._mode = self._remembered()
+        self._predictor: Any = None
+        self._attempt(None)
+        shapes = self._predictor.get_input_tensor_shape()
+        self.signature: Signature = {
+            name: tuple(side if side > 0 else None for side in shapes[name])
+            for name in self._predictor.get_input_names()
+        }
+
+    def run(self, feed: Mapping[str, Array]) -> list[Array]:
+        return self._attempt(feed)
+
+    def _attempt(self, feed: Mapping[str, Array] | None) -> list[Array]:
+        """Create the predictor if need be and run it, giving up optimisations until that works."""
+        mode, dropped, first_error = self._mode, list[str](), None
+        while True:
+            try:
+                self._predictor = self._predictor or self._create(mode)
+                outputs = [] if feed is None else self._infer(feed)
+                break
+            except Exception as error:
+                if is_out_of_memory(error):
+                    if self._predictor:
+                        self._predictor.try_shrink_memory()
+                    raise
+                self._predictor, first_error = None, first_error or error
+                if (step := mode.without_cause_of(error)) is None:
+                    raise RuntimeError(brief(first_error)) from error
+                mode = step[0]
+                dropped.append(step[1])
+        if first_error:
+            cause = brief(first_error, 120)
+            log.warning("Paddle runs %s without %s, after: %s", self._request.model, ", ".join(dropped), cause)
+            self._remember(mode)
+        return outputs
+
+    def _create(self, mode: Mode) -> Any:
+        request, inference = self._request, self._paddle.inference
+        config = inference.Config(*map(os.fspath, request.files))
+        config.disable_glog_info()
+        if request.gpu:
+            kind = inference.PrecisionType.Half if request.precision == "fp16" else inference.PrecisionType.Float32
+            config.enable_use_gpu(_FIRST_POOL_MB, request.gpu.index, kind)
+        else:
+            config.disable_gpu()
+            config.set_cpu_math_library_num_threads(request.threads)
+        if mode.onednn:
+            config.enable_mkldnn()
+            config.set_mkldnn_cache_capacity(_SHAPES_KEPT)
+        else:
+            config.disable_mkldnn()
+        config.enable_new_ir(True)
+        config.enable_new_executor()
+        config.switch_ir_optim(mode.passes)
+        for name in (*request.delete_passes, *mode.deleted):
+            config.delete_pass(name)
+        self.device = f"gpu:{config.gpu_device_id()}" if config.use_gpu() else "cpu"
+        self.precision: str = request.precision if config.use_gpu() else "fp32"
+        if self.precision == "fp16" and not mode.passes:
+            raise RuntimeError("fp16 needs Paddle's optimisation passes")
+        return inference.create_predictor(config)
+
+    def _infer(self, feed: Mapping[str, Array]) -> list[Array]:
+        predictor = self._predictor
+        for name, array in feed.items():
+            handle = predictor.get_input_handle(name)
+            handle.reshape(array.shape)
+            handle.copy_from_cpu(np.ascontiguousarray(array))
+        predictor.run()
+        return [predictor.get_output_handle(name).copy_to_cpu() for name in predictor.get_output_names()]
+
+    def _remembered(self) -> Mode:
+        try:
+            saved = json.loads(self._memo.read_bytes())
+            return Mode(saved["onednn"], saved["passes"], tuple(saved["deleted"]))
+        except (OSError, ValueError, KeyError, TypeError):
+            return Mode(onednn=self._request.gpu is None and not dislikes_onednn(self._request.model))
+
+    def _remember(self, mode: Mode) -> None:
+        self._mode = mode
+        with contextlib.suppress(OSError):  # without the note, the next start merely tries again
+            self._memo.parent.mkdir(parents=True, exist_ok=True)
+            draft = self._memo.with_suffix(f".{os.getpid()}")
+            draft.write_text(json.dumps(asdict(mode)))
+            draft.replace(self._memo)
+
+
+def _import_paddle(request: Request) -> Any:
+    # Paddle reads its allocator's flags from the environment, once.
+    os.environ["FLAGS_allocator_strategy"] = "auto_growth"  # noqa: SIM112
+    if request.gpu and request.gpu_memory:
+        os.environ["FLAGS_gpu_memory_limit_mb"] = str(max(1, request.gpu_memory >> 20))  # noqa: SIM112
+    import paddle
+    import paddle.inference
+
+    return paddle

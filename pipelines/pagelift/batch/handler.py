@@ -1,0 +1,102 @@
+"""Carry out a worker's tasks."""
+
+from __future__ import annotations
+
+import hashlib
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+
+from pagelift.batch.files import page_files
+from pagelift.batch.tasks import Done, Open, Opened, Parse, Prepare, Prepared, Setup, Task
+from pagelift.errors import InputError
+from pagelift.models.catalog import PYMUPDF
+from pagelift.pipeline import parse_page
+from pagelift.reading.models import PageModels
+from pagelift.sources.document import Document
+from pagelift.sources.size import check_size
+from pagelift.sources.pdf import free_memory
+from pagelift.stages import paddlex_bridge, pymupdf_layout
+from pagelift.stages.loader import Loader
+
+# An open PDF keeps every object that it has read, so it is opened afresh now and then.
+_PAGES_PER_OPENING = 200
+_THROUGH_PADDLEX = ("layout", "table", "unwarp", "formula")
+
+
+class Handler:
+    def __init__(self, setup: Setup, patient: Callable[[], AbstractContextManager[object]]) -> None:
+        self._setup, self._patient = setup, patient
+        self._loaders: dict[int, Loader] = {}
+        self._document: tuple[object, Document] | None = None
+        self._pages_read = 0
+
+    def __call__(self, task: Task) -> Opened | Done | Prepared:
+        if isinstance(task, Open):
+            return self._open(task)
+        return self._parse(task) if isinstance(task, Parse) else self._prepare(task)
+
+    def _loader(self, threads: int) -> Loader:
+        if threads not in self._loaders:
+            cv2.setNumThreads(threads)
+            self._loaders = {threads: Loader(self._setup.settings, self._setup.seat, threads, self._patient)}
+        return self._loaders[threads]
+
+    def _open(self, task: Open) -> Opened:
+        path, limits = Path(task.path), self._setup.settings.limits
+        check_size(path, limits)
+        try:
+            with path.open("rb") as file:
+                opened = Opened(hashlib.file_digest(file, "sha256").hexdigest(), _stamp(path))
+        except OSError as error:
+            raise InputError(f"can't be read: {error.strerror}") from error
+        try:
+            document = Document(path, limits, task.password)
+        except InputError as error:
+            return replace(opened, error=error)
+        document.close()
+        return replace(opened, page_count=document.page_count)
+
+    def _parse(self, task: Parse) -> Done:
+        settings, path = task.settings or self._setup.settings, Path(task.file.path)
+        key = task.file, _stamp(path), task.version
+        if task.stamp not in (None, key[1]):
+            raise InputError("the file changed while it was being parsed")
+        if self._document and (self._document[0] != key or self._pages_read >= _PAGES_PER_OPENING):
+            self._document[1].close()
+            self._document, self._pages_read = None, 0
+        self._document = self._document or (key, Document(path, settings.limits, task.file.password))
+        self._pages_read += 1
+        models = PageModels(self._loader(task.threads), settings)
+        try:
+            parsed = parse_page(self._document[1], task.number, task.name, models)
+            with models.timed("write"):
+                files = page_files(parsed, task.formats, settings.output.keep_headers)
+        finally:
+            free_memory()
+        return Done(parsed.page, files, dict(models.seconds))
+
+    def _prepare(self, task: Prepare) -> Prepared:
+        start, loader = time.perf_counter(), self._loader(task.threads)
+        if task.stage == "layout" and self._setup.settings.stages.layout.model == PYMUPDF:
+            pymupdf_layout.load(task.threads)
+            return Prepared(pymupdf_layout.RECORD, "loaded", "any", time.perf_counter() - start)
+        model = loader.get(task.stage, download=task.warm)
+        if task.warm:
+            if task.stage in _THROUGH_PADDLEX:
+                paddlex_bridge.predictor(model)
+            model.runner.warm()
+        runner = model.runner
+        return Prepared(runner.record, runner.engine.state, str(runner.range), time.perf_counter() - start)
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise InputError(f"can't be read: {error.strerror}") from error
+    return status.st_size, status.st_mtime_ns

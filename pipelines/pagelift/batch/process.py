@@ -1,0 +1,138 @@
+"""The parent's end of a worker process: start it, time it, and replace it when it dies or grows."""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+
+import psutil
+
+from pagelift.batch.tasks import Clock, Notice, Setup, Task
+from pagelift.config.values import show_size
+from pagelift.errors import PageliftError, PageTimeoutError, WorkerDiedError
+
+_ENVIRONMENT = {
+    "ORT_DISABLE_TELEMETRY": "1",
+    "OPENVINO_TELEMETRY_OPTOUT": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "CUDA_DEVICE_ORDER": "PCI_BUS_ID",  # as nvidia-smi counts
+    "OPENBLAS_NUM_THREADS": "1",
+    # Tensors are large and short-lived. By default glibc maps and unmaps each one, and the kernel
+    # then spends a quarter of the time clearing pages. This keeps freed memory for the next tensor.
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
+    "MALLOC_ARENA_MAX": "1",
+}
+
+
+class ProcessWorker:
+    """Used by one thread at a time, though any thread may close it."""
+
+    def __init__(self, setup: Setup, notify: Callable[[Notice], None] = Notice.log) -> None:
+        self._setup, self._notify = setup, notify
+        self._process: subprocess.Popen[bytes] | None = None
+        self._lock, self._closed = threading.Lock(), False
+
+    def call(self, task: Task, timeout: float | None) -> object:
+        """The task's answer. Raises the task's own error, or one for a crash or a timeout."""
+        process, first = self._running()
+        assert process.stdin and process.stdout
+        alarm = _Alarm(timeout, process)
+        try:
+            process.stdin.write(b"".join(map(pickle.dumps, [self._setup, task] if first else [task])))
+            process.stdin.flush()
+            alarm.set(not first)
+            while isinstance(answer := pickle.load(process.stdout), Clock | Notice):
+                self._notify(answer) if isinstance(answer, Notice) else alarm.set(answer.running)
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            status = self._stop(patience=1)
+            if alarm.rang:
+                raise PageTimeoutError(f"timed out after {timeout:g} s; allow more with --page-timeout") from None
+            raise WorkerDiedError(_cause_of_death(status)) from None
+        finally:
+            alarm.set(False)
+        if alarm.rang or self._has_outgrown_limit(process):
+            self._stop()
+        if isinstance(answer, PageliftError):
+            raise answer
+        return answer
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+        self._stop()
+
+    def _running(self) -> tuple[subprocess.Popen[bytes], bool]:
+        if self._process and self._process.poll() is not None:
+            self._stop()  # it died between tasks, which costs no page
+        with self._lock:
+            if self._closed:
+                raise WorkerDiedError("the run was stopped")
+            if self._process:
+                return self._process, False
+            # -P keeps the working folder, where documents lie, off the import path.
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "pagelift.batch.worker"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=None if self._setup.verbose else subprocess.DEVNULL,
+                env={**os.environ, **_ENVIRONMENT},
+            )
+            return self._process, True
+
+    def _stop(self, patience: float = 0) -> int | None:
+        with self._lock:
+            process, self._process = self._process, None
+        if process is None:
+            return None
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(patience)
+        process.kill()
+        with contextlib.suppress(OSError), process:  # closes the pipes, and waits
+            pass
+        return process.wait()
+
+    def _has_outgrown_limit(self, process: subprocess.Popen[bytes]) -> bool:
+        try:
+            memory = psutil.Process(process.pid).memory_info()
+        except psutil.Error:
+            return False
+        # Mapped libraries, of which CUDA has gigabytes, are not growth.
+        own = memory.rss - getattr(memory, "shared", 0)
+        if outgrown := own > self._setup.settings.limits.worker_memory:
+            self._notify(Notice(logging.DEBUG, f"a worker has grown to {show_size(own)}, and is replaced"))
+        return bool(outgrown)
+
+
+class _Alarm:
+    def __init__(self, seconds: float | None, process: subprocess.Popen[bytes]) -> None:
+        self.rang = False
+        self._seconds, self._process = seconds, process
+        self._timer: threading.Timer | None = None
+
+    def set(self, running: bool) -> None:
+        if self._timer:
+            self._timer.cancel()
+        if running and self._seconds:
+            self._timer = threading.Timer(min(self._seconds, threading.TIMEOUT_MAX), self._ring)
+            self._timer.daemon = True
+            self._timer.start()
+
+    def _ring(self) -> None:
+        self.rang = True
+        self._process.kill()
+
+
+def _cause_of_death(status: int | None) -> str:
+    if status is None or status >= 0:
+        return f"the worker crashed with exit status {status}"
+    if -status == getattr(signal, "SIGKILL", None):
+        return "the worker was killed (SIGKILL), perhaps for lack of memory"
+    return f"the worker crashed ({signal.strsignal(-status)})"

@@ -1,0 +1,95 @@
+"""report.json: what became of each input."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Mapping
+from typing import Literal
+
+from pydantic import BaseModel
+
+from pagelift.batch.schedule import Step
+from pagelift.sources.find import Found
+
+
+class Failure(BaseModel):
+    page: int | None  # None if it is the whole input's
+    message: str
+
+
+class InputReport(BaseModel):
+    source: str  # its folder in the output
+    path: str
+    status: Literal["ok", "partial", "failed", "pending"] = "pending"
+    pages: int = 0  # selected
+    parsed: int = 0
+    kept: int = 0  # from an earlier run
+    errors: list[Failure] = []
+    seconds: float = 0  # of workers' time
+    stage_seconds: dict[str, float] = {}
+
+
+class Report(BaseModel):
+    schema_version: Literal[1] = 1
+    inputs: list[InputReport]
+    skipped: int  # files in folders that are not documents
+    seconds: float
+    stage_seconds: dict[str, float]
+
+
+class Tally:
+    """Keeps count as steps come in."""
+
+    def __init__(self, found: Found) -> None:
+        self.inputs = {item: InputReport(source=item.name, path=item.label) for item in found.inputs}
+        self.skipped = found.skipped
+        self.files_done = self.files_failed = self.parsed = self.kept = self.pages_failed = self.exit_status = 0
+        self.stage_seconds: dict[str, float] = {}
+        self.stages_run = Counter[str]()
+        self._pages_known = self._files_known = 0
+        self._start = time.perf_counter()
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self._start
+
+    @property
+    def pages_done(self) -> int:
+        return self.parsed + self.kept + self.pages_failed
+
+    @property
+    def pages_expected(self) -> int:
+        """Files that are not open yet are taken to be like the others."""
+        return round(self._pages_known * len(self.inputs) / max(1, self._files_known))
+
+    def add(self, step: Step) -> None:
+        job, entry = step.job, self.inputs[step.job.input]
+        if not (entry.parsed or entry.errors):
+            entry.source, entry.pages, entry.kept = job.name, job.selected, job.kept
+            self.kept += job.kept
+            self._pages_known, self._files_known = self._pages_known + job.selected, self._files_known + 1
+        if step.done:
+            entry.parsed, self.parsed = entry.parsed + 1, self.parsed + 1
+            entry.seconds = round(entry.seconds + sum(step.done.seconds.values()), 3)
+            _add_up(entry.stage_seconds, step.done.seconds)
+            _add_up(self.stage_seconds, step.done.seconds)
+            runs = step.done.page.stages.items()
+            self.stages_run.update(f"{stage}: {r.model} on {r.backend}, {r.device}, {r.precision}" for stage, r in runs)
+        if step.error:
+            entry.errors.append(Failure(page=step.number, message=str(step.error)))
+            self.pages_failed += step.number is not None
+            self.exit_status = max(self.exit_status, step.error.exit_status)
+        if step.last:
+            entry.errors.sort(key=lambda failure: failure.page or 0)
+            entry.status = "ok" if not entry.errors else "partial" if entry.parsed or entry.kept else "failed"
+            self.files_done, self.files_failed = self.files_done + 1, self.files_failed + bool(entry.errors)
+
+    def report(self) -> Report:
+        inputs, seconds = list(self.inputs.values()), round(self.seconds, 3)
+        return Report(inputs=inputs, skipped=self.skipped, seconds=seconds, stage_seconds=self.stage_seconds)
+
+
+def _add_up(total: dict[str, float], seconds: Mapping[str, float]) -> None:
+    for name, value in seconds.items():
+        total[name] = round(total.get(name, 0) + value, 3)

@@ -1,0 +1,146 @@
+"""Feed documents and their pages to the pool, with a bounded amount in flight."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass, field
+from typing import Any
+
+from pagelift.batch.pool import Pool
+from pagelift.batch.tasks import Done, Format, Open, Opened, Parse
+from pagelift.config.settings import Settings
+from pagelift.config.values import PageSelection
+from pagelift.errors import ConfigError, InputError, PageliftError
+from pagelift.sources.find import Input
+
+_AHEAD = 4  # pages in flight or waiting to be taken, for each worker
+
+
+@dataclass(eq=False)
+class Job:
+    """One input on its way through the run."""
+
+    input: Input
+    name: str
+    formats: frozenset[Format] = frozenset()
+    opened: Opened | None = None
+    selected: int = 0
+    kept: int = 0  # pages that an earlier run finished
+    waiting: deque[int] = field(default_factory=deque)
+    unfinished: int = 0
+
+
+@dataclass(frozen=True)
+class Step:
+    """A page's outcome; or with no number the input's own, where it has no page to parse."""
+
+    job: Job
+    number: int | None
+    done: Done | None
+    error: PageliftError | None
+    last: bool  # of its job
+
+    @property
+    def place(self) -> str:
+        return self.job.input.label + (f", page {self.number}" if self.number else "")
+
+
+@dataclass(frozen=True)
+class Request:
+    pages: PageSelection | None = None
+    password: str | None = None
+    ordered: bool = True
+    single: bool = False  # there is one input, so spare cores can go to its pages
+    settings: Settings | None = None
+
+
+Plan = Callable[[Job, Sequence[int]], Sequence[int]]
+
+
+def run_jobs(jobs: Iterable[Job], pool: Pool, request: Request, plan: Plan = lambda _, pages: pages) -> Iterator[Step]:
+    """`plan` is told a job's selected pages once it is open, and says which of them to parse."""
+    schedule = _Schedule(iter(jobs), pool, request, plan)
+    try:
+        yield from schedule.steps()
+    finally:
+        schedule.cancel()
+
+
+class _Schedule:
+    def __init__(self, jobs: Iterator[Job], pool: Pool, request: Request, plan: Plan) -> None:
+        self._jobs, self._pool, self._request, self._plan = jobs, pool, request, plan
+        self._opening: dict[Future[Any], Job] = {}
+        self._running: dict[Future[Any], tuple[Job, int | None]] = {}
+        self._current: Job | None = None
+
+    def steps(self) -> Iterator[Step]:
+        while True:
+            self._fill()
+            watched = self._next_of(self._running)
+            if not (finished := next((future for future in watched if future.done()), None)):
+                watched += self._next_of(self._opening) if self._has_room() else []
+                if not watched:
+                    return
+                wait(watched, return_when=FIRST_COMPLETED)
+                continue
+            job, number = self._running.pop(finished)
+            job.unfinished -= 1
+            done, error = _outcome(finished)
+            yield Step(job, number, done, error, last=not job.unfinished)
+
+    def cancel(self) -> None:
+        for future in (*self._opening, *self._running):
+            future.cancel()
+
+    def _has_room(self) -> bool:
+        return len(self._running) < _AHEAD * self._pool.size
+
+    def _next_of(self, futures: Iterable[Future[Any]]) -> list[Future[Any]]:
+        return list(futures)[: 1 if self._request.ordered else None]
+
+    def _fill(self) -> None:
+        request = self._request
+        while self._has_room():
+            while len(self._opening) < 2 * self._pool.size and (job := next(self._jobs, None)):
+                problem, task = job.input.problem, Open(job.input.path, request.password)
+                self._opening[_settled(InputError(problem)) if problem else self._pool.submit(task)] = job
+            if (job := self._current) and job.opened and job.waiting:
+                number, threads = job.waiting.popleft(), self._pool.threads_for(job.selected if request.single else None)
+                file = Open(job.input.path, request.password)
+                page = Parse(file, job.opened.stamp, job.name, number, job.formats, threads, request.settings)
+                self._running[self._pool.submit(page)] = job, number
+            elif opened := next((future for future in self._next_of(self._opening) if future.done()), None):
+                self._start(self._opening.pop(opened), opened)
+            else:
+                return
+
+    def _start(self, job: Job, future: Future[Any]) -> None:
+        job.opened, error = _outcome(future)
+        if job.opened:
+            count, selection = job.opened.page_count, self._request.pages
+            selected = selection.among(count) if selection else range(1, count + 1)
+            error = job.opened.error
+            if selection and not selected and not error:
+                error = InputError(f"has {count} page{'s' * (count != 1)}, and --pages {selection.text} names none of them")
+            job.waiting = deque(self._plan(job, selected))
+            job.selected, job.kept = len(selected), len(selected) - len(job.waiting)
+        job.unfinished, self._current = max(1, len(job.waiting)), job
+        if not job.waiting:
+            self._running[_settled(error)] = job, None
+
+
+def _settled(error: PageliftError | None) -> Future[Any]:
+    future: Future[Any] = Future()
+    future.set_exception(error) if error else future.set_result(None)
+    return future
+
+
+def _outcome(future: Future[Any]) -> tuple[Any, PageliftError | None]:
+    error = future.exception()
+    if error is None:
+        return future.result(), None
+    if isinstance(error, ConfigError) or not isinstance(error, PageliftError):
+        raise error  # no other page would fare better
+    return None, error.with_traceback(None)

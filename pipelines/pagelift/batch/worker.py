@@ -1,0 +1,94 @@
+"""A worker process: tasks come on standard input, and answers leave on a private copy of standard output."""
+
+from __future__ import annotations
+
+import ctypes
+import logging
+import os
+import pickle
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from pagelift.errors import InputError, PageliftError, UnavailableError, brief
+
+_PR_SET_PDEATHSIG = 1
+log = logging.getLogger("pagelift")
+
+
+def main() -> None:
+    # Before any native library loads: whatever one prints must not reach the pipe.
+    tasks, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C does
+    if sys.platform == "linux":  # die with the parent, even while stuck in native code
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    lock = threading.Lock()
+
+    def send(message: object) -> None:
+        with lock:
+            answers.write(pickle.dumps(message))
+            answers.flush()
+
+    try:
+        _serve(lambda: pickle.load(tasks), send)
+    except (EOFError, BrokenPipeError):
+        os._exit(0)
+
+
+def _serve(receive: Callable[[], object], send: Callable[[object], None]) -> None:
+    from pagelift.batch.tasks import Clock, Notice, Open, Parse, Prepare, Setup
+
+    @contextmanager
+    def patient() -> Iterator[None]:
+        send(Clock(running=False))
+        try:
+            yield
+        finally:
+            send(Clock(running=True))
+
+    class Forward(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            send(Notice(record.levelno, self.format(record), getattr(record, "progress", None)))
+
+    setup = receive()
+    assert isinstance(setup, Setup)
+    log.addHandler(Forward())
+    log.setLevel(logging.DEBUG if setup.verbose else logging.INFO)
+    log.propagate = False
+    if not setup.verbose:
+        warnings.simplefilter("ignore")
+    handler = None
+    while True:
+        task = receive()
+        assert isinstance(task, Open | Parse | Prepare)
+        try:
+            if handler is None:
+                with patient():
+                    from pagelift.batch.handler import Handler
+
+                    handler = Handler(setup, patient)
+            answer: object = handler(task)
+        except Exception as error:
+            log.debug("%s failed", type(task).__name__.lower(), exc_info=True)
+            answer = _for_the_user(error, loading=isinstance(task, Prepare))
+        send(answer)
+
+
+def _for_the_user(error: Exception, loading: bool) -> PageliftError:
+    if isinstance(error, PageliftError):
+        return error
+    if isinstance(error, ImportError) or loading:
+        mend = "run: apt-get install libgl1 libglib2.0-0" if "libGL" in str(error) else "run `pagelift doctor`"
+        return UnavailableError(f"a library or model does not load ({brief(error)}); {mend}")
+    if isinstance(error, MemoryError):
+        return InputError("out of memory")
+    return InputError(f"{type(error).__name__}: {brief(error)}")
+
+
+if __name__ == "__main__":
+    main()

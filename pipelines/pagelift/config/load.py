@@ -1,0 +1,198 @@
+"""Merge the preset, the YAML, the environment and flags, in that order, into Settings."""
+
+from __future__ import annotations
+
+import difflib
+import logging
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from pagelift.config import paddlex_yaml
+from pagelift.config.settings import STAGES, Settings
+from pagelift.config.values import parse_size
+from pagelift.config.yaml_file import read_yaml
+from pagelift.errors import ConfigError
+
+log = logging.getLogger(__name__)
+
+_PRESETS = Path(__file__).parent.parent / "presets"
+_ENVIRONMENT = {"PAGELIFT_MODELS_DIR": "models_dir", "PAGELIFT_CACHE_DIR": "cache_dir"}
+
+
+class Layer(NamedTuple):
+    """Some settings, and where they came from, for error messages."""
+
+    source: str
+    tree: Mapping[Any, Any]
+
+    @classmethod
+    def of(cls, source: str, dotted_key: str, value: Any) -> Layer:
+        for key in reversed(dotted_key.split(".")):
+            value = {key: value}
+        return cls(source, value)
+
+
+Config = str | os.PathLike[str] | Mapping[str, Any] | None
+
+
+def load_settings(config: Config = None, flags: Sequence[Layer] = ()) -> Settings:
+    layers = [_preset("default"), *_config_layers(config, flags)]
+    environment = [Layer.of(name, key, os.environ[name]) for name, key in _ENVIRONMENT.items() if os.getenv(name)]
+    tree: dict[Any, Any] = {}
+    for layer in layers:
+        tree = merge(tree, _with_full_paths(layer))
+    for layer in (*environment, *flags):
+        tree = merge(_overruled(tree, layer), _with_full_paths(layer))
+    try:
+        return Settings.model_validate(tree)
+    except ValidationError as error:
+        raise ConfigError(_explain(error.errors(), [*layers, *environment, *flags])) from None
+
+
+@cache
+def default_settings() -> Settings:
+    return Settings.model_validate(_preset("default").tree)
+
+
+def dump_settings(settings: Settings) -> str:
+    class Dumper(yaml.SafeDumper):
+        """Mappings as blocks, lists on one line."""
+
+    Dumper.add_representer(list, lambda out, items: out.represent_sequence("tag:yaml.org,2002:seq", items, True))
+    return yaml.dump(settings.model_dump(mode="json"), Dumper=Dumper, sort_keys=False, allow_unicode=True)
+
+
+def merge(base: Mapping[Any, Any], over: Mapping[Any, Any]) -> dict[Any, Any]:
+    merged = dict(base)
+    for key, value in over.items():
+        if isinstance(base.get(key), Mapping) and (value is None or isinstance(value, Mapping)):
+            value = merge(base[key], value or {})  # a section whose lines are all commented out is None
+        merged[key] = value
+    return merged
+
+
+def suggest(word: str, names: Iterable[str]) -> str:
+    names = list(names)
+    nearest = difflib.get_close_matches(word.lower(), names, n=1, cutoff=0.5)
+    return f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(names)}"
+
+
+@cache
+def _preset(name: str) -> Layer:
+    return Layer(f"preset {name}", yaml.safe_load((_PRESETS / f"{name}.yaml").read_text(encoding="utf-8")))
+
+
+def _config_layers(config: Config, flags: Sequence[Layer]) -> list[Layer]:
+    presets = sorted(file.stem for file in _PRESETS.glob("*.yaml"))
+    if config is None:
+        return []
+    if isinstance(config, str) and config in presets:
+        return [_preset(config)]
+    if isinstance(config, Mapping):
+        source, tree = "config", config
+    elif Path(config).exists():
+        source, tree = os.fspath(config), read_yaml(Path(config), _yaml_size(flags))
+    else:
+        raise ConfigError(f"{config}: no such file or preset; the presets are {' and '.join(presets)}")
+    if paddlex_yaml.is_paddlex(tree):
+        tree, ignored = paddlex_yaml.translate(tree, source)
+        if ignored:
+            log.warning("%s: these PaddleX keys have no effect here: %s", source, ", ".join(ignored))
+    return [Layer(source, tree)]
+
+
+def _yaml_size(flags: Sequence[Layer]) -> int:
+    layer = _last_with(("limits", "yaml_size"), [_preset("default"), *flags])
+    try:
+        return parse_size(layer.tree["limits"]["yaml_size"])
+    except ValueError as error:
+        raise ConfigError(f"{layer.source}: limits.yaml_size: {error}") from None
+
+
+def _stage_sections(tree: Mapping[Any, Any]) -> dict[Any, Mapping[Any, Any]]:
+    stages = tree.get("stages")
+    sections = stages.items() if isinstance(stages, Mapping) else ()
+    return {name: section for name, section in sections if isinstance(section, Mapping)}
+
+
+def _overruled(tree: dict[Any, Any], flag: Layer) -> dict[Any, Any]:
+    """`--backend X` without a stage also beats what the YAML says for single stages."""
+    for key in {"backend", "precision"} & flag.tree.keys():
+        for name, section in _stage_sections(tree).items():
+            if section.get(key, "auto") != "auto":
+                tree = merge(tree, {"stages": {name: {key: flag.tree[key]}}})
+    return tree
+
+
+def _with_full_paths(layer: Layer) -> dict[Any, Any]:
+    tree = dict(layer.tree)
+    for key in ("models_dir", "cache_dir"):
+        if isinstance(tree.get(key), str | os.PathLike):
+            tree[key] = str(_full_path(os.fspath(tree[key]), layer.source, key))
+    for name, section in _stage_sections(tree).items():
+        model = section.get("model")
+        if isinstance(model, str | os.PathLike) and model not in ("", "auto"):
+            folder = _full_path(os.fspath(model), layer.source, f"stages.{name}.model")
+            if re.search(r"[/\\]", os.fspath(model)) or os.path.isfile(folder / "inference.yml"):  # noqa: PTH113
+                tree = merge(tree, {"stages": {name: {"model": str(folder)}}})
+    return tree
+
+
+def _full_path(text: str, source: str, key: str) -> Path:
+    """A path in a YAML file starts at that file, unless only the working folder has it."""
+    if os.name != "nt" and re.match(r"[A-Za-z]:[\\/]|\\\\", text):
+        raise ConfigError(f"{source}: {key}: {text} is a Windows path, and this is not Windows")
+    path = Path(os.path.expanduser(text))  # noqa: PTH111 (pathlib's raises for an unknown user)
+    starts = [Path(source).parent, Path()] if os.path.isfile(source) else [Path()]  # noqa: PTH113
+    places = [start / form for form in (path, Path(str(path).replace("\\", "/"))) for start in starts]
+    return next((place for place in places if os.path.lexists(place)), places[0]).resolve()
+
+
+def _last_with(keys: Sequence[Any], layers: Sequence[Layer]) -> Layer:
+    """The layer that holds most of the path `keys`; of equals, the last."""
+
+    def depth(layer: Layer) -> int:
+        value: Any = layer.tree
+        for count, key in enumerate(keys):
+            if not isinstance(value, Mapping) or key not in value:
+                return count + (not isinstance(value, Mapping)) * len(keys)
+            value = value[key]
+        return len(keys)
+
+    deepest = max(min(depth(layer), len(keys)) for layer in layers)
+    return next(layer for layer in reversed(layers) if depth(layer) >= deepest)
+
+
+def _explain(errors: list[ErrorDetails], layers: Sequence[Layer]) -> str:
+    lines: dict[str, str] = {}
+    for error in errors:
+        # Pydantic puts the names of a union's members into the path.
+        keys = [key for key in error["loc"] if not re.search(r"\[|^constrained-", str(key))]
+        name, problem = ".".join(map(str, keys)), error["msg"].removeprefix("Value error, ")
+        if error["type"] in ("extra_forbidden", "invalid_key"):
+            problem = f"unknown key; {suggest(str(keys[-1]), _keys_at(keys[:-1]))}"
+        elif error["type"] == "literal_error":
+            choices = re.findall(r"'(.+?)'", str(error["ctx"]["expected"]))
+            problem = f"{error['input']!r} is not valid; {suggest(str(error['input']), choices)}"
+        elif error["type"] == "model_type":
+            problem = f"expected keys such as {', '.join(_keys_at(keys)[:3])}, not {error['input']!r}"
+        elif error["type"] not in ("value_error", "missing"):
+            problem = f"{problem[0].lower()}{problem[1:]}, not {error['input']!r}"
+        source = _last_with(keys, layers[1:] or layers).source
+        lines.setdefault(name, ": ".join(filter(None, (source, name, problem))))
+    return "\n".join(lines.values())
+
+
+def _keys_at(path: Sequence[Any]) -> list[str]:
+    section: Any = default_settings().model_dump()
+    for key in path:
+        section = section.get(key) or dict.fromkeys(("min", "opt", "max"))
+    return list(section) if isinstance(section, dict) else list(STAGES)

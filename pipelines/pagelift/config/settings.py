@@ -1,0 +1,208 @@
+"""The typed settings. Their defaults and meanings are in presets/default.yaml."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
+
+from pagelift.config.values import Device, ShapeRange, Size
+from pagelift.models.catalog import PYMUPDF, recognisers_for
+
+Backend = Literal["paddle", "onnxruntime", "openvino", "tensorrt"]
+BackendChoice = Literal["auto", "paddle", "onnxruntime", "openvino", "tensorrt"]
+Precision = Literal["fp32", "fp16", "bf16"]
+StageName = Literal["layout", "orientation", "unwarp", "det", "rec", "table", "seal", "formula"]
+STAGES: tuple[StageName, ...] = get_args(StageName)
+# A text detector halves its input five times, so its sides must be multiples of this.
+STRIDE = 32
+
+_T = TypeVar("_T")
+# Written `auto` in YAML, and None in code.
+Auto = Annotated[
+    _T | None,
+    BeforeValidator(lambda value: None if value == "auto" else value),
+    PlainSerializer(lambda value: "auto" if value is None else value, return_type=Any, when_used="json"),
+]
+Score = Annotated[float, Field(ge=0, le=1)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Stage(Section):
+    enabled: bool
+    model: Annotated[str, Field(min_length=1)] = "auto"
+    backend: BackendChoice = "auto"
+    precision: Auto[Precision] = None
+    shape: Auto[ShapeRange] = None
+    delete_passes: tuple[str, ...] = ()
+
+    @field_validator("shape")
+    @classmethod
+    def _takes_one_picture(cls, shape: ShapeRange | None) -> ShapeRange | None:
+        if shape and shape.min[0] != 1:
+            raise ValueError("the smallest batch must be 1, since a page may hold a single item")
+        return shape
+
+
+class OptionalModelStage(Stage):
+    """A stage that can do without Paddle's model on some pages."""
+
+    always: bool
+
+    @property
+    def paddle_named(self) -> bool:
+        """Whether the settings ask for Paddle's model, which must then run wherever it can."""
+        named = self.model != "auto" or self.backend != "auto" or self.shape or self.precision
+        return self.model != PYMUPDF and bool(self.always or named)
+
+
+class Layout(OptionalModelStage):
+    threshold: Score | dict[int, Score]
+
+    @model_validator(mode="after")
+    def _pymupdf_has_one_way(self) -> Self:
+        other_way = self.backend not in ("auto", "onnxruntime") or self.precision not in (None, "fp32")
+        if self.model == PYMUPDF and (other_way or self.shape):
+            raise ValueError("the pymupdf model runs on onnxruntime in fp32 and takes no shape")
+        return self
+
+
+class Detection(Stage):
+    shape: ShapeRange
+    threshold: Auto[Score]
+    box_threshold: Auto[Score]
+    unclip_ratio: Auto[Annotated[float, Field(gt=0, le=10)]]
+
+    @field_validator("shape")
+    @classmethod
+    def _holds_a_usable_size(cls, shape: ShapeRange) -> ShapeRange:
+        for low, high in zip(shape.min[2:], shape.max[2:], strict=True):
+            if high // STRIDE * STRIDE < max(low, 3 * STRIDE):
+                raise ValueError(f"height and width must each allow a multiple of {STRIDE}, of 96 or more")
+        return shape
+
+
+class Det(Detection):
+    text_height: Annotated[float, Field(ge=3, le=64)]
+
+
+class Rec(Stage):
+    shape: ShapeRange
+    threshold: Score
+    narrow: bool
+    batch_pixels: PositiveInt
+
+    @field_validator("shape")
+    @classmethod
+    def _holds_a_word(cls, shape: ShapeRange) -> ShapeRange:
+        if shape.max[3] < 2 * shape.max[2]:
+            raise ValueError("the largest width must be at least twice the height")
+        return shape
+
+
+class Unwarp(Stage):
+    shape: ShapeRange
+
+
+class Stages(Section):
+    layout: Layout
+    orientation: Stage
+    unwarp: Unwarp
+    det: Det
+    rec: Rec
+    table: OptionalModelStage
+    seal: Detection
+    formula: Stage
+
+    def __getitem__(self, name: StageName) -> Stage:
+        stage: Stage = getattr(self, name)
+        return stage
+
+
+class Output(Section):
+    keep_headers: bool
+    join_pages: bool
+
+
+class Limits(Section):
+    pixels: PositiveInt
+    pages: PositiveInt
+    file_size: Size
+    yaml_size: Size
+    worker_memory: Size
+
+
+class Settings(Section):
+    ocr: Literal["auto", "always", "never"]
+    lang: str | None
+    dpi: Annotated[int, Field(ge=50, le=1200)]
+    device: Device
+    backend: BackendChoice
+    precision: Precision
+    gpu_memory: Size | None
+    cudnn_search: Literal["heuristic", "exhaustive", "default"]
+    models_dir: Path | None
+    cache_dir: Path | None
+    offline: bool
+    stages: Stages
+    output: Output
+    limits: Limits
+
+    @field_validator("lang", mode="before")
+    @classmethod
+    def _known_language(cls, code: object) -> object:
+        code = "no" if code is False else code  # YAML reads Norwegian's code as a boolean
+        if isinstance(code, str):
+            recognisers_for(code)
+        return code
+
+    @model_validator(mode="after")
+    def _ocr_has_its_stages(self) -> Self:
+        if self.ocr == "always" and not self.reads_pixels:
+            raise ValueError("ocr: always needs stages.det and stages.rec to be enabled")
+        if self.stages.seal.enabled and not self.stages.rec.enabled:
+            raise ValueError("stages.seal needs stages.rec to be enabled")
+        return self
+
+    @property
+    def reads_pixels(self) -> bool:
+        return self.ocr != "never" and self.stages.det.enabled and self.stages.rec.enabled
+
+    @property
+    def cache(self) -> Path:
+        return self.cache_dir or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "pagelift")
+
+    def backend_of(self, stage: StageName) -> BackendChoice:
+        own = self.stages[stage].backend
+        return self.backend if own == "auto" else own
+
+    def precision_of(self, stage: StageName) -> Precision:
+        return self.stages[stage].precision or self.precision
+
+    def can_do_without(self, stage: StageName) -> bool:
+        """Whether pages are still parsed if this stage's Paddle model can't be had."""
+        own = self.stages[stage]
+        named = own.model != "auto" or own.backend != "auto" or getattr(own, "paddle_named", False)
+        return stage in ("layout", "table", "orientation") and not named
+
+    def stages_in_use(self) -> list[StageName]:
+        """The stages that some page could need."""
+        idle: set[StageName] = set()
+        if not self.reads_pixels:
+            idle = {"orientation", "unwarp", "det"} | (set() if self.stages.seal.enabled else {"rec"})
+            idle |= set() if self.stages.table.paddle_named else {"table"}
+        return [name for name in STAGES if self.stages[name].enabled and name not in idle]

@@ -1,0 +1,50 @@
+"""Errors meant for users. Each carries the exit status that the command line gives it."""
+
+
+class PageliftError(Exception):
+    """Something failed, and the message says what and why."""
+
+    exit_status = 1
+
+
+class InputError(PageliftError):
+    """A file, or one page of it, could not be parsed."""
+
+
+class LimitError(InputError):
+    """An input is past one of the `limits` settings."""
+
+
+class PageTimeoutError(InputError):
+    """A page took longer than it was allowed."""
+
+
+class WorkerDiedError(InputError):
+    """The process that held a page crashed or was killed."""
+
+
+class OutputError(PageliftError):
+    """Results can't be written."""
+
+
+class ConfigError(PageliftError):
+    """A flag or a setting is wrong."""
+
+    exit_status = 2
+
+
+class UnavailableError(PageliftError):
+    """A model, a backend or a device can't be had."""
+
+    exit_status = 3
+
+
+class ModelMissingError(UnavailableError):
+    """A model is neither on this machine nor to be downloaded."""
+
+
+def brief(error: BaseException, limit: int = 300) -> str:
+    """One line from a library's error, which may run to pages of C++ frames."""
+    text = str(error).rpartition("Error Message Summary:")[2]
+    text = " ".join(line.strip() for line in text.splitlines() if line.strip("- \t"))
+    return (text[:limit] + "…" if len(text) > limit else text) or type(error).__name__

@@ -1,0 +1,58 @@
+"""A model folder as PaddleX lays it out: inference.yml beside weights in one or more formats."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+
+from pagelift.errors import UnavailableError, brief
+
+# "pir" is Paddle 3's format, "pdmodel" Paddle 2's.
+Format = Literal["onnx", "pir", "pdmodel"]
+CONFIG_FILE = "inference.yml"
+FILES: dict[Format, tuple[str, ...]] = {
+    "onnx": ("inference.onnx",),
+    "pir": ("inference.json", "inference.pdiparams"),
+    "pdmodel": ("inference.pdmodel", "inference.pdiparams"),
+}
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    path: Path
+
+    @property
+    def formats(self) -> list[Format]:
+        """Empty unless this is a complete model folder."""
+        if not (self.path / CONFIG_FILE).is_file():
+            return []
+        return [kind for kind in FILES if all(file.is_file() for file in self.files(kind))]
+
+    def files(self, kind: Format) -> tuple[Path, ...]:
+        return tuple(self.path / name for name in FILES[kind])
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        file = self.path / CONFIG_FILE
+        try:
+            config = yaml.load(file.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        except (OSError, yaml.YAMLError) as error:
+            raise UnavailableError(f"{file} can't be read: {brief(error)}") from error
+        if not isinstance(config, dict):
+            raise UnavailableError(f"{file} is not a PaddleX model description")
+        return config
+
+    @property
+    def name(self) -> str:
+        return str((self.config.get("Global") or {}).get("model_name") or self.path.name.removesuffix("_onnx"))
+
+    def step(self, name: str) -> dict[str, Any]:
+        """The arguments of one pre-processing step, or {} if the model has no such step."""
+        for step in (self.config.get("PreProcess") or {}).get("transform_ops", []):
+            if name in step:
+                return step[name] or {}
+        return next((step for step in self.config.get("Preprocess", []) if step.get("type") == name), {})

@@ -1,0 +1,104 @@
+"""The Page record: what a page's JSON holds, and what every other format is made from."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field
+
+BBox = Annotated[
+    tuple[float, float, float, float],
+    Field(description="Left, top, right, bottom, from the top left of the page as a viewer shows it."),
+]
+BlockType = Literal[
+    "heading",
+    "paragraph",
+    "list_item",
+    "table",
+    "figure",
+    "caption",
+    "formula",
+    "code",
+    "footnote",
+    "header",
+    "footer",
+    "seal",
+]
+
+
+def _optional(description: str) -> Any:
+    """A field that the JSON leaves out where it does not apply."""
+    return Field(default=None, description=description, exclude_if=lambda value: value is None)
+
+
+class Line(BaseModel):
+    """A run of text on one baseline, as it was read."""
+
+    text: str
+    bbox: BBox
+    origin: Literal["pdf", "ocr"]
+    score: float = Field(description="The recogniser's confidence, 0 to 1; 1 for the PDF's own text.")
+
+
+class Span(BaseModel):
+    """A styled part of a block's text: `text[start:end]`, counted in code points."""
+
+    start: int
+    end: int
+    styles: list[Literal["bold", "italic", "code", "superscript"]]
+    link: str | None = _optional("The address that this text links to.")
+
+
+class Cell(BaseModel):
+    """A table cell. Rows and columns count from 0."""
+
+    row: int
+    column: int
+    row_span: int = 1
+    column_span: int = 1
+    bbox: BBox
+    text: str
+
+
+class Block(BaseModel):
+    """A heading, a paragraph, a table or another unit of the page."""
+
+    type: BlockType
+    level: int | None = _optional("A heading's level (1 to 6), or a list item's depth (from 1).")
+    bbox: BBox
+    text: str
+    lines: list[Line] = []
+    marker: str | None = _optional("A list item's bullet or number, which `text` leaves out.")
+    spans: list[Span] | None = _optional("Bold, italic, code, superscript and linked parts of `text`.")
+    cells: list[Cell] | None = _optional("A table's cells, row by row.")
+    image: str | None = _optional("The saved picture, relative to the page's file.")
+    latex: str | None = _optional("A formula as the formula stage read it.")
+    caption_of: int | None = _optional("For a caption, the index in `blocks` of its figure or table.")
+
+
+class StageRun(BaseModel):
+    """What really ran for one stage, as its runtime reports it."""
+
+    model: str
+    backend: str
+    device: str
+    precision: str
+
+
+class Page(BaseModel):
+    """One parsed page."""
+
+    schema_version: Literal[1] = 1
+    source: str = Field(description="The input's name, which is also its folder in the output.")
+    page: int = Field(description="The page's number, from 1.")
+    width: float
+    height: float
+    unit: Literal["pt", "px"]
+    rotation: int = Field(default=0, description="Degrees by which the text is turned clockwise as shown.")
+    frame: Literal["page", "unwarped"] = Field(
+        default="page",
+        description="What boxes refer to: the page as shown, or its flattened picture of the same size.",
+    )
+    blocks: list[Block] = Field(default=[], description="In reading order.")
+    stages: dict[str, StageRun] = Field(default={}, description="The models that ran on this page.")
+    warnings: list[str] = []

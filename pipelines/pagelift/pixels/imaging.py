@@ -1,0 +1,87 @@
+"""Basic operations on RGB arrays."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
+
+import cv2
+import numpy as np
+
+from pagelift.structure.geometry import Box
+
+Array: TypeAlias = np.ndarray[Any, Any]
+_IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+
+
+def resize(image: Array, width: int, height: int) -> Array:
+    if image.shape[:2] == (height, width):
+        return image
+    shrinks = width * height < 0.5 * image.shape[0] * image.shape[1]
+    result: Array = cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
+    return result
+
+
+def rescale(image: Array, scale: float) -> Array:
+    return resize(image, max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale)))
+
+
+def normalise(image: Array, mean: Sequence[float] | None, deviation: Sequence[float] | None) -> Array:
+    """A batch of one, channels first."""
+    batch = np.empty((1, 3, *image.shape[:2]), np.float32)
+    for channel, (m, d) in enumerate(zip(mean or _IMAGENET[0], deviation or _IMAGENET[1], strict=True)):
+        np.multiply(image[:, :, channel], np.float32(1 / 255 / d), out=batch[0, channel])
+        batch[0, channel] -= np.float32(m / d)
+    return batch
+
+
+def grey(image: Array) -> Array:
+    result: Array = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) if image.ndim == 3 else image
+    return result
+
+
+def ink_of(strip: Array) -> Array:
+    """Where a strip of text has ink, be it dark on light or light on dark."""
+    _, dark = cv2.threshold(grey(strip), 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
+    rim = np.concatenate([dark[0], dark[-1]])
+    ink: Array = dark == (rim.mean() + dark.mean() < 1)
+    return ink
+
+
+def paper_colour(image: Array) -> list[int]:
+    step = max(1, min(image.shape[:2]) // 64)
+    return [int(value) for value in np.median(image[::step, ::step].reshape(-1, 3), axis=0)]
+
+
+def window(box: Box, scale: float = 1) -> tuple[slice, slice]:
+    """The index of a box's pixels."""
+    x0, y0, x1, y1 = (max(0.0, side * scale) for side in box)
+    return slice(int(y0), math.ceil(y1)), slice(int(x0), math.ceil(x1))
+
+
+def erase(image: Array, boxes: Iterable[Box]) -> None:
+    """Paint over each box in the colour of its background."""
+    for box in boxes:
+        if (part := image[window(box)]).size:
+            part[:] = paper_colour(part)
+
+
+def turn_back(image: Array, turn: int) -> Array:
+    return np.ascontiguousarray(np.rot90(image, turn // 90)) if turn else image
+
+
+def strip_along(image: Array, quad: Array, height: int) -> Array:
+    """The rectangle with these corners, level, and about `height` pixels high."""
+    length, thickness = (max(1.0, float(np.hypot(*(quad[i] - quad[0])))) for i in (1, 3))
+    # Warping samples points, so large text is cut at its own size and left to `resize` to average down.
+    scale = height / thickness if thickness < 1.5 * height else 1.0
+    size = max(1, round(length * scale)), max(1, round(thickness * scale))
+    # OpenCV can't warp from a picture of more than 32767 pixels a side.
+    low = np.clip(np.floor(quad.min(axis=0)).astype(int) - 2, 0, np.array(image.shape[1::-1]) - 1)
+    high = np.maximum(np.ceil(quad.max(axis=0)).astype(int) + 2, low + 1)
+    source = np.float32(quad[[0, 1, 3]] - low - 0.5)
+    matrix = cv2.getAffineTransform(source, np.array([(0, 0), (size[0], 0), (0, size[1])], np.float32) - 0.5)
+    part = image[low[1] : high[1], low[0] : high[0]]
+    strip: Array = cv2.warpAffine(part, matrix, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    return strip

@@ -1,0 +1,68 @@
+"""What is drawn on a page besides its text: rules and pictures."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from pagelift.pixels.imaging import Array, erase, grey, paper_colour, window
+from pagelift.structure.geometry import Box, components, touching, union
+from pagelift.structure.items import Rules, TextLine, usual_size
+from pagelift.structure.tables.rules import tidy
+
+_EDGE = 14  # the least change of shade that counts as an edge
+_VISIBLE = 5
+_SMALLEST_PICTURE = 18  # points
+
+
+def find_rules(image: Array, scale: float, lines: Sequence[TextLine]) -> Rules:
+    """Long straight edges: thin lines, and the borders of shaded cells. `scale` is pixels per point."""
+    shades, size = grey(image), usual_size(lines) * scale
+    found = []
+    for down in (False, True):
+        across, along = ((1, 3), (3, 1))[:: -1 if down else 1]
+        edges = (cv2.morphologyEx(shades, cv2.MORPH_GRADIENT, np.ones(across[::-1], np.uint8)) > _EDGE).view(np.uint8)
+        for line in lines:
+            edges[window((line.ink or line.box).grow(0.3), scale)] = 0
+        length = max(3, round(size * (1.1 if down else 2.5))) | 1
+        edges = cv2.morphologyEx(edges, cv2.MORPH_OPEN, np.ones((length, 1) if down else (1, length), np.uint8))
+        edges = cv2.morphologyEx(edges, cv2.MORPH_CLOSE, np.ones(along, np.uint8))
+        boxes = (Box(x, y, x + w, y + h).scale(1 / scale) for x, y, w, h in _bounds(edges))
+        found.append([b for b in boxes if min(b.width, b.height) < 5 + 0.01 * max(b.width, b.height)])
+    return tidy(*found)
+
+
+def visible(rules: Sequence[Box], preview: Array, down: bool) -> list[Box]:
+    """Drop vector edges that don't show: white on white, or between two fills of one colour."""
+    shades = grey(preview).T if down else grey(preview)
+    kept = []
+    for rule in rules:
+        low, high, at = (rule.y0, rule.y1, rule.cx) if down else (rule.x0, rule.x1, rule.cy)
+        band = shades[max(0, int(at) - 1) : int(at) + 2, max(0, int(low)) : int(high) + 1]
+        if band.size and np.count_nonzero(band.max(axis=0) - band.min(axis=0) > _VISIBLE) > 0.7 * band.shape[1]:
+            kept.append(rule)
+    return kept
+
+
+def find_pictures(preview: Array, lines: Sequence[TextLine], images: Sequence[Box]) -> list[Box]:
+    """Clumps of ink that are not text, from a picture with one pixel per point."""
+    image = preview.copy()
+    erase(image, (line.box.grow(1.5) for line in lines))
+    difference = cv2.absdiff(image, (*paper_colour(image), 0))
+    ink = (np.maximum.reduce(cv2.split(difference)) > 30).view(np.uint8)
+    ink = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+    page = Box(0, 0, *preview.shape[1::-1])
+    boxes = [Box(x, y, x + w, y + h) for x, y, w, h in _bounds(ink)] + [box.clip(page) for box in images]
+    boxes = [box for box in boxes if min(box.width, box.height) >= 5]
+    # A frame or a backdrop around running text is no picture, though it may hold some.
+    prose = [line.box for line in lines if len(line.text) > 40]
+    boxes = [b for b in boxes if sum(p.area for p in prose if b.holds_centre_of(p)) < 0.08 * b.area]
+    groups = components(boxes, touching([box.grow(2) for box in boxes]))
+    return [box for box in map(union, groups) if min(box.width, box.height) >= _SMALLEST_PICTURE]
+
+
+def _bounds(mask: Array) -> list[list[int]]:
+    contours, hierarchy = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    return [list(cv2.boundingRect(c)) for i, c in enumerate(contours) if hierarchy[0, i, 3] < 0]

@@ -1,0 +1,67 @@
+# The default pipeline, and the reference for every setting. Your YAML need only hold what it changes.
+
+ocr: auto            # auto: OCR where the text layer is missing or wrong; always; never
+lang: null           # a language code, such as ru or ko, picks the recognition model for its script
+dpi: 200             # the resolution at which PDF pages are rendered for OCR
+
+device: auto         # auto, cpu, gpu, or a list such as gpu:0,1
+backend: auto        # for stages that name none: auto, paddle, onnxruntime, openvino or tensorrt
+precision: fp32      # for stages that name none: fp32, fp16 (on a GPU) or bf16 (OpenVINO)
+gpu_memory: null     # a ceiling for each GPU, such as 4GB
+cudnn_search: heuristic  # how ONNX Runtime picks CUDA convolutions: heuristic, exhaustive or default
+
+models_dir: null     # take models from this folder alone, and download nothing
+cache_dir: null      # downloads and built engines; null is ~/.cache/pagelift
+offline: false       # download nothing
+
+# Every stage also takes these keys:
+#   model: auto          a PaddleX model's name, or a folder with an exported model
+#   backend: auto        auto follows the `backend` above
+#   precision: auto      auto follows the `precision` above
+#   shape: auto          {min: [n, c, h, w], opt: [...], max: [...]}; auto is the model's fixed size
+#   delete_passes: []    Paddle Inference passes to leave out
+stages:
+  layout:
+    enabled: true
+    always: false        # true runs Paddle's model on pages with a text layer too
+    threshold: 0.5       # regions with a lower score are left out; their text never is
+  orientation:
+    enabled: true
+  unwarp:
+    enabled: false
+    shape: {min: [1, 3, 128, 128], opt: [1, 3, 1600, 1216], max: [1, 3, 2560, 2560]}
+  det:
+    enabled: true
+    shape: {min: [1, 3, 32, 32], opt: [1, 3, 1024, 768], max: [1, 3, 1280, 1280]}
+    threshold: auto      # for a pixel to count as text; auto is the model's own value, here and below
+    box_threshold: auto  # for a line to be kept
+    unclip_ratio: auto   # how far a line's box is grown
+    text_height: 6       # pages are scaled so that small letters are this many pixels high
+  rec:
+    enabled: true
+    shape: {min: [1, 3, 48, 32], opt: [8, 3, 48, 640], max: [32, 3, 48, 3200]}
+    threshold: 0.3       # lines read with a lower score are taken for specks
+    narrow: true         # squeeze lines as far as their strokes allow, which is faster
+    batch_pixels: 1000000  # on a GPU, the most pixels in one batch
+  table:
+    enabled: true
+    always: false        # true runs Paddle's model on ruled and born-digital tables too
+  seal:
+    enabled: false
+    shape: {min: [1, 3, 32, 32], opt: [1, 3, 736, 736], max: [1, 3, 736, 736]}
+    threshold: auto
+    box_threshold: auto
+    unclip_ratio: auto
+  formula:
+    enabled: false
+
+output:
+  keep_headers: false  # keep running headers, footers and page numbers in the Markdown
+  join_pages: true     # join paragraphs and tables across pages in document.md
+
+limits:
+  pixels: 300000000    # in one image
+  pages: 50000         # in one file
+  file_size: 4GB
+  yaml_size: 1MB       # raise it with --set, since it is needed before the file is read
+  worker_memory: 3GB   # a worker that has grown past this is replaced after its page

@@ -1,0 +1,153 @@
+"""Read a page from its text layer, and by OCR only where that is missing or wrong."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from pagelift.pixels.glyphs import find_print
+from pagelift.pixels.imaging import Array, erase
+from pagelift.pixels.marks import find_pictures, find_rules, visible
+from pagelift.reading.models import PageModels
+from pagelift.reading.scan import MOST_PIXELS
+from pagelift.reading.sheet import Sheet, scaling, turning
+from pagelift.sources.pdf import PdfCanvas
+from pagelift.sources.text_layer import TextLayer, read_text_layer
+from pagelift.structure.geometry import Box, components, touching, union
+from pagelift.structure.items import Rules, TextLine
+from pagelift.structure.rows import usual_turn
+from pagelift.structure.tables.rules import edges_of, tidy
+
+_LARGEST_SHEET = 2500  # points; a poster is scaled down to this
+_SMALLEST_PART = (30, 8)  # points: no line of text fits into less
+_FEWEST_OUTLINES = 12
+# A picture is a scan of text, which must be read, if its print is this long and this much of its ink.
+_SCAN_LETTERS, _SCAN_ROW, _SCAN_INK = 60, 30, 0.8
+# With this many letters a picture has labels, which are read if the models are at hand.
+_LABEL_LETTERS = 20
+
+
+def read_digital(original: PdfCanvas, models: PageModels) -> Sheet | None:
+    """None if the page must be read from its pixels as a whole."""
+    may_ocr = models.settings.reads_pixels
+    scale = min(1.0, _LARGEST_SHEET / max(original.bounds.width, original.bounds.height))
+    with models.timed("text"):
+        layer = read_text_layer(original if scale == 1 else original.transformed(0, scale))
+        vertical = layer.upright_vertical
+        if turn := usual_turn(layer.lines + layer.garbled or layer.hidden):
+            layer = read_text_layer(original.transformed(turn, scale))
+        if may_ocr and not _is_trusted(layer):
+            return None
+    canvas, lines, warnings = layer.canvas, layer.lines, []
+    with models.timed("render"):
+        preview = canvas.draw(1)
+    if may_ocr:
+        for part in _unexplained(layer):
+            found = _read_part(layer, part, models)
+            if found is None:
+                warnings.append("text in a picture was not read; `pagelift models pull` gets the OCR models")
+            lines = lines + (found or [])
+    else:
+        lines = lines + layer.garbled + [line for line in layer.hidden if not _covered(line, lines)]
+        warnings += ["the text layer looks wrong, and OCR is off"] if layer.garbled else []
+    with models.timed("structure"):
+        across, down = edges_of(layer.boxes)
+        rules = tidy(visible(across, preview, down=False), visible(down, preview, down=True))
+        images = [box for box, _ in canvas.images]
+        drawn = images or layer.curves or layer.boxes
+        pictures = find_pictures(preview, lines + layer.watermarks, images) if drawn else []
+        rules = _with_scanned_rules(rules, canvas, lines)
+    to_page = np.linalg.inv(scaling(scale) @ turning(turn, original.bounds.width, original.bounds.height))
+    return Sheet(
+        canvas, preview, to_page, lines, rules, pictures, turn, vertical, layer.watermarks,
+        text_page=layer.text_page, warnings=list(dict.fromkeys(warnings)),
+    )  # fmt: skip
+
+
+def _with_scanned_rules(rules: Rules, canvas: PdfCanvas, lines: Sequence[TextLine]) -> Rules:
+    """A pasted table's rules are pixels, not vectors."""
+    if sum(line.origin == "ocr" for line in lines) < 6:
+        return rules
+    seen = find_rules(canvas.draw(2), 2, lines)
+    return tidy([*rules.across, *seen.across], [*rules.down, *seen.down])
+
+
+def _length(lines: Sequence[TextLine]) -> int:
+    return sum(len(line.text) for line in lines)
+
+
+def _covered(line: TextLine, others: Sequence[TextLine]) -> bool:
+    return any(line.box.share_in(other.box) > 0.5 for other in others)
+
+
+def _is_trusted(layer: TextLayer) -> bool:
+    canvas = layer.canvas
+    if not layer.lines:
+        return not (layer.garbled or layer.curves or canvas.images or len(layer.boxes) > _FEWEST_OUTLINES)
+    if _length(layer.garbled) > _length(layer.lines):
+        return False
+    if sum(box.area for box, _ in canvas.images) < 0.7 * canvas.bounds.area:
+        return True
+    if _length(layer.hidden) > _length(layer.lines) or _is_painted_over(canvas):
+        return False
+    # A scan with a stamp or a page number typed onto it may still need turning and levelling.
+    if _length(layer.lines) < 200:
+        image = _without_text(layer, canvas.bounds, min(2.0, 1600 / max(canvas.bounds[2:])))
+        return not any(_is_scanned_text(view) for view in (image, np.ascontiguousarray(np.rot90(image))))
+    return True
+
+
+def _is_painted_over(canvas: PdfCanvas) -> bool:
+    """Some OCR programs write visible text, and then lay the scan on top of it."""
+    log = canvas.page.get_bboxlog()
+    whole = 0.9 * canvas.page.rect.get_area()
+    covers = [at for at, (kind, box) in enumerate(log) if kind == "fill-image" and Box(*box).area > whole]
+    texts = [at for at, (kind, _) in enumerate(log) if kind == "fill-text"]
+    opaque = not any(image[1] for image in canvas.page.get_images())
+    return bool(covers and texts and opaque and texts[len(texts) // 2] < covers[-1])
+
+
+def _is_scanned_text(image: Array) -> bool:
+    found = find_print(image)
+    return found.letters >= _SCAN_LETTERS and found.longest_row >= _SCAN_ROW and found.share_of_ink >= _SCAN_INK
+
+
+def _unexplained(layer: TextLayer) -> Iterator[Box]:
+    """Parts of the page that may show text which the layer lacks: images, outlines and garbled lines."""
+    small = [box.grow(box.height, 4) for box in layer.curves if 2 < box.height < 60 and box.width < 600]
+    groups = components(small, touching(small)) if len(small) < 20000 else [small]
+    boxes = [union(group) for group in groups if len(group) >= _FEWEST_OUTLINES]
+    boxes += [box.grow(1) for box, _ in layer.canvas.images] + [line.box.grow(line.size) for line in layer.garbled]
+    for group in components(boxes, touching(boxes)):
+        box = union(group).clip(layer.canvas.bounds)
+        if box.width >= _SMALLEST_PART[0] and box.height >= _SMALLEST_PART[1]:
+            yield box
+
+
+def _without_text(layer: TextLayer, part: Box, scale: float) -> Array:
+    image = layer.canvas.draw(scale, part).copy()
+    near = (line for line in layer.lines if line.box.touches(part))
+    erase(image, (word.box.grow(1).shift(-part.x0, -part.y0).scale(scale) for line in near for word in line.words))
+    return image
+
+
+def _read_part(layer: TextLayer, part: Box, models: PageModels) -> list[TextLine] | None:
+    """None if it has text that is not worth a download."""
+    scale = min(models.settings.dpi / 72, (MOST_PIXELS / part.area) ** 0.5)
+    with models.timed("render"):
+        image = _without_text(layer, part, scale)
+    with models.timed("text"):
+        if not any(part.holds_centre_of(line.box) for line in layer.garbled):
+            found = find_print(image)
+            if found.letters < _LABEL_LETTERS or found.share_of_ink < 0.05:
+                return []
+            if not (models.at_hand("det", "rec") or _is_scanned_text(image)):
+                return None
+    ocr = models.ocr()
+    with models.using("det"):
+        quads = ocr.find(image)
+    with models.using("rec"):
+        seen = ocr.read(image, quads)
+    lines = ocr.lines(seen, np.array([[1 / scale, 0, part.x0], [0, 1 / scale, part.y0]]))
+    return [line for line in lines if not _covered(line, layer.lines)]

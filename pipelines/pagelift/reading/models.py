@@ -1,0 +1,65 @@
+"""The models as one page sees them: loaded on demand, timed, and noted for the page's JSON."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pagelift.config.settings import Settings, StageName
+from pagelift.errors import ModelMissingError
+from pagelift.page import StageRun
+from pagelift.stages.loader import Loader, Model
+from pagelift.stages.ocr import Ocr
+
+log = logging.getLogger(__name__)
+
+
+class PageModels:
+    def __init__(self, loader: Loader, settings: Settings) -> None:
+        self.loader, self.settings = loader, settings
+        self.ran: dict[str, StageRun] = {}
+        self.seconds: dict[str, float] = defaultdict(float)
+        self._inner = 0.0
+
+    @contextmanager
+    def timed(self, name: str) -> Iterator[None]:
+        """Count time under `name`, less what is counted under another name within."""
+        outer, self._inner, start = self._inner, 0.0, time.perf_counter()
+        try:
+            yield
+        finally:
+            elapsed = time.perf_counter() - start
+            self.seconds[name] += elapsed - self._inner
+            self._inner = outer + elapsed
+
+    @contextmanager
+    def using(self, stage: StageName) -> Iterator[Model]:
+        with self.timed("load"):
+            model = self.loader.get(stage)
+        with self.timed(stage):
+            yield model
+        self.ran[stage] = model.runner.record
+
+    def ocr(self) -> Ocr:
+        with self.timed("load"):
+            return Ocr(self.loader.get("det"), self.loader.get("rec"), self.settings.stages)
+
+    def at_hand(self, *stages: StageName) -> bool:
+        """Whether these can run without a download."""
+        return all(self.loader.store.at_hand(stage) for stage in stages)
+
+    def can_have(self, stage: StageName, otherwise: str) -> bool:
+        """For a stage that a page can do without: only a model that was asked for by name must be had."""
+        try:
+            with self.timed("load"):
+                self.loader.get(stage)
+        except ModelMissingError as error:
+            if not self.settings.can_do_without(stage):
+                raise
+            # In a folder of the user's choosing, `auto` is expected to make do with what is there.
+            log.log(logging.DEBUG if self.settings.models_dir else logging.WARNING, "%s: %s", otherwise, error)
+            return False
+        return True

@@ -1,0 +1,56 @@
+"""A page after reading and before structure."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from pagelift.pixels.imaging import Array
+from pagelift.sources.canvas import Canvas
+from pagelift.structure.geometry import Box
+from pagelift.structure.items import Rules, TextLine
+
+
+@dataclass
+class Sheet:
+    """The page set upright and level, in points of a page of ordinary size."""
+
+    canvas: Canvas
+    preview: Array  # one pixel to a point
+    to_page: Array  # a 3x3 matrix, back to the page as a viewer shows it
+    lines: list[TextLine]
+    rules: Rules
+    pictures: list[Box]
+    turn: int = 0  # degrees by which the page was turned back
+    vertical: bool = False  # a quarter of that turn only lays vertical writing on its side
+    watermarks: list[TextLine] = field(default_factory=list)
+    text_page: Any = None  # MuPDF's, if the text is the PDF's own
+    unwarped: Array | None = None
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def rotation(self) -> int:
+        return (self.turn - 90 * self.vertical) % 360
+
+    def on_page(self, box: Box) -> Box:
+        (a, b, c), (d, e, f) = self.to_page[:2].tolist()
+        corners = [(x, y) for x in (box.x0, box.x1) for y in (box.y0, box.y1)]
+        xs, ys = [a * x + b * y + c for x, y in corners], [d * x + e * y + f for x, y in corners]
+        return Box(min(xs), min(ys), max(xs), max(ys))
+
+
+def turning(turn: int, width: float, height: float) -> Array:
+    """The 3x3 matrix that sets a picture of this size upright if its text is turned by `turn`."""
+    rows = {
+        0: [[1, 0, 0], [0, 1, 0]],
+        90: [[0, 1, 0], [-1, 0, width]],
+        180: [[-1, 0, width], [0, -1, height]],
+        270: [[0, -1, height], [1, 0, 0]],
+    }
+    return np.array([*rows[turn], [0, 0, 1]], float)
+
+
+def scaling(across: float, down: float | None = None) -> Array:
+    return np.diag([across, across if down is None else down, 1.0])

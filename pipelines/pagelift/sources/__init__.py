@@ -1,0 +1,1 @@
+"""Find inputs, open PDFs and images, and read and judge text layers."""

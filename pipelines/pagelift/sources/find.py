@@ -1,0 +1,116 @@
+"""From the paths that a user gives to the list of inputs."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pagelift.errors import InputError
+from pagelift.sources.sniff import SUFFIXES, sniff
+
+# An output folder is known by this folder in it.
+STATE_FOLDER = ".pagelift"
+_SAVED_PICTURE = re.compile(r"page-\d{4,}-(\d+|overlay)\.png")
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    path: str
+    name: str  # below the output folder, with forward slashes
+    problem: str | None = None  # why it can't even be tried
+    piped: bool = False  # `path` is a temporary copy
+
+    @property
+    def label(self) -> str:
+        return self.name if self.piped else printable(self.path)
+
+
+@dataclass
+class Found:
+    inputs: list[Input] = field(default_factory=list)
+    skipped: int = 0
+
+
+def printable(name: str) -> str:
+    """A file name as valid Unicode, whatever bytes it has."""
+    return os.fsencode(name).decode("utf-8", "backslashreplace")
+
+
+def find_inputs(given: Iterable[str | Input], output: Path | None = None) -> Found:
+    found, seen = Found(), set[str]()
+    for item in given:
+        if isinstance(item, Input):
+            entries: Iterable[Input | None] = [item]
+        elif Path(item).is_dir():
+            entries = _walk(Path(item), output)
+        else:
+            entries = [Input(item, printable(Path(item).name), _why_not_a_file(Path(item)))]
+        for entry in entries:
+            if entry is None:
+                found.skipped += 1
+            elif (key := identity(entry.path)) not in seen:
+                seen.add(key)
+                found.inputs.append(entry)
+    return found
+
+
+def identity(path: str) -> str:
+    """The same for every spelling of one folder entry."""
+    return str(Path(os.path.realpath(Path(path).parent), Path(path).name))
+
+
+def _why_not_a_file(path: Path) -> str | None:
+    if os.path.isfile(path):  # noqa: PTH113 (pathlib's raises where this says no)
+        return None
+    try:
+        path.stat()
+    except (OSError, ValueError) as error:
+        return getattr(error, "strerror", None) or str(error)
+    return "not a regular file"
+
+
+def _walk(root: Path, output: Path | None) -> Iterator[Input | None]:
+    """Documents in natural order, and None for each file that is skipped."""
+    visited = {os.path.realpath(output)} - {os.path.realpath(root)} if output else set()
+    folders, linked = [root], list[Path]()  # links wait, so that a folder goes by its own name if it can
+    while folders or linked:
+        folder = folders.pop() if folders else linked.pop(0)
+        if (real := os.path.realpath(folder)) in visited:
+            continue
+        visited.add(real)
+        try:
+            entries = sorted(folder.iterdir(), key=_natural)
+        except OSError as error:
+            yield Input(str(folder), printable(folder.relative_to(root).as_posix()), error.strerror)
+            continue
+        inner = []
+        for entry in entries:
+            if os.path.isdir(entry):  # noqa: PTH112
+                if entry.name != STATE_FOLDER:
+                    (linked if entry.is_symlink() else inner).append(entry)
+            elif _is_document(entry):
+                yield Input(str(entry), printable(entry.relative_to(root).as_posix()), _why_not_a_file(entry))
+            else:
+                yield None
+        folders += reversed(inner)
+
+
+def _is_document(path: Path) -> bool:
+    """By name too, so that a broken download is reported rather than skipped."""
+    if path.name.startswith("._"):  # macOS keeps a file's attributes under this name on foreign disks
+        return False
+    if _SAVED_PICTURE.fullmatch(path.name) and any((up / STATE_FOLDER).is_dir() for up in path.absolute().parents):
+        return False
+    if path.suffix.lower() in SUFFIXES:
+        return True
+    try:
+        return _why_not_a_file(path) is None and bool(sniff(path))
+    except InputError:
+        return False
+
+
+def _natural(path: Path) -> tuple[list[str], str]:
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", path.name)], path.name

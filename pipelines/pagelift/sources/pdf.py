@@ -1,0 +1,118 @@
+"""PDF files and their pages, as a viewer shows them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pymupdf
+from pymupdf import mupdf
+
+from pagelift.errors import InputError, brief
+from pagelift.pixels.imaging import Array
+from pagelift.structure.geometry import Box
+
+pymupdf.TOOLS.mupdf_display_errors(False)
+
+# The flags that PyMuPDF's layout model was trained with, so that one extraction serves it and us.
+TEXT_FLAGS = (
+    mupdf.FZ_STEXT_PRESERVE_WHITESPACE
+    | mupdf.FZ_STEXT_PRESERVE_LIGATURES
+    | mupdf.FZ_STEXT_ACCURATE_BBOXES
+    | mupdf.FZ_STEXT_COLLECT_VECTORS
+    | mupdf.FZ_STEXT_COLLECT_STYLES
+    | mupdf.FZ_STEXT_SEGMENT
+    | mupdf.FZ_STEXT_PARAGRAPH_BREAK
+    | mupdf.FZ_STEXT_TABLE_HUNT
+    | mupdf.FZ_STEXT_LAZY_VECTORS
+    | mupdf.FZ_STEXT_FUZZY_VECTORS
+    | mupdf.FZ_STEXT_CLIP
+)
+
+
+def open_pdf(path: Path, password: str | None) -> Any:
+    try:
+        try:
+            document = pymupdf.open(path, filetype="pdf")
+        except (TypeError, UnicodeError):  # a name that is not UTF-8 can't be handed to MuPDF
+            document = pymupdf.open(stream=path.read_bytes(), filetype="pdf")
+        if document.needs_pass and not document.authenticate(password or ""):
+            hint = "the password is wrong" if password else "give its password with --password"
+            raise InputError(f"the PDF is encrypted: {hint}")
+        if not document.page_count:
+            raise InputError("the PDF is damaged or truncated: no pages can be recovered")
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError("the PDF is damaged or truncated, and can't be repaired") from error
+    return document
+
+
+def free_memory() -> None:
+    """MuPDF keeps decoded pictures and its warnings until told otherwise."""
+    pymupdf.TOOLS.store_shrink(100)
+    pymupdf.TOOLS.reset_mupdf_warnings()
+
+
+@dataclass(frozen=True)
+class PdfCanvas:
+    """A page's drawing commands, form fields included, with `matrix` from the viewer's points to ours."""
+
+    page: Any
+    commands: Any
+    matrix: Any
+
+    @classmethod
+    def of(cls, document: Any, number: int) -> PdfCanvas:
+        try:
+            page = document[number - 1]
+            return cls(page, page.get_displaylist(), pymupdf.Identity)
+        except Exception as error:
+            raise InputError(f"the page is damaged ({brief(error, 80)})") from error
+
+    @cached_property
+    def bounds(self) -> Box:
+        return Box(*self.page.rect * self.matrix)
+
+    def transformed(self, turn: int, scale: float) -> PdfCanvas:
+        """With text that was turned by `turn` set upright."""
+        matrix = pymupdf.Matrix(-turn) * pymupdf.Matrix(scale, scale)
+        corner = self.page.rect * matrix
+        return replace(self, matrix=matrix * pymupdf.Matrix(1, 0, 0, 1, -corner.x0, -corner.y0))
+
+    def draw(self, scale: float, part: Box | None = None) -> Array:
+        area = pymupdf.Rect((part.clip(self.bounds) if part else self.bounds).scale(scale)).round()
+        area = pymupdf.IRect(area.x0, area.y0, max(area.x1, area.x0 + 1), max(area.y1, area.y0 + 1))
+        pixmap = pymupdf.Pixmap(pymupdf.csRGB, area, False)
+        pixmap.clear_with(255)
+        self._run(mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap.this), scale, area)
+        return np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width, 3)
+
+    def text_page(self, flags: int = TEXT_FLAGS) -> Any:
+        page = mupdf.FzStextPage(mupdf.FzRect(*self.bounds))
+        self._run(mupdf.fz_new_stext_device(page, mupdf.FzStextOptions(flags)), 1, self.bounds)
+        return pymupdf.TextPage(page)
+
+    @cached_property
+    def images(self) -> list[tuple[Box, int]]:
+        """Where each embedded image shows, and its number of pixels."""
+        page = self.text_page(mupdf.FZ_STEXT_PRESERVE_IMAGES | mupdf.FZ_STEXT_CLIP).this
+        found = []
+        for block in page:
+            if block.m_internal.type == mupdf.FZ_STEXT_BLOCK_IMAGE:
+                edges, image = block.m_internal.bbox, block.i_image()
+                box = Box(edges.x0, edges.y0, edges.x1, edges.y1).clip(self.bounds)
+                found += [(box, image.w() * image.h())] if box.area else []
+        return found
+
+    def links(self) -> list[tuple[Box, str]]:
+        found = (link for link in self.page.get_links() if link.get("uri"))
+        return [(Box(*link["from"] * self.matrix), link["uri"]) for link in found]
+
+    def _run(self, device: Any, scale: float, area: Any) -> None:
+        matrix = mupdf.FzMatrix(*(self.matrix * pymupdf.Matrix(scale, scale)))
+        mupdf.fz_run_display_list(self.commands.this, device, matrix, mupdf.FzRect(*area), mupdf.FzCookie())
+        mupdf.fz_close_device(device)

@@ -1,0 +1,177 @@
+"""Read a PDF page's own text, and the vector marks around it."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from pymupdf import mupdf
+
+from pagelift.sources.fonts import FontCheck
+from pagelift.sources.pdf import PdfCanvas
+from pagelift.structure.geometry import Box, touching, union
+from pagelift.structure.items import Style, TextLine, Word
+from pagelift.structure.text import is_cjk
+
+_ASCENT, _DESCENT = 0.8, 0.22
+_PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
+_BOLD_NAME = re.compile(r"bold|black|heavy|demi|[-,]medi\b|cmbx|sfbx", re.IGNORECASE)
+_MONO_NAME = re.compile(r"courier|mono(?!type)|consol|menlo|typewriter|cmtt|sftt|nimbusmon|code", re.IGNORECASE)
+# Ligatures, and the radicals and presentation forms that some fonts give in place of plain letters.
+_VARIANTS = re.compile("[\u2e80-\u2fdf\ufb00-\ufb06\ufb50-\ufdff\ufe70-\ufefc]")
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\ufeff\ud800-\udfff\ufffe\uffff]")
+_SYMBOL_BULLETS = str.maketrans(dict.fromkeys("\uf0b7\uf0a7\uf0d8\uf0fc\uf076\uf06c\uf06e\uf0a8", "•"))
+
+
+@dataclass
+class TextLayer:
+    canvas: PdfCanvas
+    text_page: Any
+    lines: list[TextLine] = field(default_factory=list)
+    hidden: list[TextLine] = field(default_factory=list)  # as OCR programs lay under a scan
+    garbled: list[TextLine] = field(default_factory=list)  # in a font whose character map is wrong
+    watermarks: list[TextLine] = field(default_factory=list)
+    upright_vertical: bool = False  # most text runs down the page in upright Chinese or Japanese
+    boxes: list[Box] = field(default_factory=list)  # straight lines and rectangles
+    curves: list[Box] = field(default_factory=list)
+
+
+def read_text_layer(canvas: PdfCanvas) -> TextLayer:
+    layer = TextLayer(canvas, canvas.text_page())
+    links, fonts = canvas.links(), FontCheck()
+    shown: list[tuple[TextLine, dict[str, Any]]] = []
+    for block in _flatten(layer.text_page.extractRAWDICT()["blocks"]):
+        if block["type"] == mupdf.FZ_STEXT_BLOCK_VECTOR:
+            shape = Box(*block["bbox"])
+            (layer.boxes if block["isrect"] or min(shape.width, shape.height) < 2 else layer.curves).append(shape)
+        for raw in block.get("lines", ()):
+            painted = [span for span in raw["spans"] if span["alpha"] and span["char_flags"] & _PAINTED]
+            line = _line(raw, painted or raw["spans"], links)
+            if line is None or not canvas.bounds.holds_centre_of(line.box):
+                continue
+            if not painted:
+                layer.hidden.append(line)
+            elif _is_watermark(raw, line, canvas.bounds):
+                layer.watermarks.append(line)
+            else:
+                shown.append((line, raw))
+                fonts.add(raw, line.turn)
+    wrong = fonts.wrong()
+    for line, raw in shown:
+        bad = sum(len(span["chars"]) for span in raw["spans"] if span["font"] in wrong)
+        (layer.garbled if bad >= min(3, len(line.text)) else layer.lines).append(line)
+    layer.lines = _stack_vertical(_without_doubles(layer.lines))
+    vertical = sum(len(line.text) for line in layer.lines if line.face == "vertical")
+    layer.upright_vertical = 2 * vertical > sum(len(line.text) for line in layer.lines)
+    return layer
+
+
+def _flatten(blocks: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    for block in blocks:
+        yield from _flatten(block["blocks"]) if "blocks" in block else [block]
+
+
+def _clean(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text
+    text = _VARIANTS.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+    return unicodedata.normalize("NFC", _UNPRINTABLE.sub("", text).translate(_SYMBOL_BULLETS))
+
+
+def _line(raw: dict[str, Any], spans: list[dict[str, Any]], links: list[tuple[Box, str]]) -> TextLine | None:
+    if not spans:
+        return None
+    dx, dy = raw["dir"]
+    turn = (0 if dx > 0 else 180) if abs(dx) >= abs(dy) else (90 if dy > 0 else 270)
+    main = max(spans, key=lambda span: len(span["chars"]))
+    words = list(_words(spans, main, turn, links))
+    if not words:
+        return None
+    ink = union(word.box for word in words)
+    size, box = max(main["size"], 0.1), ink
+    if turn == 0 and abs(dy) < 0.02 and not raw["wmode"]:
+        size = ink.height if size < 0.25 * ink.height else size  # a Type 3 font may state any size
+        baseline = main["origin"][1]
+        box = Box(ink.x0, baseline - _ASCENT * size, ink.x1, baseline + _DESCENT * size)
+        box = box if box.y_overlap(ink) > 0.4 * ink.height else ink
+    face = "vertical" if raw["wmode"] else f"{main['font']} {main['color']:x}"
+    return TextLine(words, box, size, turn=turn, ink=ink, face=face)
+
+
+def _words(
+    spans: list[dict[str, Any]], main: dict[str, Any], turn: int, links: list[tuple[Box, str]]
+) -> Iterator[Word]:
+    spaced, last = False, ""
+    for span in spans:
+        style = _style(span, main, turn)
+        run: list[dict[str, Any]] = []
+        for char in (*span["chars"], None):
+            if char and not char["c"].isspace():
+                run.append(char)
+                continue
+            if text := _clean("".join([c["c"] for c in run])):
+                box = union([c["bbox"] for c in run])
+                link = next((uri for area, uri in links if area.holds_centre_of(box)), None)
+                # Letter-spaced Chinese gets spaces from the extractor that nobody typed.
+                spaced = spaced and not (last and is_cjk(last) and is_cjk(text[0]))
+                yield Word(text, box, spaced, style._replace(link=link) if link else style)
+                spaced, last = False, text[-1]
+            run = []
+            if char:
+                spaced, last = True, last if char["synthetic"] else ""
+
+
+def _style(span: dict[str, Any], main: dict[str, Any], turn: int) -> Style:
+    flags, font = span["flags"], span["font"]
+    raised = turn == 0 and main["origin"][1] - span["origin"][1] > 0.2 * main["size"]
+    return Style(
+        bold=bool(flags & 16 or span["char_flags"] & mupdf.FZ_STEXT_BOLD or _BOLD_NAME.search(font)),
+        italic=bool(flags & 2),
+        code=bool(_MONO_NAME.search(font)),
+        superscript=raised and span["size"] < 0.9 * main["size"],
+    )
+
+
+def _is_watermark(raw: dict[str, Any], line: TextLine, page: Box) -> bool:
+    """Slanted or very large, and either see-through or pale. Slanted chart labels are small and dark."""
+    span = raw["spans"][0]
+    slanted = min(map(abs, raw["dir"])) > 0.15
+    large = line.size > 0.04 * min(page.width, page.height)
+    faint = span["alpha"] < 180
+    pale = all(150 < channel < 245 for channel in span["color"].to_bytes(4)[1:])
+    return (slanted and (large or faint or pale)) or (faint and line.size > 0.07 * min(page.width, page.height))
+
+
+def _without_doubles(lines: list[TextLine]) -> list[TextLine]:
+    """Shadows and imitated bold draw a line twice."""
+    doubles = set()
+    for first, second in touching([line.box for line in lines]):
+        short, long = sorted((first, second), key=lambda index: (len(lines[index].text), -index))
+        if lines[short].text in lines[long].text and lines[short].box.share_in(lines[long].box.grow(0.5)) > 0.7:
+            doubles.add(short)
+    return [line for index, line in enumerate(lines) if index not in doubles]
+
+
+def _stack_vertical(lines: list[TextLine]) -> list[TextLine]:
+    """Vertical writing is often set one character at a time, each below the last."""
+    stacks: list[list[TextLine]] = []
+    for line in lines:
+        above = stacks[-1][-1] if stacks else None
+        if above and all(len(one.text) == 1 and is_cjk(one.text) for one in (above, line)):
+            a, b = (one.box.turned_back(line.turn) for one in (above, line))
+            if abs(a.cx - b.cx) < 0.6 * line.size and 0.3 < (b.cy - a.cy) / line.size < 1.35:
+                stacks[-1].append(line)
+                continue
+        stacks.append([line])
+    result = []
+    for stack in stacks:
+        if len(stack) < 3:
+            result += stack
+            continue
+        box, first = union(line.box for line in stack), stack[0]
+        word = Word("".join(line.text for line in stack), box, False, first.words[0].style)
+        result.append(TextLine([word], box, first.size, turn=(first.turn + 90) % 360, face="vertical"))
+    return result

@@ -1,0 +1,1 @@
+"""The models' pre- and post-processing, over a backend."""

@@ -1,0 +1,78 @@
+"""Text detection: find the lines in a picture of any size, within the model's shape range."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from pagelift.backends.base import Array
+from pagelift.backends.shapes import allowed_sizes, tiles
+from pagelift.config.settings import STRIDE, Detection
+from pagelift.pixels.imaging import normalise, resize
+from pagelift.stages.loader import Model
+
+# Tiles share this many pixels, so that each keeps only what it saw with context.
+_OVERLAP = 96
+_SMALLEST_SIDE = 2
+
+
+def detect(model: Model, settings: Detection, image: Array, scale: float) -> list[Array]:
+    """The four corners of each line, clockwise from the top left, in the picture's pixels."""
+    height, width = image.shape[:2]
+    small = resize(image, max(1, round(width * scale)), max(1, round(height * scale)))
+    post = model.folder.config["PostProcess"]
+    quads = quads_from_map(
+        text_map(model, small),
+        post.get("thresh", 0.3) if settings.threshold is None else settings.threshold,
+        post.get("box_thresh", 0.6) if settings.box_threshold is None else settings.box_threshold,
+        settings.unclip_ratio or post.get("unclip_ratio", 1.5),
+    )
+    return [quad * np.float32((width / small.shape[1], height / small.shape[0])) for quad in quads]
+
+
+def text_map(model: Model, image: Array) -> Array:
+    """Each pixel's probability of being text. Tiles are joined here, so no line is cut at a seam."""
+    runner, bounds = model.runner, model.runner.range
+    rows, columns = (
+        tiles(length, allowed_sizes(bounds.min[a], bounds.opt[a], bounds.max[a], STRIDE, runner.on_gpu), _OVERLAP)
+        for a, length in ((2, image.shape[0]), (3, image.shape[1]))
+    )
+    paper = np.median(image[::8, ::8].reshape(-1, 3), axis=0).tolist()
+    norm = model.folder.step("NormalizeImage")
+    result = np.zeros(image.shape[:2], np.float32)
+    for row in rows:
+        for column in columns:
+            part = image[row.start : row.start + row.size, column.start : column.start + column.size]
+            if part.min() == part.max():
+                continue
+            below, right = row.size - part.shape[0], column.size - part.shape[1]
+            part = cv2.copyMakeBorder(part, 0, below, 0, right, cv2.BORDER_CONSTANT, value=paper)
+            found = runner([normalise(part[:, :, ::-1], norm.get("mean"), norm.get("std"))])[0][0, 0]
+            ys, xs = row.keep, column.keep
+            result[ys.start : ys.stop, xs.start : xs.stop] = found[
+                ys.start - row.start : ys.stop - row.start, xs.start - column.start : xs.stop - column.start
+            ]
+    return result
+
+
+def quads_from_map(probability: Array, threshold: float, box_threshold: float, unclip: float) -> list[Array]:
+    """Differentiable Binarization's decoding: the model marks each line's core, which is grown back."""
+    contours, _ = cv2.findContours((probability > threshold).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    quads = []
+    for contour in contours:
+        centre, (width, height), angle = cv2.minAreaRect(contour)
+        if min(width, height) < _SMALLEST_SIDE or _mean_inside(probability, contour) < box_threshold:
+            continue
+        margin = unclip * width * height / (width + height)
+        corners = cv2.boxPoints(((centre[0] + 0.5, centre[1] + 0.5), (width + margin, height + margin), angle))
+        along = corners[1] - corners[0], corners[2] - corners[1], corners[3] - corners[2], corners[0] - corners[3]
+        top = max(range(4), key=lambda index: along[index][0] / np.hypot(*along[index]))
+        quads.append(np.roll(corners, -top, axis=0))
+    return sorted(quads, key=lambda quad: (quad[0, 1], quad[0, 0]))
+
+
+def _mean_inside(probability: Array, contour: Array) -> float:
+    x, y, width, height = cv2.boundingRect(contour)
+    mask = np.zeros((height, width), np.uint8)
+    cv2.fillPoly(mask, [contour - (x, y)], 1)
+    return float(cv2.mean(probability[y : y + height, x : x + width], mask)[0])

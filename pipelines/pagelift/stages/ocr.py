@@ -1,0 +1,160 @@
+"""Detection and recognition together: from a picture to lines of words."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from pagelift.config.settings import Stages
+from pagelift.pixels.glyphs import Type, find_print, measure_type
+from pagelift.pixels.imaging import Array, grey, rescale, strip_along
+from pagelift.stages.det import detect
+from pagelift.stages.loader import Model
+from pagelift.stages.rec import Reading, line_height, recognise
+from pagelift.structure.geometry import Box, union, weighted_median
+from pagelift.structure.items import Style, TextLine, Word
+from pagelift.structure.text import is_cjk, is_right_to_left
+
+_TALL = 1.5  # a box this much taller than wide holds text that runs up or down
+_SURVEY_PIXELS = 6e6
+# With no print to measure, or only large print, the picture is seen at this long side at least.
+_BLIND_SIDE, _LEAST_SIDE = 1024, 640
+_LARGEST_MAP = 40e6
+_BOLD = 1.22  # strokes this much heavier than the page's usual ones
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A line as it was read. Its corners start at the top left of the text, whichever way that runs."""
+
+    quad: Array
+    reading: Reading
+    type: Type
+    turn: int
+
+    @property
+    def length(self) -> float:
+        return float(np.hypot(*(self.quad[1] - self.quad[0])))
+
+    @property
+    def thickness(self) -> float:
+        return float(np.hypot(*(self.quad[3] - self.quad[0])))
+
+
+@dataclass(frozen=True)
+class Ocr:
+    det: Model
+    rec: Model
+    settings: Stages
+
+    def find(self, image: Array) -> list[Array]:
+        """Each line's corners. Blank margins are skipped, and the scale follows the size of the print."""
+        shrink = min(1.0, (_SURVEY_PIXELS / (image.shape[0] * image.shape[1])) ** 0.5 * 1.5)
+        shades = rescale(grey(image), shrink)
+        small_letter = find_print(shades).small_letter
+        longest = max(image.shape[:2])
+        scale = min(_BLIND_SIDE / longest, 2.0)
+        if small_letter:
+            wanted = self.settings.det.text_height * shrink / small_letter
+            scale = min(max(wanted, min(_LEAST_SIDE / longest, 1.0)), 2.0)
+        scale = min(scale, (_LARGEST_MAP / (image.shape[0] * image.shape[1])) ** 0.5)
+        marked = cv2.morphologyEx(rescale(shades, scale / shrink), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+        x, y, width, height = cv2.boundingRect((marked > 20).view(np.uint8))
+        if not width:
+            return []
+        x0, y0, x1, y1 = (max(0, round(side / scale)) for side in Box(x, y, x + width, y + height).grow(12))
+        return [quad + np.float32((x0, y0)) for quad in detect(self.det, self.settings.det, image[y0:y1, x0:x1], scale)]
+
+    def read(self, image: Array, quads: Sequence[Array]) -> list[Seen]:
+        """Every line, however poor its score."""
+        first = [(quad, 90 if is_tall(quad) else 0) for quad in quads]
+        seen = self._read(image, first)
+        # A tall box may also hold text that runs upwards, or a single upright character.
+        retries = [
+            (index, turn)
+            for index, line in enumerate(seen)
+            for turn in ((270, 0) if line.length < 3 * line.thickness else (270,))
+            if line.turn and (not line.reading.sure or len(line.reading.text) < 3)
+        ]
+        for (index, _), other in zip(retries, self._read(image, [(quads[i], t) for i, t in retries]), strict=True):
+            if other.reading.score + 0.1 * (other.turn == 0) > seen[index].reading.score:
+                seen[index] = other
+        return seen
+
+    def _read(self, image: Array, jobs: Sequence[tuple[Array, int]]) -> list[Seen]:
+        quads = [np.roll(quad, -turn // 90, axis=0) for quad, turn in jobs]
+        strips = [strip_along(image, quad, line_height(self.rec)) for quad in quads]
+        readings = recognise(self.rec, self.settings.rec, strips)
+        return [
+            Seen(quad, reading, measure_type(strip, reading.text), turn)
+            for quad, reading, strip, (_, turn) in zip(quads, readings, strips, jobs, strict=True)
+        ]
+
+    def lines(self, seen: Sequence[Seen], matrix: Array) -> list[TextLine]:
+        """The lines worth keeping, moved by a 2x3 matrix from pixels to the sheet."""
+        kept = [
+            replace(line, quad=line.quad @ matrix[:, :2].T + matrix[:, 2])
+            for line in seen
+            if line.reading.text.strip() and line.reading.score >= self.settings.rec.threshold
+        ]
+        usual = weighted_median(((_stroke(line), len(line.reading.text)) for line in kept), default=1.0)
+        size = weighted_median(((_size(line), len(line.reading.text)) for line in kept), default=1.0)
+        # Strokes widen more slowly than type grows, since blur adds the same to all.
+        return [_text_line(line, _stroke(line) > _BOLD * usual * (_size(line) / size) ** 0.6) for line in kept]
+
+
+def is_tall(quad: Array) -> bool:
+    return bool(np.hypot(*(quad[3] - quad[0])) > _TALL * np.hypot(*(quad[1] - quad[0])))
+
+
+def _size(line: Seen) -> float:
+    return line.type.size * line.thickness
+
+
+def _stroke(line: Seen) -> float:
+    return line.type.stroke * line.thickness
+
+
+def _text_line(line: Seen, bold: bool) -> TextLine:
+    origin, along, down = line.quad[0], line.quad[1] - line.quad[0], line.quad[3] - line.quad[0]
+    kind, unit = line.type, line.thickness / line.length
+
+    def box(start: float, stop: float, up: float = 0.8, below: float = 0.22) -> Box:
+        heights = (kind.baseline - up * kind.size, kind.baseline + below * kind.size)
+        xs, ys = zip(*((origin + along * s + down * h).tolist() for s in (start, stop) for h in heights), strict=True)
+        return Box(min(xs), min(ys), max(xs), max(ys))
+
+    left, right = kind.left * unit, kind.right * unit
+    spans = _word_spans(line.reading, kind.size * unit)
+    words = [
+        Word(text, box(max(start, left) if i else left, min(stop, right) if i < len(spans) - 1 else right), spaced, Style(bold))
+        for i, (text, start, stop, spaced) in enumerate(spans)
+    ]  # fmt: skip
+    whole = union(word.box for word in words)
+    if is_right_to_left(line.reading.text):
+        from bidi import get_display
+
+        words = [Word(str(get_display(line.reading.text.strip(), base_dir="R")), whole, False, Style(bold))]
+    ink = box(left, right, 0.7, 0.2 if set("gjpqy,(") & set(line.reading.text) else 0.02)
+    return TextLine(words, whole, _size(line), "ocr", line.reading.score, line.turn, ink)
+
+
+def _word_spans(reading: Reading, em: float) -> list[tuple[str, float, float, bool]]:
+    """Each word with its start and end along the strip. A wide gap parts words even if no space was read."""
+    marks = [(" ", -1.0), *zip(reading.characters, reading.centres, strict=True)]
+    spans: list[tuple[str, float, float, bool]] = []
+    for (before, at), (character, centre) in pairwise(marks):
+        if character.isspace():
+            continue
+        half = em * (0.5 if is_cjk(character) else 0.28)
+        far = bool(spans) and centre - at > em * (2.0 if is_cjk(character) or is_cjk(before) else 1.5)
+        if before.isspace() or far:
+            close_cjk = spans and is_cjk(character) and is_cjk(spans[-1][0][-1]) and centre - spans[-1][2] < em
+            spans.append((character, centre - half, centre + half, not close_cjk))
+        else:
+            spans[-1] = (spans[-1][0] + character, spans[-1][1], centre + half, spans[-1][3])
+    return spans

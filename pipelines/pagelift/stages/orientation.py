@@ -1,0 +1,31 @@
+"""Page orientation: which way round a picture of a page most likely is."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pagelift.backends.base import Array
+from pagelift.pixels.imaging import normalise, resize
+from pagelift.stages.loader import Model
+
+_MOST_VIEWS = 3
+
+
+def likely_turns(model: Model, image: Array) -> list[int]:
+    """Degrees by which the text is turned clockwise, the likeliest first."""
+    side = model.runner.range.opt[2]
+    scale = model.folder.step("ResizeImage").get("resize_short", side) / min(image.shape[:2])
+    norm = model.folder.step("NormalizeImage")
+    # The model sees a square. One in the middle serves for a page; a long receipt gets a few.
+    height, width = image.shape[:2]
+    window = max(1, round(side / scale))
+    views = min(_MOST_VIEWS, max(height, width) // min(height, width))
+    votes = []
+    for view in range(views):
+        share = (view + 1) / (views + 1)
+        top = round((height - window) * (share if height > width else 0.5))
+        left = round((width - window) * (0.5 if height > width else share))
+        square = resize(image[top : top + window, left : left + window], side, side)
+        votes.append(model.runner([normalise(square, norm.get("mean"), norm.get("std"))])[0][0])
+    labels = model.folder.config["PostProcess"]["Topk"]["label_list"]
+    return [int(labels[index]) for index in np.argsort(-np.sum(votes, axis=0))]

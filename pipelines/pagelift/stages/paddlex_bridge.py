@@ -1,0 +1,56 @@
+"""PaddleX's predictors over our runners. They are not a public API, so only this module touches them."""
+
+from __future__ import annotations
+
+import copy
+import logging
+import os
+from typing import Any
+
+from pagelift.backends.base import Array
+from pagelift.errors import UnavailableError, brief
+from pagelift.stages.loader import Model
+
+os.environ["PADDLE_PDX_DISABLE_MODEL_SOURCE_CHECK"] = "True"  # or it probes four hosts
+
+
+def predict(model: Model, image: Array, **options: Any) -> Any:
+    """PaddleX's result for one RGB image."""
+    return next(iter(predictor(model)([image[:, :, ::-1].copy()], **options)))
+
+
+def predictor(model: Model) -> Any:
+    if model.predictor is None:
+        from paddlex.inference.models.bindings import get_predictor_cls
+
+        logging.getLogger("paddlex").setLevel(logging.ERROR)
+        folder = model.folder
+        try:
+            # The engine's name only selects the class: every runner-based engine has the same one.
+            model.predictor = get_predictor_cls(folder.name, "paddle_static")(
+                model_name=folder.name,
+                model_dir=folder.path,
+                model_config=copy.deepcopy(folder.config),
+                runner=model.runner,
+            )
+        except Exception as error:
+            mend = "; run: pip install tokenizers ftfy" if "dependenc" in str(error) else ""
+            raise UnavailableError(f"PaddleX can't use {folder.path} as {folder.name}: {brief(error)}{mend}") from error
+    return model.predictor
+
+
+def straighten(image: Array, polygon: Array) -> Array:
+    """A curved line of text, unrolled."""
+    from paddlex.inference.pipelines.components.common.crop_image_regions import CropByPolys
+
+    crop: Array = CropByPolys("poly").get_poly_rect_crop(image, polygon)
+    return crop
+
+
+def polygons(probability: Array, threshold: float, box_threshold: float, unclip: float) -> list[Array]:
+    """The outlines of curved lines in a detector's map."""
+    from paddlex.inference.models.text_detection.processors import DBPostProcess
+
+    shape = (*probability.shape, 1.0, 1.0)
+    found, _ = DBPostProcess(box_type="poly").process(probability[None], shape, threshold, box_threshold, unclip)
+    return list(found)

@@ -1,0 +1,164 @@
+"""The layout model inside PyMuPDF: a graph network that labels lines and links them into regions.
+
+`page.get_layout()` would extract the text again and open sessions with a thread per core, so its
+parts are called here instead. They are not a public API, and only this module touches them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pymupdf
+import yaml
+from pymupdf import mupdf
+
+from pagelift.backends.ort import cpu_session
+from pagelift.models.catalog import PYMUPDF
+from pagelift.page import BlockType, StageRun
+from pagelift.pixels.imaging import Array, grey, resize
+from pagelift.sources.pdf import TEXT_FLAGS
+from pagelift.structure.geometry import Box, components, union
+from pagelift.structure.items import Region, Rules, TextLine
+
+# Importing the package loads all its models, unless a layout function is already set.
+_theirs, pymupdf._get_layout = pymupdf._get_layout, pymupdf._get_layout or print
+from pymupdf.layout import pymupdf_util_base, pymupdf_util_rf  # noqa: E402
+from pymupdf.layout.onnx.BoxRFDGNN import get_nn_input_from_datadict  # noqa: E402
+
+pymupdf._get_layout = _theirs
+
+RECORD = StageRun(model=PYMUPDF, backend="onnxruntime", device="cpu", precision="fp32")
+_FOLDER = Path(pymupdf_util_base.__file__).parent / "resources" / "onnx"
+_KINDS: dict[str, BlockType] = {
+    "text": "paragraph",
+    "title": "heading",
+    "picture": "figure",
+    "table": "table",
+    "list-item": "list_item",
+    "page-header": "header",
+    "page-footer": "footer",
+    "section-header": "heading",
+    "footnote": "footnote",
+    "caption": "caption",
+    "formula": "formula",
+}
+_BLACK = mupdf.new_floats(1)
+_LINKED = 0.55
+_NEIGHBOURS = 20
+# The model's time grows with the square of the lines. Past this many, geometry alone groups them.
+_MOST_LINES = 4000
+import os
+_SURE = float(os.environ.get("SURE", 0.9))
+
+
+class _Network:
+    def __init__(self, name: str, threads: int) -> None:
+        loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+        self.config = yaml.load((_FOLDER / f"{name}.yaml").read_bytes(), loader)
+        self._session = cpu_session(_FOLDER / f"{name}.onnx", threads)
+
+    def __call__(self, feed: dict[str, Array]) -> list[Array]:
+        """For each line the probability of each class, and for each link that of holding."""
+        outputs = self._session.run(None, {node.name: feed[node.name] for node in self._session.get_inputs()})
+        powers = [np.exp(logits - logits.max(axis=1, keepdims=True)) for logits in outputs]
+        return [power / power.sum(axis=1, keepdims=True) for power in powers]
+
+
+class PymupdfLayout:
+    def __init__(self, threads: int) -> None:
+        self._threads = threads
+        self._by_text = _Network("layout_rf2.4.1", threads)
+
+    @cached_property
+    def _by_sight(self) -> tuple[Any, _Network]:
+        return cpu_session(_FOLDER / "feature_imf1.onnx", self._threads), _Network("layout_rf2.4.1+imf1", self._threads)
+
+    def regions(self, parts: Sequence[tuple[Sequence[TextLine], Any]], preview: Array) -> list[Region]:
+        """`parts` are lines, each lot with the MuPDF text page that holds it."""
+        lines = [line for some, _ in parts for line in some]
+        if len(lines) > _MOST_LINES:
+            return []
+        data: dict[str, Any] = {
+            "bboxes": [list(line.ink or line.box) for line in lines],
+            "text": [line.text for line in lines],
+            "custom_features": [_features(line, text_page) for some, text_page in parts for line in some],
+            "image": preview,
+        }
+        feed = _feed(data, self._by_text.config)
+        classes, links = self._by_text(feed)
+        # Looking at the picture takes several times as long, so it is kept for pages in doubt.
+        if classes.max(axis=1).min() < _SURE:
+            extractor, network = self._by_sight
+            shades = resize(grey(preview), 300, 300).astype(np.float32)
+            shades = (shades - shades.min()) / max(float(np.ptp(shades)), 1.0)
+            data["feature_map"], data["class_logits"] = extractor.run(["combined", "logits"], {"input": shades[None, None]})
+            seen = network(_feed(data, network.config))
+            w = float(os.environ.get("W", 0.6))
+            classes, links = (w * new + (1 - w) * old for new, old in zip(seen, (classes, links), strict=True))
+        pairs = feed["edge_index"].T[links[:, 1] > _LINKED].tolist() if len(links) else []
+        names = self._by_text.config["data"]["class_list"]
+        regions = []
+        for group in components(range(len(lines)), pairs):
+            members = [lines[index] for index in group]
+            votes = np.average(classes[group], axis=0, weights=[len(line.text) ** 0.5 for line in members])
+            name, box = names[int(votes.argmax())], union(line.box for line in members)
+            regions.append(Region(_KINDS[name], box, float(votes.max()), title=name == "title", lines=members))
+        return regions
+
+
+@cache
+def load(threads: int) -> PymupdfLayout:
+    return PymupdfLayout(threads)
+
+
+def _features(line: TextLine, text_page: Any) -> dict[str, Any]:
+    features: dict[str, Any] = pymupdf_util_base.make_custom_feature("text", line.text)
+    # One line at a time: given several, it drops the invisible ones from the list.
+    one = {"bboxes": [line.ink or line.box], "text": [line.text], "custom_features": [features]}
+    pymupdf_util_rf.extract_rf_features(one, text_page)
+    return features
+
+
+def _feed(data: dict[str, Any], config: dict[str, Any]) -> dict[str, Array]:
+    x, edges, edge_features, _, _, features, patterns, image, _ = get_nn_input_from_datadict(data, config)
+    return {
+        "x": x,
+        "edge_index": edges.reshape(2, -1),
+        "edge_attr": edge_features,
+        "rf_features": features,
+        "text_patterns": patterns,
+        "image_features": image,
+        "k": np.array(min(len(x), _NEIGHBOURS), np.int64),
+        "batch": np.zeros(len(x), np.int64),
+    }
+
+
+def typeset(lines: Sequence[TextLine], rules: Rules, page: Box) -> Any:
+    """A text page with OCR lines set where they were read, for the model to take its features from."""
+    text_page = mupdf.FzStextPage(mupdf.FzRect(*page))
+    device = mupdf.fz_new_stext_device(text_page, mupdf.FzStextOptions(TEXT_FLAGS))
+    paint = (mupdf.FzMatrix(), mupdf.fz_device_gray(), [0.0], 1.0, mupdf.FzColorParams())
+    fonts = {False: pymupdf.Font("tiro"), True: pymupdf.Font("tibo")}
+    for line in lines:
+        font, box, text = fonts[line.bold], line.box, mupdf.FzText()
+        stretch = (box.height if line.turn % 180 else box.width) / max(font.text_length(line.text, 1), 0.1)
+        size = round(line.size)
+        # A font's matrix sets its size by its area, so width is matched by spacing the words instead.
+        for word in line.words:
+            stretch = word.box.width / max(font.text_length(word.text, 1), 0.1) if not line.turn else stretch
+            matrix = mupdf.FzMatrix(size, 0, 0, -size, word.box.x0, box.y1 - 0.22 * line.size)
+            for character in word.text + " ":
+                glyph = font.this.fz_encode_character(ord(character)) or font.this.fz_encode_character(ord("x"))
+                mupdf.fz_show_glyph(text, font.this, matrix, glyph, ord(character), 0, 0, 0, 0)
+                matrix.e += stretch * font.this.fz_advance_glyph(glyph, 0)
+        mupdf.fz_fill_text(device, text, *paint)
+    for rule in (*rules.across, *rules.down):
+        path = mupdf.FzPath()
+        mupdf.fz_rectto(path, *rule.grow(0.3))
+        mupdf.fz_fill_path(device, path, 0, *paint[:2], _BLACK, *paint[3:])
+    mupdf.fz_close_device(device)
+    return pymupdf.TextPage(text_page)

@@ -1,0 +1,143 @@
+"""Text recognition: read strips of one line each, at their own width, within the shape range."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+import cv2
+import numpy as np
+
+from pagelift.backends.base import Array
+from pagelift.backends.shapes import allowed_sizes, round_up
+from pagelift.config.settings import Rec
+from pagelift.pixels.imaging import ink_of, resize
+from pagelift.stages.loader import Model
+from pagelift.structure.text import is_cjk
+
+_FRAME = 8  # the model gives one answer for this many columns
+# Time grows with a line's width, and Latin type reads as well squeezed, as long as neighbouring
+# strokes stay this many pixels apart. Dense scripts have no such room, and are left as they are.
+_STROKE_PITCH = 6.5
+_NARROWEST = 0.55
+# A squeezed line with a score below these is read again at full width.
+_SURE_LINE, _SURE_CHARACTER = 0.97, 0.45
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Characters in the order of the picture, with their centres as shares of the strip's width."""
+
+    characters: list[str]
+    centres: list[float]
+    scores: list[float]
+
+    @property
+    def text(self) -> str:
+        return "".join(self.characters)
+
+    @property
+    def score(self) -> float:
+        return sum(self.scores) / len(self.scores) if self.text.strip() else 0.0
+
+    @property
+    def sure(self) -> bool:
+        letters = (score for char, score in zip(self.characters, self.scores, strict=True) if char != " ")
+        return self.score >= _SURE_LINE and min(letters) >= _SURE_CHARACTER
+
+
+def line_height(model: Model) -> int:
+    return model.runner.range.opt[2]
+
+
+def recognise(model: Model, settings: Rec, strips: Sequence[Array]) -> list[Reading]:
+    height = line_height(model)
+    strips = [resize(strip, max(1, round(strip.shape[1] * height / strip.shape[0])), height) for strip in strips]
+    widths = [round(strip.shape[1] * (_squeeze(strip) if settings.narrow else 1)) for strip in strips]
+    readings = _read(model, settings, [resize(s, w, height) for s, w in zip(strips, widths, strict=True)])
+    doubtful = [i for i, reading in enumerate(readings) if widths[i] < strips[i].shape[1] and not reading.sure]
+    for index, again in zip(doubtful, _read(model, settings, [strips[i] for i in doubtful]), strict=True):
+        readings[index] = again
+    return readings
+
+
+def _squeeze(strip: Array) -> float:
+    """How far a line may be narrowed, from the spacing of the strokes that cross its middle."""
+    height, width = strip.shape[:2]
+    if width < 4 * height:
+        return 1.0
+    ink = ink_of(strip)
+    pitches = []
+    for row in ink[height * 3 // 8 : height * 5 // 8 : 2]:
+        pitches += np.diff(np.flatnonzero(np.diff(row.astype(np.int8)) > 0)).tolist()
+    if len(pitches) < 20:
+        return 1.0
+    factor = max(_NARROWEST, _STROKE_PITCH / float(np.percentile(pitches, 35)))
+    return factor if factor < 0.92 else 1.0
+
+
+def _read(model: Model, settings: Rec, strips: Sequence[Array]) -> list[Reading]:
+    bounds = model.runner.range
+    sizes = allowed_sizes(bounds.min[3], bounds.opt[3], bounds.max[3], _FRAME, model.runner.on_gpu)
+    pieces = [(index, *span) for index, strip in enumerate(strips) for span in _cut(strip, sizes[-1])]
+    answers = _infer(model, settings, [strips[index][:, start:stop] for index, start, stop, _ in pieces], sizes)
+    alphabet = ["", *map(str, model.folder.config["PostProcess"]["character_dict"]), " "]
+    readings = [Reading([], [], []) for _ in strips]
+    for (index, start, stop, spaced), (classes, scores, step) in zip(pieces, answers, strict=True):
+        reading, width = readings[index], strips[index].shape[1]
+        # CTC: a run of one class is one character, and class 0 stands between characters.
+        frames = np.flatnonzero((classes != 0) & (np.diff(classes, prepend=0) != 0))
+        found = [(alphabet[classes[f]], min(stop, start + (f + 0.5) * step), scores[f]) for f in frames]
+        if spaced and found and reading.characters and not is_cjk(found[0][0]):
+            found.insert(0, (" ", start, 1.0))
+        for character, centre, score in found:
+            reading.characters.append(character)
+            reading.centres.append(float(centre / width))
+            reading.scores.append(float(score))
+    return readings
+
+
+def _cut(strip: Array, widest: int) -> Iterator[tuple[int, int, bool]]:
+    """Split a long line at its widest gaps: each piece's columns, and whether a space comes before it."""
+    start, spaced = 0, False
+    if strip.shape[1] > widest:
+        ink = ink_of(strip)[strip.shape[0] // 6 : -strip.shape[0] // 6].sum(axis=0)
+        edges = np.flatnonzero(np.diff(ink == 0, prepend=False, append=False)).reshape(-1, 2)
+        gaps = [(int(right - left), int(left + right) // 2) for left, right in edges]
+        space = 2 * float(np.median([size for size, _ in gaps] or [0]))
+        while strip.shape[1] - start > widest:
+            low, high = start + widest // 3, start + widest
+            faintest = (0, low + int(np.argmin(ink[low:high])))
+            size, stop = max((gap for gap in gaps if low <= gap[1] <= high), default=faintest)
+            yield start, stop, spaced
+            start, spaced = stop, size > max(space, 0.12 * strip.shape[0])
+    yield start, strip.shape[1], spaced
+
+
+def _infer(model: Model, settings: Rec, pieces: list[Array], sizes: list[int]) -> list[tuple[Array, Array, float]]:
+    """For each piece: the best class of each frame, its score, and a frame's width."""
+    runner, height = model.runner, line_height(model)
+    answers: dict[int, tuple[Array, Array, float]] = {}
+    padded = sorted((round_up(piece.shape[1], sizes), index) for index, piece in enumerate(pieces))
+    for width, group in groupby(padded, key=lambda entry: entry[0]):
+        indexes = [index for _, index in group]
+        # Batches only slow a CPU down.
+        most = min(runner.range.max[0], settings.batch_pixels // (height * width)) if runner.on_gpu else 1
+        for begin, end in pairwise(_batch_edges(len(indexes), max(1, most))):
+            batch = np.zeros((max(end - begin, runner.range.min[0]), 3, height, width), np.float32)
+            for slot, index in enumerate(indexes[begin:end]):
+                bgr = cv2.cvtColor(pieces[index], cv2.COLOR_RGB2BGR)
+                batch[slot, :, :, : bgr.shape[1]] = bgr.transpose(2, 0, 1) / np.float32(127.5) - 1
+            for index, frames in zip(indexes[begin:end], runner([batch])[0], strict=False):
+                classes = frames.argmax(axis=1)
+                answers[index] = classes, frames[np.arange(len(frames)), classes], width / len(frames)
+    return [answers[index] for index in range(len(pieces))]
+
+
+def _batch_edges(count: int, most: int) -> list[int]:
+    """Batches whose sizes are powers of two, so that the runtime meets few shapes."""
+    edges = [0]
+    while edges[-1] < count:
+        edges.append(edges[-1] + (1 << min(most, count - edges[-1]).bit_length() - 1))
+    return edges

@@ -1,0 +1,39 @@
+"""The curved and straight text in a stamp."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from pagelift.config.settings import Stages
+from pagelift.pixels.imaging import Array
+from pagelift.sources.canvas import Canvas
+from pagelift.stages import paddlex_bridge
+from pagelift.stages.det import text_map
+from pagelift.stages.loader import Model
+from pagelift.stages.rec import recognise
+from pagelift.structure.geometry import Box
+from pagelift.structure.items import TextLine, Word
+
+
+def read_seal(detector: Model, recogniser: Model, settings: Stages, canvas: Canvas, box: Box) -> list[TextLine]:
+    box = box.grow(0.04 * box.width).clip(canvas.bounds)
+    # The detector knows stamps that fill its picture, so one is scaled to the range and never tiled.
+    scale = (min(detector.runner.range.opt[2:]) - 2) / max(box.width, box.height)
+    image = canvas.draw(scale, box)
+    post, own = detector.folder.config["PostProcess"], settings.seal
+    polygons = paddlex_bridge.polygons(
+        text_map(detector, image),
+        post.get("thresh", 0.2) if own.threshold is None else own.threshold,
+        post.get("box_thresh", 0.6) if own.box_threshold is None else own.box_threshold,
+        own.unclip_ratio or post.get("unclip_ratio", 0.5),
+    )
+    polygons.sort(key=lambda polygon: polygon[:, 1].min())
+    strips: list[Array] = [paddlex_bridge.straighten(image, polygon) for polygon in polygons]
+    lines = []
+    for polygon, reading in zip(polygons, recognise(recogniser, settings.rec, strips), strict=True):
+        if reading.text.strip() and reading.score >= settings.rec.threshold:
+            x, y, width, height = cv2.boundingRect(polygon.astype(np.int32))
+            place = Box(x, y, x + width, y + height).scale(1 / scale).shift(box.x0, box.y0)
+            lines.append(TextLine([Word(reading.text.strip(), place)], place, box.height / 8, "ocr", reading.score))
+    return lines

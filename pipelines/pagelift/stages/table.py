@@ -1,0 +1,78 @@
+"""Table structure from a picture, by SLANet, for tables whose rules don't show it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from pagelift.pixels.imaging import turn_back
+from pagelift.sources.canvas import Canvas
+from pagelift.stages import paddlex_bridge
+from pagelift.stages.loader import Model
+from pagelift.structure.geometry import Box, union
+from pagelift.structure.items import GridCell, TextLine
+from pagelift.structure.tables.grid import Grid
+
+# The model stops after 500 tokens, a token for each plain cell and two for each row. Larger tables
+# are shown to it in bands of rows, with room to spare for spans.
+_MOST_TOKENS, _BAND_TOKENS = 500, 380
+_SCALE = 2
+
+
+def read_table(model: Model, canvas: Canvas, grid: Grid, turn: int) -> list[GridCell] | None:
+    """Cells for the text that `grid` holds; `turn` is the table's on the sheet. None if the model finds none."""
+    boxes = [(cell, cell.box.turned_back(turn)) for cell in grid.cells]
+    whole = union(box for _, box in boxes)
+    edges = sorted({box.y0 for _, box in boxes} | {whole.y1})
+    step = max(1, _BAND_TOKENS // (grid.columns + 2))
+    count = -(-(len(edges) - 1) // step)
+    pending = list(pairwise(round(i * (len(edges) - 1) / count) for i in range(count + 1)))
+    phrases = [line for cell in grid.cells for line in cell.lines]
+    cells: list[GridCell] = []
+    while pending:
+        first, last = pending.pop(0)
+        band = Box(whole.x0 - 3, edges[first] - 1, whole.x1 + 3, edges[last] + 1)
+        area = band.turned_back(-turn).clip(canvas.bounds)
+        found = paddlex_bridge.predict(model, turn_back(canvas.draw(_SCALE, area), turn))
+        if len(found["structure"]) - 6 >= _MOST_TOKENS - 1 and last - first > 1:  # six tokens wrap the table
+            pending[:0] = [(first, (first + last) // 2), ((first + last) // 2, last)]
+            continue
+        origin = area.turned_back(turn)
+        frames = [
+            Box(min(b[::2]), min(b[1::2]), max(b[::2]), max(b[1::2])).scale(1 / _SCALE).shift(origin.x0, origin.y0)
+            for b in found["bbox"]
+        ]
+        part = cells_from_tokens(found["structure"], frames, max((c.row + c.row_span for c in cells), default=0))
+        if not part:
+            return None
+        low, high = (edges[first] if first else -1e9), (edges[last] if pending else 1e9)
+        _fill(part, [phrase for phrase in phrases if low <= phrase.box.cy < high])
+        cells += part
+    for cell in cells:
+        cell.box = cell.box.turned_back(-turn)
+    return cells
+
+
+def cells_from_tokens(tokens: Sequence[str], boxes: Sequence[Box], first_row: int) -> list[GridCell]:
+    """Lay HTML tokens out as a browser would."""
+    rows = "".join(tokens).split("<tr>")[1:]
+    cells, covered, frames = [], set[tuple[int, int]](), iter(boxes)
+    for row, text in enumerate(rows):
+        column = 0
+        for attributes, box in zip(re.findall(r"<td([^<]*)", text), frames, strict=False):
+            spans = {name: int(count) for name, count in re.findall(r'(row|col)span="(\d+)"', attributes)}
+            while (row, column) in covered:
+                column += 1
+            down, across = min(spans.get("row", 1), len(rows) - row), spans.get("col", 1)
+            across = next((step for step in range(across) if (row, column + step) in covered), across)
+            covered |= {(row + r, column + c) for r in range(down) for c in range(across)}
+            cells.append(GridCell(first_row + row, column, down, across, box))
+    return cells
+
+
+def _fill(cells: Sequence[GridCell], phrases: Sequence[TextLine]) -> None:
+    for phrase in phrases:
+        box = phrase.box
+        best = max(cells, key=lambda c: (round(box.share_in(c.box), 1), -abs(c.box.cx - box.cx) - 3 * abs(c.box.cy - box.cy)))
+        best.lines.append(phrase)

@@ -1,0 +1,82 @@
+"""Turn drafts into the Page record's blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from itertools import groupby
+
+from pagelift.page import BBox, Block, Cell, Line, Span
+from pagelift.structure.geometry import Box
+from pagelift.structure.items import PLAIN, Draft, Style, TextLine
+from pagelift.structure.lists import marker_of
+from pagelift.structure.rows import in_order, into_rows
+from pagelift.structure.text import flow, vocabulary
+
+Place = Callable[[Box], BBox]
+
+
+def to_blocks(drafts: Sequence[Draft], place: Place) -> list[Block]:
+    """`place` takes a box from the sheet to the page."""
+    known = vocabulary(line.text for draft in drafts for line in draft.lines)
+    indexes = {draft: index for index, draft in enumerate(drafts)}
+    blocks = []
+    for draft in drafts:
+        block = Block(type=draft.kind, level=draft.level, bbox=place(draft.box), text="", latex=draft.latex)
+        block.lines = [
+            Line(text=line.text, bbox=place(line.box), origin=line.origin, score=round(line.score, 3))
+            for line in (in_order(draft.lines) if draft.cells else draft.lines)
+        ]
+        block.caption_of = indexes[draft.caption_of] if draft.caption_of else None
+        if draft.cells:
+            _fill_table(block, draft, place, known)
+        elif draft.kind == "code":
+            block.text = _code(draft.lines)
+        elif draft.kind in ("figure", "formula"):
+            block.text = "\n".join(_plain(row.lines, known) for row in into_rows(draft.lines))
+        elif draft.kind == "seal":
+            block.text = "\n".join(line.text for line in draft.lines)
+        else:
+            _fill_text(block, flow(draft.lines, known))
+        blocks.append(block)
+    return blocks
+
+
+def _plain(lines: Sequence[TextLine], known: Collection[str]) -> str:
+    return "".join(text for text, _ in flow(lines, known))
+
+
+def _fill_table(block: Block, draft: Draft, place: Place, known: Collection[str]) -> None:
+    block.cells = [
+        Cell(
+            row=cell.row,
+            column=cell.column,
+            row_span=cell.row_span,
+            column_span=cell.column_span,
+            bbox=place(cell.box),
+            text=_plain(in_order(cell.lines), known),
+        )
+        for cell in draft.cells or ()
+    ]
+    rows = groupby(block.cells, key=lambda cell: cell.row)
+    block.text = "\n".join("\t".join(cell.text for cell in cells) for _, cells in rows)
+
+
+def _code(lines: Sequence[TextLine]) -> str:
+    """Rows with their indentation, counted in the width of a character."""
+    rows = into_rows(lines)
+    left = min(row.box.x0 for row in rows)
+    return "\n".join(" " * round((row.box.x0 - left) / (0.6 * row.size)) + row.text for row in rows)
+
+
+def _fill_text(block: Block, pieces: list[tuple[str, Style]]) -> None:
+    text = "".join(piece for piece, _ in pieces)
+    marker = marker_of(text) if block.type == "list_item" else ""
+    block.text, block.marker = text[len(marker) :], marker.strip() or None
+    spans, position = [], -len(marker)
+    # OCR's guess at weight helps to find headings, but is too rough to print.
+    for style, group in groupby(pieces if any(line.origin == "pdf" for line in block.lines) else (), lambda p: p[1]):
+        start, position = max(0, position), position + sum(len(piece) for piece, _ in group)
+        if style != PLAIN and position > start:
+            names = [name for name in ("bold", "italic", "code", "superscript") if getattr(style, name)]
+            spans.append(Span.model_validate({"start": start, "end": position, "styles": names, "link": style.link}))
+    block.spans = spans or None

@@ -1,0 +1,85 @@
+"""Figures with the text inside them, and the captions that belong to figures and tables."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+
+from pagelift.structure.geometry import Box, components, touching, union
+from pagelift.structure.items import Draft, Region, TextLine, usual_size
+from pagelift.structure.rows import in_order
+
+_TABLE_WORDS = r"table|tab\.|tabelle|tableau|tabla|表"
+CAPTION = re.compile(
+    rf"(?:{_TABLE_WORDS}|figure|fig\.?|figura|abbildung|abb\.|chart|graph|diagram|exhibit|plate|图表?|圖|図)"
+    r"(?:\s*[A-Z]?[-.]?\d[\d.\-]*|\s+[IVX]+\b|\s*:)",
+    re.IGNORECASE,
+)
+_PROSE_LINE = 45  # characters; labels in charts are shorter
+
+
+def find_figures(
+    lines: Sequence[TextLine],
+    pictures: Sequence[Box],
+    regions: Sequence[Region],
+    labels: Mapping[TextLine, Region],
+    taken: Sequence[Box],
+) -> list[Draft]:
+    """Pictures seen in the pixels and the model's figures, joined where they touch."""
+    em = usual_size(lines)
+    called = [region for region in regions if region.kind == "figure" and not _is_text(region, lines, labels)]
+    boxes = [
+        box
+        for box in (*pictures, *(region.box for region in called))
+        if not any(box.share_in(other.grow(em)) > 0.6 or other.share_in(box) > 0.6 for other in taken)
+    ]
+    drafts, free = [], list(lines)
+    for group in components(boxes, touching([box.grow(0.4 * em) for box in boxes])):
+        box = union(group)
+        if not any(part in pictures for part in group) and not any(r.lines is None and r.box in group for r in called):
+            continue  # the model's word alone, with nothing drawn there
+        inside = [line for line in free if box.holds_centre_of(line.box)]
+        own = [line for line in inside if _is_label(line, labels.get(line), called)]
+        if sum(line.box.area for line in inside if line not in own) > 0.1 * box.area:
+            continue  # a tinted box or a banner behind ordinary text
+        if not own and max(box.width, box.height) < 3 * em:
+            continue  # an icon
+        region = next((region for region in called if region.box in group), None)
+        drafts.append(Draft("figure", union([box, *(line.box for line in own)]), in_order(own), region))
+        free = [line for line in free if line not in own]
+    return drafts
+
+
+def _is_text(region: Region, lines: Sequence[TextLine], labels: Mapping[TextLine, Region]) -> bool:
+    """Layout models at times call a page of prose a figure."""
+    inside = [line for line in lines if labels.get(line) is region]
+    prose = sum(line.box.area for line in inside if len(line.text) > _PROSE_LINE / 2)
+    return len(inside) > 2 and prose > 0.2 * region.box.area
+
+
+def _is_label(line: TextLine, region: Region | None, figures: Sequence[Region]) -> bool:
+    if CAPTION.match(line.text):
+        return False
+    if region is None or region.kind in ("figure", "table"):
+        return region in figures or len(line.text) < _PROSE_LINE
+    return region.kind == "paragraph" and len(region.lines or ()) == 1 and len(line.text) < _PROSE_LINE / 2
+
+
+def tie_captions(drafts: Sequence[Draft]) -> None:
+    """Each caption goes to the nearest figure or table beside it, of the kind that it names if it does."""
+    targets = [draft for draft in drafts if draft.kind in ("figure", "table")]
+    for draft in drafts:
+        named = CAPTION.match(draft.text) if draft.kind in ("paragraph", "heading", "caption") else None
+        # "Table 2 shows" starts a sentence, not a caption.
+        named = None if named and draft.text[named.end() :].lstrip(" ,")[:1].islower() else named
+        if not named and draft.kind != "caption":
+            continue
+        wanted = named and ("table" if re.match(_TABLE_WORDS, draft.text, re.IGNORECASE) else "figure")
+        distances = {
+            target: max(0, -target.box.y_overlap(draft.box)) + 2 * max(0, -target.box.x_overlap(draft.box))
+            for target in targets
+        }
+        near = [target for target in targets if distances[target] < 5 * draft.size]
+        draft.caption_of = min(near, key=lambda t: (t.kind != wanted, distances[t]), default=None)
+        if named and (draft.caption_of or draft.kind == "heading"):
+            draft.kind = "caption"

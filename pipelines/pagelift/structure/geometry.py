@@ -1,0 +1,131 @@
+"""Boxes and intervals. The y axis points down."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
+
+_T = TypeVar("_T")
+
+
+class Box(NamedTuple):
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+
+    @property
+    def width(self) -> float:
+        return self.x1 - self.x0
+
+    @property
+    def height(self) -> float:
+        return self.y1 - self.y0
+
+    @property
+    def area(self) -> float:
+        return max(0.0, self.x1 - self.x0) * max(0.0, self.y1 - self.y0)
+
+    @property
+    def cx(self) -> float:
+        return (self.x0 + self.x1) / 2
+
+    @property
+    def cy(self) -> float:
+        return (self.y0 + self.y1) / 2
+
+    def clip(self, other: Box) -> Box:
+        return Box(max(self.x0, other.x0), max(self.y0, other.y0), min(self.x1, other.x1), min(self.y1, other.y1))
+
+    def grow(self, dx: float, dy: float | None = None) -> Box:
+        dy = dx if dy is None else dy
+        return Box(self.x0 - dx, self.y0 - dy, self.x1 + dx, self.y1 + dy)
+
+    def scale(self, factor: float) -> Box:
+        return Box(self.x0 * factor, self.y0 * factor, self.x1 * factor, self.y1 * factor)
+
+    def shift(self, dx: float, dy: float) -> Box:
+        return Box(self.x0 + dx, self.y0 + dy, self.x1 + dx, self.y1 + dy)
+
+    def x_overlap(self, other: Box) -> float:
+        """Negative where there is a gap."""
+        return min(self.x1, other.x1) - max(self.x0, other.x0)
+
+    def y_overlap(self, other: Box) -> float:
+        return min(self.y1, other.y1) - max(self.y0, other.y0)
+
+    def touches(self, other: Box) -> bool:
+        return self.x0 <= other.x1 and other.x0 <= self.x1 and self.y0 <= other.y1 and other.y0 <= self.y1
+
+    def holds_centre_of(self, other: Box) -> bool:
+        return self.x0 <= other.cx <= self.x1 and self.y0 <= other.cy <= self.y1
+
+    def share_in(self, other: Box) -> float:
+        """How much of this box lies in the other."""
+        return self.clip(other).area / self.area if self.area else float(other.holds_centre_of(self))
+
+    def turned_back(self, turn: int) -> Box:
+        """Rotated anticlockwise about the origin, which sets text upright that was turned by `turn`."""
+        box = self
+        for _ in range(turn % 360 // 90):
+            box = Box(box.y0, -box.x1, box.y1, -box.x0)
+        return box
+
+
+def union(boxes: Iterable[Box]) -> Box:
+    x0, y0, x1, y1 = zip(*boxes, strict=True)
+    return Box(min(x0), min(y0), max(x1), max(y1))
+
+
+def runs(items: Iterable[_T], extent: Callable[[_T], tuple[float, float]], gap: float = 0) -> list[list[_T]]:
+    """Group items along one axis, parting them wherever more than `gap` is free of all."""
+    groups: list[list[_T]] = []
+    reach = float("-inf")
+    for item in sorted(items, key=extent):
+        low, high = extent(item)
+        if low - reach > gap:
+            groups.append([])
+        groups[-1].append(item)
+        reach = max(reach, high)
+    return groups
+
+
+def components(items: Sequence[_T], pairs: Iterable[tuple[int, int]]) -> list[list[_T]]:
+    """The groups that result from linking each pair of indexes, in the order of their first items."""
+    parent = list(range(len(items)))
+
+    def root(index: int) -> int:
+        while parent[index] != index:
+            parent[index] = parent[parent[index]]
+            index = parent[index]
+        return index
+
+    for first, second in pairs:
+        low, high = sorted((root(first), root(second)))
+        parent[high] = low
+    groups: dict[int, list[_T]] = {}
+    for index, item in enumerate(items):
+        groups.setdefault(root(index), []).append(item)
+    return list(groups.values())
+
+
+def touching(boxes: Sequence[Box]) -> Iterable[tuple[int, int]]:
+    """The pairs of indexes whose boxes touch."""
+    order = sorted(range(len(boxes)), key=lambda index: boxes[index].y0)
+    for place, first in enumerate(order):
+        for later in range(place + 1, len(order)):
+            second = order[later]
+            if boxes[second].y0 > boxes[first].y1:
+                break
+            if boxes[first].x0 <= boxes[second].x1 and boxes[second].x0 <= boxes[first].x1:
+                yield first, second
+
+
+def weighted_median(pairs: Iterable[tuple[float, float]], default: float) -> float:
+    ordered = sorted(pairs)
+    remaining = sum(weight for _, weight in ordered) / 2
+    for value, weight in ordered:
+        remaining -= weight
+        if remaining <= 0:
+            return value
+    return default

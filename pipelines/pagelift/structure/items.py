@@ -1,0 +1,106 @@
+"""What is read from a page, and the drafts that become its blocks. All in the upright page's points."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from pagelift.page import BlockType
+from pagelift.structure.geometry import Box, weighted_median
+
+
+class Style(NamedTuple):
+    bold: bool = False
+    italic: bool = False
+    code: bool = False
+    superscript: bool = False
+    link: str | None = None
+
+
+PLAIN = Style()
+
+
+class Word(NamedTuple):
+    """Characters of one style with no space among them. `spaced` says that a space comes before."""
+
+    text: str
+    box: Box
+    spaced: bool = True
+    style: Style = PLAIN
+
+
+@dataclass(eq=False)
+class TextLine:
+    words: list[Word]
+    box: Box
+    size: float
+    origin: Literal["pdf", "ocr"] = "pdf"
+    score: float = 1.0
+    turn: int = 0  # degrees clockwise against the rest of the page
+    ink: Box | None = None  # the glyphs' own extent, where `box` is the font's
+    face: str = ""  # font and colour, where they are known
+
+    @cached_property
+    def text(self) -> str:
+        return "".join(" " * word.spaced + word.text for word in self.words).lstrip(" ")
+
+    @cached_property
+    def bold(self) -> bool:
+        return sum(len(word.text) * (1 if word.style.bold else -4) for word in self.words) > 0
+
+
+@dataclass(eq=False)
+class Region:
+    """A layout model's word on a part of the page."""
+
+    kind: BlockType
+    box: Box
+    score: float = 1.0
+    order: int | None = None  # the model's reading order, if it has one
+    title: bool = False
+    lines: list[TextLine] | None = None  # if the model groups lines rather than draws boxes
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Drawn lines, each a box of no thickness."""
+
+    across: Sequence[Box] = ()
+    down: Sequence[Box] = ()
+
+
+@dataclass
+class GridCell:
+    row: int
+    column: int
+    row_span: int
+    column_span: int
+    box: Box
+    lines: list[TextLine] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Draft:
+    kind: BlockType
+    box: Box
+    lines: list[TextLine]
+    region: Region | None = None
+    level: int | None = None
+    cells: list[GridCell] | None = None
+    latex: str | None = None
+    caption_of: Draft | None = None
+
+    @property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+    @property
+    def size(self) -> float:
+        return usual_size(self.lines)
+
+
+def usual_size(lines: Iterable[TextLine]) -> float:
+    """The font size of most characters."""
+    return weighted_median(((line.size, len(line.text)) for line in lines), default=10.0)

@@ -1,0 +1,42 @@
+"""List markers, and the depth of items."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from pagelift.structure.items import Draft
+
+BULLETS = "•·●▪■□◦○‣⁃∙►▶➢➤✓✔❖◆◇-–—*"
+_MARKER = re.compile(
+    rf"[{re.escape(BULLETS[:-4])}\ue000-\uf8ff]\s*"
+    r"|(?:[-–—*]|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4}|[IVX]{2,4})\)|(?:\d{1,3}|[a-z]|[ivx]{2,4})\.|\[\d{1,3}\])\s+"
+    r"|（\d{1,2}）\s*|\d{1,2}[、）]\s*|[①-⑳]\s*"
+)
+
+
+def marker_of(text: str) -> str:
+    """The bullet or number that starts a text, with the space after it; empty if there is none."""
+    match = _MARKER.match(text)
+    return match[0] if match and match.end() < len(text) else ""
+
+
+def is_bullet(marker: str) -> bool:
+    return not any(character.isalnum() for character in marker)
+
+
+def set_depths(drafts: Sequence[Draft]) -> None:
+    """An item is nested in the nearest one before it that starts further left."""
+    indents: list[float] = []
+    previous: Draft | None = None
+    for draft in drafts:
+        if draft.kind != "list_item":
+            previous = None
+            continue
+        if previous is None or draft.box.y0 < previous.box.y0:  # a new list, or a new column
+            indents = []
+        x, slack = draft.box.x0, 0.8 * draft.size
+        while indents and indents[-1] > x - slack:
+            indents.pop()
+        indents.append(x)
+        draft.level, previous = len(indents), draft

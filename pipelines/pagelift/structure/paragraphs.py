@@ -1,0 +1,131 @@
+"""Group lines into paragraphs, list items and the other blocks of running text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from statistics import median
+
+from pagelift.page import BlockType
+from pagelift.structure.geometry import Box, components, runs, touching, union
+from pagelift.structure.items import Draft, Region, TextLine
+from pagelift.structure.lists import is_bullet, marker_of
+from pagelift.structure.rows import Row, into_rows
+
+_RUNNING_TEXT = ("paragraph", "list_item")
+_SENTENCE_ENDS = tuple(".!?:;。！？：；”\")")
+
+
+def label_lines(lines: Sequence[TextLine], regions: Sequence[Region]) -> dict[TextLine, Region]:
+    """Each line's region: the one that names it, or the smallest that holds most of it."""
+    labels = {line: region for region in regions for line in region.lines or ()}
+    boxed = sorted((region for region in regions if region.lines is None), key=lambda region: region.box.area)
+    for line in lines if boxed else ():
+        if region := next((r for r in boxed if line.box.share_in(r.box) > 0.6), None):
+            labels[line] = region
+    return labels
+
+
+def group_text(lines: Sequence[TextLine], labels: Mapping[TextLine, Region]) -> list[Draft]:
+    """Lines with no region, or with one that proved wrong, are grouped by their neighbours."""
+    groups: dict[Region, list[TextLine]] = {}
+    loose = []
+    for line in lines:
+        region = labels.get(line)
+        if region and region.kind not in ("table", "figure", "seal"):
+            groups.setdefault(region, []).append(line)
+        else:
+            loose.append(line)
+    drafts = [draft for region, members in groups.items() for draft in _blocks(members, region.kind, region)]
+    for members in _neighbourhoods(loose):
+        drafts += _blocks(members, "paragraph", None)
+    return _with_stray_bullets_joined(drafts)
+
+
+def _neighbourhoods(lines: Sequence[TextLine]) -> list[list[TextLine]]:
+    def reach(line: TextLine) -> Box:
+        return line.box.grow(0.35 * line.size, 0.45 * line.size)
+
+    pairs = touching([reach(line) for line in lines])
+    return components(lines, ((a, b) for a, b in pairs if lines[a].turn == lines[b].turn))
+
+
+def _blocks(lines: list[TextLine], kind: BlockType, region: Region | None) -> Iterator[Draft]:
+    for column in _columns(lines) if kind in _RUNNING_TEXT else [lines]:
+        rows = into_rows(column)
+        for part in _split(rows, kind) if kind in (*_RUNNING_TEXT, "footnote", "heading") else [rows]:
+            members = [line for row in part for line in row.lines]
+            yield Draft(_kind_of(part, kind), union(line.box for line in members), members, region)
+
+
+def _columns(lines: list[TextLine]) -> list[list[TextLine]]:
+    """A region that took in two columns of prose is parted again."""
+    parts = runs(lines, lambda line: (line.box.x0, line.box.x1), 0.8 * lines[0].size)
+    prose = all(len(part) > 2 and median(len(line.text) for line in part) > 20 for part in parts)
+    return parts if prose else [lines]
+
+
+def _kind_of(rows: Sequence[Row], kind: BlockType) -> BlockType:
+    if kind not in _RUNNING_TEXT:
+        return kind
+    words = [word for row in rows for line in row.lines for word in line.words]
+    if marker_of(rows[0].text):
+        return "list_item"
+    return "code" if all(word.style.code for word in words) and _looks_like_code(rows) else "paragraph"
+
+
+def _looks_like_code(rows: Sequence[Row]) -> bool:
+    """Typewritten prose is monospaced too."""
+    text = " ".join(row.text for row in rows)
+    return sum(text.count(sign) for sign in "(){}[]=;<>_/$#*") > 0.02 * len(text)
+
+
+def _split(rows: list[Row], kind: BlockType) -> Iterator[list[Row]]:
+    extent = union(row.box for row in rows)
+    gaps = sorted(below.box.y0 - above.box.y1 for above, below in pairwise(rows))
+    leading = gaps[len(gaps) // 3] if gaps else 0.0
+    part = [rows[0]]
+    for above, row in pairwise(rows):
+        if _starts_block(part, above, row, extent, leading, kind):
+            yield part
+            part = []
+        part.append(row)
+    yield part
+
+
+def _starts_block(part: list[Row], above: Row, row: Row, extent: Box, leading: float, kind: BlockType) -> bool:
+    em = min(above.size, row.size)
+    if row.box.y0 - above.box.y1 > min(leading + 0.45 * em, 1.8 * em):
+        return True
+    tolerance = 1.12 if row.lines[0].origin == "pdf" else 1.3
+    if max(above.size, row.size) > tolerance * em and min(len(above.text), len(row.text)) > 3:
+        return True
+    if kind == "heading" or all(word.style.code for line in row.lines for word in line.words):
+        return False
+    room = extent.x1 - above.box.x1 > row.lines[0].words[0].box.width + em
+    ended = above.text.endswith(_SENTENCE_ENDS)
+    if marker := marker_of(row.text):
+        sure = is_bullet(marker) and marker[0] not in "-–—*"
+        return sure or room or ended or (bool(marker_of(part[0].text)) and row.box.x0 < part[0].box.x0 + em)
+    if above.bold and not row.bold and room and len(part) <= 2 and not row.text[0].islower():
+        return True
+    indented = 0.8 * em < row.box.x0 - above.box.x0 < 5 * em and not marker_of(part[0].text)
+    return ended and room and (indented or extent.x1 - above.box.x1 > 0.3 * extent.width) and not row.text[0].islower()
+
+
+def _with_stray_bullets_joined(drafts: list[Draft]) -> list[Draft]:
+    """A marker that the model left on its own goes to the text beside it."""
+    strays = [d for d in drafts if len(d.lines) == 1 and marker_of(d.text + " x").strip() == d.text]
+    for stray in strays:
+        beside = (
+            draft
+            for draft in drafts
+            if draft not in strays
+            and draft.lines[0].box.y_overlap(stray.box) > 0.4 * stray.box.height
+            and 0 <= draft.lines[0].box.x0 - stray.box.x1 < 3 * stray.size
+        )
+        if draft := next(beside, None):
+            draft.lines.insert(0, stray.lines[0])
+            draft.box, draft.kind = union((draft.box, stray.box)), "list_item" if draft.kind == "paragraph" else draft.kind
+            drafts.remove(stray)
+    return drafts

@@ -1,0 +1,69 @@
+"""Put lines that share a baseline into rows."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from pagelift.structure.geometry import Box, union
+from pagelift.structure.items import TextLine, usual_size
+from pagelift.structure.text import is_right_to_left
+
+
+@dataclass
+class Row:
+    lines: list[TextLine]
+    box: Box  # with the text upright
+
+    @cached_property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+    @cached_property
+    def size(self) -> float:
+        return usual_size(self.lines)
+
+    @cached_property
+    def bold(self) -> bool:
+        return sum(len(line.text) * (1 if line.bold else -4) for line in self.lines) > 0
+
+
+def usual_turn(lines: Iterable[TextLine]) -> int:
+    weights = Counter[int]()
+    for line in lines:
+        weights[line.turn] += len(line.text)
+    return max(weights, key=weights.__getitem__, default=0)
+
+
+def into_rows(lines: Sequence[TextLine]) -> list[Row]:
+    """Rows from top to bottom, each in the order in which it is read."""
+    turn = usual_turn(lines)
+    groups: list[list[tuple[Box, TextLine]]] = []
+    for box, line in sorted(((line.box.turned_back(turn), line) for line in lines), key=_height_on_page):
+        if groups and _same_row(max((b for b, _ in groups[-1]), key=lambda b: b.width), box):
+            groups[-1].append((box, line))
+        else:
+            groups.append([(box, line)])
+    rows = []
+    for group in groups:
+        backwards = is_right_to_left("".join(line.text for _, line in group))
+        group.sort(key=lambda entry: entry[0].x0, reverse=backwards)
+        rows.append(Row([line for _, line in group], union(box for box, _ in group)))
+    return rows
+
+
+def in_order(lines: Sequence[TextLine]) -> list[TextLine]:
+    return [line for row in into_rows(lines) for line in row.lines]
+
+
+def _height_on_page(entry: tuple[Box, TextLine]) -> float:
+    # A drop cap belongs to the first of the rows that it stands beside.
+    box, line = entry
+    return box.y0 + 0.2 * box.height if len(line.text) == 1 and line.size > 20 else box.cy
+
+
+def _same_row(a: Box, b: Box) -> bool:
+    stacked = a.x_overlap(b) > 2 * max(a.height, b.height)
+    return a.y_overlap(b) > 0.5 * min(a.height, b.height) and not stacked

@@ -1,0 +1,121 @@
+"""Decide where the tables are, from grids of rules and the layout model's regions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+from pagelift.structure.geometry import Box, components, touching, union
+from pagelift.structure.items import Draft, Region, Rules, TextLine, usual_size
+from pagelift.structure.rows import into_rows
+from pagelift.structure.tables.grid import Grid, build_grid
+from pagelift.structure.tables.rules import grids
+
+Labels = Mapping[TextLine, Region]
+
+
+def find_tables(lines: Sequence[TextLine], rules: Rules, labels: Labels) -> list[tuple[Draft, Grid]]:
+    free, tables = list(lines), list[tuple[Draft, Grid]]()
+    proposed = _proposed(lines, rules, labels)
+
+    def take(box: Box, ruled: bool) -> None:
+        inside = [line for line in free if box.holds_centre_of(line.box)]
+        if len(inside) < 2 or any(box.share_in(draft.box) > 0.5 or draft.box.share_in(box) > 0.5 for draft, _ in tables):
+            return
+        box = union([box, *(line.box for line in inside)])
+        grid = build_grid(inside, rules, box)
+        if grid and _is_table(grid, inside, labels, ruled):
+            tables.append((Draft("table", box, inside, labels.get(inside[0]), cells=grid.cells), grid))
+            taken = set(inside)
+            free[:] = [line for line in free if line not in taken]
+
+    for box in sorted(grids(rules), key=lambda box: box.area):
+        box = _without_title_and_notes(box, free, rules, labels)
+        # Rules may frame only a part of a table, such as its header.
+        if not any(box.share_in(wider) > 0.7 and wider.share_in(box.grow(6)) < 0.75 for wider in proposed):
+            take(box, ruled=True)
+    for box in proposed:
+        take(box, ruled=False)
+    for box in sorted(grids(rules), key=lambda box: box.area):
+        take(_without_title_and_notes(box, free, rules, labels), ruled=True)
+    return tables
+
+
+def _share(lines: Sequence[TextLine], labels: Labels, kind: str) -> float:
+    return sum(line in labels and labels[line].kind == kind for line in lines) / max(len(lines), 1)
+
+
+def _proposed(lines: Sequence[TextLine], rules: Rules, labels: Labels) -> list[Box]:
+    """The model's tables, with the parts of one joined, and stretched to the rules around them."""
+    em = usual_size(lines)
+    members: dict[Region, list[Box]] = {}
+    for line in lines:
+        if line in labels and labels[line].kind == "table":
+            members.setdefault(labels[line], []).append(line.box)
+    boxes = [union(boxes) for boxes in members.values()]
+    boxes = [union(group) for group in components(boxes, touching([box.grow(0.3 * em) for box in boxes]))]
+    stretched = []
+    for box in boxes:
+        near = [
+            rule
+            for rule in rules.across
+            if box.y0 - em < rule.y0 < box.y1 + em and rule.x_overlap(box) > 0.6 * max(rule.width, box.width)
+        ]
+        stretched.append(union([box, *near]))
+    return stretched
+
+
+def _without_title_and_notes(box: Box, lines: Sequence[TextLine], rules: Rules, labels: Labels) -> Box:
+    """A frame often holds a table's title and notes as well, in bands that no column rule enters."""
+    inner = [r for r in rules.down if box.x0 + 8 < r.x0 < box.x1 - 8 and box.holds_centre_of(r)]
+    if not inner:
+        return box
+    top, bottom = max(box.y0, min(r.y0 for r in inner)), min(box.y1, max(r.y1 for r in inner))
+    for band, trimmed in ((box._replace(y1=top), {"y0": top}), (box._replace(y0=bottom), {"y1": bottom})):
+        inside = [line for line in lines if band.holds_centre_of(line.box)]
+        if inside and _share(inside, labels, "table") < 0.5 and sum(len(line.text) for line in inside) > 40:
+            box = box._replace(**trimmed)
+    return box
+
+
+def _is_table(grid: Grid, lines: Sequence[TextLine], labels: Labels, ruled: bool) -> bool:
+    if grid.rows < 2 or grid.columns < 2:
+        return False
+    by_row: dict[int, int] = {}
+    for cell in grid.cells:
+        by_row[cell.row] = by_row.get(cell.row, 0) + bool(cell.lines)
+    if not any(count > 1 for count in by_row.values()):
+        return False
+    called_table = _share(lines, labels, "table") > 0.5
+    lattice = grid.ruled_rows >= 2 and grid.ruled_columns >= 2
+    if not lattice and (_is_contents(lines) or _is_prose(grid)):
+        return False
+    if called_table or not ruled:
+        return grid.filled > 0.25 or lattice
+    # Against the model's word it takes a real lattice. A chart's axes and bars make one too, but
+    # they leave most cells empty or cut across the text.
+    regular = grid.ruled_rows >= 0.5 * grid.rows and grid.ruled_columns >= 0.7 * grid.columns
+    plain = sum(cell.row_span == cell.column_span == 1 for cell in grid.cells) > 0.7 * len(grid.cells)
+    least = 0.75 if _share(lines, labels, "figure") > 0.5 else 0.4
+    return lattice and regular and plain and grid.filled >= least
+
+
+def _is_contents(lines: Sequence[TextLine]) -> bool:
+    """Titles, each with one page number after it, and the numbers rising."""
+    rows = into_rows(lines)
+    entries = (re.fullmatch(r"(.*[^\W\d_]{2}.*?)[ .·…]+(\d{1,4})", row.text) for row in rows)
+    pages = [int(entry[2]) for entry in entries if entry and not re.search(r" [\d.,%]+ *$", entry[1].rstrip(". "))]
+    rising = sum(a <= b for a, b in pairwise(pages))
+    return len(pages) >= max(3, 0.5 * len(rows)) and rising >= 0.9 * (len(pages) - 1)
+
+
+def _is_prose(grid: Grid) -> bool:
+    """Columns of running text, or a list with its numbers set apart."""
+    if grid.ruled_rows > 2:
+        return False
+    widths: dict[int, list[int]] = {}
+    for cell in grid.cells:
+        widths.setdefault(cell.column, []).extend(len(line.text) for line in cell.lines)
+    usual = [sorted(lengths)[len(lengths) // 2] for _, lengths in sorted(widths.items()) if lengths]
+    return min(usual) > 32 or (len(usual) == 2 and usual[0] <= 3 and usual[1] > 40)

@@ -1,0 +1,63 @@
+"""Cut a table's lines into phrases, each of which belongs to one cell."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pagelift.structure.geometry import Box, union
+from pagelift.structure.items import TextLine, Word
+from pagelift.structure.lists import BULLETS
+from pagelift.structure.rows import into_rows
+
+# Gaps in ems from which two words may be in different cells. A space is about 0.35 from ink to ink.
+_GAP, _GAP_BETWEEN_NUMBERS, _GAP_IN_MONOSPACE = 0.75, 0.55, 1.1
+_NUMBER = re.compile(r"[(\[<>≤≥~+\-–−$€£¥ ]*[.,]?\d[\d.,:/ \-–]*[%)\]*†‡a-zA-Z]{0,3}[ *]*|[-–—†‡#*.…]+|n[./]?a\.?", re.I)
+_LEADER = re.compile(r"[.·…_]{4,}$|^[-=_]{8,}$")
+_LEANS_RIGHT = frozenset(BULLETS + "$€£¥") - frozenset("-–—*")
+
+
+def is_number(text: str) -> bool:
+    """Also the signs that stand for a missing one."""
+    return bool(_NUMBER.fullmatch(text))
+
+
+def phrases(lines: Sequence[TextLine], down: Sequence[Box]) -> list[TextLine]:
+    found: list[TextLine] = []
+    for row in into_rows(lines):
+        walls = [rule.x0 for rule in down if rule.y0 < row.box.cy < rule.y1]
+        last: TextLine | None = None
+        for line in sorted(row.lines, key=lambda line: line.box.x0):
+            for index, word in enumerate(_without_leaders(line.words)):
+                box = Box(word.box.x0, line.box.y0, word.box.x1, line.box.y1)
+                level = last and last.box.y_overlap(box) > 0.5 * min(box.height, last.box.height)
+                if last and level and not _parted(last.words[-1], word, line.size, walls):
+                    spaced = word.spaced if index else word.box.x0 - last.box.x1 > 0.15 * line.size
+                    last.words.append(word._replace(spaced=spaced))
+                    last.box = union((last.box, box))
+                else:
+                    found.append(last := replace(line, words=[word], box=box))
+    return found
+
+
+def _without_leaders(words: Sequence[Word]) -> list[Word]:
+    """Rows of dots or dashes guide the eye, as rules do, and would bridge the gaps between columns."""
+    dots = sum(word.text == "." for word in words) >= 4
+    kept = []
+    for word in words:
+        text = "" if dots and word.text == "." else _LEADER.sub("", word.text)
+        if text:
+            right = word.box.x0 + word.box.width * min(1, 1.6 * len(text) / len(word.text))
+            kept.append(word._replace(text=text, box=word.box._replace(x1=right)))
+    return kept
+
+
+def _parted(left: Word, right: Word, size: float, walls: Sequence[float]) -> bool:
+    low, high = sorted((left.box, right.box))
+    if any(low.x1 - 0.3 * size <= x <= high.x0 + 0.3 * size for x in walls):
+        return True
+    if left.text in _LEANS_RIGHT:
+        return False
+    limit = _GAP_BETWEEN_NUMBERS if is_number(left.text) and is_number(right.text) else _GAP
+    return high.x0 - low.x1 > size * (_GAP_IN_MONOSPACE if left.style.code else limit)

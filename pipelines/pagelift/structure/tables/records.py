@@ -1,0 +1,142 @@
+"""Where a table's rows begin: tell a new row from the next line of a wrapped cell."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from pagelift.structure.geometry import Box
+from pagelift.structure.items import TextLine
+from pagelift.structure.rows import Row, into_rows
+from pagelift.structure.tables.borders import Border, index_of
+from pagelift.structure.tables.phrases import is_number
+
+_LOOSE = 0.3  # ems of extra space that set rows apart from the lines within a cell
+
+
+@dataclass
+class _Strip:
+    """A row of text, by column."""
+
+    box: Box
+    cells: dict[int, TextLine]
+    spans: bool  # a phrase crosses a column border
+
+    @property
+    def numbers(self) -> set[int]:
+        return {column for column, line in self.cells.items() if column and is_number(line.text)}
+
+
+def row_borders(
+    ruled: Sequence[Border], columns: Sequence[Border], lines: Sequence[TextLine], em: float
+) -> tuple[list[Border], int]:
+    """All row borders, and how many rows make the header."""
+    bands: list[list[TextLine]] = [[] for _ in ruled[1:]]
+    for line in lines:
+        bands[index_of(line.box.cy, ruled)].append(line)
+    strips = [[_strip(row, columns, em) for row in into_rows(band)] for band in bands]
+    reach = [columns[0].at] * len(columns)
+    for strip in (strip for band in strips for strip in band if not strip.spans):
+        for column, line in strip.cells.items():
+            reach[column] = max(reach[column], line.box.x1)
+    head = _header_bands(ruled, columns, strips)
+    body = [band for band in strips[head:] if band]
+    every_row_ruled = len(body) >= 3 or (len(columns) > 2 and all(column.drawn for column in columns) and len(body) > 1)
+    borders, header_rows = [ruled[0]], 1
+    for index, band in enumerate(strips):
+        if index < head:
+            starts = [i for i in range(1, len(band)) if _is_under_a_span(band[i - 1], band[i], columns)]
+        elif every_row_ruled and not _holds_records(band):
+            starts = []
+        else:
+            starts = _starts(band, reach, em)
+        borders += [Border((band[i - 1].box.cy + band[i].box.cy) / 2) for i in starts] + [ruled[index + 1]]
+        header_rows = len(borders) - 1 if index < head else header_rows
+    return borders, header_rows
+
+
+def _strip(row: Row, columns: Sequence[Border], em: float) -> _Strip:
+    cells: dict[int, TextLine] = {}
+    spans = False
+    for line in row.lines:
+        first, last = columns_of(line.box, columns, em)
+        cells.setdefault(first, line)
+        spans |= last > first
+    return _Strip(row.box, cells, spans)
+
+
+def columns_of(box: Box, columns: Sequence[Border], em: float) -> tuple[int, int]:
+    """The first and last column that a phrase really reaches into."""
+    slack = min(0.5 * em, box.width / 2)
+    return index_of(box.x0 + slack, columns), index_of(box.x1 - slack, columns)
+
+
+def _header_bands(ruled: Sequence[Border], columns: Sequence[Border], strips: Sequence[list[_Strip]]) -> int:
+    """How many ruled bands stand above the first rule that crosses the whole table."""
+    full = (i for i, border in enumerate(ruled[1:-1], 1) if border.share_drawn(columns[0].at, columns[-1].at) > 0.9)
+    count = next(full, 0)
+    above = [strip for band in strips[:count] for strip in band]
+    records = sum(bool(strip.numbers) and 0 in strip.cells for strip in above)
+    return count if records < 2 and len(above) <= 12 else 0
+
+
+def _is_under_a_span(above: _Strip, below: _Strip, columns: Sequence[Border]) -> bool:
+    """In a header only a heading over several columns starts a new row; other lines are wrapped."""
+    if above.box.y_overlap(below.box) > 0.3 * below.box.height:
+        return False
+    return any(
+        sum(line.box.x_overlap(other.box) > 0 for other in below.cells.values()) > 1 for line in above.cells.values()
+    )
+
+
+def _holds_records(band: Sequence[_Strip]) -> bool:
+    """Whether rules group these rows rather than part them: several have a label and figures."""
+    records = [strip for strip in band if strip.numbers and min(strip.cells) not in strip.numbers]
+    figures = [strip for strip in band if len(strip.numbers) >= 2]
+    fresh = [strip for strip in records if not _reads_on(strip.cells[min(strip.cells)].text)]
+    return len(fresh) >= 2 or len(figures) >= 3
+
+
+def _reads_on(text: str) -> bool:
+    return text[0].islower() or text[0] in "(&/"
+
+
+def _starts(band: Sequence[_Strip], reach: Sequence[float], em: float) -> list[int]:
+    gaps = [below.box.y0 - above.box.y1 for above, below in pairwise(band)]
+    tight = min((gap for gap in gaps if gap > -0.25 * em), default=0.0)
+    loose = [gap > tight + _LOOSE * em for gap in gaps]
+    spaced_rows = tight < 0.5 * em and sum(loose) >= max(1, 0.25 * len(gaps))
+    starts, record = [], dict(band[0].cells) if band else {}
+    for index, strip in enumerate(band[1:], 1):
+        clash = any(column in record and is_number(record[column].text) for column in strip.numbers)
+        if gaps[index - 1] < -0.3 * em and not clash:
+            new = False  # cells centred on each other
+        else:
+            new = clash or loose[index - 1] or not _continues(record, strip, reach, spaced_rows)
+        if new:
+            starts.append(index)
+            record = {}
+        record |= strip.cells
+    return starts
+
+
+def _continues(record: dict[int, TextLine], strip: _Strip, reach: Sequence[float], spaced_rows: bool) -> bool:
+    shared = record.keys() & strip.cells.keys()
+    if not shared:
+        return 0 not in strip.cells and not strip.spans
+    if strip.numbers & shared:
+        return False
+
+    def wraps(column: int) -> bool:
+        above, line = record[column], strip.cells[column]
+        full = above.box.x1 + line.words[0].box.width + 0.3 * line.size > reach[column]
+        if above.text.endswith(":") or above.bold != line.bold or is_number(above.text):
+            return False
+        return (_reads_on(line.text) and (full or not above.text[0].islower())) or (
+            full and " " in above.text and (len(record) == 1 or len(strip.cells) < len(record))
+        )
+
+    if 0 not in shared:
+        return spaced_rows or any(map(wraps, shared))
+    return wraps(0) or (spaced_rows and len(record) > 1 and len(strip.cells) < len(record) and not strip.numbers)

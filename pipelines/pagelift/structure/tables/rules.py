@@ -1,0 +1,67 @@
+"""From drawn shapes to rules, and from rules to grids."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from pagelift.structure.geometry import Box, components, runs, touching, union
+from pagelift.structure.items import Rules
+
+_THIN = 3.5  # points; a thinner shape is a line, and a thicker one has four edges
+_SNAP = 1.2  # rules this close are one
+_BREAK = 3.0  # a rule goes on across a gap this small
+_SHORTEST = 5.0
+
+
+def edges_of(shapes: Iterable[Box]) -> tuple[list[Box], list[Box]]:
+    across, down = [], []
+    for box in shapes:
+        if box.height <= _THIN and box.width >= box.height:
+            across.append(box)
+        elif box.width <= _THIN:
+            down.append(box)
+        else:
+            across += [Box(box.x0, y, box.x1, y) for y in (box.y0, box.y1)]
+            down += [Box(x, box.y0, x, box.y1) for x in (box.x0, box.x1)]
+    return across, down
+
+
+def tidy(across: Sequence[Box], down: Sequence[Box]) -> Rules:
+    """Join the pieces that lie on one line."""
+    return Rules(_joined(across), [_mirror(rule) for rule in _joined([_mirror(rule) for rule in down])])
+
+
+def _mirror(box: Box) -> Box:
+    return Box(box.y0, box.x0, box.y1, box.x1)
+
+
+def _joined(pieces: Sequence[Box]) -> list[Box]:
+    levels: list[list[Box]] = []
+    for piece in sorted(pieces, key=lambda box: box.cy):
+        if levels and piece.cy - levels[-1][0].cy <= _SNAP:
+            levels[-1].append(piece)
+        else:
+            levels.append([piece])
+    rules = []
+    for level in levels:
+        for run in runs(level, lambda box: (box.x0, box.x1), _BREAK):
+            whole, y = union(run), max(run, key=lambda box: box.width).cy
+            if whole.width >= _SHORTEST:
+                rules.append(Box(whole.x0, y, whole.x1, y))
+    return rules
+
+
+def grids(rules: Rules) -> list[Box]:
+    """The extent of each net of rules that cross or meet."""
+    both = [*rules.across, *rules.down]
+    nets = components(both, touching([rule.grow(_BREAK / 2 + 0.3) for rule in both]))
+    return [union(net) for net in nets if sum(r.height == 0 for r in net) >= 2 and any(r.width == 0 for r in net)]
+
+
+def within(rules: Rules, box: Box) -> Rules:
+    return Rules(*([r.clip(box) for r in some if r.touches(box)] for some in (rules.across, rules.down)))
+
+
+def turned_back(rules: Rules, turn: int) -> Rules:
+    across, down = ([rule.turned_back(turn) for rule in some] for some in (rules.across, rules.down))
+    return Rules(down, across) if turn % 180 else Rules(across, down)

@@ -1,0 +1,1 @@
+"""Every output format, as pure functions of Page records."""

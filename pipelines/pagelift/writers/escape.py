@@ -1,0 +1,37 @@
+"""Keep a document's text from turning into Markdown or HTML."""
+
+from __future__ import annotations
+
+import html
+import re
+from urllib.parse import quote
+
+# Only what could act is escaped, so that the Markdown stays readable as it is.
+_ACTIVE = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|<(?=[^\s\d=]|\S*@)|&(?=#?\w+;)")
+_LINE_START = re.compile(r"^(?:[#>+=-]|\d+(?=[.)](?:\s|$)))")
+
+
+def inline(text: str) -> str:
+    text = " ".join(text.splitlines())
+    lone_dollar = text.count("$") == 1  # it takes two to make mathematics
+
+    def escaped(match: re.Match[str]) -> str:
+        return "&lt;" if match[0] == "<" else match[0] if match[0] == "$" and lone_dollar else "\\" + match[0]
+
+    return _ACTIVE.sub(escaped, text)
+
+
+def at_line_start(markdown: str) -> str:
+    """For text that `inline` has escaped, and that begins a line."""
+    return _LINE_START.sub(lambda match: match[0] + "\\" if match[0][0].isdigit() else "\\" + match[0], markdown.strip())
+
+
+def for_html(text: str) -> str:
+    return html.escape(" ".join(text.splitlines()), quote=False)
+
+
+def safe_address(address: str | None) -> str | None:
+    """Only web and mail addresses become links."""
+    if not address or not re.match(r"https?://|mailto:", address, re.IGNORECASE):
+        return None
+    return quote(address, safe="/:?#@!&'*+,;=%~", errors="replace")

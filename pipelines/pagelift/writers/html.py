@@ -1,0 +1,104 @@
+"""One self-contained HTML file: each page beside its parsed content."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+from collections.abc import Iterable, Iterator
+
+from pagelift.page import Block, Page
+from pagelift.writers.document import Missing
+from pagelift.writers.escape import for_html
+from pagelift.writers.overlay import COLOURS
+from pagelift.writers.tables import html_rows
+
+DOUBTFUL = 0.9  # lines read with a lower score are marked
+
+_STYLE = """
+body { margin: 0; font: 15px/1.5 system-ui, sans-serif; color: #1c1e21; background: #eceef1 }
+body > h1, section > h2 { margin: 0; padding: 12px 16px; font-size: 16px; overflow-wrap: anywhere }
+section > h2 { grid-column: 1 / -1; padding: 0; font-size: 13px; color: #555 }
+section { display: grid; grid-template-columns: 1fr 1fr; gap: 8px 16px; padding: 0 16px 24px; align-items: start }
+.picture { position: sticky; top: 8px }
+.picture img { display: block; width: 100% }
+.picture div { position: absolute; outline: 1px solid color-mix(in srgb, var(--colour) 45%, transparent) }
+.content { min-width: 0; padding: 8px 16px; background: white }
+.content > div { margin: 6px 0; padding: 0 8px; border-left: 3px solid var(--colour); overflow-x: auto }
+.content :is(h1, h2, h3, h4, h5, h6, p, pre) { margin: 4px 0 }
+.content :is(.header, .footer, .footnote, .figure, .caption) { font-size: 13px; color: #555 }
+.content small { display: block }
+.on { background: color-mix(in srgb, var(--colour) 22%, transparent) }
+mark { background: #ffe08a; text-decoration: underline dotted }
+table { border-collapse: collapse } td { padding: 2px 6px; border: 1px solid #bbb }
+.problem { grid-column: 1 / -1; margin: 0; color: #b00020 }
+""" + "".join(f".{kind} {{ --colour: {colour} }}\n" for kind, colour in COLOURS.items())
+_SCRIPT = """
+document.addEventListener("mouseover", event => {
+  const block = event.target.closest("[data-block]")?.dataset.block;
+  document.querySelectorAll(".on").forEach(node => node.classList.remove("on"));
+  document.querySelectorAll(`[data-block="${block}"]`).forEach(node => node.classList.add("on"));
+});
+"""
+
+
+def document_html(name: str, pages: Iterable[tuple[Page, bytes] | Missing]) -> Iterator[str]:
+    """In pieces. Each page comes with its picture as a JPEG."""
+    digest = base64.b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode()
+    policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+    yield (
+        f'<!doctype html>\n<meta charset="utf-8">\n<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
+        f"<title>{for_html(name)}</title>\n<style>{_STYLE}</style>\n<body><h1>{for_html(name)}</h1>\n"
+    )
+    for page in pages:
+        if isinstance(page, Missing):
+            yield f'<section><p class="problem">Page {page.number} is missing: {for_html(page.reason)}</p></section>\n'
+        else:
+            yield _section(*page)
+    yield f"<script>{_SCRIPT}</script>\n"
+
+
+def _section(page: Page, jpeg: bytes) -> str:
+    outlines, contents = [], []
+    for index, block in enumerate(page.blocks):
+        attributes = f'class="{block.type}" data-block="{page.page}-{index}"'
+        x0, y0, x1, y1 = block.bbox
+        place = (
+            f"left:{x0 / page.width:.2%};top:{y0 / page.height:.2%};"
+            f"width:{(x1 - x0) / page.width:.2%};height:{(y1 - y0) / page.height:.2%}"
+        )
+        outlines.append(((x1 - x0) * (y1 - y0), f'<div {attributes} style="{place}"></div>'))
+        contents.append(f'<div {attributes} dir="auto">{_content(block)}</div>\n')
+    outlines.sort(reverse=True)  # the small ones on top, where the pointer can reach them
+    image = f'<img alt="Page {page.page}" src="data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}">'
+    warnings = "".join(f'<p class="problem">{for_html(warning)}</p>' for warning in page.warnings)
+    return (
+        f'<section><h2>Page {page.page}</h2>{warnings}<div class="picture">{image}'
+        f'{"".join(outline for _, outline in outlines)}</div>\n<div class="content">{"".join(contents)}</div></section>\n'
+    )
+
+
+def _content(block: Block) -> str:
+    doubts = [line for line in block.lines if line.score < DOUBTFUL]
+
+    def marked(text: str) -> str:
+        out = []
+        for line in doubts:
+            # Joining may have taken a list's marker or a hyphen from the line.
+            words = line.text.removeprefix(block.marker or "").strip(" -")
+            before, found, rest = text.partition(words) if words else (text, "", "")
+            if found:
+                out.append(f'{for_html(before)}<mark title="score {line.score:.2f}">{for_html(found)}</mark>')
+                text = rest
+        return "".join(out) + for_html(text)
+
+    if block.cells:
+        return f"<table>{''.join(html_rows(block.cells, marked))}</table>"
+    if block.type == "heading":
+        return f"<h{block.level or 1}>{marked(block.text)}</h{block.level or 1}>"
+    if block.type == "code" or block.latex:
+        return "<pre>" + "\n".join(map(marked, (block.latex or block.text).splitlines())) + "</pre>"
+    if block.type == "list_item":
+        indent = 1.5 * ((block.level or 1) - 1)
+        return f'<p style="margin-left:{indent}em">{for_html(block.marker or "•")} {marked(block.text)}</p>'
+    label = f"<small>[{block.type}]</small>" if block.type in ("figure", "formula", "seal") else ""
+    return f"<p>{label}{marked(block.text)}</p>"

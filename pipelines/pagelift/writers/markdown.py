@@ -1,0 +1,118 @@
+"""Blocks as CommonMark, with pipe tables."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from pagelift.page import Block, Cell, Page, Span
+from pagelift.structure.lists import is_bullet
+from pagelift.writers.escape import at_line_start, inline, safe_address
+from pagelift.writers.tables import as_rows, has_spans, html_rows
+
+_NUMBERED = re.compile(r"\d{1,9}[.)]")
+_SUPERSCRIPT = ("<sup>", "</sup>")
+
+
+def page_markdown(page: Page, keep_headers: bool) -> str:
+    return "".join(MarkdownWriter().write(shown_blocks(page, keep_headers))).lstrip("\n") + "\n"
+
+
+def shown_blocks(page: Page, keep_headers: bool) -> list[Block]:
+    return [block for block in page.blocks if keep_headers or block.type not in ("header", "footer")]
+
+
+class MarkdownWriter:
+    """Writes blocks one after another, each with the line breaks that go before it."""
+
+    def __init__(self) -> None:
+        self._indents: list[int] = []  # where the text of each open list item starts
+
+    def write(self, blocks: Iterable[Block]) -> Iterator[str]:
+        for block in blocks:
+            if block.type == "list_item":
+                yield ("\n" if self._indents else "\n\n") + self._item(block)
+            elif text := _block(block):
+                self._indents = []
+                yield "\n\n" + text
+
+    def _item(self, block: Block) -> str:
+        nested = (block.level or 1) > len(self._indents) > 0
+        del self._indents[(block.level or 1) - 1 :]
+        indent, marker, text = self._indents[-1] if self._indents else 0, block.marker or "-", styled(block)
+        if not _NUMBERED.fullmatch(marker):
+            marker, text = "-", text if is_bullet(marker) else f"{inline(marker)} {text}"
+        self._indents.append(indent + len(marker) + 1)
+        # Only a list that starts at 1 may begin right under a line of text.
+        gap = "\n" if nested and marker[:-1] not in ("", "1") else ""
+        return f"{gap}{' ' * indent}{marker} {at_line_start(text)}"
+
+
+def _block(block: Block) -> str:
+    if block.cells:
+        return _table(block.cells)
+    if block.type == "heading":
+        return "#" * (block.level or 1) + " " + re.sub("#$", r"\\#", inline(block.text).strip())
+    if block.type == "code":
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
+        return f"{fence}\n{block.text}\n{fence}"
+    if block.latex:
+        # A renderer without mathematics reads this as Markdown, so nothing in it may open a tag or a link.
+        latex = re.sub(r"<(?=\S)", "< ", block.latex).replace("](", "] (").replace("$$", r"\$\$")
+        return f"$$\n{'{}' * bool(re.match(r'[#>+*=~`-]|[0-9]+[.)] ', latex))}{latex}\n$$"
+    picture = [f"![]({block.image})"] if block.image else []
+    return "\n\n".join(filter(None, [*picture, at_line_start(styled(block))]))
+
+
+def _table(cells: Sequence[Cell]) -> str:
+    if has_spans(cells):
+        return "\n".join(["<table>", *html_rows(cells), "</table>"])
+    head, *body = pipe_rows(cells)
+    return "\n".join([head, "|" + " --- |" * len(as_rows(cells)[0]), *body])
+
+
+def pipe_rows(cells: Sequence[Cell]) -> list[str]:
+    return [f"| {' | '.join(map(inline, row))} |" for row in as_rows(cells)]
+
+
+def styled(block: Block) -> str:
+    text, position, out = block.text, 0, []
+    for span in block.spans or ():
+        inner = text[span.start : span.end]
+        start, end = span.start + len(inner) - len(inner.lstrip()), span.start + len(inner.rstrip())
+        if start < end:
+            free = start > position or not start  # marks that touch each other would merge
+            before = _between(text, position, start)
+            out += [re.sub("!$", r"\\!", before), _marked(text, start, end, span, free)]
+            position = end
+    return "".join(out) + _between(text, position, len(text))
+
+
+def _between(text: str, start: int, end: int) -> str:
+    """A part, escaped as it would be within the whole."""
+    part = inline(text[start:end])
+    if (start, end) == (0, len(text)):
+        return part
+    part = re.sub(r"<(?=\S*$)", "&lt;", part)
+    return re.sub(r"(?<!\\)\$", r"\\$", part) if text.count("$") > 1 else part
+
+
+def _marked(text: str, start: int, end: int, span: Span, free: bool) -> str:
+    inner = text[start:end]
+    out = _between(text, start, end)
+    if "code" in span.styles:
+        out = f"`{inner}`" if free and "`" not in inner and "<" not in inner else f"<code>{out}</code>"
+    if "superscript" in span.styles:
+        out = out.join(_SUPERSCRIPT)
+    if address := safe_address(span.link):
+        out = f"[{out}]({address})"
+    stars = "*" * (2 * ("bold" in span.styles) + ("italic" in span.styles))
+    if not stars or not any(character.isalnum() for character in inner):
+        return out
+    # Stars count as emphasis only with a letter on their inner side, or none on their outer side.
+    opens = out[0].isalnum() or not text[start - 1 : start].strip()
+    closes = out[-1].isalnum() or text[end : end + 1] in " .,;:!?)"
+    if free and opens and closes:
+        return f"{stars}{out}{stars}"
+    out = f"<em>{out}</em>" if "italic" in span.styles else out
+    return f"<strong>{out}</strong>" if "bold" in span.styles else out
