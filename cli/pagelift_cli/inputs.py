@@ -15,7 +15,9 @@ from pagelift.sources.size import spool
 _STDIN = ("-", "/dev/stdin")
 
 
-def gather(names: Sequence[str], files_from: str | None, output: Path | None, scratch: Path, limits: Limits) -> Found:
+def gather(
+    names: Sequence[str], files_from: str | None, output: Path | None, scratch: Path, limits: Limits
+) -> Found:
     """Piped documents are copied into `scratch`, since workers need to seek in them."""
     if not names and files_from is None:
         raise ConfigError("no input: give files, folders, or - for standard input")
@@ -34,14 +36,20 @@ def gather(names: Sequence[str], files_from: str | None, output: Path | None, sc
                 problem = None
             except OSError as error:
                 problem = error.strerror
-            given.append(Input(str(copy), "stdin" if name in _STDIN else printable(Path(name).name), problem, True))
+            given.append(
+                Input(str(copy), "stdin" if name in _STDIN else printable(Path(name).name), problem, True)
+            )
         elif not name:
             raise ConfigError("an input's name is empty")
         else:
             given.append(name)
     given += _listed(files_from) if files_from is not None else []
-    if output and any(isinstance(name, str) and os.path.realpath(name) == os.path.realpath(output) for name in given):
-        raise ConfigError(f"{output} is both an input and the output; write to another folder, such as {output / 'out'}")
+    if output and any(
+        isinstance(name, str) and os.path.realpath(name) == os.path.realpath(output) for name in given
+    ):
+        raise ConfigError(
+            f"{output} is both an input and the output; write to another folder, such as {output / 'out'}"
+        )
     return find_inputs(given, output)
 
 

@@ -16,8 +16,12 @@ if TYPE_CHECKING:
 
 _TIMEOUT = 600.0
 _STYLE = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
-app = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True, context_settings=_STYLE)
-models = typer.Typer(rich_markup_mode=None, no_args_is_help=True, help="List models, or download them ahead of time.")
+app = typer.Typer(
+    rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True, context_settings=_STYLE
+)
+models = typer.Typer(
+    rich_markup_mode=None, no_args_is_help=True, help="List models, or download them ahead of time."
+)
 app.add_typer(models, name="models")
 
 
@@ -29,7 +33,9 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def main(
-    _: Annotated[bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")] = False,
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
 ) -> None:
     """Parse PDFs and images into JSON and Markdown: layout, text, tables and reading order.
 
@@ -53,13 +59,21 @@ def parse(
         list[str] | None, typer.Argument(metavar="INPUT...", help="Files, folders, or - for standard input.")
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("-o", "--output", metavar="DIR", help="Write files here, not to standard output.")
+        Path | None,
+        typer.Option("-o", "--output", metavar="DIR", help="Write files here, not to standard output."),
     ] = None,
     formats: Annotated[
         str | None,
-        typer.Option("-f", "--format", metavar="LIST", help="Of json,md,html,csv,overlay.  [default: md; with -o json,md]"),
+        typer.Option(
+            "-f",
+            "--format",
+            metavar="LIST",
+            help="Of json,md,html,csv,overlay.  [default: md; with -o json,md]",
+        ),
     ] = None,
-    pages: Annotated[str | None, typer.Option(metavar="LIST", help="Pages to parse, such as 1-3,7,10-.")] = None,
+    pages: Annotated[
+        str | None, typer.Option(metavar="LIST", help="Pages to parse, such as 1-3,7,10-.")
+    ] = None,
     password: Annotated[
         str | None, typer.Option(envvar="PAGELIFT_PASSWORD", metavar="TEXT", help="For encrypted PDFs.")
     ] = None,
@@ -85,7 +99,9 @@ def parse(
     """
     from pagelift_cli.parse import Options, run_parse
 
-    options = Options(inputs or [], output, formats, pages, password, files_from, workers, page_timeout, force, cluster)
+    options = Options(
+        inputs or [], output, formats, pages, password, files_from, workers, page_timeout, force, cluster
+    )
     raise typer.Exit(run_parse(keeping_headers(settings, keep_headers), options))
 
 
@@ -116,7 +132,9 @@ def list_models(settings: "Settings", as_json: AsJson = False) -> None:
 @with_pipeline
 def pull(
     settings: "Settings",
-    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="[default: the pipeline's]")] = None,
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME]...", help="[default: the pipeline's]")
+    ] = None,
 ) -> None:
     """Download official models from huggingface.co, or from the mirror in HF_ENDPOINT.
 
@@ -161,7 +179,11 @@ def schema() -> None:
 
     from pagelift.page import Page
 
-    print(json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **Page.model_json_schema()}, indent=2))
+    print(
+        json.dumps(
+            {"$schema": "https://json-schema.org/draft/2020-12/schema", **Page.model_json_schema()}, indent=2
+        )
+    )
 
 
 @app.command()
@@ -175,7 +197,9 @@ def serve(
     ] = None,
     max_upload: Annotated[str, typer.Option(metavar="SIZE", help="The largest file.")] = "100MB",
     max_pages: Annotated[int, typer.Option(min=1, metavar="N", help="The most pages in a request.")] = 200,
-    max_queue: Annotated[int, typer.Option(min=0, metavar="N", help="Requests that may wait for a worker.")] = 16,
+    max_queue: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Requests that may wait for a worker.")
+    ] = 16,
     keep_headers: KeepHeaders = False,
     workers: Workers = None,
     page_timeout: PageTimeout = _TIMEOUT,

@@ -17,7 +17,9 @@ from pagelift_cli.tables import print_table
 
 def show_models(settings: Settings, as_json: bool) -> None:
     store = ModelStore(settings)
-    entries: list[dict[str, object]] = [{"stage": "layout", "model": PYMUPDF, "status": "built in", "path": None}]
+    entries: list[dict[str, object]] = [
+        {"stage": "layout", "model": PYMUPDF, "status": "built in", "path": None}
+    ]
     listed = set()
     for stage in STAGES:
         if settings.stages[stage].model == PYMUPDF:
@@ -29,22 +31,30 @@ def show_models(settings: Settings, as_json: bool) -> None:
         listed.add(folder)
     for folder in store.everything():
         if folder not in listed:
-            entries.append({"stage": None, "model": folder.path.name, "status": "here", "path": str(folder.path)})
+            entries.append(
+                {"stage": None, "model": folder.path.name, "status": "here", "path": str(folder.path)}
+            )
     if as_json:
         print(json.dumps(entries, indent=2))
     else:
-        print_table([["STAGE", "MODEL", "STATUS", "PATH"], *([str(v or "-") for v in e.values()] for e in entries)])
+        print_table(
+            [["STAGE", "MODEL", "STATUS", "PATH"], *([str(v or "-") for v in e.values()] for e in entries)]
+        )
 
 
 def pull_models(settings: Settings, names: Sequence[str]) -> None:
     has_gpu, failures = bool(choose_gpus(settings)), list[str]()
     stages = [stage for stage in settings.stages_in_use() if settings.stages[stage].model != PYMUPDF]
     # A model given by name is fetched in the format that the run's own backend reads.
-    wanted: list[tuple[StageName, str | None]] = [("det", name) for name in names] or [(s, None) for s in stages]
+    wanted: list[tuple[StageName, str | None]] = [("det", name) for name in names] or [
+        (s, None) for s in stages
+    ]
     with display.progress():
         for stage, name in wanted:
             on_gpu = runs_on_gpu(settings, stage, has_gpu)
-            formats = runtimes.formats_of(runtimes.candidates(settings.backend_of(stage), on_gpu, settings.precision_of(stage)))
+            formats = runtimes.formats_of(
+                runtimes.candidates(settings.backend_of(stage), on_gpu, settings.precision_of(stage))
+            )
             try:
                 folder = ModelStore(settings).get(stage, formats, name=name)[0]
             except ModelMissingError as error:
@@ -54,4 +64,6 @@ def pull_models(settings: Settings, names: Sequence[str]) -> None:
             else:
                 display.say(f"{folder.path.name} is in {folder.path}")
     if failures:
-        raise UnavailableError("\n".join([*(text.partition(". ")[0] for text in failures[:-1]), failures[-1]]))
+        raise UnavailableError(
+            "\n".join([*(text.partition(". ")[0] for text in failures[:-1]), failures[-1]])
+        )

@@ -17,7 +17,8 @@ def _option(*names: str, metavar: str | None = None, help: str) -> Any:
 
 
 Workers = Annotated[
-    int | None, typer.Option("-j", "--workers", min=1, metavar="N", help="Worker processes.  [default: one per core]")
+    int | None,
+    typer.Option("-j", "--workers", min=1, metavar="N", help="Worker processes.  [default: one per core]"),
 ]
 PageTimeout = Annotated[
     float, typer.Option(min=0, metavar="SECONDS", help="Kill a page that takes longer; 0 for no limit.")
@@ -30,22 +31,35 @@ AsJson = Annotated[bool, _option("--json", help="Print JSON.")]
 
 def _pipeline(
     config: Annotated[
-        str | None, _option("-c", "--config", metavar="FILE|PRESET", help="YAML, ours or PaddleX's; default or paddle.")
+        str | None,
+        _option("-c", "--config", metavar="FILE|PRESET", help="YAML, ours or PaddleX's; default or paddle."),
     ] = None,
-    model: Annotated[list[str] | None, _option(metavar="STAGE=NAME|DIR", help="A stage's model. Repeatable.")] = None,
+    model: Annotated[
+        list[str] | None, _option(metavar="STAGE=NAME|DIR", help="A stage's model. Repeatable.")
+    ] = None,
     backend: Annotated[
         list[str] | None,
         _option(metavar="[STAGE=]NAME", help="auto, paddle, onnxruntime, openvino or tensorrt. Repeatable."),
     ] = None,
     shape: Annotated[
         list[str] | None,
-        _option(metavar="STAGE=MIN:OPT:MAX", help="Input sizes, as in det=1x3x32x32:1x3x1024x768:1x3x1280x1280."),
+        _option(
+            metavar="STAGE=MIN:OPT:MAX", help="Input sizes, as in det=1x3x32x32:1x3x1024x768:1x3x1280x1280."
+        ),
     ] = None,
-    precision: Annotated[list[str] | None, _option(metavar="[STAGE=]NAME", help="fp32, fp16 or bf16.")] = None,
-    device: Annotated[str | None, _option("--device", metavar="DEVICE", help="auto, cpu, gpu or gpu:0,1.")] = None,
-    gpu_memory: Annotated[str | None, _option(metavar="SIZE", help="A ceiling for each GPU, such as 4GB.")] = None,
+    precision: Annotated[
+        list[str] | None, _option(metavar="[STAGE=]NAME", help="fp32, fp16 or bf16.")
+    ] = None,
+    device: Annotated[
+        str | None, _option("--device", metavar="DEVICE", help="auto, cpu, gpu or gpu:0,1.")
+    ] = None,
+    gpu_memory: Annotated[
+        str | None, _option(metavar="SIZE", help="A ceiling for each GPU, such as 4GB.")
+    ] = None,
     ocr: Annotated[str | None, _option(metavar="WHEN", help="auto, always or never.")] = None,
-    lang: Annotated[str | None, _option(metavar="CODE", help="The language of scans, such as ru or ko.")] = None,
+    lang: Annotated[
+        str | None, _option(metavar="CODE", help="The language of scans, such as ru or ko.")
+    ] = None,
     assignments: Annotated[
         list[str] | None, _option("--set", metavar="KEY=VALUE", help="Any YAML key, dotted. Repeatable.")
     ] = None,
@@ -57,14 +71,21 @@ def _pipeline(
     ] = None,
     offline: Annotated[bool, _option("--offline", help="Download nothing.")] = False,
     quiet: Annotated[bool, _option("-q", "--quiet", help="Print only errors and warnings.")] = False,
-    verbose: Annotated[bool, _option("-v", "--verbose", help="Print timings, tracebacks and libraries' output.")] = False,
+    verbose: Annotated[
+        bool, _option("-v", "--verbose", help="Print timings, tracebacks and libraries' output.")
+    ] = False,
 ) -> "Settings":
     from pagelift.config.flags import flag_layers
     from pagelift.config.load import load_settings
     from pagelift_cli import display
 
     display.start(quiet, verbose)
-    per_stage = {"model": model or [], "backend": backend or [], "shape": shape or [], "precision": precision or []}
+    per_stage = {
+        "model": model or [],
+        "backend": backend or [],
+        "shape": shape or [],
+        "precision": precision or [],
+    }
     plain = {"device": device, "gpu_memory": gpu_memory, "ocr": ocr, "lang": lang, "offline": offline or None}
     folders = {"models_dir": models_dir, "cache_dir": cache_dir}
     return load_settings(config, flag_layers(per_stage, {**plain, **folders}, assignments or []))

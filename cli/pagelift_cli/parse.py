@@ -45,7 +45,10 @@ class Options:
 
 def run_parse(settings: Settings, options: Options) -> int:
     """Returns the exit status."""
-    formats, selection = _formats(options), PageSelection(options.pages) if options.pages is not None else None
+    formats, selection = (
+        _formats(options),
+        PageSelection(options.pages) if options.pages is not None else None,
+    )
     results, timeout, verbose = _private_stdout(), options.page_timeout or None, display.is_verbose()
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pagelift-")))
@@ -53,7 +56,9 @@ def run_parse(settings: Settings, options: Options) -> int:
         if options.cluster:
             from pagelift.batch.cluster import cluster_pool
 
-            pool = stack.enter_context(cluster_pool(options.cluster, settings, options.workers, timeout, verbose))
+            pool = stack.enter_context(
+                cluster_pool(options.cluster, settings, options.workers, timeout, verbose)
+            )
         else:
             pool = stack.enter_context(local_pool(settings, options.workers, timeout, verbose))
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that all is tidied up
@@ -66,7 +71,9 @@ def run_parse(settings: Settings, options: Options) -> int:
         else:
             steps = to_stream(tally, pool, request, settings, next(iter(formats)), results)
         try:
-            _follow(stack.enter_context(closing(steps)), tally, quietly=not options.output and results.isatty())
+            _follow(
+                stack.enter_context(closing(steps)), tally, quietly=not options.output and results.isatty()
+            )
         except BrokenPipeError:  # the reader has all that it wants
             with suppress(BrokenPipeError):
                 results.close()
@@ -124,7 +131,9 @@ def _count(number: int, noun: str) -> str:
 def _summarise(tally: Tally, output: Path | None) -> None:
     if not tally.inputs:
         log.warning("no PDFs or images were found")
-    parts = [f"Parsed {_count(tally.parsed, 'page')} of {_count(len(tally.inputs), 'file')} in {tally.seconds:.1f} s"]
+    parts = [
+        f"Parsed {_count(tally.parsed, 'page')} of {_count(len(tally.inputs), 'file')} in {tally.seconds:.1f} s"
+    ]
     parts += [f"kept {_count(tally.kept, 'finished page')}"] * bool(tally.kept)
     parts += [f"{_count(tally.files_failed, 'file')} had errors"] * bool(tally.files_failed)
     parts += [f"skipped {_count(tally.skipped, 'other file')}"] * bool(tally.skipped)
@@ -134,6 +143,9 @@ def _summarise(tally: Tally, output: Path | None) -> None:
         for run, pages in sorted(tally.stages_run.items()):
             display.say(f"  {run} ({_count(pages, 'page')})")
         timings = sorted(tally.stage_seconds.items(), key=lambda entry: -entry[1])
-        display.say("Seconds per stage, over all workers: " + ", ".join(f"{name} {time:.2f}" for name, time in timings))
+        display.say(
+            "Seconds per stage, over all workers: "
+            + ", ".join(f"{name} {time:.2f}" for name, time in timings)
+        )
     elif ways:
         display.say(f"Ran on {'; '.join(ways)}.")

@@ -19,7 +19,11 @@ _FAILURES_NAMED = 20
 
 
 def parse(
-    path: str | os.PathLike[str], config: Config = None, *, pages: str | None = None, password: str | None = None
+    path: str | os.PathLike[str],
+    config: Config = None,
+    *,
+    pages: str | None = None,
+    password: str | None = None,
 ) -> Iterator[Page]:
     """Yield the pages of a file, or of every document below a folder, in order.
 

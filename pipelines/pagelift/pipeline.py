@@ -57,7 +57,9 @@ def parse_page(document: Document, number: int, name: str, models: PageModels) -
     settled = _seals(sheet, regions, models) if models.settings.stages.seal.enabled else []
     with models.timed("structure"):
         settled += _tables(sheet, regions, models) if models.settings.stages.table.enabled else []
-        drafts = assemble(sheet.lines, regions, sheet.pictures, settled, sheet.canvas.bounds, document.outline, number)
+        drafts = assemble(
+            sheet.lines, regions, sheet.pictures, settled, sheet.canvas.bounds, document.outline, number
+        )
         drafts += [Draft("footer", line.box, [line]) for line in sheet.watermarks]
     for draft in drafts if models.settings.stages.formula.enabled else ():
         if draft.kind == "formula":
@@ -83,7 +85,12 @@ def parse_page(document: Document, number: int, name: str, models: PageModels) -
             warnings=sheet.warnings,
         )
     flat = sheet.unwarped
-    return Parsed(page, source.canvas if flat is None else ImageCanvas(flat, flat.shape[1] / bounds.width), sheet, drafts)
+    return Parsed(
+        page,
+        source.canvas if flat is None else ImageCanvas(flat, flat.shape[1] / bounds.width),
+        sheet,
+        drafts,
+    )
 
 
 def _read(source: SourcePage, models: PageModels) -> Sheet:
@@ -101,7 +108,9 @@ def _regions(sheet: Sheet, models: PageModels) -> list[Region]:
     if not settings.enabled or not (sheet.lines or sheet.pictures):
         return []
     scanned = sheet.text_page is None and models.settings.reads_pixels and settings.model != PYMUPDF
-    if settings.paddle_named or (scanned and models.can_have("layout", "PyMuPDF's layout model is used instead")):
+    if settings.paddle_named or (
+        scanned and models.can_have("layout", "PyMuPDF's layout model is used instead")
+    ):
         scale = _LAYOUT_SIDE / max(sheet.canvas.bounds[2:])
         with models.using("layout") as model:
             return find_regions(model, settings, sheet.canvas.draw(scale), scale)
@@ -134,7 +143,9 @@ def _tables(sheet: Sheet, regions: Sequence[Region], models: PageModels) -> list
 
 def _seals(sheet: Sheet, regions: Sequence[Region], models: PageModels) -> list[Draft]:
     labelled = [region.box for region in regions if region.kind == "seal"]
-    boxes = labelled + [box for box in find_stamps(sheet.preview) if all(box.share_in(b) < 0.5 for b in labelled)]
+    boxes = labelled + [
+        box for box in find_stamps(sheet.preview) if all(box.share_in(b) < 0.5 for b in labelled)
+    ]
     drafts = []
     for box in boxes:
         with models.using("rec") as recogniser, models.using("seal") as detector:
@@ -145,7 +156,9 @@ def _seals(sheet: Sheet, regions: Sequence[Region], models: PageModels) -> list[
             sheet.lines = [
                 line
                 for line in sheet.lines
-                if line.origin == "pdf" or line.box.share_in(box) < 0.8 or (line.score > 0.9 and not letters >= set(line.text))
+                if line.origin == "pdf"
+                or line.box.share_in(box) < 0.8
+                or (line.score > 0.9 and not letters >= set(line.text))
             ]
             drafts.append(Draft("seal", box, lines))
     return drafts

@@ -25,7 +25,13 @@ _T = TypeVar("_T")
 def entry_for(request: Request, backend: str, runtime_version: str) -> Path:
     """Named by all that an engine depends on. The runtimes' own keys leave out the weights or the range."""
     device = [request.gpu.name, request.gpu.driver] if request.gpu else [platform.machine()]
-    facts = [*map(_digest, request.files), str(request.shape.range), request.precision, runtime_version, *device]
+    facts = [
+        *map(_digest, request.files),
+        str(request.shape.range),
+        request.precision,
+        runtime_version,
+        *device,
+    ]
     key = hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:20]
     name = "".join(char if char.isalnum() or char in "-_" else "_" for char in request.model)
     return request.cache / "engines" / f"{name}-{backend}-{key}"

@@ -48,7 +48,9 @@ def find_gpus() -> list[Gpu]:
         chosen = []
         for word in filter(None, visible.replace(" ", "").split(",")):
             # A MIG instance is not listed, but it is a device of its own.
-            chosen += [r for r in rows if word == r[0] or r[1].startswith(word) or word.startswith("MIG-")][:1]
+            chosen += [r for r in rows if word == r[0] or r[1].startswith(word) or word.startswith("MIG-")][
+                :1
+            ]
         rows = chosen
     return [Gpu(index, row[2], row[3]) for index, row in enumerate(rows)]
 
@@ -57,7 +59,9 @@ def named_gpus(device: str) -> list[Gpu]:
     """The GPUs that `gpu` or `gpu:0,1` stands for."""
     gpus = find_gpus()
     if not gpus:
-        cause = driver_problem() or "nvidia-smi is not installed, lists none, or CUDA_VISIBLE_DEVICES hides them"
+        cause = (
+            driver_problem() or "nvidia-smi is not installed, lists none, or CUDA_VISIBLE_DEVICES hides them"
+        )
         raise UnavailableError(
             f"device {device}: no NVIDIA GPU was found ({cause}). Run `pagelift doctor`, or use --device cpu"
         )

@@ -17,8 +17,18 @@ from pagelift.config.settings import Backend, Settings
 from pagelift.models.folder import ModelFolder
 from pagelift.models.store import ModelStore
 
-_PACKAGES = ("onnxruntime", "onnxruntime-gpu", "openvino", "paddlepaddle", "paddlepaddle-gpu", "paddlex", "pymupdf")
-_PROVIDERS = "import pagelift.backends, json, onnxruntime; print(json.dumps(onnxruntime.get_available_providers()))"
+_PACKAGES = (
+    "onnxruntime",
+    "onnxruntime-gpu",
+    "openvino",
+    "paddlepaddle",
+    "paddlepaddle-gpu",
+    "paddlex",
+    "pymupdf",
+)
+_PROVIDERS = (
+    "import pagelift.backends, json, onnxruntime; print(json.dumps(onnxruntime.get_available_providers()))"
+)
 
 
 @dataclass(frozen=True)
@@ -39,14 +49,25 @@ def examine(settings: Settings) -> dict[str, Any]:
     return {
         "pagelift": __version__,
         "python": platform.python_version(),
-        "devices": {"cores": usable_cores(), "memory": usable_memory(), "gpus": [asdict(gpu) for gpu in gpus]},
-        "runtimes": {**{name: runtimes.version(name) for name in _PACKAGES}, "tensorrt": runtimes.tensorrt_version()},
+        "devices": {
+            "cores": usable_cores(),
+            "memory": usable_memory(),
+            "gpus": [asdict(gpu) for gpu in gpus],
+        },
+        "runtimes": {
+            **{name: runtimes.version(name) for name in _PACKAGES},
+            "tensorrt": runtimes.tensorrt_version(),
+        },
         "backends": {
             backend: {device: {"usable": cause is None, "cause": cause} for device, cause in causes.items()}
             for backend, causes in obstacles.items()
         },
         "models": [
-            {"name": folder.path.name, "path": str(folder.path), "backends": [b for b in usable if _reads(b, folder)]}
+            {
+                "name": folder.path.name,
+                "path": str(folder.path),
+                "backends": [b for b in usable if _reads(b, folder)],
+            }
             for folder in store.everything()
         ],
         "problems": [asdict(problem) for problem in find_problems(bool(gpus))],
@@ -63,10 +84,20 @@ def _reads(backend: Backend, folder: ModelFolder) -> bool:
 def find_problems(has_gpu: bool) -> list[Problem]:
     version, found = runtimes.version, []
     if cause := driver_problem():
-        found.append(Problem(f"the NVIDIA driver does not answer: {cause}", "reinstall it, then check with: nvidia-smi"))
+        found.append(
+            Problem(
+                f"the NVIDIA driver does not answer: {cause}", "reinstall it, then check with: nvidia-smi"
+            )
+        )
     if version("onnxruntime") and version("onnxruntime-gpu"):
-        state = "and the CPU build has won" if "CUDAExecutionProvider" not in _providers() else "so an upgrade breaks one"
-        found.append(Problem(f"onnxruntime and onnxruntime-gpu share one folder, {state}", runtimes.ORT_GPU_MEND))
+        state = (
+            "and the CPU build has won"
+            if "CUDAExecutionProvider" not in _providers()
+            else "so an upgrade breaks one"
+        )
+        found.append(
+            Problem(f"onnxruntime and onnxruntime-gpu share one folder, {state}", runtimes.ORT_GPU_MEND)
+        )
     elif has_gpu and not version("onnxruntime-gpu") and not version("paddlepaddle-gpu"):
         found.append(Problem("a GPU is present, but no runtime for it is installed", runtimes.ORT_GPU_MEND))
     paddle = version("paddlepaddle-gpu") or version("paddlepaddle") or ""
@@ -76,11 +107,17 @@ def find_problems(has_gpu: bool) -> list[Problem]:
     if paddle in ("3.3.0", "3.3.1"):
         found.append(Problem(f"Paddle {paddle} fails with oneDNN, so it runs slowly on the CPU", paddle_mend))
     if version("paddlepaddle") and (has_gpu or version("paddlepaddle-gpu")):
-        found.append(Problem("the CPU build of Paddle is installed, which can't use a GPU", runtimes.PADDLE_GPU_MEND))
+        found.append(
+            Problem("the CPU build of Paddle is installed, which can't use a GPU", runtimes.PADDLE_GPU_MEND)
+        )
     if (tensorrt := runtimes.tensorrt_version()) and not tensorrt.startswith("10."):
-        found.append(Problem(f"onnxruntime-gpu links TensorRT 10, not {tensorrt}", "pip install 'tensorrt-cu13<11'"))
+        found.append(
+            Problem(f"onnxruntime-gpu links TensorRT 10, not {tensorrt}", "pip install 'tensorrt-cu13<11'")
+        )
     if not has_libgl():
-        found.append(Problem("libGL is missing, so OpenCV does not load", "apt-get install libgl1 libglib2.0-0"))
+        found.append(
+            Problem("libGL is missing, so OpenCV does not load", "apt-get install libgl1 libglib2.0-0")
+        )
     return found
 
 

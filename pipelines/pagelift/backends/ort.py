@@ -36,7 +36,9 @@ class OrtEngine:
                 import tensorrt as _  # noqa: F401
             versions = f"{onnxruntime.__version__} {runtimes.tensorrt_version()}"
             entry = cache.entry_for(request, "tensorrt", versions)
-            self._session, self.state = cache.load_or_build(entry, lambda folder: _build_tensorrt(request, folder))
+            self._session, self.state = cache.load_or_build(
+                entry, lambda folder: _build_tensorrt(request, folder)
+            )
         else:
             self._session = _gpu_session(request, [(_CUDA, _cuda_options(request))])
         provider = self._session.get_providers()[0]

@@ -86,7 +86,9 @@ class PaddleEngine:
                 dropped.append(step[1])
         if first_error:
             cause = brief(first_error, 120)
-            log.warning("Paddle runs %s without %s, after: %s", self._request.model, ", ".join(dropped), cause)
+            log.warning(
+                "Paddle runs %s without %s, after: %s", self._request.model, ", ".join(dropped), cause
+            )
             self._remember(mode)
         return outputs
 
@@ -95,7 +97,11 @@ class PaddleEngine:
         config = inference.Config(*map(os.fspath, request.files))
         config.disable_glog_info()
         if request.gpu:
-            kind = inference.PrecisionType.Half if request.precision == "fp16" else inference.PrecisionType.Float32
+            kind = (
+                inference.PrecisionType.Half
+                if request.precision == "fp16"
+                else inference.PrecisionType.Float32
+            )
             config.enable_use_gpu(_FIRST_POOL_MB, request.gpu.index, kind)
         else:
             config.disable_gpu()

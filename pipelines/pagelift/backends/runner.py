@@ -42,7 +42,9 @@ class Runner:
     @property
     def record(self) -> StageRun:
         engine = self.engine
-        return StageRun(model=self._model, backend=engine.backend, device=engine.device, precision=engine.precision)
+        return StageRun(
+            model=self._model, backend=engine.backend, device=engine.device, precision=engine.precision
+        )
 
     def __call__(self, x: Sequence[Array]) -> list[Array]:
         """`x` holds the inputs in the order of their names."""
@@ -50,7 +52,9 @@ class Runner:
         for name, array in feed.items():
             low, _, high = self._bounds[name]
             if not all(a <= side <= b for a, side, b in zip(low, array.shape, high, strict=True)):
-                raise InputError(f"{self._stage}: {show_shape(array.shape)} is outside the range {self.range}")
+                raise InputError(
+                    f"{self._stage}: {show_shape(array.shape)} is outside the range {self.range}"
+                )
         return self._run(feed)
 
     def _run(self, feed: dict[str, Array]) -> list[Array]:
@@ -69,7 +73,9 @@ class Runner:
                     ) from error
             self._batch_limit = count // 2
         step = self._batch_limit
-        batches = ({name: array[at : at + step] for name, array in feed.items()} for at in range(0, count, step))
+        batches = (
+            {name: array[at : at + step] for name, array in feed.items()} for at in range(0, count, step)
+        )
         return [np.concatenate(parts) for parts in zip(*map(self._run, batches), strict=True)]
 
     def warm(self) -> None:

@@ -48,9 +48,17 @@ def tensorrt_version() -> str | None:
 def obstacle(backend: Backend, on_gpu: bool, precision: Precision = "fp32") -> str | None:
     """Why a backend can't run on a kind of device, with the mend; None if it should."""
     if (backend, on_gpu) not in _PRECISIONS:
-        return "it runs only on the CPU; use --device cpu" if on_gpu else "it needs an NVIDIA GPU; see `pagelift doctor`"
+        return (
+            "it runs only on the CPU; use --device cpu"
+            if on_gpu
+            else "it needs an NVIDIA GPU; see `pagelift doctor`"
+        )
     if precision not in _PRECISIONS[backend, on_gpu]:
-        able = [f"{name} on {'a GPU' if gpu else 'the CPU'}" for (name, gpu), p in _PRECISIONS.items() if precision in p]
+        able = [
+            f"{name} on {'a GPU' if gpu else 'the CPU'}"
+            for (name, gpu), p in _PRECISIONS.items()
+            if precision in p
+        ]
         return f"it has no {precision} on this device; use --precision fp32, or {' or '.join(able)}"
     if backend == "openvino":
         return None if version("openvino") else "it is not installed; run: pip install openvino"
@@ -59,7 +67,9 @@ def obstacle(backend: Backend, on_gpu: bool, precision: Precision = "fp32") -> s
         mend = PADDLE_GPU_MEND if on_gpu else PADDLE_MEND
         if not found:
             return f"paddlepaddle{'-gpu' if on_gpu else ''} is not installed; run: {mend}"
-        return f"Paddle {found} is too old for official models; run: {mend}" if found.startswith("2.") else None
+        return (
+            f"Paddle {found} is too old for official models; run: {mend}" if found.startswith("2.") else None
+        )
     if on_gpu and not version("onnxruntime-gpu"):
         return f"onnxruntime-gpu is not installed; run: {ORT_GPU_MEND}"
     return None

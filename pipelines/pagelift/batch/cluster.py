@@ -28,7 +28,11 @@ from pagelift.sources.size import check_size
 
 log = logging.getLogger(__name__)
 
-_ENVIRONMENT = {"RAY_USAGE_STATS_ENABLED": "0", "ORT_DISABLE_TELEMETRY": "1", "OPENVINO_TELEMETRY_OPTOUT": "1"}
+_ENVIRONMENT = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "ORT_DISABLE_TELEMETRY": "1",
+    "OPENVINO_TELEMETRY_OPTOUT": "1",
+}
 _ATTEMPTS = 3  # a page that has taken down this many nodes is the cause
 _PATIENCE = 120  # seconds to wait for a place on the cluster, when none is ours
 
@@ -46,7 +50,9 @@ class _Actor:
     def ready(self) -> None:
         """Answers once Ray has found the actor a place."""
 
-    def call(self, task: Task, timeout: float | None, key: str | None, content: list[Any]) -> tuple[object, list[Notice]]:
+    def call(
+        self, task: Task, timeout: float | None, key: str | None, content: list[Any]
+    ) -> tuple[object, list[Notice]]:
         import ray
 
         try:
@@ -77,7 +83,9 @@ class _Actor:
 class _Cluster:
     """Hands each task to an actor that has a place. Serves as every one of the pool's workers."""
 
-    def __init__(self, ray: Any, settings: Settings, count: int, options: dict[str, float], verbose: bool) -> None:
+    def __init__(
+        self, ray: Any, settings: Settings, count: int, options: dict[str, float], verbose: bool
+    ) -> None:
         sharers = round(1 / options["num_gpus"]) if options["num_gpus"] else 1
         self._ray, self._settings, self._closed = ray, settings, False
         self._create = lambda: ray.remote(_Actor).options(**options).remote(settings, sharers, verbose)
@@ -182,7 +190,9 @@ def cluster_pool(
         count = workers or (min(cores, 2 * gpus) if gpus else cores)
         options = {"num_cpus": 1, "num_gpus": 1 / -(-count // gpus) if gpus else 0}
         # Ray shows each actor its own GPU, as number 0.
-        settings = settings.model_copy(update={"device": settings.device.partition(":")[0] if gpus else "cpu"})
+        settings = settings.model_copy(
+            update={"device": settings.device.partition(":")[0] if gpus else "cpu"}
+        )
         with Pool([_Cluster(ray, settings, count, options, verbose)] * count, count, timeout) as pool:
             yield pool
     finally:
@@ -201,7 +211,15 @@ def _connect(address: str, verbose: bool) -> Any:
         if port.isdigit():  # Ray itself would try for many minutes
             socket.create_connection((host.strip("[]"), int(port)), timeout=5).close()
         level = logging.INFO if verbose else logging.ERROR
-        ray.init(address, logging_level=level, log_to_driver=verbose, runtime_env={"env_vars": _ENVIRONMENT}, **options)
+        ray.init(
+            address,
+            logging_level=level,
+            log_to_driver=verbose,
+            runtime_env={"env_vars": _ENVIRONMENT},
+            **options,
+        )
     except Exception as error:
-        raise UnavailableError(f"the Ray cluster at {address} can't be reached: {brief(error, 150)}") from error
+        raise UnavailableError(
+            f"the Ray cluster at {address} can't be reached: {brief(error, 150)}"
+        ) from error
     return ray

@@ -91,7 +91,11 @@ class OutputFolder:
 
     def _is_free(self, name: str, item: Input) -> bool:
         parts = PurePosixPath(name).parts
-        if not parts or parts[0].lower() in (REPORT, STATE_FOLDER) or self.state_of(name).name in self._claimed:
+        if (
+            not parts
+            or parts[0].lower() in (REPORT, STATE_FOLDER)
+            or self.state_of(name).name in self._claimed
+        ):
             return False
         places = (self.root.joinpath(*parts[: depth + 1]) for depth in range(len(parts)))
         if any(len(part.encode()) > 255 for part in parts) or any(os.path.isfile(place) for place in places):  # noqa: PTH113

@@ -35,7 +35,9 @@ def page_files(parsed: Parsed, formats: Collection[Format], keep_headers: bool) 
             files[f"tables/{stem}-{number}.csv"] = as_csv(cells)
     if "overlay" in formats or "html" in formats:
         short, long = sorted((page.width, page.height))
-        picture = Image.fromarray(parsed.shown.draw(min(max(_PICTURE_SIDE / long, 500 / short), 16000 / long)))
+        picture = Image.fromarray(
+            parsed.shown.draw(min(max(_PICTURE_SIDE / long, 500 / short), 16000 / long))
+        )
         if "overlay" in formats:
             files[f"{stem}-overlay.png"] = _encoded(draw_overlay(page, picture), "PNG")
         if "html" in formats:

@@ -69,13 +69,18 @@ class Pool:
 
 
 def local_pool(
-    settings: Settings, workers: int | None = None, timeout: float | None = DEFAULT_TIMEOUT, verbose: bool = False
+    settings: Settings,
+    workers: int | None = None,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    verbose: bool = False,
 ) -> Pool:
     """Raises UnavailableError if the settings ask for a backend or device that can't run here."""
     gpus, cores = choose_gpus(settings), usable_cores()
     fitting = max(1, min(cores, usable_memory() // _MEMORY_PER_WORKER))
     count = workers or (max(len(gpus), min(fitting, _WORKERS_PER_GPU * len(gpus))) if gpus else fitting)
-    return Pool([ProcessWorker(Setup(settings, seat, verbose)) for seat in seats(gpus, count)], cores, timeout)
+    return Pool(
+        [ProcessWorker(Setup(settings, seat, verbose)) for seat in seats(gpus, count)], cores, timeout
+    )
 
 
 def seats(gpus: Sequence[Gpu], count: int) -> list[Seat]:

@@ -41,11 +41,15 @@ def warm_stages(settings: Settings, pool: Pool, stages: Sequence[StageName]) -> 
         except ModelMissingError as error:
             if not settings.can_do_without(stage):
                 raise
-            log.log(logging.INFO if settings.models_dir else logging.WARNING, "%s does without: %s", stage, error)
+            log.log(
+                logging.INFO if settings.models_dir else logging.WARNING, "%s does without: %s", stage, error
+            )
         except WorkerDiedError as error:
             raise _died_loading(stage, error) from error
     return ready
 
 
 def _died_loading(stage: StageName, error: WorkerDiedError) -> UnavailableError:
-    return UnavailableError(f"{stage}: while its model was loading, {error}. Choose another --backend {stage}=NAME")
+    return UnavailableError(
+        f"{stage}: while its model was loading, {error}. Choose another --backend {stage}=NAME"
+    )

@@ -54,7 +54,9 @@ class ProcessWorker:
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
             status = self._stop(patience=1)
             if alarm.rang:
-                raise PageTimeoutError(f"timed out after {timeout:g} s; allow more with --page-timeout") from None
+                raise PageTimeoutError(
+                    f"timed out after {timeout:g} s; allow more with --page-timeout"
+                ) from None
             raise WorkerDiedError(_cause_of_death(status)) from None
         finally:
             alarm.set(False)

@@ -88,7 +88,9 @@ class DocumentFiles:
             self._output.write(self._folder / name, (piece.encode(errors="replace") for piece in pieces))
 
     def _documents(self) -> list[str]:
-        return [name for kind, name in (("md", DOCUMENT_MD), ("html", DOCUMENT_HTML)) if kind in self._job.formats]
+        return [
+            name for kind, name in (("md", DOCUMENT_MD), ("html", DOCUMENT_HTML)) if kind in self._job.formats
+        ]
 
     def _pages(self) -> Iterator[Page | Missing]:
         for number in sorted(self._finished | self._failed.keys()):
@@ -117,7 +119,9 @@ class DocumentFiles:
 
     def _is_whole(self, number: int, receipt: Receipt) -> bool:
         try:
-            intact = all(zlib.crc32(self._path(number, n).read_bytes()) == crc for n, crc in receipt.files.items())
+            intact = all(
+                zlib.crc32(self._path(number, n).read_bytes()) == crc for n, crc in receipt.files.items()
+            )
         except OSError:
             return False
         return intact and self._job.formats <= set(receipt.formats)

@@ -44,7 +44,9 @@ class Tally:
     def __init__(self, found: Found) -> None:
         self.inputs = {item: InputReport(source=item.name, path=item.label) for item in found.inputs}
         self.skipped = found.skipped
-        self.files_done = self.files_failed = self.parsed = self.kept = self.pages_failed = self.exit_status = 0
+        self.files_done = self.files_failed = self.parsed = self.kept = self.pages_failed = (
+            self.exit_status
+        ) = 0
         self.stage_seconds: dict[str, float] = {}
         self.stages_run = Counter[str]()
         self._pages_known = self._files_known = 0
@@ -75,7 +77,9 @@ class Tally:
             _add_up(entry.stage_seconds, step.done.seconds)
             _add_up(self.stage_seconds, step.done.seconds)
             runs = step.done.page.stages.items()
-            self.stages_run.update(f"{stage}: {r.model} on {r.backend}, {r.device}, {r.precision}" for stage, r in runs)
+            self.stages_run.update(
+                f"{stage}: {r.model} on {r.backend}, {r.device}, {r.precision}" for stage, r in runs
+            )
         if step.error:
             entry.errors.append(Failure(page=step.number, message=str(step.error)))
             self.pages_failed += step.number is not None

@@ -28,14 +28,20 @@ Steps = Generator[Step, None, None]
 _INCIDENTAL = {"cache_dir", "offline", "limits", "gpu_memory", "models_dir"}
 
 
-def to_stream(tally: Tally, pool: Pool, request: Request, settings: Settings, kind: Format, out: BinaryIO) -> Steps:
+def to_stream(
+    tally: Tally, pool: Pool, request: Request, settings: Settings, kind: Format, out: BinaryIO
+) -> Steps:
     """Pages in order, each as soon as its turn has come."""
     started = False
     for step in run_jobs((Job(item, item.name) for item in tally.inputs), pool, request):
         tally.add(step)
         if step.done:
             page = step.done.page
-            text = page.model_dump_json() + "\n" if kind == "json" else page_markdown(page, settings.output.keep_headers)
+            text = (
+                page.model_dump_json() + "\n"
+                if kind == "json"
+                else page_markdown(page, settings.output.keep_headers)
+            )
             if text.strip():
                 _emit(out, "\n" * (started and kind == "md") + text)
                 started = True
@@ -53,7 +59,13 @@ def _emit(out: BinaryIO, text: str) -> None:
 
 
 def to_folder(
-    tally: Tally, pool: Pool, request: Request, settings: Settings, formats: frozenset[Format], root: Path, force: bool
+    tally: Tally,
+    pool: Pool,
+    request: Request,
+    settings: Settings,
+    formats: frozenset[Format],
+    root: Path,
+    force: bool,
 ) -> Steps:
     """Pages as they finish. The report is written however the run ends."""
     documents: dict[Job, DocumentFiles] = {}
@@ -91,7 +103,12 @@ def fingerprint(settings: Settings) -> str:
     for stage in settings.stages_in_use():
         # Downloads are left out: they arrive during a run, and a name always means the same model.
         if settings.models_dir or Path(settings.stages[stage].model).is_absolute():
-            files = (file for folder in store.at_hand(stage) for file in sorted(folder.path.glob("inference.*")))
-            weights += [(file.parent.name, file.name, file.stat().st_size, int(file.stat().st_mtime)) for file in files]
+            files = (
+                file for folder in store.at_hand(stage) for file in sorted(folder.path.glob("inference.*"))
+            )
+            weights += [
+                (file.parent.name, file.name, file.stat().st_size, int(file.stat().st_mtime))
+                for file in files
+            ]
     facts = [__version__, settings.model_dump(mode="json", exclude=_INCIDENTAL), weights]
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()

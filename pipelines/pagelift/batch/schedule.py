@@ -59,7 +59,9 @@ class Request:
 Plan = Callable[[Job, Sequence[int]], Sequence[int]]
 
 
-def run_jobs(jobs: Iterable[Job], pool: Pool, request: Request, plan: Plan = lambda _, pages: pages) -> Iterator[Step]:
+def run_jobs(
+    jobs: Iterable[Job], pool: Pool, request: Request, plan: Plan = lambda _, pages: pages
+) -> Iterator[Step]:
     """`plan` is told a job's selected pages once it is open, and says which of them to parse."""
     schedule = _Schedule(iter(jobs), pool, request, plan)
     try:
@@ -107,7 +109,10 @@ class _Schedule:
                 problem, task = job.input.problem, Open(job.input.path, request.password)
                 self._opening[_settled(InputError(problem)) if problem else self._pool.submit(task)] = job
             if (job := self._current) and job.opened and job.waiting:
-                number, threads = job.waiting.popleft(), self._pool.threads_for(job.selected if request.single else None)
+                number, threads = (
+                    job.waiting.popleft(),
+                    self._pool.threads_for(job.selected if request.single else None),
+                )
                 file = Open(job.input.path, request.password)
                 page = Parse(file, job.opened.stamp, job.name, number, job.formats, threads, request.settings)
                 self._running[self._pool.submit(page)] = job, number
@@ -123,7 +128,9 @@ class _Schedule:
             selected = selection.among(count) if selection else range(1, count + 1)
             error = job.opened.error
             if selection and not selected and not error:
-                error = InputError(f"has {count} page{'s' * (count != 1)}, and --pages {selection.text} names none of them")
+                error = InputError(
+                    f"has {count} page{'s' * (count != 1)}, and --pages {selection.text} names none of them"
+                )
             job.waiting = deque(self._plan(job, selected))
             job.selected, job.kept = len(selected), len(selected) - len(job.waiting)
         job.unfinished, self._current = max(1, len(job.waiting)), job

@@ -83,7 +83,9 @@ def _for_the_user(error: Exception, loading: bool) -> PageliftError:
     if isinstance(error, PageliftError):
         return error
     if isinstance(error, ImportError) or loading:
-        mend = "run: apt-get install libgl1 libglib2.0-0" if "libGL" in str(error) else "run `pagelift doctor`"
+        mend = (
+            "run: apt-get install libgl1 libglib2.0-0" if "libGL" in str(error) else "run `pagelift doctor`"
+        )
         return UnavailableError(f"a library or model does not load ({brief(error)}); {mend}")
     if isinstance(error, MemoryError):
         return InputError("out of memory")

@@ -45,7 +45,9 @@ Config = str | os.PathLike[str] | Mapping[str, Any] | None
 
 def load_settings(config: Config = None, flags: Sequence[Layer] = ()) -> Settings:
     layers = [_preset("default"), *_config_layers(config, flags)]
-    environment = [Layer.of(name, key, os.environ[name]) for name, key in _ENVIRONMENT.items() if os.getenv(name)]
+    environment = [
+        Layer.of(name, key, os.environ[name]) for name, key in _ENVIRONMENT.items() if os.getenv(name)
+    ]
     tree: dict[Any, Any] = {}
     for layer in layers:
         tree = merge(tree, _with_full_paths(layer))
@@ -66,7 +68,9 @@ def dump_settings(settings: Settings) -> str:
     class Dumper(yaml.SafeDumper):
         """Mappings as blocks, lists on one line."""
 
-    Dumper.add_representer(list, lambda out, items: out.represent_sequence("tag:yaml.org,2002:seq", items, True))
+    Dumper.add_representer(
+        list, lambda out, items: out.represent_sequence("tag:yaml.org,2002:seq", items, True)
+    )
     return yaml.dump(settings.model_dump(mode="json"), Dumper=Dumper, sort_keys=False, allow_unicode=True)
 
 

@@ -23,7 +23,11 @@ _MODULES: dict[str, tuple[list[str], dict[str, str]]] = {
     "seal": (["SubPipelines.SealRecognition.SubPipelines.SealOCR.SubModules.TextDetection"], _DETECTION),
     "formula": (["SubPipelines.FormulaRecognition.SubModules.FormulaRecognition"], {}),
 }
-_SWITCHES = {"table": "use_table_recognition", "seal": "use_seal_recognition", "formula": "use_formula_recognition"}
+_SWITCHES = {
+    "table": "use_table_recognition",
+    "seal": "use_seal_recognition",
+    "formula": "use_formula_recognition",
+}
 _BACKENDS = {
     **dict.fromkeys(("paddle", "paddle_static", "paddle_infer"), "paddle"),
     **{name: name for name in ("onnxruntime", "openvino", "tensorrt")},
@@ -68,7 +72,9 @@ def _stages(tree: dict[Any, Any], source: str, device: str | None) -> dict[str, 
             module = _find(tree, path)
             folder, name = module.pop("model_dir", None), module.pop("model_name", None)
             section["model"] = f"{folder}/" if folder else name or "auto"
-            section.update({ours: v for key, ours in keys.items() if (v := module.pop(key, None)) is not None})
+            section.update(
+                {ours: v for key, ours in keys.items() if (v := module.pop(key, None)) is not None}
+            )
             if stage == "rec" and (batch := module.pop("batch_size", None)):
                 shape = section.get("shape", _REC_RANGE)
                 opt, largest = [min(batch, shape["opt"][0]), *shape["opt"][1:]], [batch, *shape["max"][1:]]
@@ -90,9 +96,17 @@ def _switches(tree: dict[Any, Any], stages: dict[str, dict[str, Any]]) -> None:
             stages[stage]["enabled"] = on
 
 
-def _flat_models(tree: dict[Any, Any], stages: dict[str, dict[str, Any]], source: str, device: str | None) -> None:
+def _flat_models(
+    tree: dict[Any, Any], stages: dict[str, dict[str, Any]], source: str, device: str | None
+) -> None:
     """Files from before PaddleX 3.0 name all models in one `Pipeline` section."""
-    keys = {"layout": "layout", "det": "text_det", "rec": "text_rec", "table": "table", "seal": "seal_text_det"}
+    keys = {
+        "layout": "layout",
+        "det": "text_det",
+        "rec": "text_rec",
+        "table": "table",
+        "seal": "seal_text_det",
+    }
     keys |= {"formula": "formula_rec", "unwarp": "doc_image_unwarp", "orientation": "doc_image_ori_cls"}
     runtime = _runtime(tree.get("Pipeline") or {}, f"{source}: Pipeline", device)
     for stage, key in keys.items():
@@ -164,10 +178,16 @@ def _take(tree: dict[Any, Any], path: str) -> Any:
 
 def _left_over(tree: Mapping[Any, Any], prefix: str = "") -> Iterator[str]:
     for key, value in tree.items():
-        if key in _DESCRIPTIVE or value is None or (value is False and str(key).startswith(("use_", "enable_"))):
+        if (
+            key in _DESCRIPTIVE
+            or value is None
+            or (value is False and str(key).startswith(("use_", "enable_")))
+        ):
             continue
         if not isinstance(value, dict) or "model_name" in value or all(isinstance(k, int) for k in value):
             if value != {}:
                 yield f"{prefix}{key}"
         else:
-            yield from _left_over(value, prefix if key in ("SubModules", "SubPipelines") else f"{prefix}{key}.")
+            yield from _left_over(
+                value, prefix if key in ("SubModules", "SubPipelines") else f"{prefix}{key}."
+            )

@@ -52,7 +52,9 @@ def read_yaml(path: Path, size_limit: int) -> dict[Any, Any]:
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}") from error
     if len(data) > size_limit:
-        raise ConfigError(f"{path}: larger than {show_size(size_limit)}; raise it with --set limits.yaml_size=")
+        raise ConfigError(
+            f"{path}: larger than {show_size(size_limit)}; raise it with --set limits.yaml_size="
+        )
     tree = parse_yaml(_decode(data, path), str(path))
     if tree is not None and not isinstance(tree, dict):
         raise ConfigError(f"{path}: expected lines of `key: value`, with a space after each colon")

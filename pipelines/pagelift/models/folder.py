@@ -48,7 +48,9 @@ class ModelFolder:
 
     @property
     def name(self) -> str:
-        return str((self.config.get("Global") or {}).get("model_name") or self.path.name.removesuffix("_onnx"))
+        return str(
+            (self.config.get("Global") or {}).get("model_name") or self.path.name.removesuffix("_onnx")
+        )
 
     def step(self, name: str) -> dict[str, Any]:
         """The arguments of one pre-processing step, or {} if the model has no such step."""

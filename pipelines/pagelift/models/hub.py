@@ -42,7 +42,9 @@ def download(name: str, kind: Format, root: Path) -> ModelFolder:
                 shutil.rmtree(folder.path, ignore_errors=True)
                 staging.rename(folder.path)
     except OSError as error:
-        raise DownloadError(f"{root} can't be written ({error.strerror}); choose another --cache-dir") from error
+        raise DownloadError(
+            f"{root} can't be written ({error.strerror}); choose another --cache-dir"
+        ) from error
     return folder
 
 

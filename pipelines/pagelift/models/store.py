@@ -50,7 +50,9 @@ class ModelStore:
         folders = (ModelFolder(path) for root in self.roots for path in sorted(root.glob("[!.]*")))
         return [folder for folder in folders if folder.formats]
 
-    def get(self, stage: StageName, formats: Sequence[Format], download: bool = True, name: str | None = None) -> list[ModelFolder]:
+    def get(
+        self, stage: StageName, formats: Sequence[Format], download: bool = True, name: str | None = None
+    ) -> list[ModelFolder]:
         """Folders with the stage's best model, or the one named, in one of `formats`; downloaded if need be."""
         names = (name,) if name else self.wanted(stage)
         for candidate in names:
@@ -73,7 +75,9 @@ class ModelStore:
             cause = f"it lacks {CONFIG_FILE} or the weights" if Path(name).is_dir() else "no such folder"
             raise ModelMissingError(f"{name} is not a model folder: {cause}")
         if folder := self._settings.models_dir:
-            raise self._missing(name, f"it is not in {folder}{'' if folder.is_dir() else ', which does not exist'}")
+            raise self._missing(
+                name, f"it is not in {folder}{'' if folder.is_dir() else ', which does not exist'}"
+            )
         if self._settings.offline:
             raise self._missing(name, "it is not in the cache, and --offline forbids downloads")
         if not re.fullmatch(r"\w[\w.-]*", name):
@@ -81,7 +85,9 @@ class ModelStore:
         offered = ("onnx", "pir") if catalog.has_onnx_repository(name) else ("pir",)
         kind = next((kind for kind in formats if kind in offered), None)
         if kind is None:
-            raise self._missing(name, "the hub has it only in Paddle's format, which needs the `paddle` extra")
+            raise self._missing(
+                name, "the hub has it only in Paddle's format, which needs the `paddle` extra"
+            )
         from pagelift.models import hub
 
         try:

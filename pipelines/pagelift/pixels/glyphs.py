@@ -24,7 +24,9 @@ def _blots(image: Array) -> tuple[Array, int]:
     ink = cv2.adaptiveThreshold(shades, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 41, _CONTRAST)
     stats = cv2.connectedComponentsWithStats(ink, connectivity=8)[2][1:]
     _, _, width, height, area = stats.T
-    lettered = (height >= 4) & (width <= 6 * height) & (height <= 10 * width) & (area >= 0.15 * width * height)
+    lettered = (
+        (height >= 4) & (width <= 6 * height) & (height <= 10 * width) & (area >= 0.15 * width * height)
+    )
     return stats[lettered & (area >= 8)], int(area.sum())
 
 
@@ -44,7 +46,9 @@ def find_print(image: Array) -> Print:
     blots, all_ink = _blots(image)
     canvas = np.zeros(image.shape[:2], np.uint8)
     for x, y, width, height, _ in blots.tolist():
-        canvas[y + height // 3 : y + height - height // 4, max(0, x - height // 2) : x + width + height // 2] = 1
+        canvas[
+            y + height // 3 : y + height - height // 4, max(0, x - height // 2) : x + width + height // 2
+        ] = 1
     labels = cv2.connectedComponents(canvas, connectivity=4)[1]
     owners = labels[blots[:, 1] + blots[:, 3] // 2, blots[:, 0] + blots[:, 2] // 2]
     order = np.argsort(owners, kind="stable")
@@ -99,4 +103,6 @@ def measure_type(strip: Array, text: str) -> Type:
     edges = np.abs(np.diff(darkness, axis=1)).sum() + np.abs(np.diff(darkness, axis=0)).sum()
     stroke = 2 * float(darkness.sum()) / max(float(edges), 1.0)
     size = min(max(size, 0.3 * height), 1.2 * height)
-    return Type(baseline / height, size / height, stroke / height, columns[0] / height, (columns[-1] + 1) / height)
+    return Type(
+        baseline / height, size / height, stroke / height, columns[0] / height, (columns[-1] + 1) / height
+    )

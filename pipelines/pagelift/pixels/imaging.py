@@ -19,7 +19,9 @@ def resize(image: Array, width: int, height: int) -> Array:
     if image.shape[:2] == (height, width):
         return image
     shrinks = width * height < 0.5 * image.shape[0] * image.shape[1]
-    result: Array = cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
+    result: Array = cv2.resize(
+        image, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
+    )
     return result
 
 

@@ -23,11 +23,15 @@ def find_rules(image: Array, scale: float, lines: Sequence[TextLine]) -> Rules:
     found = []
     for down in (False, True):
         across, along = ((1, 3), (3, 1))[:: -1 if down else 1]
-        edges = (cv2.morphologyEx(shades, cv2.MORPH_GRADIENT, np.ones(across[::-1], np.uint8)) > _EDGE).view(np.uint8)
+        edges = (cv2.morphologyEx(shades, cv2.MORPH_GRADIENT, np.ones(across[::-1], np.uint8)) > _EDGE).view(
+            np.uint8
+        )
         for line in lines:
             edges[window((line.ink or line.box).grow(0.3), scale)] = 0
         length = max(3, round(size * (1.1 if down else 2.5))) | 1
-        edges = cv2.morphologyEx(edges, cv2.MORPH_OPEN, np.ones((length, 1) if down else (1, length), np.uint8))
+        edges = cv2.morphologyEx(
+            edges, cv2.MORPH_OPEN, np.ones((length, 1) if down else (1, length), np.uint8)
+        )
         edges = cv2.morphologyEx(edges, cv2.MORPH_CLOSE, np.ones(along, np.uint8))
         boxes = (Box(x, y, x + w, y + h).scale(1 / scale) for x, y, w, h in _bounds(edges))
         found.append([b for b in boxes if min(b.width, b.height) < 5 + 0.01 * max(b.width, b.height)])
@@ -41,7 +45,10 @@ def visible(rules: Sequence[Box], preview: Array, down: bool) -> list[Box]:
     for rule in rules:
         low, high, at = (rule.y0, rule.y1, rule.cx) if down else (rule.x0, rule.x1, rule.cy)
         band = shades[max(0, int(at) - 1) : int(at) + 2, max(0, int(low)) : int(high) + 1]
-        if band.size and np.count_nonzero(band.max(axis=0) - band.min(axis=0) > _VISIBLE) > 0.7 * band.shape[1]:
+        if (
+            band.size
+            and np.count_nonzero(band.max(axis=0) - band.min(axis=0) > _VISIBLE) > 0.7 * band.shape[1]
+        ):
             kept.append(rule)
     return kept
 

@@ -110,7 +110,9 @@ def _is_painted_over(canvas: PdfCanvas) -> bool:
 
 def _is_scanned_text(image: Array) -> bool:
     found = find_print(image)
-    return found.letters >= _SCAN_LETTERS and found.longest_row >= _SCAN_ROW and found.share_of_ink >= _SCAN_INK
+    return (
+        found.letters >= _SCAN_LETTERS and found.longest_row >= _SCAN_ROW and found.share_of_ink >= _SCAN_INK
+    )
 
 
 def _unexplained(layer: TextLayer) -> Iterator[Box]:
@@ -118,7 +120,9 @@ def _unexplained(layer: TextLayer) -> Iterator[Box]:
     small = [box.grow(box.height, 4) for box in layer.curves if 2 < box.height < 60 and box.width < 600]
     groups = components(small, touching(small)) if len(small) < 20000 else [small]
     boxes = [union(group) for group in groups if len(group) >= _FEWEST_OUTLINES]
-    boxes += [box.grow(1) for box, _ in layer.canvas.images] + [line.box.grow(line.size) for line in layer.garbled]
+    boxes += [box.grow(1) for box, _ in layer.canvas.images] + [
+        line.box.grow(line.size) for line in layer.garbled
+    ]
     for group in components(boxes, touching(boxes)):
         box = union(group).clip(layer.canvas.bounds)
         if box.width >= _SMALLEST_PART[0] and box.height >= _SMALLEST_PART[1]:
@@ -128,7 +132,10 @@ def _unexplained(layer: TextLayer) -> Iterator[Box]:
 def _without_text(layer: TextLayer, part: Box, scale: float) -> Array:
     image = layer.canvas.draw(scale, part).copy()
     near = (line for line in layer.lines if line.box.touches(part))
-    erase(image, (word.box.grow(1).shift(-part.x0, -part.y0).scale(scale) for line in near for word in line.words))
+    erase(
+        image,
+        (word.box.grow(1).shift(-part.x0, -part.y0).scale(scale) for line in near for word in line.words),
+    )
     return image
 
 

@@ -60,6 +60,8 @@ class PageModels:
             if not self.settings.can_do_without(stage):
                 raise
             # In a folder of the user's choosing, `auto` is expected to make do with what is there.
-            log.log(logging.DEBUG if self.settings.models_dir else logging.WARNING, "%s: %s", otherwise, error)
+            log.log(
+                logging.DEBUG if self.settings.models_dir else logging.WARNING, "%s: %s", otherwise, error
+            )
             return False
         return True

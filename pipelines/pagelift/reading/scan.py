@@ -98,7 +98,11 @@ def _read_upright(image: Array, turns: Sequence[int], models: PageModels) -> tup
     best = turns[0]
     seen = read(*find(best))
     top = _legibility(seen)
-    if len(turns) == 1 or (top >= _LEGIBLE and (best == 0 or not _is_doubtful_turn(seen))) or not (seen or best):
+    if (
+        len(turns) == 1
+        or (top >= _LEGIBLE and (best == 0 or not _is_doubtful_turn(seen)))
+        or not (seen or best)
+    ):
         return best, seen
     for turn in sorted(turns[1:], key=bool):  # upright is by far the likeliest
         upright, quads = find(turn)
@@ -142,11 +146,21 @@ def _level(image: Array, matrix: Array, seen: Sequence[Seen], turn: int) -> tupl
     corners = np.array([(0, 0), (width, 0), (0, height), (width, height)]) @ rotation[:, :2].T
     rotation[:, 2] = -corners.min(axis=0)
     size = np.ceil(np.ptp(corners, axis=0)).astype(int).tolist()
-    return cv2.warpAffine(image, rotation, size, borderValue=paper_colour(image)), np.vstack([rotation, (0, 0, 1)]) @ matrix
+    return cv2.warpAffine(image, rotation, size, borderValue=paper_colour(image)), np.vstack(
+        [rotation, (0, 0, 1)]
+    ) @ matrix
 
 
 def _pixels_per_point(image: Array, seen: Sequence[Seen]) -> float:
     on_a_page = min(image.shape[:2]) / 600
-    body = weighted_median(((line.type.size * line.thickness, len(line.reading.text)) for line in seen), 10 * on_a_page)
+    body = weighted_median(
+        ((line.type.size * line.thickness, len(line.reading.text)) for line in seen), 10 * on_a_page
+    )
     scale = min(max(on_a_page, body / _BODY_SIZES[1]), body / _BODY_SIZES[0])
-    return float(max(scale, (image.shape[0] * image.shape[1] / MOST_PIXELS) ** 0.5, max(image.shape[:2]) / _LONGEST_SIDE))
+    return float(
+        max(
+            scale,
+            (image.shape[0] * image.shape[1] / MOST_PIXELS) ** 0.5,
+            max(image.shape[:2]) / _LONGEST_SIDE,
+        )
+    )

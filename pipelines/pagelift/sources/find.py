@@ -102,7 +102,9 @@ def _is_document(path: Path) -> bool:
     """By name too, so that a broken download is reported rather than skipped."""
     if path.name.startswith("._"):  # macOS keeps a file's attributes under this name on foreign disks
         return False
-    if _SAVED_PICTURE.fullmatch(path.name) and any((up / STATE_FOLDER).is_dir() for up in path.absolute().parents):
+    if _SAVED_PICTURE.fullmatch(path.name) and any(
+        (up / STATE_FOLDER).is_dir() for up in path.absolute().parents
+    ):
         return False
     if path.suffix.lower() in SUFFIXES:
         return True

@@ -46,8 +46,13 @@ def _is_wrong(counts: Counter[str], shapes: dict[str, tuple[float, float, float]
     # Bullets and mathematical signs are often unmapped too, but come singly, in few shapes.
     if meaningless > 0.5 * total and total >= 60 and (len(counts) >= 12 or "\ufffd" in counts):
         return True
-    ideographs = [shape for char, shape in shapes.items() if char >= "\u3400" and char.isalpha() and is_cjk(char)]
-    if len(ideographs) >= _FEWEST_CHARACTERS and median(max(w, up + down) for up, down, w in ideographs) < 0.7:
+    ideographs = [
+        shape for char, shape in shapes.items() if char >= "\u3400" and char.isalpha() and is_cjk(char)
+    ]
+    if (
+        len(ideographs) >= _FEWEST_CHARACTERS
+        and median(max(w, up + down) for up, down, w in ideographs) < 0.7
+    ):
         return True
     checked = misfits = 0
     for group in _GROUPS:

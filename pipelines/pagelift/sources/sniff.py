@@ -37,4 +37,6 @@ def sniff(path: Path) -> Literal["pdf", "image"]:
     # Viewers allow junk, such as a mail header, before the mark.
     if not other and re.search(rb"\A%PDF-|%PDF-\d\.\d\s*[\r\n%]", head):
         return "pdf"
-    raise InputError(f"{other or 'unrecognised content'}, not a PDF or a PNG, JPEG, TIFF, BMP, GIF or WebP image")
+    raise InputError(
+        f"{other or 'unrecognised content'}, not a PDF or a PNG, JPEG, TIFF, BMP, GIF or WebP image"
+    )

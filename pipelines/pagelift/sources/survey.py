@@ -17,7 +17,9 @@ def survey(document: Any) -> Outline:
     count = document.page_count
     # Neighbours are taken in pairs, since left and right pages often have different headers.
     starts = {index * max(count - 2, 0) // (_SAMPLE // 2 - 1) for index in range(_SAMPLE // 2)}
-    sample = range(count) if count <= _SAMPLE else sorted({start + step for start in starts for step in (0, 1)})
+    sample = (
+        range(count) if count <= _SAMPLE else sorted({start + step for start in starts for step in (0, 1)})
+    )
     sizes, heads, running = Counter[float](), set[float](), Counter[tuple[str, int]]()
     for index in sample if count > 1 else ():
         marks = set()
@@ -53,4 +55,8 @@ def _lines(document: Any, index: int) -> Iterator[tuple[str, float, float]]:
             main = max(line["spans"], key=lambda span: len(span["text"]))
             x, y = main["origin"]
             matrix = page.rotation_matrix
-            yield text, round(main["size"] * 2) / 2, (x * matrix.b + y * matrix.d + matrix.f) / page.rect.height
+            yield (
+                text,
+                round(main["size"] * 2) / 2,
+                (x * matrix.b + y * matrix.d + matrix.f) / page.rect.height,
+            )

@@ -19,7 +19,9 @@ from pagelift.structure.text import is_cjk
 _ASCENT, _DESCENT = 0.8, 0.22
 _PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
 _BOLD_NAME = re.compile(r"bold|black|heavy|demi|[-,]medi\b|cmbx|sfbx", re.IGNORECASE)
-_MONO_NAME = re.compile(r"courier|mono(?!type)|consol|menlo|typewriter|cmtt|sftt|nimbusmon|code", re.IGNORECASE)
+_MONO_NAME = re.compile(
+    r"courier|mono(?!type)|consol|menlo|typewriter|cmtt|sftt|nimbusmon|code", re.IGNORECASE
+)
 # Ligatures, and the radicals and presentation forms that some fonts give in place of plain letters.
 _VARIANTS = re.compile("[\u2e80-\u2fdf\ufb00-\ufb06\ufb50-\ufdff\ufe70-\ufefc]")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\ufeff\ud800-\udfff\ufffe\uffff]")
@@ -46,7 +48,9 @@ def read_text_layer(canvas: PdfCanvas) -> TextLayer:
     for block in _flatten(layer.text_page.extractRAWDICT()["blocks"]):
         if block["type"] == mupdf.FZ_STEXT_BLOCK_VECTOR:
             shape = Box(*block["bbox"])
-            (layer.boxes if block["isrect"] or min(shape.width, shape.height) < 2 else layer.curves).append(shape)
+            (layer.boxes if block["isrect"] or min(shape.width, shape.height) < 2 else layer.curves).append(
+                shape
+            )
         for raw in block.get("lines", ()):
             painted = [span for span in raw["spans"] if span["alpha"] and span["char_flags"] & _PAINTED]
             line = _line(raw, painted or raw["spans"], links)
@@ -142,7 +146,9 @@ def _is_watermark(raw: dict[str, Any], line: TextLine, page: Box) -> bool:
     large = line.size > 0.04 * min(page.width, page.height)
     faint = span["alpha"] < 180
     pale = all(150 < channel < 245 for channel in span["color"].to_bytes(4)[1:])
-    return (slanted and (large or faint or pale)) or (faint and line.size > 0.07 * min(page.width, page.height))
+    return (slanted and (large or faint or pale)) or (
+        faint and line.size > 0.07 * min(page.width, page.height)
+    )
 
 
 def _without_doubles(lines: list[TextLine]) -> list[TextLine]:
@@ -150,7 +156,10 @@ def _without_doubles(lines: list[TextLine]) -> list[TextLine]:
     doubles = set()
     for first, second in touching([line.box for line in lines]):
         short, long = sorted((first, second), key=lambda index: (len(lines[index].text), -index))
-        if lines[short].text in lines[long].text and lines[short].box.share_in(lines[long].box.grow(0.5)) > 0.7:
+        if (
+            lines[short].text in lines[long].text
+            and lines[short].box.share_in(lines[long].box.grow(0.5)) > 0.7
+        ):
             doubles.add(short)
     return [line for index, line in enumerate(lines) if index not in doubles]
 

@@ -34,7 +34,11 @@ def text_map(model: Model, image: Array) -> Array:
     """Each pixel's probability of being text. Tiles are joined here, so no line is cut at a seam."""
     runner, bounds = model.runner, model.runner.range
     rows, columns = (
-        tiles(length, allowed_sizes(bounds.min[a], bounds.opt[a], bounds.max[a], STRIDE, runner.on_gpu), _OVERLAP)
+        tiles(
+            length,
+            allowed_sizes(bounds.min[a], bounds.opt[a], bounds.max[a], STRIDE, runner.on_gpu),
+            _OVERLAP,
+        )
         for a, length in ((2, image.shape[0]), (3, image.shape[1]))
     )
     paper = np.median(image[::8, ::8].reshape(-1, 3), axis=0).tolist()
@@ -57,15 +61,24 @@ def text_map(model: Model, image: Array) -> Array:
 
 def quads_from_map(probability: Array, threshold: float, box_threshold: float, unclip: float) -> list[Array]:
     """Differentiable Binarization's decoding: the model marks each line's core, which is grown back."""
-    contours, _ = cv2.findContours((probability > threshold).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    contours, _ = cv2.findContours(
+        (probability > threshold).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
+    )
     quads = []
     for contour in contours:
         centre, (width, height), angle = cv2.minAreaRect(contour)
         if min(width, height) < _SMALLEST_SIDE or _mean_inside(probability, contour) < box_threshold:
             continue
         margin = unclip * width * height / (width + height)
-        corners = cv2.boxPoints(((centre[0] + 0.5, centre[1] + 0.5), (width + margin, height + margin), angle))
-        along = corners[1] - corners[0], corners[2] - corners[1], corners[3] - corners[2], corners[0] - corners[3]
+        corners = cv2.boxPoints(
+            ((centre[0] + 0.5, centre[1] + 0.5), (width + margin, height + margin), angle)
+        )
+        along = (
+            corners[1] - corners[0],
+            corners[2] - corners[1],
+            corners[3] - corners[2],
+            corners[0] - corners[3],
+        )
         top = max(range(4), key=lambda index: along[index][0] / np.hypot(*along[index]))
         quads.append(np.roll(corners, -top, axis=0))
     return sorted(quads, key=lambda quad: (quad[0, 1], quad[0, 0]))

@@ -41,5 +41,7 @@ def find_regions(model: Model, settings: Layout, image: Array, scale: float) -> 
         if label == "number" and box.cy * scale > image.shape[0] / 2:
             kind = "footer"
         if label not in IGNORED:
-            regions.append(Region(kind, box, found["score"], index if ordered else None, label == "doc_title"))
+            regions.append(
+                Region(kind, box, found["score"], index if ordered else None, label == "doc_title")
+            )
     return regions

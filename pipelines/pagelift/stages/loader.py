@@ -74,7 +74,9 @@ class Loader:
             try:
                 return self._load_on(stage, True, download)
             except UnavailableError as error:
-                cpu_would_do = runtimes.candidates(settings.backend_of(stage), False, settings.precision_of(stage))
+                cpu_would_do = runtimes.candidates(
+                    settings.backend_of(stage), False, settings.precision_of(stage)
+                )
                 if settings.device != "auto" or isinstance(error, ModelMissingError) or not cpu_would_do:
                     raise
                 log.warning("the GPU is present but unusable, so %s runs on the CPU. %s", stage, error)
@@ -131,7 +133,10 @@ class Loader:
         wrong_kind = UnavailableError(f"{folder.path} is not a model for the {stage} stage")
         if stage not in _FIXED_SIZE:
             assert given
-            if stage in _DECODERS and (folder.config.get("PostProcess") or {}).get("name") != _DECODERS[stage]:
+            if (
+                stage in _DECODERS
+                and (folder.config.get("PostProcess") or {}).get("name") != _DECODERS[stage]
+            ):
                 raise wrong_kind
             return Wanted(stage, given, chosen=given != default_settings().stages[stage].shape)
         step, key = _FIXED_SIZE[stage]
@@ -140,5 +145,7 @@ class Loader:
         height, width = (size, size) if isinstance(size, int) else size
         fixed = (1, 1 if stage == "formula" else 3, height, width)
         if given and not all(a <= side <= b for a, side, b in zip(given.min, fixed, given.max, strict=True)):
-            raise ConfigError(f"stages.{stage}.shape: {folder.name} takes {show_shape(fixed)}, outside {given}")
+            raise ConfigError(
+                f"stages.{stage}.shape: {folder.name} takes {show_shape(fixed)}, outside {given}"
+            )
         return Wanted(stage, given or ShapeRange(min=fixed, opt=fixed, max=fixed), chosen=given is not None)

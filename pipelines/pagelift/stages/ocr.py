@@ -62,12 +62,17 @@ class Ocr:
             wanted = self.settings.det.text_height * shrink / small_letter
             scale = min(max(wanted, min(_LEAST_SIDE / longest, 1.0)), 2.0)
         scale = min(scale, (_LARGEST_MAP / (image.shape[0] * image.shape[1])) ** 0.5)
-        marked = cv2.morphologyEx(rescale(shades, scale / shrink), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+        marked = cv2.morphologyEx(
+            rescale(shades, scale / shrink), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)
+        )
         x, y, width, height = cv2.boundingRect((marked > 20).view(np.uint8))
         if not width:
             return []
         x0, y0, x1, y1 = (max(0, round(side / scale)) for side in Box(x, y, x + width, y + height).grow(12))
-        return [quad + np.float32((x0, y0)) for quad in detect(self.det, self.settings.det, image[y0:y1, x0:x1], scale)]
+        return [
+            quad + np.float32((x0, y0))
+            for quad in detect(self.det, self.settings.det, image[y0:y1, x0:x1], scale)
+        ]
 
     def read(self, image: Array, quads: Sequence[Array]) -> list[Seen]:
         """Every line, however poor its score."""
@@ -80,7 +85,9 @@ class Ocr:
             for turn in ((270, 0) if line.length < 3 * line.thickness else (270,))
             if line.turn and (not line.reading.sure or len(line.reading.text) < 3)
         ]
-        for (index, _), other in zip(retries, self._read(image, [(quads[i], t) for i, t in retries]), strict=True):
+        for (index, _), other in zip(
+            retries, self._read(image, [(quads[i], t) for i, t in retries]), strict=True
+        ):
             if other.reading.score + 0.1 * (other.turn == 0) > seen[index].reading.score:
                 seen[index] = other
         return seen
@@ -104,7 +111,9 @@ class Ocr:
         usual = weighted_median(((_stroke(line), len(line.reading.text)) for line in kept), default=1.0)
         size = weighted_median(((_size(line), len(line.reading.text)) for line in kept), default=1.0)
         # Strokes widen more slowly than type grows, since blur adds the same to all.
-        return [_text_line(line, _stroke(line) > _BOLD * usual * (_size(line) / size) ** 0.6) for line in kept]
+        return [
+            _text_line(line, _stroke(line) > _BOLD * usual * (_size(line) / size) ** 0.6) for line in kept
+        ]
 
 
 def is_tall(quad: Array) -> bool:
@@ -125,7 +134,9 @@ def _text_line(line: Seen, bold: bool) -> TextLine:
 
     def box(start: float, stop: float, up: float = 0.8, below: float = 0.22) -> Box:
         heights = (kind.baseline - up * kind.size, kind.baseline + below * kind.size)
-        xs, ys = zip(*((origin + along * s + down * h).tolist() for s in (start, stop) for h in heights), strict=True)
+        xs, ys = zip(
+            *((origin + along * s + down * h).tolist() for s in (start, stop) for h in heights), strict=True
+        )
         return Box(min(xs), min(ys), max(xs), max(ys))
 
     left, right = kind.left * unit, kind.right * unit
@@ -153,7 +164,9 @@ def _word_spans(reading: Reading, em: float) -> list[tuple[str, float, float, bo
         half = em * (0.5 if is_cjk(character) else 0.28)
         far = bool(spans) and centre - at > em * (2.0 if is_cjk(character) or is_cjk(before) else 1.5)
         if before.isspace() or far:
-            close_cjk = spans and is_cjk(character) and is_cjk(spans[-1][0][-1]) and centre - spans[-1][2] < em
+            close_cjk = (
+                spans and is_cjk(character) and is_cjk(spans[-1][0][-1]) and centre - spans[-1][2] < em
+            )
             spans.append((character, centre - half, centre + half, not close_cjk))
         else:
             spans[-1] = (spans[-1][0] + character, spans[-1][1], centre + half, spans[-1][3])

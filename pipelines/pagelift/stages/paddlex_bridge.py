@@ -35,7 +35,9 @@ def predictor(model: Model) -> Any:
             )
         except Exception as error:
             mend = "; run: pip install tokenizers ftfy" if "dependenc" in str(error) else ""
-            raise UnavailableError(f"PaddleX can't use {folder.path} as {folder.name}: {brief(error)}{mend}") from error
+            raise UnavailableError(
+                f"PaddleX can't use {folder.path} as {folder.name}: {brief(error)}{mend}"
+            ) from error
     return model.predictor
 
 
@@ -52,5 +54,7 @@ def polygons(probability: Array, threshold: float, box_threshold: float, unclip:
     from paddlex.inference.models.text_detection.processors import DBPostProcess
 
     shape = (*probability.shape, 1.0, 1.0)
-    found, _ = DBPostProcess(box_type="poly").process(probability[None], shape, threshold, box_threshold, unclip)
+    found, _ = DBPostProcess(box_type="poly").process(
+        probability[None], shape, threshold, box_threshold, unclip
+    )
     return list(found)

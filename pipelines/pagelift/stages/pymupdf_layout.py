@@ -52,6 +52,7 @@ _NEIGHBOURS = 20
 # The model's time grows with the square of the lines. Past this many, geometry alone groups them.
 _MOST_LINES = 4000
 import os
+
 _SURE = float(os.environ.get("SURE", 0.9))
 
 
@@ -75,7 +76,9 @@ class PymupdfLayout:
 
     @cached_property
     def _by_sight(self) -> tuple[Any, _Network]:
-        return cpu_session(_FOLDER / "feature_imf1.onnx", self._threads), _Network("layout_rf2.4.1+imf1", self._threads)
+        return cpu_session(_FOLDER / "feature_imf1.onnx", self._threads), _Network(
+            "layout_rf2.4.1+imf1", self._threads
+        )
 
     def regions(self, parts: Sequence[tuple[Sequence[TextLine], Any]], preview: Array) -> list[Region]:
         """`parts` are lines, each lot with the MuPDF text page that holds it."""
@@ -95,10 +98,14 @@ class PymupdfLayout:
             extractor, network = self._by_sight
             shades = resize(grey(preview), 300, 300).astype(np.float32)
             shades = (shades - shades.min()) / max(float(np.ptp(shades)), 1.0)
-            data["feature_map"], data["class_logits"] = extractor.run(["combined", "logits"], {"input": shades[None, None]})
+            data["feature_map"], data["class_logits"] = extractor.run(
+                ["combined", "logits"], {"input": shades[None, None]}
+            )
             seen = network(_feed(data, network.config))
             w = float(os.environ.get("W", 0.6))
-            classes, links = (w * new + (1 - w) * old for new, old in zip(seen, (classes, links), strict=True))
+            classes, links = (
+                w * new + (1 - w) * old for new, old in zip(seen, (classes, links), strict=True)
+            )
         pairs = feed["edge_index"].T[links[:, 1] > _LINKED].tolist() if len(links) else []
         names = self._by_text.config["data"]["class_list"]
         regions = []
@@ -106,7 +113,9 @@ class PymupdfLayout:
             members = [lines[index] for index in group]
             votes = np.average(classes[group], axis=0, weights=[len(line.text) ** 0.5 for line in members])
             name, box = names[int(votes.argmax())], union(line.box for line in members)
-            regions.append(Region(_KINDS[name], box, float(votes.max()), title=name == "title", lines=members))
+            regions.append(
+                Region(_KINDS[name], box, float(votes.max()), title=name == "title", lines=members)
+            )
         return regions
 
 
@@ -152,7 +161,9 @@ def typeset(lines: Sequence[TextLine], rules: Rules, page: Box) -> Any:
             stretch = word.box.width / max(font.text_length(word.text, 1), 0.1) if not line.turn else stretch
             matrix = mupdf.FzMatrix(size, 0, 0, -size, word.box.x0, box.y1 - 0.22 * line.size)
             for character in word.text + " ":
-                glyph = font.this.fz_encode_character(ord(character)) or font.this.fz_encode_character(ord("x"))
+                glyph = font.this.fz_encode_character(ord(character)) or font.this.fz_encode_character(
+                    ord("x")
+                )
                 mupdf.fz_show_glyph(text, font.this, matrix, glyph, ord(character), 0, 0, 0, 0)
                 matrix.e += stretch * font.this.fz_advance_glyph(glyph, 0)
         mupdf.fz_fill_text(device, text, *paint)

@@ -53,10 +53,14 @@ def line_height(model: Model) -> int:
 
 def recognise(model: Model, settings: Rec, strips: Sequence[Array]) -> list[Reading]:
     height = line_height(model)
-    strips = [resize(strip, max(1, round(strip.shape[1] * height / strip.shape[0])), height) for strip in strips]
+    strips = [
+        resize(strip, max(1, round(strip.shape[1] * height / strip.shape[0])), height) for strip in strips
+    ]
     widths = [round(strip.shape[1] * (_squeeze(strip) if settings.narrow else 1)) for strip in strips]
     readings = _read(model, settings, [resize(s, w, height) for s, w in zip(strips, widths, strict=True)])
-    doubtful = [i for i, reading in enumerate(readings) if widths[i] < strips[i].shape[1] and not reading.sure]
+    doubtful = [
+        i for i, reading in enumerate(readings) if widths[i] < strips[i].shape[1] and not reading.sure
+    ]
     for index, again in zip(doubtful, _read(model, settings, [strips[i] for i in doubtful]), strict=True):
         readings[index] = again
     return readings
@@ -81,7 +85,9 @@ def _read(model: Model, settings: Rec, strips: Sequence[Array]) -> list[Reading]
     bounds = model.runner.range
     sizes = allowed_sizes(bounds.min[3], bounds.opt[3], bounds.max[3], _FRAME, model.runner.on_gpu)
     pieces = [(index, *span) for index, strip in enumerate(strips) for span in _cut(strip, sizes[-1])]
-    answers = _infer(model, settings, [strips[index][:, start:stop] for index, start, stop, _ in pieces], sizes)
+    answers = _infer(
+        model, settings, [strips[index][:, start:stop] for index, start, stop, _ in pieces], sizes
+    )
     alphabet = ["", *map(str, model.folder.config["PostProcess"]["character_dict"]), " "]
     readings = [Reading([], [], []) for _ in strips]
     for (index, start, stop, spaced), (classes, scores, step) in zip(pieces, answers, strict=True):
@@ -115,7 +121,9 @@ def _cut(strip: Array, widest: int) -> Iterator[tuple[int, int, bool]]:
     yield start, strip.shape[1], spaced
 
 
-def _infer(model: Model, settings: Rec, pieces: list[Array], sizes: list[int]) -> list[tuple[Array, Array, float]]:
+def _infer(
+    model: Model, settings: Rec, pieces: list[Array], sizes: list[int]
+) -> list[tuple[Array, Array, float]]:
     """For each piece: the best class of each frame, its score, and a frame's width."""
     runner, height = model.runner, line_height(model)
     answers: dict[int, tuple[Array, Array, float]] = {}

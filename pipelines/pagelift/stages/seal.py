@@ -16,7 +16,9 @@ from pagelift.structure.geometry import Box
 from pagelift.structure.items import TextLine, Word
 
 
-def read_seal(detector: Model, recogniser: Model, settings: Stages, canvas: Canvas, box: Box) -> list[TextLine]:
+def read_seal(
+    detector: Model, recogniser: Model, settings: Stages, canvas: Canvas, box: Box
+) -> list[TextLine]:
     box = box.grow(0.04 * box.width).clip(canvas.bounds)
     # The detector knows stamps that fill its picture, so one is scaled to the range and never tiled.
     scale = (min(detector.runner.range.opt[2:]) - 2) / max(box.width, box.height)
@@ -35,5 +37,7 @@ def read_seal(detector: Model, recogniser: Model, settings: Stages, canvas: Canv
         if reading.text.strip() and reading.score >= settings.rec.threshold:
             x, y, width, height = cv2.boundingRect(polygon.astype(np.int32))
             place = Box(x, y, x + width, y + height).scale(1 / scale).shift(box.x0, box.y0)
-            lines.append(TextLine([Word(reading.text.strip(), place)], place, box.height / 8, "ocr", reading.score))
+            lines.append(
+                TextLine([Word(reading.text.strip(), place)], place, box.height / 8, "ocr", reading.score)
+            )
     return lines

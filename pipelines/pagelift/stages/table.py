@@ -40,10 +40,14 @@ def read_table(model: Model, canvas: Canvas, grid: Grid, turn: int) -> list[Grid
             continue
         origin = area.turned_back(turn)
         frames = [
-            Box(min(b[::2]), min(b[1::2]), max(b[::2]), max(b[1::2])).scale(1 / _SCALE).shift(origin.x0, origin.y0)
+            Box(min(b[::2]), min(b[1::2]), max(b[::2]), max(b[1::2]))
+            .scale(1 / _SCALE)
+            .shift(origin.x0, origin.y0)
             for b in found["bbox"]
         ]
-        part = cells_from_tokens(found["structure"], frames, max((c.row + c.row_span for c in cells), default=0))
+        part = cells_from_tokens(
+            found["structure"], frames, max((c.row + c.row_span for c in cells), default=0)
+        )
         if not part:
             return None
         low, high = (edges[first] if first else -1e9), (edges[last] if pending else 1e9)
@@ -74,5 +78,11 @@ def cells_from_tokens(tokens: Sequence[str], boxes: Sequence[Box], first_row: in
 def _fill(cells: Sequence[GridCell], phrases: Sequence[TextLine]) -> None:
     for phrase in phrases:
         box = phrase.box
-        best = max(cells, key=lambda c: (round(box.share_in(c.box), 1), -abs(c.box.cx - box.cx) - 3 * abs(c.box.cy - box.cy)))
+        best = max(
+            cells,
+            key=lambda c: (
+                round(box.share_in(c.box), 1),
+                -abs(c.box.cx - box.cx) - 3 * abs(c.box.cy - box.cy),
+            ),
+        )
         best.lines.append(phrase)

@@ -15,7 +15,10 @@ def unwarp(model: Model, image: Array) -> Array:
     """The flat page, at the picture's size. The model needs the whole page, so it is scaled, not tiled."""
     bounds, few = model.runner.range, model.runner.on_gpu
     height, width = (
-        round_up(image.shape[axis - 2], allowed_sizes(bounds.min[axis], bounds.opt[axis], bounds.max[axis], STRIDE, few))
+        round_up(
+            image.shape[axis - 2],
+            allowed_sizes(bounds.min[axis], bounds.opt[axis], bounds.max[axis], STRIDE, few),
+        )
         for axis in (2, 3)
     )
     flat = paddlex_bridge.predict(model, resize(image, width, height))["doctr_img"]

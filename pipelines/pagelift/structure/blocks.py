@@ -74,9 +74,13 @@ def _fill_text(block: Block, pieces: list[tuple[str, Style]]) -> None:
     block.text, block.marker = text[len(marker) :], marker.strip() or None
     spans, position = [], -len(marker)
     # OCR's guess at weight helps to find headings, but is too rough to print.
-    for style, group in groupby(pieces if any(line.origin == "pdf" for line in block.lines) else (), lambda p: p[1]):
+    for style, group in groupby(
+        pieces if any(line.origin == "pdf" for line in block.lines) else (), lambda p: p[1]
+    ):
         start, position = max(0, position), position + sum(len(piece) for piece, _ in group)
         if style != PLAIN and position > start:
             names = [name for name in ("bold", "italic", "code", "superscript") if getattr(style, name)]
-            spans.append(Span.model_validate({"start": start, "end": position, "styles": names, "link": style.link}))
+            spans.append(
+                Span.model_validate({"start": start, "end": position, "styles": names, "link": style.link})
+            )
     block.spans = spans or None

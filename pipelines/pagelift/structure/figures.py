@@ -36,7 +36,9 @@ def find_figures(
     drafts, free = [], list(lines)
     for group in components(boxes, touching([box.grow(0.4 * em) for box in boxes])):
         box = union(group)
-        if not any(part in pictures for part in group) and not any(r.lines is None and r.box in group for r in called):
+        if not any(part in pictures for part in group) and not any(
+            r.lines is None and r.box in group for r in called
+        ):
             continue  # the model's word alone, with nothing drawn there
         inside = [line for line in free if box.holds_centre_of(line.box)]
         own = [line for line in inside if _is_label(line, labels.get(line), called)]

@@ -35,7 +35,9 @@ class Box(NamedTuple):
         return (self.y0 + self.y1) / 2
 
     def clip(self, other: Box) -> Box:
-        return Box(max(self.x0, other.x0), max(self.y0, other.y0), min(self.x1, other.x1), min(self.y1, other.y1))
+        return Box(
+            max(self.x0, other.x0), max(self.y0, other.y0), min(self.x1, other.x1), min(self.y1, other.y1)
+        )
 
     def grow(self, dx: float, dy: float | None = None) -> Box:
         dy = dx if dy is None else dy

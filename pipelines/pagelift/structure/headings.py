@@ -11,7 +11,11 @@ from pagelift.structure.outline import Outline, signature
 from pagelift.structure.rows import into_rows
 
 _NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+)[.、]?\s*(?=[^\W\d_])")
-_CHINESE_LEVELS = ("第.{1,3}[章篇部]", "第.{1,3}节|[一二三四五六七八九十]+、", "[（(][一二三四五六七八九十]+[）)]")
+_CHINESE_LEVELS = (
+    "第.{1,3}[章篇部]",
+    "第.{1,3}节|[一二三四五六七八九十]+、",
+    "[（(][一二三四五六七八九十]+[）)]",
+)
 # With nothing else to go by: type this many times the body's size makes level 1, 2 and so on.
 _SIZE_STEPS = (1.6, 1.25, 1.08)
 _LONGEST = 200
@@ -26,7 +30,10 @@ def settle_headings(drafts: Sequence[Draft], body: float, outline: Outline, page
         following = drafts[index + 1] if index + 1 < len(drafts) else None
         bookmark = marked.get(signature(draft.text))
         if bookmark or _is_heading(draft, following, body):
-            draft.kind, draft.level = "heading", min(6, bookmark or _level(draft, outline.body_size or body, outline))
+            draft.kind, draft.level = (
+                "heading",
+                min(6, bookmark or _level(draft, outline.body_size or body, outline)),
+            )
         elif draft.kind == "heading":
             draft.kind = "list_item" if marker_of(draft.text) else "paragraph"
 
@@ -40,7 +47,9 @@ def _is_heading(draft: Draft, following: Draft | None, body: float) -> bool:
         return any(character.isalnum() for character in text)
     if sum(map(str.isalpha, text)) < 3 or text[0].islower() or text.endswith((".", ",", ";", "。", "，")):
         return False
-    leads = following is not None and following.kind in ("paragraph", "list_item") and following.size < 1.1 * body
+    leads = (
+        following is not None and following.kind in ("paragraph", "list_item") and following.size < 1.1 * body
+    )
     large = draft.size > 1.25 * body
     bold = all(row.bold for row in rows) and len(rows) <= 2 and draft.size > 0.95 * body
     if draft.region is None:  # the model has said nothing about it

@@ -9,7 +9,9 @@ from pagelift.structure.geometry import Box
 from pagelift.structure.items import Draft
 from pagelift.structure.outline import Outline, signature
 
-_PAGE_NUMBER = re.compile(r"[-–— ]*(?:page |第 ?)?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:of|/) ?\d+| ?页)?[-–— ]*", re.I)
+_PAGE_NUMBER = re.compile(
+    r"[-–— ]*(?:page |第 ?)?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:of|/) ?\d+| ?页)?[-–— ]*", re.I
+)
 _MARGIN = 0.13  # of the page's height
 _TEXT_KINDS = ("paragraph", "heading", "footnote", "caption", "list_item")
 
@@ -38,6 +40,9 @@ def settle_margins(drafts: Sequence[Draft], page: Box, body: float, outline: Out
 
 def _repeats(draft: Draft, page: Box, outline: Outline) -> bool:
     return all(
-        any(name == signature(line.text) and abs(at - 100 * line.box.y1 / page.height) < 2 for name, at in outline.running)
+        any(
+            name == signature(line.text) and abs(at - 100 * line.box.y1 / page.height) < 2
+            for name, at in outline.running
+        )
         for line in draft.lines
     )

@@ -22,7 +22,9 @@ def reading_order(drafts: Sequence[Draft], em: float) -> list[Draft]:
 
 
 def _ends_its_column(note: Draft, body: Sequence[Draft]) -> bool:
-    return not any(d.kind != "footnote" and d.box.y0 > note.box.cy and d.box.x_overlap(note.box) > 0 for d in body)
+    return not any(
+        d.kind != "footnote" and d.box.y0 > note.box.cy and d.box.x_overlap(note.box) > 0 for d in body
+    )
 
 
 def _by_model(drafts: list[Draft]) -> list[Draft]:
@@ -95,9 +97,15 @@ def _columns_go_on(above: list[Draft], below: list[Draft], em: float) -> bool:
 def _untangle(drafts: Sequence[Draft], em: float, backwards: bool) -> list[Draft]:
     """No straight cut exists, as when text flows round a figure. Order the rest, and put that one back."""
     obstacle = max(drafts, key=lambda d: (d.kind == "figure", d.box.width))
-    rest = _cut([draft for draft in drafts if draft is not obstacle], em, backwards) if len(drafts) < 200 else None
+    rest = (
+        _cut([draft for draft in drafts if draft is not obstacle], em, backwards)
+        if len(drafts) < 200
+        else None
+    )
     if rest is None:
         return sorted(drafts, key=lambda draft: (draft.box.y0, draft.box.x0))
-    below = (i for i, d in enumerate(rest) if d.box.y0 > obstacle.box.y0 and d.box.x_overlap(obstacle.box) > 0)
+    below = (
+        i for i, d in enumerate(rest) if d.box.y0 > obstacle.box.y0 and d.box.x_overlap(obstacle.box) > 0
+    )
     at = next(below, len(rest))
     return [*rest[:at], obstacle, *rest[at:]]

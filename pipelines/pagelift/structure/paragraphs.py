@@ -13,7 +13,7 @@ from pagelift.structure.lists import is_bullet, marker_of
 from pagelift.structure.rows import Row, into_rows
 
 _RUNNING_TEXT = ("paragraph", "list_item")
-_SENTENCE_ENDS = tuple(".!?:;。！？：；”\")")
+_SENTENCE_ENDS = tuple('.!?:;。！？：；”")')
 
 
 def label_lines(lines: Sequence[TextLine], regions: Sequence[Region]) -> dict[TextLine, Region]:
@@ -93,7 +93,9 @@ def _split(rows: list[Row], kind: BlockType) -> Iterator[list[Row]]:
     yield part
 
 
-def _starts_block(part: list[Row], above: Row, row: Row, extent: Box, leading: float, kind: BlockType) -> bool:
+def _starts_block(
+    part: list[Row], above: Row, row: Row, extent: Box, leading: float, kind: BlockType
+) -> bool:
     em = min(above.size, row.size)
     if row.box.y0 - above.box.y1 > min(leading + 0.45 * em, 1.8 * em):
         return True
@@ -110,7 +112,12 @@ def _starts_block(part: list[Row], above: Row, row: Row, extent: Box, leading: f
     if above.bold and not row.bold and room and len(part) <= 2 and not row.text[0].islower():
         return True
     indented = 0.8 * em < row.box.x0 - above.box.x0 < 5 * em and not marker_of(part[0].text)
-    return ended and room and (indented or extent.x1 - above.box.x1 > 0.3 * extent.width) and not row.text[0].islower()
+    return (
+        ended
+        and room
+        and (indented or extent.x1 - above.box.x1 > 0.3 * extent.width)
+        and not row.text[0].islower()
+    )
 
 
 def _with_stray_bullets_joined(drafts: list[Draft]) -> list[Draft]:
@@ -126,6 +133,9 @@ def _with_stray_bullets_joined(drafts: list[Draft]) -> list[Draft]:
         )
         if draft := next(beside, None):
             draft.lines.insert(0, stray.lines[0])
-            draft.box, draft.kind = union((draft.box, stray.box)), "list_item" if draft.kind == "paragraph" else draft.kind
+            draft.box, draft.kind = (
+                union((draft.box, stray.box)),
+                "list_item" if draft.kind == "paragraph" else draft.kind,
+            )
             drafts.remove(stray)
     return drafts

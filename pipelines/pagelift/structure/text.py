@@ -13,8 +13,12 @@ _CJK = re.compile("[\u2e80-\u30ff\u31f0-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _SOFT_HYPHEN = "\xad"
 # First parts that keep their hyphen far more often than they begin a longer word.
-_HYPHENATED = frozenset(("well", "self", "non", "cross", "half", "quasi", "high", "low", "long", "short", "full"))
-_SUFFIXES = frozenset(("ing", "ings", "er", "ers", "est", "ly", "ness", "ed", "ish", "less", "lighted", "light"))
+_HYPHENATED = frozenset(
+    ("well", "self", "non", "cross", "half", "quasi", "high", "low", "long", "short", "full")
+)
+_SUFFIXES = frozenset(
+    ("ing", "ings", "er", "ers", "est", "ly", "ness", "ed", "ish", "less", "lighted", "light")
+)
 # After these a hyphen is suspended, as in "pre- and post-war".
 _CONJUNCTIONS = frozenset(("and", "or", "und", "oder"))
 
@@ -77,7 +81,9 @@ def _is_one_word(head: str, tail: str, known: Collection[str]) -> bool:
     if second in _SUFFIXES:
         return True
     both_words = len(first) > 3 and len(second) > 3 and first in known and second in known
-    return not (both_words or first in _HYPHENATED or (head.isupper() and "-" not in tail) or second == "based")
+    return not (
+        both_words or first in _HYPHENATED or (head.isupper() and "-" not in tail) or second == "based"
+    )
 
 
 def flow(lines: Sequence[TextLine], known: Collection[str] = ()) -> list[tuple[str, Style]]:

@@ -86,7 +86,11 @@ class _Joiner:
 
 
 def _reads_on(before: Block, after: Block) -> bool:
-    if before.type not in ("paragraph", "list_item") or after.type != "paragraph" or not (before.text and after.text):
+    if (
+        before.type not in ("paragraph", "list_item")
+        or after.type != "paragraph"
+        or not (before.text and after.text)
+    ):
         return False
     if before.text.endswith(_FINAL) or len(before.text) > _LONGEST_PARAGRAPH:
         return False
@@ -105,7 +109,9 @@ def _joined(before: Block, after: Block) -> Block:
     shift = len(start) + len(gap)
     moved = [s.model_copy(update={"start": s.start + shift, "end": s.end + shift}) for s in after.spans or ()]
     text = start + gap + after.text
-    return before.model_copy(update={"text": text, "spans": kept + moved, "lines": after.lines, "bbox": after.bbox})
+    return before.model_copy(
+        update={"text": text, "spans": kept + moved, "lines": after.lines, "bbox": after.bbox}
+    )
 
 
 def _further_rows(table: Block, block: Block) -> list[str] | None:
@@ -113,10 +119,14 @@ def _further_rows(table: Block, block: Block) -> list[str] | None:
     if not (table.cells and block.cells) or column_count(table.cells) != column_count(block.cells):
         return None
     head, rows = as_rows(table.cells), as_rows(block.cells)
-    repeated = next((i for i, (a, b) in enumerate(zip(head[:-1], rows, strict=False)) if a != b), min(1, len(head) - 1))
+    repeated = next(
+        (i for i, (a, b) in enumerate(zip(head[:-1], rows, strict=False)) if a != b), min(1, len(head) - 1)
+    )
     if not repeated and not _same_columns(table, block):
         return None
-    rest = [cell.model_copy(update={"row": cell.row - repeated}) for cell in block.cells if cell.row >= repeated]
+    rest = [
+        cell.model_copy(update={"row": cell.row - repeated}) for cell in block.cells if cell.row >= repeated
+    ]
     if any(cell.row < repeated < cell.row + cell.row_span for cell in block.cells):
         rest = block.cells
     if not rest or not row_count(rest):

@@ -23,7 +23,9 @@ def inline(text: str) -> str:
 
 def at_line_start(markdown: str) -> str:
     """For text that `inline` has escaped, and that begins a line."""
-    return _LINE_START.sub(lambda match: match[0] + "\\" if match[0][0].isdigit() else "\\" + match[0], markdown.strip())
+    return _LINE_START.sub(
+        lambda match: match[0] + "\\" if match[0][0].isdigit() else "\\" + match[0], markdown.strip()
+    )
 
 
 def for_html(text: str) -> str:

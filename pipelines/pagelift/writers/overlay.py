@@ -29,13 +29,19 @@ def draw_overlay(page: Page, picture: Image.Image) -> Image.Image:
     for number, block in enumerate(page.blocks, 1):
         colour = COLOURS[block.type]
         for cell in block.cells or ():
-            pen.rectangle([side * scale for side, scale in zip(cell.bbox, scales, strict=True)], outline=colour)
+            pen.rectangle(
+                [side * scale for side, scale in zip(cell.bbox, scales, strict=True)], outline=colour
+            )
         x0, y0, x1, y1 = (side * scale for side, scale in zip(block.bbox, scales, strict=True))
         pen.rectangle((x0 - 2, y0 - 2, x1 + 2, y1 + 2), fill=f"{colour}14", outline=colour, width=2)
         label = f"{number} {block.type}"
         width = pen.textlength(label, font) + 6
         # In the margin where there is room, so that the label hides no text.
-        x, y = (x0 - width - 2, y0 - 2) if x0 > width + 2 and x0 < 0.2 * picture.width else (x0 - 2, max(0, y0 - 17))
+        x, y = (
+            (x0 - width - 2, y0 - 2)
+            if x0 > width + 2 and x0 < 0.2 * picture.width
+            else (x0 - 2, max(0, y0 - 17))
+        )
         pen.rectangle((x, y, x + width, y + 15), fill=colour)
         pen.text((x + 3, y), label, fill="white", font=font)
     return picture

@@ -30,7 +30,11 @@ def index_of(position: float, borders: Sequence[Border]) -> int:
 
 
 def ruled_borders(
-    rules: Sequence[tuple[float, float, float]], centres: Sequence[float], low: float, high: float, room: float
+    rules: Sequence[tuple[float, float, float]],
+    centres: Sequence[float],
+    low: float,
+    high: float,
+    room: float,
 ) -> list[Border]:
     """Borders from rules (position, start, end), with the outer two.
 
@@ -48,7 +52,8 @@ def ruled_borders(
         else:
             groups.append([rule])
     borders = [
-        Border(max(group, key=lambda rule: rule[2] - rule[1])[0], tuple(rule[1:] for rule in group)) for group in groups
+        Border(max(group, key=lambda rule: rule[2] - rule[1])[0], tuple(rule[1:] for rule in group))
+        for group in groups
     ]
     return borders if len(borders) > 1 else [Border(low), Border(high)]
 
@@ -66,7 +71,9 @@ def with_gutters(ruled: Sequence[Border], rows: Sequence[Row], em: float) -> lis
     places, widths = (marks[:-1] + marks[1:]) / 2, np.diff(marks)
 
     def covering(intervals: np.ndarray) -> np.ndarray:
-        return np.searchsorted(np.sort(intervals[:, 0]), places) - np.searchsorted(np.sort(intervals[:, 1]), places)
+        return np.searchsorted(np.sort(intervals[:, 0]), places) - np.searchsorted(
+            np.sort(intervals[:, 1]), places
+        )
 
     def unserved(intervals: np.ndarray, at: float, slack: float = 0) -> np.ndarray:
         return intervals[(intervals[:, 0] - slack > at) | (intervals[:, 1] + slack < at)]  # type: ignore[no-any-return]

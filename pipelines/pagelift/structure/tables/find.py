@@ -21,7 +21,9 @@ def find_tables(lines: Sequence[TextLine], rules: Rules, labels: Labels) -> list
 
     def take(box: Box, ruled: bool) -> None:
         inside = [line for line in free if box.holds_centre_of(line.box)]
-        if len(inside) < 2 or any(box.share_in(draft.box) > 0.5 or draft.box.share_in(box) > 0.5 for draft, _ in tables):
+        if len(inside) < 2 or any(
+            box.share_in(draft.box) > 0.5 or draft.box.share_in(box) > 0.5 for draft, _ in tables
+        ):
             return
         box = union([box, *(line.box for line in inside)])
         grid = build_grid(inside, rules, box)
@@ -105,7 +107,9 @@ def _is_contents(lines: Sequence[TextLine]) -> bool:
     """Titles, each with one page number after it, and the numbers rising."""
     rows = into_rows(lines)
     entries = (re.fullmatch(r"(.*[^\W\d_]{2}.*?)[ .·…]+(\d{1,4})", row.text) for row in rows)
-    pages = [int(entry[2]) for entry in entries if entry and not re.search(r" [\d.,%]+ *$", entry[1].rstrip(". "))]
+    pages = [
+        int(entry[2]) for entry in entries if entry and not re.search(r" [\d.,%]+ *$", entry[1].rstrip(". "))
+    ]
     rising = sum(a <= b for a, b in pairwise(pages))
     return len(pages) >= max(3, 0.5 * len(rows)) and rising >= 0.9 * (len(pages) - 1)
 

@@ -36,7 +36,9 @@ def build_grid(lines: Sequence[TextLine], rules: Rules, box: Box) -> Grid | None
     rules = ruling.turned_back(ruling.within(rules, box.grow(2)), turn)
     if turn:
         lines = [_turned_back(line, turn) for line in lines]
-    pieces = phrases([line for line in lines if not line.turn], rules.down) + [line for line in lines if line.turn]
+    pieces = phrases([line for line in lines if not line.turn], rules.down) + [
+        line for line in lines if line.turn
+    ]
     if not any(not piece.turn for piece in pieces):
         return None
     grid = _Builder(pieces, rules, box.turned_back(turn)).build()
@@ -108,7 +110,9 @@ class _Builder:
             if enclosed and all(edge in walls for edge in range(low + 1, high + 1)):
                 first, last = low, high
             elif row < self.header - 1 or (row == 0 and last > first):
-                first, last = self._header_span(row, box, range(max(low, min(first, 1)), first + 1), range(last, high + 1))
+                first, last = self._header_span(
+                    row, box, range(max(low, min(first, 1)), first + 1), range(last, high + 1)
+                )
             taken.update(range(first, last + 1))
             yield from (((row, c), (row, c + 1)) for c in range(first, last))
 
@@ -153,5 +157,6 @@ class _Builder:
 
 def _underlines(rule: Box, pieces: Sequence[TextLine]) -> bool:
     return any(
-        p.box.cy < rule.y0 < p.box.y1 + 0.05 * p.size and p.box.x0 - 2 < rule.x0 and rule.x1 < p.box.x1 + 4 for p in pieces
+        p.box.cy < rule.y0 < p.box.y1 + 0.05 * p.size and p.box.x0 - 2 < rule.x0 and rule.x1 < p.box.x1 + 4
+        for p in pieces
     )

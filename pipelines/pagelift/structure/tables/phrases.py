@@ -13,7 +13,9 @@ from pagelift.structure.rows import into_rows
 
 # Gaps in ems from which two words may be in different cells. A space is about 0.35 from ink to ink.
 _GAP, _GAP_BETWEEN_NUMBERS, _GAP_IN_MONOSPACE = 0.75, 0.55, 1.1
-_NUMBER = re.compile(r"[(\[<>≤≥~+\-–−$€£¥ ]*[.,]?\d[\d.,:/ \-–]*[%)\]*†‡a-zA-Z]{0,3}[ *]*|[-–—†‡#*.…]+|n[./]?a\.?", re.I)
+_NUMBER = re.compile(
+    r"[(\[<>≤≥~+\-–−$€£¥ ]*[.,]?\d[\d.,:/ \-–]*[%)\]*†‡a-zA-Z]{0,3}[ *]*|[-–—†‡#*.…]+|n[./]?a\.?", re.I
+)
 _LEADER = re.compile(r"[.·…_]{4,}$|^[-=_]{8,}$")
 _LEANS_RIGHT = frozenset(BULLETS + "$€£¥") - frozenset("-–—*")
 

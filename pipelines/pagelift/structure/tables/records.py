@@ -42,7 +42,9 @@ def row_borders(
             reach[column] = max(reach[column], line.box.x1)
     head = _header_bands(ruled, columns, strips)
     body = [band for band in strips[head:] if band]
-    every_row_ruled = len(body) >= 3 or (len(columns) > 2 and all(column.drawn for column in columns) and len(body) > 1)
+    every_row_ruled = len(body) >= 3 or (
+        len(columns) > 2 and all(column.drawn for column in columns) and len(body) > 1
+    )
     borders, header_rows = [ruled[0]], 1
     for index, band in enumerate(strips):
         if index < head:
@@ -74,7 +76,11 @@ def columns_of(box: Box, columns: Sequence[Border], em: float) -> tuple[int, int
 
 def _header_bands(ruled: Sequence[Border], columns: Sequence[Border], strips: Sequence[list[_Strip]]) -> int:
     """How many ruled bands stand above the first rule that crosses the whole table."""
-    full = (i for i, border in enumerate(ruled[1:-1], 1) if border.share_drawn(columns[0].at, columns[-1].at) > 0.9)
+    full = (
+        i
+        for i, border in enumerate(ruled[1:-1], 1)
+        if border.share_drawn(columns[0].at, columns[-1].at) > 0.9
+    )
     count = next(full, 0)
     above = [strip for band in strips[:count] for strip in band]
     records = sum(bool(strip.numbers) and 0 in strip.cells for strip in above)
@@ -86,7 +92,8 @@ def _is_under_a_span(above: _Strip, below: _Strip, columns: Sequence[Border]) ->
     if above.box.y_overlap(below.box) > 0.3 * below.box.height:
         return False
     return any(
-        sum(line.box.x_overlap(other.box) > 0 for other in below.cells.values()) > 1 for line in above.cells.values()
+        sum(line.box.x_overlap(other.box) > 0 for other in below.cells.values()) > 1
+        for line in above.cells.values()
     )
 
 
@@ -139,4 +146,6 @@ def _continues(record: dict[int, TextLine], strip: _Strip, reach: Sequence[float
 
     if 0 not in shared:
         return spaced_rows or any(map(wraps, shared))
-    return wraps(0) or (spaced_rows and len(record) > 1 and len(strip.cells) < len(record) and not strip.numbers)
+    return wraps(0) or (
+        spaced_rows and len(record) > 1 and len(strip.cells) < len(record) and not strip.numbers
+    )

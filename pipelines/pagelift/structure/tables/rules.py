@@ -55,7 +55,9 @@ def grids(rules: Rules) -> list[Box]:
     """The extent of each net of rules that cross or meet."""
     both = [*rules.across, *rules.down]
     nets = components(both, touching([rule.grow(_BREAK / 2 + 0.3) for rule in both]))
-    return [union(net) for net in nets if sum(r.height == 0 for r in net) >= 2 and any(r.width == 0 for r in net)]
+    return [
+        union(net) for net in nets if sum(r.height == 0 for r in net) >= 2 and any(r.width == 0 for r in net)
+    ]
 
 
 def within(rules: Rules, box: Box) -> Rules:
