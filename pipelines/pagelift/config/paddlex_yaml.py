@@ -35,7 +35,7 @@ _BACKENDS = {
 }
 # They say what a section is, which its place in the file already does.
 _DESCRIPTIVE = ("pipeline_name", "module_name", "text_type")
-_REC_RANGE = {"min": [1, 3, 48, 32], "opt": [1, 3, 48, 640], "max": [1, 3, 48, 3200]}
+_REC_RANGE = {"min": [1, 3, 32, 32], "opt": [1, 3, 48, 640], "max": [1, 3, 48, 3200]}
 
 
 def is_paddlex(tree: Mapping[Any, Any]) -> bool:

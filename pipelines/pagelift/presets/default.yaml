@@ -39,9 +39,9 @@ stages:
     text_height: 6       # pages are scaled so that small letters are this many pixels high
   rec:
     enabled: true
-    shape: {min: [1, 3, 48, 32], opt: [8, 3, 48, 640], max: [32, 3, 48, 3200]}
+    shape: {min: [1, 3, 32, 32], opt: [8, 3, 48, 640], max: [32, 3, 48, 3200]}
     threshold: 0.3       # lines read with a lower score are taken for specks
-    narrow: true         # squeeze lines as far as their strokes allow, which is faster
+    narrow: true         # read plain lines at a smaller size, and doubtful ones again in full
     batch_pixels: 1000000  # on a GPU, the most pixels in one batch
   table:
     enabled: true

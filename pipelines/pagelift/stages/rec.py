@@ -17,12 +17,14 @@ from pagelift.stages.loader import Model
 from pagelift.structure.text import is_cjk
 
 _FRAME = 8  # the model gives one answer for this many columns
-# Time grows with a line's width, and Latin type reads as well squeezed, as long as neighbouring
-# strokes stay this many pixels apart. Dense scripts have no such room, and are left as they are.
-_STROKE_PITCH = 6.5
-_NARROWEST = 0.55
-# A squeezed line with a score below these is read again at full width.
-_SURE_LINE, _SURE_CHARACTER = 0.97, 0.45
+# Time grows with a line's area. Print reads as well squeezed, as long as each character has about
+# 1.4 frames; with fewer, letters drop out. So a line is given 1.5, and read again if it had too few.
+_FRAMES_GIVEN, _FRAMES_NEEDED = 1.5, 1.3
+# Characters for each stroke that crosses a line's middle, and for each run of inked columns.
+_PER_STROKE, _PER_RUN = 0.45, 0.52
+_NARROWEST, _LOWEST = 0.5, 32
+# A squeezed line with a score below these is read again at full size.
+_SURE_LINE, _SURE_LETTER, _SURE_IDEOGRAPH = 0.95, 0.45, 0.9
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,11 @@ class Reading:
 
     @property
     def sure(self) -> bool:
-        letters = (score for char, score in zip(self.characters, self.scores, strict=True) if char != " ")
-        return self.score >= _SURE_LINE and min(letters) >= _SURE_CHARACTER
+        return self.score >= _SURE_LINE and all(
+            score >= (_SURE_IDEOGRAPH if is_cjk(character) else _SURE_LETTER)
+            for character, score in zip(self.characters, self.scores, strict=True)
+            if character.isalnum()
+        )
 
 
 def line_height(model: Model) -> int:
@@ -56,29 +61,31 @@ def recognise(model: Model, settings: Rec, strips: Sequence[Array]) -> list[Read
     strips = [
         resize(strip, max(1, round(strip.shape[1] * height / strip.shape[0])), height) for strip in strips
     ]
-    widths = [round(strip.shape[1] * (_squeeze(strip) if settings.narrow else 1)) for strip in strips]
-    readings = _read(model, settings, [resize(s, w, height) for s, w in zip(strips, widths, strict=True)])
+    small = [_shrunk(model, strip) if settings.narrow else strip for strip in strips]
+    readings = _read(model, settings, small)
     doubtful = [
-        i for i, reading in enumerate(readings) if widths[i] < strips[i].shape[1] and not reading.sure
+        index
+        for index, reading in enumerate(readings)
+        if small[index] is not strips[index]
+        and not (reading.sure and small[index].shape[1] >= _FRAMES_NEEDED * _FRAME * len(reading.characters))
     ]
     for index, again in zip(doubtful, _read(model, settings, [strips[i] for i in doubtful]), strict=True):
         readings[index] = again
     return readings
 
 
-def _squeeze(strip: Array) -> float:
-    """How far a line may be narrowed, from the spacing of the strokes that cross its middle."""
+def _shrunk(model: Model, strip: Array) -> Array:
+    """The line at the least size that its number of strokes allows."""
     height, width = strip.shape[:2]
-    if width < 4 * height:
-        return 1.0
+    if width < 3 * height:  # short ones are often figures, which have no context to help them
+        return strip
     ink = ink_of(strip)
-    pitches = []
-    for row in ink[height * 3 // 8 : height * 5 // 8 : 2]:
-        pitches += np.diff(np.flatnonzero(np.diff(row.astype(np.int8)) > 0)).tolist()
-    if len(pitches) < 20:
-        return 1.0
-    factor = max(_NARROWEST, _STROKE_PITCH / float(np.percentile(pitches, 35)))
-    return factor if factor < 0.92 else 1.0
+    middle, inked = ink[height * 3 // 8 : height * 2 // 3 : 2], ink[height // 6 : -height // 6].any(axis=0)
+    strokes = np.median((middle[:, 1:] & ~middle[:, :-1]).sum(axis=1))
+    characters = _PER_STROKE * strokes + _PER_RUN * np.count_nonzero(inked[1:] & ~inked[:-1])
+    narrow = min(width, round(max(_NARROWEST * width, _FRAMES_GIVEN * _FRAME * (characters + 1))))
+    low = height if model.runner.on_gpu else min(height, max(_LOWEST, model.runner.range.min[2]))
+    return cv2.resize(strip, (narrow, low), interpolation=cv2.INTER_AREA) if narrow * low < width * height else strip
 
 
 def _read(model: Model, settings: Rec, strips: Sequence[Array]) -> list[Reading]:
@@ -125,10 +132,10 @@ def _infer(
     model: Model, settings: Rec, pieces: list[Array], sizes: list[int]
 ) -> list[tuple[Array, Array, float]]:
     """For each piece: the best class of each frame, its score, and a frame's width."""
-    runner, height = model.runner, line_height(model)
+    runner = model.runner
     answers: dict[int, tuple[Array, Array, float]] = {}
-    padded = sorted((round_up(piece.shape[1], sizes), index) for index, piece in enumerate(pieces))
-    for width, group in groupby(padded, key=lambda entry: entry[0]):
+    padded = sorted(((len(piece), round_up(piece.shape[1], sizes)), index) for index, piece in enumerate(pieces))
+    for (height, width), group in groupby(padded, key=lambda entry: entry[0]):
         indexes = [index for _, index in group]
         # Batches only slow a CPU down.
         most = min(runner.range.max[0], settings.batch_pixels // (height * width)) if runner.on_gpu else 1
