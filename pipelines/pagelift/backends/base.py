@@ -31,6 +31,7 @@ class Request:
     gpu_memory: int | None = None
     cudnn_search: str = "heuristic"
     delete_passes: tuple[str, ...] = ()
+    free_height: bool = False  # for an ONNX recogniser on the CPU: see graphs.with_free_height
 
 
 class Engine(Protocol):

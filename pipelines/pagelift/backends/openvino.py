@@ -11,6 +11,7 @@ import openvino
 
 from pagelift.backends import cache
 from pagelift.backends.base import Array, Request
+from pagelift.backends.graphs import with_free_height
 from pagelift.backends.shapes import Signature
 
 _TYPES = {"fp32": "f32", "fp16": "f16", "bf16": "bf16"}
@@ -32,7 +33,8 @@ class OpenVinoEngine:
             "ENABLE_CPU_PINNING": False,  # or every worker is pinned to the first core
             "CPU_RUNTIME_CACHE_CAPACITY": str(_KERNELS_KEPT),
         }
-        model = core.read_model(os.fspath(request.files[0]))
+        file = request.files[0]
+        model = core.read_model(with_free_height(file) if request.free_height else os.fspath(file))
         self.signature: Signature = {
             port.any_name: tuple(side.get_length() if side.is_static else None for side in port.partial_shape)
             for port in model.inputs

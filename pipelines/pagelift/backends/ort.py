@@ -13,6 +13,7 @@ import onnxruntime
 
 from pagelift.backends import cache, runtimes
 from pagelift.backends.base import Array, CacheState, Request
+from pagelift.backends.graphs import with_free_height
 from pagelift.backends.shapes import Signature
 from pagelift.config.values import show_shape
 
@@ -20,8 +21,8 @@ _CPU, _CUDA, _TENSORRT = "CPUExecutionProvider", "CUDAExecutionProvider", "Tenso
 _ERRORS_ONLY = 3
 
 
-def cpu_session(file: Path, threads: int) -> Any:
-    return _session(file, threads, [(_CPU, {})])
+def cpu_session(graph: Path | bytes, threads: int) -> Any:
+    return _session(graph, threads, [(_CPU, {})])
 
 
 class OrtEngine:
@@ -30,7 +31,7 @@ class OrtEngine:
     def __init__(self, request: Request, tensorrt: bool = False) -> None:
         file = request.files[0]
         if request.gpu is None:
-            self._session = cpu_session(file, request.threads)
+            self._session = cpu_session(with_free_height(file) if request.free_height else file, request.threads)
         elif tensorrt:
             with contextlib.suppress(ImportError):  # the wheel's libraries are found once it is imported
                 import tensorrt as _  # noqa: F401
@@ -57,7 +58,7 @@ class OrtEngine:
         return list(self._session.run(None, feed, self._run_options))
 
 
-def _session(file: Path, threads: int, providers: list[tuple[str, dict[str, Any]]]) -> Any:
+def _session(graph: Path | bytes, threads: int, providers: list[tuple[str, dict[str, Any]]]) -> Any:
     onnxruntime.set_default_logger_severity(_ERRORS_ONLY)
     options = onnxruntime.SessionOptions()
     options.log_severity_level = _ERRORS_ONLY
@@ -67,7 +68,7 @@ def _session(file: Path, threads: int, providers: list[tuple[str, dict[str, Any]
     options.enable_mem_pattern = False
     options.enable_cpu_mem_arena = False
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    return onnxruntime.InferenceSession(os.fspath(file), options, providers=providers, enable_fallback=False)
+    return onnxruntime.InferenceSession(graph, options, providers=providers, enable_fallback=False)
 
 
 def _signature(session: Any) -> Signature:

@@ -16,6 +16,7 @@ from pagelift.pixels.imaging import Array
 from pagelift.structure.geometry import Box
 
 pymupdf.TOOLS.mupdf_display_errors(False)
+pymupdf.TOOLS.set_icc(False)  # colour management took four fifths of the time to draw a page
 pymupdf.TOOLS.unset_quad_corrections(True)  # or glyphs' boxes are replaced by their font's
 
 # The flags that PyMuPDF's layout model was trained with, so that one extraction serves it and us.

@@ -10,6 +10,7 @@ from typing import Any
 
 from pagelift.backends import runtimes
 from pagelift.backends.base import Request
+from pagelift.backends.graphs import can_take_lower_lines
 from pagelift.backends.placement import Seat, runs_on_gpu
 from pagelift.backends.runner import Runner, open_engine
 from pagelift.backends.shapes import Wanted
@@ -17,7 +18,6 @@ from pagelift.config.load import default_settings
 from pagelift.config.settings import Backend, Settings, StageName
 from pagelift.config.values import ShapeRange, show_shape
 from pagelift.errors import ConfigError, ModelMissingError, UnavailableError, brief
-from pagelift.models import free_height
 from pagelift.models.folder import Format, ModelFolder
 from pagelift.models.store import ModelStore
 
@@ -116,13 +116,12 @@ class Loader:
 
     def _request(self, stage: StageName, folder: ModelFolder, kind: Format, on_gpu: bool) -> Request:
         settings, seat = self._settings, self._seat
-        files, rec = folder.files(kind), settings.stages.rec
+        rec = settings.stages.rec
         lower_lines = stage == "rec" and rec.narrow and rec.shape.min[2] < rec.shape.opt[2] and not on_gpu
-        if lower_lines and kind == "onnx" and free_height.suits(folder.name):
-            files = (free_height.with_free_height(files[0], settings.cache),)
         return Request(
             model=folder.name,
-            files=files,
+            files=folder.files(kind),
+            free_height=lower_lines and kind == "onnx" and can_take_lower_lines(folder.name),
             shape=self._shape(stage, folder),
             cache=settings.cache,
             gpu=seat.gpu if on_gpu else None,

@@ -16,6 +16,7 @@ import pymupdf
 import yaml
 from pymupdf import mupdf
 
+from pagelift.backends.graphs import with_small_feature_maps
 from pagelift.backends.ort import cpu_session
 from pagelift.models.catalog import PYMUPDF
 from pagelift.page import BlockType, StageRun
@@ -26,7 +27,7 @@ from pagelift.structure.items import Region, Rules, TextLine
 
 # Importing the package loads all its models, unless a layout function is already set.
 _theirs, pymupdf._get_layout = pymupdf._get_layout, pymupdf._get_layout or print
-from pymupdf.layout import pymupdf_util_base, pymupdf_util_rf  # noqa: E402
+from pymupdf.layout import pymupdf_util_base, pymupdf_util_rf, roi_pooling  # noqa: E402
 from pymupdf.layout.onnx.BoxRFDGNN import get_nn_input_from_datadict  # noqa: E402
 
 pymupdf._get_layout = _theirs
@@ -51,9 +52,11 @@ _LINKED = 0.55
 _NEIGHBOURS = 20
 # The model's time grows with the square of the lines. Past this many, geometry alone groups them.
 _MOST_LINES = 4000
-import os
-
-_SURE = float(os.environ.get("SURE", 0.9))
+# Looking at the picture takes several times as long as the rest, so it is kept for pages on which the
+# text alone leaves some line's class less certain than this.
+_SURE = 0.7
+_TRUST_IN_SIGHT = 0.7
+_SIDE = 300  # of the picture
 
 
 class _Network:
@@ -76,7 +79,7 @@ class PymupdfLayout:
 
     @cached_property
     def _by_sight(self) -> tuple[Any, _Network]:
-        return cpu_session(_FOLDER / "feature_imf1.onnx", self._threads), _Network(
+        return cpu_session(with_small_feature_maps(_FOLDER / "feature_imf1.onnx"), self._threads), _Network(
             "layout_rf2.4.1+imf1", self._threads
         )
 
@@ -93,18 +96,12 @@ class PymupdfLayout:
         }
         feed = _feed(data, self._by_text.config)
         classes, links = self._by_text(feed)
-        # Looking at the picture takes several times as long, so it is kept for pages in doubt.
         if classes.max(axis=1).min() < _SURE:
             extractor, network = self._by_sight
-            shades = resize(grey(preview), 300, 300).astype(np.float32)
-            shades = (shades - shades.min()) / max(float(np.ptp(shades)), 1.0)
-            data["feature_map"], data["class_logits"] = extractor.run(
-                ["combined", "logits"], {"input": shades[None, None]}
-            )
-            seen = network(_feed(data, network.config))
-            w = float(os.environ.get("W", 0.6))
+            seen = network({**feed, "image_features": image_features(extractor, preview, data["bboxes"])})
             classes, links = (
-                w * new + (1 - w) * old for new, old in zip(seen, (classes, links), strict=True)
+                _TRUST_IN_SIGHT * new + (1 - _TRUST_IN_SIGHT) * old
+                for new, old in zip(seen, (classes, links), strict=True)
             )
         pairs = feed["edge_index"].T[links[:, 1] > _LINKED].tolist() if len(links) else []
         names = self._by_text.config["data"]["class_list"]
@@ -133,17 +130,48 @@ def _features(line: TextLine, text_page: Any) -> dict[str, Any]:
 
 
 def _feed(data: dict[str, Any], config: dict[str, Any]) -> dict[str, Array]:
-    x, edges, edge_features, _, _, features, patterns, image, _ = get_nn_input_from_datadict(data, config)
+    x, edges, edge_features, _, _, features, patterns, _, _ = get_nn_input_from_datadict(data, config)
     return {
         "x": x,
         "edge_index": edges.reshape(2, -1),
         "edge_attr": edge_features,
         "rf_features": features,
         "text_patterns": patterns,
-        "image_features": image,
         "k": np.array(min(len(x), _NEIGHBOURS), np.int64),
         "batch": np.zeros(len(x), np.int64),
     }
+
+
+def image_features(extractor: Any, preview: Array, boxes: Sequence[Sequence[float]]) -> Array:
+    """What the picture network sees in each box: its maps' mean and maximum, and a summary of its logits."""
+    shades = resize(grey(preview), _SIDE, _SIDE).astype(np.float32)
+    shades = (shades - shades.min()) / max(float(np.ptp(shades)), 1.0)
+    logits, *maps = extractor.run(None, {"input": shades[None, None]})
+    height, width = preview.shape[:2]
+    corners = roi_pooling._grid_coords_vec(np.array(boxes, float), _SIDE, _SIDE, width, height)
+    pooled = []
+    for x0, y0, x1, y1 in zip(*corners, strict=True):
+        patch = np.concatenate([_enlarged(level[0], slice(y0, y1 + 1), slice(x0, x1 + 1)) for level in maps])
+        pooled.append(np.concatenate([patch.mean(axis=1), patch.max(axis=1)]))
+    summary = roi_pooling.extract_bbox_features_by_roi_pooling(
+        logits, boxes, width, height, roi_pooling.DEFAULT_CLASS_LOGITS_POOLING_OPS, apply_softmax=True
+    )
+    return np.concatenate([pooled, summary], axis=1)
+
+
+def _enlarged(level: Array, rows: slice, columns: slice) -> Array:
+    """One window of a square map as it would be at full size, with a row for each channel."""
+    weights = _interpolation(level.shape[1])
+    down, across = weights[rows], weights[columns]
+    ys, xs = (slice(used[0], used[-1] + 1) for used in (np.flatnonzero(w.any(axis=0)) for w in (down, across)))
+    tall = down[:, ys] @ level[:, ys, xs]
+    window: Array = tall.reshape(-1, tall.shape[2]) @ across[:, xs].T
+    return window.reshape(len(level), -1)
+
+
+@cache
+def _interpolation(side: int) -> Array:
+    return resize(np.eye(side, dtype=np.float32), side, _SIDE)
 
 
 def typeset(lines: Sequence[TextLine], rules: Rules, page: Box) -> Any:
