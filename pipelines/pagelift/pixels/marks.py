@@ -10,7 +10,7 @@ import numpy as np
 from pagelift.pixels.imaging import Array, erase, grey, paper_colour, window
 from pagelift.structure.geometry import Box, components, touching, union
 from pagelift.structure.items import Rules, TextLine, usual_size
-from pagelift.structure.tables.rules import tidy
+from pagelift.structure.tables.rules import sides, tidy
 
 _EDGE = 14  # the least change of shade that counts as an edge
 _VISIBLE = 5
@@ -26,8 +26,11 @@ def find_rules(image: Array, scale: float, lines: Sequence[TextLine]) -> Rules:
         edges = (cv2.morphologyEx(shades, cv2.MORPH_GRADIENT, np.ones(across[::-1], np.uint8)) > _EDGE).view(
             np.uint8
         )
+        # No letter of the usual size is as tall as this, so such an edge stands even where text touches it.
+        walls = cv2.morphologyEx(edges, cv2.MORPH_OPEN, np.ones((round(2.2 * size) | 1, 1), np.uint8))
         for line in lines:
-            edges[window((line.ink or line.box).grow(0.3), scale)] = 0
+            place = window((line.ink or line.box).grow(0.3), scale)
+            edges[place] = walls[place] if down and line.size * scale < 1.5 * size and not line.turn else 0
         length = max(3, round(size * (1.1 if down else 2.5))) | 1
         edges = cv2.morphologyEx(
             edges, cv2.MORPH_OPEN, np.ones((length, 1) if down else (1, length), np.uint8)
@@ -38,19 +41,22 @@ def find_rules(image: Array, scale: float, lines: Sequence[TextLine]) -> Rules:
     return tidy(*found)
 
 
-def visible(rules: Sequence[Box], preview: Array, down: bool) -> list[Box]:
+def visible_rules(lines: Sequence[Box], fills: Sequence[Box], preview: Array) -> Rules:
     """Drop vector edges that don't show: white on white, or between two fills of one colour."""
-    shades = grey(preview).T if down else grey(preview)
-    kept = []
-    for rule in rules:
-        low, high, at = (rule.y0, rule.y1, rule.cx) if down else (rule.x0, rule.x1, rule.cy)
-        band = shades[max(0, int(at) - 1) : int(at) + 2, max(0, int(low)) : int(high) + 1]
-        if (
-            band.size
-            and np.count_nonzero(band.max(axis=0) - band.min(axis=0) > _VISIBLE) > 0.7 * band.shape[1]
-        ):
-            kept.append(rule)
-    return kept
+    shades = grey(preview)
+    # Text may run along an edge and pass for it, so a fill's must show all the way. A line may be dashed.
+    candidates = [(line, 0.6) for line in lines] + [(side, 0.94) for fill in fills for side in sides(fill)]
+    across, down = list[Box](), list[Box]()
+    for rule, least in candidates:
+        upright = rule.height > rule.width
+        low, high, at = (rule.y0, rule.y1, rule.cx) if upright else (rule.x0, rule.x1, rule.cy)
+        reach = 1 + int(min(rule.width, rule.height) / 2)
+        band = (shades.T if upright else shades)[
+            max(0, int(at) - reach) : int(at) + reach + 1, max(0, int(low)) : int(high) + 1
+        ]
+        if band.size and np.count_nonzero(np.ptp(band, axis=0) > _VISIBLE) >= least * band.shape[1]:
+            (down if upright else across).append(rule)
+    return tidy(across, down)
 
 
 def find_pictures(preview: Array, lines: Sequence[TextLine], images: Sequence[Box]) -> list[Box]:

@@ -6,26 +6,26 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from pagelift.pixels.glyphs import find_print
+from pagelift.pixels.glyphs import Print, find_print
 from pagelift.pixels.imaging import Array, erase
-from pagelift.pixels.marks import find_pictures, find_rules, visible
+from pagelift.pixels.marks import find_pictures, find_rules, visible_rules
 from pagelift.reading.models import PageModels
 from pagelift.reading.scan import MOST_PIXELS
 from pagelift.reading.sheet import Sheet, scaling, turning
-from pagelift.sources.pdf import PdfCanvas
+from pagelift.sources.pdf import LAYOUT_FLAGS, PdfCanvas
 from pagelift.sources.text_layer import TextLayer, read_text_layer
 from pagelift.structure.geometry import Box, components, touching, union
 from pagelift.structure.items import Rules, TextLine
 from pagelift.structure.rows import usual_turn
-from pagelift.structure.tables.rules import edges_of, tidy
+from pagelift.structure.tables.rules import tidy
 
 _LARGEST_SHEET = 2500  # points; a poster is scaled down to this
 _SMALLEST_PART = (30, 8)  # points: no line of text fits into less
 _FEWEST_OUTLINES = 12
 # A picture is a scan of text, which must be read, if its print is this long and this much of its ink.
 _SCAN_LETTERS, _SCAN_ROW, _SCAN_INK = 60, 30, 0.8
-# With this many letters a picture has labels, which are read if the models are at hand.
-_LABEL_LETTERS = 20
+# Other pictures' labels are read if the models are at hand. Many are too small, and come out as noise.
+_LEGIBLE_LABEL = 0.85
 
 
 def read_digital(original: PdfCanvas, models: PageModels) -> Sheet | None:
@@ -52,16 +52,15 @@ def read_digital(original: PdfCanvas, models: PageModels) -> Sheet | None:
         lines = lines + layer.garbled + [line for line in layer.hidden if not _covered(line, lines)]
         warnings += ["the text layer looks wrong, and OCR is off"] if layer.garbled else []
     with models.timed("structure"):
-        across, down = edges_of(layer.boxes)
-        rules = tidy(visible(across, preview, down=False), visible(down, preview, down=True))
+        rules = visible_rules(layer.drawings.lines, layer.drawings.fills, preview)
         images = [box for box, _ in canvas.images]
-        drawn = images or layer.curves or layer.boxes
+        drawn = images or layer.drawings
         pictures = find_pictures(preview, lines + layer.watermarks, images) if drawn else []
         rules = _with_scanned_rules(rules, canvas, lines)
     to_page = np.linalg.inv(scaling(scale) @ turning(turn, original.bounds.width, original.bounds.height))
     return Sheet(
         canvas, preview, to_page, lines, rules, pictures, turn, vertical, layer.watermarks,
-        text_page=layer.text_page, warnings=list(dict.fromkeys(warnings)),
+        text_page=canvas.text_page(LAYOUT_FLAGS), warnings=list(dict.fromkeys(warnings)),
     )  # fmt: skip
 
 
@@ -84,7 +83,7 @@ def _covered(line: TextLine, others: Sequence[TextLine]) -> bool:
 def _is_trusted(layer: TextLayer) -> bool:
     canvas = layer.canvas
     if not layer.lines:
-        return not (layer.garbled or layer.curves or canvas.images or len(layer.boxes) > _FEWEST_OUTLINES)
+        return not (layer.garbled or layer.drawings.curves or canvas.images or len(layer.drawings) > _FEWEST_OUTLINES)
     if _length(layer.garbled) > _length(layer.lines):
         return False
     if sum(box.area for box, _ in canvas.images) < 0.7 * canvas.bounds.area:
@@ -94,7 +93,7 @@ def _is_trusted(layer: TextLayer) -> bool:
     # A scan with a stamp or a page number typed onto it may still need turning and levelling.
     if _length(layer.lines) < 200:
         image = _without_text(layer, canvas.bounds, min(2.0, 1600 / max(canvas.bounds[2:])))
-        return not any(_is_scanned_text(view) for view in (image, np.ascontiguousarray(np.rot90(image))))
+        return not any(_is_scanned_text(find_print(view)) for view in (image, np.ascontiguousarray(np.rot90(image))))
     return True
 
 
@@ -108,8 +107,7 @@ def _is_painted_over(canvas: PdfCanvas) -> bool:
     return bool(covers and texts and opaque and texts[len(texts) // 2] < covers[-1])
 
 
-def _is_scanned_text(image: Array) -> bool:
-    found = find_print(image)
+def _is_scanned_text(found: Print) -> bool:
     return (
         found.letters >= _SCAN_LETTERS and found.longest_row >= _SCAN_ROW and found.share_of_ink >= _SCAN_INK
     )
@@ -117,7 +115,7 @@ def _is_scanned_text(image: Array) -> bool:
 
 def _unexplained(layer: TextLayer) -> Iterator[Box]:
     """Parts of the page that may show text which the layer lacks: images, outlines and garbled lines."""
-    small = [box.grow(box.height, 4) for box in layer.curves if 2 < box.height < 60 and box.width < 600]
+    small = [box.grow(box.height, 4) for box in layer.drawings.curves if 2 < box.height < 60 and box.width < 600]
     groups = components(small, touching(small)) if len(small) < 20000 else [small]
     boxes = [union(group) for group in groups if len(group) >= _FEWEST_OUTLINES]
     boxes += [box.grow(1) for box, _ in layer.canvas.images] + [
@@ -144,17 +142,20 @@ def _read_part(layer: TextLayer, part: Box, models: PageModels) -> list[TextLine
     scale = min(models.settings.dpi / 72, (MOST_PIXELS / part.area) ** 0.5)
     with models.timed("render"):
         image = _without_text(layer, part, scale)
+    least_score = 0.0
     with models.timed("text"):
         if not any(part.holds_centre_of(line.box) for line in layer.garbled):
             found = find_print(image)
-            if found.letters < _LABEL_LETTERS or found.share_of_ink < 0.05:
+            if found.letters * found.share_of_ink < 2 or found.share_of_ink < 0.05:
                 return []
-            if not (models.at_hand("det", "rec") or _is_scanned_text(image)):
-                return None
+            if not _is_scanned_text(found):
+                least_score = _LEGIBLE_LABEL
+                if not models.at_hand("det", "rec"):
+                    return None
     ocr = models.ocr()
     with models.using("det"):
         quads = ocr.find(image)
     with models.using("rec"):
         seen = ocr.read(image, quads)
     lines = ocr.lines(seen, np.array([[1 / scale, 0, part.x0], [0, 1 / scale, part.y0]]))
-    return [line for line in lines if not _covered(line, layer.lines)]
+    return [line for line in lines if line.score >= least_score and not _covered(line, layer.lines)]

@@ -6,10 +6,13 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
+from statistics import median
 from typing import Any
 
 from pymupdf import mupdf
 
+from pagelift.sources.drawings import Drawings, read_drawings
 from pagelift.sources.fonts import FontCheck
 from pagelift.sources.pdf import PdfCanvas
 from pagelift.structure.geometry import Box, touching, union
@@ -31,26 +34,19 @@ _SYMBOL_BULLETS = str.maketrans(dict.fromkeys("\uf0b7\uf0a7\uf0d8\uf0fc\uf076\uf
 @dataclass
 class TextLayer:
     canvas: PdfCanvas
-    text_page: Any
+    drawings: Drawings
     lines: list[TextLine] = field(default_factory=list)
     hidden: list[TextLine] = field(default_factory=list)  # as OCR programs lay under a scan
     garbled: list[TextLine] = field(default_factory=list)  # in a font whose character map is wrong
     watermarks: list[TextLine] = field(default_factory=list)
     upright_vertical: bool = False  # most text runs down the page in upright Chinese or Japanese
-    boxes: list[Box] = field(default_factory=list)  # straight lines and rectangles
-    curves: list[Box] = field(default_factory=list)
 
 
 def read_text_layer(canvas: PdfCanvas) -> TextLayer:
-    layer = TextLayer(canvas, canvas.text_page())
+    layer = TextLayer(canvas, read_drawings(canvas))
     links, fonts = canvas.links(), FontCheck()
     shown: list[tuple[TextLine, dict[str, Any]]] = []
-    for block in _flatten(layer.text_page.extractRAWDICT()["blocks"]):
-        if block["type"] == mupdf.FZ_STEXT_BLOCK_VECTOR:
-            shape = Box(*block["bbox"])
-            (layer.boxes if block["isrect"] or min(shape.width, shape.height) < 2 else layer.curves).append(
-                shape
-            )
+    for block in canvas.text_page().extractRAWDICT()["blocks"]:
         for raw in block.get("lines", ()):
             painted = [span for span in raw["spans"] if span["alpha"] and span["char_flags"] & _PAINTED]
             line = _line(raw, painted or raw["spans"], links)
@@ -73,11 +69,6 @@ def read_text_layer(canvas: PdfCanvas) -> TextLayer:
     return layer
 
 
-def _flatten(blocks: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    for block in blocks:
-        yield from _flatten(block["blocks"]) if "blocks" in block else [block]
-
-
 def _clean(text: str) -> str:
     if text.isascii() and text.isprintable():
         return text
@@ -91,16 +82,18 @@ def _line(raw: dict[str, Any], spans: list[dict[str, Any]], links: list[tuple[Bo
     dx, dy = raw["dir"]
     turn = (0 if dx > 0 else 180) if abs(dx) >= abs(dy) else (90 if dy > 0 else 270)
     main = max(spans, key=lambda span: len(span["chars"]))
-    words = list(_words(spans, main, turn, links))
+    words = _without_letter_spacing(list(_words(spans, main, turn, links)), spans)
     if not words:
         return None
     ink = union(word.box for word in words)
     size, box = max(main["size"], 0.1), ink
     if turn == 0 and abs(dy) < 0.02 and not raw["wmode"]:
-        size = ink.height if size < 0.25 * ink.height else size  # a Type 3 font may state any size
+        tall = median(word.box.height for word in words)  # one symbol's box may be absurd
+        size = tall if size < 0.25 * tall else size  # a Type 3 font may state any size
         baseline = main["origin"][1]
         box = Box(ink.x0, baseline - _ASCENT * size, ink.x1, baseline + _DESCENT * size)
-        box = box if box.y_overlap(ink) > 0.4 * ink.height else ink
+        box = box if box.y_overlap(ink) > 0.4 * tall else ink
+        ink = ink.clip(box.grow(0, 0.5 * size))
     face = "vertical" if raw["wmode"] else f"{main['font']} {main['color']:x}"
     return TextLine(words, box, size, turn=turn, ink=ink, face=face)
 
@@ -114,7 +107,9 @@ def _words(
         run: list[dict[str, Any]] = []
         for char in (*span["chars"], None):
             if char and not char["c"].isspace():
-                run.append(char)
+                # Word writes each mathematical letter twice, the second time with no width.
+                if not (run and char["c"] > "\uffff" and char["c"] == run[-1]["c"] and _is_flat(char)):
+                    run.append(char)
                 continue
             if text := _clean("".join([c["c"] for c in run])):
                 box = union([c["bbox"] for c in run])
@@ -126,6 +121,23 @@ def _words(
             run = []
             if char:
                 spaced, last = True, last if char["synthetic"] else ""
+
+
+def _is_flat(char: dict[str, Any]) -> bool:
+    return bool(char["bbox"][2] - char["bbox"][0] < 0.01)
+
+
+def _without_letter_spacing(words: list[Word], spans: list[dict[str, Any]]) -> list[Word]:
+    """The extractor puts a space after each letter of a spaced-out title. Only the wider gaps are real."""
+    if len(words) < 3 or not all(len(word.text) == 1 and word.text.isalpha() for word in words[:-1]):
+        return words
+    invented = sum(char["synthetic"] for span in spans for char in span["chars"])
+    gaps = [b.box.x0 - a.box.x1 for a, b in pairwise(words)]
+    usual, size = median(gaps), spans[0]["size"]
+    if 2 * invented < len(gaps) or not 0 < usual < 0.5 * size or any(word.style.italic for word in words):
+        return words
+    rest = (word._replace(spaced=gap > usual + 0.15 * size) for word, gap in zip(words[1:], gaps, strict=True))
+    return [words[0], *rest]
 
 
 def _style(span: dict[str, Any], main: dict[str, Any], turn: int) -> Style:

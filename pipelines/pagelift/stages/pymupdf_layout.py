@@ -21,7 +21,7 @@ from pagelift.backends.ort import cpu_session
 from pagelift.models.catalog import PYMUPDF
 from pagelift.page import BlockType, StageRun
 from pagelift.pixels.imaging import Array, grey, resize
-from pagelift.sources.pdf import TEXT_FLAGS
+from pagelift.sources.pdf import LAYOUT_FLAGS
 from pagelift.structure.geometry import Box, components, union
 from pagelift.structure.items import Region, Rules, TextLine
 
@@ -177,7 +177,7 @@ def _interpolation(side: int) -> Array:
 def typeset(lines: Sequence[TextLine], rules: Rules, page: Box) -> Any:
     """A text page with OCR lines set where they were read, for the model to take its features from."""
     text_page = mupdf.FzStextPage(mupdf.FzRect(*page))
-    device = mupdf.fz_new_stext_device(text_page, mupdf.FzStextOptions(TEXT_FLAGS))
+    device = mupdf.fz_new_stext_device(text_page, mupdf.FzStextOptions(LAYOUT_FLAGS))
     paint = (mupdf.FzMatrix(), mupdf.fz_device_gray(), [0.0], 1.0, mupdf.FzColorParams())
     fonts = {False: pymupdf.Font("tiro"), True: pymupdf.Font("tibo")}
     for line in lines:

@@ -38,7 +38,7 @@ def assemble(
     settle_margins(drafts, page, body, outline)
     tie_captions(drafts)
     drafts = reading_order(drafts, body)
-    settle_headings(drafts, body, outline, number)
+    drafts = settle_headings(drafts, body, outline, number)
     set_depths(drafts)
     return drafts
 

@@ -15,6 +15,7 @@ CAPTION = re.compile(
     r"(?:\s*[A-Z]?[-.]?\d[\d.\-]*|\s+[IVX]+\b|\s*:)",
     re.IGNORECASE,
 )
+TABLE_CAPTION = re.compile(rf"(?={_TABLE_WORDS}){CAPTION.pattern}", re.IGNORECASE)
 _PROSE_LINE = 45  # characters; labels in charts are shorter
 
 
@@ -76,7 +77,7 @@ def tie_captions(drafts: Sequence[Draft]) -> None:
         named = None if named and draft.text[named.end() :].lstrip(" ,")[:1].islower() else named
         if not named and draft.kind != "caption":
             continue
-        wanted = named and ("table" if re.match(_TABLE_WORDS, draft.text, re.IGNORECASE) else "figure")
+        wanted = named and ("table" if TABLE_CAPTION.match(draft.text) else "figure")
         distances = {
             target: max(0, -target.box.y_overlap(draft.box)) + 2 * max(0, -target.box.x_overlap(draft.box))
             for target in targets

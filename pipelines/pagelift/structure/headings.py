@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
+from pagelift.structure.geometry import union
 from pagelift.structure.items import Draft
 from pagelift.structure.lists import is_bullet, marker_of
 from pagelift.structure.outline import Outline, signature
 from pagelift.structure.rows import into_rows
 
 _NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+)[.、]?\s*(?=[^\W\d_])")
+_NUMBER = re.compile(r"\d{1,2}(\.\d{1,2})*\.?|[IVX]{1,4}\.?")
 _CHINESE_LEVELS = (
     "第.{1,3}[章篇部]",
     "第.{1,3}节|[一二三四五六七八九十]+、",
@@ -21,40 +24,59 @@ _SIZE_STEPS = (1.6, 1.25, 1.08)
 _LONGEST = 200
 
 
-def settle_headings(drafts: Sequence[Draft], body: float, outline: Outline, page: int) -> None:
+def settle_headings(drafts: Sequence[Draft], body: float, outline: Outline, page: int) -> list[Draft]:
     """Weigh the model's word against type, wording and bookmarks. `drafts` are in reading order."""
     marked = {name: level for level, name, at in outline.bookmarks if at == page and len(name) > 2}
-    for index, draft in enumerate(drafts):
-        if draft.kind not in ("heading", "paragraph", "list_item"):
-            continue
-        following = drafts[index + 1] if index + 1 < len(drafts) else None
-        bookmark = marked.get(signature(draft.text))
-        if bookmark or _is_heading(draft, following, body):
-            draft.kind, draft.level = (
-                "heading",
-                min(6, bookmark or _level(draft, outline.body_size or body, outline)),
-            )
+    texts = [draft for draft in drafts if draft.kind in ("heading", "paragraph", "list_item")]
+    longest = max(texts, key=lambda draft: len(draft.text), default=None)
+    examples = [d for d in texts if d.kind == "heading" and longest and not d.is_set_like(longest) and not d.listed]
+    following = dict(pairwise(drafts))
+    for draft in texts:
+        bookmarked = signature(draft.text) in marked
+        if not draft.listed and (bookmarked or _is_heading(draft, following.get(draft), body, examples)):
+            draft.kind = "heading"
         elif draft.kind == "heading":
             draft.kind = "list_item" if marker_of(draft.text) else "paragraph"
+    settled = _with_parts_joined(drafts)
+    for draft in (draft for draft in settled if draft.kind == "heading"):
+        draft.level = min(6, marked.get(signature(draft.text)) or _level(draft, outline.body_size or body, outline))
+    return settled
 
 
-def _is_heading(draft: Draft, following: Draft | None, body: float) -> bool:
+def _is_heading(draft: Draft, following: Draft | None, body: float, examples: Sequence[Draft]) -> bool:
     text, rows = draft.text, into_rows(draft.lines)
     marker = marker_of(text)
     if len(text) > _LONGEST or len(rows) > 4 or (marker and is_bullet(marker)) or draft.lines[0].turn:
         return False
     if draft.kind == "heading":
         return any(character.isalnum() for character in text)
-    if sum(map(str.isalpha, text)) < 3 or text[0].islower() or text.endswith((".", ",", ";", "。", "，")):
+    if sum(map(str.isalpha, text)) < 3 or text[0].islower() or text.endswith((",", ";", "，")) or not following:
         return False
-    leads = (
-        following is not None and following.kind in ("paragraph", "list_item") and following.size < 1.1 * body
-    )
     large = draft.size > 1.25 * body
+    if len(rows) <= 2 and draft.size > 1.1 * following.size and large:
+        return True
+    if text.endswith((".", "。")):
+        return False
+    leads = following.kind in ("paragraph", "list_item") and following.size < 1.1 * body
     bold = all(row.bold for row in rows) and len(rows) <= 2 and draft.size > 0.95 * body
-    if draft.region is None:  # the model has said nothing about it
-        return leads and (large or bold)
-    return leads and draft.region.score < 0.8 and (large or bold)
+    if len(rows) <= 2 and (large or bold) and any(map(draft.is_set_like, examples)):
+        return following.kind != "heading" and not (following.lines and following.is_set_like(draft))
+    return leads and (large or bold) and (draft.region is None or draft.region.score < 0.8)
+
+
+def _with_parts_joined(drafts: Sequence[Draft]) -> list[Draft]:
+    """A chapter's number and its title are one heading, and so are the lines of one title."""
+    joined: list[Draft] = []
+    for draft in drafts:
+        last = joined[-1] if joined else None
+        if last and last.kind == draft.kind == "heading":
+            gap = (draft.box.y0 - last.box.y1) / draft.size
+            wrapped = last.is_set_like(draft) and gap < 0.5 and not _NUMBERED.match(draft.text)
+            if (wrapped and last.box.x_overlap(draft.box) > 0) or (_NUMBER.fullmatch(last.text) and gap < 3):
+                last.lines, last.box = last.lines + draft.lines, union((last.box, draft.box))
+                continue
+        joined.append(draft)
+    return joined
 
 
 def _level(draft: Draft, body: float, outline: Outline) -> int:

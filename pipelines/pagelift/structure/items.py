@@ -91,6 +91,7 @@ class Draft:
     cells: list[GridCell] | None = None
     latex: str | None = None
     caption_of: Draft | None = None
+    listed: bool = False  # an entry in a table of contents
 
     @property
     def text(self) -> str:
@@ -99,6 +100,12 @@ class Draft:
     @property
     def size(self) -> float:
         return usual_size(self.lines)
+
+    def is_set_like(self, other: Draft) -> bool:
+        """In the same font, weight and size, as far as the source tells."""
+        a, b = (max(draft.lines, key=lambda line: len(line.text)) for draft in (self, other))
+        slack = 0.02 if a.origin == "pdf" else 0.08
+        return (a.face, a.bold) == (b.face, b.bold) and abs(self.size / other.size - 1) < slack
 
 
 def usual_size(lines: Iterable[TextLine]) -> float:

@@ -28,9 +28,11 @@ def settle_margins(drafts: Sequence[Draft], page: Box, body: float, outline: Out
         if draft.kind in ("header", "footer") and not repeats:
             aside = bool(draft.lines[0].turn)
             large = draft.size > 1.4 * body and not _PAGE_NUMBER.fullmatch(draft.text)
-            if not content or not (topmost or lowest or aside or at_edge) or len(draft.text) > 300:
+            sentence = topmost and draft.text.endswith(".") and len(draft.text.split()) > 4 and draft.size > 0.95 * body
+            titled = draft.size > body and any(o.kind == "heading" and o.is_set_like(draft) for o in content)
+            if sentence or not content or not (topmost or lowest or aside or at_edge) or len(draft.text) > 300:
                 draft.kind = "paragraph"
-            elif large and topmost and not aside:
+            elif (large or titled) and topmost and not aside:
                 draft.kind = "heading"
         elif draft.kind in _TEXT_KINDS and others and at_edge and (topmost or lowest):
             numbered = _PAGE_NUMBER.fullmatch(draft.text) and draft.size < 1.4 * body

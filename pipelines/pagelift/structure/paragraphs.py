@@ -7,6 +7,7 @@ from itertools import pairwise
 from statistics import median
 
 from pagelift.page import BlockType
+from pagelift.structure.contents import find_entries
 from pagelift.structure.geometry import Box, components, runs, touching, union
 from pagelift.structure.items import Draft, Region, TextLine
 from pagelift.structure.lists import is_bullet, marker_of
@@ -29,8 +30,9 @@ def label_lines(lines: Sequence[TextLine], regions: Sequence[Region]) -> dict[Te
 def group_text(lines: Sequence[TextLine], labels: Mapping[TextLine, Region]) -> list[Draft]:
     """Lines with no region, or with one that proved wrong, are grouped by their neighbours."""
     groups: dict[Region, list[TextLine]] = {}
-    loose = []
-    for line in lines:
+    loose, entries = [], find_entries(lines)
+    listed = {line for entry in entries for line in entry}
+    for line in (line for line in lines if line not in listed):
         region = labels.get(line)
         if region and region.kind not in ("table", "figure", "seal"):
             groups.setdefault(region, []).append(line)
@@ -39,6 +41,9 @@ def group_text(lines: Sequence[TextLine], labels: Mapping[TextLine, Region]) -> 
     drafts = [draft for region, members in groups.items() for draft in _blocks(members, region.kind, region)]
     for members in _neighbourhoods(loose):
         drafts += _blocks(members, "paragraph", None)
+    for entry in entries:
+        kind = _kind_of(into_rows(entry), "paragraph")
+        drafts.append(Draft(kind, union(line.box for line in entry), entry, labels.get(entry[0]), listed=True))
     return _with_stray_bullets_joined(drafts)
 
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
+from pagelift.structure.figures import CAPTION, TABLE_CAPTION
 from pagelift.structure.geometry import Box, components, touching, union
 from pagelift.structure.items import Draft, Region, Rules, TextLine, usual_size
 from pagelift.structure.rows import into_rows
@@ -41,7 +42,20 @@ def find_tables(lines: Sequence[TextLine], rules: Rules, labels: Labels) -> list
         take(box, ruled=False)
     for box in sorted(grids(rules), key=lambda box: box.area):
         take(_without_title_and_notes(box, free, rules, labels), ruled=True)
+    for box in _captioned(free, rules):
+        take(box, ruled=False)
     return tables
+
+
+def _captioned(lines: Sequence[TextLine], rules: Rules) -> Iterator[Box]:
+    """Below a caption that says "Table", whatever stands between rules of one length."""
+    for caption in (line for line in lines if TABLE_CAPTION.match(line.text)):
+        below = sorted(r for r in rules.across if r.y0 > caption.box.y1 and r.x_overlap(caption.box) > 0)
+        top = min(below, key=lambda rule: rule.y0, default=None)
+        if top and top.y0 - caption.box.y1 < 4 * caption.size:
+            later = (line.box.y0 for line in lines if line.box.y0 > top.y0 and CAPTION.match(line.text))
+            end = min(later, default=float("inf"))
+            yield union(r for r in below if abs(r.x0 - top.x0) + abs(r.x1 - top.x1) < 6 and r.y0 <= end)
 
 
 def _share(lines: Sequence[TextLine], labels: Labels, kind: str) -> float:

@@ -42,14 +42,13 @@ def row_borders(
             reach[column] = max(reach[column], line.box.x1)
     head = _header_bands(ruled, columns, strips)
     body = [band for band in strips[head:] if band]
-    every_row_ruled = len(body) >= 3 or (
-        len(columns) > 2 and all(column.drawn for column in columns) and len(body) > 1
-    )
+    walled = len(columns) > 2 and all(column.drawn for column in columns)
+    every_row_ruled = len(body) >= 3 or (walled and len(body) > 1)
     borders, header_rows = [ruled[0]], 1
     for index, band in enumerate(strips):
         if index < head:
             starts = [i for i in range(1, len(band)) if _is_under_a_span(band[i - 1], band[i], columns)]
-        elif every_row_ruled and not _holds_records(band):
+        elif (every_row_ruled and not _holds_records(band)) or (walled and _flows_apart(band, em)):
             starts = []
         else:
             starts = _starts(band, reach, em)
@@ -105,19 +104,41 @@ def _holds_records(band: Sequence[_Strip]) -> bool:
     return len(fresh) >= 2 or len(figures) >= 3
 
 
+def _flows_apart(band: Sequence[_Strip], em: float) -> bool:
+    """Whether each column's text runs on by itself: lines of one row would share a baseline."""
+    pairs = [[line.box.y1 for line in strip.cells.values()] for strip in band if len(strip.cells) > 1]
+    uneven = sum(max(feet) - min(feet) > 0.2 * em for feet in pairs)
+    return uneven >= max(2, 0.5 * len(pairs)) and not any(strip.numbers for strip in band)
+
+
 def _reads_on(text: str) -> bool:
     return text[0].islower() or text[0] in "(&/"
 
 
+def _leading(band: Sequence[_Strip], em: float) -> float:
+    """The least space between two lines of one column."""
+    gaps, feet = [], dict[int, float]()
+    for strip in band:
+        gaps += [line.box.y0 - feet[column] for column, line in strip.cells.items() if column in feet]
+        feet |= {column: line.box.y1 for column, line in strip.cells.items()}
+    return min((gap for gap in gaps if gap > -0.25 * em), default=0.0)
+
+
 def _starts(band: Sequence[_Strip], reach: Sequence[float], em: float) -> list[int]:
     gaps = [below.box.y0 - above.box.y1 for above, below in pairwise(band)]
-    tight = min((gap for gap in gaps if gap > -0.25 * em), default=0.0)
+    tight = _leading(band, em)
     loose = [gap > tight + _LOOSE * em for gap in gaps]
     spaced_rows = tight < 0.5 * em and sum(loose) >= max(1, 0.25 * len(gaps))
+    # Where white space sets off some lines, and a lone label stands midway down them, they are one row.
+    inside: set[int] = set()
+    for first, end in pairwise([0, *(i + 1 for i, apart in enumerate(loose) if apart), len(band)]):
+        labels = [i for i in range(first, end) if 0 in band[i].cells]
+        if any(loose) and len(labels) == 1 and first < labels[0] < end - 1:
+            inside.update(range(first + 1, end))
     starts, record = [], dict(band[0].cells) if band else {}
     for index, strip in enumerate(band[1:], 1):
         clash = any(column in record and is_number(record[column].text) for column in strip.numbers)
-        if gaps[index - 1] < -0.3 * em and not clash:
+        if (gaps[index - 1] < -0.3 * em or index in inside) and not clash:
             new = False  # cells centred on each other
         else:
             new = clash or loose[index - 1] or not _continues(record, strip, reach, spaced_rows)

@@ -2,28 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from pagelift.structure.geometry import Box, components, runs, touching, union
 from pagelift.structure.items import Rules
 
-_THIN = 3.5  # points; a thinner shape is a line, and a thicker one has four edges
-_SNAP = 1.2  # rules this close are one
+_SNAP = 1.2  # points; rules this close are one
 _BREAK = 3.0  # a rule goes on across a gap this small
 _SHORTEST = 5.0
 
 
-def edges_of(shapes: Iterable[Box]) -> tuple[list[Box], list[Box]]:
-    across, down = [], []
-    for box in shapes:
-        if box.height <= _THIN and box.width >= box.height:
-            across.append(box)
-        elif box.width <= _THIN:
-            down.append(box)
-        else:
-            across += [Box(box.x0, y, box.x1, y) for y in (box.y0, box.y1)]
-            down += [Box(x, box.y0, x, box.y1) for x in (box.x0, box.x1)]
-    return across, down
+def sides(box: Box) -> list[Box]:
+    return [*(Box(box.x0, y, box.x1, y) for y in (box.y0, box.y1)), *(Box(x, box.y0, x, box.y1) for x in (box.x0, box.x1))]
 
 
 def tidy(across: Sequence[Box], down: Sequence[Box]) -> Rules:

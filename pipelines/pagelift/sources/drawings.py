@@ -1,0 +1,72 @@
+"""A PDF page's vector paths, sorted into straight shapes and the rest."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from pagelift.sources.pdf import PdfCanvas
+from pagelift.structure.geometry import Box
+from pagelift.structure.tables.rules import sides
+
+_STRAIGHT = 0.6  # points by which a rule's ends may differ
+_THIN = 3.0
+_LARGEST_LETTER = 60
+
+
+@dataclass
+class Drawings:
+    lines: list[Box] = field(default_factory=list)  # level or upright ones, which may be rules
+    fills: list[Box] = field(default_factory=list)  # rectangles, whose edges may serve as rules
+    curves: list[Box] = field(default_factory=list)  # the extent of every other path
+
+    def __len__(self) -> int:
+        return len(self.lines) + len(self.fills) + len(self.curves)
+
+
+def read_drawings(canvas: PdfCanvas) -> Drawings:
+    a, b, c, d, e, f = canvas.page.rotation_matrix * canvas.matrix
+
+    def placed(x0: float, y0: float, x1: float, y1: float) -> Box:
+        xs, ys = (a * x0 + c * y0 + e, a * x1 + c * y1 + e), (b * x0 + d * y0 + f, b * x1 + d * y1 + f)
+        return Box(min(xs), min(ys), max(xs), max(ys))
+
+    found = Drawings()
+    for path in canvas.page.get_cdrawings():
+        whole, items = placed(*path["rect"]), path["items"]
+        if not items or not whole.touches(canvas.bounds):
+            continue
+        parts = [placed(*edges) for item in items if (edges := _straight(item))]
+        plain, filled = len(parts) == len(items), path["type"] == "f"
+        if items[0][0] != "re" and (_is_thin(whole) or (plain and filled and len(parts) <= 5)):
+            parts = [whole]
+        elif not plain or (filled and items[0][0] != "re"):
+            found.curves.append(whole)
+            # A frame with round corners still has its sides.
+            parts = parts if max(whole.width, whole.height) > _LARGEST_LETTER else []
+        for part in parts:
+            if _is_thin(part):
+                found.lines.append(part)
+            elif filled:
+                found.fills.append(part)
+            else:
+                found.lines += sides(part)
+    return found
+
+
+def _is_thin(box: Box) -> bool:
+    return min(box.width, box.height) <= _THIN
+
+
+def _straight(item: tuple[Any, ...]) -> tuple[float, ...] | None:
+    if item[0] == "re":
+        return tuple(item[1])
+    if item[0] == "c":
+        return None
+    xs, ys = zip(*(item[1] if item[0] == "qu" else item[1:]), strict=True)
+    x0, y0, x1, y1 = min(xs), min(ys), max(xs), max(ys)
+    if item[0] == "qu":
+        level = all(min(x - x0, x1 - x) < _STRAIGHT for x in xs)
+    else:
+        level = min(x1 - x0, y1 - y0) < _STRAIGHT
+    return (x0, y0, x1, y1) if level else None
