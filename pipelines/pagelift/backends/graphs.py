@@ -72,7 +72,9 @@ def _messages() -> Any:
     package = importlib.util.find_spec("onnx")
     if not (package and package.origin):
         raise ImportError("No module named 'onnx'")
-    spec = importlib.util.spec_from_file_location("onnx_ml_pb2", Path(package.origin).with_name("onnx_ml_pb2.py"))
+    spec = importlib.util.spec_from_file_location(
+        "onnx_ml_pb2", Path(package.origin).with_name("onnx_ml_pb2.py")
+    )
     assert spec and spec.loader
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)

@@ -31,7 +31,9 @@ class OrtEngine:
     def __init__(self, request: Request, tensorrt: bool = False) -> None:
         file = request.files[0]
         if request.gpu is None:
-            self._session = cpu_session(with_free_height(file) if request.free_height else file, request.threads)
+            self._session = cpu_session(
+                with_free_height(file) if request.free_height else file, request.threads
+            )
         elif tensorrt:
             with contextlib.suppress(ImportError):  # the wheel's libraries are found once it is imported
                 import tensorrt as _  # noqa: F401

@@ -26,11 +26,12 @@ def find_rules(image: Array, scale: float, lines: Sequence[TextLine]) -> Rules:
         edges = (cv2.morphologyEx(shades, cv2.MORPH_GRADIENT, np.ones(across[::-1], np.uint8)) > _EDGE).view(
             np.uint8
         )
-        # No letter of the usual size is as tall as this, so such an edge stands even where text touches it.
-        walls = cv2.morphologyEx(edges, cv2.MORPH_OPEN, np.ones((round(2.2 * size) | 1, 1), np.uint8))
+        # No word's edge is this long, so such an edge stands even where text touches it.
+        long = (round(2.2 * size) | 1, 1) if down else (1, round(5 * size) | 1)
+        sure = cv2.morphologyEx(edges, cv2.MORPH_OPEN, np.ones(long, np.uint8))
         for line in lines:
             place = window((line.ink or line.box).grow(0.3), scale)
-            edges[place] = walls[place] if down and line.size * scale < 1.5 * size and not line.turn else 0
+            edges[place] = sure[place] if line.size * scale < 1.5 * size and not line.turn else 0
         length = max(3, round(size * (1.1 if down else 2.5))) | 1
         edges = cv2.morphologyEx(
             edges, cv2.MORPH_OPEN, np.ones((length, 1) if down else (1, length), np.uint8)
@@ -44,17 +45,20 @@ def find_rules(image: Array, scale: float, lines: Sequence[TextLine]) -> Rules:
 def visible_rules(lines: Sequence[Box], fills: Sequence[Box], preview: Array) -> Rules:
     """Drop vector edges that don't show: white on white, or between two fills of one colour."""
     shades = grey(preview)
-    # Text may run along an edge and pass for it, so a fill's must show all the way. A line may be dashed.
-    candidates = [(line, 0.6) for line in lines] + [(side, 0.94) for fill in fills for side in sides(fill)]
+    candidates = [(line, False) for line in lines] + [(side, True) for fill in fills for side in sides(fill)]
     across, down = list[Box](), list[Box]()
-    for rule, least in candidates:
+    for rule, of_fill in candidates:
         upright = rule.height > rule.width
         low, high, at = (rule.y0, rule.y1, rule.cx) if upright else (rule.x0, rule.x1, rule.cy)
         reach = 1 + int(min(rule.width, rule.height) / 2)
         band = (shades.T if upright else shades)[
             max(0, int(at) - reach) : int(at) + reach + 1, max(0, int(low)) : int(high) + 1
         ]
-        if band.size and np.count_nonzero(np.ptp(band, axis=0) > _VISIBLE) >= least * band.shape[1]:
+        if not band.size:
+            continue
+        # A fill's edge must part two shades all the way: a seam or text along it does not. A line may be dashed.
+        contrast = np.ptp(band[[0, -1]] if of_fill else band, axis=0)
+        if np.mean(contrast > _VISIBLE) > (0.9 if of_fill else 0.6):
             (down if upright else across).append(rule)
     return tidy(across, down)
 

@@ -14,6 +14,7 @@ from pagelift.reading.scan import MOST_PIXELS
 from pagelift.reading.sheet import Sheet, scaling, turning
 from pagelift.sources.pdf import LAYOUT_FLAGS, PdfCanvas
 from pagelift.sources.text_layer import TextLayer, read_text_layer
+from pagelift.structure.figures import LEGIBLE_LABEL
 from pagelift.structure.geometry import Box, components, touching, union
 from pagelift.structure.items import Rules, TextLine
 from pagelift.structure.rows import usual_turn
@@ -24,8 +25,6 @@ _SMALLEST_PART = (30, 8)  # points: no line of text fits into less
 _FEWEST_OUTLINES = 12
 # A picture is a scan of text, which must be read, if its print is this long and this much of its ink.
 _SCAN_LETTERS, _SCAN_ROW, _SCAN_INK = 60, 30, 0.8
-# Other pictures' labels are read if the models are at hand. Many are too small, and come out as noise.
-_LEGIBLE_LABEL = 0.85
 
 
 def read_digital(original: PdfCanvas, models: PageModels) -> Sheet | None:
@@ -83,7 +82,9 @@ def _covered(line: TextLine, others: Sequence[TextLine]) -> bool:
 def _is_trusted(layer: TextLayer) -> bool:
     canvas = layer.canvas
     if not layer.lines:
-        return not (layer.garbled or layer.drawings.curves or canvas.images or len(layer.drawings) > _FEWEST_OUTLINES)
+        return not (
+            layer.garbled or layer.drawings.curves or canvas.images or len(layer.drawings) > _FEWEST_OUTLINES
+        )
     if _length(layer.garbled) > _length(layer.lines):
         return False
     if sum(box.area for box, _ in canvas.images) < 0.7 * canvas.bounds.area:
@@ -93,7 +94,9 @@ def _is_trusted(layer: TextLayer) -> bool:
     # A scan with a stamp or a page number typed onto it may still need turning and levelling.
     if _length(layer.lines) < 200:
         image = _without_text(layer, canvas.bounds, min(2.0, 1600 / max(canvas.bounds[2:])))
-        return not any(_is_scanned_text(find_print(view)) for view in (image, np.ascontiguousarray(np.rot90(image))))
+        return not any(
+            _is_scanned_text(find_print(view)) for view in (image, np.ascontiguousarray(np.rot90(image)))
+        )
     return True
 
 
@@ -115,7 +118,9 @@ def _is_scanned_text(found: Print) -> bool:
 
 def _unexplained(layer: TextLayer) -> Iterator[Box]:
     """Parts of the page that may show text which the layer lacks: images, outlines and garbled lines."""
-    small = [box.grow(box.height, 4) for box in layer.drawings.curves if 2 < box.height < 60 and box.width < 600]
+    small = [
+        box.grow(box.height, 4) for box in layer.drawings.curves if 2 < box.height < 60 and box.width < 600
+    ]
     groups = components(small, touching(small)) if len(small) < 20000 else [small]
     boxes = [union(group) for group in groups if len(group) >= _FEWEST_OUTLINES]
     boxes += [box.grow(1) for box, _ in layer.canvas.images] + [
@@ -138,7 +143,7 @@ def _without_text(layer: TextLayer, part: Box, scale: float) -> Array:
 
 
 def _read_part(layer: TextLayer, part: Box, models: PageModels) -> list[TextLine] | None:
-    """None if it has text that is not worth a download."""
+    """None if it has only labels, which are read if the models are at hand but are not worth a download."""
     scale = min(models.settings.dpi / 72, (MOST_PIXELS / part.area) ** 0.5)
     with models.timed("render"):
         image = _without_text(layer, part, scale)
@@ -149,7 +154,7 @@ def _read_part(layer: TextLayer, part: Box, models: PageModels) -> list[TextLine
             if found.letters * found.share_of_ink < 2 or found.share_of_ink < 0.05:
                 return []
             if not _is_scanned_text(found):
-                least_score = _LEGIBLE_LABEL
+                least_score = LEGIBLE_LABEL
                 if not models.at_hand("det", "rec"):
                     return None
     ocr = models.ocr()

@@ -136,7 +136,9 @@ def _without_letter_spacing(words: list[Word], spans: list[dict[str, Any]]) -> l
     usual, size = median(gaps), spans[0]["size"]
     if 2 * invented < len(gaps) or not 0 < usual < 0.5 * size or any(word.style.italic for word in words):
         return words
-    rest = (word._replace(spaced=gap > usual + 0.15 * size) for word, gap in zip(words[1:], gaps, strict=True))
+    rest = (
+        word._replace(spaced=gap > usual + 0.15 * size) for word, gap in zip(words[1:], gaps, strict=True)
+    )
     return [words[0], *rest]
 
 

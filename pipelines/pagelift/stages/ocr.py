@@ -24,6 +24,7 @@ _SURVEY_PIXELS = 6e6
 # With no print to measure, or only large print, the picture is seen at this long side at least.
 _BLIND_SIDE, _LEAST_SIDE = 1024, 640
 _LARGEST_MAP = 40e6
+_ONE = "一"  # on a page with no other Chinese, this is a dash
 _BOLD = 1.22  # strokes this much heavier than the page's usual ones
 
 
@@ -108,6 +109,8 @@ class Ocr:
             for line in seen
             if line.reading.text.strip() and line.reading.score >= self.settings.rec.threshold
         ]
+        if not any(is_cjk(c) for line in kept for c in line.reading.characters if c != _ONE):
+            kept = [_with_dashes(line) for line in kept]
         usual = weighted_median(((_stroke(line), len(line.reading.text)) for line in kept), default=1.0)
         size = weighted_median(((_size(line), len(line.reading.text)) for line in kept), default=1.0)
         # Strokes widen more slowly than type grows, since blur adds the same to all.
@@ -118,6 +121,11 @@ class Ocr:
 
 def is_tall(quad: Array) -> bool:
     return bool(np.hypot(*(quad[3] - quad[0])) > _TALL * np.hypot(*(quad[1] - quad[0])))
+
+
+def _with_dashes(line: Seen) -> Seen:
+    characters = ["-" if character == _ONE else character for character in line.reading.characters]
+    return replace(line, reading=replace(line.reading, characters=characters))
 
 
 def _size(line: Seen) -> float:

@@ -24,6 +24,7 @@ from pagelift.pixels.imaging import Array, grey, resize
 from pagelift.sources.pdf import LAYOUT_FLAGS
 from pagelift.structure.geometry import Box, components, union
 from pagelift.structure.items import Region, Rules, TextLine
+from pagelift.structure.text import is_cjk
 
 # Importing the package loads all its models, unless a layout function is already set.
 _theirs, pymupdf._get_layout = pymupdf._get_layout, pymupdf._get_layout or print
@@ -163,7 +164,9 @@ def _enlarged(level: Array, rows: slice, columns: slice) -> Array:
     """One window of a square map as it would be at full size, with a row for each channel."""
     weights = _interpolation(level.shape[1])
     down, across = weights[rows], weights[columns]
-    ys, xs = (slice(used[0], used[-1] + 1) for used in (np.flatnonzero(w.any(axis=0)) for w in (down, across)))
+    ys, xs = (
+        slice(used[0], used[-1] + 1) for used in (np.flatnonzero(w.any(axis=0)) for w in (down, across))
+    )
     tall = down[:, ys] @ level[:, ys, xs]
     window: Array = tall.reshape(-1, tall.shape[2]) @ across[:, xs].T
     return window.reshape(len(level), -1)
@@ -181,18 +184,15 @@ def typeset(lines: Sequence[TextLine], rules: Rules, page: Box) -> Any:
     paint = (mupdf.FzMatrix(), mupdf.fz_device_gray(), [0.0], 1.0, mupdf.FzColorParams())
     fonts = {False: pymupdf.Font("tiro"), True: pymupdf.Font("tibo")}
     for line in lines:
-        font, box, text = fonts[line.bold], line.box, mupdf.FzText()
-        stretch = (box.height if line.turn % 180 else box.width) / max(font.text_length(line.text, 1), 0.1)
-        size = round(line.size)
-        # A font's matrix sets its size by its area, so width is matched by spacing the words instead.
+        font, size, text = fonts[line.bold], round(line.size), mupdf.FzText()
+        # A font's matrix sets its size by its area, so width is matched by spacing the letters instead.
         for word in line.words:
-            stretch = word.box.width / max(font.text_length(word.text, 1), 0.1) if not line.turn else stretch
-            matrix = mupdf.FzMatrix(size, 0, 0, -size, word.box.x0, box.y1 - 0.22 * line.size)
-            for character in word.text + " ":
-                glyph = font.this.fz_encode_character(ord(character)) or font.this.fz_encode_character(
-                    ord("x")
-                )
-                mupdf.fz_show_glyph(text, font.this, matrix, glyph, ord(character), 0, 0, 0, 0)
+            letters = "".join(c if c < "\u0100" else "hn" if is_cjk(c) else "n" for c in word.text)
+            stretch = word.box.width / max(font.text_length(letters, 1), 0.1)
+            matrix = mupdf.FzMatrix(size, 0, 0, -size, word.box.x0, line.box.y1 - 0.22 * line.size)
+            for code in map(ord, letters + " "):
+                glyph = font.this.fz_encode_character(code)
+                mupdf.fz_show_glyph(text, font.this, matrix, glyph, code, 0, 0, 0, 0)
                 matrix.e += stretch * font.this.fz_advance_glyph(glyph, 0)
         mupdf.fz_fill_text(device, text, *paint)
     for rule in (*rules.across, *rules.down):

@@ -85,7 +85,11 @@ def _shrunk(model: Model, strip: Array) -> Array:
     characters = _PER_STROKE * strokes + _PER_RUN * np.count_nonzero(inked[1:] & ~inked[:-1])
     narrow = min(width, round(max(_NARROWEST * width, _FRAMES_GIVEN * _FRAME * (characters + 1))))
     low = height if model.runner.on_gpu else min(height, max(_LOWEST, model.runner.range.min[2]))
-    return cv2.resize(strip, (narrow, low), interpolation=cv2.INTER_AREA) if narrow * low < width * height else strip
+    return (
+        cv2.resize(strip, (narrow, low), interpolation=cv2.INTER_AREA)
+        if narrow * low < width * height
+        else strip
+    )
 
 
 def _read(model: Model, settings: Rec, strips: Sequence[Array]) -> list[Reading]:
@@ -134,7 +138,9 @@ def _infer(
     """For each piece: the best class of each frame, its score, and a frame's width."""
     runner = model.runner
     answers: dict[int, tuple[Array, Array, float]] = {}
-    padded = sorted(((len(piece), round_up(piece.shape[1], sizes)), index) for index, piece in enumerate(pieces))
+    padded = sorted(
+        ((len(piece), round_up(piece.shape[1], sizes)), index) for index, piece in enumerate(pieces)
+    )
     for (height, width), group in groupby(padded, key=lambda entry: entry[0]):
         indexes = [index for _, index in group]
         # Batches only slow a CPU down.

@@ -13,19 +13,21 @@ from pagelift.stages.loader import Model
 from pagelift.structure.geometry import Box, union
 from pagelift.structure.items import GridCell, TextLine
 from pagelift.structure.tables.grid import Grid
+from pagelift.structure.tables.phrases import is_number
 
 # The model stops after 500 tokens, a token for each plain cell and two for each row. Larger tables
 # are shown to it in bands of rows, with room to spare for spans.
 _MOST_TOKENS, _BAND_TOKENS = 500, 380
+_MOST_ROWS = 30  # more are too small to tell apart in its 488 pixels
 _SCALE = 2
 
 
 def read_table(model: Model, canvas: Canvas, grid: Grid, turn: int) -> list[GridCell] | None:
-    """Cells for the text that `grid` holds; `turn` is the table's on the sheet. None if the model finds none."""
+    """Cells for the text that `grid` holds; `turn` is the table's on the sheet. None if `grid` is the better."""
     boxes = [(cell, cell.box.turned_back(turn)) for cell in grid.cells]
     whole = union(box for _, box in boxes)
     edges = sorted({box.y0 for _, box in boxes} | {whole.y1})
-    step = max(1, _BAND_TOKENS // (grid.columns + 2))
+    step = max(1, min(_MOST_ROWS, _BAND_TOKENS // (grid.columns + 2)))
     count = -(-(len(edges) - 1) // step)
     pending = list(pairwise(round(i * (len(edges) - 1) / count) for i in range(count + 1)))
     phrases = [line for cell in grid.cells for line in cell.lines]
@@ -55,7 +57,12 @@ def read_table(model: Model, canvas: Canvas, grid: Grid, turn: int) -> list[Grid
         cells += part
     for cell in cells:
         cell.box = cell.box.turned_back(-turn)
-    return cells
+    return cells if _clashes(cells) <= _clashes(grid.cells) else None
+
+
+def _clashes(cells: Sequence[GridCell]) -> int:
+    """Figures that share a cell, which shows that a border was missed."""
+    return sum(max(0, sum(is_number(line.text) for line in cell.lines) - 1) for cell in cells)
 
 
 def cells_from_tokens(tokens: Sequence[str], boxes: Sequence[Box], first_row: int) -> list[GridCell]:

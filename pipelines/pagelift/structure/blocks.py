@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import groupby
 
 from pagelift.page import BBox, Block, Cell, Line, Span
+from pagelift.structure.figures import LEGIBLE_LABEL
 from pagelift.structure.geometry import Box
 from pagelift.structure.items import PLAIN, Draft, Style, TextLine
 from pagelift.structure.lists import marker_of
@@ -32,7 +33,8 @@ def to_blocks(drafts: Sequence[Draft], place: Place) -> list[Block]:
         elif draft.kind == "code":
             block.text = _code(draft.lines)
         elif draft.kind in ("figure", "formula"):
-            block.text = "\n".join(_plain(row.lines, known) for row in into_rows(draft.lines))
+            legible = [line for line in draft.lines if draft.kind == "formula" or line.score >= LEGIBLE_LABEL]
+            block.text = "\n".join(_plain(row.lines, known) for row in into_rows(legible))
         elif draft.kind == "seal":
             block.text = "\n".join(line.text for line in draft.lines)
         else:

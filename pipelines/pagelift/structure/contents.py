@@ -50,7 +50,9 @@ def find_entries(lines: Sequence[TextLine]) -> list[list[TextLine]]:
 
 def _left_of(end: TextLine, lines: Sequence[TextLine]) -> list[TextLine]:
     """The nearest first."""
-    beside = (line for line in lines if line.box.y_overlap(end.box) > 0.5 * min(line.box.height, end.box.height))
+    beside = (
+        line for line in lines if line.box.y_overlap(end.box) > 0.5 * min(line.box.height, end.box.height)
+    )
     return sorted((line for line in beside if line.box.cx < end.box.x0), key=lambda line: -line.box.x1)
 
 

@@ -16,6 +16,7 @@ CAPTION = re.compile(
     re.IGNORECASE,
 )
 TABLE_CAPTION = re.compile(rf"(?={_TABLE_WORDS}){CAPTION.pattern}", re.IGNORECASE)
+LEGIBLE_LABEL = 0.85  # many labels in pictures are too small to read, and come out as noise with less
 _PROSE_LINE = 45  # characters; labels in charts are shorter
 
 

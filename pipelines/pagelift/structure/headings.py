@@ -29,7 +29,9 @@ def settle_headings(drafts: Sequence[Draft], body: float, outline: Outline, page
     marked = {name: level for level, name, at in outline.bookmarks if at == page and len(name) > 2}
     texts = [draft for draft in drafts if draft.kind in ("heading", "paragraph", "list_item")]
     longest = max(texts, key=lambda draft: len(draft.text), default=None)
-    examples = [d for d in texts if d.kind == "heading" and longest and not d.is_set_like(longest) and not d.listed]
+    examples = [
+        d for d in texts if d.kind == "heading" and longest and not d.is_set_like(longest) and not d.listed
+    ]
     following = dict(pairwise(drafts))
     for draft in texts:
         bookmarked = signature(draft.text) in marked
@@ -39,7 +41,9 @@ def settle_headings(drafts: Sequence[Draft], body: float, outline: Outline, page
             draft.kind = "list_item" if marker_of(draft.text) else "paragraph"
     settled = _with_parts_joined(drafts)
     for draft in (draft for draft in settled if draft.kind == "heading"):
-        draft.level = min(6, marked.get(signature(draft.text)) or _level(draft, outline.body_size or body, outline))
+        draft.level = min(
+            6, marked.get(signature(draft.text)) or _level(draft, outline.body_size or body, outline)
+        )
     return settled
 
 
@@ -49,8 +53,13 @@ def _is_heading(draft: Draft, following: Draft | None, body: float, examples: Se
     if len(text) > _LONGEST or len(rows) > 4 or (marker and is_bullet(marker)) or draft.lines[0].turn:
         return False
     if draft.kind == "heading":
-        return any(character.isalnum() for character in text)
-    if sum(map(str.isalpha, text)) < 3 or text[0].islower() or text.endswith((",", ";", "，")) or not following:
+        return bool(re.search(r"[^\W\d_]{3}|\d[^\W_]|[\u3400-\ud7ff]", text) or _NUMBER.fullmatch(text))
+    if (
+        sum(map(str.isalpha, text)) < 3
+        or text[0].islower()
+        or text.endswith((",", ";", "，"))
+        or not following
+    ):
         return False
     large = draft.size > 1.25 * body
     if len(rows) <= 2 and draft.size > 1.1 * following.size and large:

@@ -19,6 +19,8 @@ _TEXT_KINDS = ("paragraph", "heading", "footnote", "caption", "list_item")
 def settle_margins(drafts: Sequence[Draft], page: Box, body: float, outline: Outline) -> None:
     """Markdown leaves these out, so the model's word counts only for small text at the page's edge."""
     content = [draft for draft in drafts if draft.kind not in ("header", "footer", "figure")]
+    # A receipt or a snip is no page of a book, and has nothing running over it.
+    paged = max(page.width, page.height) < 2.2 * min(page.width, page.height) and page.height > 25 * body
     for draft in drafts:
         others = [other for other in content if other is not draft]
         topmost = draft.box.cy < page.height / 2 and not any(o.box.y1 < draft.box.cy for o in others)
@@ -28,13 +30,24 @@ def settle_margins(drafts: Sequence[Draft], page: Box, body: float, outline: Out
         if draft.kind in ("header", "footer") and not repeats:
             aside = bool(draft.lines[0].turn)
             large = draft.size > 1.4 * body and not _PAGE_NUMBER.fullmatch(draft.text)
-            sentence = topmost and draft.text.endswith(".") and len(draft.text.split()) > 4 and draft.size > 0.95 * body
+            sentence = (
+                topmost
+                and draft.text.endswith((".", "。"))
+                and len(draft.text) > 25
+                and draft.size > 0.95 * body
+            )
             titled = draft.size > body and any(o.kind == "heading" and o.is_set_like(draft) for o in content)
-            if sentence or not content or not (topmost or lowest or aside or at_edge) or len(draft.text) > 300:
+            if (
+                sentence
+                or not paged
+                or not content
+                or not (topmost or lowest or aside or at_edge)
+                or len(draft.text) > 300
+            ):
                 draft.kind = "paragraph"
             elif (large or titled) and topmost and not aside:
                 draft.kind = "heading"
-        elif draft.kind in _TEXT_KINDS and others and at_edge and (topmost or lowest):
+        elif draft.kind in _TEXT_KINDS and paged and others and at_edge and (topmost or lowest):
             numbered = _PAGE_NUMBER.fullmatch(draft.text) and draft.size < 1.4 * body
             if numbered or (repeats and signature(draft.text) and draft.size < 1.25 * body):
                 draft.kind = "header" if topmost else "footer"

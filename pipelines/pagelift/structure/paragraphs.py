@@ -12,8 +12,10 @@ from pagelift.structure.geometry import Box, components, runs, touching, union
 from pagelift.structure.items import Draft, Region, TextLine
 from pagelift.structure.lists import is_bullet, marker_of
 from pagelift.structure.rows import Row, into_rows
+from pagelift.structure.text import mostly_cjk
 
 _RUNNING_TEXT = ("paragraph", "list_item")
+_MOST_ROWS = 5  # in a heading, a header or a footer
 _SENTENCE_ENDS = tuple('.!?:;。！？：；”")')
 
 
@@ -38,12 +40,17 @@ def group_text(lines: Sequence[TextLine], labels: Mapping[TextLine, Region]) -> 
             groups.setdefault(region, []).append(line)
         else:
             loose.append(line)
-    drafts = [draft for region, members in groups.items() for draft in _blocks(members, region.kind, region)]
+    drafts = []
+    for region, members in groups.items():
+        too_long = region.kind in ("header", "footer", "heading") and len(into_rows(members)) > _MOST_ROWS
+        drafts += _blocks(members, "paragraph" if too_long else region.kind, region)
     for members in _neighbourhoods(loose):
         drafts += _blocks(members, "paragraph", None)
     for entry in entries:
         kind = _kind_of(into_rows(entry), "paragraph")
-        drafts.append(Draft(kind, union(line.box for line in entry), entry, labels.get(entry[0]), listed=True))
+        drafts.append(
+            Draft(kind, union(line.box for line in entry), entry, labels.get(entry[0]), listed=True)
+        )
     return _with_stray_bullets_joined(drafts)
 
 
@@ -66,7 +73,7 @@ def _blocks(lines: list[TextLine], kind: BlockType, region: Region | None) -> It
 def _columns(lines: list[TextLine]) -> list[list[TextLine]]:
     """A region that took in two columns of prose is parted again."""
     parts = runs(lines, lambda line: (line.box.x0, line.box.x1), 0.8 * lines[0].size)
-    prose = all(len(part) > 2 and median(len(line.text) for line in part) > 20 for part in parts)
+    prose = all(len(part) > 2 and median(line.box.width / line.size for line in part) > 10 for part in parts)
     return parts if prose else [lines]
 
 
@@ -88,7 +95,7 @@ def _looks_like_code(rows: Sequence[Row]) -> bool:
 def _split(rows: list[Row], kind: BlockType) -> Iterator[list[Row]]:
     extent = union(row.box for row in rows)
     gaps = sorted(below.box.y0 - above.box.y1 for above, below in pairwise(rows))
-    leading = gaps[len(gaps) // 3] if gaps else 0.0
+    leading = max(gaps[len(gaps) // 6], -0.1 * rows[0].size) if gaps else 0.0
     part = [rows[0]]
     for above, row in pairwise(rows):
         if _starts_block(part, above, row, extent, leading, kind):
@@ -116,6 +123,11 @@ def _starts_block(
         return sure or room or ended or (bool(marker_of(part[0].text)) and row.box.x0 < part[0].box.x0 + em)
     if above.bold and not row.bold and room and len(part) <= 2 and not row.text[0].islower():
         return True
+    # Nothing but its end leaves a line of Chinese short, or a line of prose less than half full.
+    spare = extent.x1 - above.box.x1
+    flush = abs(above.box.x0 - extent.x0) < 2.5 * em and not above.text.endswith(("-", ",", "，"))
+    if flush and room and spare > (3 * em if mostly_cjk(above.text) else 0.55 * extent.width):
+        return not row.text[0].islower()
     indented = 0.8 * em < row.box.x0 - above.box.x0 < 5 * em and not marker_of(part[0].text)
     return (
         ended

@@ -88,7 +88,9 @@ def with_gutters(ruled: Sequence[Border], rows: Sequence[Row], em: float) -> lis
         if has_walls:  # where columns are ruled, it takes strong evidence to find more of them
             convincing = (served >= max(3, 0.4 * len(rows))) & (served >= 3 * cuts)
         else:
-            convincing = ((served >= 2) & (served > cuts)) | ((served == 1) & (cuts == 0) & (widths > 0.7 * em))
+            convincing = ((served >= 2) & (served > cuts)) | (
+                (served == 1) & (cuts == 0) & (widths > 0.7 * em)
+            )
         if not convincing.any():
             break
         merit = np.where(convincing, served - cuts + widths / (widths + em) / 2, -np.inf)

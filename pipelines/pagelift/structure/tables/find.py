@@ -33,18 +33,29 @@ def find_tables(lines: Sequence[TextLine], rules: Rules, labels: Labels) -> list
             taken = set(inside)
             free[:] = [line for line in free if line not in taken]
 
-    for box in sorted(grids(rules), key=lambda box: box.area):
+    nets = sorted(grids(rules), key=lambda box: box.area)
+    for box in nets:
         box = _without_title_and_notes(box, free, rules, labels)
-        # Rules may frame only a part of a table, such as its header.
-        if not any(box.share_in(wider) > 0.7 and wider.share_in(box.grow(6)) < 0.75 for wider in proposed):
+        if not any(_is_part(box, wider, nets, lines) for wider in proposed):
             take(box, ruled=True)
     for box in proposed:
         take(box, ruled=False)
-    for box in sorted(grids(rules), key=lambda box: box.area):
+    for box in nets:
         take(_without_title_and_notes(box, free, rules, labels), ruled=True)
     for box in _captioned(free, rules):
         take(box, ruled=False)
     return tables
+
+
+def _is_part(net: Box, table: Box, nets: Sequence[Box], lines: Sequence[TextLine]) -> bool:
+    """Rules may frame only a part of a table, such as its header, or all but that."""
+    if net.share_in(table) <= 0.7:
+        return False
+    inside = (line for line in lines if table.holds_centre_of(line.box))
+    unframed = [line for line in inside if not any(other.holds_centre_of(line.box) for other in nets)]
+    gaps = [sum(b.box.x0 - a.box.x1 > a.size for a, b in pairwise(row.lines)) for row in into_rows(unframed)]
+    least = 1 if table.share_in(net.grow(6)) < 0.75 else 2
+    return sum(count >= least for count in gaps) > 0.4 * len(gaps)
 
 
 def _captioned(lines: Sequence[TextLine], rules: Rules) -> Iterator[Box]:

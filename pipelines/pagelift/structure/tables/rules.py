@@ -13,7 +13,10 @@ _SHORTEST = 5.0
 
 
 def sides(box: Box) -> list[Box]:
-    return [*(Box(box.x0, y, box.x1, y) for y in (box.y0, box.y1)), *(Box(x, box.y0, x, box.y1) for x in (box.x0, box.x1))]
+    return [
+        *(Box(box.x0, y, box.x1, y) for y in (box.y0, box.y1)),
+        *(Box(x, box.y0, x, box.y1) for x in (box.x0, box.x1)),
+    ]
 
 
 def tidy(across: Sequence[Box], down: Sequence[Box]) -> Rules:
