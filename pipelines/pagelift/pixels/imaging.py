@@ -85,5 +85,5 @@ def strip_along(image: Array, quad: Array, height: int) -> Array:
     source = np.float32(quad[[0, 1, 3]] - low - 0.5)
     matrix = cv2.getAffineTransform(source, np.array([(0, 0), (size[0], 0), (0, size[1])], np.float32) - 0.5)
     part = image[low[1] : high[1], low[0] : high[0]]
-    strip: Array = cv2.warpAffine(part, matrix, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    strip: Array = cv2.warpAffine(part, matrix, size, flags=cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     return strip

@@ -151,7 +151,7 @@ def _read_part(layer: TextLayer, part: Box, models: PageModels) -> list[TextLine
     with models.timed("text"):
         if not any(part.holds_centre_of(line.box) for line in layer.garbled):
             found = find_print(image)
-            if found.letters * found.share_of_ink < 2 or found.share_of_ink < 0.05:
+            if found.letters * found.share_of_ink < 5 or found.share_of_ink < 0.1:
                 return []
             if not _is_scanned_text(found):
                 least_score = LEGIBLE_LABEL

@@ -1,4 +1,4 @@
-"""Find fonts whose character map lies, without a model or a dictionary.
+"""What glyphs tell of a font: whether it is monospaced, and whether its character map lies.
 
 A wrong map leaves the glyphs right, so it shows as a clash between what a character is said to be
 and the shape that is drawn: an "a" that hangs below the line, or a "W" no taller than an "x".
@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
 from statistics import median
 from typing import Any
 
@@ -15,9 +17,29 @@ from pagelift.structure.text import is_cjk
 
 # Within each group, all letters reach equally high and rest on the baseline, in any text face.
 _GROUPS = ("acemnorsuvwxz", "ABCDEFGHIKLMNOPRSTUVWXYZbdhkl")
+_NARROW, _WIDE = "ilI", "mwnouMWEO"
+_MONO_NAME = re.compile(r"courier|mono(?!type)|consol|menlo|typewriter|cmtt|sftt|nimbusmon", re.IGNORECASE)
 _TOLERANCE = 0.13  # of the font size
 _FEWEST_CHARACTERS = 12
 _MEANINGLESS = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
+
+
+def monospaced(lines: Iterable[dict[str, Any]]) -> set[str]:
+    """Fonts whose name says so, or in which narrow letters advance as far as wide ones."""
+    advances: dict[str, dict[str, float]] = defaultdict(dict)
+    for span in (span for line in lines for span in line["spans"] if span["size"] > 0):
+        own = advances[span["font"]]
+        for char, following in pairwise(span["chars"] if len(own) < 8 else ()):
+            if char["c"] in _NARROW + _WIDE and not following["synthetic"]:
+                own[char["c"]] = (following["origin"][0] - char["origin"][0]) / span["size"]
+    return {
+        font
+        for font, own in advances.items()
+        if _MONO_NAME.search(font)
+        or (
+            own.keys() & _NARROW and own.keys() & _WIDE and min(own.values()) > 0.95 * max(own.values()) > 0.3
+        )
+    }
 
 
 class FontCheck:

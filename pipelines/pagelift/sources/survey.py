@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from pagelift.structure.outline import Outline, signature
+from pagelift.structure.outline import Outline, numbering_depth, signature
 
 # The same pages are sampled whichever are parsed, so that a page's result never depends on the run.
 _SAMPLE = 16
@@ -21,16 +21,19 @@ def survey(document: Any) -> Outline:
         range(count) if count <= _SAMPLE else sorted({start + step for start in starts for step in (0, 1)})
     )
     sizes, heads, running = Counter[float](), set[float](), Counter[tuple[str, int]]()
+    depths = Counter[tuple[float, int]]()
     for index in sample if count > 1 else ():
         marks = set()
         for text, size, height in _lines(document, index):
             sizes[size] += len(text)
             if sum(map(str.isalpha, text)) > 3:
                 heads.add(size)
+                depths[size, numbering_depth(text)] += 1
             if not _MARGIN < height < 1 - _MARGIN:
                 marks.add((signature(text), round(height * 100)))
         running.update(marks)
     body = max(sizes, key=sizes.__getitem__, default=None)
+    numbered = {size: depth for (size, depth), _ in reversed(depths.most_common()) if depth}
     try:
         bookmarks = [(level, signature(title), page) for level, title, page in document.get_toc()]
     except Exception:  # a broken outline is no reason to refuse the pages
@@ -38,6 +41,7 @@ def survey(document: Any) -> Outline:
     return Outline(
         body_size=body,
         heading_sizes=sorted((size for size in heads if body and size > 1.08 * body), reverse=True),
+        numbered=[(size, depth) for size, depth in numbered.items() if body and size > 1.04 * body],
         running=[mark for mark, pages in running.items() if pages >= max(2, 0.3 * len(sample))],
         bookmarks=bookmarks,
     )

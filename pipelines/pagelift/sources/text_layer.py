@@ -13,7 +13,7 @@ from typing import Any
 from pymupdf import mupdf
 
 from pagelift.sources.drawings import Drawings, read_drawings
-from pagelift.sources.fonts import FontCheck
+from pagelift.sources.fonts import FontCheck, monospaced
 from pagelift.sources.pdf import PdfCanvas
 from pagelift.structure.geometry import Box, touching, union
 from pagelift.structure.items import Style, TextLine, Word
@@ -22,9 +22,9 @@ from pagelift.structure.text import is_cjk
 _ASCENT, _DESCENT = 0.8, 0.22
 _PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
 _BOLD_NAME = re.compile(r"bold|black|heavy|demi|[-,]medi\b|cmbx|sfbx", re.IGNORECASE)
-_MONO_NAME = re.compile(
-    r"courier|mono(?!type)|consol|menlo|typewriter|cmtt|sftt|nimbusmon|code", re.IGNORECASE
-)
+_HAN_FONT = re.compile(
+    r"sim(sun|hei)|song|kai|ming|mincho|ms.?gothic|[^ -~]", re.IGNORECASE
+)  # Latin is half width
 # Ligatures, and the radicals and presentation forms that some fonts give in place of plain letters.
 _VARIANTS = re.compile("[\u2e80-\u2fdf\ufb00-\ufb06\ufb50-\ufdff\ufe70-\ufefc]")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\ufeff\ud800-\udfff\ufffe\uffff]")
@@ -46,19 +46,22 @@ def read_text_layer(canvas: PdfCanvas) -> TextLayer:
     layer = TextLayer(canvas, read_drawings(canvas))
     links, fonts = canvas.links(), FontCheck()
     shown: list[tuple[TextLine, dict[str, Any]]] = []
-    for block in canvas.text_page().extractRAWDICT()["blocks"]:
-        for raw in block.get("lines", ()):
-            painted = [span for span in raw["spans"] if span["alpha"] and span["char_flags"] & _PAINTED]
-            line = _line(raw, painted or raw["spans"], links)
-            if line is None or not canvas.bounds.holds_centre_of(line.box):
-                continue
-            if not painted:
-                layer.hidden.append(line)
-            elif _is_watermark(raw, line, canvas.bounds):
-                layer.watermarks.append(line)
-            else:
-                shown.append((line, raw))
-                fonts.add(raw, line.turn)
+    raws = [raw for block in canvas.text_page().extractRAWDICT()["blocks"] for raw in block.get("lines", ())]
+    mono = monospaced(raws)
+    for raw in raws:
+        for span in raw["spans"]:
+            span["mono"] = span["font"] in mono
+        painted = [span for span in raw["spans"] if span["alpha"] and span["char_flags"] & _PAINTED]
+        line = _line(raw, painted or raw["spans"], links)
+        if line is None or not canvas.bounds.holds_centre_of(line.box):
+            continue
+        if not painted:
+            layer.hidden.append(line)
+        elif _is_watermark(raw, line, canvas.bounds):
+            layer.watermarks.append(line)
+        else:
+            shown.append((line, raw))
+            fonts.add(raw, line.turn)
     wrong = fonts.wrong()
     for line, raw in shown:
         bad = sum(len(span["chars"]) for span in raw["spans"] if span["font"] in wrong)
@@ -85,6 +88,8 @@ def _line(raw: dict[str, Any], spans: list[dict[str, Any]], links: list[tuple[Bo
     words = _without_letter_spacing(list(_words(spans, main, turn, links)), spans)
     if not words:
         return None
+    if words[0].text == "\ufffd" and words[1:2] and words[1].spaced and words[1].text[0].isalnum():
+        words[0] = words[0]._replace(text="•")  # a bullet from a font of symbols with no character map
     ink = union(word.box for word in words)
     size, box = max(main["size"], 0.1), ink
     if turn == 0 and abs(dy) < 0.02 and not raw["wmode"]:
@@ -148,7 +153,9 @@ def _style(span: dict[str, Any], main: dict[str, Any], turn: int) -> Style:
     return Style(
         bold=bool(flags & 16 or span["char_flags"] & mupdf.FZ_STEXT_BOLD or _BOLD_NAME.search(font)),
         italic=bool(flags & 2),
-        code=bool(_MONO_NAME.search(font)),
+        code=span["mono"]
+        and not any(is_cjk(char["c"]) for char in span["chars"][:40])
+        and not _HAN_FONT.search(font),
         superscript=raised and span["size"] < 0.9 * main["size"],
     )
 

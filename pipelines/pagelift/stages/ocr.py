@@ -69,11 +69,10 @@ class Ocr:
         x, y, width, height = cv2.boundingRect((marked > 20).view(np.uint8))
         if not width:
             return []
-        x0, y0, x1, y1 = (max(0, round(side / scale)) for side in Box(x, y, x + width, y + height).grow(12))
-        return [
-            quad + np.float32((x0, y0))
-            for quad in detect(self.det, self.settings.det, image[y0:y1, x0:x1], scale)
-        ]
+        area = Box(x, y, x + width, y + height).grow(12)
+        x0, y0, x1, y1 = (max(0, round(side / scale)) for side in area)
+        quads = detect(self.det, self.settings.det, image[y0:y1, x0:x1], scale)
+        return [quad + np.float32((x0, y0)) for quad in quads]
 
     def read(self, image: Array, quads: Sequence[Array]) -> list[Seen]:
         """Every line, however poor its score."""

@@ -54,8 +54,8 @@ _NEIGHBOURS = 20
 # The model's time grows with the square of the lines. Past this many, geometry alone groups them.
 _MOST_LINES = 4000
 # Looking at the picture takes several times as long as the rest, so it is kept for pages on which the
-# text alone leaves some line's class less certain than this.
-_SURE = 0.7
+# text alone leaves some region's class less certain than this.
+_SURE = 0.6
 _TRUST_IN_SIGHT = 0.7
 _SIDE = 300  # of the picture
 
@@ -97,13 +97,20 @@ class PymupdfLayout:
         }
         feed = _feed(data, self._by_text.config)
         classes, links = self._by_text(feed)
-        if classes.max(axis=1).min() < _SURE:
-            extractor, network = self._by_sight
-            seen = network({**feed, "image_features": image_features(extractor, preview, data["bboxes"])})
-            classes, links = (
-                _TRUST_IN_SIGHT * new + (1 - _TRUST_IN_SIGHT) * old
-                for new, old in zip(seen, (classes, links), strict=True)
-            )
+        regions = self._grouped(lines, feed, classes, links)
+        if min(region.score for region in regions) >= _SURE:
+            return regions
+        extractor, network = self._by_sight
+        seen = network({**feed, "image_features": image_features(extractor, preview, data["bboxes"])})
+        classes, links = (
+            _TRUST_IN_SIGHT * new + (1 - _TRUST_IN_SIGHT) * old
+            for new, old in zip(seen, (classes, links), strict=True)
+        )
+        return self._grouped(lines, feed, classes, links)
+
+    def _grouped(
+        self, lines: Sequence[TextLine], feed: dict[str, Array], classes: Array, links: Array
+    ) -> list[Region]:
         pairs = feed["edge_index"].T[links[:, 1] > _LINKED].tolist() if len(links) else []
         names = self._by_text.config["data"]["class_list"]
         regions = []
@@ -177,23 +184,32 @@ def _interpolation(side: int) -> Array:
     return resize(np.eye(side, dtype=np.float32), side, _SIDE)
 
 
+@cache
+def _latin_font(bold: bool) -> tuple[Any, list[tuple[int, float]]]:
+    """Times, and for each of the first 256 characters its glyph and advance."""
+    font = pymupdf.Font("tibo" if bold else "tiro").this
+    return font, [
+        (glyph, font.fz_advance_glyph(glyph, 0)) for glyph in map(font.fz_encode_character, range(256))
+    ]
+
+
 def typeset(lines: Sequence[TextLine], rules: Rules, page: Box) -> Any:
     """A text page with OCR lines set where they were read, for the model to take its features from."""
     text_page = mupdf.FzStextPage(mupdf.FzRect(*page))
     device = mupdf.fz_new_stext_device(text_page, mupdf.FzStextOptions(LAYOUT_FLAGS))
     paint = (mupdf.FzMatrix(), mupdf.fz_device_gray(), [0.0], 1.0, mupdf.FzColorParams())
-    fonts = {False: pymupdf.Font("tiro"), True: pymupdf.Font("tibo")}
     for line in lines:
-        font, size, text = fonts[line.bold], round(line.size), mupdf.FzText()
+        (font, glyphs), size, text = _latin_font(line.bold), round(line.size), mupdf.FzText()
         # A font's matrix sets its size by its area, so width is matched by spacing the letters instead.
         for word in line.words:
             letters = "".join(c if c < "\u0100" else "hn" if is_cjk(c) else "n" for c in word.text)
-            stretch = word.box.width / max(font.text_length(letters, 1), 0.1)
-            matrix = mupdf.FzMatrix(size, 0, 0, -size, word.box.x0, line.box.y1 - 0.22 * line.size)
+            stretch = word.box.width / max(sum(glyphs[ord(letter)][1] for letter in letters), 0.1)
+            x, baseline = word.box.x0, line.box.y1 - 0.22 * line.size
+            matrix = mupdf.ll_fz_make_matrix(size, 0, 0, -size, x, baseline)
             for code in map(ord, letters + " "):
-                glyph = font.this.fz_encode_character(code)
-                mupdf.fz_show_glyph(text, font.this, matrix, glyph, code, 0, 0, 0, 0)
-                matrix.e += stretch * font.this.fz_advance_glyph(glyph, 0)
+                glyph, advance = glyphs[code]
+                mupdf.ll_fz_show_glyph(text.m_internal, font.m_internal, matrix, glyph, code, 0, 0, 0, 0)
+                matrix.e = x = x + stretch * advance
         mupdf.fz_fill_text(device, text, *paint)
     for rule in (*rules.across, *rules.down):
         path = mupdf.FzPath()

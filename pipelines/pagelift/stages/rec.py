@@ -14,15 +14,15 @@ from pagelift.backends.shapes import allowed_sizes, round_up
 from pagelift.config.settings import Rec
 from pagelift.pixels.imaging import ink_of, resize
 from pagelift.stages.loader import Model
-from pagelift.structure.text import is_cjk
+from pagelift.structure.text import is_cjk, mostly_cjk
 
 _FRAME = 8  # the model gives one answer for this many columns
 # Time grows with a line's area. Print reads as well squeezed, as long as each character has about
-# 1.4 frames; with fewer, letters drop out. So a line is given 1.5, and read again if it had too few.
-_FRAMES_GIVEN, _FRAMES_NEEDED = 1.5, 1.3
+# 1.4 frames; with fewer, letters drop out. So a line is given a little more, and read again if it had too few.
+_FRAMES_GIVEN, _FRAMES_NEEDED = 1.44, 1.3
 # Characters for each stroke that crosses a line's middle, and for each run of inked columns.
 _PER_STROKE, _PER_RUN = 0.45, 0.52
-_NARROWEST, _LOWEST = 0.5, 32
+_NARROWEST, _LOWEST, _SAMPLES = 0.5, 32, 3
 # A squeezed line with a score below these is read again at full size.
 _SURE_LINE, _SURE_LETTER, _SURE_IDEOGRAPH = 0.95, 0.45, 0.9
 
@@ -61,35 +61,42 @@ def recognise(model: Model, settings: Rec, strips: Sequence[Array]) -> list[Read
     strips = [
         resize(strip, max(1, round(strip.shape[1] * height / strip.shape[0])), height) for strip in strips
     ]
-    small = [_shrunk(model, strip) if settings.narrow else strip for strip in strips]
-    readings = _read(model, settings, small)
-    doubtful = [
-        index
-        for index, reading in enumerate(readings)
-        if small[index] is not strips[index]
-        and not (reading.sure and small[index].shape[1] >= _FRAMES_NEEDED * _FRAME * len(reading.characters))
-    ]
-    for index, again in zip(doubtful, _read(model, settings, [strips[i] for i in doubtful]), strict=True):
-        readings[index] = again
-    return readings
+    if not settings.narrow:
+        return _read(model, settings, strips)
+    # Short lines are often figures, which have no context to help them, so they are read in full.
+    counts = {index: _count(strip) for index, strip in enumerate(strips) if strip.shape[1] > 3 * height}
+    longest = sorted(counts, key=lambda index: -counts[index])[:_SAMPLES]
+    readings, correction = dict[int, Reading](), 1.05
+    # The first few lines show how far the count is off for this page's type.
+    for lot in (longest, [index for index in counts if index not in longest]):
+        small = [_shrunk(model, strips[index], counts[index] * correction) for index in lot]
+        for index, strip, reading in zip(lot, small, _read(model, settings, small), strict=True):
+            if reading.sure and strip.shape[1] >= _FRAMES_NEEDED * _FRAME * len(reading.characters):
+                readings[index] = reading
+        if shares := [
+            len(readings[i].characters) / counts[i]
+            for i in lot
+            if i in readings and not mostly_cjk(readings[i].text)
+        ]:
+            correction = max(0.85, float(np.median(shares)))
+    rest = [index for index in range(len(strips)) if index not in readings]
+    readings.update(zip(rest, _read(model, settings, [strips[index] for index in rest]), strict=True))
+    return [readings[index] for index in range(len(strips))]
 
 
-def _shrunk(model: Model, strip: Array) -> Array:
-    """The line at the least size that its number of strokes allows."""
-    height, width = strip.shape[:2]
-    if width < 3 * height:  # short ones are often figures, which have no context to help them
-        return strip
-    ink = ink_of(strip)
+def _count(strip: Array) -> float:
+    """About how many letters and spaces a line has, from its strokes. An ideograph counts as two."""
+    height, ink = len(strip), ink_of(strip)
     middle, inked = ink[height * 3 // 8 : height * 2 // 3 : 2], ink[height // 6 : -height // 6].any(axis=0)
     strokes = np.median((middle[:, 1:] & ~middle[:, :-1]).sum(axis=1))
-    characters = _PER_STROKE * strokes + _PER_RUN * np.count_nonzero(inked[1:] & ~inked[:-1])
+    return float(_PER_STROKE * strokes + _PER_RUN * np.count_nonzero(inked[1:] & ~inked[:-1]) + 0.5)
+
+
+def _shrunk(model: Model, strip: Array, characters: float) -> Array:
+    height, width = strip.shape[:2]
     narrow = min(width, round(max(_NARROWEST * width, _FRAMES_GIVEN * _FRAME * (characters + 1))))
     low = height if model.runner.on_gpu else min(height, max(_LOWEST, model.runner.range.min[2]))
-    return (
-        cv2.resize(strip, (narrow, low), interpolation=cv2.INTER_AREA)
-        if narrow * low < width * height
-        else strip
-    )
+    return resize(strip, narrow, low)
 
 
 def _read(model: Model, settings: Rec, strips: Sequence[Array]) -> list[Reading]:

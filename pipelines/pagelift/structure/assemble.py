@@ -9,10 +9,10 @@ from pagelift.structure.geometry import Box
 from pagelift.structure.headings import settle_headings
 from pagelift.structure.items import Draft, Region, TextLine, usual_size
 from pagelift.structure.lists import set_depths
-from pagelift.structure.margins import settle_margins
+from pagelift.structure.margins import settle_footnotes, settle_margins
 from pagelift.structure.order import reading_order
 from pagelift.structure.outline import Outline
-from pagelift.structure.paragraphs import group_text, label_lines
+from pagelift.structure.paragraphs import group_text, label_lines, rejoin, settle_code
 
 
 def assemble(
@@ -35,10 +35,13 @@ def assemble(
     drafts = [*settled, *figures, *texts, *(Draft("formula", region.box, [], region) for region in unread)]
     running = [line for draft in texts if draft.kind in ("paragraph", "list_item") for line in draft.lines]
     body = usual_size(running or free or lines)
+    settle_code(drafts)
     settle_margins(drafts, page, body, outline)
+    settle_footnotes(drafts, page)
     tie_captions(drafts)
     drafts = reading_order(drafts, body)
     drafts = settle_headings(drafts, body, outline, number)
+    drafts = rejoin(drafts)
     set_depths(drafts)
     return drafts
 

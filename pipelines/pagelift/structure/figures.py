@@ -33,7 +33,7 @@ def find_figures(
     boxes = [
         box
         for box in (*pictures, *(region.box for region in called))
-        if not any(box.share_in(other.grow(em)) > 0.6 or other.share_in(box) > 0.6 for other in taken)
+        if not any(box.share_in(other.grow(em)) > 0.6 or box.share_in(other) > 0.25 for other in taken)
     ]
     drafts, free = [], list(lines)
     for group in components(boxes, touching([box.grow(0.4 * em) for box in boxes])):

@@ -9,18 +9,12 @@ from itertools import pairwise
 from pagelift.structure.geometry import union
 from pagelift.structure.items import Draft
 from pagelift.structure.lists import is_bullet, marker_of
-from pagelift.structure.outline import Outline, signature
+from pagelift.structure.outline import Outline, numbering_depth, signature
 from pagelift.structure.rows import into_rows
 
-_NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+)[.、]?\s*(?=[^\W\d_])")
 _NUMBER = re.compile(r"\d{1,2}(\.\d{1,2})*\.?|[IVX]{1,4}\.?")
-_CHINESE_LEVELS = (
-    "第.{1,3}[章篇部]",
-    "第.{1,3}节|[一二三四五六七八九十]+、",
-    "[（(][一二三四五六七八九十]+[）)]",
-)
 # With nothing else to go by: type this many times the body's size makes level 1, 2 and so on.
-_SIZE_STEPS = (1.6, 1.25, 1.08)
+_SIZE_STEPS = (1.5, 1.1)
 _LONGEST = 200
 
 
@@ -33,6 +27,8 @@ def settle_headings(drafts: Sequence[Draft], body: float, outline: Outline, page
         d for d in texts if d.kind == "heading" and longest and not d.is_set_like(longest) and not d.listed
     ]
     following = dict(pairwise(drafts))
+    # Where small print is the bulk of a page, the true body must not pass for large.
+    body = max([body, *(d.size for d in texts if d.kind == "paragraph" and len(d.lines) > 5)])
     for draft in texts:
         bookmarked = signature(draft.text) in marked
         if not draft.listed and (bookmarked or _is_heading(draft, following.get(draft), body, examples)):
@@ -52,6 +48,8 @@ def _is_heading(draft: Draft, following: Draft | None, body: float, examples: Se
     marker = marker_of(text)
     if len(text) > _LONGEST or len(rows) > 4 or (marker and is_bullet(marker)) or draft.lines[0].turn:
         return False
+    if text.endswith("。") or (text[0].islower() and text.endswith(".")):
+        return False
     if draft.kind == "heading":
         return bool(re.search(r"[^\W\d_]{3}|\d[^\W_]|[\u3400-\ud7ff]", text) or _NUMBER.fullmatch(text))
     if (
@@ -64,7 +62,7 @@ def _is_heading(draft: Draft, following: Draft | None, body: float, examples: Se
     large = draft.size > 1.25 * body
     if len(rows) <= 2 and draft.size > 1.1 * following.size and large:
         return True
-    if text.endswith((".", "。")):
+    if text.endswith("."):
         return False
     leads = following.kind in ("paragraph", "list_item") and following.size < 1.1 * body
     bold = all(row.bold for row in rows) and len(rows) <= 2 and draft.size > 0.95 * body
@@ -80,7 +78,7 @@ def _with_parts_joined(drafts: Sequence[Draft]) -> list[Draft]:
         last = joined[-1] if joined else None
         if last and last.kind == draft.kind == "heading":
             gap = (draft.box.y0 - last.box.y1) / draft.size
-            wrapped = last.is_set_like(draft) and gap < 0.5 and not _NUMBERED.match(draft.text)
+            wrapped = last.is_set_like(draft) and gap < 0.5 and not numbering_depth(draft.text)
             if (wrapped and last.box.x_overlap(draft.box) > 0) or (_NUMBER.fullmatch(last.text) and gap < 3):
                 last.lines, last.box = last.lines + draft.lines, union((last.box, draft.box))
                 continue
@@ -89,14 +87,17 @@ def _with_parts_joined(drafts: Sequence[Draft]) -> list[Draft]:
 
 
 def _level(draft: Draft, body: float, outline: Outline) -> int:
-    text = draft.text
-    if draft.region and draft.region.title and not _NUMBERED.match(text):
+    """By numbering, or else by size: as numbered headings of that size, or by its rank in the document."""
+    # Level 1 is the title's, unless bookmarks have given it to the chapters.
+    top = 0 if any(level == 1 for level, _, _ in outline.bookmarks[1:]) else 1
+    if depth := numbering_depth(draft.text):
+        return top + depth
+    if draft.region and draft.region.title:
         return 1
-    if numbered := _NUMBERED.match(text):
-        return numbered[1].count(".") + 2
-    for depth, pattern in enumerate(_CHINESE_LEVELS):
-        if re.match(pattern, text):
-            return depth + 1
-    if outline.heading_sizes and draft.lines[0].origin == "pdf":
-        return 1 + min(4, sum(size > draft.size + 0.3 for size in outline.heading_sizes))
+    if draft.lines[0].origin == "pdf":
+        numbered = [depth for size, depth in outline.numbered if size < draft.size + 0.3]
+        if numbered:
+            return 1 if draft.size > 1.2 * max(size for size, _ in outline.numbered) else top + min(numbered)
+        if outline.heading_sizes:
+            return 1 + min(3, sum(size > draft.size + 0.3 for size in outline.heading_sizes))
     return 1 + sum(draft.size < step * body for step in _SIZE_STEPS)

@@ -53,6 +53,17 @@ def settle_margins(drafts: Sequence[Draft], page: Box, body: float, outline: Out
                 draft.kind = "header" if topmost else "footer"
 
 
+def settle_footnotes(drafts: Sequence[Draft], page: Box) -> None:
+    """Small print low on the page that starts with a raised mark."""
+    prose = max(
+        (draft.size for draft in drafts if draft.kind == "paragraph" and len(draft.lines) > 2), default=0
+    )
+    for draft in drafts:
+        small = draft.kind in ("paragraph", "footer") and draft.size < 0.92 * prose
+        if small and draft.box.cy > 0.4 * page.height and draft.lines[0].words[0].style.superscript:
+            draft.kind = "footnote"
+
+
 def _repeats(draft: Draft, page: Box, outline: Outline) -> bool:
     return all(
         any(

@@ -12,7 +12,7 @@ from pagelift.structure.geometry import Box, components, runs, touching, union
 from pagelift.structure.items import Draft, Region, TextLine
 from pagelift.structure.lists import is_bullet, marker_of
 from pagelift.structure.rows import Row, into_rows
-from pagelift.structure.text import mostly_cjk
+from pagelift.structure.text import is_cjk, mostly_cjk
 
 _RUNNING_TEXT = ("paragraph", "list_item")
 _MOST_ROWS = 5  # in a heading, a header or a footer
@@ -83,13 +83,22 @@ def _kind_of(rows: Sequence[Row], kind: BlockType) -> BlockType:
     words = [word for row in rows for line in row.lines for word in line.words]
     if marker_of(rows[0].text):
         return "list_item"
-    return "code" if all(word.style.code for word in words) and _looks_like_code(rows) else "paragraph"
+    address = "://" in rows[0].text and " " not in rows[0].text
+    return "code" if all(word.style.code for word in words) and not address else "paragraph"
 
 
-def _looks_like_code(rows: Sequence[Row]) -> bool:
-    """Typewritten prose is monospaced too."""
-    text = " ".join(row.text for row in rows)
-    return sum(text.count(sign) for sign in "(){}[]=;<>_/$#*") > 0.02 * len(text)
+def settle_code(drafts: Sequence[Draft]) -> None:
+    """Typewritten prose is monospaced too. Where most of a page is, only the signs of code make it code."""
+    code = [
+        draft
+        for draft in drafts
+        if draft.kind == "code" and not (draft.region and draft.region.kind == "code")
+    ]
+    typewritten = sum(len(draft.text) for draft in code) > 0.7 * sum(len(draft.text) for draft in drafts)
+    for draft in code:
+        signs = sum(draft.text.count(sign) for sign in "(){}[]=;<>_/$#*")
+        if signs < 0.02 * len(draft.text) and (typewritten or len(draft.lines) == 1):
+            draft.kind = "paragraph"
 
 
 def _split(rows: list[Row], kind: BlockType) -> Iterator[list[Row]]:
@@ -135,6 +144,33 @@ def _starts_block(
         and (indented or extent.x1 - above.box.x1 > 0.3 * extent.width)
         and not row.text[0].islower()
     )
+
+
+def rejoin(drafts: Sequence[Draft]) -> list[Draft]:
+    """Undo a model's cut in the middle of a sentence. `drafts` are in reading order."""
+    result: list[Draft] = []
+    for draft in drafts:
+        if result and draft.kind == "paragraph" and not draft.caption_of and _runs_into(result[-1], draft):
+            last = result[-1]
+            last.lines, last.box = last.lines + draft.lines, union((last.box, draft.box))
+        else:
+            result.append(draft)
+    return result
+
+
+def _runs_into(above: Draft, below: Draft) -> bool:
+    if above.kind not in (*_RUNNING_TEXT, "caption") or above.listed or below.listed:
+        return False
+    last, first, em = above.lines[-1], below.lines[0], above.size
+    if last.text.endswith(_SENTENCE_ENDS) or abs(below.size / em - 1) > 0.1:
+        return False
+    full = max(above.box.x1, below.box.x1) - last.box.x1 < first.words[0].box.width + em
+    close = -0.3 * em < first.box.y0 - last.box.y1 < (1.3 if is_cjk(first.text[0]) else 0.8) * em
+    flush = (
+        abs(first.box.x0 - below.box.x0) < 0.5 * em and above.box.x_overlap(below.box) > 0.8 * below.box.width
+    )
+    unbroken = first.text[0].islower() or (is_cjk(first.text[0]) and last.box.width > 12 * em)
+    return full and close and flush and unbroken
 
 
 def _with_stray_bullets_joined(drafts: list[Draft]) -> list[Draft]:

@@ -7,14 +7,12 @@ from dataclasses import dataclass
 
 from pagelift.config.settings import Output
 from pagelift.page import Block, Cell, Page
-from pagelift.structure.text import is_cjk, joint
+from pagelift.writers import joining
 from pagelift.writers.escape import inline
 from pagelift.writers.markdown import MarkdownWriter, pipe_rows, shown_blocks
 from pagelift.writers.tables import as_rows, column_count, has_spans, html_rows, row_count
 
 _ASIDES = ("footnote", "header", "footer")
-_FINAL = tuple('.!?:。！？：”"')
-_LONGEST_PARAGRAPH = 100_000  # characters; joining stops here, so that memory stays bounded
 _TABLE_END = "\n</table>"
 
 
@@ -65,8 +63,8 @@ class _Joiner:
         if self._table and (rows := _further_rows(self._table, first)) is not None:
             yield "".join(f"\n{row}" for row in rows)
             joined = True
-        elif self._held and not self._table and _reads_on(self._held[0], first):
-            self._held[0], joined = _joined(self._held[0], first), True
+        elif self._held and not self._table and joining.reads_on(self._held[0], first):
+            self._held[0], joined = joining.joined(self._held[0], first), True
         if joined and len(body) == 1 and len(self._held) < 100:
             self._held += [block for block in blocks if block is not first]
             return
@@ -83,35 +81,6 @@ class _Joiner:
             yield _TABLE_END
         yield from self._writer.write(self._held)
         self._held, self._table = [], None
-
-
-def _reads_on(before: Block, after: Block) -> bool:
-    if (
-        before.type not in ("paragraph", "list_item")
-        or after.type != "paragraph"
-        or not (before.text and after.text)
-    ):
-        return False
-    if before.text.endswith(_FINAL) or len(before.text) > _LONGEST_PARAGRAPH:
-        return False
-    # Without capitals to go by, or before a name, the last line must have run to the margin.
-    left, _, right, _ = before.bbox
-    full = len(before.lines) > 1 and before.lines[-1].bbox[2] > right - 0.05 * (right - left)
-    return after.text[0].islower() or (full and (before.text[-1].isalpha() or before.text[-1] in ",，、-") and (
-        is_cjk(after.text[0]) or len(after.lines) > 1
-    ))  # fmt: skip
-
-
-def _joined(before: Block, after: Block) -> Block:
-    drop, gap = joint(before.text, after.text)
-    start = before.text[: len(before.text) - drop]
-    kept = [span.model_copy(update={"end": min(span.end, len(start))}) for span in before.spans or ()]
-    shift = len(start) + len(gap)
-    moved = [s.model_copy(update={"start": s.start + shift, "end": s.end + shift}) for s in after.spans or ()]
-    text = start + gap + after.text
-    return before.model_copy(
-        update={"text": text, "spans": kept + moved, "lines": after.lines, "bbox": after.bbox}
-    )
 
 
 def _further_rows(table: Block, block: Block) -> list[str] | None:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pagelift.page import Block, Cell, Page, Span
 from pagelift.structure.lists import is_bullet
 from pagelift.writers.escape import at_line_start, inline, safe_address
+from pagelift.writers.joining import across_columns
 from pagelift.writers.tables import as_rows, has_spans, html_rows
 
 _NUMBERED = re.compile(r"\d{1,9}[.)]")
@@ -19,7 +20,7 @@ def page_markdown(page: Page, keep_headers: bool) -> str:
 
 
 def shown_blocks(page: Page, keep_headers: bool) -> list[Block]:
-    return [block for block in page.blocks if keep_headers or block.type not in ("header", "footer")]
+    return across_columns(b for b in page.blocks if keep_headers or b.type not in ("header", "footer"))
 
 
 class MarkdownWriter:
