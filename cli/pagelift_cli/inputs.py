@@ -32,7 +32,7 @@ def gather(
             copy = scratch / str(len(given))
             try:
                 with sys.stdin.buffer if name in _STDIN else Path(name).open("rb") as stream:
-                    spool(stream, copy, limits)
+                    spool(stream, copy, limits.file_size)
                 problem = None
             except OSError as error:
                 problem = error.strerror

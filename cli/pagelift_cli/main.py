@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pagelift import PageliftError, __version__
+from pagelift.batch import DEFAULT_TIMEOUT
 from pagelift_cli.options import AsJson, KeepHeaders, PageTimeout, Workers, keeping_headers, with_pipeline
 
 if TYPE_CHECKING:
     from pagelift.config.settings import Settings
 
-_TIMEOUT = 600.0
 _STYLE = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
 app = typer.Typer(
     rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True, context_settings=_STYLE
@@ -82,7 +82,7 @@ def parse(
         str | None, typer.Option(metavar="FILE|-", help="More inputs, one a line or separated by NULs.")
     ] = None,
     workers: Workers = None,
-    page_timeout: PageTimeout = _TIMEOUT,
+    page_timeout: PageTimeout = DEFAULT_TIMEOUT,
     force: Annotated[bool, typer.Option("--force", help="Parse finished pages again.")] = False,
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on a Ray cluster; `local` starts one here.")
@@ -202,7 +202,7 @@ def serve(
     ] = 16,
     keep_headers: KeepHeaders = False,
     workers: Workers = None,
-    page_timeout: PageTimeout = _TIMEOUT,
+    page_timeout: PageTimeout = DEFAULT_TIMEOUT,
 ) -> None:
     """Keep the models warm behind HTTP. Needs the `serve` extra.
 
@@ -211,10 +211,10 @@ def serve(
       pagelift serve --port 8080 &
       curl -F file=@scan.png 'http://127.0.0.1:8080/parse?format=md'
     """
-    from pagelift_cli.serve import run_server
+    from pagelift_cli.serve import Options, run_server
 
-    limits = max_upload, max_pages, max_queue
-    run_server(keeping_headers(settings, keep_headers), host, port, token, limits, workers, page_timeout)
+    options = Options(host, port, token, max_upload, max_pages, max_queue, workers, page_timeout)
+    run_server(keeping_headers(settings, keep_headers), options)
 
 
 def run() -> None:

@@ -9,7 +9,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -57,10 +57,11 @@ class PaddleEngine:
         self._mode = self._remembered()
         self._predictor: Any = None
         self._attempt(None)
-        shapes = self._predictor.get_input_tensor_shape()
+        predictor = cast(Any, self._predictor)
+        shapes = predictor.get_input_tensor_shape()
         self.signature: Signature = {
             name: tuple(side if side > 0 else None for side in shapes[name])
-            for name in self._predictor.get_input_names()
+            for name in predictor.get_input_names()
         }
 
     def run(self, feed: Mapping[str, Array]) -> list[Array]:

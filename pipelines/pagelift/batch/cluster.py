@@ -13,7 +13,7 @@ import socket
 import tempfile
 import threading
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -88,7 +88,9 @@ class _Cluster:
     ) -> None:
         sharers = round(1 / options["num_gpus"]) if options["num_gpus"] else 1
         self._ray, self._settings, self._closed = ray, settings, False
-        self._create = lambda: ray.remote(_Actor).options(**options).remote(settings, sharers, verbose)
+        self._create: Callable[[], Any] = lambda: (
+            ray.remote(_Actor).options(**options).remote(settings, sharers, verbose)
+        )
         self._lock, self._changed = threading.Lock(), threading.Condition()
         self._contents: OrderedDict[str, Any] = OrderedDict()
         self._actors, self._idle, self._busy = set[Any](), list[Any](), 0

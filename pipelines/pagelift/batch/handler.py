@@ -18,8 +18,8 @@ from pagelift.models.catalog import PYMUPDF
 from pagelift.pipeline import parse_page
 from pagelift.reading.models import PageModels
 from pagelift.sources.document import Document
-from pagelift.sources.size import check_size
 from pagelift.sources.pdf import free_memory
+from pagelift.sources.size import check_size
 from pagelift.stages import paddlex_bridge, pymupdf_layout
 from pagelift.stages.loader import Loader
 

@@ -9,11 +9,11 @@ from typing import Any, Protocol, Self
 
 from pagelift.backends.devices import Gpu, usable_cores, usable_memory
 from pagelift.backends.placement import Seat, choose_gpus
+from pagelift.batch import DEFAULT_TIMEOUT
 from pagelift.batch.process import ProcessWorker
 from pagelift.batch.tasks import Setup, Task
 from pagelift.config.settings import Settings
 
-DEFAULT_TIMEOUT = 600.0
 _MEMORY_PER_WORKER = 800 << 20
 # While one worker has the GPU, the other renders and writes, so that the GPU stays fed.
 _WORKERS_PER_GPU = 2

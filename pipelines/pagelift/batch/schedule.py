@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
 from typing import Any
@@ -61,7 +61,7 @@ Plan = Callable[[Job, Sequence[int]], Sequence[int]]
 
 def run_jobs(
     jobs: Iterable[Job], pool: Pool, request: Request, plan: Plan = lambda _, pages: pages
-) -> Iterator[Step]:
+) -> Generator[Step, None, None]:
     """`plan` is told a job's selected pages once it is open, and says which of them to parse."""
     schedule = _Schedule(iter(jobs), pool, request, plan)
     try:

@@ -172,7 +172,7 @@ def _last_with(keys: Sequence[Any], layers: Sequence[Layer]) -> Layer:
         return len(keys)
 
     deepest = max(min(depth(layer), len(keys)) for layer in layers)
-    return next(layer for layer in reversed(layers) if depth(layer) >= deepest)
+    return [layer for layer in layers if depth(layer) >= deepest][-1]
 
 
 def _explain(errors: list[ErrorDetails], layers: Sequence[Layer]) -> str:

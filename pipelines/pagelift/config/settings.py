@@ -201,7 +201,7 @@ class Settings(Section):
 
     def stages_in_use(self) -> list[StageName]:
         """The stages that some page could need."""
-        idle: set[StageName] = set()
+        idle: set[str] = set()
         if not self.reads_pixels:
             idle = {"orientation", "unwarp", "det"} | (set() if self.stages.seal.enabled else {"rec"})
             idle |= set() if self.stages.table.paddle_named else {"table"}

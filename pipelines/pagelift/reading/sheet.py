@@ -43,7 +43,7 @@ class Sheet:
 
 def turning(turn: int, width: float, height: float) -> Array:
     """The 3x3 matrix that sets a picture of this size upright if its text is turned by `turn`."""
-    rows = {
+    rows: dict[int, list[list[float]]] = {
         0: [[1, 0, 0], [0, 1, 0]],
         90: [[0, 1, 0], [-1, 0, width]],
         180: [[-1, 0, width], [0, -1, height]],

@@ -86,7 +86,7 @@ def _walk(root: Path, output: Path | None) -> Iterator[Input | None]:
         except OSError as error:
             yield Input(str(folder), printable(folder.relative_to(root).as_posix()), error.strerror)
             continue
-        inner = []
+        inner: list[Path] = []
         for entry in entries:
             if os.path.isdir(entry):  # noqa: PTH112
                 if entry.name != STATE_FOLDER:

@@ -31,7 +31,7 @@ class ImageFile:
         self._image.close()
 
     def _tiff_pages(self) -> list[int]:
-        pages = []
+        pages: list[int] = []
         for frame in range(1_000_000):
             try:
                 with warnings.catch_warnings(action="ignore"):

@@ -22,8 +22,8 @@ def check_size(path: Path, limits: Limits) -> None:
         )
 
 
-def spool(stream: BinaryIO, path: Path, limits: Limits) -> None:
-    """Copy a stream to a file, stopping just past the limit, where `check_size` will refuse it."""
+def spool(stream: BinaryIO, path: Path, limit: int) -> None:
+    """Copy a stream to a file, stopping just past the limit, where a check of its size will refuse it."""
     with path.open("wb") as file:
-        while file.tell() <= limits.file_size and (chunk := stream.read(1 << 20)):
+        while file.tell() <= limit and (chunk := stream.read(1 << 20)):
             file.write(chunk)

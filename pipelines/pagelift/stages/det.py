@@ -27,7 +27,7 @@ def detect(model: Model, settings: Detection, image: Array, scale: float) -> lis
         post.get("box_thresh", 0.6) if settings.box_threshold is None else settings.box_threshold,
         settings.unclip_ratio or post.get("unclip_ratio", 1.5),
     )
-    return [quad * np.float32((width / small.shape[1], height / small.shape[0])) for quad in quads]
+    return [quad * np.array((width / small.shape[1], height / small.shape[0]), np.float32) for quad in quads]
 
 
 def text_map(model: Model, image: Array) -> Array:

@@ -72,7 +72,7 @@ class Ocr:
         area = Box(x, y, x + width, y + height).grow(12)
         x0, y0, x1, y1 = (max(0, round(side / scale)) for side in area)
         quads = detect(self.det, self.settings.det, image[y0:y1, x0:x1], scale)
-        return [quad + np.float32((x0, y0)) for quad in quads]
+        return [quad + np.array((x0, y0), np.float32) for quad in quads]
 
     def read(self, image: Array, quads: Sequence[Array]) -> list[Seen]:
         """Every line, however poor its score."""
@@ -148,10 +148,13 @@ def _text_line(line: Seen, bold: bool) -> TextLine:
 
     left, right = kind.left * unit, kind.right * unit
     spans = _word_spans(line.reading, kind.size * unit)
-    words = [
-        Word(text, box(max(start, left) if i else left, min(stop, right) if i < len(spans) - 1 else right), spaced, Style(bold))
-        for i, (text, start, stop, spaced) in enumerate(spans)
-    ]  # fmt: skip
+    words = []
+    for index, (text, start, stop, spaced) in enumerate(spans):
+        start, stop = (
+            max(start, left) if index else left,
+            min(stop, right) if index < len(spans) - 1 else right,
+        )
+        words.append(Word(text, box(start, stop), spaced, Style(bold)))
     whole = union(word.box for word in words)
     if is_right_to_left(line.reading.text):
         from bidi import get_display

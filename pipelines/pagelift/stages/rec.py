@@ -87,7 +87,8 @@ def recognise(model: Model, settings: Rec, strips: Sequence[Array]) -> list[Read
 def _count(strip: Array) -> float:
     """About how many letters and spaces a line has, from its strokes. An ideograph counts as two."""
     height, ink = len(strip), ink_of(strip)
-    middle, inked = ink[height * 3 // 8 : height * 2 // 3 : 2], ink[height // 6 : -height // 6].any(axis=0)
+    middle = ink[height * 3 // 8 : height * 2 // 3 : 2]
+    inked = ink[height // 6 : -height // 6].max(axis=0)
     strokes = np.median((middle[:, 1:] & ~middle[:, :-1]).sum(axis=1))
     return float(_PER_STROKE * strokes + _PER_RUN * np.count_nonzero(inked[1:] & ~inked[:-1]) + 0.5)
 

@@ -40,7 +40,7 @@ def group_text(lines: Sequence[TextLine], labels: Mapping[TextLine, Region]) -> 
             groups.setdefault(region, []).append(line)
         else:
             loose.append(line)
-    drafts = []
+    drafts: list[Draft] = []
     for region, members in groups.items():
         too_long = region.kind in ("header", "footer", "heading") and len(into_rows(members)) > _MOST_ROWS
         drafts += _blocks(members, "paragraph" if too_long else region.kind, region)

@@ -6,6 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -70,7 +71,7 @@ def with_gutters(ruled: Sequence[Border], rows: Sequence[Row], em: float) -> lis
     marks = np.unique(spans)
     places, widths = (marks[:-1] + marks[1:]) / 2, np.diff(marks)
 
-    def covering(intervals: np.ndarray) -> np.ndarray:
+    def covering(intervals: np.ndarray) -> Any:
         return np.searchsorted(np.sort(intervals[:, 0]), places) - np.searchsorted(
             np.sort(intervals[:, 1]), places
         )

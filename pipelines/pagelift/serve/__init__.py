@@ -1,0 +1,1 @@
+"""The pipeline behind HTTP. Needs the `serve` extra, and nothing else imports it."""

@@ -1,0 +1,104 @@
+"""The routes, and the status that each kind of failure gets."""
+
+from pathlib import PureWindowsPath
+from typing import Annotated, Any, Literal
+
+from fastapi import FastAPI, Form, Query, Request, UploadFile
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, Response
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from pagelift import __version__
+from pagelift.batch import schedule
+from pagelift.config.values import PageSelection
+from pagelift.errors import (
+    ConfigError,
+    InputError,
+    LimitError,
+    PageliftError,
+    PageTimeoutError,
+    WorkerDiedError,
+)
+from pagelift.page import Page, StageRun
+from pagelift.serve import paddlex_reply, paddlex_request
+from pagelift.serve.gate import Gate
+from pagelift.serve.service import Service
+from pagelift.writers.document import document_markdown
+
+_PADDLEX_ROUTE = "/layout-parsing"
+_STATUS = {LimitError: 413, PageTimeoutError: 504, WorkerDiedError: 500, InputError: 422, ConfigError: 422}
+
+
+class Parsed(BaseModel):
+    pages: list[Page]
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+    version: str = __version__
+    workers: int
+    stages: dict[str, StageRun]
+    # PaddleX's clients look for these.
+    errorCode: Literal[0] = 0
+    errorMsg: Literal["Healthy"] = "Healthy"
+
+
+def create_app(service: Service, token: str | None) -> FastAPI:
+    app = FastAPI(title="pagelift", version=__version__, redoc_url=None)
+    app.add_middleware(Gate, limits=service.limits, workers=service.pool.size, token=token, refusal=_refusal)
+    for kind in (PageliftError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _on_error)
+
+    @app.get("/health")
+    async def health() -> Health:
+        """The server answers only once its models are loaded."""
+        return Health(workers=service.pool.size, stages=service.stages)
+
+    @app.post("/parse", response_model=Parsed, responses={200: {"content": {"text/markdown": {}}}})
+    def parse(
+        file: UploadFile,
+        format: Literal["json", "md"] = "json",
+        pages: Annotated[str | None, Query(description="Such as 1-3,7,10-")] = None,
+        password: Annotated[str | None, Form()] = None,
+    ) -> Response:
+        """Parse a PDF or an image into pages, or into one Markdown text."""
+        request = schedule.Request(PageSelection(pages) if pages else None, password)
+        with service.saved(file.file) as path:
+            name = PureWindowsPath(file.filename or "").name or "upload"
+            parsed = [done.page for done in service.parse(path, name, request)]
+        if format == "md":
+            return Response(
+                "".join(document_markdown(parsed, service.settings.output)), media_type="text/markdown"
+            )
+        return Response(Parsed(pages=parsed).model_dump_json(), media_type="application/json")
+
+    @app.post(_PADDLEX_ROUTE)
+    def layout_parsing(asked: paddlex_request.LayoutRequest) -> dict[str, Any]:
+        """PaddleX's protocol for layout_parsing and PP-StructureV3, with the file in base64."""
+        settings = asked.settings_from(service)
+        with service.saved(asked.content()) as path:
+            asked.check_type(path)
+            done = service.parse(path, "file", schedule.Request(settings=settings), asked.formats)
+        return paddlex_reply.success(done, asked, settings)
+
+    return app
+
+
+def _on_error(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        problems = (f"{'.'.join(map(str, e['loc'][1:] or e['loc']))}: {e['msg']}" for e in error.errors())
+        error = HTTPException(422, "; ".join(problems))
+    elif not isinstance(error, HTTPException):
+        status = next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 500)
+        error = HTTPException(status, str(error))
+    return _refusal(request.url.path, error)
+
+
+def _refusal(path: str, error: HTTPException) -> Response:
+    body = (
+        paddlex_reply.failure(error.status_code, error.detail)
+        if path == _PADDLEX_ROUTE
+        else {"detail": error.detail}
+    )
+    return JSONResponse(body, error.status_code, error.headers)

@@ -1,0 +1,74 @@
+"""Parse uploads on a pool of warm workers."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from pagelift.batch.pool import Pool
+from pagelift.batch.prepare import warm_stages
+from pagelift.batch.schedule import Job, Request, run_jobs
+from pagelift.batch.tasks import Done, Format
+from pagelift.config.settings import Settings
+from pagelift.config.values import show_size
+from pagelift.errors import LimitError
+from pagelift.page import StageRun
+from pagelift.sources.find import Input
+from pagelift.sources.size import spool
+
+
+@dataclass(frozen=True)
+class Limits:
+    upload: int  # bytes
+    pages: int
+    queue: int  # requests that may wait, beyond one for each worker
+
+    @property
+    def too_large(self) -> str:
+        return f"the file is larger than this server's limit of {show_size(self.upload)}"
+
+
+class Service:
+    def __init__(self, settings: Settings, pool: Pool, limits: Limits) -> None:
+        """Returns once every worker has its models loaded."""
+        self.settings, self.pool, self.limits = settings, pool, limits
+        self.stages: dict[str, StageRun] = {
+            stage: ready.run
+            for stage in settings.stages_in_use()
+            for ready in warm_stages(settings, pool, [stage])
+        }
+
+    @contextmanager
+    def saved(self, upload: BinaryIO) -> Iterator[Path]:
+        """The upload as a file that workers can open, for as long as the request lasts."""
+        with tempfile.TemporaryDirectory(prefix="pagelift-") as folder:
+            path = Path(folder, "upload")
+            spool(upload, path, self.limits.upload)
+            if path.stat().st_size > self.limits.upload:
+                raise LimitError(self.limits.too_large)
+            yield path
+
+    def parse(
+        self, path: Path, name: str, request: Request, formats: frozenset[Format] = frozenset()
+    ) -> list[Done]:
+        """Every selected page, or else the first failure."""
+
+        def within_limit(_: Job, selected: Sequence[int]) -> Sequence[int]:
+            if len(selected) > self.limits.pages:
+                raise LimitError(
+                    f"{name}: {len(selected)} pages are more than this server's limit of {self.limits.pages}"
+                )
+            return selected
+
+        job, pages = Job(Input(str(path), name, piped=True), name, formats), []
+        with closing(run_jobs([job], self.pool, request, within_limit)) as steps:
+            for step in steps:
+                if step.error:
+                    raise type(step.error)(f"{step.place}: {step.error}")
+                assert step.done
+                pages.append(step.done)
+        return pages
