@@ -114,10 +114,8 @@ def find_problems(has_gpu: bool) -> list[Problem]:
         found.append(
             Problem(f"onnxruntime-gpu links TensorRT 10, not {tensorrt}", "pip install 'tensorrt-cu13<11'")
         )
-    if not has_libgl():
-        found.append(
-            Problem("libGL is missing, so OpenCV does not load", "apt-get install libgl1 libglib2.0-0")
-        )
+    if not (has_libgl() or version("opencv-contrib-python-headless")):
+        found.append(Problem("libGL is missing, so OpenCV does not load", runtimes.OPENCV_MEND))
     return found
 
 

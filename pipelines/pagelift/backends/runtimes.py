@@ -22,6 +22,10 @@ PADDLE_GPU_MEND = (
     "pip uninstall -y paddlepaddle paddlepaddle-gpu, then install paddlepaddle-gpu 3.x "
     "from Paddle's own index, as docs/backends.md shows"
 )
+OPENCV_MEND = (
+    "apt-get install libgl1 libglib2.0-0, or without root: "
+    "pip install --force-reinstall --no-deps opencv-contrib-python-headless==4.10.0.84"
+)
 PADDLE_MEND = "pip install 'paddlepaddle>=3.0,!=3.3.0,!=3.3.1' setuptools"
 _PRECISIONS = {
     ("onnxruntime", False): ("fp32",),

@@ -13,6 +13,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from pagelift.backends.runtimes import OPENCV_MEND
 from pagelift.errors import InputError, PageliftError, UnavailableError, brief
 
 _PR_SET_PDEATHSIG = 1
@@ -83,9 +84,7 @@ def _for_the_user(error: Exception, loading: bool) -> PageliftError:
     if isinstance(error, PageliftError):
         return error
     if isinstance(error, ImportError) or loading:
-        mend = (
-            "run: apt-get install libgl1 libglib2.0-0" if "libGL" in str(error) else "run `pagelift doctor`"
-        )
+        mend = f"run: {OPENCV_MEND}" if "libgl" in str(error).lower() else "run `pagelift doctor`"
         return UnavailableError(f"a library or model does not load ({brief(error)}); {mend}")
     if isinstance(error, MemoryError):
         return InputError("out of memory")

@@ -42,7 +42,7 @@ def success(pages: Sequence[Done], asked: LayoutRequest, settings: Settings) -> 
             if name.endswith(".png")
         }
         figures = {name: data for name, data in encoded.items() if name.startswith("figures/")}
-        overlay = {"layout_det_res": data for name, data in encoded.items() if name not in figures}
+        overlay = next((data for name, data in encoded.items() if name not in figures), None)
         markdown = {
             "text": page_markdown(done.page, settings.output.keep_headers),
             "isStart": starts,
@@ -52,7 +52,7 @@ def success(pages: Sequence[Done], asked: LayoutRequest, settings: Settings) -> 
             {
                 "prunedResult": _pruned(done.page, settings),
                 "markdown": {**markdown, "images": figures if asked.returnMarkdownImages else None},
-                "outputImages": overlay or None,
+                "outputImages": overlay and {"layout_det_res": overlay},
             }
         )
     return {

@@ -65,8 +65,6 @@ def _straight(item: tuple[Any, ...]) -> tuple[float, ...] | None:
         return None
     xs, ys = zip(*(item[1] if item[0] == "qu" else item[1:]), strict=True)
     x0, y0, x1, y1 = min(xs), min(ys), max(xs), max(ys)
-    if item[0] == "qu":
-        level = all(min(x - x0, x1 - x) < _STRAIGHT for x in xs)
-    else:
-        level = min(x1 - x0, y1 - y0) < _STRAIGHT
+    upright_quad = item[0] == "qu" and all(min(x - x0, x1 - x) < _STRAIGHT for x in xs)
+    level = upright_quad or min(x1 - x0, y1 - y0) < _STRAIGHT
     return (x0, y0, x1, y1) if level else None

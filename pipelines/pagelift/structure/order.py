@@ -81,6 +81,11 @@ def _sections(bands: list[list[Draft]], em: float) -> list[list[Draft]]:
                 sections[-2:] = [sections[-2] + sections[-1]]
         else:
             sections.append(band)
+    # A heading or a caption over something wide is short enough to pass for the end of a column.
+    for index in range(len(sections) - 1):
+        *above, last = _bands(sections[index])
+        if above and all(d.kind == "heading" or d.caption_of in sections[index + 1] for d in last):
+            sections[index : index + 2] = [[d for band in above for d in band], last + sections[index + 1]]
     return sections
 
 

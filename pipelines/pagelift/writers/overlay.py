@@ -40,7 +40,7 @@ def draw_overlay(page: Page, picture: Image.Image) -> Image.Image:
         x, y = (
             (x0 - width - 2, y0 - 2)
             if x0 > width + 2 and x0 < 0.2 * picture.width
-            else (x0 - 2, max(0, y0 - 17))
+            else (max(x0, x1 + 2 - width), max(0, y0 - 17))
         )
         pen.rectangle((x, y, x + width, y + 15), fill=colour)
         pen.text((x + 3, y), label, fill="white", font=font)

@@ -1,0 +1,1 @@
+"""Scripts for working on pagelift. They are not installed with it."""
