@@ -29,7 +29,7 @@ $(BIN)/python:
 	@touch $@
 
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) -e '.[dev,paddle,openvino,serve,ray]'
+	$(INSTALL) -e '.[dev,paddle,openvino,formula,serve,ray]'
 	@$(MEND_OPENCV)
 	@touch $@ .venv/.installed
 

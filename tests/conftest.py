@@ -1,0 +1,52 @@
+import os
+import shutil
+
+import hypothesis
+import pytest
+
+from tests.helpers import MODELS
+
+hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+hypothesis.settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated(tmp_path_factory):
+    """Real models, a home of our own, and no way to the hub."""
+    if not (MODELS / "SLANet_plus").is_dir():
+        pytest.exit(f"no test models in {MODELS}; run `make test`", 2)
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [
+            name for name in os.environ if name.startswith(("PAGELIFT_", "HF_", "XDG_CACHE", "FORCE_COLOR"))
+        ]:
+            patch.delenv(name)
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+        patch.setenv("HOME", str(home))
+        patch.setenv("PAGELIFT_MODELS_DIR", str(MODELS))
+        patch.setenv("HF_HUB_OFFLINE", "1")
+        yield
+
+
+@pytest.fixture
+def models_with(tmp_path):
+    """A models folder that holds only the named test models."""
+
+    def make(*names):
+        for name in names:
+            shutil.copytree(MODELS / name, tmp_path / "models" / name)
+        (tmp_path / "models").mkdir(exist_ok=True)
+        return tmp_path / "models"
+
+    return make
+
+
+@pytest.fixture
+def fake_gpus(tmp_path, monkeypatch):
+    """An nvidia-smi that lists two cards."""
+    program = tmp_path / "bin" / "nvidia-smi"
+    program.parent.mkdir()
+    program.write_text("#!/bin/sh\necho '0, GPU-aa, Tesla T4, 580.1'\necho '1, GPU-bb, Tesla T4, 580.1'\n")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)

@@ -1,0 +1,124 @@
+"""Running pagelift, making small documents, and reading results."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import time
+from functools import lru_cache
+from pathlib import Path
+
+import pymupdf
+from lxml import html
+from markdown_it import MarkdownIt
+
+from pagelift.backends.placement import Seat
+from pagelift.batch.handler import Handler
+from pagelift.batch.tasks import Open, Parse, Setup
+from pagelift.config.load import load_settings
+from pagelift.structure.geometry import Box
+from pagelift.structure.items import Style, TextLine, Word
+
+ROOT = Path(__file__).parent.parent
+MODELS, SAMPLES, CASES = ROOT / ".test-models", ROOT / "samples", ROOT / "tests" / "cases" / "files"
+PAGELIFT = str(Path(sys.executable).with_name("pagelift"))
+FAULTS = {"PYTHONPATH": str(ROOT / "tests" / "faults")}
+PROSE = "The morning ferry carried more passengers this spring than in any season since the route opened. "
+
+
+def command(*arguments):
+    return [PAGELIFT, *map(os.fspath, arguments)]
+
+
+def run(*arguments, status=0, env=None, stdin=b"", cwd=None):
+    environment = {name: value for name, value in {**os.environ, **(env or {})}.items() if value is not None}
+    done = subprocess.run(
+        command(*arguments), input=stdin, capture_output=True, env=environment, cwd=cwd, timeout=240
+    )
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr or "-v" in arguments
+    return done
+
+
+def start(*arguments, env=None, **options):
+    return subprocess.Popen(
+        command(*arguments), env={**os.environ, **(env or {})}, stderr=subprocess.PIPE, **options
+    )
+
+
+def pages_of(*arguments, **options):
+    return [
+        json.loads(line) for line in run("parse", *arguments, "-f", "json", **options).stdout.splitlines()
+    ]
+
+
+@lru_cache(maxsize=2)
+def _handler(config):
+    return Handler(Setup(load_settings(json.loads(config)), Seat()), contextlib.nullcontext)
+
+
+def parse_here(path, number=1, **config):
+    """One page in this process, with the models kept from the last call."""
+    return _handler(json.dumps(config))(Parse(Open(str(path), None), None, Path(path).name, number)).page
+
+
+def text_of(page):
+    blocks = page["blocks"] if isinstance(page, dict) else page.model_dump()["blocks"]
+    return "\n".join(block["text"] for block in blocks)
+
+
+def rendered(markdown):
+    return html.fragment_fromstring(
+        MarkdownIt("commonmark").enable("table").render(markdown), create_parent="div"
+    )
+
+
+def write_pdf(path, *pages):
+    """A page for each piece of HTML."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with pymupdf.open() as document:
+        for content in pages:
+            document.new_page().insert_htmlbox(
+                (72, 120, 523, 740), content, css="* {font-size: 11pt} h1 {font-size: 20pt}"
+            )
+        path.write_bytes(document.tobytes(garbage=3, deflate=True))
+    return path
+
+
+def numbered_pdf(path, count):
+    with pymupdf.open() as document:
+        for number in range(1, count + 1):
+            document.new_page().insert_text((72, 300), f"This is the text of sheet {number} in {path.stem}.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(document.tobytes())
+    return path
+
+
+def results(folder):
+    """Every file that a user sees in an output folder, but for the report with its timings."""
+    files = (file for file in folder.rglob("*") if file.is_file() and ".pagelift" not in file.parts)
+    return {
+        file.relative_to(folder).as_posix(): file.read_bytes() for file in files if file.name != "report.json"
+    }
+
+
+def report_of(folder):
+    return {entry["source"]: entry for entry in json.loads((folder / "report.json").read_text())["inputs"]}
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+
+
+def line(text, x, y, size=10, **style):
+    """A line whose characters are each half an em wide."""
+    words, at = [], x
+    for word in text.split(" "):
+        words.append(Word(word, Box(at, y, at + len(word) * size / 2, y + size), True, Style(**style)))
+        at = words[-1].box.x1 + 0.3 * size
+    return TextLine(words, Box(x, y, words[-1].box.x1, y + size), size)

@@ -1,0 +1,71 @@
+import numpy as np
+import pymupdf
+import pytest
+from PIL import Image
+
+from pagelift.sources.drawings import read_drawings
+from pagelift.sources.images import ImageFile
+from pagelift.sources.pdf import PdfCanvas
+from tests.helpers import CASES, SAMPLES, numbered_pdf, parse_here, run, text_of
+
+
+@pytest.mark.parametrize(
+    ("mode", "suffix"),
+    [
+        ("1", "tif"),
+        ("P", "gif"),
+        ("LA", "png"),
+        ("CMYK", "jpg"),
+        ("I", "tif"),
+        ("F", "tif"),
+        ("RGBA", "webp"),
+    ],
+)
+def test_any_colour_mode_is_dark_on_light(mode, suffix, tmp_path):
+    image = Image.new("L", (64, 64), 255)
+    image.paste(0, (0, 0, 16, 64))
+    image.convert(mode).save(tmp_path / f"a.{suffix}")
+    pixels, _ = ImageFile(tmp_path / f"a.{suffix}", 10**6).pixels(1)
+    assert pixels.shape == (64, 64, 3)
+    assert pixels[32, 4].max() < 30 < 225 < pixels[32, 48].min()
+
+
+def test_a_fax_with_tall_pixels_is_read_and_keeps_its_own_coordinates(tmp_path):
+    scan = Image.open(SAMPLES / "scan.jpg")
+    scan.resize((scan.width, scan.height // 2), Image.Resampling.BOX).save(
+        tmp_path / "fax.tif", dpi=(204, 98)
+    )
+    page = parse_here(tmp_path / "fax.tif")
+    assert "Delivery note" in text_of(page)
+    upright = parse_here(SAMPLES / "scan.jpg").blocks[0].bbox
+    assert page.blocks[0].bbox == pytest.approx(np.multiply(upright, (1, 0.5, 1, 0.5)), abs=6)
+
+
+def test_a_truncated_image_is_named(tmp_path):
+    (tmp_path / "cut.jpg").write_bytes((SAMPLES / "scan.jpg").read_bytes()[:9000])
+    assert (
+        "cut.jpg, page 1: the image is damaged or truncated"
+        in run("parse", tmp_path / "cut.jpg", status=1).stderr
+    )
+
+
+@pytest.mark.parametrize("limit", ["pixels=1000", "pages=1", "file_size=1KB"])
+def test_past_a_limit_comes_a_refusal_that_names_it(limit, tmp_path):
+    file = SAMPLES / "scan.jpg" if "pixels" in limit else numbered_pdf(tmp_path / "a.pdf", 9)
+    assert (
+        f"--set limits.{limit.split('=')[0]}="
+        in run("parse", file, "--set", f"limits.{limit}", status=1).stderr
+    )
+
+
+def test_a_wrong_password_is_told_from_a_missing_one():
+    assert (
+        "password is wrong"
+        in run("parse", CASES / "locked_right_key.pdf", env={"PAGELIFT_PASSWORD": "x"}, status=1).stderr
+    )
+
+
+def test_a_stroked_rule_is_as_thin_as_it_is_drawn():
+    document = pymupdf.open()
+    document.new_page().draw_line((50, 100), (300, 100), width=1)
+    assert read_drawings(PdfCanvas.of(document, 1)).lines == [(50, 100, 300, 100)]

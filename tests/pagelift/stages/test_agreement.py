@@ -1,0 +1,73 @@
+"""Where our own code stands in for PaddleX's or PyMuPDF's, it gives their answers."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from pagelift.backends.graphs import with_free_height, with_small_feature_maps
+from pagelift.backends.ort import cpu_session
+from pagelift.config.load import load_settings
+from pagelift.pixels.imaging import grey, resize, strip_along
+from pagelift.sources.pdf import PdfCanvas, open_pdf
+from pagelift.stages import paddlex_bridge, pymupdf_layout
+from pagelift.stages.det import detect
+from pagelift.stages.loader import Loader
+from pagelift.stages.orientation import likely_turns
+from pagelift.stages.rec import recognise
+from pagelift.structure.geometry import Box
+from tests.helpers import MODELS, SAMPLES
+
+IMAGE = np.asarray(Image.open(SAMPLES / "scan.jpg").convert("RGB").resize((1280, 896)))
+
+
+@pytest.fixture(scope="module")
+def loaded():
+    settings = load_settings({"device": "cpu"})
+    return Loader(settings), settings.stages
+
+
+def extent(quad):
+    return Box(*np.min(quad, axis=0), *np.max(quad, axis=0))
+
+
+def test_detection(loaded):
+    model, settings = loaded[0].get("det"), loaded[1].det
+    theirs = paddlex_bridge.predict(model, IMAGE, limit_side_len=1280, limit_type="max")["dt_polys"]
+    ours = [extent(quad) for quad in detect(model, settings, IMAGE, 1)]
+    assert len(ours) == len(theirs) > 20
+    assert all(any(box == pytest.approx(extent(quad), abs=3) for box in ours) for quad in theirs)
+
+
+def test_recognition(loaded):
+    loader, stages = loaded
+    strips = [strip_along(IMAGE, quad, 48) for quad in detect(loader.get("det"), stages.det, IMAGE, 1)]
+    theirs = [paddlex_bridge.predict(loader.get("rec"), strip)["rec_text"].strip() for strip in strips]
+    assert [reading.text.strip() for reading in recognise(loader.get("rec"), stages.rec, strips)] == theirs
+
+
+@pytest.mark.parametrize("quarters", range(4))
+def test_orientation(quarters, loaded):
+    model, image = loaded[0].get("orientation"), np.ascontiguousarray(np.rot90(IMAGE, quarters))
+    assert [str(likely_turns(model, image)[0])] == list(
+        paddlex_bridge.predict(model, image)["label_names"][:1]
+    )
+
+
+def test_the_edited_recogniser_is_unchanged_at_its_own_height():
+    graph = MODELS / "PP-OCRv6_small_rec" / "inference.onnx"
+    feed = {"x": np.random.default_rng(0).random((1, 3, 48, 96), np.float32)}
+    edited = cpu_session(with_free_height(graph), 1)
+    np.testing.assert_allclose(edited.run(None, feed)[0], cpu_session(graph, 1).run(None, feed)[0], atol=1e-4)
+    assert edited.run(None, {"x": feed["x"][:, :, :32]})[0].shape[1] == 12
+
+
+def test_picture_features_are_pymupdfs():
+    graph, pooling = pymupdf_layout._FOLDER / "feature_imf1.onnx", pymupdf_layout.roi_pooling
+    preview = PdfCanvas.of(open_pdf(SAMPLES / "report.pdf", None), 1).draw(1)
+    boxes = [[56, 70, 340, 92], [0, 0, 595, 842], [300, 300, 301, 301]]
+    shades = resize(grey(preview), 300, 300).astype(np.float32)
+    shades = (shades - shades.min()) / np.ptp(shades)
+    maps = cpu_session(graph, 1).run(["combined"], {"input": shades[None, None]})[0]
+    theirs = pooling.extract_bbox_features_by_roi_pooling(maps, boxes, 595, 842)
+    ours = pymupdf_layout.image_features(cpu_session(with_small_feature_maps(graph), 1), preview, boxes)
+    np.testing.assert_allclose(ours[:, : theirs.shape[1]], theirs, atol=2e-3, rtol=1e-3)

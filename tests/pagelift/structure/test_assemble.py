@@ -1,0 +1,158 @@
+from collections import Counter
+from typing import get_args
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pagelift.page import BlockType
+from pagelift.structure.assemble import assemble
+from pagelift.structure.blocks import to_blocks
+from pagelift.structure.geometry import Box, union
+from pagelift.structure.items import Region, Rules
+from pagelift.structure.outline import Outline
+from pagelift.structure.paragraphs import label_lines
+from pagelift.structure.tables.find import find_tables
+from pagelift.structure.text import joint
+from tests.helpers import line
+
+PAGE = Box(0, 0, 600, 800)
+FULL = "the crew added a second gangway to the boat"
+
+
+def blocks_of(lines, regions=(), rules=None, pictures=(), outline=None):
+    tables = [draft for draft, _ in find_tables(lines, rules or Rules(), label_lines(lines, regions))]
+    return to_blocks(assemble(lines, regions, pictures, tables, PAGE, outline or Outline(), 1), tuple)
+
+
+def region(kind, *lines):
+    return Region(kind, union(one.box for one in lines), lines=list(lines))
+
+
+def prose(x, y, rows=4):
+    return [line(FULL, x, y + 12 * row) for row in range(rows)]
+
+
+xs, ys = st.integers(0, 28).map(lambda n: 20 * n), st.integers(0, 60).map(lambda n: 12 * n)
+boxes = st.builds(lambda x, y, w, h: Box(x, y, x + w + 5, y + h + 5), xs, ys, xs, ys)
+texts = st.sampled_from(
+    [
+        FULL,
+        "•",
+        "1.",
+        "12",
+        "7",
+        "1,5 20",
+        "Table 1. Boats",
+        "Harbour",
+        "渡轮报告",
+        "Boats ..... 4",
+        "שלום",
+        "re-",
+        "-",
+    ]
+)
+lines = st.builds(
+    line, texts, xs, ys, st.sampled_from([6, 10, 10, 24]), bold=st.booleans(), code=st.booleans()
+)
+regions = st.builds(
+    Region,
+    st.sampled_from([*get_args(BlockType), "table", "table"]),
+    boxes,
+    st.just(0.7),
+    st.none() | st.integers(0, 9),
+)
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(lines, max_size=40),
+    st.lists(regions, max_size=6),
+    st.lists(boxes, max_size=5),
+    st.lists(boxes, max_size=2),
+)
+def test_every_line_stands_in_exactly_one_block(lines, regions, frames, pictures):
+    rules = Rules(
+        [Box(b.x0, y, b.x1, y) for b in frames for y in (b.y0, b.y1)],
+        [Box(x, b.y0, x, b.y1) for b in frames for x in (b.x0, b.x1)],
+    )
+    blocks = blocks_of(lines, regions, rules, pictures)
+    assert Counter((one.text, one.bbox) for block in blocks for one in block.lines) == Counter(
+        (one.text, tuple(one.box)) for one in lines
+    )
+    assert Counter(filter(str.isalpha, "".join(block.text for block in blocks))) == Counter(
+        filter(str.isalpha, "".join(one.text for one in lines))
+    )
+
+
+def test_columns_are_read_in_turn_below_a_title_that_spans_them():
+    left, right = prose(50, 150) + prose(50, 230), prose(320, 150) + prose(320, 230)
+    blocks = blocks_of([*right, line("A title that runs across both of the columns", 50, 100, 20), *left])
+    assert [block.bbox[:2] for block in blocks] == [(50, 100), (50, 150), (50, 230), (320, 150), (320, 230)]
+    assert blocks[0].type == "heading"
+
+
+def test_a_contents_page_is_read_across_and_has_neither_table_nor_headings():
+    entries = [("Boats", "1"), ("Crews and wages", "9"), ("Routes", "14"), ("Plans", "30")]
+    lines = [
+        part
+        for i, (title, page) in enumerate(entries)
+        for part in (line(title, 50, 200 + 18 * i, bold=True), line(page, 400 - 5 * len(page), 200 + 18 * i))
+    ]
+    for kind in ("table", "heading"):
+        blocks = blocks_of(lines, [region(kind, *lines)])
+        assert [(block.type, block.text) for block in blocks] == [
+            ("paragraph", " ".join(entry)) for entry in entries
+        ]
+
+
+def test_a_sentence_that_the_model_cut_is_whole_again():
+    lines = prose(50, 200)
+    assert len(blocks_of(lines, [region("paragraph", *lines[:2]), region("paragraph", *lines[2:])])) == 1
+
+
+def test_a_sentence_at_the_top_is_no_running_header():
+    first, body = line("Record your results in the table below.", 50, 40), prose(50, 200)
+    assert (
+        blocks_of([first, *body], [region("header", first), region("paragraph", *body)])[0].type
+        == "paragraph"
+    )
+
+
+def test_levels_come_from_numbers_and_bookmarks_and_then_size():
+    titles = [
+        line(text, 50, 100 + 100 * i, 14)
+        for i, text in enumerate(["2 Boats", "2.1 Engines", "Thanks", "Marked"])
+    ]
+    bodies = [prose(50, 125 + 100 * i) for i in range(4)]
+    regions = [
+        *(region("heading", title) for title in titles),
+        *(region("paragraph", *body) for body in bodies),
+    ]
+    outline = Outline(numbered=[(14, 1)], bookmarks=[(4, "marked", 1)])
+    blocks = blocks_of([one for part in regions for one in part.lines], regions, outline=outline)
+    assert [block.level for block in blocks if block.type == "heading"] == [2, 3, 2, 4]
+
+
+def test_small_print_after_a_raised_mark_is_a_footnote():
+    note = line("1 Counted at the north quay only.", 50, 600, 8)
+    note.words[0] = note.words[0]._replace(style=note.words[0].style._replace(superscript=True))
+    assert [block.type for block in blocks_of([*prose(50, 200), note])] == ["paragraph", "footnote"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "known", "joined"),
+    [
+        ("the pas-", "sengers", (), "the passengers"),
+        ("a well-", "known route", (), "a well-known route"),
+        ("the deck-", "hand", {"deck-hand"}, "the deck-hand"),
+        ("Anglo-", "Saxon", (), "Anglo-Saxon"),
+        ("pre-", "and post-war", (), "pre- and post-war"),
+        ("pages 10-", "12", (), "pages 10-12"),
+        ("今年渡轮", "共运送", (), "今年渡轮共运送"),
+        ("아침", "여객선", (), "아침 여객선"),
+    ],
+)
+def test_how_lines_meet(before, after, known, joined):
+    drop, gap = joint(before, after, known)
+    assert before[: len(before) - drop] + gap + after == joined

@@ -1,0 +1,136 @@
+from pagelift.structure.geometry import Box, union
+from pagelift.structure.items import Region, Rules
+from pagelift.structure.paragraphs import label_lines
+from pagelift.structure.rows import in_order
+from pagelift.structure.tables.find import find_tables
+from tests.helpers import line
+
+
+def placed(rows, xs, ys):
+    return [
+        line(text, x, y)
+        for row, y in zip(rows, ys, strict=True)
+        for text, x in zip(row, xs, strict=False)
+        if text
+    ]
+
+
+def across(*ys, x0=45, x1=450):
+    return [Box(x0, y, x1, y) for y in ys]
+
+
+def down(y0, y1, *xs):
+    return [Box(x, y0, x, y1) for x in xs]
+
+
+def tables(lines, rules=None, called="table"):
+    labels = label_lines(lines, [Region(called, union(one.box for one in lines), lines=lines)])
+    found = []
+    for _, grid in find_tables(lines, rules or Rules(), labels):
+        rows = [[] for _ in range(grid.rows)]
+        for cell in grid.cells:
+            spans = f"<{cell.row_span}x{cell.column_span}>" * (cell.row_span * cell.column_span > 1)
+            rows[cell.row].append(" ".join(one.text for one in in_order(cell.lines)) + spans)
+        found.append(rows)
+    return found
+
+
+def test_a_header_spans_what_its_rule_does():
+    rows = [["", "Passengers"], ["Route", "2024", "2025"], ["North", "10", "12"], ["South", "7", "9"]]
+    rules = Rules([*across(97, 128, 160), *across(112, x0=195, x1=330)])
+    assert tables(placed(rows, (50, 200, 300), (100, 115, 132, 146)), rules) == [
+        [["Route<2x1>", "Passengers<1x2>"], ["2024", "2025"], *rows[2:]]
+    ]
+
+
+def test_figures_one_space_apart_keep_their_columns_and_thousands_stay_whole():
+    lines = placed(
+        [["A", "100", "200"], ["B", "1 000", "400"], ["C", "500", "600"]], (50, 200, 248), (100, 114, 128)
+    )
+    lines += [line("Total", 50, 142), line("1,234,567 2,345,678", 200, 142)]
+    assert tables(lines)[0][1:] == [
+        ["B", "1 000", "400"],
+        ["C", "500", "600"],
+        ["Total", "1,234,567", "2,345,678"],
+    ]
+
+
+def test_a_wrapped_label_is_one_cell_and_a_section_is_its_own_row():
+    rows = [
+        ["Item", "Cost"],
+        ["Paint for the hull and", "10"],
+        ["Lower Deck"],
+        ["Rope", "4"],
+        ["Spare parts"],
+        ["Lamp", "9"],
+    ]
+    lines = placed(rows, (50, 300), (100, 114, 124, 138, 152, 166))
+    assert [row[0] for row in tables(lines)[0]] == [
+        "Item",
+        "Paint for the hull and Lower Deck",
+        "Rope",
+        "Spare parts",
+        "Lamp",
+    ]
+
+
+def test_a_section_after_a_full_line_is_not_taken_for_its_end():
+    rows = [["Item", "Cost"], ["Paint for the hull", "10"], ["Spare parts"], ["Rope", "4"], ["Lamp", "9"]]
+    lines = placed(rows, (56, 300), range(100, 170, 14))
+    lines[4] = line("Spare parts", 50, 128)
+    assert [row[0] for row in tables(lines)[0]] == [row[0] for row in rows]
+
+
+def test_a_label_centred_beside_its_text_makes_one_row():
+    lines = []
+    for top, label in ((100, "Boats"), (180, "Crews")):
+        lines += [
+            line(label, 50, top + 16),
+            *(line(f"Some Text {word}", 200, top + 16 * i) for i, word in enumerate("ABC")),
+        ]
+    assert tables(lines) == [[[label, "Some Text A Some Text B Some Text C"] for label in ("Boats", "Crews")]]
+
+
+def test_framed_cells_whose_text_flows_apart_are_not_cut_into_rows():
+    lines = placed([["Tools", "Stores"]], (50, 260), (100,))
+    lines += [line(text, 50, 116 + 14 * i) for i, text in enumerate(["Saw", "Drill", "Plane"])]
+    lines += [line(text, 260, 119 + 14 * i) for i, text in enumerate(["Rope", "Paint", "Tar"])]
+    rules = Rules(across(97, 113, 165), down(97, 165, 45, 250, 450))
+    assert tables(lines, rules) == [[["Tools", "Stores"], ["Saw Drill Plane", "Rope Paint Tar"]]]
+
+
+def test_an_empty_ruled_column_is_kept():
+    lines = placed(
+        [["Name", "", "Age"], ["Ada", "", "36"], ["Bo", "", "41"]], (50, 200, 350), (100, 120, 140)
+    )
+    rules = Rules(across(95, 115, 135, 155), down(95, 155, 45, 190, 340, 450))
+    assert tables(lines, rules, called="paragraph")[0][1] == ["Ada", "", "36"]
+
+
+def test_a_caption_reveals_a_table_that_the_model_missed():
+    lines = [
+        line("Table 3. To be filled in", 50, 75),
+        *placed([["Salt", "Result"], ["Potash"], ["Soda"]], (50, 200), (100, 116, 132)),
+    ]
+    assert tables(lines, Rules(across(95, 146)), called="paragraph") == [
+        [["Salt", "Result"], ["Potash", ""], ["Soda", ""]]
+    ]
+
+
+def test_two_framed_tables_in_one_region_stay_two():
+    rows = [["Boat", "Seats"], ["Gull", "40"]]
+    lines = [
+        *placed(rows, (50, 260), (100, 120)),
+        line("Which of these is the larger?", 50, 160),
+        *placed(rows, (50, 260), (200, 220)),
+    ]
+    rules = Rules(
+        across(95, 115, 135, 195, 215, 235), down(95, 135, 45, 250, 450) + down(195, 235, 45, 250, 450)
+    )
+    assert tables(lines, rules) == [rows, rows]
+
+
+def test_a_charts_grid_is_no_table():
+    lines = [line("12", 60, 100), line("30", 260, 100), line("7", 160, 180)]
+    rules = Rules(across(*range(95, 216, 20)), down(95, 215, 45, 150, 250, 350, 450))
+    assert tables(lines, rules, called="figure") == []

@@ -1,0 +1,114 @@
+"""Manners in a shell."""
+
+import contextlib
+import json
+import os
+import pty
+import re
+import subprocess
+
+import pytest
+
+from pagelift import __version__
+from tests.helpers import SAMPLES, command, numbered_pdf, pages_of, run, start
+
+REPORT = SAMPLES / "report.pdf"
+
+
+def on_a_terminal(*arguments, **env):
+    ours, theirs = pty.openpty()
+    shown = b""
+    with subprocess.Popen(
+        command(*arguments), stderr=theirs, env={**os.environ, "TERM": "xterm", "NO_COLOR": "", **env}
+    ):
+        os.close(theirs)
+        with contextlib.suppress(OSError):  # how a terminal says that it has ended
+            while chunk := os.read(ours, 4096):
+                shown += chunk
+    os.close(ours)
+    return shown.decode()
+
+
+def imports_of(*arguments):
+    lines = run(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.splitlines()
+    return {
+        line.rpartition("|")[2].strip().partition(".")[0] for line in lines if line.startswith("import time:")
+    }
+
+
+def test_help_has_examples_and_imports_no_model_code():
+    assert "pagelift parse papers/ -o out" in run("--help").stdout
+    assert not imports_of("parse", "--help") & {"numpy", "pydantic", "pymupdf", "onnxruntime", "paddlex"}
+
+
+def test_a_born_digital_run_imports_neither_paddlex_nor_an_extra():
+    imported = imports_of("parse", REPORT, "-v")
+    assert "onnxruntime" in imported  # the worker's imports are seen too
+    assert not imported & {"paddlex", "paddle", "openvino", "ray", "fastapi", "huggingface_hub"}
+
+
+def test_version_schema_and_completion():
+    assert run("--version").stdout == f"pagelift {__version__}\n"
+    assert json.loads(run("schema").stdout)["properties"].keys() == pages_of(REPORT)[0].keys()
+    words = {"_PAGELIFT_COMPLETE": "complete_bash", "COMP_WORDS": "pagelift pa", "COMP_CWORD": "1"}
+    assert run(env=words).stdout.split() == ["parse"]
+
+
+def test_without_an_output_folder_no_file_is_written(tmp_path):
+    done = run("parse", REPORT, SAMPLES / "scan.jpg", cwd=tmp_path, env={"HOME": str(tmp_path)})
+    assert done.stdout.startswith("# Harbour Ferry Annual Review\n")
+    assert "Harbour Ferry Company" not in done.stdout
+    assert list(tmp_path.iterdir()) == []
+    assert "Harbour Ferry Company" in run("parse", REPORT, "--keep-headers").stdout
+
+
+def test_pages_stream_in_order(tmp_path):
+    files = [numbered_pdf(tmp_path / f"{name}.pdf", 9) for name in "ba"]
+    pages = pages_of(files[0], "-", files[1], "--pages", "2-3,8-", "-j", "2", stdin=REPORT.read_bytes())
+    wanted = [*(("b.pdf", n) for n in (2, 3, 8, 9)), ("stdin", 2), *(("a.pdf", n) for n in (2, 3, 8, 9))]
+    assert [(page["source"], page["page"]) for page in pages] == wanted
+
+
+@pytest.mark.parametrize("separator", ["\n", "\r\n", "\0"])
+def test_files_from(separator, tmp_path):
+    names = [str(numbered_pdf(tmp_path / name, 1)) for name in ("a b.pdf", "c.pdf")]
+    pages = pages_of("--files-from", "-", stdin=separator.join([*names, ""]).encode())
+    assert [page["source"] for page in pages] == ["a b.pdf", "c.pdf"]
+
+
+def test_a_reader_that_leaves_early_ends_the_run_quietly(tmp_path):
+    with start("parse", numbered_pdf(tmp_path / "a.pdf", 300), "-q", stdout=subprocess.PIPE) as process:
+        assert b"sheet 1" in process.stdout.readline()
+        process.stdout.close()
+        assert (process.wait(60), process.stderr.read()) == (0, b"")
+
+
+def test_a_terminal_gets_a_bar_and_no_color_is_honoured(tmp_path):
+    arguments = "parse", REPORT, tmp_path / "absent.pdf", "-o", tmp_path / "out", "--force"
+    colour = re.compile(r"\x1b\[[\d;]*3\d(;\d+)*m")
+    shown = on_a_terminal(*arguments)
+    assert colour.search(shown)
+    assert re.search(r"━.* files, .* pages", shown)
+    assert not colour.search(on_a_terminal(*arguments, NO_COLOR="1"))
+    assert "\x1b" not in run(*arguments, status=1).stderr
+
+
+def test_a_files_name_stays_text_on_the_terminal(tmp_path):
+    done = run("parse", "[red]a\x1b[2J\n.pdf", "-q", cwd=tmp_path, status=1)
+    assert done.stderr == "error: [red]a\\x1b[2J\\n.pdf: No such file or directory\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "no input"),
+        ([REPORT, "-f", "html"], "needs -o DIR"),
+        ([REPORT, "-f", "jsn"], "did you mean 'json'"),
+        ([REPORT, "-c", "absent.yaml"], "absent.yaml: no such file or preset"),
+        ([REPORT, "--backend", "dte=paddle"], "did you mean 'det'"),
+        ([REPORT, "--set", "stages.table.enable=false"], "did you mean 'enabled'"),
+        (["-", "--files-from", "-"], "only once"),
+    ],
+)
+def test_bad_usage_is_exit_2(arguments, message):
+    assert message in run("parse", *arguments, status=2).stderr

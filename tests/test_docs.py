@@ -1,0 +1,39 @@
+"""The manual's commands run, and its links lead somewhere."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import PAGELIFT, ROOT, SAMPLES
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+RECIPES = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / "shell.md").read_text(encoding="utf-8"), re.DOTALL)
+
+
+@pytest.mark.skipif(not shutil.which("jq"), reason="needs jq")
+@pytest.mark.parametrize("recipe", RECIPES, ids=range(len(RECIPES)))
+def test_shell_recipe(recipe, tmp_path):
+    (tmp_path / "papers").mkdir()
+    for name in ("report.pdf", "papers/report.pdf", "papers/with space.pdf"):
+        shutil.copy(SAMPLES / "report.pdf", tmp_path / name)
+    (tmp_path / "broken").mkdir()
+    (tmp_path / "broken" / "empty.pdf").touch()
+    env = {**os.environ, "PATH": f"{Path(PAGELIFT).parent}{os.pathsep}{os.environ['PATH']}"}
+    done = subprocess.run(
+        ["bash", "-eo", "pipefail", "-c", recipe], cwd=tmp_path, env=env, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    shown = re.findall(r"(?m)^# (.*)", recipe)
+    assert shown
+    assert [line for line in shown if line not in done.stdout.splitlines()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_resolve(page):
+    prose = re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text(encoding="utf-8"))
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
