@@ -42,10 +42,14 @@ def run(*arguments, status=0, env=None, stdin=b"", cwd=None):
     return done
 
 
+class _Process(subprocess.Popen):
+    def __exit__(self, *failure):
+        self.kill()  # so that a failed test does not wait for it
+        super().__exit__(*failure)
+
+
 def start(*arguments, env=None, **options):
-    return subprocess.Popen(
-        command(*arguments), env={**os.environ, **(env or {})}, stderr=subprocess.PIPE, **options
-    )
+    return _Process(command(*arguments), env={**os.environ, **(env or {})}, stderr=subprocess.PIPE, **options)
 
 
 def pages_of(*arguments, **options):

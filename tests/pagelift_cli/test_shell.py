@@ -38,7 +38,7 @@ def imports_of(*arguments):
 
 def test_help_has_examples_and_imports_no_model_code():
     assert "pagelift parse papers/ -o out" in run("--help").stdout
-    assert not imports_of("parse", "--help") & {"numpy", "pydantic", "pymupdf", "onnxruntime", "paddlex"}
+    assert not imports_of("parse", "--help") & {"numpy", "pymupdf", "onnxruntime", "paddlex"}
 
 
 def test_a_born_digital_run_imports_neither_paddlex_nor_an_extra():

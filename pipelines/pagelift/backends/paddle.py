@@ -9,7 +9,8 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Any, cast
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -57,11 +58,9 @@ class PaddleEngine:
         self._mode = self._remembered()
         self._predictor: Any = None
         self._attempt(None)
-        predictor = cast(Any, self._predictor)
-        shapes = predictor.get_input_tensor_shape()
         self.signature: Signature = {
-            name: tuple(side if side > 0 else None for side in shapes[name])
-            for name in predictor.get_input_names()
+            name: tuple(side if side > 0 else None for side in shape)
+            for name, shape in _inputs(self._paddle, request.files[0]).items()
         }
 
     def run(self, feed: Mapping[str, Array]) -> list[Array]:
@@ -146,6 +145,20 @@ class PaddleEngine:
             draft = self._memo.with_suffix(f".{os.getpid()}")
             draft.write_text(json.dumps(asdict(mode)))
             draft.replace(self._memo)
+
+
+def _inputs(paddle: Any, graph: Path) -> dict[str, list[int]]:
+    """A predictor does not tell its inputs' shapes, so they are read from the graph."""
+    core = paddle.base.core
+    if graph.suffix == ".json":
+        program = paddle.pir.Program()
+        core.deserialize_pir_program(os.fspath(graph), program)
+        feeds = (op for op in program.global_block().ops if op.name() in ("pd_op.data", "pd_op.feed"))
+        return {op.attrs()["name"]: op.result(0).shape for op in feeds}
+    program = core.ProgramDesc(graph.read_bytes())
+    return {
+        name: program.block(0).find_var(name.encode()).shape() for name in program.get_feed_target_names()
+    }
 
 
 def _import_paddle(request: Request) -> Any:

@@ -203,13 +203,16 @@ def cluster_pool(
 
 def _connect(address: str, verbose: bool) -> Any:
     os.environ.update(_ENVIRONMENT)
+    host, _, port = address.removeprefix("ray://").rpartition(":")
+    if address == "local" or host in ("127.0.0.1", "localhost"):
+        # Despite its name, this keeps Ray on loopback. Otherwise it swaps that for the machine's outer address.
+        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
     try:
         import ray
     except ImportError as error:
         raise UnavailableError("--cluster needs Ray; run: pip install ray") from error
     options: dict[str, Any] = {"include_dashboard": False} if address == "local" else {}
     try:
-        host, _, port = address.removeprefix("ray://").rpartition(":")
         if port.isdigit():  # Ray itself would try for many minutes
             socket.create_connection((host.strip("[]"), int(port)), timeout=5).close()
         level = logging.INFO if verbose else logging.ERROR

@@ -13,6 +13,7 @@ from pymupdf import mupdf
 
 from pagelift.errors import InputError, brief
 from pagelift.pixels.imaging import Array
+from pagelift.sources.find import printable
 from pagelift.structure.geometry import Box
 
 pymupdf.TOOLS.mupdf_display_errors(False)
@@ -40,9 +41,9 @@ LAYOUT_FLAGS = (
 
 def open_pdf(path: Path, password: str | None) -> Any:
     try:
-        try:
+        if printable(str(path)) == str(path):
             document = pymupdf.open(path, filetype="pdf")
-        except (TypeError, UnicodeError):  # a name that is not UTF-8 can't be handed to MuPDF
+        else:  # a name that is not UTF-8 can't be handed to MuPDF
             document = pymupdf.open(stream=path.read_bytes(), filetype="pdf")
         if document.needs_pass and not document.authenticate(password or ""):
             hint = "the password is wrong" if password else "give its password with --password"

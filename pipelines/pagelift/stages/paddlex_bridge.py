@@ -34,7 +34,11 @@ def predictor(model: Model) -> Any:
                 runner=model.runner,
             )
         except Exception as error:
-            mend = "; run: pip install tokenizers ftfy" if "dependenc" in str(error) else ""
+            mend = (
+                "; run: pip install 'tokenizers<1' ftfy"
+                if "tokenizers" in str(error) or "ftfy" in str(error)
+                else ""
+            )
             raise UnavailableError(
                 f"PaddleX can't use {folder.path} as {folder.name}: {brief(error)}{mend}"
             ) from error

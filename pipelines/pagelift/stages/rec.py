@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -17,23 +18,25 @@ from pagelift.stages.loader import Model
 from pagelift.structure.text import is_cjk, mostly_cjk
 
 _FRAME = 8  # the model gives one answer for this many columns
-# Time grows with a line's area. Print reads as well squeezed, as long as each character has about
-# 1.4 frames; with fewer, letters drop out. So a line is given a little more, and read again if it had too few.
-_FRAMES_GIVEN, _FRAMES_NEEDED = 1.44, 1.3
+# Time grows with a line's area. Print reads as well squeezed, as long as each character has 1.5 frames.
+# With fewer, narrow letters begin to drop out, and a line that had far too few is read again.
+_FRAMES_GIVEN, _FRAMES_NEEDED = 1.5, 1.36
 # Characters for each stroke that crosses a line's middle, and for each run of inked columns.
 _PER_STROKE, _PER_RUN = 0.45, 0.52
 _NARROWEST, _LOWEST, _SAMPLES = 0.5, 32, 3
 # A squeezed line with a score below these is read again at full size.
 _SURE_LINE, _SURE_LETTER, _SURE_IDEOGRAPH = 0.95, 0.45, 0.9
+_STRONGEST_RIVAL = 0.33
 
 
-@dataclass(frozen=True)
+@dataclass
 class Reading:
     """Characters in the order of the picture, with their centres as shares of the strip's width."""
 
     characters: list[str]
     centres: list[float]
     scores: list[float]
+    rival: float = 0  # the highest score of a letter that was not chosen, and so may be missing
 
     @property
     def text(self) -> str:
@@ -50,6 +53,25 @@ class Reading:
             for character, score in zip(self.characters, self.scores, strict=True)
             if character.isalnum()
         )
+
+
+class _Frames(NamedTuple):
+    """The model's answer for one piece of a line."""
+
+    classes: Array  # the best of each frame
+    scores: Array
+    rivals: list[tuple[int, float]]  # the runner-up and its score, where the best is in doubt
+    width: float  # of a frame
+
+    @classmethod
+    def of(cls, answer: Array, width: int) -> _Frames:
+        classes = answer.argmax(axis=1)
+        scores, rivals = answer[np.arange(len(answer)), classes], []
+        for frame in np.flatnonzero(scores < 1 - _STRONGEST_RIVAL):
+            others = answer[frame].copy()
+            others[classes[max(0, frame - 1) : frame + 2]] = 0  # a neighbour's letter spills over harmlessly
+            rivals.append((int(others.argmax()), float(others.max())))
+        return cls(classes, scores, rivals, width / len(answer))
 
 
 def line_height(model: Model) -> int:
@@ -71,7 +93,8 @@ def recognise(model: Model, settings: Rec, strips: Sequence[Array]) -> list[Read
     for lot in (longest, [index for index in counts if index not in longest]):
         small = [_shrunk(model, strips[index], counts[index] * correction) for index in lot]
         for index, strip, reading in zip(lot, small, _read(model, settings, small), strict=True):
-            if reading.sure and strip.shape[1] >= _FRAMES_NEEDED * _FRAME * len(reading.characters):
+            roomy = strip.shape[1] >= _FRAMES_NEEDED * _FRAME * len(reading.characters)
+            if roomy and reading.sure and reading.rival < _STRONGEST_RIVAL:
                 readings[index] = reading
         if shares := [
             len(readings[i].characters) / counts[i]
@@ -109,11 +132,12 @@ def _read(model: Model, settings: Rec, strips: Sequence[Array]) -> list[Reading]
     )
     alphabet = ["", *map(str, model.folder.config["PostProcess"]["character_dict"]), " "]
     readings = [Reading([], [], []) for _ in strips]
-    for (index, start, stop, spaced), (classes, scores, step) in zip(pieces, answers, strict=True):
+    for (index, start, stop, spaced), (classes, scores, rivals, step) in zip(pieces, answers, strict=True):
         reading, width = readings[index], strips[index].shape[1]
         # CTC: a run of one class is one character, and class 0 stands between characters.
         frames = np.flatnonzero((classes != 0) & (np.diff(classes, prepend=0) != 0))
         found = [(alphabet[classes[f]], min(stop, start + (f + 0.5) * step), scores[f]) for f in frames]
+        reading.rival = max([reading.rival, *(score for kind, score in rivals if alphabet[kind].isalpha())])
         if spaced and found and reading.characters and not is_cjk(found[0][0]):
             found.insert(0, (" ", start, 1.0))
         for character, centre, score in found:
@@ -140,12 +164,9 @@ def _cut(strip: Array, widest: int) -> Iterator[tuple[int, int, bool]]:
     yield start, strip.shape[1], spaced
 
 
-def _infer(
-    model: Model, settings: Rec, pieces: list[Array], sizes: list[int]
-) -> list[tuple[Array, Array, float]]:
-    """For each piece: the best class of each frame, its score, and a frame's width."""
+def _infer(model: Model, settings: Rec, pieces: list[Array], sizes: list[int]) -> list[_Frames]:
     runner = model.runner
-    answers: dict[int, tuple[Array, Array, float]] = {}
+    answers: dict[int, _Frames] = {}
     padded = sorted(
         ((len(piece), round_up(piece.shape[1], sizes)), index) for index, piece in enumerate(pieces)
     )
@@ -159,8 +180,7 @@ def _infer(
                 bgr = cv2.cvtColor(pieces[index], cv2.COLOR_RGB2BGR)
                 batch[slot, :, :, : bgr.shape[1]] = bgr.transpose(2, 0, 1) / np.float32(127.5) - 1
             for index, frames in zip(indexes[begin:end], runner([batch])[0], strict=False):
-                classes = frames.argmax(axis=1)
-                answers[index] = classes, frames[np.arange(len(frames)), classes], width / len(frames)
+                answers[index] = _Frames.of(frames, width)
     return [answers[index] for index in range(len(pieces))]
 
 

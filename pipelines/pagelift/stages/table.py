@@ -61,8 +61,9 @@ def read_table(model: Model, canvas: Canvas, grid: Grid, turn: int) -> list[Grid
 
 
 def _clashes(cells: Sequence[GridCell]) -> int:
-    """Figures that share a cell, which shows that a border was missed."""
-    return sum(max(0, sum(is_number(line.text) for line in cell.lines) - 1) for cell in cells)
+    """Figures that share a cell show a border that was missed, and rows without text one that was invented."""
+    crowded = sum(max(0, sum(is_number(line.text) for line in cell.lines) - 1) for cell in cells)
+    return crowded + len({cell.row for cell in cells} - {cell.row for cell in cells if cell.lines})
 
 
 def cells_from_tokens(tokens: Sequence[str], boxes: Sequence[Box], first_row: int) -> list[GridCell]:

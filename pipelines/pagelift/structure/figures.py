@@ -29,7 +29,11 @@ def find_figures(
 ) -> list[Draft]:
     """Pictures seen in the pixels and the model's figures, joined where they touch."""
     em = usual_size(lines)
-    called = [region for region in regions if region.kind == "figure" and not _is_text(region, lines, labels)]
+    called = [
+        region
+        for region in regions
+        if region.kind == "figure" and not _is_text(region, lines, labels, pictures)
+    ]
     boxes = [
         box
         for box in (*pictures, *(region.box for region in called))
@@ -54,11 +58,14 @@ def find_figures(
     return drafts
 
 
-def _is_text(region: Region, lines: Sequence[TextLine], labels: Mapping[TextLine, Region]) -> bool:
-    """Layout models at times call a page of prose a figure."""
+def _is_text(
+    region: Region, lines: Sequence[TextLine], labels: Mapping[TextLine, Region], pictures: Sequence[Box]
+) -> bool:
+    """Layout models at times call a page of prose a figure. With nothing drawn there, little prose shows it."""
     inside = [line for line in lines if labels.get(line) is region]
-    prose = sum(line.box.area for line in inside if len(line.text) > _PROSE_LINE / 2)
-    return len(inside) > 2 and prose > 0.2 * region.box.area
+    prose = sum(line.box.area for line in inside if line.box.width > 11 * line.size)
+    drawn = any(picture.touches(region.box) for picture in pictures)
+    return len(inside) > 2 and prose > (0.2 if drawn else 0.05) * region.box.area
 
 
 def _is_label(line: TextLine, region: Region | None, figures: Sequence[Region]) -> bool:

@@ -130,6 +130,7 @@ def test_paddle_options(asked, monkeypatch):
     monkeypatch.setitem(sys.modules, "paddle", fake)
     monkeypatch.setitem(sys.modules, "paddle.inference", fake.inference)
     monkeypatch.setattr(paddle.os, "environ", {})
+    monkeypatch.setattr(paddle, "_inputs", lambda *_: {})
     paddle.PaddleEngine(replace(asked, precision="fp16", delete_passes=("conv_pass",)))
     config = fake.inference.Config.return_value
     config.enable_use_gpu.assert_called_once_with(100, 1, fake.inference.PrecisionType.Half)

@@ -45,3 +45,18 @@ def test_a_failing_optimisation_is_dropped_once_and_remembered(culprit, tmp_path
         )
     assert failures == [culprit]
     assert caplog.messages == [f"Paddle runs det without {culprit}, after: InvalidArgument: no"]
+
+
+def test_a_model_in_paddle_3s_format_runs(tmp_path):
+    """Official models come in this format, and no test model does."""
+    layer = paddle.nn.Sequential(paddle.nn.Conv2D(3, 1, 3, padding=1), paddle.nn.Sigmoid())
+    paddle.jit.save(
+        layer, str(tmp_path / "inference"), [paddle.static.InputSpec([None, 3, None, None], name="x")]
+    )
+    shape = Wanted("det", default_settings().stages.det.shape, False)
+    engine = PaddleEngine(Request("det", ModelFolder(tmp_path).files("pir"), shape, tmp_path))
+    picture = np.random.default_rng(0).random((1, 3, 32, 64), np.float32)
+    assert engine.signature == {"x": (None, 3, None, None)}
+    np.testing.assert_allclose(
+        engine.run({"x": picture})[0], layer(paddle.to_tensor(picture)).numpy(), atol=1e-5
+    )

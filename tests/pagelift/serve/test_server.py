@@ -61,7 +61,10 @@ def test_answers_are_the_command_lines(client):
     assert reply.text == run("parse", SAMPLES / "report.pdf", "--pages", "2").stdout
 
 
-def test_paddlex_clients_get_their_protocol(client):
+def test_paddlex_clients_get_their_protocol(client, monkeypatch):
+    monkeypatch.setattr(
+        "paddlex.utils.deps.require_serving_plugin", lambda: None
+    )  # the schemas need none of it
     from paddlex.inference.serving.infra.models import AIStudioResultResponse
     from paddlex.inference.serving.schemas import layout_parsing as older
     from paddlex.inference.serving.schemas import pp_structurev3

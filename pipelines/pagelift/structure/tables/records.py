@@ -161,6 +161,8 @@ def _continues(record: dict[int, TextLine], strip: _Strip, reach: Sequence[float
         full = above.box.x1 + line.words[0].box.width + 0.3 * line.size > reach[column]
         if above.text.endswith(":") or above.bold != line.bold or is_number(above.text):
             return False
+        if line.box.x0 < above.box.x0 - 0.3 * line.size and not _reads_on(line.text):
+            return False  # a wrapped line hangs in, and a section's title stands out
         return (_reads_on(line.text) and (full or not above.text[0].islower())) or (
             full and " " in above.text and (len(record) == 1 or len(strip.cells) < len(record))
         )

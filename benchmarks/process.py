@@ -1,0 +1,53 @@
+"""Time a command, and watch the memory of all its processes."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+PAGELIFT = Path(sys.executable).with_name("pagelift")
+_ENVIRONMENT = {"ORT_DISABLE_TELEMETRY": "1", "OPENVINO_TELEMETRY_OPTOUT": "1"}
+_INTERVAL = 0.1  # seconds between looks at memory
+
+
+@dataclass(frozen=True)
+class Cost:
+    wall: float
+    cpu: float
+    memory: int  # the peak of resident bytes summed over all processes, so shared libraries count in each
+
+    def __str__(self) -> str:
+        return f"{self.wall:7.2f} s wall {self.cpu:7.2f} s CPU {self.memory / 1e6:6.0f} MB"
+
+
+def resident(process: psutil.Process) -> int:
+    total = 0
+    with contextlib.suppress(psutil.Error):
+        for member in (process, *process.children(recursive=True)):
+            total += member.memory_info().rss
+    return total
+
+
+def measure(command: Sequence[str | Path]) -> Cost:
+    before, start, peak, looked = os.times(), time.perf_counter(), 0, 0.0
+    with tempfile.TemporaryFile() as log:
+        process = psutil.Popen(
+            command, stdout=subprocess.DEVNULL, stderr=log, env={**os.environ, **_ENVIRONMENT}
+        )
+        while process.poll() is None:
+            if time.perf_counter() - looked > _INTERVAL:
+                peak, looked = max(peak, resident(process)), time.perf_counter()
+            time.sleep(0.002)
+        wall, after = time.perf_counter() - start, os.times()
+        if process.returncode:
+            log.seek(0)
+            sys.exit(f"{command[0]} failed:\n{log.read().decode(errors='replace')[-2000:]}")
+    cpu = after.children_user + after.children_system - before.children_user - before.children_system
+    return Cost(wall, cpu, peak)

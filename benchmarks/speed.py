@@ -1,0 +1,67 @@
+"""Run pagelift and each peer as whole processes, in turn, on the same files, and print the ratios."""
+
+import argparse
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from benchmarks.process import PAGELIFT, Cost, measure
+
+Command = Callable[[str], Sequence[str | Path]]  # of an output folder
+
+
+def _compare(title: str, ours: Command, theirs: Command, rounds: int) -> None:
+    costs: tuple[list[Cost], list[Cost]] = [], []
+    for _ in range(rounds):
+        for command, measured in zip((ours, theirs), costs, strict=True):
+            with tempfile.TemporaryDirectory() as out:
+                measured.append(measure(command(out)))
+    own, peer = (sorted(measured, key=lambda cost: cost.wall)[rounds // 2] for measured in costs)
+    ratios = f"wall {peer.wall / own.wall:.2f}x, CPU {peer.cpu / own.cpu:.2f}x, memory {peer.memory / own.memory:.2f}x"
+    print(f"{title}\n  pagelift {own}\n  peer     {peer}\n  peer / pagelift: {ratios}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scans", type=Path, required=True, help="a folder of JPEG scans")
+    parser.add_argument("--pdfs", type=Path, required=True, help="a folder of born-digital PDFs")
+    parser.add_argument("--peers", type=Path, required=True, help="the Python of the peers' environment")
+    parser.add_argument("--models-dir", type=Path, default=Path(".test-models"))
+    parser.add_argument("--only", help="run only the comparisons whose title has this text")
+    options = parser.parse_args()
+    scans, pdfs = sorted(options.scans.glob("*.jpg")), sorted(options.pdfs.glob("*.pdf"))
+
+    def ours(files: list[Path], *flags: str) -> Command:
+        return lambda out: [PAGELIFT, "parse", *files, "-o", out, "--models-dir", options.models_dir, *flags]
+
+    def peer(name: str, files: list[Path]) -> Command:
+        return lambda out: [
+            options.peers,
+            Path(__file__).with_name("peers.py"),
+            name,
+            options.models_dir,
+            out,
+            *files,
+        ]
+
+    comparisons: list[tuple[str, Command, Command, int]] = [
+        ("scans, PaddleX", ours(scans), peer("paddlex", scans), 1),
+        ("PDFs, PaddleX", ours(pdfs), peer("paddlex", pdfs), 1),
+        ("PDFs without OCR, pymupdf4llm", ours(pdfs, "--ocr", "never"), peer("pymupdf4llm", pdfs), 1),
+        ("PDFs without OCR, pdf-inspector", ours(pdfs, "--ocr", "never"), peer("pdf-inspector", pdfs), 1),
+        ("one scan from a cold start, PaddleX", ours(scans[:1]), peer("paddlex", scans[:1]), 3),
+        (
+            "--help, import typer and rich",
+            lambda _: [PAGELIFT, "--help"],
+            lambda _: [sys.executable, "-c", "import typer, rich"],
+            15,
+        ),
+    ]
+    for comparison in comparisons:
+        if (options.only or "") in comparison[0]:
+            _compare(*comparison)
+
+
+if __name__ == "__main__":
+    main()
