@@ -43,13 +43,14 @@ def _paddlex_config(models: Path) -> dict[str, Any]:
         "SubModules": {"TableStructureRecognition": model("table_structure_recognition", "SLANet_plus")},
         "SubPipelines": {"GeneralOCR": ocr},
     }
-    off = "doc_preprocessor doc_orientation_classify doc_unwarping seal_recognition formula_recognition chart_recognition region_detection"
+    off = ["doc_preprocessor", "doc_orientation_classify", "doc_unwarping", "region_detection"]
+    off += ["seal_recognition", "formula_recognition", "chart_recognition"]
     layout = model("layout_detection", "PicoDet_layout_1x", batch_size=1, threshold=0.5, layout_nms=True)
     return {
         "pipeline_name": "PP-StructureV3",
         "batch_size": 8,
         "use_table_recognition": True,
-        **{f"use_{name}": False for name in off.split()},
+        **{f"use_{name}": False for name in off},
         "SubModules": {"LayoutDetection": layout},
         "SubPipelines": {"GeneralOCR": ocr, "TableRecognition": tables},
     }

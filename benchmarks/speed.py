@@ -50,7 +50,7 @@ def main() -> None:
         ("PDFs, PaddleX", ours(pdfs), peer("paddlex", pdfs), 1),
         ("PDFs without OCR, pymupdf4llm", ours(pdfs, "--ocr", "never"), peer("pymupdf4llm", pdfs), 1),
         ("PDFs without OCR, pdf-inspector", ours(pdfs, "--ocr", "never"), peer("pdf-inspector", pdfs), 1),
-        ("one scan from a cold start, PaddleX", ours(scans[:1]), peer("paddlex", scans[:1]), 3),
+        ("one scan from a cold start, PaddleX", ours(scans[:1]), peer("paddlex", scans[:1]), 5),
         (
             "--help, import typer and rich",
             lambda _: [PAGELIFT, "--help"],

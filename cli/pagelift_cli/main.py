@@ -1,5 +1,6 @@
 """The commands and their help. Their work is imported only when one runs, so that help is instant."""
 
+import gc
 import os
 import signal
 import sys
@@ -10,6 +11,7 @@ import typer
 
 from pagelift import PageliftError, __version__
 from pagelift.batch import DEFAULT_TIMEOUT
+from pagelift.batch.launch import launch_ahead
 from pagelift_cli.options import AsJson, KeepHeaders, PageTimeout, Workers, keeping_headers, with_pipeline
 
 if TYPE_CHECKING:
@@ -220,6 +222,9 @@ def serve(
 def run() -> None:
     """The console script."""
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts background jobs deaf to it
+    words = set(sys.argv[2:])
+    if sys.argv[1:2] == ["parse"] and not words & {"-h", "--help", "--cluster"}:
+        launch_ahead(verbose=bool(words & {"-v", "--verbose"}))
     try:
         app(prog_name="pagelift")
     except PageliftError as error:
@@ -231,3 +236,5 @@ def run() -> None:
         sys.exit(130)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    finally:
+        gc.freeze()  # or Python searches every object for cycles on its way out

@@ -42,6 +42,7 @@ class Engine(Protocol):
     precision: str
     state: CacheState
     signature: Signature
+    lanes: int  # how many threads should call `run` at once
 
     def run(self, feed: Mapping[str, Array]) -> list[Array]: ...
 

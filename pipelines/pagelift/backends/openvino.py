@@ -21,6 +21,7 @@ _KERNELS_KEPT = 256
 
 class OpenVinoEngine:
     backend = "openvino"
+    lanes = 1
 
     def __init__(self, request: Request) -> None:
         core = openvino.Core()

@@ -27,13 +27,15 @@ def cpu_session(graph: Path | bytes, threads: int) -> Any:
 
 class OrtEngine:
     state: CacheState = "loaded"
+    lanes = 1
 
     def __init__(self, request: Request, tensorrt: bool = False) -> None:
         file = request.files[0]
         if request.gpu is None:
-            self._session = cpu_session(
-                with_free_height(file) if request.free_height else file, request.threads
-            )
+            # A line is too small to keep several threads busy, so each thread takes lines of its own.
+            self.lanes = request.threads if request.shape.stage == "rec" else 1
+            graph = with_free_height(file) if request.free_height else file
+            self._session = cpu_session(graph, request.threads // self.lanes)
         elif tensorrt:
             with contextlib.suppress(ImportError):  # the wheel's libraries are found once it is imported
                 import tensorrt as _  # noqa: F401

@@ -47,6 +47,7 @@ class Mode:
 
 class PaddleEngine:
     backend = "paddle"
+    lanes = 1
     state: CacheState = "loaded"
 
     def __init__(self, request: Request) -> None:

@@ -4,32 +4,18 @@ from __future__ import annotations
 
 import contextlib
 import logging
-import os
 import pickle
 import signal
 import subprocess
-import sys
 import threading
 from collections.abc import Callable
 
 import psutil
 
+from pagelift.batch.launch import launch
 from pagelift.batch.tasks import Clock, Notice, Setup, Task
 from pagelift.config.values import show_size
 from pagelift.errors import PageliftError, PageTimeoutError, WorkerDiedError
-
-_ENVIRONMENT = {
-    "ORT_DISABLE_TELEMETRY": "1",
-    "OPENVINO_TELEMETRY_OPTOUT": "1",
-    "HF_HUB_DISABLE_TELEMETRY": "1",
-    "CUDA_DEVICE_ORDER": "PCI_BUS_ID",  # as nvidia-smi counts
-    "OPENBLAS_NUM_THREADS": "1",
-    # Tensors are large and short-lived. By default glibc maps and unmaps each one, and the kernel
-    # then spends a quarter of the time clearing pages. This keeps freed memory for the next tensor.
-    "MALLOC_MMAP_MAX_": "0",
-    "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
-    "MALLOC_ARENA_MAX": "1",
-}
 
 
 class ProcessWorker:
@@ -79,14 +65,7 @@ class ProcessWorker:
                 raise WorkerDiedError("the run was stopped")
             if self._process:
                 return self._process, False
-            # -P keeps the working folder, where documents lie, off the import path.
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "pagelift.batch.worker"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=None if self._setup.verbose else subprocess.DEVNULL,
-                env={**os.environ, **_ENVIRONMENT},
-            )
+            self._process = launch(self._setup.verbose)
             return self._process, True
 
     def _stop(self, patience: float = 0) -> int | None:

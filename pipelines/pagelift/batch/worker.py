@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import gc
 import logging
 import os
 import pickle
@@ -11,12 +12,14 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from importlib import import_module
 
 from pagelift.backends.runtimes import OPENCV_MEND
 from pagelift.errors import InputError, PageliftError, UnavailableError, brief
 
 _PR_SET_PDEATHSIG = 1
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # imports and pages make many that live on, and few cycles
 log = logging.getLogger("pagelift")
 
 
@@ -28,6 +31,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C does
     if sys.platform == "linux":  # die with the parent, even while stuck in native code
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     lock = threading.Lock()
 
     def send(message: object) -> None:
@@ -56,6 +60,10 @@ def _serve(receive: Callable[[], object], send: Callable[[object], None]) -> Non
         def emit(self, record: logging.LogRecord) -> None:
             send(Notice(record.levelno, self.format(record), getattr(record, "progress", None)))
 
+    with suppress(
+        Exception
+    ):  # no time is lost waiting for the parent; a failure is reported with the first task
+        import_module("pagelift.batch.handler")
     setup = receive()
     assert isinstance(setup, Setup)
     log.addHandler(Forward())
@@ -73,11 +81,13 @@ def _serve(receive: Callable[[], object], send: Callable[[object], None]) -> Non
                     from pagelift.batch.handler import Handler
 
                     handler = Handler(setup, patient)
+                    gc.freeze()
             answer: object = handler(task)
         except Exception as error:
             log.debug("%s failed", type(task).__name__.lower(), exc_info=True)
             answer = _for_the_user(error, loading=isinstance(task, Prepare))
         send(answer)
+        gc.collect(0)  # a cycle may hold a page's pixels
 
 
 def _for_the_user(error: Exception, loading: bool) -> PageliftError:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -23,7 +24,7 @@ _FRAME = 8  # the model gives one answer for this many columns
 _FRAMES_GIVEN, _FRAMES_NEEDED = 1.5, 1.36
 # Characters for each stroke that crosses a line's middle, and for each run of inked columns.
 _PER_STROKE, _PER_RUN = 0.45, 0.52
-_NARROWEST, _LOWEST, _SAMPLES = 0.5, 32, 3
+_NARROWEST, _LOWEST, _SAMPLES = 0.5, 32, 4
 # A squeezed line with a score below these is read again at full size.
 _SURE_LINE, _SURE_LETTER, _SURE_IDEOGRAPH = 0.95, 0.45, 0.9
 _STRONGEST_RIVAL = 0.33
@@ -165,22 +166,28 @@ def _cut(strip: Array, widest: int) -> Iterator[tuple[int, int, bool]]:
 
 
 def _infer(model: Model, settings: Rec, pieces: list[Array], sizes: list[int]) -> list[_Frames]:
-    runner = model.runner
-    answers: dict[int, _Frames] = {}
+    runner, batches = model.runner, []
     padded = sorted(
         ((len(piece), round_up(piece.shape[1], sizes)), index) for index, piece in enumerate(pieces)
     )
-    for (height, width), group in groupby(padded, key=lambda entry: entry[0]):
+    for (height, width), group in groupby(reversed(padded), key=lambda entry: entry[0]):
         indexes = [index for _, index in group]
         # Batches only slow a CPU down.
         most = min(runner.range.max[0], settings.batch_pixels // (height * width)) if runner.on_gpu else 1
-        for begin, end in pairwise(_batch_edges(len(indexes), max(1, most))):
-            batch = np.zeros((max(end - begin, runner.range.min[0]), 3, height, width), np.float32)
-            for slot, index in enumerate(indexes[begin:end]):
-                bgr = cv2.cvtColor(pieces[index], cv2.COLOR_RGB2BGR)
-                batch[slot, :, :, : bgr.shape[1]] = bgr.transpose(2, 0, 1) / np.float32(127.5) - 1
-            for index, frames in zip(indexes[begin:end], runner([batch])[0], strict=False):
-                answers[index] = _Frames.of(frames, width)
+        batches += [
+            (indexes[a:b], height, width) for a, b in pairwise(_batch_edges(len(indexes), max(1, most)))
+        ]
+
+    def answer(indexes: list[int], height: int, width: int) -> dict[int, _Frames]:
+        batch = np.zeros((max(len(indexes), runner.range.min[0]), 3, height, width), np.float32)
+        for slot, index in enumerate(indexes):
+            bgr = cv2.cvtColor(pieces[index], cv2.COLOR_RGB2BGR)
+            batch[slot, :, :, : bgr.shape[1]] = bgr.transpose(2, 0, 1) / np.float32(127.5) - 1
+        return {i: _Frames.of(frames, width) for i, frames in zip(indexes, runner([batch])[0], strict=False)}
+
+    with ThreadPoolExecutor(runner.engine.lanes) as lanes:
+        parts = (lanes.map if runner.engine.lanes > 1 else map)(lambda batch: answer(*batch), batches)
+        answers = {index: frames for part in parts for index, frames in part.items()}
     return [answers[index] for index in range(len(pieces))]
 
 

@@ -11,7 +11,9 @@ from pagelift.config.load import default_settings
 from pagelift.models.folder import ModelFolder
 from tests.helpers import MODELS
 
-TRACE = "C++ Traceback (most recent call last):\n0 paddle::framework::ir::Pass::Apply\n{}\nError Message Summary:\nInvalidArgument: no"
+TRACE = (
+    "C++ Traceback:\n0 paddle::framework::ir::Pass::Apply\n{}\nError Message Summary:\nInvalidArgument: no"
+)
 
 
 @pytest.mark.parametrize("culprit", ["conv_bn_fuse_pass", "oneDNN"])

@@ -36,7 +36,7 @@ def recording(folder, bounds, device, answer):
         seen.append(feed["x"].shape)
         return [answer(feed["x"])]
 
-    engine = SimpleNamespace(run=infer, signature={"x": (None, 3, None, None)}, device=device)
+    engine = SimpleNamespace(run=infer, signature={"x": (None, 3, None, None)}, device=device, lanes=1)
     return Model(folder, Runner(engine, Request("", (), Wanted("", bounds, True), MODELS))), seen
 
 

@@ -1,0 +1,37 @@
+"""Start worker processes. This imports next to nothing, so that a command can call it first of all."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+
+_ENVIRONMENT = {
+    "ORT_DISABLE_TELEMETRY": "1",
+    "OPENVINO_TELEMETRY_OPTOUT": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "CUDA_DEVICE_ORDER": "PCI_BUS_ID",  # as nvidia-smi counts
+    "OPENBLAS_NUM_THREADS": "1",
+    # Tensors are large and short-lived. By default glibc maps and unmaps each one, and the kernel
+    # then spends a quarter of the time clearing pages. This keeps freed memory for the next tensor.
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
+    "MALLOC_ARENA_MAX": "1",
+}
+_ahead: dict[bool, subprocess.Popen[bytes]] = {}
+
+
+def launch_ahead(verbose: bool) -> None:
+    """Let the first worker import its libraries while this process imports its own."""
+    _ahead[verbose] = launch(verbose)
+
+
+def launch(verbose: bool) -> subprocess.Popen[bytes]:
+    return _ahead.pop(verbose, None) or subprocess.Popen(
+        # -P keeps the working folder, where documents lie, off the import path.
+        [sys.executable, "-P", "-m", "pagelift.batch.worker"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=None if verbose else subprocess.DEVNULL,
+        env={**os.environ, **_ENVIRONMENT},
+    )
