@@ -25,7 +25,7 @@ from pagelift.stages.loader import Loader
 
 # An open PDF keeps every object that it has read, so it is opened afresh now and then.
 _PAGES_PER_OPENING = 200
-_THROUGH_PADDLEX = ("layout", "table", "unwarp", "formula")
+_THROUGH_PADDLEX = ("layout", "unwarp", "formula")
 
 
 class Handler:

@@ -13,6 +13,7 @@ from pagelift.stages.loader import Model
 
 # Tiles share this many pixels, so that each keeps only what it saw with context.
 _OVERLAP = 96
+_CPU_TILE = 500_000  # pixels. The model needs 330 bytes for each, and a CPU is no faster on more at once.
 _SMALLEST_SIDE = 2
 
 
@@ -30,17 +31,19 @@ def detect(model: Model, settings: Detection, image: Array, scale: float) -> lis
     return [quad * np.array((width / small.shape[1], height / small.shape[0]), np.float32) for quad in quads]
 
 
-def text_map(model: Model, image: Array) -> Array:
-    """Each pixel's probability of being text. Tiles are joined here, so no line is cut at a seam."""
+def text_map(model: Model, image: Array, whole: bool = False) -> Array:
+    """Each pixel's probability of being text. Tiles are joined here, so no line is cut at a seam.
+
+    `whole` uses tiles only where the range demands them.
+    """
     runner, bounds = model.runner, model.runner.range
-    rows, columns = (
-        tiles(
-            length,
-            allowed_sizes(bounds.min[a], bounds.opt[a], bounds.max[a], STRIDE, runner.on_gpu),
-            _OVERLAP,
-        )
-        for a, length in ((2, image.shape[0]), (3, image.shape[1]))
+    heights, widths = (
+        allowed_sizes(bounds.min[a], bounds.opt[a], bounds.max[a], STRIDE, runner.on_gpu) for a in (2, 3)
     )
+    columns = tiles(image.shape[1], widths, _OVERLAP)
+    if not runner.on_gpu and not whole:
+        heights = [height for height in heights if height * columns[0].size <= _CPU_TILE] or heights[:1]
+    rows = tiles(image.shape[0], heights, _OVERLAP)
     paper = np.median(image[::8, ::8].reshape(-1, 3), axis=0).tolist()
     norm = model.folder.step("NormalizeImage")
     result = np.zeros(image.shape[:2], np.float32)

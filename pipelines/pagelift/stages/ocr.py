@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -110,6 +111,7 @@ class Ocr:
         ]
         if not any(is_cjk(c) for line in kept for c in line.reading.characters if c != _ONE):
             kept = [_with_dashes(line) for line in kept]
+        kept = _with_sizes_checked(kept)
         usual = weighted_median(((_stroke(line), len(line.reading.text)) for line in kept), default=1.0)
         size = weighted_median(((_size(line), len(line.reading.text)) for line in kept), default=1.0)
         # Strokes widen more slowly than type grows, since blur adds the same to all.
@@ -120,6 +122,23 @@ class Ocr:
 
 def is_tall(quad: Array) -> bool:
     return bool(np.hypot(*(quad[3] - quad[0])) > _TALL * np.hypot(*(quad[1] - quad[0])))
+
+
+def _with_sizes_checked(lines: list[Seen]) -> list[Seen]:
+    """Descenders or a neighbour's ink can make a line seem tall. The width of its letters gives it away."""
+    prose = [
+        line
+        for line in lines
+        if sum(map(str.islower, line.reading.text)) > max(15, 0.6 * len(line.reading.text))
+    ]
+    widths = {id(line): line.length / len(line.reading.text) for line in prose}
+    usual = weighted_median(((_size(line) / widths[id(line)], line.length) for line in prose), default=1.0)
+    return [
+        replace(line, type=replace(line.type, size=largest / line.thickness))
+        if (largest := 1.1 * usual * widths.get(id(line), math.inf)) < _size(line)
+        else line
+        for line in lines
+    ]
 
 
 def _with_dashes(line: Seen) -> Seen:

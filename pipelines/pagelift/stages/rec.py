@@ -86,8 +86,7 @@ def recognise(model: Model, settings: Rec, strips: Sequence[Array]) -> list[Read
     ]
     if not settings.narrow:
         return _read(model, settings, strips)
-    # Short lines are often figures, which have no context to help them, so they are read in full.
-    counts = {index: _count(strip) for index, strip in enumerate(strips) if strip.shape[1] > 3 * height}
+    counts = {index: _count(strip) for index, strip in enumerate(strips)}
     longest = sorted(counts, key=lambda index: -counts[index])[:_SAMPLES]
     readings, correction = dict[int, Reading](), 1.05
     # The first few lines show how far the count is off for this page's type.
@@ -100,7 +99,7 @@ def recognise(model: Model, settings: Rec, strips: Sequence[Array]) -> list[Read
         if shares := [
             len(readings[i].characters) / counts[i]
             for i in lot
-            if i in readings and not mostly_cjk(readings[i].text)
+            if i in readings and counts[i] > 15 and not mostly_cjk(readings[i].text)
         ]:
             correction = max(0.85, float(np.median(shares)))
     rest = [index for index in range(len(strips)) if index not in readings]
@@ -119,7 +118,9 @@ def _count(strip: Array) -> float:
 
 def _shrunk(model: Model, strip: Array, characters: float) -> Array:
     height, width = strip.shape[:2]
-    narrow = min(width, round(max(_NARROWEST * width, _FRAMES_GIVEN * _FRAME * (characters + 1))))
+    # Short lines are often figures, which have no context to help them, so they keep most of their width.
+    least = _NARROWEST if width > 3 * height else 0.8
+    narrow = min(width, round(max(least * width, _FRAMES_GIVEN * _FRAME * (characters + 1))))
     low = height if model.runner.on_gpu else min(height, max(_LOWEST, model.runner.range.min[2]))
     return resize(strip, narrow, low)
 

@@ -25,7 +25,7 @@ def read_seal(
     image = canvas.draw(scale, box)
     post, own = detector.folder.config["PostProcess"], settings.seal
     polygons = paddlex_bridge.polygons(
-        text_map(detector, image),
+        text_map(detector, image, whole=True),
         post.get("thresh", 0.2) if own.threshold is None else own.threshold,
         post.get("box_thresh", 0.6) if own.box_threshold is None else own.box_threshold,
         own.unclip_ratio or post.get("unclip_ratio", 0.5),

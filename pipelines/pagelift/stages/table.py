@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
-from pagelift.pixels.imaging import turn_back
+import numpy as np
+
+from pagelift.pixels.imaging import Array, normalise, rescale, turn_back
 from pagelift.sources.canvas import Canvas
-from pagelift.stages import paddlex_bridge
 from pagelift.stages.loader import Model
 from pagelift.structure.geometry import Box, union
 from pagelift.structure.items import GridCell, TextLine
@@ -36,20 +37,13 @@ def read_table(model: Model, canvas: Canvas, grid: Grid, turn: int) -> list[Grid
         first, last = pending.pop(0)
         band = Box(whole.x0 - 3, edges[first] - 1, whole.x1 + 3, edges[last] + 1)
         area = band.turned_back(-turn).clip(canvas.bounds)
-        found = paddlex_bridge.predict(model, turn_back(canvas.draw(_SCALE, area), turn))
-        if len(found["structure"]) - 6 >= _MOST_TOKENS - 1 and last - first > 1:  # six tokens wrap the table
+        tokens, frames = predict(model, turn_back(canvas.draw(_SCALE, area), turn))
+        if len(tokens) >= _MOST_TOKENS - 1 and last - first > 1:
             pending[:0] = [(first, (first + last) // 2), ((first + last) // 2, last)]
             continue
         origin = area.turned_back(turn)
-        frames = [
-            Box(min(b[::2]), min(b[1::2]), max(b[::2]), max(b[1::2]))
-            .scale(1 / _SCALE)
-            .shift(origin.x0, origin.y0)
-            for b in found["bbox"]
-        ]
-        part = cells_from_tokens(
-            found["structure"], frames, max((c.row + c.row_span for c in cells), default=0)
-        )
+        frames = [frame.scale(1 / _SCALE).shift(origin.x0, origin.y0) for frame in frames]
+        part = cells_from_tokens(tokens, frames, max((c.row + c.row_span for c in cells), default=0))
         if not part:
             return None
         low, high = (edges[first] if first else -1e9), (edges[last] if pending else 1e9)
@@ -58,6 +52,30 @@ def read_table(model: Model, canvas: Canvas, grid: Grid, turn: int) -> list[Grid
     for cell in cells:
         cell.box = cell.box.turned_back(-turn)
     return cells if _clashes(cells) <= _clashes(grid.cells) else None
+
+
+def predict(model: Model, image: Array) -> tuple[list[str], list[Box]]:
+    """A table's HTML tokens, and the box of each cell."""
+    folder, side, (height, width) = model.folder, model.runner.range.opt[2], image.shape[:2]
+    small, norm = rescale(image, side / max(height, width)), folder.step("NormalizeImage")
+    batch = np.zeros((1, 3, side, side), np.float32)
+    batch[..., : small.shape[0], : small.shape[1]] = normalise(
+        small[:, :, ::-1], norm.get("mean"), norm.get("std")
+    )
+    corners, scores = model.runner([batch])
+    names = list(folder.config["PostProcess"]["character_dict"])
+    if folder.step("TableLabelEncode").get("merge_no_span_structure"):
+        names = [name for name in names if name != "<td>"] + ["<td></td>"] * ("<td></td>" not in names)
+    names = ["", *names, "end"]
+    tokens = list(
+        takewhile(lambda token: token != "end", (names[index] for index in scores[0].argmax(axis=1)))
+    )
+    # The first SLANet gives shares of the picture, and its successors of the padded square.
+    size = (width, height) if folder.name == "SLANet" else (max(height, width),) * 2
+    cells = (
+        corners[0, at].reshape(-1, 2) * size for at, token in enumerate(tokens) if token.startswith("<td")
+    )
+    return tokens, [Box(*cell.min(axis=0).tolist(), *cell.max(axis=0).tolist()) for cell in cells]
 
 
 def _clashes(cells: Sequence[GridCell]) -> int:

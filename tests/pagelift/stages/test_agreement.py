@@ -9,7 +9,7 @@ from pagelift.backends.ort import cpu_session
 from pagelift.config.load import load_settings
 from pagelift.pixels.imaging import grey, resize, strip_along
 from pagelift.sources.pdf import PdfCanvas, open_pdf
-from pagelift.stages import paddlex_bridge, pymupdf_layout
+from pagelift.stages import paddlex_bridge, pymupdf_layout, table
 from pagelift.stages.det import detect
 from pagelift.stages.loader import Loader
 from pagelift.stages.orientation import likely_turns
@@ -17,7 +17,7 @@ from pagelift.stages.rec import recognise
 from pagelift.structure.geometry import Box
 from tests.helpers import MODELS, SAMPLES
 
-IMAGE = np.asarray(Image.open(SAMPLES / "scan.jpg").convert("RGB").resize((1280, 896)))
+IMAGE = np.asarray(Image.open(SAMPLES / "scan.jpg").convert("RGB").resize((832, 576)))
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,7 @@ def extent(quad):
 
 def test_detection(loaded):
     model, settings = loaded[0].get("det"), loaded[1].det
-    theirs = paddlex_bridge.predict(model, IMAGE, limit_side_len=1280, limit_type="max")["dt_polys"]
+    theirs = paddlex_bridge.predict(model, IMAGE, limit_side_len=832, limit_type="max")["dt_polys"]
     ours = [extent(quad) for quad in detect(model, settings, IMAGE, 1)]
     assert len(ours) == len(theirs) > 20
     assert all(any(box == pytest.approx(extent(quad), abs=3) for box in ours) for quad in theirs)
@@ -51,6 +51,14 @@ def test_orientation(quarters, loaded):
     assert [str(likely_turns(model, image)[0])] == list(
         paddlex_bridge.predict(model, image)["label_names"][:1]
     )
+
+
+def test_table_structure(loaded):
+    model, image = loaded[0].get("table"), np.ascontiguousarray(IMAGE[205:370, 65:770])
+    theirs, (tokens, boxes) = paddlex_bridge.predict(model, image), table.predict(model, image)
+    assert tokens == theirs["structure"][3:-3]
+    assert len(boxes) == 20
+    np.testing.assert_allclose(boxes, [extent(np.reshape(box, (-1, 2))) for box in theirs["bbox"]], atol=6)
 
 
 def test_the_edited_recogniser_is_unchanged_at_its_own_height():
