@@ -78,7 +78,7 @@ class Handler:
                 files = page_files(parsed, task.formats, settings.output.keep_headers)
         finally:
             free_memory()
-        return Done(parsed.page, files, dict(models.seconds))
+        return Done(parsed.page, files, dict(models.seconds), frozenset(models.lacked))
 
     def _prepare(self, task: Prepare) -> Prepared:
         start, loader = time.perf_counter(), self._loader(task.threads)

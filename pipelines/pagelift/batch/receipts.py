@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import contextlib
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from pathlib import Path, PurePosixPath
 
 from pydantic import BaseModel, ValidationError
@@ -17,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 from pagelift.batch.disk import OutputFolder, writing_to
 from pagelift.batch.names import DOCUMENT_HTML, DOCUMENT_MD, JSON_COPY, PICTURE, page_stem
 from pagelift.batch.schedule import Job
-from pagelift.batch.tasks import Format
+from pagelift.batch.tasks import Done, Format
 from pagelift.config.settings import Output
 from pagelift.page import Page
 from pagelift.writers.document import Missing, document_markdown
@@ -32,13 +32,15 @@ class Receipt(BaseModel):
     settings: str  # a hash of all else that the result depends on
     formats: list[Format]
     files: dict[str, int]  # by path in the document's folder: the CRC-32
+    lacked: list[str] = []  # stages whose models the page did without
 
 
 class DocumentFiles:
-    def __init__(self, output: OutputFolder, job: Job, fingerprint: str) -> None:
+    def __init__(self, output: OutputFolder, job: Job, fingerprint: str, at_hand: Set[str]) -> None:
+        """`at_hand` are the stages whose models are on this machine now."""
         assert job.opened
         self._output, self._job, self._fingerprint = output, job, fingerprint
-        self._content = job.opened.digest
+        self._content, self._at_hand = job.opened.digest, at_hand
         self._folder, self._state = output.root / job.name, output.state_of(job.name)
         self._finished: set[int] = set()
         self._failed: dict[int, str] = {}
@@ -63,9 +65,10 @@ class DocumentFiles:
             self._record(_WHOLE_DOCUMENT, dict.fromkeys(self._documents(), 0))
         return [number for number in selected if number not in self._finished]
 
-    def add(self, number: int, files: Mapping[str, bytes]) -> None:
+    def add(self, number: int, done: Done) -> None:
+        files = done.files
         self._discard(number, keeping=files)
-        self._record(number, {name: zlib.crc32(data) for name, data in files.items()})
+        self._record(number, {name: zlib.crc32(data) for name, data in files.items()}, done.lacked)
         for name, data in files.items():
             self._output.write(self._path(number, name), [data])
         self._finished.add(number)
@@ -109,9 +112,15 @@ class DocumentFiles:
         except (OSError, ValidationError):
             return None
 
-    def _record(self, number: int, files: dict[str, int]) -> None:
+    def _record(self, number: int, files: dict[str, int], lacked: Iterable[str] = ()) -> None:
         formats = sorted(self._job.formats)
-        receipt = Receipt(content=self._content, settings=self._fingerprint, formats=formats, files=files)
+        receipt = Receipt(
+            content=self._content,
+            settings=self._fingerprint,
+            formats=formats,
+            files=files,
+            lacked=sorted(lacked),
+        )
         self._output.write(self._state / f"{number}.receipt", [receipt.model_dump_json().encode()])
 
     def _is_current(self, receipt: Receipt) -> bool:
@@ -124,7 +133,9 @@ class DocumentFiles:
             )
         except OSError:
             return False
-        return intact and self._job.formats <= set(receipt.formats)
+        return (
+            intact and self._job.formats <= set(receipt.formats) and self._at_hand.isdisjoint(receipt.lacked)
+        )
 
     def _discard(self, number: int, keeping: Iterable[str] = ()) -> None:
         receipt = self._receipt(number)

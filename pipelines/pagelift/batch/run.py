@@ -70,9 +70,10 @@ def to_folder(
     """Pages as they finish. The report is written however the run ends."""
     documents: dict[Job, DocumentFiles] = {}
     made_with = fingerprint(settings)
+    at_hand = {stage for stage in settings.stages_in_use() if ModelStore(settings).at_hand(stage)}
 
     def plan(job: Job, selected: Sequence[int]) -> list[int]:
-        documents[job] = DocumentFiles(output, job, made_with)
+        documents[job] = DocumentFiles(output, job, made_with, at_hand)
         return documents[job].plan(selected, force)
 
     def write_report() -> None:
@@ -83,7 +84,7 @@ def to_folder(
         try:
             for step in run_jobs(jobs, pool, replace(request, ordered=False), plan):
                 if step.number and step.done:
-                    documents[step.job].add(step.number, step.done.files)
+                    documents[step.job].add(step.number, step.done)
                 elif step.number:
                     documents[step.job].fail(step.number, str(step.error))
                 if step.last and (files := documents.pop(step.job, None)) and step.job.selected:

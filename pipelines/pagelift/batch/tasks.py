@@ -52,6 +52,7 @@ class Done:
     page: Page
     files: dict[str, bytes]
     seconds: dict[str, float]
+    lacked: frozenset[StageName]  # models that the page did without
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -157,10 +158,10 @@ def _read_part(layer: TextLayer, part: Box, models: PageModels) -> list[TextLine
                 least_score = LEGIBLE_LABEL
                 if not models.at_hand("det", "rec"):
                     return None
-    ocr = models.ocr()
+    ocr = replace(models.ocr(), least_score=least_score)
     with models.using("det"):
         quads = ocr.find(image)
     with models.using("rec"):
         seen = ocr.read(image, quads)
     lines = ocr.lines(seen, np.array([[1 / scale, 0, part.x0], [0, 1 / scale, part.y0]]))
-    return [line for line in lines if line.score >= least_score and not _covered(line, layer.lines)]
+    return [line for line in lines if not _covered(line, layer.lines)]

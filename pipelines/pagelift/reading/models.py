@@ -21,6 +21,7 @@ class PageModels:
     def __init__(self, loader: Loader, settings: Settings) -> None:
         self.loader, self.settings = loader, settings
         self.ran: dict[str, StageRun] = {}
+        self.lacked: set[StageName] = set()  # models that the page did without
         self.seconds: dict[str, float] = defaultdict(float)
         self._inner = 0.0
 
@@ -49,7 +50,9 @@ class PageModels:
 
     def at_hand(self, *stages: StageName) -> bool:
         """Whether these can run without a download."""
-        return all(self.loader.store.at_hand(stage) for stage in stages)
+        missing = {stage for stage in stages if not self.loader.store.at_hand(stage)}
+        self.lacked |= missing
+        return not missing
 
     def can_have(self, stage: StageName, otherwise: str) -> bool:
         """For a stage that a page can do without: only a model that was asked for by name must be had."""
@@ -63,5 +66,6 @@ class PageModels:
             log.log(
                 logging.DEBUG if self.settings.models_dir else logging.WARNING, "%s: %s", otherwise, error
             )
+            self.lacked.add(stage)
             return False
         return True

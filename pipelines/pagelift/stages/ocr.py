@@ -26,7 +26,7 @@ _SURVEY_PIXELS = 6e6
 _BLIND_SIDE, _LEAST_SIDE = 1024, 640
 _LARGEST_MAP = 40e6
 _ONE = "一"  # on a page with no other Chinese, this is a dash
-_BOLD = 1.22  # strokes this much heavier than the page's usual ones
+_BOLD = 1.15  # strokes this much heavier than the page's usual ones
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,7 @@ class Ocr:
     det: Model
     rec: Model
     settings: Stages
+    least_score: float = 0  # for a line to be kept, where that is more than the settings ask
 
     def find(self, image: Array) -> list[Array]:
         """Each line's corners. Blank margins are skipped, and the scale follows the size of the print."""
@@ -96,7 +97,7 @@ class Ocr:
     def _read(self, image: Array, jobs: Sequence[tuple[Array, int]]) -> list[Seen]:
         quads = [np.roll(quad, -turn // 90, axis=0) for quad, turn in jobs]
         strips = [strip_along(image, quad, line_height(self.rec)) for quad in quads]
-        readings = recognise(self.rec, self.settings.rec, strips)
+        readings = recognise(self.rec, self.settings.rec, strips, hopeless=0.9 * self.least_score)
         return [
             Seen(quad, reading, measure_type(strip, reading.text), turn)
             for quad, reading, strip, (_, turn) in zip(quads, readings, strips, jobs, strict=True)
@@ -107,7 +108,8 @@ class Ocr:
         kept = [
             replace(line, quad=line.quad @ matrix[:, :2].T + matrix[:, 2])
             for line in seen
-            if line.reading.text.strip() and line.reading.score >= self.settings.rec.threshold
+            if line.reading.text.strip()
+            and line.reading.score >= max(self.settings.rec.threshold, self.least_score)
         ]
         if not any(is_cjk(c) for line in kept for c in line.reading.characters if c != _ONE):
             kept = [_with_dashes(line) for line in kept]

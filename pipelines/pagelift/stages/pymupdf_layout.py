@@ -28,7 +28,8 @@ from pagelift.structure.text import is_cjk
 
 # Importing the package loads all its models, unless a layout function is already set.
 _theirs, pymupdf._get_layout = pymupdf._get_layout, pymupdf._get_layout or print
-from pymupdf.layout import pymupdf_util_base, pymupdf_util_rf, roi_pooling  # noqa: E402
+from pymupdf.features import fz_features_for_region  # noqa: E402
+from pymupdf.layout import pymupdf_util_base, roi_pooling  # noqa: E402
 from pymupdf.layout.onnx.BoxRFDGNN import get_nn_input_from_datadict  # noqa: E402
 
 pymupdf._get_layout = _theirs
@@ -131,10 +132,15 @@ def load(threads: int) -> PymupdfLayout:
 
 def _features(line: TextLine, text_page: Any) -> dict[str, Any]:
     features: dict[str, Any] = pymupdf_util_base.make_custom_feature("text", line.text)
-    # One line at a time: given several, it drops the invisible ones from the list.
-    one = {"bboxes": [line.ink or line.box], "text": [line.text], "custom_features": [features]}
-    pymupdf_util_rf.extract_rf_features(one, text_page)
-    return features
+    measured = fz_features_for_region(text_page, mupdf.FzRect(*(line.ink or line.box)), 0)
+    return features | {name: getattr(measured, name) for name in _feature_names(type(measured))}
+
+
+@cache
+def _feature_names(kind: type) -> list[str]:
+    return [
+        name for name in dir(kind) if name[0] != "_" and name not in ("this", "thisown", "last_char_rect")
+    ]
 
 
 def _feed(data: dict[str, Any], config: dict[str, Any]) -> dict[str, Array]:

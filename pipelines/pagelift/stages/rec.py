@@ -79,7 +79,8 @@ def line_height(model: Model) -> int:
     return model.runner.range.opt[2]
 
 
-def recognise(model: Model, settings: Rec, strips: Sequence[Array]) -> list[Reading]:
+def recognise(model: Model, settings: Rec, strips: Sequence[Array], hopeless: float = 0) -> list[Reading]:
+    """A line that first scores below `hopeless` is not worth a second reading."""
     height = line_height(model)
     strips = [
         resize(strip, max(1, round(strip.shape[1] * height / strip.shape[0])), height) for strip in strips
@@ -94,7 +95,7 @@ def recognise(model: Model, settings: Rec, strips: Sequence[Array]) -> list[Read
         small = [_shrunk(model, strips[index], counts[index] * correction) for index in lot]
         for index, strip, reading in zip(lot, small, _read(model, settings, small), strict=True):
             roomy = strip.shape[1] >= _FRAMES_NEEDED * _FRAME * len(reading.characters)
-            if roomy and reading.sure and reading.rival < _STRONGEST_RIVAL:
+            if (roomy and reading.sure and reading.rival < _STRONGEST_RIVAL) or reading.score < hopeless:
                 readings[index] = reading
         if shares := [
             len(readings[i].characters) / counts[i]

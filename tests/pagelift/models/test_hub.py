@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from pagelift.models import catalog
-from tests.helpers import MODELS, SAMPLES, pages_of, run, start, text_of
+from tests.helpers import MODELS, SAMPLES, pages_of, report_of, run, start, text_of
 
 DET = "PP-OCRv6_small_det"
 
@@ -80,6 +80,15 @@ def test_models_are_fetched_on_first_need_and_only_then(hub):
     hub.asked.clear()
     assert "Mooring rope" in run("parse", SAMPLES / "scan.jpg", "--offline").stdout
     assert hub.asked == []
+
+
+def test_a_page_that_did_without_a_model_is_parsed_again_once_that_is_here(hub, tmp_path):
+    run("models", "pull", DET, "PP-OCRv6_small_rec")
+    arguments, kept = ("parse", SAMPLES / "scan.jpg", "-o", tmp_path / "out", "--offline"), []
+    for step in (arguments, arguments, ("models", "pull", "PP-LCNet_x1_0_doc_ori"), arguments):
+        run(*step)
+        kept.append(report_of(tmp_path / "out")["scan.jpg"]["kept"])
+    assert kept == [0, 1, 1, 0]
 
 
 def test_two_processes_download_once(hub):
