@@ -133,7 +133,8 @@ def load(threads: int) -> PymupdfLayout:
 def _features(line: TextLine, text_page: Any) -> dict[str, Any]:
     features: dict[str, Any] = pymupdf_util_base.make_custom_feature("text", line.text)
     measured = fz_features_for_region(text_page, mupdf.FzRect(*(line.ink or line.box)), 0)
-    return features | {name: getattr(measured, name) for name in _feature_names(type(measured))}
+    kind: Any = type(measured)
+    return features | {name: getattr(measured, name) for name in _feature_names(kind)}
 
 
 @cache
