@@ -28,6 +28,8 @@ _NARROWEST, _LOWEST, _SAMPLES = 0.5, 32, 4
 # A squeezed line with a score below these is read again at full size.
 _SURE_LINE, _SURE_LETTER, _SURE_IDEOGRAPH = 0.95, 0.45, 0.9
 _STRONGEST_RIVAL = 0.33
+_SHORT_LINE, _SURE_IN_SHORT_LINE = 20, 0.8  # it has little context, and a second reading costs little
+_IN_PARTS = '"“”„%…«»ыЫ'
 
 
 @dataclass
@@ -87,15 +89,18 @@ def recognise(model: Model, settings: Rec, strips: Sequence[Array], hopeless: fl
     ]
     if not settings.narrow:
         return _read(model, settings, strips)
-    counts = {index: _count(strip) for index, strip in enumerate(strips)}
+    inks = [ink_of(strip) for strip in strips]
+    runs = list(map(_runs, inks))
+    counts = {
+        index: _PER_STROKE * _strokes(ink) + _PER_RUN * runs[index] + 0.5 for index, ink in enumerate(inks)
+    }
     longest = sorted(counts, key=lambda index: -counts[index])[:_SAMPLES]
     readings, correction = dict[int, Reading](), 1.05
     # The first few lines show how far the count is off for this page's type.
     for lot in (longest, [index for index in counts if index not in longest]):
         small = [_shrunk(model, strips[index], counts[index] * correction) for index in lot]
         for index, strip, reading in zip(lot, small, _read(model, settings, small), strict=True):
-            roomy = strip.shape[1] >= _FRAMES_NEEDED * _FRAME * len(reading.characters)
-            if (roomy and reading.sure and reading.rival < _STRONGEST_RIVAL) or reading.score < hopeless:
+            if _is_whole(reading, strip.shape[1], runs[index]) or reading.score < hopeless:
                 readings[index] = reading
         if shares := [
             len(readings[i].characters) / counts[i]
@@ -108,19 +113,34 @@ def recognise(model: Model, settings: Rec, strips: Sequence[Array], hopeless: fl
     return [readings[index] for index in range(len(strips))]
 
 
-def _count(strip: Array) -> float:
-    """About how many letters and spaces a line has, from its strokes. An ideograph counts as two."""
-    height, ink = len(strip), ink_of(strip)
-    middle = ink[height * 3 // 8 : height * 2 // 3 : 2]
-    inked = ink[height // 6 : -height // 6].max(axis=0)
-    strokes = np.median((middle[:, 1:] & ~middle[:, :-1]).sum(axis=1))
-    return float(_PER_STROKE * strokes + _PER_RUN * np.count_nonzero(inked[1:] & ~inked[:-1]) + 0.5)
+def _strokes(ink: Array) -> float:
+    """How many cross the line's middle."""
+    middle = ink[len(ink) * 3 // 8 : len(ink) * 2 // 3 : 2]
+    return float(np.median((middle[:, 1:] & ~middle[:, :-1]).sum(axis=1)))
+
+
+def _runs(ink: Array) -> int:
+    """How many runs of inked columns there are: as many as letters, if none touch and none is broken."""
+    inked = ink[len(ink) // 6 : -len(ink) // 6].max(axis=0)
+    return int(np.count_nonzero(inked[1:] & ~inked[:-1]))
+
+
+def _is_whole(reading: Reading, width: int, runs: int) -> bool:
+    """Whether a squeezed line's reading shows no sign of a lost or a wrong character."""
+    text = reading.text
+    if not reading.sure or reading.rival >= _STRONGEST_RIVAL or width < _FRAMES_NEEDED * _FRAME * len(text):
+        return False
+    if len(text) >= _SHORT_LINE:  # in a long line, some thin stroke is nearly always broken
+        return True
+    most_runs = sum(3 if is_cjk(sign) or sign in _IN_PARTS else sign != " " for sign in text)
+    had_room_for_one_more = width >= _FRAMES_NEEDED * _FRAME * (len(text) + 1)
+    return had_room_for_one_more and min(reading.scores) >= _SURE_IN_SHORT_LINE and runs <= most_runs
 
 
 def _shrunk(model: Model, strip: Array, characters: float) -> Array:
     height, width = strip.shape[:2]
-    # Short lines are often figures, which have no context to help them, so they keep most of their width.
-    least = _NARROWEST if width > 3 * height else 0.8
+    # A short line has little context to help it, and its count is rough, so it keeps most of its width.
+    least = _NARROWEST if characters > _SHORT_LINE else 0.75
     narrow = min(width, round(max(least * width, _FRAMES_GIVEN * _FRAME * (characters + 1))))
     low = height if model.runner.on_gpu else min(height, max(_LOWEST, model.runner.range.min[2]))
     return resize(strip, narrow, low)
