@@ -15,10 +15,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 
+import psutil
+
 from pagelift.backends.runtimes import OPENCV_MEND
 from pagelift.errors import InputError, PageliftError, UnavailableError, brief
 
 _PR_SET_PDEATHSIG = 1
+_USUAL_MEMORY = 400 << 20  # of a worker that has read an ordinary scan
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # imports and pages make many that live on, and few cycles
 log = logging.getLogger("pagelift")
 
@@ -87,7 +90,15 @@ def _serve(receive: Callable[[], object], send: Callable[[object], None]) -> Non
             log.debug("%s failed", type(task).__name__.lower(), exc_info=True)
             answer = _for_the_user(error, loading=isinstance(task, Prepare))
         send(answer)
-        gc.collect(0)  # a cycle may hold a page's pixels
+        _tidy_memory()
+
+
+def _tidy_memory() -> None:
+    """Freed memory is kept for the next page, but what an unusually large one took goes back."""
+    gc.collect(0)  # a cycle may hold a page's pixels
+    if sys.platform == "linux" and psutil.Process().memory_info().rss > _USUAL_MEMORY:
+        with suppress(AttributeError):  # only glibc has it
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def _for_the_user(error: Exception, loading: bool) -> PageliftError:
