@@ -13,11 +13,11 @@ import pymupdf
 from lxml import html
 from markdown_it import MarkdownIt
 
-from pagelift.backends.placement import Seat
 from pagelift.batch.handler import Handler
 from pagelift.batch.tasks import Open, Parse, Setup
 from pagelift.config.load import load_settings
-from pagelift.structure.geometry import Box
+from pagelift.core.geometry import Box
+from pagelift.inference.placement import Seat
 from pagelift.structure.items import Style, TextLine, Word
 
 ROOT = Path(__file__).parent.parent

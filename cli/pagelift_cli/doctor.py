@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 
-from pagelift.backends.doctor import examine
 from pagelift.config.settings import Settings
 from pagelift.config.values import show_size
+from pagelift.inference.doctor import examine
 from pagelift_cli.tables import print_table
 
 

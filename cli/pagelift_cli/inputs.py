@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pagelift.config.settings import Limits
-from pagelift.errors import ConfigError
+from pagelift.core.errors import ConfigError
 from pagelift.sources.find import Found, Input, find_inputs, printable
 from pagelift.sources.size import spool
 

@@ -179,7 +179,7 @@ def schema() -> None:
     """Print the JSON Schema of a page."""
     import json
 
-    from pagelift.page import Page
+    from pagelift.core.page import Page
 
     print(
         json.dumps(

@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from pagelift.backends import runtimes
-from pagelift.backends.placement import choose_gpus, runs_on_gpu
+from pagelift.config.catalog import PYMUPDF
 from pagelift.config.settings import STAGES, Settings, StageName
-from pagelift.errors import ModelMissingError, UnavailableError
-from pagelift.models.catalog import PYMUPDF
-from pagelift.models.store import ModelStore
+from pagelift.core.errors import ModelMissingError, UnavailableError
+from pagelift.inference.backends import runtimes
+from pagelift.inference.models.store import ModelStore
+from pagelift.inference.placement import choose_gpus, runs_on_gpu
 from pagelift_cli import display
 from pagelift_cli.tables import print_table
 

@@ -22,7 +22,7 @@ from pagelift.batch.tasks import Format
 from pagelift.config.load import suggest
 from pagelift.config.settings import Settings
 from pagelift.config.values import PageSelection
-from pagelift.errors import ConfigError, UnavailableError
+from pagelift.core.errors import ConfigError, UnavailableError
 from pagelift_cli import display
 from pagelift_cli.inputs import gather
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pagelift.batch.pool import local_pool
 from pagelift.config.settings import Settings
 from pagelift.config.values import parse_size
-from pagelift.errors import ConfigError, UnavailableError
+from pagelift.core.errors import ConfigError, UnavailableError
 from pagelift.serve.service import Limits, Service
 from pagelift_cli import display
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from pagelift.errors import ConfigError, InputError, PageliftError, UnavailableError
+from pagelift.core.errors import ConfigError, InputError, PageliftError, UnavailableError
 
 if TYPE_CHECKING:
     from pagelift.api import parse
-    from pagelift.page import Block, Cell, Line, Page
+    from pagelift.core.page import Block, Cell, Line, Page
 
 __version__ = "0.1.0"
 __all__ = [
@@ -29,4 +29,4 @@ def __getattr__(name: str) -> object:
     # Imported on first use, so that `pagelift --help` does not wait for pydantic.
     if name not in __all__:
         raise AttributeError(f"module 'pagelift' has no attribute {name!r}")
-    return getattr(import_module("pagelift.api" if name == "parse" else "pagelift.page"), name)
+    return getattr(import_module("pagelift.api" if name == "parse" else "pagelift.core.page"), name)

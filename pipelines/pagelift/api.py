@@ -11,8 +11,8 @@ from pagelift.batch.schedule import Job, Request, run_jobs
 from pagelift.config.load import Config, load_settings
 from pagelift.config.settings import Settings
 from pagelift.config.values import PageSelection
-from pagelift.errors import InputError, UnavailableError
-from pagelift.page import Page
+from pagelift.core.errors import InputError, UnavailableError
+from pagelift.core.page import Page
 from pagelift.sources.find import Input, find_inputs
 
 _FAILURES_NAMED = 20

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pagelift.models.catalog import PYMUPDF
-from pagelift.page import BBox, Page
+from pagelift.config.catalog import PYMUPDF
+from pagelift.core.geometry import Box
+from pagelift.core.page import BBox, Page
 from pagelift.pixels.imaging import Array, turn_back
 from pagelift.pixels.stamps import find_stamps
 from pagelift.reading.digital import read_digital
@@ -23,7 +24,6 @@ from pagelift.stages.seal import read_seal
 from pagelift.stages.table import read_table
 from pagelift.structure.assemble import assemble
 from pagelift.structure.blocks import to_blocks
-from pagelift.structure.geometry import Box
 from pagelift.structure.items import Draft, Region
 from pagelift.structure.paragraphs import label_lines
 from pagelift.structure.rows import usual_turn

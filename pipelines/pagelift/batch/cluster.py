@@ -18,12 +18,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pagelift.backends.placement import choose_gpus
 from pagelift.batch.pool import Pool, seats
 from pagelift.batch.process import ProcessWorker
 from pagelift.batch.tasks import Notice, Open, Parse, Prepare, Setup, Task
 from pagelift.config.settings import Settings
-from pagelift.errors import InputError, PageliftError, UnavailableError, WorkerDiedError, brief
+from pagelift.core.errors import InputError, PageliftError, UnavailableError, WorkerDiedError, brief
+from pagelift.inference.placement import choose_gpus
 from pagelift.sources.size import check_size
 
 log = logging.getLogger(__name__)

@@ -15,7 +15,7 @@ from typing import Self
 from filelock import FileLock, Timeout
 
 from pagelift.batch.names import REPORT
-from pagelift.errors import OutputError
+from pagelift.core.errors import OutputError
 from pagelift.sources.find import STATE_FOLDER, Input, identity
 
 log = logging.getLogger(__name__)

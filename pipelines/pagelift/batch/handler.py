@@ -13,8 +13,8 @@ import cv2
 
 from pagelift.batch.files import page_files
 from pagelift.batch.tasks import Done, Open, Opened, Parse, Prepare, Prepared, Setup, Task
-from pagelift.errors import InputError
-from pagelift.models.catalog import PYMUPDF
+from pagelift.config.catalog import PYMUPDF
+from pagelift.core.errors import InputError
 from pagelift.pipeline import parse_page
 from pagelift.reading.models import PageModels
 from pagelift.sources.document import Document

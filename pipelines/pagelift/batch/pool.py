@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol, Self
 
-from pagelift.backends.devices import Gpu, usable_cores, usable_memory
-from pagelift.backends.placement import Seat, choose_gpus
 from pagelift.batch import DEFAULT_TIMEOUT
 from pagelift.batch.process import ProcessWorker
 from pagelift.batch.tasks import Setup, Task
 from pagelift.config.settings import Settings
+from pagelift.inference.devices import Gpu, usable_cores, usable_memory
+from pagelift.inference.placement import Seat, choose_gpus
 
 _MEMORY_PER_WORKER = 800 << 20
 # While one worker has the GPU, the other renders and writes, so that the GPU stays fed.

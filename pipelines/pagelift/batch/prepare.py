@@ -11,8 +11,8 @@ from pagelift.batch.pool import Pool
 from pagelift.batch.tasks import Prepare, Prepared
 from pagelift.config.load import default_settings
 from pagelift.config.settings import Settings, StageName
-from pagelift.errors import ModelMissingError, UnavailableError, WorkerDiedError
-from pagelift.models.store import ModelStore
+from pagelift.core.errors import ModelMissingError, UnavailableError, WorkerDiedError
+from pagelift.inference.models.store import ModelStore
 
 log = logging.getLogger(__name__)
 

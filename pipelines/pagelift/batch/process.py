@@ -15,7 +15,7 @@ import psutil
 from pagelift.batch.launch import launch
 from pagelift.batch.tasks import Clock, Notice, Setup, Task
 from pagelift.config.values import show_size
-from pagelift.errors import PageliftError, PageTimeoutError, WorkerDiedError
+from pagelift.core.errors import PageliftError, PageTimeoutError, WorkerDiedError
 
 
 class ProcessWorker:

@@ -19,7 +19,7 @@ from pagelift.batch.names import DOCUMENT_HTML, DOCUMENT_MD, JSON_COPY, PICTURE,
 from pagelift.batch.schedule import Job
 from pagelift.batch.tasks import Done, Format
 from pagelift.config.settings import Output
-from pagelift.page import Page
+from pagelift.core.page import Page
 from pagelift.writers.document import Missing, document_markdown
 from pagelift.writers.html import document_html
 

@@ -19,8 +19,8 @@ from pagelift.batch.report import Tally
 from pagelift.batch.schedule import Job, Request, Step, run_jobs
 from pagelift.batch.tasks import Format
 from pagelift.config.settings import Settings
-from pagelift.errors import OutputError
-from pagelift.models.store import ModelStore
+from pagelift.core.errors import OutputError
+from pagelift.inference.models.store import ModelStore
 from pagelift.writers.markdown import page_markdown
 
 Steps = Generator[Step, None, None]

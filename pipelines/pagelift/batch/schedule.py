@@ -12,7 +12,7 @@ from pagelift.batch.pool import Pool
 from pagelift.batch.tasks import Done, Format, Open, Opened, Parse
 from pagelift.config.settings import Settings
 from pagelift.config.values import PageSelection
-from pagelift.errors import ConfigError, InputError, PageliftError
+from pagelift.core.errors import ConfigError, InputError, PageliftError
 from pagelift.sources.find import Input
 
 _AHEAD = 4  # pages in flight or waiting to be taken, for each worker

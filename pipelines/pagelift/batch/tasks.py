@@ -6,10 +6,10 @@ import logging
 from dataclasses import dataclass
 from typing import Literal
 
-from pagelift.backends.placement import Seat
 from pagelift.config.settings import Settings, StageName
-from pagelift.errors import InputError
-from pagelift.page import Page, StageRun
+from pagelift.core.errors import InputError
+from pagelift.core.page import Page, StageRun
+from pagelift.inference.placement import Seat
 
 Format = Literal["json", "md", "html", "csv", "overlay"]
 

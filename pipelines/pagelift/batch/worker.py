@@ -17,8 +17,8 @@ from importlib import import_module
 
 import psutil
 
-from pagelift.backends.runtimes import OPENCV_MEND
-from pagelift.errors import InputError, PageliftError, UnavailableError, brief
+from pagelift.core.errors import InputError, PageliftError, UnavailableError, brief
+from pagelift.inference.backends.runtimes import OPENCV_MEND
 
 _PR_SET_PDEATHSIG = 1
 _USUAL_MEMORY = 400 << 20  # of a worker that has read an ordinary scan

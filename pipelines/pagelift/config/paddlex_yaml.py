@@ -6,7 +6,7 @@ import copy
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from pagelift.errors import ConfigError
+from pagelift.core.errors import ConfigError
 
 _PIPELINES = ("layout_parsing", "PP-StructureV3")
 _DETECTION = {"thresh": "threshold", "box_thresh": "box_threshold", "unclip_ratio": "unclip_ratio"}
@@ -116,7 +116,7 @@ def _flat_models(
 
 def _runtime(section: dict[Any, Any], where: str, device: str | None) -> dict[str, Any]:
     """Backend, precision, shape range and passes, from any of PaddleX's spellings."""
-    from pagelift.backends.devices import find_gpus
+    from pagelift.inference.devices import find_gpus
 
     on_gpu = device.startswith("gpu") if device else bool(find_gpus())
     names = [section.pop("engine", None)]

@@ -17,8 +17,8 @@ from pydantic import (
     model_validator,
 )
 
+from pagelift.config.catalog import PYMUPDF, recognisers_for
 from pagelift.config.values import Device, ShapeRange, Size
-from pagelift.models.catalog import PYMUPDF, recognisers_for
 
 Backend = Literal["paddle", "onnxruntime", "openvino", "tensorrt"]
 BackendChoice = Literal["auto", "paddle", "onnxruntime", "openvino", "tensorrt"]

@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from pagelift.config.values import show_size
-from pagelift.errors import ConfigError
+from pagelift.core.errors import ConfigError
 
 # Aliases let a small file stand for a huge tree; no real pipeline comes near this many values.
 _MAX_VALUES = 100_000

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from pagelift.core.geometry import Box, union
 from pagelift.pixels.imaging import Array, grey, ink_of
-from pagelift.structure.geometry import Box, union
 from pagelift.structure.text import mostly_cjk
 
 _CONTRAST = 25

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import cv2
 import numpy as np
 
-from pagelift.structure.geometry import Box
+from pagelift.core.geometry import Box
 
 Array: TypeAlias = np.ndarray[Any, Any]
 _IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from pagelift.core.geometry import Box, components, touching, union
 from pagelift.pixels.glyphs import Print, find_print
 from pagelift.pixels.imaging import Array, erase
 from pagelift.pixels.marks import find_pictures, find_rules, visible_rules
@@ -16,7 +17,6 @@ from pagelift.reading.sheet import Sheet, scaling, turning
 from pagelift.sources.pdf import LAYOUT_FLAGS, PdfCanvas
 from pagelift.sources.text_layer import TextLayer, read_text_layer
 from pagelift.structure.figures import LEGIBLE_LABEL
-from pagelift.structure.geometry import Box, components, touching, union
 from pagelift.structure.items import Rules, TextLine
 from pagelift.structure.rows import usual_turn
 from pagelift.structure.tables.rules import tidy

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pagelift.config.settings import Settings, StageName
-from pagelift.errors import ModelMissingError
-from pagelift.page import StageRun
+from pagelift.core.errors import ModelMissingError
+from pagelift.core.page import StageRun
 from pagelift.stages.loader import Loader, Model
 from pagelift.stages.ocr import Ocr
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from pagelift.core.geometry import weighted_median
 from pagelift.pixels.imaging import Array, grey, paper_colour, resize, turn_back
 from pagelift.pixels.marks import find_pictures, find_rules
 from pagelift.reading.models import PageModels
@@ -18,7 +19,6 @@ from pagelift.sources.pdf import PdfCanvas
 from pagelift.stages.ocr import Seen, is_tall
 from pagelift.stages.orientation import likely_turns
 from pagelift.stages.unwarp import unwarp
-from pagelift.structure.geometry import weighted_median
 from pagelift.structure.text import mostly_cjk
 
 # A page is drawn with at most this many pixels: an A0 sheet at 160 dpi.

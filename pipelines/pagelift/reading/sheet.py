@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from pagelift.core.geometry import Box
 from pagelift.pixels.imaging import Array
 from pagelift.sources.canvas import Canvas
-from pagelift.structure.geometry import Box
 from pagelift.structure.items import Rules, TextLine
 
 

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from pagelift import __version__
 from pagelift.batch import schedule
 from pagelift.config.values import PageSelection
-from pagelift.errors import (
+from pagelift.core.errors import (
     ConfigError,
     InputError,
     LimitError,
@@ -20,7 +20,7 @@ from pagelift.errors import (
     PageTimeoutError,
     WorkerDiedError,
 )
-from pagelift.page import Page, StageRun
+from pagelift.core.page import Page, StageRun
 from pagelift.serve import paddlex_reply, paddlex_request
 from pagelift.serve.gate import Gate
 from pagelift.serve.service import Service

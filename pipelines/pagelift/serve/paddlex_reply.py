@@ -10,7 +10,7 @@ from typing import Any
 
 from pagelift.batch.tasks import Done
 from pagelift.config.settings import Settings
-from pagelift.page import Block, Page
+from pagelift.core.page import Block, Page
 from pagelift.serve.paddlex_request import LayoutRequest
 from pagelift.writers.joining import reads_on
 from pagelift.writers.markdown import page_markdown, shown_blocks

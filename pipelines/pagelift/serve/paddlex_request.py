@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from pagelift.batch.tasks import Format
 from pagelift.config.settings import Score, Settings, StageName
-from pagelift.errors import ConfigError, InputError
+from pagelift.core.errors import ConfigError, InputError
 from pagelift.serve.service import Service
 from pagelift.sources.sniff import sniff
 

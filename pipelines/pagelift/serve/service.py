@@ -15,8 +15,8 @@ from pagelift.batch.schedule import Job, Request, run_jobs
 from pagelift.batch.tasks import Done, Format
 from pagelift.config.settings import Settings
 from pagelift.config.values import show_size
-from pagelift.errors import LimitError
-from pagelift.page import StageRun
+from pagelift.core.errors import LimitError
+from pagelift.core.page import StageRun
 from pagelift.sources.find import Input
 from pagelift.sources.size import spool
 

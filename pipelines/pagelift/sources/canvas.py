@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Protocol
 
+from pagelift.core.geometry import Box
 from pagelift.pixels.imaging import Array, rescale, window
-from pagelift.structure.geometry import Box
 
 
 class Canvas(Protocol):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from pagelift.config.settings import Limits
-from pagelift.errors import LimitError
+from pagelift.core.errors import LimitError
 from pagelift.sources import pdf
 from pagelift.sources.canvas import Canvas, ImageCanvas
 from pagelift.sources.images import ImageFile

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+from pagelift.core.geometry import Box
 from pagelift.sources.pdf import PdfCanvas
-from pagelift.structure.geometry import Box
 from pagelift.structure.tables.rules import sides
 
 _STRAIGHT = 0.6  # points by which a rule's ends may differ

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pagelift.errors import InputError
+from pagelift.core.errors import InputError
 from pagelift.sources.sniff import SUFFIXES, sniff
 
 # An output folder is known by this folder in it.

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from pagelift.errors import InputError, LimitError, brief
+from pagelift.core.errors import InputError, LimitError, brief
 from pagelift.pixels.imaging import Array
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP")

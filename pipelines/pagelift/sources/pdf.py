@@ -11,10 +11,10 @@ import numpy as np
 import pymupdf
 from pymupdf import mupdf
 
-from pagelift.errors import InputError, brief
+from pagelift.core.errors import InputError, brief
+from pagelift.core.geometry import Box
 from pagelift.pixels.imaging import Array
 from pagelift.sources.find import printable
-from pagelift.structure.geometry import Box
 
 pymupdf.TOOLS.mupdf_display_errors(False)
 pymupdf.TOOLS.set_icc(False)  # colour management took four fifths of the time to draw a page

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from pagelift.config.settings import Limits
 from pagelift.config.values import show_size
-from pagelift.errors import InputError, LimitError
+from pagelift.core.errors import InputError, LimitError
 
 
 def check_size(path: Path, limits: Limits) -> None:

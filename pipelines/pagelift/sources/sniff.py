@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Literal
 
-from pagelift.errors import InputError
+from pagelift.core.errors import InputError
 
 SUFFIXES = frozenset((".pdf", ".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".bmp", ".gif", ".webp"))
 _HEAD = 4096

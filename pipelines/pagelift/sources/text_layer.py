@@ -12,10 +12,10 @@ from typing import Any
 
 from pymupdf import mupdf
 
+from pagelift.core.geometry import Box, touching, union
 from pagelift.sources.drawings import Drawings, read_drawings
 from pagelift.sources.fonts import FontCheck, monospaced
 from pagelift.sources.pdf import PdfCanvas
-from pagelift.structure.geometry import Box, touching, union
 from pagelift.structure.items import Style, TextLine, Word
 from pagelift.structure.text import is_cjk
 

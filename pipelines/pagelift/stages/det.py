@@ -5,9 +5,9 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from pagelift.backends.base import Array
-from pagelift.backends.shapes import allowed_sizes, tiles
 from pagelift.config.settings import STRIDE, Detection
+from pagelift.inference.backends.base import Array
+from pagelift.inference.shapes import allowed_sizes, tiles
 from pagelift.pixels.imaging import normalise, resize
 from pagelift.stages.loader import Model
 

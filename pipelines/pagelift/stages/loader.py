@@ -8,18 +8,18 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
-from pagelift.backends import runtimes
-from pagelift.backends.base import Request
-from pagelift.backends.graphs import can_take_lower_lines
-from pagelift.backends.placement import Seat, runs_on_gpu
-from pagelift.backends.runner import Runner, open_engine
-from pagelift.backends.shapes import Wanted
 from pagelift.config.load import default_settings
 from pagelift.config.settings import Backend, Settings, StageName
 from pagelift.config.values import ShapeRange, show_shape
-from pagelift.errors import ConfigError, ModelMissingError, UnavailableError, brief
-from pagelift.models.folder import Format, ModelFolder
-from pagelift.models.store import ModelStore
+from pagelift.core.errors import ConfigError, ModelMissingError, UnavailableError, brief
+from pagelift.inference.backends import runtimes
+from pagelift.inference.backends.base import Request
+from pagelift.inference.graphs import can_take_lower_lines
+from pagelift.inference.models.folder import Format, ModelFolder
+from pagelift.inference.models.store import ModelStore
+from pagelift.inference.placement import Seat, runs_on_gpu
+from pagelift.inference.runner import Runner, open_engine
+from pagelift.inference.shapes import Wanted
 
 log = logging.getLogger(__name__)
 

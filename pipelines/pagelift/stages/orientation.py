@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from pagelift.backends.base import Array
+from pagelift.inference.backends.base import Array
 from pagelift.pixels.imaging import normalise, resize
 from pagelift.stages.loader import Model
 

@@ -7,8 +7,8 @@ import logging
 import os
 from typing import Any
 
-from pagelift.backends.base import Array
-from pagelift.errors import UnavailableError, brief
+from pagelift.core.errors import UnavailableError, brief
+from pagelift.inference.backends.base import Array
 from pagelift.stages.loader import Model
 
 os.environ["PADDLE_PDX_DISABLE_MODEL_SOURCE_CHECK"] = "True"  # or it probes four hosts

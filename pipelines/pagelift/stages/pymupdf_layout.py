@@ -16,13 +16,13 @@ import pymupdf
 import yaml
 from pymupdf import mupdf
 
-from pagelift.backends.graphs import with_small_feature_maps
-from pagelift.backends.ort import cpu_session
-from pagelift.models.catalog import PYMUPDF
-from pagelift.page import BlockType, StageRun
+from pagelift.config.catalog import PYMUPDF
+from pagelift.core.geometry import Box, components, union
+from pagelift.core.page import BlockType, StageRun
+from pagelift.inference.backends.ort import cpu_session
+from pagelift.inference.graphs import with_small_feature_maps
 from pagelift.pixels.imaging import Array, grey, resize
 from pagelift.sources.pdf import LAYOUT_FLAGS
-from pagelift.structure.geometry import Box, components, union
 from pagelift.structure.items import Region, Rules, TextLine
 from pagelift.structure.text import is_cjk
 

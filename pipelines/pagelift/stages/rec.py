@@ -11,9 +11,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from pagelift.backends.base import Array
-from pagelift.backends.shapes import allowed_sizes, round_up
 from pagelift.config.settings import Rec
+from pagelift.inference.backends.base import Array
+from pagelift.inference.shapes import allowed_sizes, round_up
 from pagelift.pixels.imaging import ink_of, resize
 from pagelift.stages.loader import Model
 from pagelift.structure.text import is_cjk, mostly_cjk

@@ -6,13 +6,13 @@ import cv2
 import numpy as np
 
 from pagelift.config.settings import Stages
+from pagelift.core.geometry import Box
 from pagelift.pixels.imaging import Array
 from pagelift.sources.canvas import Canvas
 from pagelift.stages import paddlex_bridge
 from pagelift.stages.det import text_map
 from pagelift.stages.loader import Model
 from pagelift.stages.rec import recognise
-from pagelift.structure.geometry import Box
 from pagelift.structure.items import TextLine, Word
 
 

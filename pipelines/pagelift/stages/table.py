@@ -8,10 +8,10 @@ from itertools import pairwise, takewhile
 
 import numpy as np
 
+from pagelift.core.geometry import Box, union
 from pagelift.pixels.imaging import Array, normalise, rescale, turn_back
 from pagelift.sources.canvas import Canvas
 from pagelift.stages.loader import Model
-from pagelift.structure.geometry import Box, union
 from pagelift.structure.items import GridCell, TextLine
 from pagelift.structure.tables.grid import Grid
 from pagelift.structure.tables.phrases import is_number

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import cv2
 
-from pagelift.backends.shapes import allowed_sizes, round_up
 from pagelift.config.settings import STRIDE
+from pagelift.inference.shapes import allowed_sizes, round_up
 from pagelift.pixels.imaging import Array, resize
 from pagelift.stages import paddlex_bridge
 from pagelift.stages.loader import Model

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from pagelift.core.geometry import Box
 from pagelift.structure.figures import find_figures, tie_captions
-from pagelift.structure.geometry import Box
 from pagelift.structure.headings import settle_headings
 from pagelift.structure.items import Draft, Region, TextLine, usual_size
 from pagelift.structure.lists import set_depths

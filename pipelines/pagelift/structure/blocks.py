@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from itertools import groupby
 
-from pagelift.page import BBox, Block, Cell, Line, Span
+from pagelift.core.geometry import Box
+from pagelift.core.page import BBox, Block, Cell, Line, Span
 from pagelift.structure.figures import LEGIBLE_LABEL
-from pagelift.structure.geometry import Box
 from pagelift.structure.items import PLAIN, Draft, Style, TextLine
 from pagelift.structure.lists import marker_of
 from pagelift.structure.rows import in_order, into_rows

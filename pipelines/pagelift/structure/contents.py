@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
 
-from pagelift.structure.geometry import runs
+from pagelift.core.geometry import runs
 from pagelift.structure.items import TextLine
 
 _PAGE_NUMBER = re.compile(r"[ .·…]*(\d{1,4}|[ivx]{1,5})")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 
-from pagelift.structure.geometry import Box, components, touching, union
+from pagelift.core.geometry import Box, components, touching, union
 from pagelift.structure.items import Draft, Region, TextLine, usual_size
 from pagelift.structure.rows import in_order
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from pagelift.structure.geometry import union
+from pagelift.core.geometry import union
 from pagelift.structure.items import Draft
 from pagelift.structure.lists import is_bullet, marker_of
 from pagelift.structure.outline import Outline, numbering_depth, signature

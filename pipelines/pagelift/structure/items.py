@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from pagelift.page import BlockType
-from pagelift.structure.geometry import Box, weighted_median
+from pagelift.core.geometry import Box, weighted_median
+from pagelift.core.page import BlockType
 
 
 class Style(NamedTuple):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from pagelift.structure.geometry import Box
+from pagelift.core.geometry import Box
 from pagelift.structure.items import Draft
 from pagelift.structure.outline import Outline, signature
 

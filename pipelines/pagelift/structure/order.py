@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pagelift.structure.geometry import Box, runs, union
+from pagelift.core.geometry import Box, runs, union
 from pagelift.structure.items import Draft
 from pagelift.structure.text import is_right_to_left
 

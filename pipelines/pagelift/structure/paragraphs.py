@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from statistics import median
 
-from pagelift.page import BlockType
+from pagelift.core.geometry import Box, components, runs, touching, union
+from pagelift.core.page import BlockType
 from pagelift.structure.contents import find_entries
-from pagelift.structure.geometry import Box, components, runs, touching, union
 from pagelift.structure.items import Draft, Region, TextLine
 from pagelift.structure.lists import is_bullet, marker_of
 from pagelift.structure.rows import Row, into_rows

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from pagelift.structure.geometry import Box, union
+from pagelift.core.geometry import Box, union
 from pagelift.structure.items import TextLine, usual_size
 from pagelift.structure.text import is_right_to_left
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from pagelift.config.settings import Output
-from pagelift.page import Block, Cell, Page
+from pagelift.core.page import Block, Cell, Page
 from pagelift.writers import joining
 from pagelift.writers.escape import inline
 from pagelift.writers.markdown import MarkdownWriter, pipe_rows, shown_blocks

@@ -6,7 +6,7 @@ import base64
 import hashlib
 from collections.abc import Iterable, Iterator
 
-from pagelift.page import Block, Page
+from pagelift.core.page import Block, Page
 from pagelift.writers.document import Missing
 from pagelift.writers.escape import for_html
 from pagelift.writers.overlay import COLOURS

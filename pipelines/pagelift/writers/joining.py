@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from pagelift.page import Block
+from pagelift.core.page import Block
 from pagelift.structure.text import is_cjk, joint
 
 _FINAL = tuple('.!?:。！？：”"')

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from pagelift.page import Block, Cell, Page, Span
+from pagelift.core.page import Block, Cell, Page, Span
 from pagelift.structure.lists import is_bullet
 from pagelift.writers.escape import at_line_start, inline, safe_address
 from pagelift.writers.joining import across_columns

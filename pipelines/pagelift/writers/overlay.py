@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from PIL import Image, ImageDraw, ImageFont
 
-from pagelift.page import BlockType, Page
+from pagelift.core.page import BlockType, Page
 
 COLOURS: dict[BlockType, str] = {
     "heading": "#c2185b",

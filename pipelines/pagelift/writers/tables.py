@@ -7,7 +7,7 @@ import io
 import re
 from collections.abc import Callable, Sequence
 
-from pagelift.page import Cell
+from pagelift.core.page import Cell
 from pagelift.writers.escape import for_html
 
 _NEGATIVE = re.compile(r"[-−–]\s?(\d[\d.,]*%?|[.,]\d+%?)")

@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from pagelift.config.load import load_settings
-from pagelift.errors import ConfigError
+from pagelift.core.errors import ConfigError
 from tests.helpers import MODELS, SAMPLES, pages_of, run, text_of
 
 STOCK = Path(find_spec("paddlex").origin).parent / "configs" / "pipelines"

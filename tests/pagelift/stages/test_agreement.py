@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from pagelift.backends.graphs import with_free_height, with_small_feature_maps
-from pagelift.backends.ort import cpu_session
 from pagelift.config.load import load_settings
+from pagelift.core.geometry import Box
+from pagelift.inference.backends.ort import cpu_session
+from pagelift.inference.graphs import with_free_height, with_small_feature_maps
 from pagelift.pixels.imaging import grey, resize, strip_along
 from pagelift.sources.pdf import PdfCanvas, open_pdf
 from pagelift.stages import paddlex_bridge, pymupdf_layout, table
@@ -14,7 +15,6 @@ from pagelift.stages.det import detect
 from pagelift.stages.loader import Loader
 from pagelift.stages.orientation import likely_turns
 from pagelift.stages.rec import recognise
-from pagelift.structure.geometry import Box
 from tests.helpers import MODELS, SAMPLES
 
 IMAGE = np.asarray(Image.open(SAMPLES / "scan.jpg").convert("RGB").resize((832, 576)))

@@ -2,8 +2,8 @@ import math
 
 import pymupdf
 
+from pagelift.core.geometry import Box
 from pagelift.stages.table import cells_from_tokens
-from pagelift.structure.geometry import Box
 from tests.helpers import PROSE, parse_here, text_of, write_pdf
 
 RED = (0.85, 0.1, 0.1)

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pagelift.page import BlockType
+from pagelift.core.geometry import Box, union
+from pagelift.core.page import BlockType
 from pagelift.structure.assemble import assemble
 from pagelift.structure.blocks import to_blocks
-from pagelift.structure.geometry import Box, union
 from pagelift.structure.items import Region, Rules
 from pagelift.structure.outline import Outline
 from pagelift.structure.paragraphs import label_lines

@@ -1,4 +1,4 @@
-from pagelift.structure.geometry import Box, union
+from pagelift.core.geometry import Box, union
 from pagelift.structure.items import Region, Rules
 from pagelift.structure.paragraphs import label_lines
 from pagelift.structure.rows import in_order

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pagelift.config.settings import Output
-from pagelift.page import Block, Cell, Line, Page, Span
+from pagelift.core.page import Block, Cell, Line, Page, Span
 from pagelift.writers.document import Missing, document_markdown
 from pagelift.writers.markdown import page_markdown
 from pagelift.writers.tables import as_csv

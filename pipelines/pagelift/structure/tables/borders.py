@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from pagelift.structure.geometry import runs
+from pagelift.core.geometry import runs
 from pagelift.structure.rows import Row
 
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
+from pagelift.core.geometry import Box, components, touching, union
 from pagelift.structure.figures import CAPTION, TABLE_CAPTION
-from pagelift.structure.geometry import Box, components, touching, union
 from pagelift.structure.items import Draft, Region, Rules, TextLine, usual_size
 from pagelift.structure.rows import into_rows
 from pagelift.structure.tables.grid import Grid, build_grid

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from pagelift.structure.geometry import Box, components, union
+from pagelift.core.geometry import Box, components, union
 from pagelift.structure.items import GridCell, Rules, TextLine, usual_size
 from pagelift.structure.rows import into_rows, usual_turn
 from pagelift.structure.tables import rules as ruling

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pagelift.structure.geometry import Box, union
+from pagelift.core.geometry import Box, union
 from pagelift.structure.items import TextLine, Word
 from pagelift.structure.lists import BULLETS
 from pagelift.structure.rows import into_rows

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from pagelift.structure.geometry import Box
+from pagelift.core.geometry import Box
 from pagelift.structure.items import TextLine
 from pagelift.structure.rows import Row, into_rows
 from pagelift.structure.tables.borders import Border, index_of

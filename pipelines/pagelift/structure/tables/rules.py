@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pagelift.structure.geometry import Box, components, runs, touching, union
+from pagelift.core.geometry import Box, components, runs, touching, union
 from pagelift.structure.items import Rules
 
 _SNAP = 1.2  # points; rules this close are one

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from pagelift.models import catalog
+from pagelift.config import catalog
 from tests.helpers import MODELS, SAMPLES, pages_of, report_of, run, start, text_of
 
 DET = "PP-OCRv6_small_det"

@@ -4,11 +4,11 @@ import numpy as np
 import paddle.inference
 import pytest
 
-from pagelift.backends.base import Request
-from pagelift.backends.paddle import PaddleEngine
-from pagelift.backends.shapes import Wanted
 from pagelift.config.load import default_settings
-from pagelift.models.folder import ModelFolder
+from pagelift.inference.backends.base import Request
+from pagelift.inference.backends.paddle import PaddleEngine
+from pagelift.inference.models.folder import ModelFolder
+from pagelift.inference.shapes import Wanted
 from tests.helpers import MODELS
 
 TRACE = (

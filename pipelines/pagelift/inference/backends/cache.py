@@ -13,8 +13,8 @@ from typing import TypeVar
 
 from filelock import FileLock
 
-from pagelift.backends.base import CacheState, Request, is_out_of_memory
-from pagelift.errors import ConfigError, UnavailableError
+from pagelift.core.errors import ConfigError, UnavailableError
+from pagelift.inference.backends.base import CacheState, Request, is_out_of_memory
 
 log = logging.getLogger(__name__)
 

@@ -9,10 +9,10 @@ from typing import Any
 
 import openvino
 
-from pagelift.backends import cache
-from pagelift.backends.base import Array, Request
-from pagelift.backends.graphs import with_free_height
-from pagelift.backends.shapes import Signature
+from pagelift.inference.backends import cache
+from pagelift.inference.backends.base import Array, Request
+from pagelift.inference.graphs import with_free_height
+from pagelift.inference.shapes import Signature
 
 _TYPES = {"fp32": "f32", "fp16": "f16", "bf16": "bf16"}
 # Kernels are kept for each shape seen, 5000 by default.

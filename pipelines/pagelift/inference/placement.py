@@ -5,10 +5,10 @@ from __future__ import annotations
 import logging
 from dataclasses import dataclass
 
-from pagelift.backends import runtimes
-from pagelift.backends.devices import Gpu, driver_problem, find_gpus, named_gpus
 from pagelift.config.settings import Settings, StageName
-from pagelift.errors import UnavailableError
+from pagelift.core.errors import UnavailableError
+from pagelift.inference.backends import runtimes
+from pagelift.inference.devices import Gpu, driver_problem, find_gpus, named_gpus
 
 log = logging.getLogger(__name__)
 

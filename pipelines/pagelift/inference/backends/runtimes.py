@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pagelift.config.settings import Backend, BackendChoice, Precision
-    from pagelift.models.folder import Format
+    from pagelift.inference.models.folder import Format
 
 # In the order in which `auto` tries them; docs/performance.md has the measurements.
 FORMATS: dict[Backend, tuple[Format, ...]] = {

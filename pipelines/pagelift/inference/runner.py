@@ -6,23 +6,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pagelift.backends.base import Array, Engine, Request, is_out_of_memory
 from pagelift.config.settings import Backend
 from pagelift.config.values import show_shape
-from pagelift.errors import InputError
-from pagelift.page import StageRun
+from pagelift.core.errors import InputError
+from pagelift.core.page import StageRun
+from pagelift.inference.backends.base import Array, Engine, Request, is_out_of_memory
 
 
 def open_engine(backend: Backend, request: Request) -> Engine:
     if backend == "paddle":
-        from pagelift.backends.paddle import PaddleEngine
+        from pagelift.inference.backends.paddle import PaddleEngine
 
         return PaddleEngine(request)
     if backend == "openvino":
-        from pagelift.backends.openvino import OpenVinoEngine
+        from pagelift.inference.backends.openvino import OpenVinoEngine
 
         return OpenVinoEngine(request)
-    from pagelift.backends.ort import OrtEngine
+    from pagelift.inference.backends.ort import OrtEngine
 
     return OrtEngine(request, tensorrt=backend == "tensorrt")
 

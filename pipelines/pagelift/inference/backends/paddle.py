@@ -14,11 +14,11 @@ from typing import Any
 
 import numpy as np
 
-from pagelift.backends import cache, runtimes
-from pagelift.backends.base import Array, CacheState, Request, is_out_of_memory
-from pagelift.backends.shapes import Signature
-from pagelift.errors import brief
-from pagelift.models.catalog import dislikes_onednn
+from pagelift.config.catalog import dislikes_onednn
+from pagelift.core.errors import brief
+from pagelift.inference.backends import cache, runtimes
+from pagelift.inference.backends.base import Array, CacheState, Request, is_out_of_memory
+from pagelift.inference.shapes import Signature
 
 log = logging.getLogger(__name__)
 

@@ -11,11 +11,11 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from pagelift import __version__
-from pagelift.backends import runtimes
-from pagelift.backends.devices import driver_problem, find_gpus, usable_cores, usable_memory
 from pagelift.config.settings import Backend, Settings
-from pagelift.models.folder import ModelFolder
-from pagelift.models.store import ModelStore
+from pagelift.inference.backends import runtimes
+from pagelift.inference.devices import driver_problem, find_gpus, usable_cores, usable_memory
+from pagelift.inference.models.folder import ModelFolder
+from pagelift.inference.models.store import ModelStore
 
 _PACKAGES = (
     "onnxruntime",
@@ -27,7 +27,7 @@ _PACKAGES = (
     "pymupdf",
 )
 _PROVIDERS = (
-    "import pagelift.backends, json, onnxruntime; print(json.dumps(onnxruntime.get_available_providers()))"
+    "import pagelift.inference, json, onnxruntime; print(json.dumps(onnxruntime.get_available_providers()))"
 )
 
 

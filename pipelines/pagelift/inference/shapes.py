@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from pagelift.config.values import ShapeRange, show_shape
-from pagelift.errors import ConfigError
+from pagelift.core.errors import ConfigError
 
 # A graph's inputs by name; None stands for a free dimension.
 Signature = Mapping[str, tuple[int | None, ...]]

@@ -9,14 +9,15 @@ from unittest.mock import MagicMock
 import numpy as np
 import pytest
 
-from pagelift.backends import cache, devices, doctor, ort, paddle, runtimes
-from pagelift.backends.base import Request
-from pagelift.backends.devices import Gpu
-from pagelift.backends.runner import Runner
-from pagelift.backends.shapes import Wanted
 from pagelift.batch.pool import seats
 from pagelift.config.values import ShapeRange
-from pagelift.errors import InputError
+from pagelift.core.errors import InputError
+from pagelift.inference import devices, doctor
+from pagelift.inference.backends import cache, ort, paddle, runtimes
+from pagelift.inference.backends.base import Request
+from pagelift.inference.devices import Gpu
+from pagelift.inference.runner import Runner
+from pagelift.inference.shapes import Wanted
 from tests.helpers import MODELS, SAMPLES, pages_of, run, text_of
 
 T4 = Gpu(1, "Tesla T4", "580.1")

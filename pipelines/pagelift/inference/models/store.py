@@ -8,10 +8,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from pagelift.config import catalog
 from pagelift.config.settings import Settings, StageName
-from pagelift.errors import ModelMissingError, UnavailableError
-from pagelift.models import catalog
-from pagelift.models.folder import CONFIG_FILE, Format, ModelFolder
+from pagelift.core.errors import ModelMissingError, UnavailableError
+from pagelift.inference.models.folder import CONFIG_FILE, Format, ModelFolder
 
 
 class ModelStore:
@@ -88,7 +88,7 @@ class ModelStore:
             raise self._missing(
                 name, "the hub has it only in Paddle's format, which needs the `paddle` extra"
             )
-        from pagelift.models import hub
+        from pagelift.inference.models import hub
 
         try:
             return hub.download(name, kind, self._downloads)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from pagelift.errors import UnavailableError
+from pagelift.core.errors import UnavailableError
 
 
 @dataclass(frozen=True)

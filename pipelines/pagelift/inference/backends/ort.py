@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 import onnxruntime
 
-from pagelift.backends import cache, runtimes
-from pagelift.backends.base import Array, CacheState, Request
-from pagelift.backends.graphs import with_free_height
-from pagelift.backends.shapes import Signature
 from pagelift.config.values import show_shape
+from pagelift.inference.backends import cache, runtimes
+from pagelift.inference.backends.base import Array, CacheState, Request
+from pagelift.inference.graphs import with_free_height
+from pagelift.inference.shapes import Signature
 
 _CPU, _CUDA, _TENSORRT = "CPUExecutionProvider", "CUDAExecutionProvider", "TensorrtExecutionProvider"
 _ERRORS_ONLY = 3

@@ -10,9 +10,9 @@ from typing import Any, Literal, Protocol, TypeAlias
 
 import numpy as np
 
-from pagelift.backends.devices import Gpu
-from pagelift.backends.shapes import Signature, Wanted
 from pagelift.config.settings import Precision
+from pagelift.inference.devices import Gpu
+from pagelift.inference.shapes import Signature, Wanted
 
 Array: TypeAlias = np.ndarray[Any, Any]
 # "loaded" is for runtimes that compile nothing worth keeping.

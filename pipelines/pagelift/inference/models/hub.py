@@ -15,8 +15,8 @@ import huggingface_hub
 from filelock import FileLock
 from huggingface_hub.utils.tqdm import tqdm
 
-from pagelift.errors import brief
-from pagelift.models.folder import CONFIG_FILE, FILES, Format, ModelFolder
+from pagelift.core.errors import brief
+from pagelift.inference.models.folder import CONFIG_FILE, FILES, Format, ModelFolder
 
 log = logging.getLogger(__name__)
 

@@ -6,12 +6,12 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pagelift.backends.base import Request
-from pagelift.backends.runner import Runner
-from pagelift.backends.shapes import Wanted
 from pagelift.config.load import default_settings
 from pagelift.config.values import ShapeRange
-from pagelift.models.folder import ModelFolder
+from pagelift.inference.backends.base import Request
+from pagelift.inference.models.folder import ModelFolder
+from pagelift.inference.runner import Runner
+from pagelift.inference.shapes import Wanted
 from pagelift.stages.det import text_map
 from pagelift.stages.loader import Model
 from pagelift.stages.rec import recognise

@@ -1,4 +1,4 @@
-"""Arrays in, arrays out. These modules are the only importers of an inference runtime."""
+"""Run models: find their files, choose a backend and a device, and keep inputs to their shapes."""
 
 import os
 

@@ -1,0 +1,1 @@
+"""Arrays in, arrays out. These modules are the only importers of an inference runtime."""
