@@ -17,7 +17,7 @@ from pagelift.batch.handler import Handler
 from pagelift.batch.tasks import Open, Parse, Setup
 from pagelift.config.load import load_settings
 from pagelift.core.geometry import Box
-from pagelift.inference.placement import Seat
+from pagelift.inference.placement import Share
 from pagelift.structure.items import Style, TextLine, Word
 
 ROOT = Path(__file__).parent.parent
@@ -60,7 +60,7 @@ def pages_of(*arguments, **options):
 
 @lru_cache(maxsize=2)
 def _handler(config):
-    return Handler(Setup(load_settings(json.loads(config)), Seat()), contextlib.nullcontext)
+    return Handler(Setup(load_settings(json.loads(config)), Share()), contextlib.nullcontext)
 
 
 def parse_here(path, number=1, **config):

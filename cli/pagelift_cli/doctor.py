@@ -32,7 +32,7 @@ def show_doctor(settings: Settings, as_json: bool) -> None:
             [model["name"], ", ".join(model["backends"]) or "none"] for model in found["models"]
         ]
         or [["none yet; born-digital PDFs need none, and `pagelift models pull` gets those for scans"]],
-        "Problems": [[line] for p in found["problems"] for line in (p["problem"], f"  mend: {p['mend']}")]
+        "Problems": [[line] for p in found["problems"] for line in (p["problem"], f"  fix: {p['fix']}")]
         or [["none"]],
     }
     print(f"pagelift {found['pagelift']}, Python {found['python']}")

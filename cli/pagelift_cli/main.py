@@ -11,7 +11,7 @@ import typer
 
 from pagelift import PageliftError, __version__
 from pagelift.batch import DEFAULT_TIMEOUT
-from pagelift.batch.launch import launch_ahead
+from pagelift.core.launch import launch_worker_ahead
 from pagelift_cli.options import AsJson, KeepHeaders, PageTimeout, Workers, keeping_headers, with_pipeline
 
 if TYPE_CHECKING:
@@ -168,7 +168,7 @@ def warmup(settings: "Settings") -> None:
 @app.command()
 @with_pipeline
 def doctor(settings: "Settings", as_json: AsJson = False) -> None:
-    """Show devices, backends, models and clashes, and how to mend each."""
+    """Show devices, backends, models and clashes, and how to fix each."""
     from pagelift_cli.doctor import show_doctor
 
     show_doctor(settings, as_json)
@@ -224,7 +224,7 @@ def run() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts background jobs deaf to it
     words = set(sys.argv[2:])
     if sys.argv[1:2] == ["parse"] and not words & {"-h", "--help", "--cluster"}:
-        launch_ahead(verbose=bool(words & {"-v", "--verbose"}))
+        launch_worker_ahead(verbose=bool(words & {"-v", "--verbose"}))
     try:
         app(prog_name="pagelift")
     except PageliftError as error:

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from pagelift.config.catalog import PYMUPDF
 from pagelift.config.settings import STAGES, Settings, StageName
 from pagelift.core.errors import ModelMissingError, UnavailableError
-from pagelift.inference.backends import runtimes
+from pagelift.inference.backends.table import formats_of
 from pagelift.inference.models.store import ModelStore
-from pagelift.inference.placement import choose_gpus, runs_on_gpu
+from pagelift.inference.placement import choose_gpus, place
 from pagelift_cli import display
 from pagelift_cli.tables import print_table
 
@@ -43,7 +43,7 @@ def show_models(settings: Settings, as_json: bool) -> None:
 
 
 def pull_models(settings: Settings, names: Sequence[str]) -> None:
-    has_gpu, failures = bool(choose_gpus(settings)), list[str]()
+    gpu, failures = next(iter(choose_gpus(settings)), None), list[str]()
     stages = [stage for stage in settings.stages_in_use() if settings.stages[stage].model != PYMUPDF]
     # A model given by name is fetched in the format that the run's own backend reads.
     wanted: list[tuple[StageName, str | None]] = [("det", name) for name in names] or [
@@ -51,10 +51,7 @@ def pull_models(settings: Settings, names: Sequence[str]) -> None:
     ]
     with display.progress():
         for stage, name in wanted:
-            on_gpu = runs_on_gpu(settings, stage, has_gpu)
-            formats = runtimes.formats_of(
-                runtimes.candidates(settings.backend_of(stage), on_gpu, settings.precision_of(stage))
-            )
+            formats = formats_of(place(settings, stage, gpu).backends)
             try:
                 folder = ModelStore(settings).get(stage, formats, name=name)[0]
             except ModelMissingError as error:

@@ -54,7 +54,7 @@ def _pipeline(
         str | None, _option("--device", metavar="DEVICE", help="auto, cpu, gpu or gpu:0,1.")
     ] = None,
     gpu_memory: Annotated[
-        str | None, _option(metavar="SIZE", help="A ceiling for each GPU, such as 4GB.")
+        str | None, _option(metavar="SIZE", help="A ceiling for all models on each GPU, such as 4GB.")
     ] = None,
     ocr: Annotated[str | None, _option(metavar="WHEN", help="auto, always or never.")] = None,
     lang: Annotated[

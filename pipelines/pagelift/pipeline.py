@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pagelift.config.catalog import PYMUPDF
+from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box
 from pagelift.core.page import BBox, Page
-from pagelift.pixels.imaging import Array, turn_back
+from pagelift.pixels.imaging import turn_back
 from pagelift.pixels.stamps import find_stamps
 from pagelift.reading.digital import read_digital
 from pagelift.reading.models import PageModels

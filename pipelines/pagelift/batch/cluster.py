@@ -1,29 +1,30 @@
 """Workers on a Ray cluster.
 
 Each actor runs an ordinary worker process, so time limits and crashes are handled as they are
-locally. Documents reach the nodes through Ray's object store, and pages come back as answers.
+locally. With shared engines, another actor supervises the engine process of each GPU. Documents reach
+the nodes through Ray's object store, and pages come back as answers.
 """
 
 from __future__ import annotations
 
 import contextlib
 import logging
+import math
 import os
 import socket
-import tempfile
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pagelift.batch.pool import Pool, seats
-from pagelift.batch.process import ProcessWorker
-from pagelift.batch.tasks import Notice, Open, Parse, Prepare, Setup, Task
+from pagelift.batch.actors import EngineActor, Site, WorkerActor
+from pagelift.batch.pool import WORKERS_PER_UNSHARED_GPU, Pool
+from pagelift.batch.tasks import Open, Prepare, Task
 from pagelift.config.settings import Settings
 from pagelift.core.errors import InputError, PageliftError, UnavailableError, WorkerDiedError, brief
-from pagelift.inference.placement import choose_gpus
+from pagelift.inference.placement import shares_engines
+from pagelift.inference.shared.usage import Usage
 from pagelift.sources.size import check_size
 
 log = logging.getLogger(__name__)
@@ -34,66 +35,85 @@ _ENVIRONMENT = {
     "OPENVINO_TELEMETRY_OPTOUT": "1",
 }
 _ATTEMPTS = 3  # a page that has taken down this many nodes is the cause
+_LAST_ANSWER_SECONDS = 2
 _PATIENCE = 120  # seconds to wait for a place on the cluster, when none is ours
 
 
-class _Actor:
-    """Runs on a node."""
+class _Engines:
+    """An engine actor for each GPU that has workers, started beside the first of them."""
 
-    def __init__(self, settings: Settings, sharers: int, verbose: bool) -> None:
-        self._settings, self._sharers, self._verbose = settings, sharers, verbose
-        self._notices: list[Notice] = []
-        self._worker: ProcessWorker | None = None
-        self._folder = tempfile.TemporaryDirectory(prefix="pagelift-")
-        self._key: str | None = None
+    def __init__(self, ray: Any, settings: Settings, timeout: float | None, verbose: bool) -> None:
+        self._ray, self._arguments = ray, (settings, timeout, verbose)
+        self._actors: dict[Site, Any] = {}
+        self._usage: dict[str, list[dict[str, Usage]]] = {}  # by address, so that a lost node's is kept
+        self._lock = threading.Lock()
 
-    def ready(self) -> None:
-        """Answers once Ray has found the actor a place."""
-
-    def call(
-        self, task: Task, timeout: float | None, key: str | None, content: list[Any]
-    ) -> tuple[object, list[Notice]]:
-        import ray
-
+    def address_at(self, site: Site) -> str:
+        """Raises Ray's error if the actor is lost. The next call then starts another."""
+        with self._lock:
+            if site not in self._actors:
+                on_its_node = self._ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(
+                    site.node, False
+                )
+                # The workers hold the claim on the GPU.
+                actor_class = self._ray.remote(EngineActor).options(
+                    num_cpus=0, scheduling_strategy=on_its_node
+                )
+                self._actors[site] = actor_class.remote(site, *self._arguments)
+            actor = self._actors[site]
         try:
-            if self._worker is None:
-                seat = replace(seats(choose_gpus(self._settings), 1)[0], sharers=self._sharers)
-                self._worker = ProcessWorker(Setup(self._settings, seat, self._verbose), self._notices.append)
-            copy = Path(self._folder.name, "input")
-            if key and key != self._key:
-                self._key = None
-                copy.write_bytes(ray.get(content[0]))  # in a list, so that Ray sends it only when asked
-                self._key = key
-            if isinstance(task, Open):
-                task = replace(task, path=str(copy))
-            elif isinstance(task, Parse):
-                task = replace(task, file=replace(task.file, path=str(copy)), stamp=None, version=key)
-            answer = self._worker.call(task, timeout)
-        except PageliftError as error:
-            answer = error
-        notices, self._notices[:] = list(self._notices), []
-        return answer, notices
+            return self._ask(actor)
+        except self._ray.exceptions.RayError:
+            with self._lock:
+                if self._actors.get(site) is actor:
+                    del self._actors[site]
+            raise
+
+    def expect_scans(self) -> None:
+        """Which nodes will get the pages is not known yet, so each engine starts at its first request."""
+
+    def usage(self) -> list[dict[str, Usage]]:
+        for actor in list(self._actors.values()):
+            with contextlib.suppress(self._ray.exceptions.RayError, PageliftError):
+                self._ask(actor, _LAST_ANSWER_SECONDS)
+        return [usage for engine in self._usage.values() for usage in engine]
 
     def close(self) -> None:
-        if self._worker:
-            self._worker.close()
-        self._folder.cleanup()
+        closing = [actor.close.remote() for actor in list(self._actors.values())]
+        self._ray.wait(closing, num_returns=len(closing), timeout=_LAST_ANSWER_SECONDS)
+
+    def _ask(self, actor: Any, timeout: float | None = None) -> str:
+        status = self._ray.get(actor.status.remote(), timeout=timeout)
+        if isinstance(status, PageliftError):
+            raise status
+        address, usage, notices = status
+        self._usage[address] = usage
+        for notice in notices:
+            notice.log()
+        return str(address)
 
 
 class _Cluster:
     """Hands each task to an actor that has a place. Serves as every one of the pool's workers."""
 
     def __init__(
-        self, ray: Any, settings: Settings, count: int, options: dict[str, float], verbose: bool
+        self,
+        ray: Any,
+        settings: Settings,
+        count: int,
+        gpu_users: int,
+        engines: _Engines | None,
+        verbose: bool,
     ) -> None:
-        sharers = round(1 / options["num_gpus"]) if options["num_gpus"] else 1
-        self._ray, self._settings, self._closed = ray, settings, False
+        """`gpu_users` is the number of workers for each GPU, or 0 on the CPU."""
+        self._ray, self._settings, self._engines, self._closed = ray, settings, engines, False
+        needs = {"num_cpus": 1, "num_gpus": 1 / gpu_users if gpu_users else 0}
         self._create: Callable[[], Any] = lambda: (
-            ray.remote(_Actor).options(**options).remote(settings, sharers, verbose)
+            ray.remote(WorkerActor).options(**needs).remote(settings, gpu_users, verbose)
         )
         self._lock, self._changed = threading.Lock(), threading.Condition()
         self._contents: OrderedDict[str, Any] = OrderedDict()
-        self._actors, self._idle, self._busy = set[Any](), list[Any](), 0
+        self._actors, self._idle, self._busy = set[Any](), list[tuple[Any, Site]](), 0
         self._count = count
         for _ in range(count):
             self._add_actor()
@@ -106,22 +126,23 @@ class _Cluster:
         def placed(future: Any) -> None:
             with self._changed:
                 if future.exception() is None:
-                    self._idle.append(actor)
+                    self._idle.append((actor, future.result()))
                     self._changed.notify()
 
-        actor.ready.remote().future().add_done_callback(placed)
+        actor.site.remote().future().add_done_callback(placed)
 
     def call(self, task: Task, timeout: float | None) -> object:
         key, content = self._content(task)
         for _ in range(_ATTEMPTS):
-            actor, lost = self._take(), False
+            (actor, site), lost = self._take(), False
             try:
-                answer, notices = self._ray.get(actor.call.remote(task, timeout, key, [content]))
+                address = self._engines.address_at(site) if self._engines else None
+                answer, notices = self._ray.get(actor.call.remote(task, timeout, address, key, [content]))
             except self._ray.exceptions.RayError as error:
                 lost, cause = True, brief(error, 100)
                 continue
             finally:
-                self._give_back(actor, lost)
+                self._give_back(actor, site, lost)
             for notice in notices:
                 notice.log()
             if isinstance(answer, PageliftError):
@@ -129,7 +150,7 @@ class _Cluster:
             return answer
         raise WorkerDiedError(f"lost on {_ATTEMPTS} of the cluster's workers: {cause}")
 
-    def _take(self) -> Any:
+    def _take(self) -> tuple[Any, Site]:
         with self._changed:
             while not (self._idle or self._closed):
                 if not self._changed.wait(_PATIENCE) and not self._busy and not self._idle:
@@ -140,11 +161,11 @@ class _Cluster:
             self._busy += 1
             return self._idle.pop()
 
-    def _give_back(self, actor: Any, lost: bool) -> None:
+    def _give_back(self, actor: Any, site: Site, lost: bool) -> None:
         with self._changed:
             self._busy -= 1
             if not lost:
-                self._idle.append(actor)
+                self._idle.append((actor, site))
                 self._changed.notify()
             elif not self._closed:
                 log.warning("a worker on the cluster was lost; its page goes to another")
@@ -174,7 +195,7 @@ class _Cluster:
             self._closed, actors, idle = True, list(self._actors), list(self._idle)
             self._actors, self._idle = set(), []
             self._changed.notify_all()
-        self._ray.wait([actor.close.remote() for actor in idle], num_returns=len(idle), timeout=0.5)
+        self._ray.wait([actor.close.remote() for actor, _ in idle], num_returns=len(idle), timeout=0.5)
         for actor in actors:
             self._ray.kill(actor)
 
@@ -189,13 +210,20 @@ def cluster_pool(
         cores, gpus = int(resources.get("CPU", 0)), int(resources.get("GPU", 0)) * (settings.device != "cpu")
         if not cores or (settings.device.startswith("gpu") and not gpus):
             raise UnavailableError(f"the Ray cluster at {address} has no {'GPU' if cores else 'CPU'}")
-        count = workers or (min(cores, 2 * gpus) if gpus else cores)
-        options = {"num_cpus": 1, "num_gpus": 1 / -(-count // gpus) if gpus else 0}
+        shared = shares_engines(settings, bool(gpus))
+        if gpus and shared:
+            nodes = (node["Resources"] for node in ray.nodes() if node["Alive"])
+            cores = int(sum(node.get("CPU", 0) for node in nodes if node.get("GPU"))) or cores
+        elif gpus:
+            cores = min(cores, WORKERS_PER_UNSHARED_GPU * gpus)
+        count = workers or cores
         # Ray shows each actor its own GPU, as number 0.
         settings = settings.model_copy(
             update={"device": settings.device.partition(":")[0] if gpus else "cpu"}
         )
-        with Pool([_Cluster(ray, settings, count, options, verbose)] * count, count, timeout) as pool:
+        engines = _Engines(ray, settings, timeout, verbose) if shared else None
+        cluster = _Cluster(ray, settings, count, math.ceil(count / gpus) if gpus else 0, engines, verbose)
+        with Pool([cluster] * count, count, timeout, [engines] if engines else []) as pool:
             yield pool
     finally:
         ray.shutdown()

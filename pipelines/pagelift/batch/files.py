@@ -10,8 +10,8 @@ from PIL import Image
 
 from pagelift.batch.names import JSON_COPY, PICTURE, page_stem
 from pagelift.batch.tasks import Format
+from pagelift.core.arrays import Array
 from pagelift.pipeline import Parsed
-from pagelift.pixels.imaging import Array
 from pagelift.writers.markdown import page_markdown
 from pagelift.writers.overlay import draw_overlay
 from pagelift.writers.tables import as_csv

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,14 +12,18 @@ import cv2
 from pagelift.batch.files import page_files
 from pagelift.batch.tasks import Done, Open, Opened, Parse, Prepare, Prepared, Setup, Task
 from pagelift.config.catalog import PYMUPDF
+from pagelift.config.values import show_shape
 from pagelift.core.errors import InputError
+from pagelift.inference.loader import Loader
+from pagelift.inference.local import LocalEngine
+from pagelift.inference.shared.client import Pause
 from pagelift.pipeline import parse_page
 from pagelift.reading.models import PageModels
 from pagelift.sources.document import Document
 from pagelift.sources.pdf import free_memory
 from pagelift.sources.size import check_size
 from pagelift.stages import paddlex_bridge, pymupdf_layout
-from pagelift.stages.loader import Loader
+from pagelift.stages.sample import check_on_sample
 
 # An open PDF keeps every object that it has read, so it is opened afresh now and then.
 _PAGES_PER_OPENING = 200
@@ -29,8 +31,8 @@ _THROUGH_PADDLEX = ("layout", "unwarp", "formula")
 
 
 class Handler:
-    def __init__(self, setup: Setup, patient: Callable[[], AbstractContextManager[object]]) -> None:
-        self._setup, self._patient = setup, patient
+    def __init__(self, setup: Setup, clock_paused: Pause) -> None:
+        self._setup, self._clock_paused = setup, clock_paused
         self._loaders: dict[int, Loader] = {}
         self._document: tuple[object, Document] | None = None
         self._pages_read = 0
@@ -43,7 +45,8 @@ class Handler:
     def _loader(self, threads: int) -> Loader:
         if threads not in self._loaders:
             cv2.setNumThreads(threads)
-            self._loaders = {threads: Loader(self._setup.settings, self._setup.seat, threads, self._patient)}
+            settings, share = self._setup.settings, self._setup.share
+            self._loaders = {threads: Loader(settings, share, threads, self._clock_paused, check_on_sample)}
         return self._loaders[threads]
 
     def _open(self, task: Open) -> Opened:
@@ -89,9 +92,11 @@ class Handler:
         if task.warm:
             if task.stage in _THROUGH_PADDLEX:
                 paddlex_bridge.predictor(model)
-            model.runner.warm()
-        runner = model.runner
-        return Prepared(runner.record, runner.engine.state, str(runner.range), time.perf_counter() - start)
+            if isinstance(model.engine, LocalEngine) and not model.info.shapes:  # the others are warm
+                model.engine.warm()
+        info = model.info
+        shapes = ", ".join(map(show_shape, info.shapes)) or str(info.range)
+        return Prepared(info.record, info.state, shapes, time.perf_counter() - start)
 
 
 def _stamp(path: Path) -> tuple[int, int]:

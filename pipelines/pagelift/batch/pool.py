@@ -5,6 +5,7 @@ from __future__ import annotations
 import queue
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import cycle, islice
 from typing import Any, Protocol, Self
 
 from pagelift.batch import DEFAULT_TIMEOUT
@@ -12,11 +13,13 @@ from pagelift.batch.process import ProcessWorker
 from pagelift.batch.tasks import Setup, Task
 from pagelift.config.settings import Settings
 from pagelift.inference.devices import Gpu, usable_cores, usable_memory
-from pagelift.inference.placement import Seat, choose_gpus
+from pagelift.inference.placement import Share, choose_gpus, shares_engines
+from pagelift.inference.shared.supervisor import EngineSupervisor
+from pagelift.inference.shared.usage import EngineReport, Usage, summarise
 
 _MEMORY_PER_WORKER = 800 << 20
-# While one worker has the GPU, the other renders and writes, so that the GPU stays fed.
-_WORKERS_PER_GPU = 2
+# Without shared engines each worker has a CUDA context. While one has the GPU, the other renders and writes.
+WORKERS_PER_UNSHARED_GPU = 2
 _MOST_THREADS = 8  # the models are too small to keep more busy
 
 
@@ -26,9 +29,21 @@ class Worker(Protocol):
     def close(self) -> None: ...
 
 
+class Engines(Protocol):
+    """One or more engine processes."""
+
+    def expect_scans(self) -> None: ...
+
+    def usage(self) -> list[dict[str, Usage]]: ...
+
+    def close(self) -> None: ...
+
+
 class Pool:
-    def __init__(self, workers: Sequence[Worker], cores: int, timeout: float | None) -> None:
-        self.size, self.workers = len(workers), workers
+    def __init__(
+        self, workers: Sequence[Worker], cores: int, timeout: float | None, engines: Sequence[Engines] = ()
+    ) -> None:
+        self.size, self.workers, self._engines = len(workers), workers, engines
         self._cores, self._timeout = cores, timeout
         # Last in, first out: a worker starts only when all that have started are busy.
         self._idle = queue.LifoQueue[Worker]()
@@ -43,7 +58,17 @@ class Pool:
         self._threads.shutdown(wait=False, cancel_futures=True)
         for worker in self.workers:
             worker.close()
+        for engine in self._engines:
+            engine.close()
         self._threads.shutdown()
+
+    def expect_scans(self) -> None:
+        """Let engine processes start alongside the workers, when it is certain that they will be needed."""
+        for engine in self._engines[: self.size]:
+            engine.expect_scans()
+
+    def engine_report(self) -> dict[str, EngineReport]:
+        return summarise(usage for engine in self._engines for usage in engine.usage())
 
     def threads_for(self, pages: int | None = None) -> int:
         """Inference threads for each worker: one, unless there are cores without a page."""
@@ -77,13 +102,19 @@ def local_pool(
     """Raises UnavailableError if the settings ask for a backend or device that can't run here."""
     gpus, cores = choose_gpus(settings), usable_cores()
     fitting = max(1, min(cores, usable_memory() // _MEMORY_PER_WORKER))
-    count = workers or (max(len(gpus), min(fitting, _WORKERS_PER_GPU * len(gpus))) if gpus else fitting)
+    devices: list[Gpu | None] = [*gpus] or [None]
+    engines = []
+    if shares_engines(settings, bool(gpus)):
+        engines = [EngineSupervisor(settings, gpu, timeout, verbose) for gpu in devices]
+    elif gpus:
+        fitting = min(fitting, WORKERS_PER_UNSHARED_GPU * len(gpus))
+    addresses = {engine.gpu: engine.address for engine in engines}
+    # Workers take the GPUs in turn.
+    taken = list(islice(cycle(devices), workers or max(len(gpus), fitting)))
+    shares = [Share(gpu, taken.count(gpu), addresses.get(gpu)) for gpu in taken]
     return Pool(
-        [ProcessWorker(Setup(settings, seat, verbose)) for seat in seats(gpus, count)], cores, timeout
+        [ProcessWorker(Setup(settings, share, verbose)) for share in shares],
+        cores,
+        timeout,
+        engines,
     )
-
-
-def seats(gpus: Sequence[Gpu], count: int) -> list[Seat]:
-    """Workers take the GPUs in turn."""
-    taken = [gpus[index % len(gpus)] for index in range(count)] if gpus else []
-    return [Seat(gpu, taken.count(gpu)) for gpu in taken] or [Seat()] * count

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import contextlib
 import logging
 import pickle
-import signal
 import subprocess
 import threading
+import time
 from collections.abc import Callable
 
 import psutil
 
-from pagelift.batch.launch import launch
-from pagelift.batch.tasks import Clock, Notice, Setup, Task
+from pagelift.batch.tasks import Setup, Task
 from pagelift.config.values import show_size
 from pagelift.core.errors import PageliftError, PageTimeoutError, WorkerDiedError
+from pagelift.core.launch import launch_worker
+from pagelift.core.processes import Clock, Notice, how_it_died, stop
 
 
 class ProcessWorker:
@@ -38,12 +38,12 @@ class ProcessWorker:
             while isinstance(answer := pickle.load(process.stdout), Clock | Notice):
                 self._notify(answer) if isinstance(answer, Notice) else alarm.set(answer.running)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            status = self._stop(patience=1)
+            status = self._stop(grace=1)
             if alarm.rang:
                 raise PageTimeoutError(
                     f"timed out after {timeout:g} s; allow more with --page-timeout"
                 ) from None
-            raise WorkerDiedError(_cause_of_death(status)) from None
+            raise WorkerDiedError(f"the worker {how_it_died(status)}") from None
         finally:
             alarm.set(False)
         if alarm.rang or self._has_outgrown_limit(process):
@@ -65,20 +65,13 @@ class ProcessWorker:
                 raise WorkerDiedError("the run was stopped")
             if self._process:
                 return self._process, False
-            self._process = launch(self._setup.verbose)
+            self._process = launch_worker(self._setup.verbose)
             return self._process, True
 
-    def _stop(self, patience: float = 0) -> int | None:
+    def _stop(self, grace: float = 0) -> int | None:
         with self._lock:
             process, self._process = self._process, None
-        if process is None:
-            return None
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            process.wait(patience)
-        process.kill()
-        with contextlib.suppress(OSError), process:  # closes the pipes, and waits
-            pass
-        return process.wait()
+        return stop(process, grace) if process else None
 
     def _has_outgrown_limit(self, process: subprocess.Popen[bytes]) -> bool:
         try:
@@ -93,27 +86,26 @@ class ProcessWorker:
 
 
 class _Alarm:
+    """Kills the process once the clock has run for `seconds` in all."""
+
     def __init__(self, seconds: float | None, process: subprocess.Popen[bytes]) -> None:
         self.rang = False
-        self._seconds, self._process = seconds, process
+        self._left, self._process = seconds or None, process
         self._timer: threading.Timer | None = None
+        self._since = 0.0
 
     def set(self, running: bool) -> None:
+        if self._left is None:
+            return
         if self._timer:
             self._timer.cancel()
-        if running and self._seconds:
-            self._timer = threading.Timer(min(self._seconds, threading.TIMEOUT_MAX), self._ring)
+            self._timer, self._left = None, self._left - (time.monotonic() - self._since)
+        if running:
+            self._since = time.monotonic()
+            self._timer = threading.Timer(min(self._left, threading.TIMEOUT_MAX), self._ring)
             self._timer.daemon = True
             self._timer.start()
 
     def _ring(self) -> None:
         self.rang = True
         self._process.kill()
-
-
-def _cause_of_death(status: int | None) -> str:
-    if status is None or status >= 0:
-        return f"the worker crashed with exit status {status}"
-    if -status == getattr(signal, "SIGKILL", None):
-        return "the worker was killed (SIGKILL), perhaps for lack of memory"
-    return f"the worker crashed ({signal.strsignal(-status)})"

@@ -7,9 +7,10 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from pagelift.batch.schedule import Step
+from pagelift.inference.shared.usage import EngineReport
 from pagelift.sources.find import Found
 
 
@@ -36,6 +37,7 @@ class Report(BaseModel):
     skipped: int  # files in folders that are not documents
     seconds: float
     stage_seconds: dict[str, float]
+    engines: dict[str, EngineReport] = Field(default={}, exclude_if=lambda engines: not engines)
 
 
 class Tally:
@@ -89,9 +91,15 @@ class Tally:
             entry.status = "ok" if not entry.errors else "partial" if entry.parsed or entry.kept else "failed"
             self.files_done, self.files_failed = self.files_done + 1, self.files_failed + bool(entry.errors)
 
-    def report(self) -> Report:
+    def report(self, engines: dict[str, EngineReport]) -> Report:
         inputs, seconds = list(self.inputs.values()), round(self.seconds, 3)
-        return Report(inputs=inputs, skipped=self.skipped, seconds=seconds, stage_seconds=self.stage_seconds)
+        return Report(
+            inputs=inputs,
+            skipped=self.skipped,
+            seconds=seconds,
+            stage_seconds=self.stage_seconds,
+            engines=engines,
+        )
 
 
 def _add_up(total: dict[str, float], seconds: Mapping[str, float]) -> None:

@@ -21,6 +21,7 @@ from pagelift.batch.tasks import Format
 from pagelift.config.settings import Settings
 from pagelift.core.errors import OutputError
 from pagelift.inference.models.store import ModelStore
+from pagelift.sources.find import Input
 from pagelift.writers.markdown import page_markdown
 
 Steps = Generator[Step, None, None]
@@ -76,11 +77,17 @@ def to_folder(
         documents[job] = DocumentFiles(output, job, made_with, at_hand)
         return documents[job].plan(selected, force)
 
+    def job_for(item: Input) -> Job:
+        name = output.claim(item)
+        return Job(item, name, formats, resumed=not force and output.state_of(name).exists())
+
     def write_report() -> None:
-        output.write(root / REPORT, [tally.report().model_dump_json(indent=1).encode(), b"\n"])
+        output.write(
+            root / REPORT, [tally.report(pool.engine_report()).model_dump_json(indent=1).encode(), b"\n"]
+        )
 
     with OutputFolder(root) as output:
-        jobs = (Job(item, output.claim(item), formats) for item in tally.inputs)
+        jobs = (job_for(item) for item in tally.inputs)
         try:
             for step in run_jobs(jobs, pool, replace(request, ordered=False), plan):
                 if step.number and step.done:
@@ -111,5 +118,7 @@ def fingerprint(settings: Settings) -> str:
                 (file.parent.name, file.name, file.stat().st_size, int(file.stat().st_mtime))
                 for file in files
             ]
-    facts = [__version__, settings.model_dump(mode="json", exclude=_INCIDENTAL), weights]
+    # Left at auto, shared_engines follows `device`. Folders from before that key have the same hash then.
+    left_out = _INCIDENTAL | ({"shared_engines"} if settings.shared_engines is None else set())
+    facts = [__version__, settings.model_dump(mode="json", exclude=left_out), weights]
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()

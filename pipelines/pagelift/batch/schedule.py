@@ -25,6 +25,7 @@ class Job:
     input: Input
     name: str
     formats: frozenset[Format] = frozenset()
+    resumed: bool = False  # an earlier run may have finished it
     opened: Opened | None = None
     selected: int = 0
     kept: int = 0  # pages that an earlier run finished
@@ -106,6 +107,8 @@ class _Schedule:
         request = self._request
         while self._has_room():
             while len(self._opening) < 2 * self._pool.size and (job := next(self._jobs, None)):
+                if job.input.looks_like_image and not job.resumed:
+                    self._pool.expect_scans()
                 problem, task = job.input.problem, Open(job.input.path, request.password)
                 self._opening[_settled(InputError(problem)) if problem else self._pool.submit(task)] = job
             if (job := self._current) and job.opened and job.waiting:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import logging
 from dataclasses import dataclass
 from typing import Literal
 
 from pagelift.config.settings import Settings, StageName
 from pagelift.core.errors import InputError
 from pagelift.core.page import Page, StageRun
-from pagelift.inference.placement import Seat
+from pagelift.inference.placement import Share
 
 Format = Literal["json", "md", "html", "csv", "overlay"]
 
@@ -17,7 +16,7 @@ Format = Literal["json", "md", "html", "csv", "overlay"]
 @dataclass(frozen=True)
 class Setup:
     settings: Settings
-    seat: Seat
+    share: Share
     verbose: bool = False
 
 
@@ -70,25 +69,6 @@ class Prepared:
     state: str
     shape: str
     seconds: float
-
-
-@dataclass(frozen=True)
-class Notice:
-    """A worker's log record."""
-
-    level: int
-    text: str
-    progress: tuple[int, int | None] | None = None
-
-    def log(self) -> None:
-        logging.getLogger("pagelift").log(self.level, "%s", self.text, extra={"progress": self.progress})
-
-
-@dataclass(frozen=True)
-class Clock:
-    """Stops or restarts the page's time limit."""
-
-    running: bool
 
 
 Task = Open | Parse | Prepare

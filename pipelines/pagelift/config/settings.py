@@ -20,7 +20,7 @@ from pydantic import (
 from pagelift.config.catalog import PYMUPDF, recognisers_for
 from pagelift.config.values import Device, ShapeRange, Size
 
-Backend = Literal["paddle", "onnxruntime", "openvino", "tensorrt"]
+BackendName = Literal["paddle", "onnxruntime", "openvino", "tensorrt"]
 BackendChoice = Literal["auto", "paddle", "onnxruntime", "openvino", "tensorrt"]
 Precision = Literal["fp32", "fp16", "bf16"]
 StageName = Literal["layout", "orientation", "unwarp", "det", "rec", "table", "seal", "formula"]
@@ -153,6 +153,7 @@ class Settings(Section):
     device: Device
     backend: BackendChoice
     precision: Precision
+    shared_engines: Auto[bool]
     gpu_memory: Size | None
     cudnn_search: Literal["heuristic", "exhaustive", "default"]
     models_dir: Path | None

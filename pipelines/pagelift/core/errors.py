@@ -1,5 +1,13 @@
 """Errors meant for users. Each carries the exit status that the command line gives it."""
 
+import re
+
+# ONNX Runtime puts its status code, a source line and a C++ signature before what it has to say.
+_NATIVE_PREAMBLE = re.compile(
+    r"\[ONNXRuntimeError\] : \d+ : \w+ : "
+    r"|\S+\.(?:cc|cpp|h):\d+ [^()]*::[^()]*\((?:[^()]|\([^()]*\))*\)(?: const)?(?: \[with .*?\])? "
+)
+
 
 class PageliftError(Exception):
     """Something failed, and the message says what and why."""
@@ -47,4 +55,5 @@ def brief(error: BaseException, limit: int = 300) -> str:
     """One line from a library's error, which may run to pages of C++ frames."""
     text = str(error).rpartition("Error Message Summary:")[2]
     text = " ".join(line.strip() for line in text.splitlines() if line.strip("- \t"))
+    text = _NATIVE_PREAMBLE.sub("", text)
     return (text[:limit] + "…" if len(text) > limit else text) or type(error).__name__

@@ -20,22 +20,29 @@ class Gpu:
     index: int  # as CUDA counts the visible ones
     name: str
     driver: str
+    capability: float | None = None  # CUDA's compute capability, if the driver tells it
 
 
 @cache
 def _ask_driver() -> tuple[list[list[str]], str | None]:
-    """Rows of index, UUID, name and driver version, and the driver's complaint if it has one."""
+    """Rows of index, UUID, name, driver version and capability, and the driver's complaint if it has one."""
     if not shutil.which("nvidia-smi"):
         return [], None
-    command = ["nvidia-smi", "--query-gpu=index,uuid,name,driver_version", "--format=csv,noheader"]
+    rows, complaint = _query("index,uuid,name,driver_version,compute_cap")
+    if complaint:  # drivers before 510 don't know the last field
+        rows, complaint = _query("index,uuid,name,driver_version")
+    return [[*row, ""][:5] for row in rows if len(row) >= 4], complaint
+
+
+def _query(fields: str) -> tuple[list[list[str]], str | None]:
+    command = ["nvidia-smi", f"--query-gpu={fields}", "--format=csv,noheader"]
     try:
         answer = subprocess.run(command, capture_output=True, text=True, timeout=20, stdin=subprocess.DEVNULL)
     except (OSError, subprocess.TimeoutExpired) as error:
         return [], str(error)
     if answer.returncode:
         return [], (answer.stdout + answer.stderr).strip().partition("\n")[0]
-    rows = [[field.strip() for field in line.split(",")] for line in answer.stdout.splitlines()]
-    return [row for row in rows if len(row) == 4], None
+    return [[field.strip() for field in line.split(",")] for line in answer.stdout.splitlines()], None
 
 
 def driver_problem() -> str | None:
@@ -52,7 +59,10 @@ def find_gpus() -> list[Gpu]:
                 :1
             ]
         rows = chosen
-    return [Gpu(index, row[2], row[3]) for index, row in enumerate(rows)]
+    return [
+        Gpu(index, name, driver, float(capability) if capability[:1].isdigit() else None)
+        for index, (_, _, name, driver, capability) in enumerate(rows)
+    ]
 
 
 def named_gpus(device: str) -> list[Gpu]:

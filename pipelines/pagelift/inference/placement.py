@@ -1,24 +1,48 @@
-"""Decide where a run's models go, and refuse what can't run, before any worker starts."""
+"""Decide where each stage's model runs, and refuse what can't run before any worker starts."""
 
 from __future__ import annotations
 
 import logging
+import socket
 from dataclasses import dataclass
 
-from pagelift.config.settings import Settings, StageName
+from pagelift.config.settings import BackendChoice, BackendName, Precision, Settings, StageName
 from pagelift.core.errors import UnavailableError
-from pagelift.inference.backends import runtimes
+from pagelift.inference.backends.table import BACKENDS, candidates, obstacle
 from pagelift.inference.devices import Gpu, driver_problem, find_gpus, named_gpus
+from pagelift.inference.kinds import KINDS
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Seat:
-    """One worker's share of the machine."""
+class Share:
+    """One process's share of the machine."""
 
     gpu: Gpu | None = None
-    sharers: int = 1  # workers on that GPU, who split `gpu_memory`
+    gpu_users: int = 1  # processes with models on that GPU, which split `gpu_memory`
+    engine_address: str | None = None  # the socket of the engine process, with shared engines
+
+
+@dataclass(frozen=True)
+class Placement:
+    """One way to run a stage's model."""
+
+    backend: BackendChoice
+    precision: Precision
+    gpu: Gpu | None = None
+    planned: bool = False  # at a few fixed shapes, and with shared engines in the engine process
+
+    @property
+    def backends(self) -> list[BackendName]:
+        """Those that can run it, the best first."""
+        return candidates(self.backend, self.gpu, self.precision, self.planned)
+
+    @property
+    def obstacle(self) -> str:
+        name = "onnxruntime" if self.backend == "auto" else self.backend
+        cause = obstacle(name, self.gpu, self.precision, self.planned)
+        return f"backend {name} can't run on {'the GPU' if self.gpu else 'the CPU'}: {cause}"
 
 
 def choose_gpus(settings: Settings) -> list[Gpu]:
@@ -26,36 +50,67 @@ def choose_gpus(settings: Settings) -> list[Gpu]:
     stages = settings.stages_in_use()
     if settings.device == "auto":
         gpus = find_gpus()[:1]
-        if gpus and not any(_can_run(settings, stage, on_gpu=True) for stage in stages):
-            if stages and (cause := _obstacle(settings, stages[0], on_gpu=True)):
-                log.warning("%s is present but not used, so this runs on the CPU. %s", gpus[0].name, cause)
+        ways = [
+            _on_gpu(settings, stage, gpu)
+            for gpu in gpus
+            for stage in stages
+            if not prefers_cpu(settings, stage)
+        ]
+        if gpus and not any(way.backends for way in ways):
+            if ways:
+                log.warning(
+                    "%s is present but not used, so this runs on the CPU. %s", gpus[0].name, ways[0].obstacle
+                )
             gpus = []
         elif problem := driver_problem():
             log.warning("the GPU driver does not answer, so this runs on the CPU: %s", problem)
     else:
         gpus = [] if settings.device == "cpu" else named_gpus(settings.device)
-    for stage in stages:
-        runs_on_gpu(settings, stage, bool(gpus))
+    devices: list[Gpu | None] = [*gpus] or [None]
+    for gpu in devices:
+        for stage in stages:
+            place(settings, stage, gpu)
     return gpus
 
 
-def runs_on_gpu(settings: Settings, stage: StageName, has_gpu: bool) -> bool:
-    """Whether a stage goes to the run's GPU. Raises if it can run nowhere that the settings allow."""
-    if has_gpu and _can_run(settings, stage, on_gpu=True):
-        return True
-    # OpenVINO named for one stage is a choice of the CPU for that stage.
-    may_use_cpu = not has_gpu or settings.device == "auto" or settings.stages[stage].backend == "openvino"
-    if may_use_cpu and _can_run(settings, stage, on_gpu=False):
-        return False
-    raise UnavailableError(f"{stage}: {_obstacle(settings, stage, has_gpu)}")
+def shares_engines(settings: Settings, has_gpu: bool) -> bool:
+    has_sockets = hasattr(socket, "AF_UNIX")
+    if settings.shared_engines and not has_sockets:
+        raise UnavailableError("shared_engines needs Unix sockets, which this system lacks; set it to auto")
+    return has_gpu and has_sockets if settings.shared_engines is None else settings.shared_engines
 
 
-def _can_run(settings: Settings, stage: StageName, on_gpu: bool) -> bool:
-    return bool(runtimes.candidates(settings.backend_of(stage), on_gpu, settings.precision_of(stage)))
+def place(settings: Settings, stage: StageName, gpu: Gpu | None) -> Placement:
+    """Where a stage goes, given the run's GPU. Raises if it can run nowhere that the settings allow."""
+    own = settings.stages[stage]
+    planned = bool(gpu or settings.shared_engines)
+    if planned and prefers_cpu(settings, stage):
+        return _beside_the_engine(settings, stage)
+    wanted = Placement(settings.backend_of(stage), settings.precision_of(stage), gpu, planned)
+    if wanted.backends:
+        return wanted
+    # A backend without a GPU mode, named for one stage, is a choice of the CPU for that stage.
+    chose_cpu = own.backend != "auto" and not BACKENDS[own.backend].gpu
+    if gpu and (settings.device == "auto" or chose_cpu) and on_cpu(settings, stage).backends:
+        return on_cpu(settings, stage)
+    raise UnavailableError(f"{stage}: {wanted.obstacle}")
 
 
-def _obstacle(settings: Settings, stage: StageName, on_gpu: bool) -> str | None:
-    choice = settings.backend_of(stage)
-    backend = "onnxruntime" if choice == "auto" else choice
-    cause = runtimes.obstacle(backend, on_gpu, settings.precision_of(stage))
-    return cause and f"backend {backend} can't run on {'the GPU' if on_gpu else 'the CPU'}: {cause}"
+def prefers_cpu(settings: Settings, stage: StageName) -> bool:
+    """Whether a stage gains nothing from a GPU, and names no backend or precision of its own."""
+    own = settings.stages[stage]
+    return KINDS[stage].stays_on_cpu and own.backend == "auto" and not own.precision
+
+
+def on_cpu(settings: Settings, stage: StageName) -> Placement:
+    return Placement(settings.backend_of(stage), settings.precision_of(stage))
+
+
+def _on_gpu(settings: Settings, stage: StageName, gpu: Gpu) -> Placement:
+    return Placement(settings.backend_of(stage), settings.precision_of(stage), gpu, planned=True)
+
+
+def _beside_the_engine(settings: Settings, stage: StageName) -> Placement:
+    """On the CPU in each worker, in fp32, and on the run's backend if that has a CPU mode."""
+    wanted = Placement(settings.backend_of(stage), "fp32")
+    return wanted if wanted.backends else Placement("auto", "fp32")

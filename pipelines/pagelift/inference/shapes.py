@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from pagelift.config.settings import StageName
 from pagelift.config.values import ShapeRange, show_shape
 from pagelift.core.errors import ConfigError
 
 # A graph's inputs by name; None stands for a free dimension.
 Signature = Mapping[str, tuple[int | None, ...]]
-Bounds = tuple[tuple[int, ...], tuple[int, ...], tuple[int, ...]]
 
 
 @dataclass(frozen=True)
-class Wanted:
+class WantedRange:
     """A range for the image input. One that the user did not choose yields to the graph's fixed sizes."""
 
-    stage: str
+    stage: StageName
     range: ShapeRange
     chosen: bool
 
@@ -38,31 +38,18 @@ class Wanted:
                 shape[axis] = fixed
         return ShapeRange.model_validate(dict(zip(("min", "opt", "max"), shapes, strict=True)))
 
-    def for_every_input(self, signature: Signature) -> dict[str, Bounds]:
-        """Published ranges leave inputs out. The others hold one row per image, so they follow its batch."""
-        image = self.on(signature)
 
-        def bound(dims: tuple[int | None, ...], shape: tuple[int, ...]) -> tuple[int, ...]:
-            if len(dims) == 4:
-                return shape
-            return tuple(fixed or (shape[0] if axis == 0 else 2) for axis, fixed in enumerate(dims))
-
-        return {
-            name: (bound(dims, image.min), bound(dims, image.opt), bound(dims, image.max))
-            for name, dims in signature.items()
-        }
+def input_shapes(signature: Signature, image: tuple[int, ...]) -> dict[str, tuple[int, ...]]:
+    """Every input's shape, given the image's. The others hold a row for each image, such as its size."""
+    return {
+        name: image if len(dims) == 4 else (dims[0] or image[0], *(side or 2 for side in dims[1:]))
+        for name, dims in signature.items()
+    }
 
 
-def allowed_sizes(low: int, best: int, high: int, step: int, few: bool) -> list[int]:
-    """The lengths that one side may take: each multiple of `step`, or for a GPU just a few.
-
-    A GPU runtime plans and allocates anew for every shape it meets, so there the sizes double.
-    """
-    sizes = list(range(-(-low // step) * step, high + 1, step)) or [high]
-    if not few:
-        return sizes
-    targets = (best // 4, best // 2, best, best * 2, high)
-    return sorted({round_up(target, sizes) for target in targets})
+def allowed_sizes(low: int, high: int, step: int) -> list[int]:
+    """The lengths that one side may take: each multiple of `step` from `low` to `high`."""
+    return list(range(-(-low // step) * step, high + 1, step)) or [high]
 
 
 def round_up(length: int, sizes: list[int]) -> int:

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box, union
-from pagelift.pixels.imaging import Array, grey, ink_of
+from pagelift.pixels.imaging import grey, ink_of
 from pagelift.structure.text import mostly_cjk
 
 _CONTRAST = 25

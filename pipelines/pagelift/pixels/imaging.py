@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
 
+from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box
 
-Array: TypeAlias = np.ndarray[Any, Any]
 _IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
@@ -36,6 +35,11 @@ def normalise(image: Array, mean: Sequence[float] | None, deviation: Sequence[fl
         np.multiply(image[:, :, channel], np.float32(1 / 255 / d), out=batch[0, channel])
         batch[0, channel] -= np.float32(m / d)
     return batch
+
+
+def bgr_planes(image: Array) -> Array:
+    """An RGB picture as Paddle's text models take it: blue, green and red, each a plane of its own."""
+    return np.stack(cv2.split(image)[::-1])
 
 
 def grey(image: Array) -> Array:

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box, components, touching, union
-from pagelift.pixels.imaging import Array, erase, grey, paper_colour, window
+from pagelift.pixels.imaging import erase, grey, paper_colour, window
 from pagelift.structure.items import Rules, TextLine, usual_size
 from pagelift.structure.tables.rules import sides, tidy
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
+from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box
-from pagelift.pixels.imaging import Array
 
 _SMALLEST = 30  # points
 _COLOUR = 30  # how far red or blue ink stands out from the other channels

@@ -7,7 +7,8 @@ dpi: 200             # the resolution at which PDF pages are rendered for OCR
 device: auto         # auto, cpu, gpu, or a list such as gpu:0,1
 backend: auto        # for stages that name none: auto, paddle, onnxruntime, openvino or tensorrt
 precision: fp32      # for stages that name none: fp32, fp16 (on a GPU) or bf16 (OpenVINO)
-gpu_memory: null     # a ceiling for each GPU, such as 4GB
+shared_engines: auto # one process runs the models for all workers; auto is true on a GPU, false on the CPU
+gpu_memory: null     # one ceiling for all models on each GPU, such as 4GB
 cudnn_search: heuristic  # how ONNX Runtime picks CUDA convolutions: heuristic, exhaustive or default
 
 models_dir: null     # take models from this folder alone, and download nothing
@@ -42,7 +43,7 @@ stages:
     shape: {min: [1, 3, 32, 32], opt: [8, 3, 48, 640], max: [32, 3, 48, 3200]}
     threshold: 0.3       # lines read with a lower score are taken for specks
     narrow: true         # read plain lines at a smaller size, and doubtful ones again in full
-    batch_pixels: 1000000  # on a GPU, the most pixels in one batch
+    batch_pixels: 1000000  # on a GPU or with shared engines, the most pixels in one batch
   table:
     enabled: true
     always: false        # true runs Paddle's model on ruled and born-digital tables too

@@ -7,9 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box, components, touching, union
 from pagelift.pixels.glyphs import Print, find_print
-from pagelift.pixels.imaging import Array, erase
+from pagelift.pixels.imaging import erase
 from pagelift.pixels.marks import find_pictures, find_rules, visible_rules
 from pagelift.reading.models import PageModels
 from pagelift.reading.scan import MOST_PIXELS

@@ -11,7 +11,8 @@ from contextlib import contextmanager
 from pagelift.config.settings import Settings, StageName
 from pagelift.core.errors import ModelMissingError
 from pagelift.core.page import StageRun
-from pagelift.stages.loader import Loader, Model
+from pagelift.inference.engine import Model
+from pagelift.inference.loader import Loader
 from pagelift.stages.ocr import Ocr
 
 log = logging.getLogger(__name__)
@@ -42,7 +43,7 @@ class PageModels:
             model = self.loader.get(stage)
         with self.timed(stage):
             yield model
-        self.ran[stage] = model.runner.record
+        self.ran[stage] = model.info.record
 
     def ocr(self) -> Ocr:
         with self.timed("load"):

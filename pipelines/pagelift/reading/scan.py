@@ -8,8 +8,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from pagelift.core.arrays import Array
 from pagelift.core.geometry import weighted_median
-from pagelift.pixels.imaging import Array, grey, paper_colour, resize, turn_back
+from pagelift.pixels.imaging import grey, paper_colour, resize, turn_back
 from pagelift.pixels.marks import find_pictures, find_rules
 from pagelift.reading.models import PageModels
 from pagelift.reading.sheet import Sheet, scaling, turning

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box
-from pagelift.pixels.imaging import Array
 from pagelift.sources.canvas import Canvas
 from pagelift.structure.items import Rules, TextLine
 

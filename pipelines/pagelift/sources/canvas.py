@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Protocol
 
+from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box
-from pagelift.pixels.imaging import Array, rescale, window
+from pagelift.pixels.imaging import rescale, window
 
 
 class Canvas(Protocol):

@@ -24,6 +24,11 @@ class Input:
     piped: bool = False  # `path` is a temporary copy
 
     @property
+    def looks_like_image(self) -> bool:
+        """Judged by its name alone, before it is opened."""
+        return not self.problem and Path(self.path).suffix.lower() in SUFFIXES - {".pdf"}
+
+    @property
     def label(self) -> str:
         return self.name if self.piped else printable(self.path)
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
+from pagelift.core.arrays import Array
 from pagelift.core.errors import InputError, LimitError, brief
-from pagelift.pixels.imaging import Array
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP")
 _SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101

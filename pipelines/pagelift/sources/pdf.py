@@ -11,9 +11,9 @@ import numpy as np
 import pymupdf
 from pymupdf import mupdf
 
+from pagelift.core.arrays import Array
 from pagelift.core.errors import InputError, brief
 from pagelift.core.geometry import Box
-from pagelift.pixels.imaging import Array
 from pagelift.sources.find import printable
 
 pymupdf.TOOLS.mupdf_display_errors(False)

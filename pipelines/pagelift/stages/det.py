@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from itertools import product
+
 import cv2
 import numpy as np
 
 from pagelift.config.settings import STRIDE, Detection
-from pagelift.inference.backends.base import Array
-from pagelift.inference.shapes import allowed_sizes, tiles
-from pagelift.pixels.imaging import normalise, resize
-from pagelift.stages.loader import Model
+from pagelift.core.arrays import Array
+from pagelift.inference.engine import EngineInfo, Model
+from pagelift.inference.shapes import Tile, allowed_sizes, tiles
+from pagelift.pixels.imaging import bgr_planes, resize
 
 # Tiles share this many pixels, so that each keeps only what it saw with context.
 _OVERLAP = 96
@@ -34,32 +36,36 @@ def detect(model: Model, settings: Detection, image: Array, scale: float) -> lis
 def text_map(model: Model, image: Array, whole: bool = False) -> Array:
     """Each pixel's probability of being text. Tiles are joined here, so no line is cut at a seam.
 
-    `whole` uses tiles only where the range demands them.
+    `whole` uses tiles only where the engine's shapes demand them.
     """
-    runner, bounds = model.runner, model.runner.range
-    heights, widths = (
-        allowed_sizes(bounds.min[a], bounds.opt[a], bounds.max[a], STRIDE, runner.on_gpu) for a in (2, 3)
-    )
-    columns = tiles(image.shape[1], widths, _OVERLAP)
-    if not runner.on_gpu and not whole:
-        heights = [height for height in heights if height * columns[0].size <= _CPU_TILE] or heights[:1]
-    rows = tiles(image.shape[0], heights, _OVERLAP)
+    rows, columns = _tiling(model.info, image.shape[0], image.shape[1], whole)
     paper = np.median(image[::8, ::8].reshape(-1, 3), axis=0).tolist()
-    norm = model.folder.step("NormalizeImage")
     result = np.zeros(image.shape[:2], np.float32)
-    for row in rows:
-        for column in columns:
-            part = image[row.start : row.start + row.size, column.start : column.start + column.size]
-            if part.min() == part.max():
-                continue
-            below, right = row.size - part.shape[0], column.size - part.shape[1]
-            part = cv2.copyMakeBorder(part, 0, below, 0, right, cv2.BORDER_CONSTANT, value=paper)
-            found = runner([normalise(part[:, :, ::-1], norm.get("mean"), norm.get("std"))])[0][0, 0]
-            ys, xs = row.keep, column.keep
-            result[ys.start : ys.stop, xs.start : xs.stop] = found[
-                ys.start - row.start : ys.stop - row.start, xs.start - column.start : xs.stop - column.start
-            ]
+    for row, column in product(rows, columns):
+        part = image[row.start : row.start + row.size, column.start : column.start + column.size]
+        if part.min() == part.max():
+            continue
+        below, right = row.size - part.shape[0], column.size - part.shape[1]
+        part = cv2.copyMakeBorder(part, 0, below, 0, right, cv2.BORDER_CONSTANT, value=paper)
+        (found,) = model.engine.text_maps([bgr_planes(part)])
+        ys, xs = row.keep, column.keep
+        result[ys.start : ys.stop, xs.start : xs.stop] = found[
+            ys.start - row.start : ys.stop - row.start, xs.start - column.start : xs.stop - column.start
+        ]
     return result
+
+
+def _tiling(info: EngineInfo, height: int, width: int, whole: bool) -> tuple[list[Tile], list[Tile]]:
+    """The rows and the columns of tiles that cover a picture."""
+    if info.shapes:
+        holding = (shape for shape in info.shapes if shape[2] >= height and shape[3] >= width)
+        _, _, down, across = next(holding, info.shapes[-1])
+        return tiles(height, [down], _OVERLAP), tiles(width, [across], _OVERLAP)
+    heights, widths = (allowed_sizes(info.range.min[axis], info.range.max[axis], STRIDE) for axis in (2, 3))
+    columns = tiles(width, widths, _OVERLAP)
+    if not whole:
+        heights = [size for size in heights if size * columns[0].size <= _CPU_TILE] or heights[:1]
+    return tiles(height, heights, _OVERLAP), columns
 
 
 def quads_from_map(probability: Array, threshold: float, box_threshold: float, unclip: float) -> list[Array]:

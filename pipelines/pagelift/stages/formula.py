@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from pagelift.pixels.imaging import Array
+from pagelift.core.arrays import Array
+from pagelift.inference.engine import Model
 from pagelift.stages import paddlex_bridge
-from pagelift.stages.loader import Model
 
 
 def read_formula(model: Model, image: Array) -> str | None:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from pagelift.config.settings import Layout
+from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box
 from pagelift.core.page import BlockType
-from pagelift.pixels.imaging import Array
+from pagelift.inference.engine import Model
 from pagelift.stages import paddlex_bridge
-from pagelift.stages.loader import Model
 from pagelift.structure.items import Region
 
 _LABELS: dict[BlockType, str] = {

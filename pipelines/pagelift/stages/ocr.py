@@ -11,11 +11,12 @@ import cv2
 import numpy as np
 
 from pagelift.config.settings import Stages
+from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box, union, weighted_median
+from pagelift.inference.engine import Model
 from pagelift.pixels.glyphs import Type, find_print, measure_type
-from pagelift.pixels.imaging import Array, grey, rescale, strip_along
+from pagelift.pixels.imaging import grey, rescale, strip_along
 from pagelift.stages.det import detect
-from pagelift.stages.loader import Model
 from pagelift.stages.rec import Reading, line_height, recognise
 from pagelift.structure.items import Style, TextLine, Word
 from pagelift.structure.text import is_cjk, is_right_to_left

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import numpy as np
 
-from pagelift.inference.backends.base import Array
+from pagelift.core.arrays import Array
+from pagelift.inference.engine import Model
 from pagelift.pixels.imaging import normalise, resize
-from pagelift.stages.loader import Model
 
 _MOST_VIEWS = 3
 
 
 def likely_turns(model: Model, image: Array) -> list[int]:
     """Degrees by which the text is turned clockwise, the likeliest first."""
-    side = model.runner.range.opt[2]
+    side = model.info.range.opt[2]
     scale = model.folder.step("ResizeImage").get("resize_short", side) / min(image.shape[:2])
     norm = model.folder.step("NormalizeImage")
     # The model sees a square. One in the middle serves for a page; a long receipt gets a few.
@@ -26,6 +26,6 @@ def likely_turns(model: Model, image: Array) -> list[int]:
         top = round((height - window) * (share if height > width else 0.5))
         left = round((width - window) * (0.5 if height > width else share))
         square = resize(image[top : top + window, left : left + window], side, side)
-        votes.append(model.runner([normalise(square, norm.get("mean"), norm.get("std"))])[0][0])
+        votes.append(model.engine([normalise(square, norm.get("mean"), norm.get("std"))])[0][0])
     labels = model.folder.config["PostProcess"]["Topk"]["label_list"]
     return [int(labels[index]) for index in np.argsort(-np.sum(votes, axis=0))]

@@ -7,9 +7,9 @@ import logging
 import os
 from typing import Any
 
+from pagelift.core.arrays import Array
 from pagelift.core.errors import UnavailableError, brief
-from pagelift.inference.backends.base import Array
-from pagelift.stages.loader import Model
+from pagelift.inference.engine import Model
 
 os.environ["PADDLE_PDX_DISABLE_MODEL_SOURCE_CHECK"] = "True"  # or it probes four hosts
 
@@ -31,7 +31,7 @@ def predictor(model: Model) -> Any:
                 model_name=folder.name,
                 model_dir=folder.path,
                 model_config=copy.deepcopy(folder.config),
-                runner=model.runner,
+                runner=model.engine,
             )
         except Exception as error:
             mend = (

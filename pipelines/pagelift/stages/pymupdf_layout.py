@@ -17,11 +17,13 @@ import yaml
 from pymupdf import mupdf
 
 from pagelift.config.catalog import PYMUPDF
+from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box, components, union
 from pagelift.core.page import BlockType, StageRun
 from pagelift.inference.backends.ort import cpu_session
-from pagelift.inference.graphs import with_small_feature_maps
-from pagelift.pixels.imaging import Array, grey, resize
+from pagelift.inference.graphs.cpu import small_feature_maps
+from pagelift.inference.graphs.editing import edited
+from pagelift.pixels.imaging import grey, resize
 from pagelift.sources.pdf import LAYOUT_FLAGS
 from pagelift.structure.items import Region, Rules, TextLine
 from pagelift.structure.text import is_cjk
@@ -81,9 +83,9 @@ class PymupdfLayout:
 
     @cached_property
     def _by_sight(self) -> tuple[Any, _Network]:
-        return cpu_session(with_small_feature_maps(_FOLDER / "feature_imf1.onnx"), self._threads), _Network(
-            "layout_rf2.4.1+imf1", self._threads
-        )
+        return cpu_session(
+            edited(_FOLDER / "feature_imf1.onnx", [small_feature_maps]), self._threads
+        ), _Network("layout_rf2.4.1+imf1", self._threads)
 
     def regions(self, parts: Sequence[tuple[Sequence[TextLine], Any]], preview: Array) -> list[Region]:
         """`parts` are lines, each lot with the MuPDF text page that holds it."""

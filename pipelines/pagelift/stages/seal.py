@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 
 from pagelift.config.settings import Stages
+from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box
-from pagelift.pixels.imaging import Array
+from pagelift.inference.engine import Model
 from pagelift.sources.canvas import Canvas
 from pagelift.stages import paddlex_bridge
 from pagelift.stages.det import text_map
-from pagelift.stages.loader import Model
 from pagelift.stages.rec import recognise
 from pagelift.structure.items import TextLine, Word
 
@@ -21,7 +21,9 @@ def read_seal(
 ) -> list[TextLine]:
     box = box.grow(0.04 * box.width).clip(canvas.bounds)
     # The detector knows stamps that fill its picture, so one is scaled to the range and never tiled.
-    scale = (min(detector.runner.range.opt[2:]) - 2) / max(box.width, box.height)
+    scale = (min((detector.info.shapes or [detector.info.range.opt])[-1][2:]) - 2) / max(
+        box.width, box.height
+    )
     image = canvas.draw(scale, box)
     post, own = detector.folder.config["PostProcess"], settings.seal
     polygons = paddlex_bridge.polygons(

@@ -8,10 +8,11 @@ from itertools import pairwise, takewhile
 
 import numpy as np
 
+from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box, union
-from pagelift.pixels.imaging import Array, normalise, rescale, turn_back
+from pagelift.inference.engine import Model
+from pagelift.pixels.imaging import normalise, rescale, turn_back
 from pagelift.sources.canvas import Canvas
-from pagelift.stages.loader import Model
 from pagelift.structure.items import GridCell, TextLine
 from pagelift.structure.tables.grid import Grid
 from pagelift.structure.tables.phrases import is_number
@@ -56,13 +57,13 @@ def read_table(model: Model, canvas: Canvas, grid: Grid, turn: int) -> list[Grid
 
 def predict(model: Model, image: Array) -> tuple[list[str], list[Box]]:
     """A table's HTML tokens, and the box of each cell."""
-    folder, side, (height, width) = model.folder, model.runner.range.opt[2], image.shape[:2]
+    folder, side, (height, width) = model.folder, model.info.range.opt[2], image.shape[:2]
     small, norm = rescale(image, side / max(height, width)), folder.step("NormalizeImage")
     batch = np.zeros((1, 3, side, side), np.float32)
     batch[..., : small.shape[0], : small.shape[1]] = normalise(
         small[:, :, ::-1], norm.get("mean"), norm.get("std")
     )
-    corners, scores = model.runner([batch])
+    corners, scores = model.engine([batch])
     names = list(folder.config["PostProcess"]["character_dict"])
     if folder.step("TableLabelEncode").get("merge_no_span_structure"):
         names = [name for name in names if name != "<td>"] + ["<td></td>"] * ("<td></td>" not in names)

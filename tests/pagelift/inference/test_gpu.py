@@ -8,6 +8,7 @@ from unittest.mock import MagicMock
 
 import numpy as np
 import pytest
+from pagelift.inference.runner import Runner
 
 from pagelift.batch.pool import seats
 from pagelift.config.values import ShapeRange
@@ -16,7 +17,6 @@ from pagelift.inference import devices, doctor
 from pagelift.inference.backends import cache, ort, paddle, runtimes
 from pagelift.inference.backends.base import Request
 from pagelift.inference.devices import Gpu
-from pagelift.inference.runner import Runner
 from pagelift.inference.shapes import Wanted
 from tests.helpers import MODELS, SAMPLES, pages_of, run, text_of
 
@@ -164,7 +164,7 @@ def test_out_of_memory_halves_the_batch_before_it_fails_the_page(asked):
 
 def test_workers_take_the_gpus_in_turn():
     first = replace(T4, index=0)
-    assert [(seat.gpu.index, seat.sharers) for seat in seats([first, T4], 3)] == [(0, 2), (1, 1), (0, 2)]
+    assert [(share.gpu.index, share.sharers) for share in seats([first, T4], 3)] == [(0, 2), (1, 1), (0, 2)]
 
 
 @pytest.mark.parametrize(

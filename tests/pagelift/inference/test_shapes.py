@@ -5,15 +5,15 @@ from types import SimpleNamespace
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
+from pagelift.inference.runner import Runner
 
 from pagelift.config.load import default_settings
 from pagelift.config.values import ShapeRange
 from pagelift.inference.backends.base import Request
+from pagelift.inference.engine import Model
 from pagelift.inference.models.folder import ModelFolder
-from pagelift.inference.runner import Runner
 from pagelift.inference.shapes import Wanted
 from pagelift.stages.det import text_map
-from pagelift.stages.loader import Model
 from pagelift.stages.rec import recognise
 from tests.helpers import CASES, MODELS, SAMPLES, parse_here, text_of
 

@@ -8,11 +8,11 @@ from pagelift.config.load import load_settings
 from pagelift.core.geometry import Box
 from pagelift.inference.backends.ort import cpu_session
 from pagelift.inference.graphs import with_free_height, with_small_feature_maps
+from pagelift.inference.loader import Loader
 from pagelift.pixels.imaging import grey, resize, strip_along
 from pagelift.sources.pdf import PdfCanvas, open_pdf
 from pagelift.stages import paddlex_bridge, pymupdf_layout, table
 from pagelift.stages.det import detect
-from pagelift.stages.loader import Loader
 from pagelift.stages.orientation import likely_turns
 from pagelift.stages.rec import recognise
 from tests.helpers import MODELS, SAMPLES

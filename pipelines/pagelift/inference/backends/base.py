@@ -6,35 +6,57 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Protocol, TypeAlias
-
-import numpy as np
+from typing import Literal, Protocol
 
 from pagelift.config.settings import Precision
+from pagelift.config.values import Shape, ShapeRange
+from pagelift.core.arrays import Array
 from pagelift.inference.devices import Gpu
-from pagelift.inference.shapes import Signature, Wanted
+from pagelift.inference.kinds import KINDS, ModelKind
+from pagelift.inference.planning import plan_shapes
+from pagelift.inference.shapes import Signature, WantedRange
 
-Array: TypeAlias = np.ndarray[Any, Any]
 # "loaded" is for runtimes that compile nothing worth keeping.
 CacheState = Literal["built", "reused", "loaded"]
 
 
 @dataclass(frozen=True)
-class Request:
+class Normalisation:
+    """A model's input is each 8-bit value times `scale` plus `shift`, with one of each for a channel."""
+
+    scale: tuple[float, ...] = (1 / 127.5,) * 3
+    shift: tuple[float, ...] = (-1.0,) * 3
+
+
+@dataclass(frozen=True)
+class SessionSpec:
+    """One model's files, and how to run them."""
+
     model: str
     files: tuple[Path, ...]
-    shape: Wanted
+    shape: WantedRange
     cache: Path
     gpu: Gpu | None = None
     precision: Precision = "fp32"
     threads: int = 1
-    gpu_memory: int | None = None
+    planned: bool = False  # it runs at a few fixed shapes, as on a GPU
+    memory: int | None = None  # for planned models: this runtime's ceiling for all of them, in bytes
+    batch_pixels: int = 1_000_000
+    normalisation: Normalisation = Normalisation()
     cudnn_search: str = "heuristic"
     delete_passes: tuple[str, ...] = ()
-    free_height: bool = False  # for an ONNX recogniser on the CPU: see graphs.with_free_height
+    free_height: bool = False  # for an ONNX recogniser on the CPU: see graphs/cpu.py
+
+    @property
+    def kind(self) -> ModelKind:
+        return KINDS[self.shape.stage]
+
+    def shapes_in(self, bounds: ShapeRange) -> tuple[Shape, ...]:
+        """The planned shapes, or none where any size in the range will do."""
+        return plan_shapes(self.kind, bounds, self.memory, self.batch_pixels) if self.planned else ()
 
 
-class Engine(Protocol):
+class Session(Protocol):
     """A loaded graph. `backend`, `device` and `precision` are read back from the runtime."""
 
     backend: str
@@ -43,6 +65,7 @@ class Engine(Protocol):
     state: CacheState
     signature: Signature
     lanes: int  # how many threads should call `run` at once
+    takes_bytes: bool  # the graph normalises 8-bit pixels itself
 
     def run(self, feed: Mapping[str, Array]) -> list[Array]: ...
 

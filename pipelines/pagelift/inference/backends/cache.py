@@ -14,7 +14,7 @@ from typing import TypeVar
 from filelock import FileLock
 
 from pagelift.core.errors import ConfigError, UnavailableError
-from pagelift.inference.backends.base import CacheState, Request, is_out_of_memory
+from pagelift.inference.backends.base import CacheState, SessionSpec, is_out_of_memory
 
 log = logging.getLogger(__name__)
 
@@ -22,19 +22,19 @@ _MANIFEST = "manifest.json"
 _T = TypeVar("_T")
 
 
-def entry_for(request: Request, backend: str, runtime_version: str) -> Path:
+def entry_for(spec: SessionSpec, backend: str, runtime_version: str) -> Path:
     """Named by all that an engine depends on. The runtimes' own keys leave out the weights or the range."""
-    device = [request.gpu.name, request.gpu.driver] if request.gpu else [platform.machine()]
+    device = [spec.gpu.name, spec.gpu.driver] if spec.gpu else [platform.machine()]
     facts = [
-        *map(_digest, request.files),
-        str(request.shape.range),
-        request.precision,
+        *map(_digest, spec.files),
+        str(spec.shape.range),
+        spec.precision,
         runtime_version,
         *device,
     ]
     key = hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:20]
-    name = "".join(char if char.isalnum() or char in "-_" else "_" for char in request.model)
-    return request.cache / "engines" / f"{name}-{backend}-{key}"
+    name = "".join(char if char.isalnum() or char in "-_" else "_" for char in spec.model)
+    return spec.cache / "engines" / f"{name}-{backend}-{key}"
 
 
 def load_or_build(entry: Path, compile_in: Callable[[Path], _T]) -> tuple[_T, CacheState]:

@@ -9,9 +9,11 @@ from typing import Any
 
 import openvino
 
+from pagelift.core.arrays import Array
 from pagelift.inference.backends import cache
-from pagelift.inference.backends.base import Array, Request
-from pagelift.inference.graphs import with_free_height
+from pagelift.inference.backends.base import SessionSpec
+from pagelift.inference.graphs.cpu import free_height
+from pagelift.inference.graphs.editing import edited
 from pagelift.inference.shapes import Signature
 
 _TYPES = {"fp32": "f32", "fp16": "f16", "bf16": "bf16"}
@@ -19,33 +21,34 @@ _TYPES = {"fp32": "f32", "fp16": "f16", "bf16": "bf16"}
 _KERNELS_KEPT = 256
 
 
-class OpenVinoEngine:
+class OpenVinoSession:
     backend = "openvino"
     lanes = 1
+    takes_bytes = False
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, spec: SessionSpec) -> None:
         core = openvino.Core()
-        if request.precision.upper() not in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
-            raise RuntimeError(f"this CPU has no {request.precision}; use --precision fp32")
+        if spec.precision.upper() not in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
+            raise RuntimeError(f"this CPU has no {spec.precision}; use --precision fp32")
         config = {
-            "INFERENCE_PRECISION_HINT": _TYPES[request.precision],  # unasked, it takes bf16 where it can
-            "INFERENCE_NUM_THREADS": request.threads,
+            "INFERENCE_PRECISION_HINT": _TYPES[spec.precision],  # unasked, it takes bf16 where it can
+            "INFERENCE_NUM_THREADS": spec.threads,
             "NUM_STREAMS": 1,
             "ENABLE_CPU_PINNING": False,  # or every worker is pinned to the first core
             "CPU_RUNTIME_CACHE_CAPACITY": str(_KERNELS_KEPT),
         }
-        file = request.files[0]
-        model = core.read_model(with_free_height(file) if request.free_height else os.fspath(file))
+        file = spec.files[0]
+        model = core.read_model(edited(file, [free_height]) if spec.free_height else os.fspath(file))
         self.signature: Signature = {
             port.any_name: tuple(side.get_length() if side.is_static else None for side in port.partial_shape)
             for port in model.inputs
         }
-        request.shape.on(self.signature)  # refuse a wrong range before the build
+        spec.shape.on(self.signature)  # refuse a wrong range before the build
 
         def compile_in(folder: Path) -> Any:
             return core.compile_model(model, "CPU", {**config, "CACHE_DIR": os.fspath(folder)})
 
-        entry = cache.entry_for(request, "openvino", openvino.__version__)
+        entry = cache.entry_for(spec, "openvino", openvino.__version__)
         compiled, self.state = cache.load_or_build(entry, compile_in)
         if not compiled.get_property("LOADED_FROM_CACHE"):
             self.state = "built"

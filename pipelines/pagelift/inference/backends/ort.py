@@ -1,68 +1,122 @@
-"""ONNX Runtime: the CPU, CUDA and TensorRT providers."""
+"""ONNX Runtime, on the CPU and on CUDA."""
 
 from __future__ import annotations
 
-import contextlib
-import os
 from collections.abc import Mapping
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import onnxruntime
+from onnxruntime import InferenceSession
 
-from pagelift.config.values import show_shape
-from pagelift.inference.backends import cache, runtimes
-from pagelift.inference.backends.base import Array, CacheState, Request
-from pagelift.inference.graphs import with_free_height
+from pagelift.core.arrays import Array
+from pagelift.core.errors import brief
+from pagelift.inference.backends.base import CacheState, SessionSpec
+from pagelift.inference.backends.installed import ORT_GPU_FIX, TENSORRT_FIX
+from pagelift.inference.graphs import cpu, gpu
+from pagelift.inference.graphs.editing import Edit, edited
 from pagelift.inference.shapes import Signature
 
-_CPU, _CUDA, _TENSORRT = "CPUExecutionProvider", "CUDAExecutionProvider", "TensorrtExecutionProvider"
+CPU, CUDA, TENSORRT = "CPUExecutionProvider", "CUDAExecutionProvider", "TensorrtExecutionProvider"
+Providers = list[tuple[str, dict[str, object]]]
 _ERRORS_ONLY = 3
+_GROW_AS_REQUESTED = 1  # an arena's strategy; the other doubles it each time
 
 
-def cpu_session(graph: Path | bytes, threads: int) -> Any:
-    return _session(graph, threads, [(_CPU, {})])
-
-
-class OrtEngine:
+class OrtSession:
+    backend = "onnxruntime"
     state: CacheState = "loaded"
     lanes = 1
 
-    def __init__(self, request: Request, tensorrt: bool = False) -> None:
-        file = request.files[0]
-        if request.gpu is None:
-            # A line is too small to keep several threads busy, so each thread takes lines of its own.
-            self.lanes = request.threads if request.shape.stage == "rec" else 1
-            graph = with_free_height(file) if request.free_height else file
-            self._session = cpu_session(graph, request.threads // self.lanes)
-        elif tensorrt:
-            with contextlib.suppress(ImportError):  # the wheel's libraries are found once it is imported
-                import tensorrt as _  # noqa: F401
-            versions = f"{onnxruntime.__version__} {runtimes.tensorrt_version()}"
-            entry = cache.entry_for(request, "tensorrt", versions)
-            self._session, self.state = cache.load_or_build(
-                entry, lambda folder: _build_tensorrt(request, folder)
-            )
+    def __init__(self, spec: SessionSpec) -> None:
+        edits = [*_arithmetic_edits(spec), *interface_edits(spec)]
+        graph = edited(spec.files[0], edits) if edits else spec.files[0]
+        if spec.gpu:
+            self._session = gpu_session(graph, spec, [])
+        elif spec.planned:
+            _share_arena(CPU, 0, spec.memory)
+            self._session = _session(graph, spec.threads, [(CPU, {})], shared_arena=True)
         else:
-            self._session = _gpu_session(request, [(_CUDA, _cuda_options(request))])
-        provider = self._session.get_providers()[0]
-        options = self._session.get_provider_options().get(provider, {})
-        self.backend = "tensorrt" if provider == _TENSORRT else "onnxruntime"
-        self.device = "cpu" if provider == _CPU else f"gpu:{options['device_id']}"
-        self.precision = "fp16" if str(options.get("trt_fp16_enable")).lower() in ("1", "true") else "fp32"
-        self.signature = _signature(self._session)
-        self._run_options = onnxruntime.RunOptions()
-        if request.gpu and request.gpu_memory:
-            # The limit holds for each session's arena. Sessions run one at a time, so if each gives
-            # its memory back after a run, it holds for all of them.
-            self._run_options.add_run_config_entry("memory.enable_memory_arena_shrinkage", self.device)
+            # A line is too small to keep several threads busy, so each thread takes lines of its own.
+            self.lanes = spec.threads if spec.kind.answer == "frames" else 1
+            self._session = cpu_session(graph, spec.threads // self.lanes)
+        self.device = device_of(self._session)
+        self.precision = "fp16" if gpu.half_precision in edits else "fp32"
+        self.signature = signature_of(self._session)
+        self.takes_bytes = takes_bytes(self._session)
 
     def run(self, feed: Mapping[str, Array]) -> list[Array]:
-        return list(self._session.run(None, feed, self._run_options))
+        return list(self._session.run(None, feed))
 
 
-def _session(graph: Path | bytes, threads: int, providers: list[tuple[str, dict[str, Any]]]) -> Any:
+def _arithmetic_edits(spec: SessionSpec) -> list[Edit]:
+    edits: list[Edit] = []
+    if spec.free_height:
+        edits.append(cpu.free_height)
+    if spec.planned:
+        edits.append(gpu.regroup_depthwise)
+    if spec.precision == "fp16":
+        edits.append(gpu.half_precision)
+    return edits
+
+
+def interface_edits(spec: SessionSpec) -> list[Edit]:
+    """The edits that change what goes into a graph and what comes out."""
+    kind = spec.kind
+    if kind.outputs:
+        return [partial(gpu.keep_outputs, count=kind.outputs)]
+    if not spec.planned or kind.answer == "tensors":
+        return []
+    return [
+        partial(gpu.take_bytes, scale=spec.normalisation.scale, shift=spec.normalisation.shift),
+        gpu.give_map_as_bytes if kind.answer == "map" else gpu.give_best_class,
+    ]
+
+
+def cpu_session(graph: Path | bytes, threads: int) -> InferenceSession:
+    return _session(graph, threads, [(CPU, {})])
+
+
+def gpu_session(graph: Path | bytes, spec: SessionSpec, before_cuda: Providers) -> InferenceSession:
+    assert spec.gpu
+    cuda: dict[str, object] = {
+        "device_id": spec.gpu.index,
+        "arena_extend_strategy": "kSameAsRequested",
+        "cudnn_conv_algo_search": spec.cudnn_search.upper(),
+        "cudnn_conv_use_max_workspace": "0",
+    }
+    providers = [*before_cuda, (CUDA, cuda)]
+    wanted = providers[0][0]
+    if wanted not in onnxruntime.get_available_providers():
+        raise RuntimeError(f"this onnxruntime has no {wanted}; run: {ORT_GPU_FIX}")
+    _load_cuda_libraries()
+    _share_arena(CUDA, spec.gpu.index, spec.memory)
+    session = _session(graph, 1, providers, shared_arena=True)
+    if session.get_providers()[0] != wanted:  # it only logs a provider that fails to start
+        fix = TENSORRT_FIX if wanted == TENSORRT else ORT_GPU_FIX
+        raise RuntimeError(f"{wanted} did not start, most likely for a missing library; run: {fix}")
+    return session
+
+
+def signature_of(session: InferenceSession) -> Signature:
+    return {
+        node.name: tuple(side if isinstance(side, int) and side > 0 else None for side in node.shape)
+        for node in session.get_inputs()
+    }
+
+
+def takes_bytes(session: InferenceSession) -> bool:
+    return bool(session.get_inputs()[0].type == "tensor(uint8)")
+
+
+def device_of(session: InferenceSession) -> str:
+    provider = session.get_providers()[0]
+    return "cpu" if provider == CPU else f"gpu:{session.get_provider_options()[provider]['device_id']}"
+
+
+def _session(
+    graph: Path | bytes, threads: int, providers: Providers, shared_arena: bool = False
+) -> InferenceSession:
     onnxruntime.set_default_logger_severity(_ERRORS_ONLY)
     options = onnxruntime.SessionOptions()
     options.log_severity_level = _ERRORS_ONLY
@@ -72,58 +126,30 @@ def _session(graph: Path | bytes, threads: int, providers: list[tuple[str, dict[
     options.enable_mem_pattern = False
     options.enable_cpu_mem_arena = False
     options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.add_session_config_entry("session.use_env_allocators", str(int(shared_arena)))
     return onnxruntime.InferenceSession(graph, options, providers=providers, enable_fallback=False)
 
 
-def _signature(session: Any) -> Signature:
-    return {
-        node.name: tuple(side if isinstance(side, int) and side > 0 else None for side in node.shape)
-        for node in session.get_inputs()
-    }
-
-
-def _gpu_session(request: Request, providers: list[tuple[str, dict[str, Any]]]) -> Any:
-    wanted = providers[0][0]
-    if wanted not in onnxruntime.get_available_providers():
-        raise RuntimeError(f"this onnxruntime has no {wanted}; run: {runtimes.ORT_GPU_MEND}")
+@cache
+def _load_cuda_libraries() -> None:
+    """Those that came as wheels are on no search path."""
     onnxruntime.preload_dlls()
-    session = _session(request.files[0], request.threads, providers)
-    if session.get_providers()[0] != wanted:  # it only logs a provider that fails to start
-        mend = "pip install 'tensorrt-cu13<11'" if wanted == _TENSORRT else runtimes.ORT_GPU_MEND
-        raise RuntimeError(f"{wanted} did not start, most likely for a missing library; run: {mend}")
-    return session
 
 
-def _cuda_options(request: Request) -> dict[str, Any]:
-    assert request.gpu
-    options: dict[str, Any] = {
-        "device_id": request.gpu.index,
-        "arena_extend_strategy": "kSameAsRequested",
-        "cudnn_conv_algo_search": request.cudnn_search.upper(),
-        "cudnn_conv_use_max_workspace": "0",
-    }
-    return options | ({"gpu_mem_limit": request.gpu_memory} if request.gpu_memory else {})
-
-
-def _build_tensorrt(request: Request, folder: Path) -> Any:
-    assert request.gpu
-    signature = _signature(cpu_session(request.files[0], threads=1))
-    bounds = request.shape.for_every_input(signature)
-    options: dict[str, Any] = {
-        "device_id": request.gpu.index,
-        "trt_fp16_enable": request.precision == "fp16",
-        "trt_engine_cache_enable": True,
-        "trt_engine_cache_path": os.fspath(folder),
-    }
-    if request.gpu_memory:
-        options["trt_max_workspace_size"] = request.gpu_memory // 2
-        options["trt_context_memory_sharing_enable"] = True
-    # All three profiles must name every dynamic input, or they are dropped with only a log line.
-    if dynamic := [name for name, dims in signature.items() if None in dims]:
-        for index, which in enumerate(("min", "opt", "max")):
-            shapes = (f"{name}:{show_shape(bounds[name][index])}" for name in dynamic)
-            options[f"trt_profile_{which}_shapes"] = ",".join(shapes)
-    session = _gpu_session(request, [(_TENSORRT, options), (_CUDA, _cuda_options(request))])
-    # Parts of a graph may be built only at the first run, and they belong in the cache too.
-    session.run(None, {name: np.ones(shapes[1], np.float32) for name, shapes in bounds.items()})
-    return session
+@cache
+def _share_arena(provider: str, device: int, ceiling: int | None) -> None:
+    """Create the one pool that all planned sessions take memory from, so that one ceiling holds for all."""
+    memory = onnxruntime.OrtMemoryInfo(
+        "Cuda" if provider == CUDA else "Cpu",
+        onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR,
+        device,
+        onnxruntime.OrtMemType.DEFAULT,
+    )
+    limits = {"arena_extend_strategy": _GROW_AS_REQUESTED} | ({"max_mem": ceiling} if ceiling else {})
+    options = {"device_id": str(device)} if provider == CUDA else {}
+    try:
+        onnxruntime.create_and_register_allocator_v2(
+            provider, memory, options, onnxruntime.OrtArenaCfg(limits)
+        )
+    except Exception as error:  # this is the first call into CUDA
+        raise RuntimeError(f"{provider} did not start ({brief(error, 150)}); run: {ORT_GPU_FIX}") from error

@@ -15,9 +15,11 @@ from typing import Any
 import numpy as np
 
 from pagelift.config.catalog import dislikes_onednn
+from pagelift.core.arrays import Array
 from pagelift.core.errors import brief
-from pagelift.inference.backends import cache, runtimes
-from pagelift.inference.backends.base import Array, CacheState, Request, is_out_of_memory
+from pagelift.inference.backends import cache
+from pagelift.inference.backends.base import CacheState, SessionSpec, is_out_of_memory
+from pagelift.inference.backends.installed import PADDLE_GPU_FIX
 from pagelift.inference.shapes import Signature
 
 log = logging.getLogger(__name__)
@@ -25,6 +27,8 @@ log = logging.getLogger(__name__)
 # oneDNN keeps kernels and buffers for each shape seen, without end unless it has a capacity.
 _SHAPES_KEPT = 4
 _FIRST_POOL_MB = 100
+# Passes that PaddleX too leaves out on a GPU.
+_BROKEN_ON_GPU = {"PP-DocLayoutV3": ("matmul_add_act_fuse_pass",)}
 
 
 @dataclass(frozen=True)
@@ -45,23 +49,24 @@ class Mode:
         return (replace(self, passes=False), "its optimisation passes") if self.passes else None
 
 
-class PaddleEngine:
+class PaddleSession:
     backend = "paddle"
     lanes = 1
+    takes_bytes = False
     state: CacheState = "loaded"
 
-    def __init__(self, request: Request) -> None:
-        self._request = request
-        self._paddle = _import_paddle(request)
-        if request.gpu and request.gpu.index >= self._paddle.device.cuda.device_count():
-            raise RuntimeError(f"this build of Paddle sees no GPU; run: {runtimes.PADDLE_GPU_MEND}")
-        self._memo = cache.entry_for(request, "paddle", self._paddle.__version__).with_suffix(".json")
+    def __init__(self, spec: SessionSpec) -> None:
+        self._spec = spec
+        self._paddle = _import_paddle(spec)
+        if spec.gpu and spec.gpu.index >= self._paddle.device.cuda.device_count():
+            raise RuntimeError(f"this build of Paddle sees no GPU; run: {PADDLE_GPU_FIX}")
+        self._memo = cache.entry_for(spec, "paddle", self._paddle.__version__).with_suffix(".json")
         self._mode = self._remembered()
         self._predictor: Any = None
         self._attempt(None)
         self.signature: Signature = {
             name: tuple(side if side > 0 else None for side in shape)
-            for name, shape in _inputs(self._paddle, request.files[0]).items()
+            for name, shape in _inputs(self._paddle, spec.files[0]).items()
         }
 
     def run(self, feed: Mapping[str, Array]) -> list[Array]:
@@ -87,26 +92,24 @@ class PaddleEngine:
                 dropped.append(step[1])
         if first_error:
             cause = brief(first_error, 120)
-            log.warning(
-                "Paddle runs %s without %s, after: %s", self._request.model, ", ".join(dropped), cause
-            )
+            log.warning("Paddle runs %s without %s, after: %s", self._spec.model, ", ".join(dropped), cause)
             self._remember(mode)
         return outputs
 
     def _create(self, mode: Mode) -> Any:
-        request, inference = self._request, self._paddle.inference
-        config = inference.Config(*map(os.fspath, request.files))
+        spec, inference = self._spec, self._paddle.inference
+        config = inference.Config(*map(os.fspath, spec.files))
         config.disable_glog_info()
-        if request.gpu:
+        if spec.gpu:
             kind = (
-                inference.PrecisionType.Half
-                if request.precision == "fp16"
-                else inference.PrecisionType.Float32
+                inference.PrecisionType.Half if spec.precision == "fp16" else inference.PrecisionType.Float32
             )
-            config.enable_use_gpu(_FIRST_POOL_MB, request.gpu.index, kind)
+            config.enable_use_gpu(_FIRST_POOL_MB, spec.gpu.index, kind)
+            if spec.precision == "fp16":  # inputs and outputs stay in fp32
+                config.exp_disable_mixed_precision_ops({"feed", "fetch"})
         else:
             config.disable_gpu()
-            config.set_cpu_math_library_num_threads(request.threads)
+            config.set_cpu_math_library_num_threads(spec.threads)
         if mode.onednn:
             config.enable_mkldnn()
             config.set_mkldnn_cache_capacity(_SHAPES_KEPT)
@@ -115,10 +118,11 @@ class PaddleEngine:
         config.enable_new_ir(True)
         config.enable_new_executor()
         config.switch_ir_optim(mode.passes)
-        for name in (*request.delete_passes, *mode.deleted):
+        broken = _BROKEN_ON_GPU.get(spec.model, ()) if spec.gpu else ()
+        for name in (*spec.delete_passes, *broken, *mode.deleted):
             config.delete_pass(name)
         self.device = f"gpu:{config.gpu_device_id()}" if config.use_gpu() else "cpu"
-        self.precision: str = request.precision if config.use_gpu() else "fp32"
+        self.precision: str = spec.precision if config.use_gpu() else "fp32"
         if self.precision == "fp16" and not mode.passes:
             raise RuntimeError("fp16 needs Paddle's optimisation passes")
         return inference.create_predictor(config)
@@ -130,14 +134,15 @@ class PaddleEngine:
             handle.reshape(array.shape)
             handle.copy_from_cpu(np.ascontiguousarray(array))
         predictor.run()
-        return [predictor.get_output_handle(name).copy_to_cpu() for name in predictor.get_output_names()]
+        needed = predictor.get_output_names()[: self._spec.kind.outputs]
+        return [predictor.get_output_handle(name).copy_to_cpu() for name in needed]
 
     def _remembered(self) -> Mode:
         try:
             saved = json.loads(self._memo.read_bytes())
             return Mode(saved["onednn"], saved["passes"], tuple(saved["deleted"]))
         except (OSError, ValueError, KeyError, TypeError):
-            return Mode(onednn=self._request.gpu is None and not dislikes_onednn(self._request.model))
+            return Mode(onednn=self._spec.gpu is None and not dislikes_onednn(self._spec.model))
 
     def _remember(self, mode: Mode) -> None:
         self._mode = mode
@@ -162,11 +167,11 @@ def _inputs(paddle: Any, graph: Path) -> dict[str, list[int]]:
     }
 
 
-def _import_paddle(request: Request) -> Any:
+def _import_paddle(spec: SessionSpec) -> Any:
     # Paddle reads its allocator's flags from the environment, once.
     os.environ["FLAGS_allocator_strategy"] = "auto_growth"  # noqa: SIM112
-    if request.gpu and request.gpu_memory:
-        os.environ["FLAGS_gpu_memory_limit_mb"] = str(max(1, request.gpu_memory >> 20))  # noqa: SIM112
+    if spec.gpu and spec.memory:
+        os.environ["FLAGS_gpu_memory_limit_mb"] = str(max(1, spec.memory >> 20))  # noqa: SIM112
     import paddle
     import paddle.inference
 

@@ -12,9 +12,9 @@ import yaml
 from pagelift.core.errors import UnavailableError, brief
 
 # "pir" is Paddle 3's format, "pdmodel" Paddle 2's.
-Format = Literal["onnx", "pir", "pdmodel"]
+WeightsFormat = Literal["onnx", "pir", "pdmodel"]
 CONFIG_FILE = "inference.yml"
-FILES: dict[Format, tuple[str, ...]] = {
+FILES: dict[WeightsFormat, tuple[str, ...]] = {
     "onnx": ("inference.onnx",),
     "pir": ("inference.json", "inference.pdiparams"),
     "pdmodel": ("inference.pdmodel", "inference.pdiparams"),
@@ -26,13 +26,13 @@ class ModelFolder:
     path: Path
 
     @property
-    def formats(self) -> list[Format]:
+    def formats(self) -> list[WeightsFormat]:
         """Empty unless this is a complete model folder."""
         if not (self.path / CONFIG_FILE).is_file():
             return []
         return [kind for kind in FILES if all(file.is_file() for file in self.files(kind))]
 
-    def files(self, kind: Format) -> tuple[Path, ...]:
+    def files(self, kind: WeightsFormat) -> tuple[Path, ...]:
         return tuple(self.path / name for name in FILES[kind])
 
     @cached_property
@@ -51,6 +51,11 @@ class ModelFolder:
         return str(
             (self.config.get("Global") or {}).get("model_name") or self.path.name.removesuffix("_onnx")
         )
+
+    @cached_property
+    def alphabet(self) -> list[str]:
+        """A recogniser's character for each class. Class 0 is the blank between characters."""
+        return ["", *map(str, self.config["PostProcess"]["character_dict"]), " "]
 
     def step(self, name: str) -> dict[str, Any]:
         """The arguments of one pre-processing step, or {} if the model has no such step."""

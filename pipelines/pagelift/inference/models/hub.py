@@ -16,7 +16,7 @@ from filelock import FileLock
 from huggingface_hub.utils.tqdm import tqdm
 
 from pagelift.core.errors import brief
-from pagelift.inference.models.folder import CONFIG_FILE, FILES, Format, ModelFolder
+from pagelift.inference.models.folder import CONFIG_FILE, FILES, ModelFolder, WeightsFormat
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ class DownloadError(Exception):
     pass
 
 
-def download(name: str, kind: Format, root: Path) -> ModelFolder:
+def download(name: str, kind: WeightsFormat, root: Path) -> ModelFolder:
     """The folder appears whole or not at all, and one process at a time fills it."""
     repository = f"{name}_onnx" if kind == "onnx" else name
     folder, staging = ModelFolder(root / repository), root / f".{repository}.partial"

@@ -11,7 +11,11 @@ from pathlib import Path
 from pagelift.config import catalog
 from pagelift.config.settings import Settings, StageName
 from pagelift.core.errors import ModelMissingError, UnavailableError
-from pagelift.inference.models.folder import CONFIG_FILE, Format, ModelFolder
+from pagelift.inference.models.folder import CONFIG_FILE, ModelFolder, WeightsFormat
+
+
+def _on_the_hub(name: str) -> tuple[WeightsFormat, ...]:
+    return ("onnx", "pir") if catalog.has_onnx_repository(name) else ("pir",)
 
 
 class ModelStore:
@@ -46,12 +50,22 @@ class ModelStore:
     def at_hand(self, stage: StageName) -> list[ModelFolder]:
         return [folder for name in self.wanted(stage) for folder in self.folders(name)]
 
+    def likely_formats(self, stage: StageName) -> set[WeightsFormat]:
+        """The formats of the stage's model: those on this machine, or else those that a download could bring."""
+        if folders := self.at_hand(stage):
+            return {kind for folder in folders if folder.name == folders[0].name for kind in folder.formats}
+        return set() if self._settings.models_dir else set(_on_the_hub(self.wanted(stage)[0]))
+
     def everything(self) -> list[ModelFolder]:
         folders = (ModelFolder(path) for root in self.roots for path in sorted(root.glob("[!.]*")))
         return [folder for folder in folders if folder.formats]
 
     def get(
-        self, stage: StageName, formats: Sequence[Format], download: bool = True, name: str | None = None
+        self,
+        stage: StageName,
+        formats: Sequence[WeightsFormat],
+        download: bool = True,
+        name: str | None = None,
     ) -> list[ModelFolder]:
         """Folders with the stage's best model, or the one named, in one of `formats`; downloaded if need be."""
         names = (name,) if name else self.wanted(stage)
@@ -69,7 +83,7 @@ class ModelStore:
             raise self._missing(names[0], "it has not been downloaded")
         return [self.fetch(names[0], formats)]
 
-    def fetch(self, name: str, formats: Sequence[Format]) -> ModelFolder:
+    def fetch(self, name: str, formats: Sequence[WeightsFormat]) -> ModelFolder:
         """Download a model in the first of `formats` that the hub has."""
         if Path(name).is_absolute():
             cause = f"it lacks {CONFIG_FILE} or the weights" if Path(name).is_dir() else "no such folder"
@@ -82,8 +96,7 @@ class ModelStore:
             raise self._missing(name, "it is not in the cache, and --offline forbids downloads")
         if not re.fullmatch(r"\w[\w.-]*", name):
             raise self._missing(name, "that is neither a model's name nor a folder")
-        offered = ("onnx", "pir") if catalog.has_onnx_repository(name) else ("pir",)
-        kind = next((kind for kind in formats if kind in offered), None)
+        kind = next((kind for kind in formats if kind in _on_the_hub(name)), None)
         if kind is None:
             raise self._missing(
                 name, "the hub has it only in Paddle's format, which needs the `paddle` extra"

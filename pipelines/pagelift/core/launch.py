@@ -1,11 +1,13 @@
-"""Start worker processes. This imports next to nothing, so that a command can call it first of all."""
+"""Start child processes. This imports next to nothing, so that a command can call it first of all."""
 
 from __future__ import annotations
 
 import os
 import subprocess
 import sys
+from collections.abc import Sequence
 
+_WORKER = "pagelift.batch.worker"
 _ENVIRONMENT = {
     "ORT_DISABLE_TELEMETRY": "1",
     "OPENVINO_TELEMETRY_OPTOUT": "1",
@@ -18,20 +20,26 @@ _ENVIRONMENT = {
     "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
     "MALLOC_ARENA_MAX": "1",
 }
-_ahead: dict[bool, subprocess.Popen[bytes]] = {}
+_started_ahead: dict[bool, subprocess.Popen[bytes]] = {}
 
 
-def launch_ahead(verbose: bool) -> None:
-    """Let the first worker import its libraries while this process imports its own."""
-    _ahead[verbose] = launch(verbose)
-
-
-def launch(verbose: bool) -> subprocess.Popen[bytes]:
-    return _ahead.pop(verbose, None) or subprocess.Popen(
+def launch(module: str, verbose: bool, pass_fds: Sequence[int] = ()) -> subprocess.Popen[bytes]:
+    """Run one of our modules, with pipes to its standard input and output."""
+    return subprocess.Popen(
         # -P keeps the working folder, where documents lie, off the import path.
-        [sys.executable, "-P", "-m", "pagelift.batch.worker"],
+        [sys.executable, "-P", "-m", module],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=None if verbose else subprocess.DEVNULL,
         env={**os.environ, **_ENVIRONMENT},
+        pass_fds=pass_fds,
     )
+
+
+def launch_worker_ahead(verbose: bool) -> None:
+    """Let the first worker import its libraries while this process imports its own."""
+    _started_ahead[verbose] = launch(_WORKER, verbose)
+
+
+def launch_worker(verbose: bool) -> subprocess.Popen[bytes]:
+    return _started_ahead.pop(verbose, None) or launch(_WORKER, verbose)

@@ -1,0 +1,109 @@
+"""What page workers and engine processes have in common: their pipe to the parent, and how they end."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import logging
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+_PR_SET_PDEATHSIG = 1
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A child's log record."""
+
+    level: int
+    text: str
+    progress: tuple[int, int | None] | None = None
+
+    def log(self) -> None:
+        logging.getLogger("pagelift").log(self.level, "%s", self.text, extra={"progress": self.progress})
+
+
+@dataclass(frozen=True)
+class Clock:
+    """Pauses or resumes the time limit that the parent keeps on a child."""
+
+    running: bool
+
+
+class Parent:
+    """A child's end of the pipe. Create it first of all, before any native library can print."""
+
+    def __init__(self) -> None:
+        self._incoming, self._outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C does
+        if sys.platform == "linux":  # die with the parent, even while stuck in native code
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        self._lock = threading.Lock()
+        self._pauses = 0
+
+    def receive(self) -> object:
+        try:
+            return pickle.load(self._incoming)
+        except EOFError:
+            os._exit(0)
+
+    def send(self, message: object) -> None:
+        try:
+            with self._lock:
+                self._outgoing.write(pickle.dumps(message))
+                self._outgoing.flush()
+        except BrokenPipeError:
+            os._exit(0)
+
+    @contextlib.contextmanager
+    def clock_paused(self) -> Iterator[None]:
+        """Wrap work that the time limit must not count, such as a download. It may be nested."""
+        self._pauses += 1
+        self.send(Clock(running=False))
+        try:
+            yield
+        finally:
+            self._pauses -= 1
+            self.send(Clock(running=not self._pauses))
+
+    def forward_log(self, verbose: bool) -> None:
+        send = self.send
+
+        class Forward(logging.Handler):
+            def emit(self, record: logging.LogRecord) -> None:
+                send(Notice(record.levelno, self.format(record), getattr(record, "progress", None)))
+
+        log = logging.getLogger("pagelift")
+        log.addHandler(Forward())
+        log.setLevel(logging.DEBUG if verbose else logging.INFO)
+        log.propagate = False
+        if not verbose:
+            warnings.simplefilter("ignore")
+
+
+def stop(process: subprocess.Popen[bytes], grace: float = 0) -> int:
+    """Kill a child that has not ended after `grace` seconds, and return its exit status."""
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        process.wait(grace)
+    process.kill()
+    with contextlib.suppress(OSError), process:  # closes the pipes
+        pass
+    return process.wait()
+
+
+def how_it_died(status: int | None) -> str:
+    """Words to follow a process's name in a message."""
+    if status is None or status >= 0:
+        return f"crashed with exit status {status}"
+    if -status == getattr(signal, "SIGKILL", None):
+        return "was killed (SIGKILL), perhaps for lack of memory"
+    return f"crashed ({signal.strsignal(-status)})"

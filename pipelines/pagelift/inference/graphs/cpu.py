@@ -1,0 +1,53 @@
+"""Edits that save work on the CPU."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pagelift.inference.graphs.editing import FLOAT, constants, make_node, opset, set_outputs, values_of
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
+
+
+def can_take_lower_lines(model: str) -> bool:
+    """Only the family of recognisers on which `free_height` was measured."""
+    return model.startswith("PP-OCRv6_")
+
+
+def free_height(model: ModelProto) -> None:
+    """Let a recogniser take lines of any height.
+
+    PP-OCR's recognisers are trained on lines 32, 48 and 64 pixels high, and average over whatever
+    rows remain. The export fixes that pooling to the rows of one height, and this sets it free again.
+    """
+    graph = model.graph
+    pools = [(at, node) for at, node in enumerate(graph.node) if node.op_type == "AveragePool"]
+    windows = [a.ints for _, node in pools for a in node.attribute if a.name in ("kernel_shape", "strides")]
+    axes_are_attributes = opset(model) < 18
+    if [list(window) for window in windows] == [[3, 2]] * 2 and axes_are_attributes:
+        at, pool = pools[0]
+        mean = make_node("ReduceMean", pool.input[:1], "mean_of_rows", axes=[2])
+        pool.input[0], windows[0][0], windows[1][0] = mean.output[0], 1, 1
+        graph.node.insert(at, mean)
+        graph.input[0].type.tensor_type.shape.dim[2].dim_param = "height"
+        del graph.value_info[:]
+
+
+def small_feature_maps(model: ModelProto) -> None:
+    """Make PyMuPDF's picture network give its logits, and then its feature maps before they are enlarged.
+
+    Enlarging whole maps and a PRelu that ONNX Runtime can't fuse took over half of its time.
+    """
+    graph, weights = model.graph, constants(model.graph)
+    for node in graph.node:
+        if node.op_type == "PRelu":  # each has one slope for all channels
+            slope = values_of(weights[node.input.pop()]).item()
+            node.op_type = "LeakyRelu"
+            node.attribute.add(name="alpha", type="FLOAT", f=slope)
+    makers = {node.output[0]: node for node in graph.node}
+    joined = makers["combined"]
+    resizes = [makers[name] for name in joined.input]
+    set_outputs(graph, dict.fromkeys([graph.output[1].name, *(node.input[0] for node in resizes)], FLOAT))
+    for node in (joined, *resizes):
+        graph.node.remove(node)

@@ -1,0 +1,84 @@
+"""Give a worker each stage's model when a page first needs it: its own, or the engine process's."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from contextlib import nullcontext
+
+from pagelift.config.settings import Settings, StageName
+from pagelift.core.errors import ModelMissingError, UnavailableError
+from pagelift.inference.backends.table import BACKENDS
+from pagelift.inference.engine import Model
+from pagelift.inference.models.store import ModelStore
+from pagelift.inference.opening import Opener
+from pagelift.inference.placement import Placement, Share, on_cpu, place, prefers_cpu
+from pagelift.inference.shared.client import EngineClient, Pause
+
+log = logging.getLogger(__name__)
+
+# Raises UnavailableError if a model that has just been loaded is not to be trusted.
+Check = Callable[[StageName, Model], None]
+
+
+class Loader:
+    """`clock_paused` wraps what a page's time limit must not count: loading, and waiting for the engine process."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        share: Share | None = None,
+        threads: int = 1,
+        clock_paused: Pause = nullcontext,
+        check: Check | None = None,
+    ) -> None:
+        self.store, self.threads = ModelStore(settings), threads
+        self._settings, self._share, self._clock_paused, self._check = (
+            settings,
+            share or Share(),
+            clock_paused,
+            check,
+        )
+        self._loaded: dict[StageName, Model] = {}
+        self._refused: dict[StageName, UnavailableError] = {}
+
+    def get(self, stage: StageName, download: bool = True) -> Model:
+        if stage in self._refused:  # so that a dead hub is asked once, not for every page
+            raise self._refused[stage].with_traceback(None)
+        if stage not in self._loaded:
+            try:
+                with self._clock_paused():
+                    model = self._load(stage, download)
+                    if self._check:
+                        self._check(stage, model)
+            except UnavailableError as error:
+                if download:
+                    self._refused[stage] = error
+                raise
+            self._loaded[stage] = model
+        return self._loaded[stage]
+
+    def _load(self, stage: StageName, download: bool) -> Model:
+        settings = self._settings
+        placement = place(settings, stage, self._share.gpu)
+        if self._share.gpu and not placement.gpu and _was_meant_for_gpu(settings, stage, placement):
+            log.warning("%s runs on the CPU: its backend can't use the GPU; see `pagelift doctor`", stage)
+        try:
+            return self._open(stage, placement, download)
+        except UnavailableError as error:
+            cpu = on_cpu(settings, stage)
+            may_use_cpu = placement.gpu and settings.device == "auto" and cpu.backends
+            if isinstance(error, ModelMissingError) or not may_use_cpu:
+                raise
+            log.warning("the GPU is present but unusable, so %s runs on the CPU. %s", stage, error)
+            return self._open(stage, cpu, download)
+
+    def _open(self, stage: StageName, placement: Placement, download: bool) -> Model:
+        if placement.planned and self._share.engine_address:
+            return EngineClient(self._share.engine_address, self._clock_paused).load(stage, download)
+        return Model(*Opener(self._settings, self._share, self.threads).open(stage, placement, download))
+
+
+def _was_meant_for_gpu(settings: Settings, stage: StageName, placement: Placement) -> bool:
+    has_gpu_mode = placement.backend == "auto" or bool(BACKENDS[placement.backend].gpu)
+    return has_gpu_mode and not prefers_cpu(settings, stage)

@@ -1,0 +1,121 @@
+"""An engine in this process. It is the only caller of a session, and lets no other shape through."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from pagelift.config.values import Shape, show_shape
+from pagelift.core.arrays import Array
+from pagelift.core.errors import InputError
+from pagelift.core.page import StageRun
+from pagelift.inference.backends.base import Session, SessionSpec
+from pagelift.inference.engine import EngineInfo, Frames
+from pagelift.inference.shapes import input_shapes
+
+_GREY = 128  # lines are padded with this, as they were in training
+_DOUBTFUL_FRAME = 0.67  # below this score, a frame's runner-up is looked for
+
+
+class LocalEngine:
+    def __init__(self, session: Session, spec: SessionSpec) -> None:
+        self._session, self._spec = session, spec
+        bounds = spec.shape.on(session.signature)
+        record = StageRun(
+            model=spec.model, backend=session.backend, device=session.device, precision=session.precision
+        )
+        self.info = EngineInfo(record, session.state, bounds, spec.shapes_in(bounds))
+
+    def __call__(self, x: Sequence[Array]) -> list[Array]:
+        shape, bounds = next(array.shape for array in x if array.ndim == 4), self.info.range
+        if not all(
+            low <= side <= high for low, side, high in zip(bounds.min, shape, bounds.max, strict=True)
+        ):
+            raise InputError(f"{self._spec.shape.stage}: {show_shape(shape)} is outside the range {bounds}")
+        if self.info.shapes and shape not in self.info.shapes:
+            raise InputError(
+                f"{self._spec.shape.stage}: {show_shape(shape)} is not one of the planned shapes"
+            )
+        return self._session.run(dict(zip(sorted(self._session.signature), x, strict=True)))
+
+    def text_maps(self, tiles: Sequence[Array]) -> list[Array]:
+        return [as_probabilities(found) for found in self._run_pictures(tiles)]
+
+    def frames(self, lines: Sequence[Array]) -> list[Frames]:
+        return self._run_pictures(lines)
+
+    def run_batch(self, shape: Shape, pictures: Sequence[Array]) -> list[Array] | list[Frames]:
+        """Pad pictures into one batch of this shape, and give the answer for each."""
+        outputs = self([self._batch(shape, pictures)])
+        if self._spec.kind.answer == "map":
+            return list(outputs[0][: len(pictures), 0])
+        width = shape[3] / outputs[0].shape[1]
+        if len(outputs) == 2:  # the graph has chosen each frame's best class
+            return [
+                Frames(outputs[0][slot, :, 0], outputs[1][slot, :, 0], width) for slot in range(len(pictures))
+            ]
+        return [_best_classes(scores, width) for scores in outputs[0][: len(pictures)]]
+
+    def warm(self) -> None:
+        """Run each planned shape once, or else the optimal one, since some faults show only then.
+
+        The largest goes first, so that the others can reuse its memory.
+        """
+        kind = np.uint8 if self._session.takes_bytes else np.float32
+        for shape in reversed(self.info.shapes or (self.info.range.opt,)):
+            inputs = input_shapes(self._session.signature, shape)
+            self([np.ones(inputs[name], kind) for name in sorted(inputs)])
+
+    def _run_pictures(self, pictures: Sequence[Array]) -> list[Any]:
+        by_shape: dict[Shape, list[int]] = defaultdict(list)
+        for index, picture in enumerate(pictures):
+            by_shape[self.info.shape_for(picture)].append(index)
+        batches = [
+            (shape, indexes[start : start + shape[0]])
+            for shape, indexes in sorted(by_shape.items(), reverse=True)
+            for start in range(0, len(indexes), shape[0])
+        ]
+
+        def run(batch: tuple[Shape, list[int]]) -> dict[int, Any]:
+            shape, indexes = batch
+            return dict(zip(indexes, self.run_batch(shape, [pictures[i] for i in indexes]), strict=True))
+
+        answers: dict[int, Any] = {}
+        with ThreadPoolExecutor(self._session.lanes) as lanes:
+            for part in lanes.map(run, batches) if self._session.lanes > 1 else map(run, batches):
+                answers.update(part)
+        return [answers[index] for index in range(len(pictures))]
+
+    def _batch(self, shape: Shape, pictures: Sequence[Array]) -> Array:
+        if self._session.takes_bytes:
+            batch: Array = np.full(shape, _GREY, np.uint8)
+            for slot, picture in enumerate(pictures):
+                batch[slot, :, :, : picture.shape[2]] = picture
+            return batch
+        norm = self._spec.normalisation
+        scale, shift = (np.array(values, np.float32).reshape(-1, 1, 1) for values in (norm.scale, norm.shift))
+        batch = np.zeros(shape, np.float32)
+        for slot, picture in enumerate(pictures):
+            part = batch[slot, :, :, : picture.shape[2]]
+            np.multiply(picture, scale, out=part)
+            part += shift
+        return batch
+
+
+def as_probabilities(text_map: Array) -> Array:
+    """A detector's map as floats, whether or not its graph gave bytes."""
+    return text_map * np.float32(1 / 255) if text_map.dtype == np.uint8 else text_map
+
+
+def _best_classes(all_scores: Array, width: float) -> Frames:
+    classes = all_scores.argmax(axis=1)
+    scores, rivals = all_scores[np.arange(len(classes)), classes], []
+    for frame in np.flatnonzero(scores < _DOUBTFUL_FRAME):
+        others = all_scores[frame].copy()
+        others[classes[max(0, frame - 1) : frame + 2]] = 0  # a neighbour's letter spills over harmlessly
+        rivals.append((int(others.argmax()), float(others.max())))
+    return Frames(classes, scores, width, rivals)

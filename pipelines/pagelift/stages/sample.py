@@ -1,0 +1,114 @@
+"""Refuse a model that misreads a small built-in sample.
+
+In reduced precision or on TensorRT a model can go wrong without an error: in fp16, PP-OCRv6's detector
+finds no text. So before any page, such a model is shown a picture whose answer is known. The checks ask
+only for what any sound model of the kind would give.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from pagelift.config.load import default_settings
+from pagelift.config.settings import StageName
+from pagelift.core.arrays import Array
+from pagelift.core.errors import UnavailableError
+from pagelift.core.geometry import Box
+from pagelift.inference.engine import Model
+from pagelift.pixels.imaging import grey, window
+from pagelift.stages import det, formula, layout, orientation, rec, table, unwarp
+
+_SIDE, _TYPE_SIZE, _LEADING, _MARGIN = 640, 20, 34, 40  # pixels
+_LINES = [
+    Box(_MARGIN, top, _SIDE - _MARGIN, top + _TYPE_SIZE) for top in range(_MARGIN, _SIDE - _MARGIN, _LEADING)
+]
+_PROSE = "The morning ferry carried more passengers than before it."
+_DIGITS = "2759481"  # every recogniser's alphabet has digits
+_TEXT_PROBABILITY = 0.3
+_LEAST_CONTRAST = 64  # shades of grey
+
+
+def check_on_sample(stage: StageName, model: Model) -> None:
+    run = model.info.record
+    if run.precision == "fp32" and run.backend != "tensorrt":
+        return
+    passes, fault = _CHECKS[stage]
+    if not passes(model):
+        fix = f"--backend {stage}=onnxruntime" if run.precision == "fp32" else f"--precision {stage}=fp32"
+        raise UnavailableError(
+            f"{stage}: {run.model} on {run.backend} in {run.precision} {fault} in a built-in sample, "
+            f"so its answers can't be trusted. Use {fix}"
+        )
+
+
+def _picture(size: tuple[int, int], type_size: int, texts: dict[tuple[float, float], str]) -> Array:
+    image = Image.new("RGB", size, "white")
+    for place, text in texts.items():
+        ImageDraw.Draw(image).text(place, text, "black", ImageFont.load_default(type_size))
+    return np.asarray(image)
+
+
+def _page() -> Array:
+    return _picture((_SIDE, _SIDE), _TYPE_SIZE, {(line.x0, line.y0): _PROSE for line in _LINES})
+
+
+def _digits() -> Array:
+    return _picture((176, 48), 36, {(12, 2): _DIGITS})
+
+
+def _finds_lines(model: Model) -> bool:
+    return len(det.detect(model, default_settings().stages.det, _page(), 1)) in range(
+        len(_LINES), 3 * len(_LINES)
+    )
+
+
+def _finds_some_text(model: Model) -> bool:
+    """A stamp's detector is not made for a page of prose, so less is asked of it."""
+    is_text = det.text_map(model, _page()) > _TEXT_PROBABILITY
+    return any(is_text[window(line)].any() for line in _LINES) and not is_text[:, : _MARGIN // 2].all()
+
+
+def _reads_digits(model: Model) -> bool:
+    (reading,) = rec.recognise(model, default_settings().stages.rec, [_digits()])
+    return reading.text.replace(" ", "") == _DIGITS
+
+
+def _finds_a_region(model: Model) -> bool:
+    settings = default_settings().stages.layout.model_copy(update={"threshold": 0.2})
+    regions = layout.find_regions(model, settings, _page(), 1)
+    return any(region.box.holds_centre_of(line) for region in regions for line in _LINES)
+
+
+def _sees_upright(model: Model) -> bool:
+    upside_down = np.ascontiguousarray(_page()[::-1, ::-1])
+    return [orientation.likely_turns(model, image)[0] for image in (_page(), upside_down)] == [0, 180]
+
+
+def _finds_rows(model: Model) -> bool:
+    rows, columns = 4, 3
+    cells = {(20.0 + 150 * c, 15.0 + 40 * r): _DIGITS for r in range(rows) for c in range(columns)}
+    tokens, _ = table.predict(model, _picture((440, 170), _TYPE_SIZE, cells))
+    return tokens.count("<tr>") == rows
+
+
+def _keeps_the_print(model: Model) -> bool:
+    return bool(np.ptp(grey(unwarp.unwarp(model, _page()))) > _LEAST_CONTRAST)
+
+
+def _reads_a_formula(model: Model) -> bool:
+    return _DIGITS[:3] in (formula.read_formula(model, _digits()) or "").replace(" ", "")
+
+
+_CHECKS: dict[StageName, tuple[Callable[[Model], bool], str]] = {
+    "layout": (_finds_a_region, "finds no region"),
+    "orientation": (_sees_upright, "misjudges which way is up"),
+    "unwarp": (_keeps_the_print, "loses the print"),
+    "det": (_finds_lines, "does not find the lines"),
+    "rec": (_reads_digits, "misreads the digits"),
+    "table": (_finds_rows, "miscounts the rows"),
+    "seal": (_finds_some_text, "finds no text"),
+    "formula": (_reads_a_formula, "misreads the digits"),
+}
