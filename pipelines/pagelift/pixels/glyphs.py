@@ -4,23 +4,25 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from statistics import median
 
 import cv2
 import numpy as np
 
 from pagelift.core.arrays import Array
-from pagelift.core.geometry import Box, union
-from pagelift.pixels.imaging import grey, ink_of
+from pagelift.core.geometry import Box
+from pagelift.pixels.imaging import grey, ink_of, median_shade
 from pagelift.structure.text import mostly_cjk
 
 _CONTRAST = 25
 _FEWEST_IN_ROW = 4
+_BAND, _FEWEST_BANDS, _ENOUGH_LETTERS = 256, 6, 300  # a band is this many pixels high
 
 
 def _blots(image: Array) -> tuple[Array, int]:
     """Rows of x, y, width, height and area for blots shaped like letters, and the area of all ink."""
     shades = grey(image)
-    if np.median(shades[::4, ::4]) < 110:
+    if median_shade(np.ascontiguousarray(shades[::4, ::4])) < 110:
         shades = 255 - shades
     ink = cv2.adaptiveThreshold(shades, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 41, _CONTRAST)
     stats = cv2.connectedComponentsWithStats(ink, connectivity=8)[2][1:]
@@ -57,8 +59,9 @@ def find_print(image: Array) -> Print:
     for row in np.split(blots[order], np.flatnonzero(np.diff(owners[order])) + 1):
         if len(row) < _FEWEST_IN_ROW:
             continue
-        box = union(Box(x, y, x + w, y + h) for x, y, w, h, _ in row.tolist())
-        height = float(np.median(row[:, 3]))
+        corners = row[:, :2]
+        box = Box(*corners.min(axis=0).tolist(), *(corners + row[:, 2:4]).max(axis=0).tolist())
+        height = median(row[:, 3].tolist())
         feet = (row[:, 1] + row[:, 3])[np.argsort(row[:, 0])]
         level = np.mean(np.abs(np.diff(feet)) <= 0.15 * height + 0.5)
         if box.height < 3 * height + 0.07 * box.width and box.width > 2.5 * height and level > 0.3:
@@ -69,6 +72,17 @@ def find_print(image: Array) -> Print:
     letters = np.concatenate(members)
     small = float(np.percentile(letters[:, 3], 20, weights=letters[:, 3], method="inverted_cdf"))
     return Print(rows, len(letters), small, letters[:, 4].sum() / all_ink, max(map(len, members)))
+
+
+def small_letter_height(shades: Array) -> float | None:
+    """In pixels. On a page full of print, every other band of rows is enough to tell."""
+    if len(shades) >= _FEWEST_BANDS * _BAND:
+        sample = find_print(
+            np.vstack([shades[top : top + _BAND] for top in range(0, len(shades), 2 * _BAND)])
+        )
+        if sample.letters >= _ENOUGH_LETTERS:
+            return sample.small_letter
+    return find_print(shades).small_letter
 
 
 @dataclass(frozen=True)
@@ -83,8 +97,9 @@ class Type:
 
 
 def measure_type(strip: Array, text: str) -> Type:
-    ink, height = ink_of(strip), len(strip)
-    density = ink.sum(axis=1)
+    shades, height = grey(strip), len(strip)
+    ink = ink_of(shades)
+    density = cv2.reduce(ink.view(np.uint8), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[:, 0]
     columns = np.flatnonzero(ink[height // 4 : -height // 4].any(axis=0))
     if not columns.size:
         return Type(0.75, 0.7, 0.0, 0, strip.shape[1] / height)
@@ -99,11 +114,14 @@ def measure_type(strip: Array, text: str) -> Type:
     else:
         baseline = top + int(np.flatnonzero(density[top:bottom] > 0.36 * density[middle])[-1]) + 1
         size = (baseline - top) / (0.71 if re.search(r"[^\sacegmnopqrsuvwxyz.,:;-]", text) else 0.5)
-    shades = grey(strip)[top:bottom].astype(np.float32)
-    darkness = np.abs(shades - np.median(grey(strip)[~ink]))
-    edges = np.abs(np.diff(darkness, axis=1)).sum() + np.abs(np.diff(darkness, axis=0)).sum()
-    stroke = 2 * float(darkness.sum()) / max(float(edges), 1.0)
+    paper = median_shade(shades, (~ink).view(np.uint8))
+    darkness = np.abs(shades[top:bottom] - np.float32(paper))
+    edges = _variation(darkness[:, 1:], darkness[:, :-1]) + _variation(darkness[1:], darkness[:-1])
+    stroke = 2 * cv2.sumElems(darkness)[0] / max(edges, 1.0)
     size = min(max(size, 0.3 * height), 1.2 * height)
-    return Type(
-        baseline / height, size / height, stroke / height, columns[0] / height, (columns[-1] + 1) / height
-    )
+    left, right = int(columns[0]), int(columns[-1]) + 1
+    return Type(baseline / height, size / height, stroke / height, left / height, right / height)
+
+
+def _variation(first: Array, second: Array) -> float:
+    return float(cv2.norm(first, second, cv2.NORM_L1)) if first.size else 0.0

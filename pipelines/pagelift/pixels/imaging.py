@@ -11,16 +11,31 @@ import numpy as np
 from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box
 
+_LARGE_PICTURE = 1e6  # pixels
 _IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
 def resize(image: Array, width: int, height: int) -> Array:
     if image.shape[:2] == (height, width):
         return image
+    if (
+        image.shape[0] * image.shape[1] > _LARGE_PICTURE
+        and image.shape[0] >= 2 * height
+        and image.shape[1] >= 2 * width
+    ):
+        return _reduce(image, width, height)
     shrinks = width * height < 0.5 * image.shape[0] * image.shape[1]
     result: Array = cv2.resize(
         image, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
     )
+    return result
+
+
+def _reduce(image: Array, width: int, height: int) -> Array:
+    """OpenCV averages areas many times faster by exact halves, so it halves, and interpolates the rest."""
+    while image.shape[0] >= 2 * height and image.shape[1] >= 2 * width:
+        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    result: Array = cv2.resize(image, (width, height), interpolation=cv2.INTER_LINEAR)
     return result
 
 
@@ -50,14 +65,21 @@ def grey(image: Array) -> Array:
 def ink_of(strip: Array) -> Array:
     """Where a strip of text has ink, be it dark on light or light on dark."""
     _, dark = cv2.threshold(grey(strip), 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
-    rim = np.concatenate([dark[0], dark[-1]])
-    ink: Array = dark == (rim.mean() + dark.mean() < 1)
+    dark_rim = (np.count_nonzero(dark[0]) + np.count_nonzero(dark[-1])) / (2 * dark.shape[1])
+    ink: Array = dark == (dark_rim + np.count_nonzero(dark) / dark.size < 1)
     return ink
 
 
 def paper_colour(image: Array) -> list[int]:
     step = max(1, min(image.shape[:2]) // 64)
-    return [int(value) for value in np.median(image[::step, ::step].reshape(-1, 3), axis=0)]
+    return [int(median_shade(plane)) for plane in cv2.split(np.ascontiguousarray(image[::step, ::step]))]
+
+
+def median_shade(shades: Array, mask: Array | None = None) -> float:
+    """The median of 8-bit values, from their histogram, which is faster than sorting them."""
+    counts = cv2.calcHist([shades], [0], mask, [256], [0, 256]).ravel().cumsum(dtype=np.float64)
+    middle = counts.searchsorted([(counts[-1] + 1) // 2, counts[-1] // 2 + 1])
+    return float(middle[0] + middle[1]) / 2
 
 
 def window(box: Box, scale: float = 1) -> tuple[slice, slice]:

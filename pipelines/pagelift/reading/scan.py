@@ -63,7 +63,8 @@ def read_scan(page: SourcePage, models: PageModels) -> Sheet:
         line.turn = (line.turn - 90 * vertical) % 360
     with models.timed("structure"):
         detail = min(canvas.scale, 2.0)
-        rules, pictures = find_rules(canvas.draw(detail), detail, lines), find_pictures(preview, lines, [])
+        shades = ImageCanvas(grey(image), canvas.scale).draw(detail)
+        rules, pictures = find_rules(shades, detail, lines), find_pictures(preview, lines, [])
     to_page = np.linalg.inv(shrink @ level @ to_upright @ to_image)
     turn = (turn + 90 * vertical) % 360
     return Sheet(canvas, preview, to_page, lines, rules, pictures, turn, vertical, unwarped=unwarped)

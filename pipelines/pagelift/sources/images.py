@@ -5,8 +5,9 @@ from __future__ import annotations
 import warnings
 from pathlib import Path
 
+import cv2
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from pagelift.core.arrays import Array
 from pagelift.core.errors import InputError, LimitError, brief
@@ -56,8 +57,10 @@ class ImageFile:
                         "raise it with --set limits.pixels="
                     )
                 aspect = _pixel_aspect(image)
-                sideways = image.getexif().get(274) in (5, 6, 7, 8)
-                return _rgb(ImageOps.exif_transpose(image)), 1 / aspect if sideways else aspect
+                orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+                sideways = orientation in (5, 6, 7, 8)
+                upright = ImageOps.exif_transpose(image) if orientation != 1 else image  # it always copies
+                return _rgb(upright), 1 / aspect if sideways else aspect
         except (InputError, MemoryError):
             raise
         except Exception as error:
@@ -83,4 +86,6 @@ def _rgb(image: Image.Image) -> Array:
         seen = shade[alpha > 127]
         light_ink = 0 < seen.size < 0.3 * alpha.size and np.percentile(seen, 5) > 180
         image = Image.alpha_composite(Image.new("RGBA", image.size, "black" if light_ink else "white"), image)
+    if image.mode in ("1", "L"):  # most scans; OpenCV does this several times faster
+        return np.asarray(cv2.cvtColor(np.asarray(image.convert("L")), cv2.COLOR_GRAY2RGB))
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))

@@ -11,7 +11,7 @@ from pagelift.config.settings import STRIDE, Detection
 from pagelift.core.arrays import Array
 from pagelift.inference.engine import EngineInfo, Model
 from pagelift.inference.shapes import Tile, allowed_sizes, tiles
-from pagelift.pixels.imaging import bgr_planes, resize
+from pagelift.pixels.imaging import bgr_planes, paper_colour, resize
 
 # Tiles share this many pixels, so that each keeps only what it saw with context.
 _OVERLAP = 96
@@ -39,7 +39,7 @@ def text_map(model: Model, image: Array, whole: bool = False) -> Array:
     `whole` uses tiles only where the engine's shapes demand them.
     """
     rows, columns = _tiling(model.info, image.shape[0], image.shape[1], whole)
-    paper = np.median(image[::8, ::8].reshape(-1, 3), axis=0).tolist()
+    paper = paper_colour(image)
     result = np.zeros(image.shape[:2], np.float32)
     for row, column in product(rows, columns):
         part = image[row.start : row.start + row.size, column.start : column.start + column.size]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import cv2
@@ -14,7 +15,7 @@ from pagelift.config.settings import Stages
 from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box, union, weighted_median
 from pagelift.inference.engine import Model
-from pagelift.pixels.glyphs import Type, find_print, measure_type
+from pagelift.pixels.glyphs import Type, measure_type, small_letter_height
 from pagelift.pixels.imaging import grey, rescale, strip_along
 from pagelift.stages.det import detect
 from pagelift.stages.rec import Reading, line_height, recognise
@@ -39,11 +40,11 @@ class Seen:
     type: Type
     turn: int
 
-    @property
+    @cached_property
     def length(self) -> float:
         return float(np.hypot(*(self.quad[1] - self.quad[0])))
 
-    @property
+    @cached_property
     def thickness(self) -> float:
         return float(np.hypot(*(self.quad[3] - self.quad[0])))
 
@@ -59,7 +60,7 @@ class Ocr:
         """Each line's corners. Blank margins are skipped, and the scale follows the size of the print."""
         shrink = min(1.0, (_SURVEY_PIXELS / (image.shape[0] * image.shape[1])) ** 0.5 * 1.5)
         shades = rescale(grey(image), shrink)
-        small_letter = find_print(shades).small_letter
+        small_letter = small_letter_height(shades)
         longest = max(image.shape[:2])
         scale = min(_BLIND_SIDE / longest, 2.0)
         if small_letter:
@@ -158,14 +159,13 @@ def _stroke(line: Seen) -> float:
 
 
 def _text_line(line: Seen, bold: bool) -> TextLine:
-    origin, along, down = line.quad[0], line.quad[1] - line.quad[0], line.quad[3] - line.quad[0]
+    (x, y), (x_end, y_end), _, (x_foot, y_foot) = line.quad.tolist()
     kind, unit = line.type, line.thickness / line.length
 
     def box(start: float, stop: float, up: float = 0.8, below: float = 0.22) -> Box:
         heights = (kind.baseline - up * kind.size, kind.baseline + below * kind.size)
-        xs, ys = zip(
-            *((origin + along * s + down * h).tolist() for s in (start, stop) for h in heights), strict=True
-        )
+        xs = [x + (x_end - x) * along + (x_foot - x) * down for along in (start, stop) for down in heights]
+        ys = [y + (y_end - y) * along + (y_foot - y) * down for along in (start, stop) for down in heights]
         return Box(min(xs), min(ys), max(xs), max(ys))
 
     left, right = kind.left * unit, kind.right * unit

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -112,7 +113,7 @@ def recognise(model: Model, settings: Rec, strips: Sequence[Array], hopeless: fl
 def _strokes(ink: Array) -> float:
     """How many cross the line's middle."""
     middle = ink[len(ink) * 3 // 8 : len(ink) * 2 // 3 : 2]
-    return float(np.median((middle[:, 1:] & ~middle[:, :-1]).sum(axis=1)))
+    return median([int(np.count_nonzero(row)) for row in middle[:, 1:] & ~middle[:, :-1]])
 
 
 def _runs(ink: Array) -> int:

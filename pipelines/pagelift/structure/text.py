@@ -24,7 +24,7 @@ _CONJUNCTIONS = frozenset(("and", "or", "und", "oder"))
 
 
 def is_cjk(character: str) -> bool:
-    return bool(_CJK.match(character))
+    return not character.isascii() and bool(_CJK.match(character))
 
 
 def mostly_cjk(text: str) -> bool:
