@@ -46,7 +46,9 @@ def fake_gpus(tmp_path, monkeypatch):
     """An nvidia-smi that lists two cards."""
     program = tmp_path / "bin" / "nvidia-smi"
     program.parent.mkdir()
-    program.write_text("#!/bin/sh\necho '0, GPU-aa, Tesla T4, 580.1'\necho '1, GPU-bb, Tesla T4, 580.1'\n")
+    program.write_text(
+        "#!/bin/sh\necho '0, GPU-aa, Tesla T4, 580.1, 7.5'\necho '1, GPU-bb, Tesla T4, 580.1, 7.5'\n"
+    )
     program.chmod(0o755)
     monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)

@@ -9,9 +9,11 @@ import time
 from functools import lru_cache
 from pathlib import Path
 
+import psutil
 import pymupdf
 from lxml import html
 from markdown_it import MarkdownIt
+from PIL import Image, ImageDraw, ImageFont
 
 from pagelift.batch.handler import Handler
 from pagelift.batch.tasks import Open, Parse, Setup
@@ -112,6 +114,10 @@ def report_of(folder):
     return {entry["source"]: entry for entry in json.loads((folder / "report.json").read_text())["inputs"]}
 
 
+def gone(processes):
+    return not any(process.is_running() and process.status() != psutil.STATUS_ZOMBIE for process in processes)
+
+
 def wait_until(condition, seconds=90):
     deadline = time.monotonic() + seconds
     while not condition():
@@ -126,3 +132,28 @@ def line(text, x, y, size=10, **style):
         words.append(Word(word, Box(at, y, at + len(word) * size / 2, y + size), True, Style(**style)))
         at = words[-1].box.x1 + 0.3 * size
     return TextLine(words, Box(x, y, words[-1].box.x1, y + size), size)
+
+
+# Shared engines, at shapes small enough to be quick on a CPU.
+SHARED = (
+    *("--device", "cpu", "--set", "shared_engines=true"),
+    *("--shape", "det=1x3x32x32:1x3x384x512:1x3x640x640", "--shape", "rec=1x3x48x32:2x3x48x320:4x3x48x640"),
+)
+
+
+def label_png(path, text, paper="white", ink="black"):
+    """A small picture of one line of text."""
+    image = Image.new("RGB", (640, 160), paper)
+    ImageDraw.Draw(image).text((40, 50), text, ink, ImageFont.load_default(40))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    image.save(path)
+    return path
+
+
+def children(process, module):
+    """The running descendants that are `python -m module`."""
+    found = []
+    for child in psutil.Process(process.pid).children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            found += [child] if module in child.cmdline() else []
+    return found

@@ -1,10 +1,14 @@
-"""With this folder on PYTHONPATH, a worker misbehaves on page 2 of a file whose name says how."""
+"""With this folder on PYTHONPATH, a worker misbehaves on page 2 of a file whose name says how.
+
+The engine process does as ENGINE_FAULT says.
+"""
 
 import ctypes
 import os
 import signal
 import sys
 import time
+from pathlib import Path
 
 if "pagelift.batch.worker" in sys.orig_argv:
     from pagelift.batch import handler
@@ -28,3 +32,42 @@ if "pagelift.batch.worker" in sys.orig_argv:
         return _parse_page(document, number, name, models)
 
     handler.parse_page = _faulty
+
+if "pagelift.batch.worker" in sys.orig_argv and os.getenv("WORKER_GRAPHS"):
+    from pagelift.inference.local import LocalEngine
+
+    _init = LocalEngine.__init__
+
+    def _noted(self, session, spec):
+        """List the models that workers load themselves, and the GPUs that they can see."""
+        with Path(os.environ["WORKER_GRAPHS"]).open("a") as file:
+            print(spec.shape.stage, repr(os.getenv("CUDA_VISIBLE_DEVICES")), file=file)
+        _init(self, session, spec)
+
+    LocalEngine.__init__ = _noted
+
+if "pagelift.inference.shared" in sys.orig_argv and os.getenv("ENGINE_FAULT"):
+    # ENGINE_FAULT is a file that holds one word a line. Each batch of lines uses up the first.
+    from pagelift.inference.local import LocalEngine
+
+    _run_batch, _script = LocalEngine.run_batch, Path(os.environ["ENGINE_FAULT"])
+    if _script.read_text() == "stillborn":
+        os._exit(7)
+
+    def _faulty_batch(self, shape, pictures):
+        fault = ""
+        if self._spec.shape.stage == "rec":
+            fault, _, rest = _script.read_text().partition("\n")
+            _script.write_text(rest)
+        # A page is poisonous if it is black.
+        if fault == "crash" or (self._spec.shape.stage == "det" and pictures[0].mean() < 100):
+            ctypes.string_at(0)
+        if fault == "hang":
+            ctypes.PyDLL(None).sleep(600)
+        if fault == "memory":
+            raise RuntimeError("CUDA failure 2: out of memory")
+        if fault == "slow":
+            time.sleep(2)
+        return _run_batch(self, shape, pictures)
+
+    LocalEngine.run_batch = _faulty_batch

@@ -18,13 +18,14 @@ from pagelift.core.arrays import Array
 from pagelift.core.errors import UnavailableError
 from pagelift.core.geometry import Box
 from pagelift.inference.engine import Model
-from pagelift.pixels.imaging import grey, window
+from pagelift.pixels.imaging import grey
 from pagelift.stages import det, formula, layout, orientation, rec, table, unwarp
 
 _SIDE, _TYPE_SIZE, _LEADING, _MARGIN = 640, 20, 34, 40  # pixels
 _LINES = [
     Box(_MARGIN, top, _SIDE - _MARGIN, top + _TYPE_SIZE) for top in range(_MARGIN, _SIDE - _MARGIN, _LEADING)
 ]
+_STAMP = 320  # pixels across
 _PROSE = "The morning ferry carried more passengers than before it."
 _DIGITS = "2759481"  # every recogniser's alphabet has digits
 _TEXT_PROBABILITY = 0.3
@@ -65,10 +66,20 @@ def _finds_lines(model: Model) -> bool:
     )
 
 
-def _finds_some_text(model: Model) -> bool:
-    """A stamp's detector is not made for a page of prose, so less is asked of it."""
-    is_text = det.text_map(model, _page()) > _TEXT_PROBABILITY
-    return any(is_text[window(line)].any() for line in _LINES) and not is_text[:, : _MARGIN // 2].all()
+def _stamp() -> Array:
+    """A red ring with letters along its upper half."""
+    image, font = Image.new("RGB", (_STAMP, _STAMP), "white"), ImageFont.load_default(_STAMP // 7)
+    ImageDraw.Draw(image).ellipse((8, 8, _STAMP - 8, _STAMP - 8), outline="red", width=8)
+    for index, letter in enumerate("HARBOURFERRY"):
+        mask = Image.new("L", image.size)
+        ImageDraw.Draw(mask).text((_STAMP // 2, _STAMP // 7), letter, 255, font, anchor="mm")
+        image.paste("red", mask=mask.rotate(110 - 20 * index))
+    return np.asarray(image)
+
+
+def _finds_curved_text(model: Model) -> bool:
+    probability, middle = det.text_map(model, _stamp(), whole=True), _STAMP // 2
+    return bool(probability[_STAMP // 7, middle] > _TEXT_PROBABILITY > probability[middle, middle])
 
 
 def _reads_digits(model: Model) -> bool:
@@ -109,6 +120,6 @@ _CHECKS: dict[StageName, tuple[Callable[[Model], bool], str]] = {
     "det": (_finds_lines, "does not find the lines"),
     "rec": (_reads_digits, "misreads the digits"),
     "table": (_finds_rows, "miscounts the rows"),
-    "seal": (_finds_some_text, "finds no text"),
+    "seal": (_finds_curved_text, "does not find the curved text"),
     "formula": (_reads_a_formula, "misreads the digits"),
 }

@@ -1,12 +1,28 @@
 """A real Ray cluster of two nodes on loopback."""
 
+import json
 import shutil
 import socket
+import time
 
+import psutil
 import pytest
 from ray.cluster_utils import Cluster
 
-from tests.helpers import FAULTS, SAMPLES, numbered_pdf, report_of, results, run, start, wait_until
+from tests.helpers import (
+    FAULTS,
+    SAMPLES,
+    SHARED,
+    children,
+    gone,
+    label_png,
+    numbered_pdf,
+    report_of,
+    results,
+    run,
+    start,
+    wait_until,
+)
 
 
 @pytest.fixture
@@ -39,6 +55,25 @@ def test_pages_equal_a_local_runs_though_a_node_is_killed(cluster, tmp_path):
     numbered_pdf(tmp_path / "in" / "hang.pdf", 2)
     assert "hang.pdf, page 2: timed out" in run(*arguments, "--page-timeout", "5", status=1).stderr
     assert [entry["kept"] for entry in report_of(tmp_path / "out").values()] == [24, 0, 2, 1]
+
+
+def test_each_node_has_one_engine_process(cluster, tmp_path):
+    for index in range(8):
+        label_png(tmp_path / "in" / f"{index}.png", f"Berth number {index}")
+    run("parse", tmp_path / "in", "-o", tmp_path / "local", *SHARED)
+    seen = set()
+    with start(
+        "parse", tmp_path / "in", "-o", tmp_path / "out", *SHARED, "--cluster", cluster[0].address
+    ) as process:
+        while process.poll() is None:
+            seen.update(children(psutil.Process(), "pagelift.inference.shared"))
+            time.sleep(0.2)
+        assert process.returncode == 0, process.stderr.read()
+    assert len(seen) == 2
+    wait_until(lambda: gone(seen), 10)
+    assert results(tmp_path / "out") == results(tmp_path / "local")
+    reports = [json.loads((tmp_path / name / "report.json").read_text()) for name in ("out", "local")]
+    assert reports[0]["engines"]["det"]["runs"] == reports[1]["engines"]["det"]["runs"] >= 8
 
 
 def test_a_cluster_can_be_started_here():

@@ -8,11 +8,18 @@ import subprocess
 import psutil
 import pytest
 
-from tests.helpers import FAULTS, SAMPLES, command, numbered_pdf, report_of, results, run, start, wait_until
-
-
-def gone(processes):
-    return not any(process.is_running() and process.status() != psutil.STATUS_ZOMBIE for process in processes)
+from tests.helpers import (
+    FAULTS,
+    SAMPLES,
+    command,
+    gone,
+    numbered_pdf,
+    report_of,
+    results,
+    run,
+    start,
+    wait_until,
+)
 
 
 def test_a_crash_a_kill_or_a_hang_costs_one_page_and_the_next_run_retries_it(tmp_path):

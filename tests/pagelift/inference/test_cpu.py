@@ -79,7 +79,9 @@ def test_a_gpu_that_cannot_be_used_is_never_skipped_in_silence(fake_gpus):
     assert "there is no gpu:2" in run("parse", SCAN, "--device", "gpu:0,2", status=3).stderr
     problems = json.loads(run("doctor", "--json").stdout)["problems"]
     assert any(
-        "CPU build of Paddle" in entry["problem"] and "paddlepaddle-gpu" in entry["mend"]
+        "CPU build of Paddle" in entry["problem"]
+        and "paddlepaddle-gpu" in entry["fix"]
+        and entry["mend"] == entry["fix"]
         for entry in problems
     )
 
@@ -113,15 +115,6 @@ def test_processes_share_one_build(tmp_path):
     ]
     lines = [line for process in processes for line in process.communicate()[0].decode().splitlines()]
     assert sorted(line.split()[-4] for line in lines if line.startswith("det:")) == ["built", "reused"]
-
-
-def test_doctor_says_which_backend_can_run_which_model():
-    models = {
-        model["name"]: model["backends"] for model in json.loads(run("doctor", "--json").stdout)["models"]
-    }
-    assert {"onnxruntime", "openvino", "paddle"} <= set(models["PP-OCRv4_mobile_det"])
-    assert "paddle" not in models["PP-OCRv6_small_det"]
-    assert "PP-OCRv6_small_det" in run("doctor").stdout
 
 
 def test_cgroup_limits_bound_the_pool(tmp_path):

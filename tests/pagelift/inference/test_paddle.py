@@ -5,10 +5,10 @@ import paddle.inference
 import pytest
 
 from pagelift.config.load import default_settings
-from pagelift.inference.backends.base import Request
-from pagelift.inference.backends.paddle import PaddleEngine
+from pagelift.inference.backends.base import SessionSpec
+from pagelift.inference.backends.paddle import PaddleSession
 from pagelift.inference.models.folder import ModelFolder
-from pagelift.inference.shapes import Wanted
+from pagelift.inference.shapes import WantedRange
 from tests.helpers import MODELS
 
 TRACE = (
@@ -37,9 +37,11 @@ def test_a_failing_optimisation_is_dropped_once_and_remembered(culprit, tmp_path
         paddle.inference.Config, "delete_pass", lambda self, name: deleted.append(name) or delete(self, name)
     )
     files = ModelFolder(MODELS / "PP-OCRv4_mobile_det").files("pdmodel")
-    request = Request("det", files, Wanted("det", default_settings().stages.det.shape, False), tmp_path)
+    request = SessionSpec(
+        "det", files, WantedRange("det", default_settings().stages.det.shape, False), tmp_path
+    )
     for _ in range(2):
-        assert PaddleEngine(request).run({"x": np.ones((1, 3, 64, 64), np.float32)})[0].shape == (
+        assert PaddleSession(request).run({"x": np.ones((1, 3, 64, 64), np.float32)})[0].shape == (
             1,
             1,
             64,
@@ -55,8 +57,8 @@ def test_a_model_in_paddle_3s_format_runs(tmp_path):
     paddle.jit.save(
         layer, str(tmp_path / "inference"), [paddle.static.InputSpec([None, 3, None, None], name="x")]
     )
-    shape = Wanted("det", default_settings().stages.det.shape, False)
-    engine = PaddleEngine(Request("det", ModelFolder(tmp_path).files("pir"), shape, tmp_path))
+    shape = WantedRange("det", default_settings().stages.det.shape, False)
+    engine = PaddleSession(SessionSpec("det", ModelFolder(tmp_path).files("pir"), shape, tmp_path))
     picture = np.random.default_rng(0).random((1, 3, 32, 64), np.float32)
     assert engine.signature == {"x": (None, 3, None, None)}
     np.testing.assert_allclose(

@@ -3,29 +3,33 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pagelift.inference.runner import Runner
 
 from pagelift.config.load import default_settings
 from pagelift.config.values import ShapeRange
-from pagelift.inference.backends.base import Request
+from pagelift.core.errors import InputError
+from pagelift.inference.backends.base import SessionSpec
 from pagelift.inference.engine import Model
+from pagelift.inference.kinds import KINDS
+from pagelift.inference.local import LocalEngine
 from pagelift.inference.models.folder import ModelFolder
-from pagelift.inference.shapes import Wanted
+from pagelift.inference.planning import plan_shapes
+from pagelift.inference.shapes import WantedRange
 from pagelift.stages.det import text_map
 from pagelift.stages.rec import recognise
 from tests.helpers import CASES, MODELS, SAMPLES, parse_here, text_of
 
 DET, REC = (ModelFolder(MODELS / f"PP-OCRv6_small_{stage}") for stage in ("det", "rec"))
-DEVICES = st.sampled_from(["cpu", "gpu:0"])
 
 
 def sides(least, most, room):
     return st.tuples(*[st.integers(least, most)] * 3).map(sorted).map(lambda s: (s[0], s[1], s[2] + room))
 
 
-def recording(folder, bounds, device, answer):
+def recording(folder, bounds, answer, **options):
+    """A model whose session only notes the shapes that reach it."""
     seen = []
 
     def infer(feed):
@@ -36,8 +40,19 @@ def recording(folder, bounds, device, answer):
         seen.append(feed["x"].shape)
         return [answer(feed["x"])]
 
-    engine = SimpleNamespace(run=infer, signature={"x": (None, 3, None, None)}, device=device, lanes=1)
-    return Model(folder, Runner(engine, Request("", (), Wanted("", bounds, True), MODELS))), seen
+    facts = {
+        "backend": "",
+        "device": "",
+        "precision": "",
+        "state": "loaded",
+        "lanes": 1,
+        "takes_bytes": False,
+    }
+    session = SimpleNamespace(run=infer, signature={"x": (None, 3, None, None)}, **facts)
+    spec = SessionSpec(
+        "", (), WantedRange("det" if folder is DET else "rec", bounds, True), MODELS, **options
+    )
+    return Model(folder, LocalEngine(session, spec)), seen
 
 
 def range_of(batches, heights, widths):
@@ -46,37 +61,69 @@ def range_of(batches, heights, widths):
     )
 
 
-@given(st.integers(1, 1700), st.integers(1, 1300), sides(1, 700, 96), sides(1, 700, 96), DEVICES)
-def test_tiles_stay_in_range_and_cover_each_pixel_once(height, width, heights, widths, device):
+MEMORY = st.none() | st.integers(64 << 20, 4 << 30)
+
+
+@given(
+    st.integers(1, 1700), st.integers(1, 1300), sides(1, 700, 127), sides(1, 700, 127), st.booleans(), MEMORY
+)
+def test_tiles_stay_in_range_and_cover_each_pixel_once(height, width, heights, widths, planned, memory):
+    bounds = range_of((1, 1, 1), heights, widths)
     model, seen = recording(
-        DET, range_of((1, 1, 1), heights, widths), device, lambda x: (x[:, :1] > 0).astype(np.float32)
+        DET, bounds, lambda x: (x[:, :1] > 0).astype(np.float32), planned=planned, memory=memory
     )
     marks = np.random.default_rng(0).random((height + 1, width + 1)) < 0.5
     marks[::2, ::2], marks[1::2, ::2] = True, False
     assert np.array_equal(text_map(model, np.dstack([marks.astype(np.uint8) * 255] * 3)), marks)
     assert len(set(seen)) == 1
+    if planned:
+        assert set(seen) <= set(model.info.shapes)
+        assert len(model.info.shapes) <= 2
 
 
 @given(
     st.lists(st.integers(1, 6000), min_size=1, max_size=12),
-    st.integers(1, 16),
+    sides(1, 16, 0),
     st.sampled_from([32, 48]),
     sides(1, 1500, 96),
-    DEVICES,
+    st.booleans(),
+    MEMORY,
 )
-def test_lines_stay_in_range_and_within_the_pixel_budget(lengths, batch, lowest, widths, device):
-    bounds = range_of((1, 1, batch), (lowest, 48, 48), widths)
+def test_lines_stay_in_range_and_within_the_pixel_budget(lengths, batches, lowest, widths, planned, memory):
+    bounds = range_of((1, *batches[1:]), (lowest, 48, 48), widths)
     model, seen = recording(
-        REC, bounds, device, lambda x: np.tile([0.0, 1.0], (len(x), max(1, x.shape[3] // 8), 1))
+        REC,
+        bounds,
+        lambda x: np.tile([0.0, 1.0], (len(x), max(1, x.shape[3] // 8), 1)),
+        planned=planned,
+        memory=memory,
+        batch_pixels=100_000,
     )
     strips = [np.random.default_rng(0).integers(0, 255, (48, length, 3), np.uint8) for length in lengths]
-    settings = default_settings().stages.rec.model_copy(update={"batch_pixels": 100_000})
-    assert all(reading.text for reading in recognise(model, settings, strips))
+    assert all(reading.text for reading in recognise(model, default_settings().stages.rec, strips))
     assert all(
-        count == 1 or (device != "cpu" and count * height * width <= 100_000)
-        for count, _, height, width in seen
+        count == 1 or (planned and count * height * width <= 100_000) for count, _, height, width in seen
     )
-    assert device == "cpu" or len({shape[2:] for shape in seen}) <= 5
+    if planned:
+        assert set(seen) <= set(model.info.shapes)
+        assert len(model.info.shapes) <= 5
+
+
+def test_a_shape_that_was_not_planned_never_reaches_the_backend():
+    model, seen = recording(DET, default_settings().stages.det.shape, None, planned=True)
+    with pytest.raises(InputError, match="1x3x64x64 is not one of the planned shapes"):
+        model.engine([np.zeros((1, 3, 64, 64), np.float32)])
+    assert seen == []
+
+
+@pytest.mark.parametrize("stage", ["det", "rec"])
+def test_a_lower_ceiling_plans_smaller_shapes(stage):
+    def largest(memory):
+        return max(
+            map(np.prod, plan_shapes(KINDS[stage], default_settings().stages[stage].shape, memory, 10**6))
+        )
+
+    assert largest(128 << 20) < largest(512 << 20) < largest(2 << 30) == largest(None)
 
 
 def test_a_long_receipt_reads_the_same_in_a_small_range():

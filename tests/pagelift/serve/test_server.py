@@ -12,7 +12,18 @@ import psutil
 import pytest
 
 from pagelift.stages import paddlex_bridge  # noqa: F401 (keeps PaddleX from probing its hosts)
-from tests.helpers import CASES, FAULTS, SAMPLES, numbered_pdf, pages_of, run, start, wait_until
+from tests.helpers import (
+    CASES,
+    FAULTS,
+    SAMPLES,
+    SHARED,
+    children,
+    numbered_pdf,
+    pages_of,
+    run,
+    start,
+    wait_until,
+)
 
 TOKEN = {"Authorization": "Bearer sesame"}
 REPORT, SCAN = (SAMPLES / "report.pdf").read_bytes(), (SAMPLES / "scan.jpg").read_bytes()
@@ -52,6 +63,12 @@ def layout_parsing(client, content, **options):
 def test_health_and_the_apis_description(client):
     assert client.get("/health").json()["stages"]["det"]["model"] == "PP-OCRv6_small_det"
     assert set(client.get("/openapi.json").json()["paths"]) == {"/health", "/parse", "/layout-parsing"}
+
+
+def test_with_shared_engines_one_process_is_warm_for_all_workers():
+    with serving("-j", "2", *SHARED) as (client, process):
+        assert len(children(process, "pagelift.inference.shared")) == 1
+        assert upload(client, "scan.jpg", SCAN).json()["pages"] == pages_of(SAMPLES / "scan.jpg", *SHARED)
 
 
 def test_answers_are_the_command_lines(client):

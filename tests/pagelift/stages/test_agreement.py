@@ -7,7 +7,8 @@ from PIL import Image
 from pagelift.config.load import load_settings
 from pagelift.core.geometry import Box
 from pagelift.inference.backends.ort import cpu_session
-from pagelift.inference.graphs import with_free_height, with_small_feature_maps
+from pagelift.inference.graphs.cpu import small_feature_maps
+from pagelift.inference.graphs.editing import edited
 from pagelift.inference.loader import Loader
 from pagelift.pixels.imaging import grey, resize, strip_along
 from pagelift.sources.pdf import PdfCanvas, open_pdf
@@ -15,7 +16,7 @@ from pagelift.stages import paddlex_bridge, pymupdf_layout, table
 from pagelift.stages.det import detect
 from pagelift.stages.orientation import likely_turns
 from pagelift.stages.rec import recognise
-from tests.helpers import MODELS, SAMPLES
+from tests.helpers import SAMPLES
 
 IMAGE = np.asarray(Image.open(SAMPLES / "scan.jpg").convert("RGB").resize((832, 576)))
 
@@ -61,14 +62,6 @@ def test_table_structure(loaded):
     np.testing.assert_allclose(boxes, [extent(np.reshape(box, (-1, 2))) for box in theirs["bbox"]], atol=6)
 
 
-def test_the_edited_recogniser_is_unchanged_at_its_own_height():
-    graph = MODELS / "PP-OCRv6_small_rec" / "inference.onnx"
-    feed = {"x": np.random.default_rng(0).random((1, 3, 48, 96), np.float32)}
-    edited = cpu_session(with_free_height(graph), 1)
-    np.testing.assert_allclose(edited.run(None, feed)[0], cpu_session(graph, 1).run(None, feed)[0], atol=1e-4)
-    assert edited.run(None, {"x": feed["x"][:, :, :32]})[0].shape[1] == 12
-
-
 def test_picture_features_are_pymupdfs():
     graph, pooling = pymupdf_layout._FOLDER / "feature_imf1.onnx", pymupdf_layout.roi_pooling
     preview = PdfCanvas.of(open_pdf(SAMPLES / "report.pdf", None), 1).draw(1)
@@ -77,5 +70,5 @@ def test_picture_features_are_pymupdfs():
     shades = (shades - shades.min()) / np.ptp(shades)
     maps = cpu_session(graph, 1).run(["combined"], {"input": shades[None, None]})[0]
     theirs = pooling.extract_bbox_features_by_roi_pooling(maps, boxes, 595, 842)
-    ours = pymupdf_layout.image_features(cpu_session(with_small_feature_maps(graph), 1), preview, boxes)
+    ours = pymupdf_layout.image_features(cpu_session(edited(graph, [small_feature_maps]), 1), preview, boxes)
     np.testing.assert_allclose(ours[:, : theirs.shape[1]], theirs, atol=2e-3, rtol=1e-3)

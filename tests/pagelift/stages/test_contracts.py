@@ -10,6 +10,9 @@ import yaml
 from onnx import TensorProto, helper, numpy_helper
 from PIL import Image, ImageOps
 
+import pagelift
+from pagelift.config.load import load_settings
+from pagelift.inference.loader import Loader
 from pagelift.stages import layout
 from pagelift.writers.markdown import page_markdown
 from tests.helpers import SAMPLES, parse_here, text_of
@@ -80,8 +83,25 @@ def test_every_official_label_is_mapped():
     assert set(LABELS) | {"formula", "table_title", "chart_title"} <= {*layout.KINDS, *layout.IGNORED}
 
 
-def test_doc_layout_v3_gives_labels_and_order_and_loses_no_line(sheet):
-    page = parse_here(sheet[0], stages={"layout": {"model": sheet[1]}})
+@pytest.fixture(params=["in this process", "in the engine process"])
+def parse(request):
+    def shared(path, stages):
+        return next(pagelift.parse(path, {"device": "cpu", "shared_engines": True, "stages": stages}))
+
+    return parse_here if request.param == "in this process" else shared
+
+
+def test_doc_layout_v3s_masks_are_not_fetched(sheet):
+    model = Loader(load_settings({"stages": {"layout": {"model": sheet[1]}}})).get("layout")
+    size = np.ones((1, 2), np.float32)
+    assert [output.ndim for output in model.engine([size, np.ones((1, 3, 800, 800), np.float32), size])] == [
+        2,
+        1,
+    ]
+
+
+def test_doc_layout_v3_gives_labels_and_order_and_loses_no_line(sheet, parse):
+    page = parse(sheet[0], stages={"layout": {"model": sheet[1]}})
     assert [(block.type, block.text) for block in page.blocks] == [
         ("heading", "Ferry report"),
         ("paragraph", "Read this first."),
@@ -99,7 +119,7 @@ def test_prose_that_a_model_calls_something_else_stays_prose(label, tmp_path):
     assert "paragraph" in {block.type for block in page.blocks if "今年渡轮" in block.text}
 
 
-def test_formulas_become_latex(sheet, tmp_path):
+def test_formulas_become_latex(sheet, tmp_path, parse):
     from tokenizers import Tokenizer, models
 
     words = ["<s>", "<pad>", "</s>", "<unk>", "E", "=", "mc^{2}"]
@@ -118,20 +138,20 @@ def test_formulas_become_latex(sheet, tmp_path):
     model = write_model(
         tmp_path / "PP-FormulaNet_plus-S", config, {"x": ["n", 1, 384, 384]}, [np.array([[0, 4, 5, 6, 2]])]
     )
-    page = parse_here(
+    page = parse(
         sheet[0], stages={"layout": {"model": sheet[1]}, "formula": {"enabled": True, "model": model}}
     )
     assert "$$\nE=mc^{2}\n$$" in page_markdown(page, False).replace(" ", "")
 
 
-def test_unwarping_comes_before_reading_and_the_json_says_so(tmp_path):
+def test_unwarping_comes_before_reading_and_the_json_says_so(tmp_path, parse):
     """This UVDoc undoes a mirror."""
     numbers = {"from": -1, "to": -(10**9), "axis": 3, "step": -1}
     nodes = [helper.make_node("Constant", [], [name], value_ints=[value]) for name, value in numbers.items()]
     nodes.append(helper.make_node("Slice", ["image", *numbers], ["fetch_name_0"]))
     model = write_model(tmp_path / "UVDoc", {}, {"image": ["n", 3, "h", "w"]}, nodes=nodes)
     ImageOps.mirror(Image.open(SAMPLES / "scan.jpg")).save(tmp_path / "mirrored.png")
-    page = parse_here(
+    page = parse(
         tmp_path / "mirrored.png",
         stages={"unwarp": {"enabled": True, "model": model}, "orientation": {"enabled": False}},
     )
