@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pagelift.config import catalog
 from pagelift.config.load import default_settings
 from pagelift.config.settings import BackendName, Precision, Settings, StageName
-from pagelift.config.values import ShapeRange, show_shape
+from pagelift.config.values import ShapeRange, show_shape, show_size
 from pagelift.core.errors import ConfigError, UnavailableError, brief
 from pagelift.inference.backends.base import Normalisation, SessionSpec, is_out_of_memory
 from pagelift.inference.backends.table import BACKENDS, formats_of
@@ -22,6 +22,7 @@ from pagelift.inference.shapes import WantedRange
 
 log = logging.getLogger(__name__)
 
+_WEIGHTS_SHARE = 1 / 3  # of the memory ceiling, at most, for one model
 _IMAGENET_MEAN, _IMAGENET_DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
@@ -49,6 +50,7 @@ class Opener:
         failures: list[tuple[BackendName, str]] = []
         for backend, folder, weights in attempts:
             spec = self._spec(stage, placement, backend, folder, weights)
+            _check_room_for_weights(spec)
             try:
                 engine = LocalEngine(BACKENDS[backend].open(spec), spec)
                 if placement.planned:
@@ -146,6 +148,16 @@ class Opener:
             )
         # Whatever range is given, this is the one size that the model was trained at.
         return WantedRange(stage, ShapeRange(min=fixed, opt=fixed, max=fixed), chosen=given is not None)
+
+
+def _check_room_for_weights(spec: SessionSpec) -> None:
+    """ONNX Runtime sets weights aside without asking its ceiling, and once past that it has none."""
+    size = sum(file.stat().st_size for file in spec.files)
+    if spec.memory and size > _WEIGHTS_SHARE * spec.memory:
+        raise UnavailableError(
+            f"{spec.shape.stage}: the weights of {spec.model} take {show_size(size)}, which leaves too little "
+            f"of {show_size(spec.memory)} to run it; allow more --gpu-memory"
+        )
 
 
 def _normalisation(folder: ModelFolder) -> Normalisation:

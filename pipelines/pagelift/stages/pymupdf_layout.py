@@ -6,7 +6,7 @@ parts are called here instead. They are not a public API, and only this module t
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -59,6 +59,8 @@ _MOST_LINES = 4000
 # Looking at the picture takes several times as long as the rest, so it is kept for pages on which the
 # text alone leaves some region's class less certain than this.
 _SURE = 0.6
+# On a scan, doubt within one of these groups is no reason to look: it changed no score there.
+_ALIKE = (("text", "list-item"), ("title", "section-header"))
 _TRUST_IN_SIGHT = 0.7
 _SIDE = 300  # of the picture
 
@@ -100,8 +102,8 @@ class PymupdfLayout:
         }
         feed = _feed(data, self._by_text.config)
         classes, links = self._by_text(feed)
-        regions = self._grouped(lines, feed, classes, links)
-        if min(region.score for region in regions) >= _SURE:
+        regions, least_certainty = self._grouped(lines, feed, classes, links)
+        if least_certainty >= _SURE:
             return regions
         extractor, network = self._by_sight
         seen = network({**feed, "image_features": image_features(extractor, preview, data["bboxes"])})
@@ -109,14 +111,15 @@ class PymupdfLayout:
             _TRUST_IN_SIGHT * new + (1 - _TRUST_IN_SIGHT) * old
             for new, old in zip(seen, (classes, links), strict=True)
         )
-        return self._grouped(lines, feed, classes, links)
+        return self._grouped(lines, feed, classes, links)[0]
 
     def _grouped(
         self, lines: Sequence[TextLine], feed: dict[str, Array], classes: Array, links: Array
-    ) -> list[Region]:
+    ) -> tuple[list[Region], float]:
+        """The regions, and how certain the class of the most doubtful one is."""
         pairs = feed["edge_index"].T[links[:, 1] > _LINKED].tolist() if len(links) else []
         names = self._by_text.config["data"]["class_list"]
-        regions = []
+        regions, certainties, scanned = [], [], all(line.origin == "ocr" for line in lines)
         for group in components(range(len(lines)), pairs):
             members = [lines[index] for index in group]
             votes = np.average(classes[group], axis=0, weights=[len(line.text) ** 0.5 for line in members])
@@ -124,7 +127,9 @@ class PymupdfLayout:
             regions.append(
                 Region(_KINDS[name], box, float(votes.max()), title=name == "title", lines=members)
             )
-        return regions
+            alike = next((group for group in _ALIKE if name in group and scanned), (name,))
+            certainties.append(sum(float(votes[names.index(other)]) for other in alike))
+        return regions, min(certainties)
 
 
 @cache
@@ -136,14 +141,15 @@ def _features(line: TextLine, text_page: Any) -> dict[str, Any]:
     features: dict[str, Any] = pymupdf_util_base.make_custom_feature("text", line.text)
     measured = fz_features_for_region(text_page, mupdf.FzRect(*(line.ink or line.box)), 0)
     kind: Any = type(measured)
-    return features | {name: getattr(measured, name) for name in _feature_names(kind)}
+    return features | {name: read(measured) for name, read in _feature_readers(kind)}
 
 
 @cache
-def _feature_names(kind: type) -> list[str]:
-    return [
+def _feature_readers(kind: type) -> list[tuple[str, Callable[[Any], Any]]]:
+    names = (
         name for name in dir(kind) if name[0] != "_" and name not in ("this", "thisown", "last_char_rect")
-    ]
+    )
+    return [(name, getattr(kind, name).fget) for name in names]
 
 
 def _feed(data: dict[str, Any], config: dict[str, Any]) -> dict[str, Array]:
@@ -202,6 +208,13 @@ def _latin_font(bold: bool) -> tuple[Any, list[tuple[int, float]]]:
     ]
 
 
+def _in_latin(character: str) -> str:
+    """Letters that take up about as much room."""
+    if character < "\u0100":
+        return character
+    return "hn" if is_cjk(character) else "n"
+
+
 def typeset(lines: Sequence[TextLine], rules: Rules, page: Box) -> Any:
     """A text page with OCR lines set where they were read, for the model to take its features from."""
     text_page = mupdf.FzStextPage(mupdf.FzRect(*page))
@@ -209,15 +222,16 @@ def typeset(lines: Sequence[TextLine], rules: Rules, page: Box) -> Any:
     paint = (mupdf.FzMatrix(), mupdf.fz_device_gray(), [0.0], 1.0, mupdf.FzColorParams())
     for line in lines:
         (font, glyphs), size, text = _latin_font(line.bold), round(line.size), mupdf.FzText()
+        raw_text, raw_font = text.m_internal, font.m_internal
         # A font's matrix sets its size by its area, so width is matched by spacing the letters instead.
         for word in line.words:
-            letters = "".join(c if c < "\u0100" else "hn" if is_cjk(c) else "n" for c in word.text)
+            letters = word.text if word.text.isascii() else "".join(map(_in_latin, word.text))
             stretch = word.box.width / max(sum(glyphs[ord(letter)][1] for letter in letters), 0.1)
             x, baseline = word.box.x0, line.box.y1 - 0.22 * line.size
             matrix = mupdf.ll_fz_make_matrix(size, 0, 0, -size, x, baseline)
             for code in map(ord, letters + " "):
                 glyph, advance = glyphs[code]
-                mupdf.ll_fz_show_glyph(text.m_internal, font.m_internal, matrix, glyph, code, 0, 0, 0, 0)
+                mupdf.ll_fz_show_glyph(raw_text, raw_font, matrix, glyph, code, 0, 0, 0, 0)
                 matrix.e = x = x + stretch * advance
         mupdf.fz_fill_text(device, text, *paint)
     for rule in (*rules.across, *rules.down):

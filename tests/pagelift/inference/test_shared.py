@@ -102,18 +102,13 @@ def test_a_backend_without_graph_edits_works_in_it():
 
 
 def test_the_memory_ceiling_shrinks_the_shapes_and_then_holds(tmp_path):
-    arguments = (
-        "parse",
-        SCAN,
-        "-o",
-        tmp_path,
-        "--device",
-        "cpu",
-        "--set",
-        "shared_engines=true",
-        "--gpu-memory",
+    shared = "--device", "cpu", "--set", "shared_engines=true"
+    arguments = "parse", SCAN, "-o", tmp_path, *shared, "--gpu-memory"
+    assert "leaves too little of 8 MB to run it; allow more" in run(*arguments, "8MB", status=3).stderr
+    only_large = "--shape", "det=1x3x1024x768:1x3x1024x768:1x3x1024x768"
+    assert (
+        "ran out of memory; allow more --gpu-memory" in run(*arguments, "96MB", *only_large, status=3).stderr
     )
-    assert "ran out of memory; allow more --gpu-memory" in run(*arguments, "1MB", status=3).stderr
     assert "restarted" not in run(*arguments, "256MB").stderr
     assert engines_of(tmp_path)["det"]["shapes"][-1] == "1x3x544x384"
     assert "Mooring rope" in (tmp_path / "scan.jpg" / "document.md").read_text()
