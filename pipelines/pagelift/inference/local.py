@@ -18,6 +18,7 @@ from pagelift.inference.engine import EngineInfo, Frames
 from pagelift.inference.shapes import input_shapes
 
 _GREY = 128  # lines are padded with this, as they were in training
+_SURELY_BEST = 0.5  # a frame's scores add up to 1
 _DOUBTFUL_FRAME = 0.67  # below this score, a frame's runner-up is looked for
 
 
@@ -112,7 +113,8 @@ def as_probabilities(text_map: Array) -> Array:
 
 
 def _best_classes(all_scores: Array, width: float) -> Frames:
-    classes = all_scores.argmax(axis=1)
+    # Most frames are surely blank, which is class 0, so their other scores need not be searched.
+    classes = np.array([0 if frame[0] > _SURELY_BEST else frame.argmax() for frame in all_scores])
     scores, rivals = all_scores[np.arange(len(classes)), classes], []
     for frame in np.flatnonzero(scores < _DOUBTFUL_FRAME):
         others = all_scores[frame].copy()

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from pagelift.config.settings import StageName
@@ -47,14 +48,14 @@ def input_shapes(signature: Signature, image: tuple[int, ...]) -> dict[str, tupl
     }
 
 
-def allowed_sizes(low: int, high: int, step: int) -> list[int]:
+def allowed_sizes(low: int, high: int, step: int) -> Sequence[int]:
     """The lengths that one side may take: each multiple of `step` from `low` to `high`."""
-    return list(range(-(-low // step) * step, high + 1, step)) or [high]
+    return range(-(-low // step) * step, high + 1, step) or [high]
 
 
-def round_up(length: int, sizes: list[int]) -> int:
+def round_up(length: int, sizes: Sequence[int]) -> int:
     """The smallest of `sizes` that holds `length`, or else the largest."""
-    return next((size for size in sizes if size >= length), sizes[-1])
+    return sizes[min(bisect_left(sizes, length), len(sizes) - 1)]
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Tile:
     keep: range
 
 
-def tiles(length: int, sizes: list[int], overlap: int) -> list[Tile]:
+def tiles(length: int, sizes: Sequence[int], overlap: int) -> list[Tile]:
     """Cover `length` with as few equal tiles as will do. The last may reach past the end."""
     if length <= sizes[-1]:
         return [Tile(0, round_up(length, sizes), range(length))]

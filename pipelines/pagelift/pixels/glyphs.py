@@ -25,7 +25,11 @@ def _blots(image: Array) -> tuple[Array, int]:
     if median_shade(np.ascontiguousarray(shades[::4, ::4])) < 110:
         shades = 255 - shades
     ink = cv2.adaptiveThreshold(shades, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 41, _CONTRAST)
-    stats = cv2.connectedComponentsWithStats(ink, connectivity=8)[2][1:]
+    left, top, across, down = cv2.boundingRect(ink)
+    inked = ink[top : top + max(down, 1), left : left + max(across, 1)]
+    stats = cv2.connectedComponentsWithStats(inked, connectivity=8)[2][1:] + np.array(
+        [left, top, 0, 0, 0], np.int32
+    )
     _, _, width, height, area = stats.T
     lettered = (
         (height >= 4) & (width <= 6 * height) & (height <= 10 * width) & (area >= 0.15 * width * height)
@@ -52,8 +56,13 @@ def find_print(image: Array) -> Print:
         canvas[
             y + height // 3 : y + height - height // 4, max(0, x - height // 2) : x + width + height // 2
         ] = 1
-    labels = cv2.connectedComponents(canvas, connectivity=4)[1]
-    owners = labels[blots[:, 1] + blots[:, 3] // 2, blots[:, 0] + blots[:, 2] // 2]
+    # Rows with nothing on them are left out, but for one after each run, since labelling costs by area.
+    marked = canvas.any(axis=1)
+    kept = marked | np.roll(marked, 1)
+    if not kept.any():
+        return Print([], 0, None, 0, 0)
+    labels = cv2.connectedComponents(canvas[kept], connectivity=4)[1]
+    owners = labels[kept.cumsum()[blots[:, 1] + blots[:, 3] // 2] - 1, blots[:, 0] + blots[:, 2] // 2]
     order = np.argsort(owners, kind="stable")
     rows, members = [], []
     for row in np.split(blots[order], np.flatnonzero(np.diff(owners[order])) + 1):
@@ -99,7 +108,7 @@ class Type:
 def measure_type(strip: Array, text: str) -> Type:
     shades, height = grey(strip), len(strip)
     ink = ink_of(shades)
-    density = cv2.reduce(ink.view(np.uint8), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[:, 0]
+    density = np.array([np.count_nonzero(row) for row in ink])
     columns = np.flatnonzero(ink[height // 4 : -height // 4].any(axis=0))
     if not columns.size:
         return Type(0.75, 0.7, 0.0, 0, strip.shape[1] / height)

@@ -53,13 +53,24 @@ def normalise(image: Array, mean: Sequence[float] | None, deviation: Sequence[fl
 
 
 def bgr_planes(image: Array) -> Array:
-    """An RGB picture as Paddle's text models take it: blue, green and red, each a plane of its own."""
-    return np.stack(cv2.split(image)[::-1])
+    """An RGB or grey picture as Paddle's text models take it: blue, green and red, each a plane of its own."""
+    return np.stack(cv2.split(image)[::-1] if image.ndim == 3 else [image] * 3)
 
 
 def grey(image: Array) -> Array:
     result: Array = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) if image.ndim == 3 else image
     return result
+
+
+def rgb(image: Array) -> Array:
+    result: Array = cv2.cvtColor(image, cv2.COLOR_GRAY2RGB) if image.ndim == 2 else image
+    return result
+
+
+def grey_if_colourless(image: Array) -> Array:
+    """Most scans have no colour, and one channel is a third of the work."""
+    red, green, blue = cv2.split(np.ascontiguousarray(image[::4, ::4]))
+    return grey(image) if np.array_equal(red, green) and np.array_equal(green, blue) else image
 
 
 def ink_of(strip: Array) -> Array:
@@ -101,7 +112,8 @@ def turn_back(image: Array, turn: int) -> Array:
 
 def strip_along(image: Array, quad: Array, height: int) -> Array:
     """The rectangle with these corners, level, and about `height` pixels high."""
-    length, thickness = (max(1.0, float(np.hypot(*(quad[i] - quad[0])))) for i in (1, 3))
+    corners = quad.tolist()
+    length, thickness = (max(1.0, math.dist(corners[i], corners[0])) for i in (1, 3))
     # Warping samples points, so large text is cut at its own size and left to `resize` to average down.
     scale = height / thickness if thickness < 1.5 * height else 1.0
     size = max(1, round(length * scale)), max(1, round(thickness * scale))

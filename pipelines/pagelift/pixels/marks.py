@@ -29,18 +29,27 @@ def find_rules(image: Array, scale: float, lines: Sequence[TextLine]) -> Rules:
         )
         # No word's edge is this long, so such an edge stands even where text touches it.
         long = (round(2.2 * size) | 1, 1) if down else (1, round(5 * size) | 1)
-        sure = cv2.morphologyEx(edges, cv2.MORPH_OPEN, np.ones(long, np.uint8))
+        sure = _runs_of(edges, long)
         for line in lines:
             place = window((line.ink or line.box).grow(0.3), scale)
             edges[place] = sure[place] if line.size * scale < 1.5 * size and not line.turn else 0
         length = max(3, round(size * (1.1 if down else 2.5))) | 1
-        edges = cv2.morphologyEx(
-            edges, cv2.MORPH_OPEN, np.ones((length, 1) if down else (1, length), np.uint8)
-        )
+        edges = _runs_of(edges, (length, 1) if down else (1, length))
         edges = cv2.morphologyEx(edges, cv2.MORPH_CLOSE, np.ones(along, np.uint8))
         boxes = (Box(x, y, x + w, y + h).scale(1 / scale) for x, y, w, h in _bounds(edges))
         found.append([b for b in boxes if min(b.width, b.height) < 5 + 0.01 * max(b.width, b.height)])
     return tidy(*found)
+
+
+def _runs_of(mask: Array, size: tuple[int, int]) -> Array:
+    """Keep only straight runs of this size: an opening. Its second half costs only where any are left."""
+    kernel = np.ones(size, np.uint8)
+    cores: Array = cv2.erode(mask, kernel)
+    left, top, width, height = cv2.boundingRect(cores)
+    if width:
+        around = window(Box(left, top, left + width, top + height).grow(size[1], size[0]))
+        cores[around] = cv2.dilate(cores[around], kernel)
+    return cores
 
 
 def visible_rules(lines: Sequence[Box], fills: Sequence[Box], preview: Array) -> Rules:

@@ -10,7 +10,7 @@ import numpy as np
 
 from pagelift.core.arrays import Array
 from pagelift.core.geometry import weighted_median
-from pagelift.pixels.imaging import grey, paper_colour, resize, turn_back
+from pagelift.pixels.imaging import grey, grey_if_colourless, paper_colour, rescale, resize, turn_back
 from pagelift.pixels.marks import find_pictures, find_rules
 from pagelift.reading.models import PageModels
 from pagelift.reading.sheet import Sheet, scaling, turning
@@ -27,6 +27,7 @@ MOST_PIXELS = 40e6
 _LONGEST_SIDE = 32000  # OpenCV's limit
 _LEAST_SIDE = 1400  # for a PDF page, however small it claims to be
 _LEGIBLE = 0.85  # text that is the right way up is read with a higher score than this
+_LEAST_CONTRAST = 16  # shades of grey; a page with less is blank
 _PROBE_LINES = 5
 _LEAST_SKEW = 0.15  # degrees
 _BODY_SIZES = (8.0, 13.0)  # the sheet is scaled so that its text is as large as on paper, in points
@@ -38,7 +39,7 @@ def read_scan(page: SourcePage, models: PageModels) -> Sheet:
         image = _draw(page, models.settings.dpi)
     to_image = scaling(image.shape[1] / bounds.width, image.shape[0] / bounds.height)
     turn, seen, unwarped = 0, list[Seen](), None
-    if models.settings.reads_pixels and np.ptp(grey(image)) > 16:
+    if models.settings.reads_pixels and _has_marks(image):
         models.ocr()  # first, so that a missing model is one error and not several warnings
         turns = [0]
         if stages.orientation.enabled and models.can_have("orientation", "pages are taken to be upright"):
@@ -47,6 +48,7 @@ def read_scan(page: SourcePage, models: PageModels) -> Sheet:
         if stages.unwarp.enabled:
             with models.using("unwarp") as model:
                 image = unwarped = turn_back(unwarp(model, turn_back(image, turns[0])), -turns[0] % 360)
+        image = grey_if_colourless(image)
         turn, seen = _read_upright(image, turns, models)
     vertical = _is_vertical_writing(seen)
     to_upright = turning(turn, image.shape[1], image.shape[0])
@@ -63,11 +65,16 @@ def read_scan(page: SourcePage, models: PageModels) -> Sheet:
         line.turn = (line.turn - 90 * vertical) % 360
     with models.timed("structure"):
         detail = min(canvas.scale, 2.0)
-        shades = ImageCanvas(grey(image), canvas.scale).draw(detail)
+        shades = rescale(grey(image), detail / canvas.scale)
         rules, pictures = find_rules(shades, detail, lines), find_pictures(preview, lines, [])
     to_page = np.linalg.inv(shrink @ level @ to_upright @ to_image)
     turn = (turn + 90 * vertical) % 360
     return Sheet(canvas, preview, to_page, lines, rules, pictures, turn, vertical, unwarped=unwarped)
+
+
+def _has_marks(image: Array) -> bool:
+    """A few rows nearly always settle it."""
+    return bool(np.ptp(grey(image[::16].copy())) > _LEAST_CONTRAST or np.ptp(grey(image)) > _LEAST_CONTRAST)
 
 
 def _draw(page: SourcePage, dpi: int) -> Array:

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box
-from pagelift.pixels.imaging import rescale, window
+from pagelift.pixels.imaging import rescale, rgb, window
 
 
 class Canvas(Protocol):
@@ -20,7 +20,7 @@ class Canvas(Protocol):
 
 @dataclass(frozen=True)
 class ImageCanvas:
-    pixels: Array
+    pixels: Array  # RGB or grey
     scale: float = 1.0  # pixels to a unit
 
     @property
@@ -29,4 +29,4 @@ class ImageCanvas:
 
     def draw(self, scale: float, part: Box | None = None) -> Array:
         pixels = self.pixels[window(part, self.scale)] if part else self.pixels
-        return rescale(pixels if pixels.size else self.pixels[:1, :1], scale / self.scale)
+        return rgb(rescale(pixels if pixels.size else self.pixels[:1, :1], scale / self.scale))

@@ -5,12 +5,12 @@ from __future__ import annotations
 import warnings
 from pathlib import Path
 
-import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
 from pagelift.core.arrays import Array
 from pagelift.core.errors import InputError, LimitError, brief
+from pagelift.pixels.imaging import rgb
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP")
 _SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
@@ -87,5 +87,5 @@ def _rgb(image: Image.Image) -> Array:
         light_ink = 0 < seen.size < 0.3 * alpha.size and np.percentile(seen, 5) > 180
         image = Image.alpha_composite(Image.new("RGBA", image.size, "black" if light_ink else "white"), image)
     if image.mode in ("1", "L"):  # most scans; OpenCV does this several times faster
-        return np.asarray(cv2.cvtColor(np.asarray(image.convert("L")), cv2.COLOR_GRAY2RGB))
+        return rgb(np.asarray(image if image.mode == "L" else image.convert("L")))
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))

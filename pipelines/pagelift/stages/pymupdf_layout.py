@@ -176,10 +176,21 @@ def image_features(extractor: Any, preview: Array, boxes: Sequence[Sequence[floa
     for x0, y0, x1, y1 in zip(*corners, strict=True):
         patch = np.concatenate([_enlarged(level[0], slice(y0, y1 + 1), slice(x0, x1 + 1)) for level in maps])
         pooled.append(np.concatenate([patch.mean(axis=1), patch.max(axis=1)]))
-    summary = roi_pooling.extract_bbox_features_by_roi_pooling(
-        logits, boxes, width, height, roi_pooling.DEFAULT_CLASS_LOGITS_POOLING_OPS, apply_softmax=True
-    )
+    summary = [
+        _summary(logits[0, :, y0 : y1 + 1, x0 : x1 + 1]) for x0, y0, x1, y1 in zip(*corners, strict=True)
+    ]
     return np.concatenate([pooled, summary], axis=1)
+
+
+def _summary(logits: Array) -> Array:
+    """For one box: each class's mean, lowest and highest probability, then the mean entropy and margin."""
+    powers = np.exp(logits - logits.max(axis=0)).reshape(len(logits), -1)
+    shares = powers / powers.sum(axis=0)
+    entropy = -(shares * np.log(shares + 1e-12)).sum(axis=0).mean()
+    best = shares.max(axis=0)
+    margin = (best - np.where(shares < best, shares, 0).max(axis=0)).mean()
+    by_class = shares.mean(axis=1), shares.min(axis=1), shares.max(axis=1)
+    return np.concatenate([*by_class, [entropy, margin]], dtype=np.float32)
 
 
 def _enlarged(level: Array, rows: slice, columns: slice) -> Array:

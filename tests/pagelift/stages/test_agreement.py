@@ -68,7 +68,10 @@ def test_picture_features_are_pymupdfs():
     boxes = [[56, 70, 340, 92], [0, 0, 595, 842], [300, 300, 301, 301]]
     shades = resize(grey(preview), 300, 300).astype(np.float32)
     shades = (shades - shades.min()) / np.ptp(shades)
-    maps = cpu_session(graph, 1).run(["combined"], {"input": shades[None, None]})[0]
+    maps, logits = cpu_session(graph, 1).run(None, {"input": shades[None, None]})
     theirs = pooling.extract_bbox_features_by_roi_pooling(maps, boxes, 595, 842)
+    summary = pooling.extract_bbox_features_by_roi_pooling(
+        logits, boxes, 595, 842, pooling.DEFAULT_CLASS_LOGITS_POOLING_OPS, apply_softmax=True
+    )
     ours = pymupdf_layout.image_features(cpu_session(edited(graph, [small_feature_maps]), 1), preview, boxes)
-    np.testing.assert_allclose(ours[:, : theirs.shape[1]], theirs, atol=2e-3, rtol=1e-3)
+    np.testing.assert_allclose(ours, np.hstack([theirs, summary]), atol=2e-3, rtol=1e-3)
