@@ -158,7 +158,7 @@ def warmup(settings: "Settings") -> None:
 
     \b
     Example:
-      pagelift warmup --backend tensorrt --precision fp16
+      pagelift warmup --backend tensorrt --precision rec=fp16
     """
     from pagelift_cli.warmup import warm_up
 
