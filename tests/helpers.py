@@ -19,8 +19,8 @@ from pagelift.batch.handler import Handler
 from pagelift.batch.tasks import Open, Parse, Setup
 from pagelift.config.load import load_settings
 from pagelift.core.geometry import Box
+from pagelift.core.items import Style, TextLine, Word
 from pagelift.inference.placement import Share
-from pagelift.structure.items import Style, TextLine, Word
 
 ROOT = Path(__file__).parent.parent
 MODELS, SAMPLES, CASES = ROOT / ".test-models", ROOT / "samples", ROOT / "tests" / "cases" / "files"

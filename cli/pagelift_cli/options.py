@@ -26,7 +26,7 @@ PageTimeout = Annotated[
 KeepHeaders = Annotated[
     bool, _option("--keep-headers", help="Keep running headers, footers and page numbers in the Markdown.")
 ]
-AsJson = Annotated[bool, _option("--json", help="Print JSON.")]
+AsJson = Annotated[bool, _option("--json", help="PrintedRows JSON.")]
 
 
 def _pipeline(

@@ -17,7 +17,7 @@ from pagelift.batch.pool import local_pool
 from pagelift.batch.prepare import check_choices
 from pagelift.batch.report import Tally
 from pagelift.batch.run import Steps, to_folder, to_stream
-from pagelift.batch.schedule import Request
+from pagelift.batch.schedule import RunOptions
 from pagelift.batch.tasks import Format
 from pagelift.config.load import suggest
 from pagelift.config.settings import Settings
@@ -65,11 +65,11 @@ def run_parse(settings: Settings, options: Options) -> int:
         # A bar would garble results that go to the same terminal.
         stack.enter_context(display.progress(wanted=bool(options.output) or not results.isatty()))
         check_choices(settings, pool)
-        request = Request(selection, options.password, single=len(tally.inputs) == 1)
+        run_options = RunOptions(selection, options.password, single=len(tally.inputs) == 1)
         if options.output:
-            steps = to_folder(tally, pool, request, settings, formats, options.output, options.force)
+            steps = to_folder(tally, pool, run_options, settings, formats, options.output, options.force)
         else:
-            steps = to_stream(tally, pool, request, settings, next(iter(formats)), results)
+            steps = to_stream(tally, pool, run_options, settings, next(iter(formats)), results)
         try:
             _follow(
                 stack.enter_context(closing(steps)), tally, quietly=not options.output and results.isatty()

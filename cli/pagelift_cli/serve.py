@@ -13,7 +13,7 @@ from pagelift.batch.pool import local_pool
 from pagelift.config.settings import Settings
 from pagelift.config.values import parse_size
 from pagelift.core.errors import ConfigError, UnavailableError
-from pagelift.serve.service import Limits, Service
+from pagelift.serve.service import ServerLimits, Service
 from pagelift_cli import display
 
 log = logging.getLogger("pagelift")
@@ -42,7 +42,7 @@ def run_server(settings: Settings, options: Options) -> None:
             "serve needs its extra; run: pip install fastapi python-multipart uvicorn"
         ) from error
     try:
-        limits = Limits(parse_size(options.max_upload), options.max_pages, options.max_queue)
+        limits = ServerLimits(parse_size(options.max_upload), options.max_pages, options.max_queue)
     except ValueError as error:
         raise ConfigError(f"--max-upload: {error}") from error
     # Uvicorn lets running requests finish, and then passes the signal on to this.

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from pagelift.batch.pool import local_pool
 from pagelift.batch.prepare import check_choices
-from pagelift.batch.schedule import Job, Request, run_jobs
+from pagelift.batch.schedule import Job, RunOptions, run_jobs
 from pagelift.config.load import Config, load_settings
 from pagelift.config.settings import Settings
 from pagelift.config.values import PageSelection
@@ -33,15 +33,15 @@ def parse(
     could not be had.
     """
     settings, inputs = load_settings(config), find_inputs([os.fspath(path)]).inputs
-    request = Request(PageSelection(pages) if pages else None, password, single=len(inputs) == 1)
-    return _pages(inputs, settings, request)
+    run_options = RunOptions(PageSelection(pages) if pages else None, password, single=len(inputs) == 1)
+    return _pages(inputs, settings, run_options)
 
 
-def _pages(inputs: list[Input], settings: Settings, request: Request) -> Iterator[Page]:
+def _pages(inputs: list[Input], settings: Settings, run_options: RunOptions) -> Iterator[Page]:
     failures, unavailable = [], False
     with local_pool(settings) as pool:
         check_choices(settings, pool)
-        for step in run_jobs((Job(item, item.name) for item in inputs), pool, request):
+        for step in run_jobs((Job(item, item.name) for item in inputs), pool, run_options):
             if step.done:
                 yield step.done.page
             elif step.error:

@@ -140,7 +140,7 @@ def test_vertical_text_runs_down_and_then_to_the_left(tmp_path):
 def test_an_honest_font_with_tight_metrics_is_not_sent_to_ocr(tmp_path):
     with pymupdf.open(write_pdf(tmp_path / "a.pdf", f"<p>{PROSE * 4}</p>")) as document:
         for xref in range(1, document.xref_length()):
-            if document.xref_get_key(xref, "Type")[1] == "/FontDescriptor":
+            if document.xref_get_key(xref, "LineMetrics")[1] == "/FontDescriptor":
                 document.xref_set_key(xref, "Ascent", "690")
                 document.xref_set_key(xref, "Descent", "-200")
         document.save(tmp_path / "tight.pdf")

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 from pagelift.batch.process import ProcessWorker
 from pagelift.batch.tasks import Open, Parse, Setup, Task
 from pagelift.config.settings import Settings
+from pagelift.core.devices import Gpu
 from pagelift.core.errors import PageliftError
 from pagelift.core.processes import Notice
-from pagelift.inference.devices import Gpu
 from pagelift.inference.placement import Share, choose_gpus
 from pagelift.inference.shared.supervisor import EngineSupervisor
 from pagelift.inference.shared.usage import Usage

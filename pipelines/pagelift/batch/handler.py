@@ -18,12 +18,12 @@ from pagelift.inference.loader import Loader
 from pagelift.inference.local import LocalEngine
 from pagelift.inference.shared.client import Pause
 from pagelift.pipeline import parse_page
-from pagelift.reading.models import PageModels
 from pagelift.sources.document import Document
 from pagelift.sources.pdf import free_memory
 from pagelift.sources.size import check_size
 from pagelift.stages import paddlex_bridge, pymupdf_layout
-from pagelift.stages.sample import check_on_sample
+from pagelift.stages.context import Context
+from pagelift.stages.sample_check import check_on_sample
 
 # An open PDF keeps every object that it has read, so it is opened afresh now and then.
 _PAGES_PER_OPENING = 200
@@ -74,7 +74,7 @@ class Handler:
             self._document, self._pages_read = None, 0
         self._document = self._document or (key, Document(path, settings.limits, task.file.password))
         self._pages_read += 1
-        models = PageModels(self._loader(task.threads), settings)
+        models = Context(self._loader(task.threads), settings)
         try:
             parsed = parse_page(self._document[1], task.number, task.name, models)
             with models.timed("write"):

@@ -12,7 +12,7 @@ from pagelift.batch import DEFAULT_TIMEOUT
 from pagelift.batch.process import ProcessWorker
 from pagelift.batch.tasks import Setup, Task
 from pagelift.config.settings import Settings
-from pagelift.inference.devices import Gpu, usable_cores, usable_memory
+from pagelift.core.devices import Gpu, usable_cores, usable_memory
 from pagelift.inference.placement import Share, choose_gpus, shares_engines
 from pagelift.inference.shared.supervisor import EngineSupervisor
 from pagelift.inference.shared.usage import EngineReport, Usage, summarise

@@ -16,7 +16,7 @@ from pagelift.batch.names import REPORT
 from pagelift.batch.pool import Pool
 from pagelift.batch.receipts import DocumentFiles
 from pagelift.batch.report import Tally
-from pagelift.batch.schedule import Job, Request, Step, run_jobs
+from pagelift.batch.schedule import Job, RunOptions, Step, run_jobs
 from pagelift.batch.tasks import Format
 from pagelift.config.settings import Settings
 from pagelift.core.errors import OutputError
@@ -30,11 +30,11 @@ _INCIDENTAL = {"cache_dir", "offline", "limits", "gpu_memory", "models_dir"}
 
 
 def to_stream(
-    tally: Tally, pool: Pool, request: Request, settings: Settings, kind: Format, out: BinaryIO
+    tally: Tally, pool: Pool, run_options: RunOptions, settings: Settings, kind: Format, out: BinaryIO
 ) -> Steps:
     """Pages in order, each as soon as its turn has come."""
     started = False
-    for step in run_jobs((Job(item, item.name) for item in tally.inputs), pool, request):
+    for step in run_jobs((Job(item, item.name) for item in tally.inputs), pool, run_options):
         tally.add(step)
         if step.done:
             page = step.done.page
@@ -62,7 +62,7 @@ def _emit(out: BinaryIO, text: str) -> None:
 def to_folder(
     tally: Tally,
     pool: Pool,
-    request: Request,
+    run_options: RunOptions,
     settings: Settings,
     formats: frozenset[Format],
     root: Path,
@@ -89,7 +89,7 @@ def to_folder(
     with OutputFolder(root) as output:
         jobs = (job_for(item) for item in tally.inputs)
         try:
-            for step in run_jobs(jobs, pool, replace(request, ordered=False), plan):
+            for step in run_jobs(jobs, pool, replace(run_options, ordered=False), plan):
                 if step.number and step.done:
                     documents[step.job].add(step.number, step.done)
                 elif step.number:

@@ -49,7 +49,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Request:
+class RunOptions:
     pages: PageSelection | None = None
     password: str | None = None
     ordered: bool = True
@@ -61,10 +61,10 @@ Plan = Callable[[Job, Sequence[int]], Sequence[int]]
 
 
 def run_jobs(
-    jobs: Iterable[Job], pool: Pool, request: Request, plan: Plan = lambda _, pages: pages
+    jobs: Iterable[Job], pool: Pool, run_options: RunOptions, plan: Plan = lambda _, pages: pages
 ) -> Generator[Step, None, None]:
     """`plan` is told a job's selected pages once it is open, and says which of them to parse."""
-    schedule = _Schedule(iter(jobs), pool, request, plan)
+    schedule = _Schedule(iter(jobs), pool, run_options, plan)
     try:
         yield from schedule.steps()
     finally:
@@ -72,8 +72,8 @@ def run_jobs(
 
 
 class _Schedule:
-    def __init__(self, jobs: Iterator[Job], pool: Pool, request: Request, plan: Plan) -> None:
-        self._jobs, self._pool, self._request, self._plan = jobs, pool, request, plan
+    def __init__(self, jobs: Iterator[Job], pool: Pool, run_options: RunOptions, plan: Plan) -> None:
+        self._jobs, self._pool, self._run_options, self._plan = jobs, pool, run_options, plan
         self._opening: dict[Future[Any], Job] = {}
         self._running: dict[Future[Any], tuple[Job, int | None]] = {}
         self._current: Job | None = None
@@ -101,23 +101,25 @@ class _Schedule:
         return len(self._running) < _AHEAD * self._pool.size
 
     def _next_of(self, futures: Iterable[Future[Any]]) -> list[Future[Any]]:
-        return list(futures)[: 1 if self._request.ordered else None]
+        return list(futures)[: 1 if self._run_options.ordered else None]
 
     def _fill(self) -> None:
-        request = self._request
+        run_options = self._run_options
         while self._has_room():
             while len(self._opening) < 2 * self._pool.size and (job := next(self._jobs, None)):
                 if job.input.looks_like_image and not job.resumed:
                     self._pool.expect_scans()
-                problem, task = job.input.problem, Open(job.input.path, request.password)
+                problem, task = job.input.problem, Open(job.input.path, run_options.password)
                 self._opening[_settled(InputError(problem)) if problem else self._pool.submit(task)] = job
             if (job := self._current) and job.opened and job.waiting:
                 number, threads = (
                     job.waiting.popleft(),
-                    self._pool.threads_for(job.selected if request.single else None),
+                    self._pool.threads_for(job.selected if run_options.single else None),
                 )
-                file = Open(job.input.path, request.password)
-                page = Parse(file, job.opened.stamp, job.name, number, job.formats, threads, request.settings)
+                file = Open(job.input.path, run_options.password)
+                page = Parse(
+                    file, job.opened.stamp, job.name, number, job.formats, threads, run_options.settings
+                )
                 self._running[self._pool.submit(page)] = job, number
             elif opened := next((future for future in self._next_of(self._opening) if future.done()), None):
                 self._start(self._opening.pop(opened), opened)
@@ -127,7 +129,7 @@ class _Schedule:
     def _start(self, job: Job, future: Future[Any]) -> None:
         job.opened, error = _outcome(future)
         if job.opened:
-            count, selection = job.opened.page_count, self._request.pages
+            count, selection = job.opened.page_count, self._run_options.pages
             selected = selection.among(count) if selection else range(1, count + 1)
             error = job.opened.error
             if selection and not selected and not error:

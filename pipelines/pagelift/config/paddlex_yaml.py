@@ -116,7 +116,7 @@ def _flat_models(
 
 def _runtime(section: dict[Any, Any], where: str, device: str | None) -> dict[str, Any]:
     """Backend, precision, shape range and passes, from any of PaddleX's spellings."""
-    from pagelift.inference.devices import find_gpus
+    from pagelift.core.devices import find_gpus
 
     on_gpu = device.startswith("gpu") if device else bool(find_gpus())
     names = [section.pop("engine", None)]

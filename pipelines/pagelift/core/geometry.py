@@ -66,10 +66,10 @@ class Box(NamedTuple):
         """How much of this box lies in the other."""
         return self.clip(other).area / self.area if self.area else float(other.holds_centre_of(self))
 
-    def turned_back(self, turn: int) -> Box:
-        """Rotated anticlockwise about the origin, which sets text upright that was turned by `turn`."""
+    def rotated_back(self, rotation: int) -> Box:
+        """Rotated anticlockwise about the origin, which sets text upright that was turned by `rotation`."""
         box = self
-        for _ in range(turn % 360 // 90):
+        for _ in range(rotation % 360 // 90):
             box = Box(box.y0, -box.x1, box.y1, -box.x0)
         return box
 

@@ -7,9 +7,9 @@ import socket
 from dataclasses import dataclass
 
 from pagelift.config.settings import BackendChoice, BackendName, Precision, Settings, StageName
+from pagelift.core.devices import Gpu, driver_problem, find_gpus, named_gpus
 from pagelift.core.errors import UnavailableError
 from pagelift.inference.backends.table import BACKENDS, candidates, obstacle
-from pagelift.inference.devices import Gpu, driver_problem, find_gpus, named_gpus
 from pagelift.inference.kinds import KINDS
 
 log = logging.getLogger(__name__)

@@ -30,7 +30,7 @@ _PADDLEX_ROUTE = "/layout-parsing"
 _STATUS = {LimitError: 413, PageTimeoutError: 504, WorkerDiedError: 500, InputError: 422, ConfigError: 422}
 
 
-class Parsed(BaseModel):
+class ParseResponse(BaseModel):
     pages: list[Page]
 
 
@@ -55,7 +55,7 @@ def create_app(service: Service, token: str | None) -> FastAPI:
         """The server answers only once its models are loaded."""
         return Health(workers=service.pool.size, stages=service.stages)
 
-    @app.post("/parse", response_model=Parsed, responses={200: {"content": {"text/markdown": {}}}})
+    @app.post("/parse", response_model=ParseResponse, responses={200: {"content": {"text/markdown": {}}}})
     def parse(
         file: UploadFile,
         format: Literal["json", "md"] = "json",
@@ -63,7 +63,7 @@ def create_app(service: Service, token: str | None) -> FastAPI:
         password: Annotated[str | None, Form()] = None,
     ) -> Response:
         """Parse a PDF or an image into pages, or into one Markdown text."""
-        request = schedule.Request(PageSelection(pages) if pages else None, password)
+        request = schedule.RunOptions(PageSelection(pages) if pages else None, password)
         with service.saved(file.file) as path:
             name = PureWindowsPath(file.filename or "").name or "upload"
             parsed = [done.page for done in service.parse(path, name, request)]
@@ -71,7 +71,7 @@ def create_app(service: Service, token: str | None) -> FastAPI:
             return Response(
                 "".join(document_markdown(parsed, service.settings.output)), media_type="text/markdown"
             )
-        return Response(Parsed(pages=parsed).model_dump_json(), media_type="application/json")
+        return Response(ParseResponse(pages=parsed).model_dump_json(), media_type="application/json")
 
     @app.post(_PADDLEX_ROUTE)
     def layout_parsing(asked: paddlex_request.LayoutRequest) -> dict[str, Any]:
@@ -79,7 +79,7 @@ def create_app(service: Service, token: str | None) -> FastAPI:
         settings = asked.settings_from(service)
         with service.saved(asked.content()) as path:
             asked.check_type(path)
-            done = service.parse(path, "file", schedule.Request(settings=settings), asked.formats)
+            done = service.parse(path, "file", schedule.RunOptions(settings=settings), asked.formats)
         return paddlex_reply.success(done, asked, settings)
 
     return app

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from pagelift.serve.service import Limits
+from pagelift.serve.service import ServerLimits
 
 _RETRY_SECONDS = 2
 _SILENCE_SECONDS = 60  # a stalled upload gives up its place in the queue after this
@@ -24,7 +24,7 @@ class Gate:
     """Guards the POST routes. Health and the API's description stay open."""
 
     def __init__(
-        self, app: ASGIApp, limits: Limits, workers: int, token: str | None, refusal: Refusal
+        self, app: ASGIApp, limits: ServerLimits, workers: int, token: str | None, refusal: Refusal
     ) -> None:
         self._app, self._limits, self._token, self._refusal = app, limits, token, refusal
         self._places = workers + limits.queue

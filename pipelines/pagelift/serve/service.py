@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from pagelift.batch.pool import Pool
 from pagelift.batch.prepare import warm_stages
-from pagelift.batch.schedule import Job, Request, run_jobs
+from pagelift.batch.schedule import Job, RunOptions, run_jobs
 from pagelift.batch.tasks import Done, Format
 from pagelift.config.settings import Settings
 from pagelift.config.values import show_size
@@ -22,7 +22,7 @@ from pagelift.sources.size import spool
 
 
 @dataclass(frozen=True)
-class Limits:
+class ServerLimits:
     upload: int  # bytes
     pages: int
     queue: int  # requests that may wait, beyond one for each worker
@@ -33,7 +33,7 @@ class Limits:
 
 
 class Service:
-    def __init__(self, settings: Settings, pool: Pool, limits: Limits) -> None:
+    def __init__(self, settings: Settings, pool: Pool, limits: ServerLimits) -> None:
         """Returns once every worker has its models loaded."""
         self.settings, self.pool, self.limits = settings, pool, limits
         self.stages: dict[str, StageRun] = {
@@ -53,7 +53,7 @@ class Service:
             yield path
 
     def parse(
-        self, path: Path, name: str, request: Request, formats: frozenset[Format] = frozenset()
+        self, path: Path, name: str, run_options: RunOptions, formats: frozenset[Format] = frozenset()
     ) -> list[Done]:
         """Every selected page, or else the first failure."""
 
@@ -65,7 +65,7 @@ class Service:
             return selected
 
         job, pages = Job(Input(str(path), name, piped=True), name, formats), []
-        with closing(run_jobs([job], self.pool, request, within_limit)) as steps:
+        with closing(run_jobs([job], self.pool, run_options, within_limit)) as steps:
             for step in steps:
                 if step.error:
                     raise type(step.error)(f"{step.place}: {step.error}")

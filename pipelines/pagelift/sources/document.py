@@ -2,27 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
 from pagelift.config.settings import Limits
+from pagelift.core.canvas import ImageCanvas
 from pagelift.core.errors import LimitError
+from pagelift.core.state import SourcePage
 from pagelift.sources import pdf
-from pagelift.sources.canvas import Canvas, ImageCanvas
 from pagelift.sources.images import ImageFile
 from pagelift.sources.sniff import sniff
 from pagelift.sources.survey import survey
 from pagelift.structure.outline import Outline
-
-
-@dataclass(frozen=True)
-class SourcePage:
-    number: int
-    canvas: Canvas
-    unit: Literal["pt", "px"]
-    pixel_aspect: float = 1.0  # how much taller than wide a pixel is, as on a fax
 
 
 class Document:

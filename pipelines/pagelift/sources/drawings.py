@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pagelift.core.geometry import Box
+from pagelift.core.rules import sides
 from pagelift.sources.pdf import PdfCanvas
-from pagelift.structure.tables.rules import sides
 
 _STRAIGHT = 0.6  # points by which a rule's ends may differ
 _THIN = 3.0

@@ -13,7 +13,7 @@ from itertools import pairwise
 from statistics import median
 from typing import Any
 
-from pagelift.structure.text import is_cjk
+from pagelift.core.text import is_cjk
 
 # Within each group, all letters reach equally high and rest on the baseline, in any text face.
 _GROUPS = ("acemnorsuvwxz", "ABCDEFGHIKLMNOPRSTUVWXYZbdhkl")
@@ -47,8 +47,8 @@ class FontCheck:
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)
         self._shapes: dict[str, dict[str, tuple[float, float, float]]] = defaultdict(dict)
 
-    def add(self, line: dict[str, Any], turn: int) -> None:
-        level = turn == 0 and abs(line["dir"][1]) < 0.01 and not line["wmode"]
+    def add(self, line: dict[str, Any], rotation: int) -> None:
+        level = rotation == 0 and abs(line["dir"][1]) < 0.01 and not line["wmode"]
         for span in line["spans"]:
             self._counts[span["font"]].update([char["c"] for char in span["chars"]])
             shapes, size = self._shapes[span["font"]], span["size"]

@@ -10,7 +10,7 @@ from PIL import ExifTags, Image, ImageOps
 
 from pagelift.core.arrays import Array
 from pagelift.core.errors import InputError, LimitError, brief
-from pagelift.pixels.imaging import rgb
+from pagelift.core.imaging import rgb
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP")
 _SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101

@@ -83,9 +83,9 @@ class PdfCanvas:
     def bounds(self) -> Box:
         return Box(*self.page.rect * self.matrix)
 
-    def transformed(self, turn: int, scale: float) -> PdfCanvas:
-        """With text that was turned by `turn` set upright."""
-        matrix = pymupdf.Matrix(-turn) * pymupdf.Matrix(scale, scale)
+    def transformed(self, rotation: int, scale: float) -> PdfCanvas:
+        """With text that was turned by `rotation` set upright."""
+        matrix = pymupdf.Matrix(-rotation) * pymupdf.Matrix(scale, scale)
         corner = self.page.rect * matrix
         return replace(self, matrix=matrix * pymupdf.Matrix(1, 0, 0, 1, -corner.x0, -corner.y0))
 

@@ -13,11 +13,11 @@ from typing import Any
 from pymupdf import mupdf
 
 from pagelift.core.geometry import Box, touching, union
+from pagelift.core.items import Style, TextLine, Word
+from pagelift.core.text import is_cjk
 from pagelift.sources.drawings import Drawings, read_drawings
 from pagelift.sources.fonts import FontCheck, monospaced
 from pagelift.sources.pdf import PdfCanvas
-from pagelift.structure.items import Style, TextLine, Word
-from pagelift.structure.text import is_cjk
 
 _ASCENT, _DESCENT = 0.8, 0.22
 _PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
@@ -61,7 +61,7 @@ def read_text_layer(canvas: PdfCanvas) -> TextLayer:
             layer.watermarks.append(line)
         else:
             shown.append((line, raw))
-            fonts.add(raw, line.turn)
+            fonts.add(raw, line.rotation)
     wrong = fonts.wrong()
     for line, raw in shown:
         bad = sum(len(span["chars"]) for span in raw["spans"] if span["font"] in wrong)
@@ -83,16 +83,16 @@ def _line(raw: dict[str, Any], spans: list[dict[str, Any]], links: list[tuple[Bo
     if not spans:
         return None
     dx, dy = raw["dir"]
-    turn = (0 if dx > 0 else 180) if abs(dx) >= abs(dy) else (90 if dy > 0 else 270)
+    rotation = (0 if dx > 0 else 180) if abs(dx) >= abs(dy) else (90 if dy > 0 else 270)
     main = max(spans, key=lambda span: len(span["chars"]))
-    words = _without_letter_spacing(list(_words(spans, main, turn, links)), spans)
+    words = _without_letter_spacing(list(_words(spans, main, rotation, links)), spans)
     if not words:
         return None
     if words[0].text == "\ufffd" and words[1:2] and words[1].spaced and words[1].text[0].isalnum():
         words[0] = words[0]._replace(text="•")  # a bullet from a font of symbols with no character map
     ink = union(word.box for word in words)
     size, box = max(main["size"], 0.1), ink
-    if turn == 0 and abs(dy) < 0.02 and not raw["wmode"]:
+    if rotation == 0 and abs(dy) < 0.02 and not raw["wmode"]:
         tall = median(word.box.height for word in words)  # one symbol's box may be absurd
         size = tall if size < 0.25 * tall else size  # a Type 3 font may state any size
         baseline = main["origin"][1]
@@ -100,15 +100,15 @@ def _line(raw: dict[str, Any], spans: list[dict[str, Any]], links: list[tuple[Bo
         box = box if box.y_overlap(ink) > 0.4 * tall else ink
         ink = ink.clip(box.grow(0, 0.5 * size))
     face = "vertical" if raw["wmode"] else f"{main['font']} {main['color']:x}"
-    return TextLine(words, box, size, turn=turn, ink=ink, face=face)
+    return TextLine(words, box, size, rotation=rotation, ink=ink, face=face)
 
 
 def _words(
-    spans: list[dict[str, Any]], main: dict[str, Any], turn: int, links: list[tuple[Box, str]]
+    spans: list[dict[str, Any]], main: dict[str, Any], rotation: int, links: list[tuple[Box, str]]
 ) -> Iterator[Word]:
     spaced, last = False, ""
     for span in spans:
-        style = _style(span, main, turn)
+        style = _style(span, main, rotation)
         run: list[dict[str, Any]] = []
         for char in (*span["chars"], None):
             if char and not char["c"].isspace():
@@ -147,9 +147,9 @@ def _without_letter_spacing(words: list[Word], spans: list[dict[str, Any]]) -> l
     return [words[0], *rest]
 
 
-def _style(span: dict[str, Any], main: dict[str, Any], turn: int) -> Style:
+def _style(span: dict[str, Any], main: dict[str, Any], rotation: int) -> Style:
     flags, font = span["flags"], span["font"]
-    raised = turn == 0 and main["origin"][1] - span["origin"][1] > 0.2 * main["size"]
+    raised = rotation == 0 and main["origin"][1] - span["origin"][1] > 0.2 * main["size"]
     return Style(
         bold=bool(flags & 16 or span["char_flags"] & mupdf.FZ_STEXT_BOLD or _BOLD_NAME.search(font)),
         italic=bool(flags & 2),
@@ -191,7 +191,7 @@ def _stack_vertical(lines: list[TextLine]) -> list[TextLine]:
     for line in lines:
         above = stacks[-1][-1] if stacks else None
         if above and all(len(one.text) == 1 and is_cjk(one.text) for one in (above, line)):
-            a, b = (one.box.turned_back(line.turn) for one in (above, line))
+            a, b = (one.box.rotated_back(line.rotation) for one in (above, line))
             if abs(a.cx - b.cx) < 0.6 * line.size and 0.3 < (b.cy - a.cy) / line.size < 1.35:
                 stacks[-1].append(line)
                 continue
@@ -203,5 +203,7 @@ def _stack_vertical(lines: list[TextLine]) -> list[TextLine]:
             continue
         box, first = union(line.box for line in stack), stack[0]
         word = Word("".join(line.text for line in stack), box, False, first.words[0].style)
-        result.append(TextLine([word], box, first.size, turn=(first.turn + 90) % 360, face="vertical"))
+        result.append(
+            TextLine([word], box, first.size, rotation=(first.rotation + 90) % 360, face="vertical")
+        )
     return result

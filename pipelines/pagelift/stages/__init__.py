@@ -1,1 +1,1 @@
-"""The models' pre- and post-processing, over a backend."""
+"""The steps of extracting one page. Each stage is a module with `run(page, context)`, listed in pipeline.py."""

@@ -9,9 +9,9 @@ import numpy as np
 
 from pagelift.config.settings import STRIDE, Detection
 from pagelift.core.arrays import Array
+from pagelift.core.imaging import bgr_planes, paper_colour, resize
 from pagelift.inference.engine import EngineInfo, Model
 from pagelift.inference.shapes import Tile, allowed_sizes, tiles
-from pagelift.pixels.imaging import bgr_planes, paper_colour, resize
 
 # Tiles share this many pixels, so that each keeps only what it saw with context.
 _OVERLAP = 96

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from pagelift.config.catalog import PYMUPDF
 from pagelift.config.settings import Layout
 from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box
+from pagelift.core.items import Region
 from pagelift.core.page import BlockType
+from pagelift.core.state import PageState
 from pagelift.inference.engine import Model
 from pagelift.stages import paddlex_bridge
-from pagelift.structure.items import Region
+from pagelift.stages.context import Context
 
 _LABELS: dict[BlockType, str] = {
     "heading": "doc_title paragraph_title title",
@@ -26,6 +29,20 @@ _LABELS: dict[BlockType, str] = {
 KINDS = {label: kind for kind, labels in _LABELS.items() for label in labels.split()}
 # It lies within a line of text, which must stay whole.
 IGNORED = ("inline_formula",)
+_PICTURE_SIDE = 1200  # pixels; the models take 800 or fewer
+
+
+def run(page: PageState, context: Context) -> None:
+    settings, read = context.settings.stages.layout, page.read
+    if not settings.enabled or not (read.lines or read.pictures):
+        return
+    scanned = read.text_page is None and context.settings.reads_pixels and settings.model != PYMUPDF
+    if settings.paddle_named or (
+        scanned and context.is_available("layout", "PyMuPDF's layout model is used instead")
+    ):
+        scale = _PICTURE_SIDE / max(read.canvas.bounds[2:])
+        with context.using("layout") as model:
+            page.regions = find_regions(model, settings, read.canvas.draw(scale), scale)
 
 
 def find_regions(model: Model, settings: Layout, image: Array, scale: float) -> list[Region]:

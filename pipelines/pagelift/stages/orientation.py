@@ -5,13 +5,26 @@ from __future__ import annotations
 import numpy as np
 
 from pagelift.core.arrays import Array
+from pagelift.core.imaging import normalise, resize
+from pagelift.core.state import PageState
 from pagelift.inference.engine import Model
-from pagelift.pixels.imaging import normalise, resize
+from pagelift.stages.context import Context
 
 _MOST_VIEWS = 3
 
 
-def likely_turns(model: Model, image: Array) -> list[int]:
+def run(page: PageState, context: Context) -> None:
+    wanted = page.needs_ocr and context.settings.stages.orientation.enabled
+    if (
+        wanted
+        and page.image is not None
+        and context.is_available("orientation", "pages are taken to be upright")
+    ):
+        with context.using("orientation") as model:
+            page.rotations = likely_rotations(model, page.image)
+
+
+def likely_rotations(model: Model, image: Array) -> list[int]:
     """Degrees by which the text is turned clockwise, the likeliest first."""
     side = model.info.range.opt[2]
     scale = model.folder.step("ResizeImage").get("resize_short", side) / min(image.shape[:2])

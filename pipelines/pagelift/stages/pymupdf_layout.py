@@ -19,14 +19,16 @@ from pymupdf import mupdf
 from pagelift.config.catalog import PYMUPDF
 from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box, components, union
+from pagelift.core.imaging import grey, resize
+from pagelift.core.items import Region, Rules, TextLine
 from pagelift.core.page import BlockType, StageRun
+from pagelift.core.state import PageState
+from pagelift.core.text import is_cjk
 from pagelift.inference.backends.ort import cpu_session
 from pagelift.inference.graphs.cpu import small_feature_maps
 from pagelift.inference.graphs.editing import edited
-from pagelift.pixels.imaging import grey, resize
 from pagelift.sources.pdf import LAYOUT_FLAGS
-from pagelift.structure.items import Region, Rules, TextLine
-from pagelift.structure.text import is_cjk
+from pagelift.stages.context import Context
 
 # Importing the package loads all its models, unless a layout function is already set.
 _theirs, pymupdf._get_layout = pymupdf._get_layout, pymupdf._get_layout or print
@@ -63,6 +65,23 @@ _SURE = 0.6
 _ALIKE = (("text", "list-item"), ("title", "section-header"))
 _TRUST_IN_SIGHT = 0.7
 _SIDE = 300  # of the picture
+
+
+def run(page: PageState, context: Context) -> None:
+    """Runs wherever Paddle's layout model did not."""
+    read = page.read
+    if not context.settings.stages.layout.enabled or "layout" in context.ran or not read.lines:
+        return
+    with context.timed("load"):
+        network = load(context.loader.threads)
+    with context.timed("layout"):
+        parts = []
+        if own := [line for line in read.lines if line.origin == "pdf"]:
+            parts.append((own, read.text_page))
+        if by_ocr := [line for line in read.lines if line.origin == "ocr"]:
+            parts.append((by_ocr, typeset(by_ocr, read.rules, read.canvas.bounds)))
+        page.regions = network.regions(parts, read.preview)
+    context.ran["layout"] = RECORD
 
 
 class _Network:

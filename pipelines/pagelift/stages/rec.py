@@ -11,11 +11,11 @@ import numpy as np
 
 from pagelift.config.settings import Rec
 from pagelift.core.arrays import Array
+from pagelift.core.imaging import bgr_planes, ink_of, resize
+from pagelift.core.text import is_cjk, mostly_cjk
 from pagelift.inference.engine import EngineInfo, Model
 from pagelift.inference.planning import FRAME
 from pagelift.inference.shapes import allowed_sizes, round_up
-from pagelift.pixels.imaging import bgr_planes, ink_of, resize
-from pagelift.structure.text import is_cjk, mostly_cjk
 
 # Time grows with a line's area. Print reads as well squeezed, as long as each character has 1.5 frames.
 # With fewer, narrow letters begin to drop out, and a line that had far too few is read again.

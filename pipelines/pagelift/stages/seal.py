@@ -7,13 +7,40 @@ import numpy as np
 
 from pagelift.config.settings import Stages
 from pagelift.core.arrays import Array
+from pagelift.core.canvas import Canvas
 from pagelift.core.geometry import Box
+from pagelift.core.items import Candidate, TextLine, Word
+from pagelift.core.state import PageState
 from pagelift.inference.engine import Model
-from pagelift.sources.canvas import Canvas
+from pagelift.sources.pixels.stamps import find_stamps
 from pagelift.stages import paddlex_bridge
+from pagelift.stages.context import Context
 from pagelift.stages.det import text_map
 from pagelift.stages.rec import recognise
-from pagelift.structure.items import TextLine, Word
+
+_SAME_STAMP, _INSIDE = 0.5, 0.8  # shares of a box's area
+_SURE_SCORE = 0.9
+
+
+def run(page: PageState, context: Context) -> None:
+    if not context.settings.stages.seal.enabled:
+        return
+    read, labelled = page.read, [region.box for region in page.regions if region.kind == "seal"]
+    inked = [box for box in find_stamps(read.preview) if all(box.share_in(b) < _SAME_STAMP for b in labelled)]
+    for box in labelled + inked:
+        with context.using("rec") as recogniser, context.using("seal") as detector:
+            lines = read_seal(detector, recogniser, context.settings.stages, read.canvas, box)
+        if lines:
+            letters = set("".join(line.text for line in lines))
+            read.lines = [line for line in read.lines if not _is_stamp_ink(line, box, letters)]
+            page.blocks.append(Candidate("seal", box, lines))
+
+
+def _is_stamp_ink(line: TextLine, stamp: Box, letters: set[str]) -> bool:
+    """Whether the ordinary detector made this line of the stamp's own ink, and not of text under it."""
+    if line.origin == "pdf" or line.box.share_in(stamp) < _INSIDE:
+        return False
+    return line.score <= _SURE_SCORE or letters >= set(line.text)
 
 
 def read_seal(

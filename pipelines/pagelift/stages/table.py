@@ -9,11 +9,16 @@ from itertools import pairwise, takewhile
 import numpy as np
 
 from pagelift.core.arrays import Array
+from pagelift.core.canvas import Canvas
 from pagelift.core.geometry import Box, union
+from pagelift.core.imaging import normalise, rescale, rotate_back
+from pagelift.core.items import GridCell, TextLine
+from pagelift.core.rows import usual_rotation
+from pagelift.core.state import PageState
 from pagelift.inference.engine import Model
-from pagelift.pixels.imaging import normalise, rescale, turn_back
-from pagelift.sources.canvas import Canvas
-from pagelift.structure.items import GridCell, TextLine
+from pagelift.stages.context import Context
+from pagelift.structure.paragraphs import label_lines
+from pagelift.structure.tables.find import find_tables
 from pagelift.structure.tables.grid import Grid
 from pagelift.structure.tables.phrases import is_number
 
@@ -24,9 +29,26 @@ _MOST_ROWS = 30  # more are too small to tell apart in its 488 pixels
 _SCALE = 2
 
 
-def read_table(model: Model, canvas: Canvas, grid: Grid, turn: int) -> list[GridCell] | None:
-    """Cells for the text that `grid` holds; `turn` is the table's on the sheet. None if `grid` is the better."""
-    boxes = [(cell, cell.box.turned_back(turn)) for cell in grid.cells]
+def run(page: PageState, context: Context) -> None:
+    settings, read = context.settings.stages.table, page.read
+    if not settings.enabled:
+        return
+    with context.timed("structure"):
+        tables = find_tables(read.lines, read.rules, label_lines(read.lines, page.regions))
+    for table, grid in tables:
+        ruled = grid.ruled_rows > 2 or grid.ruled_columns > 1
+        needs_model = read.text_page is None and not ruled
+        if settings.paddle_named or (
+            needs_model and context.is_available("table", "tables are read from their alignment alone")
+        ):
+            with context.using("table") as model:
+                table.cells = read_table(model, read.canvas, grid, usual_rotation(table.lines)) or table.cells
+        page.blocks.append(table)
+
+
+def read_table(model: Model, canvas: Canvas, grid: Grid, rotation: int) -> list[GridCell] | None:
+    """Cells for the text that `grid` holds; `rotation` is the table's on the sheet. None if `grid` is the better."""
+    boxes = [(cell, cell.box.rotated_back(rotation)) for cell in grid.cells]
     whole = union(box for _, box in boxes)
     edges = sorted({box.y0 for _, box in boxes} | {whole.y1})
     step = max(1, min(_MOST_ROWS, _BAND_TOKENS // (grid.columns + 2)))
@@ -37,12 +59,12 @@ def read_table(model: Model, canvas: Canvas, grid: Grid, turn: int) -> list[Grid
     while pending:
         first, last = pending.pop(0)
         band = Box(whole.x0 - 3, edges[first] - 1, whole.x1 + 3, edges[last] + 1)
-        area = band.turned_back(-turn).clip(canvas.bounds)
-        tokens, frames = predict(model, turn_back(canvas.draw(_SCALE, area), turn))
+        area = band.rotated_back(-rotation).clip(canvas.bounds)
+        tokens, frames = predict(model, rotate_back(canvas.draw(_SCALE, area), rotation))
         if len(tokens) >= _MOST_TOKENS - 1 and last - first > 1:
             pending[:0] = [(first, (first + last) // 2), ((first + last) // 2, last)]
             continue
-        origin = area.turned_back(turn)
+        origin = area.rotated_back(rotation)
         frames = [frame.scale(1 / _SCALE).shift(origin.x0, origin.y0) for frame in frames]
         part = cells_from_tokens(tokens, frames, max((c.row + c.row_span for c in cells), default=0))
         if not part:
@@ -51,7 +73,7 @@ def read_table(model: Model, canvas: Canvas, grid: Grid, turn: int) -> list[Grid
         _fill(part, [phrase for phrase in phrases if low <= phrase.box.cy < high])
         cells += part
     for cell in cells:
-        cell.box = cell.box.turned_back(-turn)
+        cell.box = cell.box.rotated_back(-rotation)
     return cells if _clashes(cells) <= _clashes(grid.cells) else None
 
 

@@ -6,10 +6,20 @@ import cv2
 
 from pagelift.config.settings import STRIDE
 from pagelift.core.arrays import Array
+from pagelift.core.imaging import resize, rotate_back
+from pagelift.core.state import PageState
 from pagelift.inference.engine import EngineInfo, Model
 from pagelift.inference.shapes import allowed_sizes, round_up
-from pagelift.pixels.imaging import resize
 from pagelift.stages import paddlex_bridge
+from pagelift.stages.context import Context
+
+
+def run(page: PageState, context: Context) -> None:
+    if page.needs_ocr and page.image is not None and context.settings.stages.unwarp.enabled:
+        rotation = page.rotations[0]
+        with context.using("unwarp") as model:
+            flat = unwarp(model, rotate_back(page.image, rotation))
+        page.image = page.unwarped = rotate_back(flat, -rotation % 360)
 
 
 def unwarp(model: Model, image: Array) -> Array:

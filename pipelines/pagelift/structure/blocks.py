@@ -1,4 +1,4 @@
-"""Turn drafts into the Page record's blocks."""
+"""Turn candidates into the Page record's blocks."""
 
 from __future__ import annotations
 
@@ -6,39 +6,46 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import groupby
 
 from pagelift.core.geometry import Box
+from pagelift.core.items import LEGIBLE_LABEL, PLAIN, Candidate, Style, TextLine
 from pagelift.core.page import BBox, Block, Cell, Line, Span
-from pagelift.structure.figures import LEGIBLE_LABEL
-from pagelift.structure.items import PLAIN, Draft, Style, TextLine
+from pagelift.core.rows import in_order, into_rows
+from pagelift.core.text import flow, vocabulary
 from pagelift.structure.lists import marker_of
-from pagelift.structure.rows import in_order, into_rows
-from pagelift.structure.text import flow, vocabulary
 
 Place = Callable[[Box], BBox]
 
 
-def to_blocks(drafts: Sequence[Draft], place: Place) -> list[Block]:
-    """`place` takes a box from the sheet to the page."""
-    known = vocabulary(line.text for draft in drafts for line in draft.lines)
-    indexes = {draft: index for index, draft in enumerate(drafts)}
+def to_blocks(candidates: Sequence[Candidate], place: Place) -> list[Block]:
+    """`place` takes a box from the upright page to the page."""
+    known = vocabulary(line.text for candidate in candidates for line in candidate.lines)
+    indexes = {candidate: index for index, candidate in enumerate(candidates)}
     blocks = []
-    for draft in drafts:
-        block = Block(type=draft.kind, level=draft.level, bbox=place(draft.box), text="", latex=draft.latex)
+    for candidate in candidates:
+        block = Block(
+            type=candidate.kind,
+            level=candidate.level,
+            bbox=place(candidate.box),
+            text="",
+            latex=candidate.latex,
+        )
         block.lines = [
             Line(text=line.text, bbox=place(line.box), origin=line.origin, score=round(line.score, 3))
-            for line in (in_order(draft.lines) if draft.cells else draft.lines)
+            for line in (in_order(candidate.lines) if candidate.cells else candidate.lines)
         ]
-        block.caption_of = indexes[draft.caption_of] if draft.caption_of else None
-        if draft.cells:
-            _fill_table(block, draft, place, known)
-        elif draft.kind == "code":
-            block.text = _code(draft.lines)
-        elif draft.kind in ("figure", "formula"):
-            legible = [line for line in draft.lines if draft.kind == "formula" or line.score >= LEGIBLE_LABEL]
+        block.caption_of = indexes[candidate.caption_of] if candidate.caption_of else None
+        if candidate.cells:
+            _fill_table(block, candidate, place, known)
+        elif candidate.kind == "code":
+            block.text = _code(candidate.lines)
+        elif candidate.kind in ("figure", "formula"):
+            legible = [
+                line for line in candidate.lines if candidate.kind == "formula" or line.score >= LEGIBLE_LABEL
+            ]
             block.text = "\n".join(_plain(row.lines, known) for row in into_rows(legible))
-        elif draft.kind == "seal":
-            block.text = "\n".join(line.text for line in draft.lines)
+        elif candidate.kind == "seal":
+            block.text = "\n".join(line.text for line in candidate.lines)
         else:
-            _fill_text(block, flow(draft.lines, known))
+            _fill_text(block, flow(candidate.lines, known))
         blocks.append(block)
     return blocks
 
@@ -47,7 +54,7 @@ def _plain(lines: Sequence[TextLine], known: Collection[str]) -> str:
     return "".join(text for text, _ in flow(lines, known))
 
 
-def _fill_table(block: Block, draft: Draft, place: Place, known: Collection[str]) -> None:
+def _fill_table(block: Block, candidate: Candidate, place: Place, known: Collection[str]) -> None:
     block.cells = [
         Cell(
             row=cell.row,
@@ -57,7 +64,7 @@ def _fill_table(block: Block, draft: Draft, place: Place, known: Collection[str]
             bbox=place(cell.box),
             text=_plain(in_order(cell.lines), known),
         )
-        for cell in draft.cells or ()
+        for cell in candidate.cells or ()
     ]
     rows = groupby(block.cells, key=lambda cell: cell.row)
     block.text = "\n".join("\t".join(cell.text for cell in cells) for _, cells in rows)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from statistics import median
 
 from pagelift.core.geometry import runs
-from pagelift.structure.items import TextLine
+from pagelift.core.items import TextLine
 
 _PAGE_NUMBER = re.compile(r"[ .·…]*(\d{1,4}|[ivx]{1,5})")
 _LEADER = re.compile(r"(?:[.·…] ?){4,}\s*(\d{1,4}|[ivx]{1,5})$")
@@ -21,7 +21,7 @@ def is_entry(text: str) -> bool:
 
 def find_entries(lines: Sequence[TextLine]) -> list[list[TextLine]]:
     """Rows that end in a leader and a number, or in one of a column of rising numbers."""
-    level = [line for line in lines if not line.turn]
+    level = [line for line in lines if not line.rotation]
     ends = [line for line in level if is_entry(line.text)]
     if len(ends) >= _FEWEST:  # a long title leaves no room for its leader
         margin = median(line.box.x1 for line in ends)

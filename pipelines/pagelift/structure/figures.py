@@ -6,8 +6,8 @@ import re
 from collections.abc import Mapping, Sequence
 
 from pagelift.core.geometry import Box, components, touching, union
-from pagelift.structure.items import Draft, Region, TextLine, usual_size
-from pagelift.structure.rows import in_order
+from pagelift.core.items import Candidate, Region, TextLine, usual_size
+from pagelift.core.rows import in_order
 
 _TABLE_WORDS = r"table|tab\.|tabelle|tableau|tabla|表"
 CAPTION = re.compile(
@@ -16,7 +16,6 @@ CAPTION = re.compile(
     re.IGNORECASE,
 )
 TABLE_CAPTION = re.compile(rf"(?={_TABLE_WORDS}){CAPTION.pattern}", re.IGNORECASE)
-LEGIBLE_LABEL = 0.85  # many labels in pictures are too small to read, and come out as noise with less
 _PROSE_LINE = 45  # characters; labels in charts are shorter
 
 
@@ -26,7 +25,7 @@ def find_figures(
     regions: Sequence[Region],
     labels: Mapping[TextLine, Region],
     taken: Sequence[Box],
-) -> list[Draft]:
+) -> list[Candidate]:
     """Pictures seen in the pixels and the model's figures, joined where they touch."""
     em = usual_size(lines)
     called = [
@@ -39,7 +38,7 @@ def find_figures(
         for box in (*pictures, *(region.box for region in called))
         if not any(box.share_in(other.grow(em)) > 0.6 or box.share_in(other) > 0.25 for other in taken)
     ]
-    drafts, free = [], list(lines)
+    candidates, free = [], list(lines)
     for group in components(boxes, touching([box.grow(0.4 * em) for box in boxes])):
         box = union(group)
         if not any(part in pictures for part in group) and not any(
@@ -53,9 +52,11 @@ def find_figures(
         if not own and max(box.width, box.height) < 3 * em:
             continue  # an icon
         region = next((region for region in called if region.box in group), None)
-        drafts.append(Draft("figure", union([box, *(line.box for line in own)]), in_order(own), region))
+        candidates.append(
+            Candidate("figure", union([box, *(line.box for line in own)]), in_order(own), region)
+        )
         free = [line for line in free if line not in own]
-    return drafts
+    return candidates
 
 
 def _is_text(
@@ -76,21 +77,24 @@ def _is_label(line: TextLine, region: Region | None, figures: Sequence[Region]) 
     return region.kind == "paragraph" and len(region.lines or ()) == 1 and len(line.text) < _PROSE_LINE / 2
 
 
-def tie_captions(drafts: Sequence[Draft]) -> None:
+def tie_captions(candidates: Sequence[Candidate]) -> None:
     """Each caption goes to the nearest figure or table beside it, of the kind that it names if it does."""
-    targets = [draft for draft in drafts if draft.kind in ("figure", "table")]
-    for draft in drafts:
-        named = CAPTION.match(draft.text) if draft.kind in ("paragraph", "heading", "caption") else None
+    targets = [candidate for candidate in candidates if candidate.kind in ("figure", "table")]
+    for candidate in candidates:
+        named = (
+            CAPTION.match(candidate.text) if candidate.kind in ("paragraph", "heading", "caption") else None
+        )
         # "Table 2 shows" starts a sentence, not a caption.
-        named = None if named and draft.text[named.end() :].lstrip(" ,")[:1].islower() else named
-        if not named and draft.kind != "caption":
+        named = None if named and candidate.text[named.end() :].lstrip(" ,")[:1].islower() else named
+        if not named and candidate.kind != "caption":
             continue
-        wanted = named and ("table" if TABLE_CAPTION.match(draft.text) else "figure")
+        wanted = named and ("table" if TABLE_CAPTION.match(candidate.text) else "figure")
         distances = {
-            target: max(0, -target.box.y_overlap(draft.box)) + 2 * max(0, -target.box.x_overlap(draft.box))
+            target: max(0, -target.box.y_overlap(candidate.box))
+            + 2 * max(0, -target.box.x_overlap(candidate.box))
             for target in targets
         }
-        near = [target for target in targets if distances[target] < 5 * draft.size]
-        draft.caption_of = min(near, key=lambda t: (t.kind != wanted, distances[t]), default=None)
-        if named and (draft.caption_of or draft.kind == "heading"):
-            draft.kind = "caption"
+        near = [target for target in targets if distances[target] < 5 * candidate.size]
+        candidate.caption_of = min(near, key=lambda t: (t.kind != wanted, distances[t]), default=None)
+        if named and (candidate.caption_of or candidate.kind == "heading"):
+            candidate.kind = "caption"

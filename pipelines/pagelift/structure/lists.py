@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from pagelift.structure.items import Draft
+from pagelift.core.items import Candidate
 
 BULLETS = "•·●▪■□◦○‣⁃∙►▶➢➤✓✔❖◆◇-–—*"
 _MARKER = re.compile(
@@ -25,18 +25,18 @@ def is_bullet(marker: str) -> bool:
     return not any(character.isalnum() for character in marker)
 
 
-def set_depths(drafts: Sequence[Draft]) -> None:
+def set_depths(candidates: Sequence[Candidate]) -> None:
     """An item is nested in the nearest one before it that starts further left."""
     indents: list[float] = []
-    previous: Draft | None = None
-    for draft in drafts:
-        if draft.kind != "list_item":
+    previous: Candidate | None = None
+    for candidate in candidates:
+        if candidate.kind != "list_item":
             previous = None
             continue
-        if previous is None or draft.box.y0 < previous.box.y0:  # a new list, or a new column
+        if previous is None or candidate.box.y0 < previous.box.y0:  # a new list, or a new column
             indents = []
-        x, slack = draft.box.x0, 0.8 * draft.size
+        x, slack = candidate.box.x0, 0.8 * candidate.size
         while indents and indents[-1] > x - slack:
             indents.pop()
         indents.append(x)
-        draft.level, previous = len(indents), draft
+        candidate.level, previous = len(indents), candidate

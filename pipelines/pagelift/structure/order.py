@@ -5,47 +5,51 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pagelift.core.geometry import Box, runs, union
-from pagelift.structure.items import Draft
-from pagelift.structure.text import is_right_to_left
+from pagelift.core.items import Candidate
+from pagelift.core.text import is_right_to_left
 
 _SLACK = 2.0  # points by which neighbours may overlap
 
 
-def reading_order(drafts: Sequence[Draft], em: float) -> list[Draft]:
-    backwards = is_right_to_left("".join(draft.text[:80] for draft in drafts))
-    heads, feet = ([d for d in drafts if d.kind == kind] for kind in ("header", "footer"))
-    body = [draft for draft in drafts if draft.kind not in ("header", "footer")]
+def reading_order(candidates: Sequence[Candidate], em: float) -> list[Candidate]:
+    backwards = is_right_to_left("".join(candidate.text[:80] for candidate in candidates))
+    heads, feet = ([d for d in candidates if d.kind == kind] for kind in ("header", "footer"))
+    body = [candidate for candidate in candidates if candidate.kind not in ("header", "footer")]
     ordered = _by_model(_cut(body, em, backwards))
-    notes = [draft for draft in ordered if draft.kind == "footnote" and _ends_its_column(draft, body)]
-    ordered = [draft for draft in ordered if draft not in notes] + notes
+    notes = [
+        candidate
+        for candidate in ordered
+        if candidate.kind == "footnote" and _ends_its_column(candidate, body)
+    ]
+    ordered = [candidate for candidate in ordered if candidate not in notes] + notes
     return _by_rows(heads, backwards) + ordered + _by_rows(feet, backwards)
 
 
-def _ends_its_column(note: Draft, body: Sequence[Draft]) -> bool:
+def _ends_its_column(note: Candidate, body: Sequence[Candidate]) -> bool:
     return not any(
         d.kind != "footnote" and d.box.y0 > note.box.cy and d.box.x_overlap(note.box) > 0 for d in body
     )
 
 
-def _by_model(drafts: list[Draft]) -> list[Draft]:
+def _by_model(candidates: list[Candidate]) -> list[Candidate]:
     """Where the model gave an order it rules. A block that it missed follows the one before it."""
     keys, last = {}, -1
-    for draft in drafts:
-        last = draft.region.order if draft.region and draft.region.order is not None else last
-        keys[draft] = last
-    return sorted(drafts, key=keys.__getitem__)
+    for candidate in candidates:
+        last = candidate.region.order if candidate.region and candidate.region.order is not None else last
+        keys[candidate] = last
+    return sorted(candidates, key=keys.__getitem__)
 
 
-def _by_rows(drafts: Sequence[Draft], backwards: bool) -> list[Draft]:
-    return [d for band in _bands(drafts) for d in sorted(band, key=lambda d: d.box.x0, reverse=backwards)]
+def _by_rows(candidates: Sequence[Candidate], backwards: bool) -> list[Candidate]:
+    return [d for band in _bands(candidates) for d in sorted(band, key=lambda d: d.box.x0, reverse=backwards)]
 
 
-def _bands(drafts: Sequence[Draft]) -> list[list[Draft]]:
-    return runs(drafts, lambda draft: _shrunk(draft.box.y0, draft.box.y1))
+def _bands(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
+    return runs(candidates, lambda candidate: _shrunk(candidate.box.y0, candidate.box.y1))
 
 
-def _columns(drafts: Sequence[Draft]) -> list[list[Draft]]:
-    return runs(drafts, lambda draft: _shrunk(draft.box.x0, draft.box.x1))
+def _columns(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
+    return runs(candidates, lambda candidate: _shrunk(candidate.box.x0, candidate.box.x1))
 
 
 def _shrunk(low: float, high: float) -> tuple[float, float]:
@@ -53,24 +57,24 @@ def _shrunk(low: float, high: float) -> tuple[float, float]:
     return low + slack, high - slack
 
 
-def _extent(drafts: Sequence[Draft]) -> Box:
-    return union(draft.box for draft in drafts)
+def _extent(candidates: Sequence[Candidate]) -> Box:
+    return union(candidate.box for candidate in candidates)
 
 
-def _cut(drafts: Sequence[Draft], em: float, backwards: bool) -> list[Draft]:
-    if len(drafts) < 2:
-        return list(drafts)
-    parts = _sections(_bands(drafts), em)
+def _cut(candidates: Sequence[Candidate], em: float, backwards: bool) -> list[Candidate]:
+    if len(candidates) < 2:
+        return list(candidates)
+    parts = _sections(_bands(candidates), em)
     if len(parts) == 1:
-        parts = _columns(drafts)[:: -1 if backwards else 1]
+        parts = _columns(candidates)[:: -1 if backwards else 1]
     if len(parts) == 1:
-        parts = _bands(drafts)
+        parts = _bands(candidates)
     if len(parts) == 1:
-        return _untangle(drafts, em, backwards)
-    return [draft for part in parts for draft in _cut(part, em, backwards)]
+        return _untangle(candidates, em, backwards)
+    return [candidate for part in parts for candidate in _cut(part, em, backwards)]
 
 
-def _sections(bands: list[list[Draft]], em: float) -> list[list[Draft]]:
+def _sections(bands: list[list[Candidate]], em: float) -> list[list[Candidate]]:
     """Join the bands that the same columns run through: white space may line up across them by chance."""
     sections = [bands[0]]
     for band in bands[1:]:
@@ -89,7 +93,7 @@ def _sections(bands: list[list[Draft]], em: float) -> list[list[Draft]]:
     return sections
 
 
-def _columns_go_on(above: list[Draft], below: list[Draft], em: float) -> bool:
+def _columns_go_on(above: list[Candidate], below: list[Candidate], em: float) -> bool:
     columns = _columns(above + below)
     if len(columns) < 2 or max(len(_columns(above)), len(_columns(below))) < 2:
         return False
@@ -99,16 +103,16 @@ def _columns_go_on(above: list[Draft], below: list[Draft], em: float) -> bool:
     return _extent(below).y0 - _extent(above).y1 < 4 * em
 
 
-def _untangle(drafts: Sequence[Draft], em: float, backwards: bool) -> list[Draft]:
+def _untangle(candidates: Sequence[Candidate], em: float, backwards: bool) -> list[Candidate]:
     """No straight cut exists, as when text flows round a figure. Order the rest, and put that one back."""
-    obstacle = max(drafts, key=lambda d: (d.kind == "figure", d.box.width))
+    obstacle = max(candidates, key=lambda d: (d.kind == "figure", d.box.width))
     rest = (
-        _cut([draft for draft in drafts if draft is not obstacle], em, backwards)
-        if len(drafts) < 200
+        _cut([candidate for candidate in candidates if candidate is not obstacle], em, backwards)
+        if len(candidates) < 200
         else None
     )
     if rest is None:
-        return sorted(drafts, key=lambda draft: (draft.box.y0, draft.box.x0))
+        return sorted(candidates, key=lambda candidate: (candidate.box.y0, candidate.box.x0))
     below = (
         i for i, d in enumerate(rest) if d.box.y0 > obstacle.box.y0 and d.box.x_overlap(obstacle.box) > 0
     )

@@ -7,12 +7,12 @@ from itertools import pairwise
 from statistics import median
 
 from pagelift.core.geometry import Box, components, runs, touching, union
+from pagelift.core.items import Candidate, Region, TextLine
 from pagelift.core.page import BlockType
+from pagelift.core.rows import Row, into_rows
+from pagelift.core.text import is_cjk, mostly_cjk
 from pagelift.structure.contents import find_entries
-from pagelift.structure.items import Draft, Region, TextLine
 from pagelift.structure.lists import is_bullet, marker_of
-from pagelift.structure.rows import Row, into_rows
-from pagelift.structure.text import is_cjk, mostly_cjk
 
 _RUNNING_TEXT = ("paragraph", "list_item")
 _MOST_ROWS = 5  # in a heading, a header or a footer
@@ -29,7 +29,7 @@ def label_lines(lines: Sequence[TextLine], regions: Sequence[Region]) -> dict[Te
     return labels
 
 
-def group_text(lines: Sequence[TextLine], labels: Mapping[TextLine, Region]) -> list[Draft]:
+def group_text(lines: Sequence[TextLine], labels: Mapping[TextLine, Region]) -> list[Candidate]:
     """Lines with no region, or with one that proved wrong, are grouped by their neighbours."""
     groups: dict[Region, list[TextLine]] = {}
     loose, entries = [], find_entries(lines)
@@ -40,18 +40,18 @@ def group_text(lines: Sequence[TextLine], labels: Mapping[TextLine, Region]) -> 
             groups.setdefault(region, []).append(line)
         else:
             loose.append(line)
-    drafts: list[Draft] = []
+    candidates: list[Candidate] = []
     for region, members in groups.items():
         too_long = region.kind in ("header", "footer", "heading") and len(into_rows(members)) > _MOST_ROWS
-        drafts += _blocks(members, "paragraph" if too_long else region.kind, region)
+        candidates += _blocks(members, "paragraph" if too_long else region.kind, region)
     for members in _neighbourhoods(loose):
-        drafts += _blocks(members, "paragraph", None)
+        candidates += _blocks(members, "paragraph", None)
     for entry in entries:
         kind = _kind_of(into_rows(entry), "paragraph")
-        drafts.append(
-            Draft(kind, union(line.box for line in entry), entry, labels.get(entry[0]), listed=True)
+        candidates.append(
+            Candidate(kind, union(line.box for line in entry), entry, labels.get(entry[0]), listed=True)
         )
-    return _with_stray_bullets_joined(drafts)
+    return _with_stray_bullets_joined(candidates)
 
 
 def _neighbourhoods(lines: Sequence[TextLine]) -> list[list[TextLine]]:
@@ -59,15 +59,15 @@ def _neighbourhoods(lines: Sequence[TextLine]) -> list[list[TextLine]]:
         return line.box.grow(0.35 * line.size, 0.45 * line.size)
 
     pairs = touching([reach(line) for line in lines])
-    return components(lines, ((a, b) for a, b in pairs if lines[a].turn == lines[b].turn))
+    return components(lines, ((a, b) for a, b in pairs if lines[a].rotation == lines[b].rotation))
 
 
-def _blocks(lines: list[TextLine], kind: BlockType, region: Region | None) -> Iterator[Draft]:
+def _blocks(lines: list[TextLine], kind: BlockType, region: Region | None) -> Iterator[Candidate]:
     for column in _columns(lines) if kind in _RUNNING_TEXT else [lines]:
         rows = into_rows(column)
         for part in _split(rows, kind) if kind in (*_RUNNING_TEXT, "footnote", "heading") else [rows]:
             members = [line for row in part for line in row.lines]
-            yield Draft(_kind_of(part, kind), union(line.box for line in members), members, region)
+            yield Candidate(_kind_of(part, kind), union(line.box for line in members), members, region)
 
 
 def _columns(lines: list[TextLine]) -> list[list[TextLine]]:
@@ -87,18 +87,20 @@ def _kind_of(rows: Sequence[Row], kind: BlockType) -> BlockType:
     return "code" if all(word.style.code for word in words) and not address else "paragraph"
 
 
-def settle_code(drafts: Sequence[Draft]) -> None:
+def settle_code(candidates: Sequence[Candidate]) -> None:
     """Typewritten prose is monospaced too. Where most of a page is, only the signs of code make it code."""
     code = [
-        draft
-        for draft in drafts
-        if draft.kind == "code" and not (draft.region and draft.region.kind == "code")
+        candidate
+        for candidate in candidates
+        if candidate.kind == "code" and not (candidate.region and candidate.region.kind == "code")
     ]
-    typewritten = sum(len(draft.text) for draft in code) > 0.7 * sum(len(draft.text) for draft in drafts)
-    for draft in code:
-        signs = sum(draft.text.count(sign) for sign in "(){}[]=;<>_/$#*")
-        if signs < 0.02 * len(draft.text) and (typewritten or len(draft.lines) == 1):
-            draft.kind = "paragraph"
+    typewritten = sum(len(candidate.text) for candidate in code) > 0.7 * sum(
+        len(candidate.text) for candidate in candidates
+    )
+    for candidate in code:
+        signs = sum(candidate.text.count(sign) for sign in "(){}[]=;<>_/$#*")
+        if signs < 0.02 * len(candidate.text) and (typewritten or len(candidate.lines) == 1):
+            candidate.kind = "paragraph"
 
 
 def _split(rows: list[Row], kind: BlockType) -> Iterator[list[Row]]:
@@ -146,19 +148,24 @@ def _starts_block(
     )
 
 
-def rejoin(drafts: Sequence[Draft]) -> list[Draft]:
-    """Undo a model's cut in the middle of a sentence. `drafts` are in reading order."""
-    result: list[Draft] = []
-    for draft in drafts:
-        if result and draft.kind == "paragraph" and not draft.caption_of and _runs_into(result[-1], draft):
+def rejoin(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Undo a model's cut in the middle of a sentence. `candidates` are in reading order."""
+    result: list[Candidate] = []
+    for candidate in candidates:
+        if (
+            result
+            and candidate.kind == "paragraph"
+            and not candidate.caption_of
+            and _runs_into(result[-1], candidate)
+        ):
             last = result[-1]
-            last.lines, last.box = last.lines + draft.lines, union((last.box, draft.box))
+            last.lines, last.box = last.lines + candidate.lines, union((last.box, candidate.box))
         else:
-            result.append(draft)
+            result.append(candidate)
     return result
 
 
-def _runs_into(above: Draft, below: Draft) -> bool:
+def _runs_into(above: Candidate, below: Candidate) -> bool:
     if above.kind not in (*_RUNNING_TEXT, "caption") or above.listed or below.listed:
         return False
     last, first, em = above.lines[-1], below.lines[0], above.size
@@ -173,22 +180,22 @@ def _runs_into(above: Draft, below: Draft) -> bool:
     return full and close and flush and unbroken
 
 
-def _with_stray_bullets_joined(drafts: list[Draft]) -> list[Draft]:
+def _with_stray_bullets_joined(candidates: list[Candidate]) -> list[Candidate]:
     """A marker that the model left on its own goes to the text beside it."""
-    strays = [d for d in drafts if len(d.lines) == 1 and marker_of(d.text + " x").strip() == d.text]
+    strays = [d for d in candidates if len(d.lines) == 1 and marker_of(d.text + " x").strip() == d.text]
     for stray in strays:
         beside = (
-            draft
-            for draft in drafts
-            if draft not in strays
-            and draft.lines[0].box.y_overlap(stray.box) > 0.4 * stray.box.height
-            and 0 <= draft.lines[0].box.x0 - stray.box.x1 < 3 * stray.size
+            candidate
+            for candidate in candidates
+            if candidate not in strays
+            and candidate.lines[0].box.y_overlap(stray.box) > 0.4 * stray.box.height
+            and 0 <= candidate.lines[0].box.x0 - stray.box.x1 < 3 * stray.size
         )
-        if draft := next(beside, None):
-            draft.lines.insert(0, stray.lines[0])
-            draft.box, draft.kind = (
-                union((draft.box, stray.box)),
-                "list_item" if draft.kind == "paragraph" else draft.kind,
+        if candidate := next(beside, None):
+            candidate.lines.insert(0, stray.lines[0])
+            candidate.box, candidate.kind = (
+                union((candidate.box, stray.box)),
+                "list_item" if candidate.kind == "paragraph" else candidate.kind,
             )
-            drafts.remove(stray)
-    return drafts
+            candidates.remove(stray)
+    return candidates

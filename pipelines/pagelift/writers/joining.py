@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from pagelift.core.page import Block
-from pagelift.structure.text import is_cjk, joint
+from pagelift.core.text import is_cjk, joint
 
 _FINAL = tuple('.!?:。！？：”"')
 _LONGEST_PARAGRAPH = 100_000  # characters; joining stops here, so that memory stays bounded

@@ -12,12 +12,13 @@ import pytest
 from pagelift.batch.pool import local_pool
 from pagelift.config.load import load_settings
 from pagelift.config.values import ShapeRange
+from pagelift.core import devices
+from pagelift.core.devices import Gpu
 from pagelift.core.errors import brief
-from pagelift.inference import devices, placement
+from pagelift.inference import placement
 from pagelift.inference.backends import cache, installed, ort, paddle, table
 from pagelift.inference.backends.base import SessionSpec
 from pagelift.inference.backends.tensorrt import TensorRtSession
-from pagelift.inference.devices import Gpu
 from pagelift.inference.opening import Opener
 from pagelift.inference.shapes import WantedRange, input_shapes
 from tests.helpers import MODELS, SAMPLES, pages_of, run, text_of

@@ -10,10 +10,10 @@ from PIL import Image
 
 import pagelift
 from pagelift.config.load import load_settings
+from pagelift.core.imaging import bgr_planes
 from pagelift.inference.loader import Loader
 from pagelift.inference.shared.batching import Batcher, Call
 from pagelift.inference.shared.messages import RunPictures
-from pagelift.pixels.imaging import bgr_planes
 from tests.helpers import FAULTS, SAMPLES, SHARED, label_png, pages_of, results, run, text_of
 
 SCAN = SAMPLES / "scan.jpg"

@@ -6,15 +6,15 @@ from PIL import Image
 
 from pagelift.config.load import load_settings
 from pagelift.core.geometry import Box
+from pagelift.core.imaging import grey, resize, strip_along
 from pagelift.inference.backends.ort import cpu_session
 from pagelift.inference.graphs.cpu import small_feature_maps
 from pagelift.inference.graphs.editing import edited
 from pagelift.inference.loader import Loader
-from pagelift.pixels.imaging import grey, resize, strip_along
 from pagelift.sources.pdf import PdfCanvas, open_pdf
 from pagelift.stages import paddlex_bridge, pymupdf_layout, table
 from pagelift.stages.det import detect
-from pagelift.stages.orientation import likely_turns
+from pagelift.stages.orientation import likely_rotations
 from pagelift.stages.rec import recognise
 from tests.helpers import SAMPLES
 
@@ -49,7 +49,7 @@ def test_recognition(loaded):
 @pytest.mark.parametrize("quarters", range(4))
 def test_orientation(quarters, loaded):
     model, image = loaded[0].get("orientation"), np.ascontiguousarray(np.rot90(IMAGE, quarters))
-    assert [str(likely_turns(model, image)[0])] == list(
+    assert [str(likely_rotations(model, image)[0])] == list(
         paddlex_bridge.predict(model, image)["label_names"][:1]
     )
 

@@ -6,7 +6,7 @@ import pytest
 
 from pagelift.config.load import load_settings
 from pagelift.inference.loader import Loader
-from pagelift.stages import sample
+from pagelift.stages import sample_check
 from tests.helpers import SAMPLES, SHARED, pages_of, run, text_of
 
 SCAN = SAMPLES / "scan.jpg"
@@ -27,7 +27,7 @@ SCAN = SAMPLES / "scan.jpg"
 )
 def test_a_sound_model_passes_and_one_that_answers_zeros_does_not(stage, model, monkeypatch):
     loaded = Loader(load_settings({"device": "cpu", "stages": {stage: {"model": model}}})).get(stage)
-    passes, session = sample._CHECKS[stage][0], loaded.engine._session
+    passes, session = sample_check._CHECKS[stage][0], loaded.engine._session
     assert passes(loaded)
     real = session.run
     monkeypatch.setattr(session, "run", lambda feed: [np.zeros_like(output) for output in real(feed)])

@@ -6,14 +6,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pagelift.core.geometry import Box, union
+from pagelift.core.items import Region, Rules
 from pagelift.core.page import BlockType
+from pagelift.core.text import joint
 from pagelift.structure.assemble import assemble
 from pagelift.structure.blocks import to_blocks
-from pagelift.structure.items import Region, Rules
 from pagelift.structure.outline import Outline
 from pagelift.structure.paragraphs import label_lines
 from pagelift.structure.tables.find import find_tables
-from pagelift.structure.text import joint
 from tests.helpers import line
 
 PAGE = Box(0, 0, 600, 800)

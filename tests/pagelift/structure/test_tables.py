@@ -1,7 +1,7 @@
 from pagelift.core.geometry import Box, union
-from pagelift.structure.items import Region, Rules
+from pagelift.core.items import Region, Rules
+from pagelift.core.rows import in_order
 from pagelift.structure.paragraphs import label_lines
-from pagelift.structure.rows import in_order
 from pagelift.structure.tables.find import find_tables
 from tests.helpers import line
 

@@ -11,7 +11,7 @@ from typing import Literal, Protocol
 from pagelift.config.settings import Precision
 from pagelift.config.values import Shape, ShapeRange
 from pagelift.core.arrays import Array
-from pagelift.inference.devices import Gpu
+from pagelift.core.devices import Gpu
 from pagelift.inference.kinds import KINDS, ModelKind
 from pagelift.inference.planning import plan_shapes
 from pagelift.inference.shapes import Signature, WantedRange

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from pagelift.config.settings import Settings, StageName
 from pagelift.config.values import Shape
-from pagelift.inference.devices import Gpu
+from pagelift.core.devices import Gpu
 
 if TYPE_CHECKING:
     from pagelift.core.arrays import Array

@@ -16,10 +16,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from pagelift.config.settings import Settings, StageName
+from pagelift.core.devices import Gpu, usable_cores
 from pagelift.core.errors import UnavailableError
 from pagelift.core.launch import launch
 from pagelift.core.processes import Clock, Notice, how_it_died, stop
-from pagelift.inference.devices import Gpu, usable_cores
 from pagelift.inference.placement import place
 from pagelift.inference.shared.messages import HEARTBEAT, EngineSetup, Failed, Ran, Ready
 from pagelift.inference.shared.usage import Usage

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from pagelift.core.geometry import runs
-from pagelift.structure.rows import Row
+from pagelift.core.rows import Row
 
 
 @dataclass(frozen=True)

@@ -7,54 +7,54 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from pagelift.core.geometry import Box, components, touching, union
+from pagelift.core.items import Candidate, Region, Rules, TextLine, usual_size
+from pagelift.core.rows import into_rows
+from pagelift.core.rules import grids
 from pagelift.structure.figures import CAPTION, TABLE_CAPTION
-from pagelift.structure.items import Draft, Region, Rules, TextLine, usual_size
-from pagelift.structure.rows import into_rows
 from pagelift.structure.tables.grid import Grid, build_grid
-from pagelift.structure.tables.rules import grids
 
 Labels = Mapping[TextLine, Region]
 
 
-def find_tables(lines: Sequence[TextLine], rules: Rules, labels: Labels) -> list[tuple[Draft, Grid]]:
-    free, tables = list(lines), list[tuple[Draft, Grid]]()
+def find_tables(lines: Sequence[TextLine], rules: Rules, labels: Labels) -> list[tuple[Candidate, Grid]]:
+    free, tables = list(lines), list[tuple[Candidate, Grid]]()
     proposed = _proposed(lines, rules, labels)
 
     def take(box: Box, ruled: bool) -> None:
         inside = [line for line in free if box.holds_centre_of(line.box)]
         if len(inside) < 2 or any(
-            box.share_in(draft.box) > 0.5 or draft.box.share_in(box) > 0.5 for draft, _ in tables
+            box.share_in(candidate.box) > 0.5 or candidate.box.share_in(box) > 0.5 for candidate, _ in tables
         ):
             return
         box = union([box, *(line.box for line in inside)])
         grid = build_grid(inside, rules, box)
         if grid and _is_table(grid, inside, labels, ruled):
-            tables.append((Draft("table", box, inside, labels.get(inside[0]), cells=grid.cells), grid))
+            tables.append((Candidate("table", box, inside, labels.get(inside[0]), cells=grid.cells), grid))
             taken = set(inside)
             free[:] = [line for line in free if line not in taken]
 
-    nets = sorted(grids(rules), key=lambda box: box.area)
-    for box in nets:
+    frames = sorted(grids(rules), key=lambda box: box.area)
+    for box in frames:
         box = _without_title_and_notes(box, free, rules, labels)
-        if not any(_is_part(box, wider, nets, lines) for wider in proposed):
+        if not any(_is_part(box, wider, frames, lines) for wider in proposed):
             take(box, ruled=True)
     for box in proposed:
         take(box, ruled=False)
-    for box in nets:
+    for box in frames:
         take(_without_title_and_notes(box, free, rules, labels), ruled=True)
     for box in _captioned(free, rules):
         take(box, ruled=False)
     return tables
 
 
-def _is_part(net: Box, table: Box, nets: Sequence[Box], lines: Sequence[TextLine]) -> bool:
+def _is_part(frame: Box, table: Box, frames: Sequence[Box], lines: Sequence[TextLine]) -> bool:
     """Rules may frame only a part of a table, such as its header, or all but that."""
-    if net.share_in(table) <= 0.7:
+    if frame.share_in(table) <= 0.7:
         return False
     inside = (line for line in lines if table.holds_centre_of(line.box))
-    unframed = [line for line in inside if not any(other.holds_centre_of(line.box) for other in nets)]
+    unframed = [line for line in inside if not any(other.holds_centre_of(line.box) for other in frames)]
     gaps = [sum(b.box.x0 - a.box.x1 > a.size for a, b in pairwise(row.lines)) for row in into_rows(unframed)]
-    least = 1 if table.share_in(net.grow(6)) < 0.75 else 2
+    least = 1 if table.share_in(frame.grow(6)) < 0.75 else 2
     return sum(count >= least for count in gaps) > 0.4 * len(gaps)
 
 

@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from pagelift.core import rules as ruling
 from pagelift.core.geometry import Box, components, union
-from pagelift.structure.items import GridCell, Rules, TextLine, usual_size
-from pagelift.structure.rows import into_rows, usual_turn
-from pagelift.structure.tables import rules as ruling
+from pagelift.core.items import GridCell, Rules, TextLine, usual_size
+from pagelift.core.rows import into_rows, usual_rotation
 from pagelift.structure.tables.borders import index_of, ruled_borders, with_gutters
 from pagelift.structure.tables.phrases import is_number, phrases
 from pagelift.structure.tables.records import columns_of, row_borders
@@ -32,30 +32,32 @@ class Grid:
 
 def build_grid(lines: Sequence[TextLine], rules: Rules, box: Box) -> Grid | None:
     """None if there is no text to place. A table that is turned on its page is worked on upright."""
-    turn = usual_turn(lines)
-    rules = ruling.turned_back(ruling.within(rules, box.grow(2)), turn)
-    if turn:
-        lines = [_turned_back(line, turn) for line in lines]
-    pieces = phrases([line for line in lines if not line.turn], rules.down) + [
-        line for line in lines if line.turn
+    rotation = usual_rotation(lines)
+    rules = ruling.rotated_back(ruling.within(rules, box.grow(2)), rotation)
+    if rotation:
+        lines = [_rotated_back(line, rotation) for line in lines]
+    pieces = phrases([line for line in lines if not line.rotation], rules.down) + [
+        line for line in lines if line.rotation
     ]
-    if not any(not piece.turn for piece in pieces):
+    if not any(not piece.rotation for piece in pieces):
         return None
-    grid = _Builder(pieces, rules, box.turned_back(turn)).build()
+    grid = _Builder(pieces, rules, box.rotated_back(rotation)).build()
     for cell in grid.cells:
-        cell.box = cell.box.turned_back(-turn)
+        cell.box = cell.box.rotated_back(-rotation)
     return grid
 
 
-def _turned_back(line: TextLine, turn: int) -> TextLine:
-    words = [word._replace(box=word.box.turned_back(turn)) for word in line.words]
-    return replace(line, words=words, box=line.box.turned_back(turn), turn=(line.turn - turn) % 360)
+def _rotated_back(line: TextLine, rotation: int) -> TextLine:
+    words = [word._replace(box=word.box.rotated_back(rotation)) for word in line.words]
+    return replace(
+        line, words=words, box=line.box.rotated_back(rotation), rotation=(line.rotation - rotation) % 360
+    )
 
 
 class _Builder:
     def __init__(self, pieces: list[TextLine], rules: Rules, box: Box) -> None:
         self.em = em = usual_size(pieces)
-        level = [piece for piece in pieces if not piece.turn]
+        level = [piece for piece in pieces if not piece.rotation]
         across = [(r.y0, r.x0, r.x1) for r in rules.across if r.width > em and not _underlines(r, level)]
         down = [(r.x0, r.y0, r.y1) for r in rules.down if r.height > 0.8 * em]
         self.ruled_x = ruled_borders(down, [p.box.cx for p in pieces], box.x0, box.x1, 2 * em)

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pagelift.core.geometry import Box, union
-from pagelift.structure.items import TextLine, Word
+from pagelift.core.items import TextLine, Word
+from pagelift.core.rows import into_rows
 from pagelift.structure.lists import BULLETS
-from pagelift.structure.rows import into_rows
 
 # Gaps in ems from which two words may be in different cells. A space is about 0.35 from ink to ink.
 _GAP, _GAP_BETWEEN_NUMBERS, _GAP_IN_MONOSPACE = 0.75, 0.55, 1.1

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from pagelift.core.geometry import Box
-from pagelift.structure.items import TextLine
-from pagelift.structure.rows import Row, into_rows
+from pagelift.core.items import TextLine
+from pagelift.core.rows import Row, into_rows
 from pagelift.structure.tables.borders import Border, index_of
 from pagelift.structure.tables.phrases import is_number
 

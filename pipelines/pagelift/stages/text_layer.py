@@ -3,64 +3,71 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box, components, touching, union
-from pagelift.pixels.glyphs import Print, find_print
-from pagelift.pixels.imaging import erase
-from pagelift.pixels.marks import find_pictures, find_rules, visible_rules
-from pagelift.reading.models import PageModels
-from pagelift.reading.scan import MOST_PIXELS
-from pagelift.reading.sheet import Sheet, scaling, turning
+from pagelift.core.imaging import erase
+from pagelift.core.items import LEGIBLE_LABEL, Rules, TextLine
+from pagelift.core.rows import usual_rotation
+from pagelift.core.rules import tidy
+from pagelift.core.state import PageState
+from pagelift.core.upright import UprightPage, rotation_matrix, scaling
 from pagelift.sources.pdf import LAYOUT_FLAGS, PdfCanvas
+from pagelift.sources.pixels.glyphs import PrintedRows, find_print
+from pagelift.sources.pixels.marks import find_pictures, find_rules, visible_rules
 from pagelift.sources.text_layer import TextLayer, read_text_layer
-from pagelift.structure.figures import LEGIBLE_LABEL
-from pagelift.structure.items import Rules, TextLine
-from pagelift.structure.rows import usual_turn
-from pagelift.structure.tables.rules import tidy
+from pagelift.stages.context import Context
+from pagelift.stages.ocr_lines import Ocr
+from pagelift.stages.render import MOST_PIXELS
 
-_LARGEST_SHEET = 2500  # points; a poster is scaled down to this
+_LARGEST_PAGE = 2500  # points; a poster is scaled down to this
 _SMALLEST_PART = (30, 8)  # points: no line of text fits into less
 _FEWEST_OUTLINES = 12
 # A picture is a scan of text, which must be read, if its print is this long and this much of its ink.
 _SCAN_LETTERS, _SCAN_ROW, _SCAN_INK = 60, 30, 0.8
 
 
-def read_digital(original: PdfCanvas, models: PageModels) -> Sheet | None:
-    """None if the page must be read from its pixels as a whole."""
-    may_ocr = models.settings.reads_pixels
-    scale = min(1.0, _LARGEST_SHEET / max(original.bounds.width, original.bounds.height))
-    with models.timed("text"):
+def run(page: PageState, context: Context) -> None:
+    if isinstance(page.source.canvas, PdfCanvas) and context.settings.ocr != "always":
+        page.upright = _read(page.source.canvas, context)
+
+
+def _read(original: PdfCanvas, context: Context) -> UprightPage | None:
+    """Read the page from its text layer. Returns None if it must be read from its pixels as a whole."""
+    may_ocr = context.settings.reads_pixels
+    scale = min(1.0, _LARGEST_PAGE / max(original.bounds.width, original.bounds.height))
+    with context.timed("text"):
         layer = read_text_layer(original if scale == 1 else original.transformed(0, scale))
         vertical = layer.upright_vertical
-        if turn := usual_turn(layer.lines + layer.garbled or layer.hidden):
-            layer = read_text_layer(original.transformed(turn, scale))
+        if rotation := usual_rotation(layer.lines + layer.garbled or layer.hidden):
+            layer = read_text_layer(original.transformed(rotation, scale))
         if may_ocr and not _is_trusted(layer):
             return None
     canvas, lines, warnings = layer.canvas, layer.lines, []
-    with models.timed("render"):
+    with context.timed("render"):
         preview = canvas.draw(1)
     if may_ocr:
         for part in _unexplained(layer):
-            found = _read_part(layer, part, models)
+            found = _read_part(layer, part, context)
             if found is None:
                 warnings.append("text in a picture was not read; `pagelift models pull` gets the OCR models")
             lines = lines + (found or [])
     else:
         lines = lines + layer.garbled + [line for line in layer.hidden if not _covered(line, lines)]
         warnings += ["the text layer looks wrong, and OCR is off"] if layer.garbled else []
-    with models.timed("structure"):
+    with context.timed("structure"):
         rules = visible_rules(layer.drawings.lines, layer.drawings.fills, preview)
         images = [box for box, _ in canvas.images]
         drawn = images or layer.drawings
         pictures = find_pictures(preview, lines + layer.watermarks, images) if drawn else []
         rules = _with_scanned_rules(rules, canvas, lines)
-    to_page = np.linalg.inv(scaling(scale) @ turning(turn, original.bounds.width, original.bounds.height))
-    return Sheet(
-        canvas, preview, to_page, lines, rules, pictures, turn, vertical, layer.watermarks,
+    to_page = np.linalg.inv(
+        scaling(scale) @ rotation_matrix(rotation, original.bounds.width, original.bounds.height)
+    )
+    return UprightPage(
+        canvas, preview, to_page, lines, rules, pictures, rotation, vertical, layer.watermarks,
         text_page=canvas.text_page(LAYOUT_FLAGS), warnings=list(dict.fromkeys(warnings)),
     )  # fmt: skip
 
@@ -69,8 +76,8 @@ def _with_scanned_rules(rules: Rules, canvas: PdfCanvas, lines: Sequence[TextLin
     """A pasted table's rules are pixels, not vectors."""
     if sum(line.origin == "ocr" for line in lines) < 6:
         return rules
-    seen = find_rules(canvas.draw(2), 2, lines)
-    return tidy([*rules.across, *seen.across], [*rules.down, *seen.down])
+    ocr_lines = find_rules(canvas.draw(2), 2, lines)
+    return tidy([*rules.across, *ocr_lines.across], [*rules.down, *ocr_lines.down])
 
 
 def _length(lines: Sequence[TextLine]) -> int:
@@ -112,7 +119,7 @@ def _is_painted_over(canvas: PdfCanvas) -> bool:
     return bool(covers and texts and opaque and texts[len(texts) // 2] < covers[-1])
 
 
-def _is_scanned_text(found: Print) -> bool:
+def _is_scanned_text(found: PrintedRows) -> bool:
     return (
         found.letters >= _SCAN_LETTERS and found.longest_row >= _SCAN_ROW and found.share_of_ink >= _SCAN_INK
     )
@@ -144,25 +151,28 @@ def _without_text(layer: TextLayer, part: Box, scale: float) -> Array:
     return image
 
 
-def _read_part(layer: TextLayer, part: Box, models: PageModels) -> list[TextLine] | None:
-    """None if it has only labels, which are read if the models are at hand but are not worth a download."""
-    scale = min(models.settings.dpi / 72, (MOST_PIXELS / part.area) ** 0.5)
-    with models.timed("render"):
+def _read_part(layer: TextLayer, part: Box, context: Context) -> list[TextLine] | None:
+    """Read one part of the page by OCR.
+
+    Returns None for a picture with mere labels when the models are not here: labels are not worth a download.
+    """
+    scale = min(context.settings.dpi / 72, (MOST_PIXELS / part.area) ** 0.5)
+    with context.timed("render"):
         image = _without_text(layer, part, scale)
     least_score = 0.0
-    with models.timed("text"):
+    with context.timed("text"):
         if not any(part.holds_centre_of(line.box) for line in layer.garbled):
             found = find_print(image)
             if found.letters * found.share_of_ink < 5 or found.share_of_ink < 0.1:
                 return []
             if not _is_scanned_text(found):
                 least_score = LEGIBLE_LABEL
-                if not models.at_hand("det", "rec"):
+                if not context.at_hand("det", "rec"):
                     return None
-    ocr = replace(models.ocr(), least_score=least_score)
-    with models.using("det"):
+    ocr = Ocr.load(context, least_score)
+    with context.using("det"):
         quads = ocr.find(image)
-    with models.using("rec"):
-        seen = ocr.read(image, quads)
-    lines = ocr.lines(seen, np.array([[1 / scale, 0, part.x0], [0, 1 / scale, part.y0]]))
+    with context.using("rec"):
+        ocr_lines = ocr.read(image, quads)
+    lines = ocr.lines(ocr_lines, np.array([[1 / scale, 0, part.x0], [0, 1 / scale, part.y0]]))
     return [line for line in lines if not _covered(line, layer.lines)]

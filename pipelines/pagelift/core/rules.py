@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pagelift.core.geometry import Box, components, runs, touching, union
-from pagelift.structure.items import Rules
+from pagelift.core.items import Rules
 
 _SNAP = 1.2  # points; rules this close are one
 _BREAK = 3.0  # a rule goes on across a gap this small
@@ -47,9 +47,11 @@ def _joined(pieces: Sequence[Box]) -> list[Box]:
 def grids(rules: Rules) -> list[Box]:
     """The extent of each net of rules that cross or meet."""
     both = [*rules.across, *rules.down]
-    nets = components(both, touching([rule.grow(_BREAK / 2 + 0.3) for rule in both]))
+    groups = components(both, touching([rule.grow(_BREAK / 2 + 0.3) for rule in both]))
     return [
-        union(net) for net in nets if sum(r.height == 0 for r in net) >= 2 and any(r.width == 0 for r in net)
+        union(group)
+        for group in groups
+        if sum(r.height == 0 for r in group) >= 2 and any(r.width == 0 for r in group)
     ]
 
 
@@ -57,6 +59,6 @@ def within(rules: Rules, box: Box) -> Rules:
     return Rules(*([r.clip(box) for r in some if r.touches(box)] for some in (rules.across, rules.down)))
 
 
-def turned_back(rules: Rules, turn: int) -> Rules:
-    across, down = ([rule.turned_back(turn) for rule in some] for some in (rules.across, rules.down))
-    return Rules(down, across) if turn % 180 else Rules(across, down)
+def rotated_back(rules: Rules, rotation: int) -> Rules:
+    across, down = ([rule.rotated_back(rotation) for rule in some] for some in (rules.across, rules.down))
+    return Rules(down, across) if rotation % 180 else Rules(across, down)

@@ -1,4 +1,4 @@
-"""What is read from a page, and the drafts that become its blocks. All in the upright page's points."""
+"""What is read from a page, and the candidates that become its blocks. All in the upright page's points."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ class TextLine:
     size: float
     origin: Literal["pdf", "ocr"] = "pdf"
     score: float = 1.0
-    turn: int = 0  # degrees clockwise against the rest of the page
+    rotation: int = 0  # degrees clockwise against the rest of the page
     ink: Box | None = None  # the glyphs' own extent, where `box` is the font's
     face: str = ""  # font and colour, where they are known
 
@@ -53,7 +53,7 @@ class TextLine:
 
 @dataclass(eq=False)
 class Region:
-    """A layout model's word on a part of the page."""
+    """A part of the page, with the label that a layout model or the PDF itself gives it."""
 
     kind: BlockType
     box: Box
@@ -82,7 +82,9 @@ class GridCell:
 
 
 @dataclass(eq=False)
-class Draft:
+class Candidate:
+    """Lines that belong together, on their way to becoming a block."""
+
     kind: BlockType
     box: Box
     lines: list[TextLine]
@@ -90,7 +92,7 @@ class Draft:
     level: int | None = None
     cells: list[GridCell] | None = None
     latex: str | None = None
-    caption_of: Draft | None = None
+    caption_of: Candidate | None = None
     listed: bool = False  # an entry in a table of contents
 
     @property
@@ -101,11 +103,16 @@ class Draft:
     def size(self) -> float:
         return usual_size(self.lines)
 
-    def is_set_like(self, other: Draft) -> bool:
+    def is_set_like(self, other: Candidate) -> bool:
         """In the same font, weight and size, as far as the source tells."""
-        a, b = (max(draft.lines, key=lambda line: len(line.text)) for draft in (self, other))
+        a, b = (max(candidate.lines, key=lambda line: len(line.text)) for candidate in (self, other))
         slack = 0.02 if a.origin == "pdf" else 0.08
         return (a.face, a.bold) == (b.face, b.bold) and abs(self.size / other.size - 1) < slack
+
+
+LEGIBLE_LABEL = (
+    0.85  # many labels in pictures are too small to read, and come out as noise with a lower score
+)
 
 
 def usual_size(lines: Iterable[TextLine]) -> float:

@@ -11,8 +11,8 @@ import numpy as np
 
 from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box
-from pagelift.pixels.imaging import grey, ink_of, median_shade
-from pagelift.structure.text import mostly_cjk
+from pagelift.core.imaging import grey, ink_of, median_shade
+from pagelift.core.text import mostly_cjk
 
 _CONTRAST = 25
 _FEWEST_IN_ROW = 4
@@ -38,7 +38,7 @@ def _blots(image: Array) -> tuple[Array, int]:
 
 
 @dataclass(frozen=True)
-class Print:
+class PrintedRows:
     """The rows of letters in a picture."""
 
     rows: list[Box]
@@ -48,7 +48,7 @@ class Print:
     longest_row: int
 
 
-def find_print(image: Array) -> Print:
+def find_print(image: Array) -> PrintedRows:
     """Blots of one height that follow each other on one baseline are taken for print."""
     blots, all_ink = _blots(image)
     canvas = np.zeros(image.shape[:2], np.uint8)
@@ -60,7 +60,7 @@ def find_print(image: Array) -> Print:
     marked = canvas.any(axis=1)
     kept = marked | np.roll(marked, 1)
     if not kept.any():
-        return Print([], 0, None, 0, 0)
+        return PrintedRows([], 0, None, 0, 0)
     labels = cv2.connectedComponents(canvas[kept], connectivity=4)[1]
     owners = labels[kept.cumsum()[blots[:, 1] + blots[:, 3] // 2] - 1, blots[:, 0] + blots[:, 2] // 2]
     order = np.argsort(owners, kind="stable")
@@ -77,10 +77,10 @@ def find_print(image: Array) -> Print:
             rows.append(box)
             members.append(row)
     if not rows:
-        return Print([], 0, None, 0, 0)
+        return PrintedRows([], 0, None, 0, 0)
     letters = np.concatenate(members)
     small = float(np.percentile(letters[:, 3], 20, weights=letters[:, 3], method="inverted_cdf"))
-    return Print(rows, len(letters), small, letters[:, 4].sum() / all_ink, max(map(len, members)))
+    return PrintedRows(rows, len(letters), small, letters[:, 4].sum() / all_ink, max(map(len, members)))
 
 
 def small_letter_height(shades: Array) -> float | None:
@@ -95,7 +95,7 @@ def small_letter_height(shades: Array) -> float | None:
 
 
 @dataclass(frozen=True)
-class Type:
+class LineMetrics:
     """A line's measures, as shares of its strip's height."""
 
     baseline: float
@@ -105,13 +105,13 @@ class Type:
     right: float
 
 
-def measure_type(strip: Array, text: str) -> Type:
+def measure_line(strip: Array, text: str) -> LineMetrics:
     shades, height = grey(strip), len(strip)
     ink = ink_of(shades)
     density = np.array([np.count_nonzero(row) for row in ink])
     columns = np.flatnonzero(ink[height // 4 : -height // 4].any(axis=0))
     if not columns.size:
-        return Type(0.75, 0.7, 0.0, 0, strip.shape[1] / height)
+        return LineMetrics(0.75, 0.7, 0.0, 0, strip.shape[1] / height)
     # Walk out from the middle, since neighbouring lines may reach into the strip.
     middle = height // 4 + int(density[height // 4 : -height // 4].argmax())
     faint = np.flatnonzero(density <= 0.03 * density[middle])
@@ -129,7 +129,7 @@ def measure_type(strip: Array, text: str) -> Type:
     stroke = 2 * cv2.sumElems(darkness)[0] / max(edges, 1.0)
     size = min(max(size, 0.3 * height), 1.2 * height)
     left, right = int(columns[0]), int(columns[-1]) + 1
-    return Type(baseline / height, size / height, stroke / height, left / height, right / height)
+    return LineMetrics(baseline / height, size / height, stroke / height, left / height, right / height)
 
 
 def _variation(first: Array, second: Array) -> float:

@@ -106,8 +106,8 @@ def erase(image: Array, boxes: Iterable[Box]) -> None:
             part[:] = paper_colour(part)
 
 
-def turn_back(image: Array, turn: int) -> Array:
-    return np.ascontiguousarray(np.rot90(image, turn // 90)) if turn else image
+def rotate_back(image: Array, rotation: int) -> Array:
+    return np.ascontiguousarray(np.rot90(image, rotation // 90)) if rotation else image
 
 
 def strip_along(image: Array, quad: Array, height: int) -> Array:

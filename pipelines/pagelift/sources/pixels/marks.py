@@ -9,9 +9,9 @@ import numpy as np
 
 from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box, components, touching, union
-from pagelift.pixels.imaging import erase, grey, paper_colour, window
-from pagelift.structure.items import Rules, TextLine, usual_size
-from pagelift.structure.tables.rules import sides, tidy
+from pagelift.core.imaging import erase, grey, paper_colour, window
+from pagelift.core.items import Rules, TextLine, usual_size
+from pagelift.core.rules import sides, tidy
 
 _EDGE = 14  # the least change of shade that counts as an edge
 _VISIBLE = 5
@@ -32,7 +32,7 @@ def find_rules(image: Array, scale: float, lines: Sequence[TextLine]) -> Rules:
         sure = _runs_of(edges, long)
         for line in lines:
             place = window((line.ink or line.box).grow(0.3), scale)
-            edges[place] = sure[place] if line.size * scale < 1.5 * size and not line.turn else 0
+            edges[place] = sure[place] if line.size * scale < 1.5 * size and not line.rotation else 0
         length = max(3, round(size * (1.1 if down else 2.5))) | 1
         edges = _runs_of(edges, (length, 1) if down else (1, length))
         edges = cv2.morphologyEx(edges, cv2.MORPH_CLOSE, np.ones(along, np.uint8))

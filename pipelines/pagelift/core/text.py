@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 
-from pagelift.structure.items import Style, TextLine, Word
+from pagelift.core.items import Style, TextLine, Word
 
 # Scripts written without spaces: Han, kana, and their punctuation and full-width forms. Not Hangul.
 _CJK = re.compile("[\u2e80-\u30ff\u31f0-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff9f\U00020000-\U0003ffff]")
@@ -105,7 +105,7 @@ def flow(lines: Sequence[TextLine], known: Collection[str] = ()) -> list[tuple[s
 
 
 def _between(previous: TextLine, line: TextLine, known: Collection[str]) -> tuple[int, str]:
-    a, b = previous.box.turned_back(line.turn), line.box.turned_back(line.turn)
+    a, b = previous.box.rotated_back(line.rotation), line.box.rotated_back(line.rotation)
     if a.y_overlap(b) < 0.5 * min(a.height, b.height):
         return joint(previous.text, line.text, known)
     gap = -a.x_overlap(b) / line.size

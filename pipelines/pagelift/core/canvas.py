@@ -7,7 +7,7 @@ from typing import Protocol
 
 from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box
-from pagelift.pixels.imaging import rescale, rgb, window
+from pagelift.core.imaging import rescale, rgb, window
 
 
 class Canvas(Protocol):

@@ -17,8 +17,8 @@ from pagelift.config.settings import StageName
 from pagelift.core.arrays import Array
 from pagelift.core.errors import UnavailableError
 from pagelift.core.geometry import Box
+from pagelift.core.imaging import grey
 from pagelift.inference.engine import Model
-from pagelift.pixels.imaging import grey
 from pagelift.stages import det, formula, layout, orientation, rec, table, unwarp
 
 _SIDE, _TYPE_SIZE, _LEADING, _MARGIN = 640, 20, 34, 40  # pixels
@@ -95,7 +95,7 @@ def _finds_a_region(model: Model) -> bool:
 
 def _sees_upright(model: Model) -> bool:
     upside_down = np.ascontiguousarray(_page()[::-1, ::-1])
-    return [orientation.likely_turns(model, image)[0] for image in (_page(), upside_down)] == [0, 180]
+    return [orientation.likely_rotations(model, image)[0] for image in (_page(), upside_down)] == [0, 180]
 
 
 def _finds_rows(model: Model) -> bool:

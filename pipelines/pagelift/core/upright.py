@@ -1,4 +1,4 @@
-"""A page after reading and before structure."""
+"""A page's lines and marks, with the page set upright and deskewed."""
 
 from __future__ import annotations
 
@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from pagelift.core.arrays import Array
+from pagelift.core.canvas import Canvas
 from pagelift.core.geometry import Box
-from pagelift.sources.canvas import Canvas
-from pagelift.structure.items import Rules, TextLine
+from pagelift.core.items import Rules, TextLine
 
 
 @dataclass
-class Sheet:
+class UprightPage:
     """The page set upright and level, in points of a page of ordinary size."""
 
     canvas: Canvas
@@ -23,16 +23,15 @@ class Sheet:
     lines: list[TextLine]
     rules: Rules
     pictures: list[Box]
-    turn: int = 0  # degrees by which the page was turned back
-    vertical: bool = False  # a quarter of that turn only lays vertical writing on its side
+    turned_by: int = 0  # degrees by which the page was turned back
+    vertical: bool = False  # a quarter of that only lays vertical writing on its side
     watermarks: list[TextLine] = field(default_factory=list)
     text_page: Any = None  # MuPDF's, if the text is the PDF's own
-    unwarped: Array | None = None
     warnings: list[str] = field(default_factory=list)
 
     @property
     def rotation(self) -> int:
-        return (self.turn - 90 * self.vertical) % 360
+        return (self.turned_by - 90 * self.vertical) % 360
 
     def on_page(self, box: Box) -> Box:
         (a, b, c), (d, e, f) = self.to_page[:2].tolist()
@@ -41,15 +40,15 @@ class Sheet:
         return Box(min(xs), min(ys), max(xs), max(ys))
 
 
-def turning(turn: int, width: float, height: float) -> Array:
-    """The 3x3 matrix that sets a picture of this size upright if its text is turned by `turn`."""
+def rotation_matrix(rotation: int, width: float, height: float) -> Array:
+    """The 3x3 matrix that sets a picture of this size upright if its text is turned by `rotation`."""
     rows: dict[int, list[list[float]]] = {
         0: [[1, 0, 0], [0, 1, 0]],
         90: [[0, 1, 0], [-1, 0, width]],
         180: [[-1, 0, width], [0, -1, height]],
         270: [[0, -1, height], [1, 0, 0]],
     }
-    return np.array([*rows[turn], [0, 0, 1]], float)
+    return np.array([*rows[rotation], [0, 0, 1]], float)
 
 
 def scaling(across: float, down: float | None = None) -> Array:

@@ -1,4 +1,4 @@
-"""The models as one page sees them: loaded on demand, timed, and noted for the page's JSON."""
+"""What a stage is given besides the page: the settings, and models that are loaded on demand and timed."""
 
 from __future__ import annotations
 
@@ -13,12 +13,11 @@ from pagelift.core.errors import ModelMissingError
 from pagelift.core.page import StageRun
 from pagelift.inference.engine import Model
 from pagelift.inference.loader import Loader
-from pagelift.stages.ocr import Ocr
 
 log = logging.getLogger(__name__)
 
 
-class PageModels:
+class Context:
     def __init__(self, loader: Loader, settings: Settings) -> None:
         self.loader, self.settings = loader, settings
         self.ran: dict[str, StageRun] = {}
@@ -45,18 +44,14 @@ class PageModels:
             yield model
         self.ran[stage] = model.info.record
 
-    def ocr(self) -> Ocr:
-        with self.timed("load"):
-            return Ocr(self.loader.get("det"), self.loader.get("rec"), self.settings.stages)
-
     def at_hand(self, *stages: StageName) -> bool:
         """Whether these can run without a download."""
         missing = {stage for stage in stages if not self.loader.store.at_hand(stage)}
         self.lacked |= missing
         return not missing
 
-    def can_have(self, stage: StageName, otherwise: str) -> bool:
-        """For a stage that a page can do without: only a model that was asked for by name must be had."""
+    def is_available(self, stage: StageName, otherwise: str) -> bool:
+        """For a stage that a page can do without: only a model that was asked for by name must be available."""
         try:
             with self.timed("load"):
                 self.loader.get(stage)

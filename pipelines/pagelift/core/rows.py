@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pagelift.core.geometry import Box, union
-from pagelift.structure.items import TextLine, usual_size
-from pagelift.structure.text import is_right_to_left
+from pagelift.core.items import TextLine, usual_size
+from pagelift.core.text import is_right_to_left
 
 
 @dataclass
@@ -30,18 +30,18 @@ class Row:
         return sum(len(line.text) * (1 if line.bold else -4) for line in self.lines) > 0
 
 
-def usual_turn(lines: Iterable[TextLine]) -> int:
+def usual_rotation(lines: Iterable[TextLine]) -> int:
     weights = Counter[int]()
     for line in lines:
-        weights[line.turn] += len(line.text)
+        weights[line.rotation] += len(line.text)
     return max(weights, key=weights.__getitem__, default=0)
 
 
 def into_rows(lines: Sequence[TextLine]) -> list[Row]:
     """Rows from top to bottom, each in the order in which it is read."""
-    turn = usual_turn(lines)
+    rotation = usual_rotation(lines)
     groups: list[list[tuple[Box, TextLine]]] = []
-    for box, line in sorted(((line.box.turned_back(turn), line) for line in lines), key=_height_on_page):
+    for box, line in sorted(((line.box.rotated_back(rotation), line) for line in lines), key=_height_on_page):
         if groups and _same_row(max((b for b, _ in groups[-1]), key=lambda b: b.width), box):
             groups[-1].append((box, line))
         else:

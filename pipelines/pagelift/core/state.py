@@ -1,0 +1,40 @@
+"""One page's working state, which each stage reads and adds to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pagelift.core.arrays import Array
+from pagelift.core.canvas import Canvas
+from pagelift.core.items import Candidate, Region
+from pagelift.core.upright import UprightPage
+
+
+@dataclass(frozen=True)
+class SourcePage:
+    number: int
+    canvas: Canvas
+    unit: Literal["pt", "px"]
+    pixel_aspect: float = 1.0  # how much taller than wide a pixel is, as on a fax
+
+
+@dataclass
+class PageState:
+    source: SourcePage
+    # Only for a page without a usable text layer:
+    image: Array | None = None
+    needs_ocr: bool = False  # it is not blank, and OCR is on
+    rotations: list[int] = field(default_factory=lambda: [0])  # of its text, the likeliest first
+    unwarped: Array | None = None
+    # For every page:
+    upright: UprightPage | None = None
+    regions: list[Region] = field(default_factory=list)
+    blocks: list[Candidate] = field(default_factory=list)  # tables and seals first, and in the end all
+    outline: Any = None
+
+    @property
+    def read(self) -> UprightPage:
+        """The page's lines and marks, for the stages that come after the text layer and OCR."""
+        assert self.upright
+        return self.upright

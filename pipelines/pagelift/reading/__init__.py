@@ -1,1 +1,0 @@
-"""From a source page to a Sheet: its lines and marks, upright, by text layer or by OCR."""

@@ -1,0 +1,95 @@
+"""Set a scan and its lines upright, undo its skew, and scale it to a page of ordinary size."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from pagelift.core.arrays import Array
+from pagelift.core.canvas import ImageCanvas
+from pagelift.core.geometry import weighted_median
+from pagelift.core.imaging import grey, paper_colour, rescale, rotate_back
+from pagelift.core.state import PageState
+from pagelift.core.text import mostly_cjk
+from pagelift.core.upright import UprightPage, rotation_matrix, scaling
+from pagelift.sources.pixels.marks import find_pictures, find_rules
+from pagelift.stages.context import Context
+from pagelift.stages.ocr_lines import Ocr, OcrLine, is_tall
+from pagelift.stages.render import LONGEST_SIDE, MOST_PIXELS
+
+_LEAST_SKEW = 0.15  # degrees
+_LONG_LINE = 5  # times as long as thick; shorter lines show their slope poorly
+_BODY_SIZES = (8.0, 13.0)  # the page is scaled so that its text is as large as on paper, in points
+_USUAL_WIDTH = 600  # of a page, in points
+_RULE_DETAIL = 2.0  # pixels to a point, for finding rules
+
+
+def set_upright(
+    page: PageState, rotation: int, ocr_lines: Sequence[OcrLine], context: Context
+) -> UprightPage:
+    """`ocr_lines` were read from the page's image after it was rotated back by `rotation`."""
+    assert page.image is not None
+    image, bounds = page.image, page.source.canvas.bounds
+    to_image = scaling(image.shape[1] / bounds.width, image.shape[0] / bounds.height)
+    vertical = _is_vertical_writing(ocr_lines)
+    to_upright = rotation_matrix(rotation, image.shape[1], image.shape[0])
+    image = rotate_back(image, rotation)
+    level = rotation_matrix(90 * vertical, image.shape[1], image.shape[0])
+    image = rotate_back(image, 90 * vertical)
+    with context.timed("render"):
+        image, level = _deskew(image, level, ocr_lines, 90 * vertical)
+        shrink = scaling(1 / _pixels_per_point(image, ocr_lines))
+        canvas = ImageCanvas(image, 1 / shrink[0, 0])
+        preview = canvas.draw(1)
+    lines = Ocr.load(context).lines(ocr_lines, (shrink @ level)[:2]) if ocr_lines else []
+    for line in lines:
+        line.rotation = (line.rotation - 90 * vertical) % 360
+    with context.timed("structure"):
+        detail = min(canvas.scale, _RULE_DETAIL)
+        shades = rescale(grey(image), detail / canvas.scale)
+        rules, pictures = find_rules(shades, detail, lines), find_pictures(preview, lines, [])
+    to_page = np.linalg.inv(shrink @ level @ to_upright @ to_image)
+    rotation = (rotation + 90 * vertical) % 360
+    return UprightPage(canvas, preview, to_page, lines, rules, pictures, rotation, vertical)
+
+
+def _is_vertical_writing(ocr_lines: Sequence[OcrLine]) -> bool:
+    downwards = (line for line in ocr_lines if line.rotation == 90 and mostly_cjk(line.reading.text))
+    return 2 * sum(line.length for line in downwards) > sum(line.length for line in ocr_lines)
+
+
+def _deskew(image: Array, matrix: Array, ocr_lines: Sequence[OcrLine], rotation: int) -> tuple[Array, Array]:
+    """Undo the scanner's skew, so that rows and rules are level."""
+    slopes = []
+    for line in ocr_lines:
+        dx, dy = matrix[:2, :2] @ (line.quad[1] - line.quad[0])
+        if line.rotation == rotation and line.length > _LONG_LINE * line.thickness and not is_tall(line.quad):
+            slopes.append((math.degrees(math.atan2(dy, dx)), line.length))
+    if abs(angle := weighted_median(slopes, default=0.0)) < _LEAST_SKEW:
+        return image, matrix
+    height, width = image.shape[:2]
+    affine = cv2.getRotationMatrix2D((0, 0), angle, 1)
+    corners = np.array([(0, 0), (width, 0), (0, height), (width, height)]) @ affine[:, :2].T
+    affine[:, 2] = -corners.min(axis=0)
+    size = np.ceil(np.ptp(corners, axis=0)).astype(int).tolist()
+    return cv2.warpAffine(image, affine, size, borderValue=paper_colour(image)), np.vstack(
+        [affine, (0, 0, 1)]
+    ) @ matrix
+
+
+def _pixels_per_point(image: Array, ocr_lines: Sequence[OcrLine]) -> float:
+    on_a_page = min(image.shape[:2]) / _USUAL_WIDTH
+    body = weighted_median(
+        ((line.metrics.size * line.thickness, len(line.reading.text)) for line in ocr_lines), 10 * on_a_page
+    )
+    scale = min(max(on_a_page, body / _BODY_SIZES[1]), body / _BODY_SIZES[0])
+    return float(
+        max(
+            scale,
+            (image.shape[0] * image.shape[1] / MOST_PIXELS) ** 0.5,
+            max(image.shape[:2]) / LONGEST_SIDE,
+        )
+    )
