@@ -49,7 +49,7 @@ def main(
 
     \b
     Exit status: 0 all parsed; 1 some input or page failed; 2 bad usage or config;
-    3 a model, backend or device can't be had; 130 interrupted.
+    3 a model, backend or device is unavailable; 130 interrupted.
     """
 
 
@@ -102,9 +102,44 @@ def parse(
     from pagelift_cli.parse import Options, run_parse
 
     options = Options(
-        inputs or [], output, formats, pages, password, files_from, workers, page_timeout, force, cluster
+        inputs=inputs or [],
+        output=output,
+        formats=formats,
+        pages=pages,
+        password=password,
+        files_from=files_from,
+        workers=workers,
+        page_timeout=page_timeout,
+        force=force,
+        cluster=cluster,
     )
     raise typer.Exit(run_parse(keeping_headers(settings, keep_headers), options))
+
+
+@app.command()
+@with_pipeline
+def export(
+    settings: "Settings",
+    folder: Annotated[Path, typer.Argument(metavar="OUT", help="A folder that `parse -o` wrote.")],
+    formats: Annotated[
+        str, typer.Option("-f", "--format", metavar="LIST", help="Of json,md,html,csv,overlay.")
+    ],
+    keep_headers: KeepHeaders = False,
+    password: Annotated[
+        str | None,
+        typer.Option(envvar="PAGELIFT_PASSWORD", metavar="TEXT", help="To draw encrypted PDFs' pages."),
+    ] = None,
+) -> None:
+    """Write other formats from an output folder's stored pages. No model runs.
+
+    \b
+    Examples:
+      pagelift export out -f csv,html
+      pagelift export out -f md --keep-headers
+    """
+    from pagelift_cli.export import run_export
+
+    raise typer.Exit(run_export(keeping_headers(settings, keep_headers), folder, formats, password))
 
 
 @app.command()
@@ -215,7 +250,16 @@ def serve(
     """
     from pagelift_cli.serve import Options, run_server
 
-    options = Options(host, port, token, max_upload, max_pages, max_queue, workers, page_timeout)
+    options = Options(
+        host=host,
+        port=port,
+        token=token,
+        max_upload=max_upload,
+        max_pages=max_pages,
+        max_queue=max_queue,
+        workers=workers,
+        page_timeout=page_timeout,
+    )
     run_server(keeping_headers(settings, keep_headers), options)
 
 

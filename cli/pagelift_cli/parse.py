@@ -11,18 +11,18 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
-from typing import BinaryIO, cast, get_args
+from typing import BinaryIO
 
 from pagelift.batch.pool import local_pool
 from pagelift.batch.prepare import check_choices
 from pagelift.batch.report import Tally
 from pagelift.batch.run import Steps, to_folder, to_stream
 from pagelift.batch.schedule import RunOptions
-from pagelift.batch.tasks import Format
 from pagelift.config.load import suggest
 from pagelift.config.settings import Settings
 from pagelift.config.values import PageSelection
 from pagelift.core.errors import ConfigError, UnavailableError
+from pagelift.writers.formats import FORMATS
 from pagelift_cli import display
 from pagelift_cli.inputs import gather
 
@@ -67,7 +67,9 @@ def run_parse(settings: Settings, options: Options) -> int:
         check_choices(settings, pool)
         run_options = RunOptions(selection, options.password, single=len(tally.inputs) == 1)
         if options.output:
-            steps = to_folder(tally, pool, run_options, settings, formats, options.output, options.force)
+            steps = to_folder(
+                tally, pool, run_options, settings, formats=formats, root=options.output, force=options.force
+            )
         else:
             steps = to_stream(tally, pool, run_options, settings, next(iter(formats)), results)
         try:
@@ -82,14 +84,22 @@ def run_parse(settings: Settings, options: Options) -> int:
     return tally.exit_status
 
 
-def _formats(options: Options) -> frozenset[Format]:
-    names = (options.formats or ("json,md" if options.output else "md")).lower().replace(" ", "").split(",")
+def known_formats(text: str) -> frozenset[str]:
+    names = text.lower().replace(" ", "").split(",")
     for name in names:
-        if name not in get_args(Format):
-            raise ConfigError(f"--format: unknown format {name!r}; {suggest(name, get_args(Format))}")
-    if not options.output and set(names) not in ({"md"}, {"json"}):
-        raise ConfigError(f"--format {options.formats} needs -o DIR: standard output takes md or json alone")
-    return cast(frozenset[Format], frozenset(names))
+        if name not in FORMATS:
+            raise ConfigError(f"--format: unknown format {name!r}; {suggest(name, FORMATS)}")
+    return frozenset(names)
+
+
+def _formats(options: Options) -> frozenset[str]:
+    names = known_formats(options.formats or ("json,md" if options.output else "md"))
+    streams = [name for name, entry in FORMATS.items() if entry.stream]
+    if not options.output and (len(names) > 1 or not names <= set(streams)):
+        raise ConfigError(
+            f"--format {options.formats} needs -o DIR: standard output takes {' or '.join(streams)} alone"
+        )
+    return names
 
 
 def _private_stdout() -> BinaryIO:
@@ -104,12 +114,13 @@ def _follow(steps: Steps, tally: Tally, quietly: bool) -> None:
     if display.bars.live:
         display.bars.update("run", _status(tally), 0, None)
     for step in steps:
-        if step.error:
+        if isinstance(step.error, UnavailableError) and str(step.error) in explained:
             # What to do about a missing model is said once, not for each page.
-            reason = str(step.error)
-            repeated = reason in explained
-            explained |= {reason} if isinstance(step.error, UnavailableError) else set()
-            display.error(f"{step.place}: {reason.partition('. ')[0] if repeated else reason}", one_line=True)
+            display.error(f"{step.place}: {str(step.error).partition('. ')[0]}", one_line=True)
+        elif step.error:
+            display.error(f"{step.place}: {step.error}", one_line=True)
+            if isinstance(step.error, UnavailableError):
+                explained.add(str(step.error))
         for warning in step.done.page.warnings if step.done else ():
             log.warning("%s: %s", step.job.input.label, warning)
         if display.bars.live or (not quietly and tally.files_done < len(tally.inputs)):
@@ -124,7 +135,7 @@ def _status(tally: Tally) -> str:
     return f"{text}, {rate:.1f} pages/s, {timedelta(seconds=round((tally.pages_expected - tally.pages_done) / rate))} left"
 
 
-def _count(number: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
 
 
@@ -132,16 +143,19 @@ def _summarise(tally: Tally, output: Path | None) -> None:
     if not tally.inputs:
         log.warning("no PDFs or images were found")
     parts = [
-        f"Parsed {_count(tally.parsed, 'page')} of {_count(len(tally.inputs), 'file')} in {tally.seconds:.1f} s"
+        f"Parsed {counted(tally.parsed, 'page')} of {counted(len(tally.inputs), 'file')} in {tally.seconds:.1f} s"
     ]
-    parts += [f"kept {_count(tally.kept, 'finished page')}"] * bool(tally.kept)
-    parts += [f"{_count(tally.files_failed, 'file')} had errors"] * bool(tally.files_failed)
-    parts += [f"skipped {_count(tally.skipped, 'other file')}"] * bool(tally.skipped)
+    if tally.kept:
+        parts.append(f"kept {counted(tally.kept, 'finished page')}")
+    if tally.files_failed:
+        parts.append(f"{counted(tally.files_failed, 'file')} had errors")
+    if tally.skipped:
+        parts.append(f"skipped {counted(tally.skipped, 'other file')}")
     display.say("; ".join(parts) + (f". Output is in {output}" if output else "."))
     ways = sorted({run.rpartition(" on ")[2] for run in tally.stages_run})
     if display.is_verbose():
         for run, pages in sorted(tally.stages_run.items()):
-            display.say(f"  {run} ({_count(pages, 'page')})")
+            display.say(f"  {run} ({counted(pages, 'page')})")
         timings = sorted(tally.stage_seconds.items(), key=lambda entry: -entry[1])
         display.say(
             "Seconds per stage, over all workers: "

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from pagelift.api import parse
     from pagelift.core.page import Block, Cell, Line, Page
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Block",
     "Cell",

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from pagelift.batch.pool import local_pool
 from pagelift.batch.prepare import check_choices
+from pagelift.batch.run import finishing
 from pagelift.batch.schedule import Job, RunOptions, run_jobs
 from pagelift.config.load import Config, load_settings
 from pagelift.config.settings import Settings
@@ -30,7 +31,7 @@ def parse(
     `config` is a preset's name, a YAML file, or a mapping laid out like one. `pages` is a list such
     as "1-3,7". Wrong settings raise ConfigError at once. A file or page that fails does not stop the
     others: after the last good page, InputError names what failed, or UnavailableError if a model
-    could not be had.
+    is unavailable.
     """
     settings, inputs = load_settings(config), find_inputs([os.fspath(path)]).inputs
     run_options = RunOptions(PageSelection(pages) if pages else None, password, single=len(inputs) == 1)
@@ -41,12 +42,12 @@ def _pages(inputs: list[Input], settings: Settings, run_options: RunOptions) -> 
     failures, unavailable = [], False
     with local_pool(settings) as pool:
         check_choices(settings, pool)
-        for step in run_jobs((Job(item, item.name) for item in inputs), pool, run_options):
-            if step.done:
-                yield step.done.page
-            elif step.error:
+        for step, pages in finishing(run_jobs((Job(item, item.name) for item in inputs), pool, run_options)):
+            yield from pages
+            if step.error:
                 failures.append(f"{step.place}: {step.error}")
                 unavailable |= isinstance(step.error, UnavailableError)
     if failures:
-        more = [f"and {len(failures) - _FAILURES_NAMED} more"] * (len(failures) > _FAILURES_NAMED)
-        raise (UnavailableError if unavailable else InputError)("\n".join(failures[:_FAILURES_NAMED] + more))
+        if len(failures) > _FAILURES_NAMED:
+            failures[_FAILURES_NAMED:] = [f"and {len(failures) - _FAILURES_NAMED} more"]
+        raise (UnavailableError if unavailable else InputError)("\n".join(failures))

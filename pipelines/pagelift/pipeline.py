@@ -1,19 +1,18 @@
-"""The way of one page: read it, find its regions and tables, and build its record."""
+"""Extract one page: run each stage over its state, and build its record."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
 
-from pagelift.core.arrays import Array
-from pagelift.core.canvas import Canvas, ImageCanvas
+from pagelift.core.extracted import Evidence, ExtractedPage
 from pagelift.core.geometry import Box
-from pagelift.core.imaging import rotate_back
 from pagelift.core.items import Candidate
 from pagelift.core.page import BBox, Page
 from pagelift.core.state import PageState
-from pagelift.core.upright import UprightPage
 from pagelift.sources.document import Document
 from pagelift.stages import (
+    declared_headings,
     formula,
     layout,
     ocr,
@@ -27,9 +26,12 @@ from pagelift.stages import (
     unwarp,
 )
 from pagelift.stages.context import Context
+from pagelift.structure.assemble import body_size
 from pagelift.structure.blocks import to_blocks
+from pagelift.structure.evidence import measure
 
-STAGES = (
+# Each stage looks at the page's state, and does nothing where it does not apply.
+STAGES: tuple[Callable[[PageState, Context], None], ...] = (
     text_layer.run,
     render.run,
     orientation.run,
@@ -37,62 +39,51 @@ STAGES = (
     ocr.run,
     layout.run,
     pymupdf_layout.run,
+    declared_headings.run,
     seal.run,
     table.run,
     structure.run,
     formula.run,
 )
-_FIGURE_SCALE, _FORMULA_SCALE = 2.0, 3.0  # pixels to a point
 
 
-@dataclass
-class Parsed:
-    """A page's record, with the means to picture it."""
-
-    page: Page
-    shown: Canvas  # what the record's boxes refer to
-    _sheet: UprightPage
-    _candidates: list[Candidate]
-
-    def picture_of(self, block: int, scale: float = _FIGURE_SCALE) -> Array:
-        """One block, upright."""
-        sheet = self._sheet
-        scale = min(scale, sheet.canvas.scale) if isinstance(sheet.canvas, ImageCanvas) else scale
-        return rotate_back(
-            sheet.canvas.draw(scale, self._candidates[block].box.grow(2)), 270 * sheet.vertical
-        )
-
-
-def parse_page(document: Document, number: int, name: str, models: Context) -> Parsed:
-    with models.timed("render"):
-        source = document.page(number)
-    state = PageState(source, outline=document.outline)
+def extract_page(
+    document: Document, number: int, name: str, context: Context
+) -> tuple[ExtractedPage, PageState]:
+    with context.timed("render"):
+        state = PageState(document.page(number))
     for stage in STAGES:
-        stage(state, models)
-    sheet, candidates = state.read, state.blocks
-    bounds = source.canvas.bounds
-
-    def place(box: Box) -> BBox:
-        x0, y0, x1, y1 = (min(max(0.0, side), bounds[2 + i % 2]) for i, side in enumerate(sheet.on_page(box)))
-        return round(x0, 2), round(y0, 2), round(x1, 2), round(y1, 2)
-
-    with models.timed("structure"):
+        stage(state, context)
+    with context.timed("structure"):
+        read, bounds = state.read, state.source.canvas.bounds
+        watermarks = [Candidate("footer", line.box, [line]) for line in read.watermarks]
         page = Page(
             source=name,
             page=number,
             width=round(bounds.width, 2),
             height=round(bounds.height, 2),
-            unit=source.unit,
-            rotation=sheet.rotation,
+            unit=state.source.unit,
+            rotation=read.rotation,
             frame="page" if state.unwarped is None else "unwarped",
-            blocks=to_blocks(candidates, place),
-            stages=dict(sorted(models.ran.items())),
-            warnings=sheet.warnings,
+            blocks=to_blocks([*state.blocks, *watermarks], partial(_on_page, state)),
+            stages=dict(sorted(context.ran.items())),
+            warnings=read.warnings,
         )
-    flat = state.unwarped
-    return Parsed(
-        page,
-        source.canvas if flat is None else ImageCanvas(flat, flat.shape[1] / bounds.width),
-        sheet,
-        candidates,
-    )
+        evidence = measure(state.blocks, read.canvas.bounds)
+        evidence += [Evidence(watermark=True, reason="it is a watermark") for _ in watermarks]
+        extracted = ExtractedPage(
+            page=page,
+            evidence=evidence,
+            page_count=document.page_count,
+            body_size=round(body_size(state.blocks), 2),
+            tagged=state.tagged,
+        )
+    return extracted, state
+
+
+def _on_page(state: PageState, box: Box) -> BBox:
+    """A box of the upright page, on the page as a viewer shows it."""
+    shown, bounds = state.read.on_page(box), state.source.canvas.bounds
+    x0, x1 = (round(min(max(0.0, x), bounds.x1), 2) for x in (shown.x0, shown.x1))
+    y0, y1 = (round(min(max(0.0, y), bounds.y1), 2) for y in (shown.y0, shown.y1))
+    return x0, y0, x1, y1

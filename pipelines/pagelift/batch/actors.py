@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pagelift.batch.process import ProcessWorker
-from pagelift.batch.tasks import Open, Parse, Setup, Task
+from pagelift.batch.tasks import Open, PageTask, Setup, Task
 from pagelift.config.settings import Settings
 from pagelift.core.devices import Gpu
 from pagelift.core.errors import PageliftError
@@ -63,7 +63,7 @@ class WorkerActor:
                 self._key = key
             if isinstance(task, Open):
                 task = replace(task, path=str(copy))
-            elif isinstance(task, Parse):
+            elif isinstance(task, PageTask):
                 task = replace(task, file=replace(task.file, path=str(copy)), stamp=None, version=key)
             answer = self._worker_for(engine_address).call(task, timeout)
         except PageliftError as error:

@@ -20,12 +20,12 @@ from typing import Any
 
 from pagelift.batch.actors import EngineActor, Site, WorkerActor
 from pagelift.batch.pool import WORKERS_PER_UNSHARED_GPU, Pool
-from pagelift.batch.tasks import Open, Prepare, Task
+from pagelift.batch.tasks import Open, PageTask, Prepare, Task
 from pagelift.config.settings import Settings
 from pagelift.core.errors import InputError, PageliftError, UnavailableError, WorkerDiedError, brief
 from pagelift.inference.placement import shares_engines
 from pagelift.inference.shared.usage import Usage
-from pagelift.sources.size import check_size
+from pagelift.sources.size import check_size, check_unchanged, stamp_of
 
 log = logging.getLogger(__name__)
 
@@ -115,6 +115,7 @@ class _Cluster:
         self._contents: OrderedDict[str, Any] = OrderedDict()
         self._actors, self._idle, self._busy = set[Any](), list[tuple[Any, Site]](), 0
         self._count = count
+        self._stamps: dict[str, tuple[int, int]] = {}
         for _ in range(count):
             self._add_actor()
 
@@ -177,6 +178,10 @@ class _Cluster:
         if isinstance(task, Prepare):
             return None, None
         path = Path(task.path if isinstance(task, Open) else task.file.path)
+        if isinstance(task, PageTask):
+            check_unchanged(path, self._stamps.get(str(path)))
+        else:  # the node would give its own copy's stamp
+            self._stamps[str(path)] = stamp_of(path)
         check_size(path, self._settings.limits)
         try:
             key = f"{path} {path.stat().st_size} {path.stat().st_mtime_ns}"

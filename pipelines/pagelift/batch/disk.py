@@ -5,24 +5,39 @@ from __future__ import annotations
 import contextlib
 import filecmp
 import hashlib
+import itertools
+import json
 import logging
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
 from pathlib import Path, PurePosixPath
 from typing import Self
 
 from filelock import FileLock, Timeout
 
-from pagelift.batch.names import REPORT
 from pagelift.core.errors import OutputError
 from pagelift.sources.find import STATE_FOLDER, Input, identity
 
 log = logging.getLogger(__name__)
 
+REPORT = "report.json"
+_PIPED = b"-"  # the owner of what came through a pipe
+
+
+def checksum(path: Path) -> int | None:
+    """A file's CRC-32, or None if it can't be read."""
+    try:
+        with path.open("rb") as file:
+            return reduce(lambda crc, chunk: zlib.crc32(chunk, crc), iter(lambda: file.read(1 << 20), b""), 0)
+    except OSError:
+        return None
+
 
 @contextlib.contextmanager
-def writing_to(path: Path) -> Iterator[None]:
+def writing_to(path: Path | str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -36,6 +51,7 @@ class OutputFolder:
         self._lock = FileLock(self._state / "lock")
         self._claimed: set[str] = set()
         self._ignores_case = False
+        self._draft_numbers = itertools.count()
 
     def __enter__(self) -> Self:
         with writing_to(self.root):
@@ -54,23 +70,47 @@ class OutputFolder:
         shutil.rmtree(self._drafts, ignore_errors=True)
         self._lock.release()
 
-    def write(self, path: Path, pieces: Iterable[bytes]) -> None:
-        """Whole or not at all. A file that would not change keeps its date."""
-        draft = self._drafts / "draft"  # one run holds the lock, and writes one file at a time
+    def write(self, path: Path, pieces: Iterable[bytes], before: Callable[[int], None] | None = None) -> None:
+        """Whole or not at all. A file that would not change keeps its date.
+
+        `before` is given the new content's checksum, once that is safely on the disk.
+        """
+        draft = self._drafts / str(next(self._draft_numbers))
         with writing_to(path):
             with draft.open("wb") as file:
                 file.writelines(pieces)
+            if before:
+                before(checksum(draft) or 0)
             filecmp.clear_cache()
             if not (path.is_file() and filecmp.cmp(draft, path, shallow=False)):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 draft.replace(path)
+            draft.unlink(missing_ok=True)
 
     def state_of(self, name: str) -> Path:
         """Where the receipts of the document with this name are kept."""
         return self._state / _short_hash(name.casefold() if self._ignores_case else name, 24)
 
     def owner_of(self, item: Input) -> bytes:
-        return b"-" if item.piped else os.fsencode(identity(item.path))
+        return _PIPED if item.piped else os.fsencode(identity(item.path))
+
+    def record_owner(self, name: str, item: Input) -> None:
+        self.write(self.state_of(name) / "owner", [self.owner_of(item)])
+
+    def input_of(self, name: str) -> str | None:
+        """The path of the input that a document was parsed from, unless it was piped."""
+        owner = self._recorded_owner(name)
+        return os.fsdecode(owner) if owner and owner != _PIPED else None
+
+    def documents(self) -> list[str]:
+        """The names of the documents that have stored pages here."""
+        names = []
+        for folder, inner, _ in os.walk(self.root):
+            inner[:] = sorted(name for name in inner if name != STATE_FOLDER)
+            name = Path(folder).relative_to(self.root).as_posix()
+            if (self.state_of(name) / "0.receipt").is_file():
+                names.append(name)
+        return names
 
     def claim(self, item: Input) -> str:
         """The input's own name, unless another input or a file has that; then one with a hash of its path."""
@@ -80,6 +120,13 @@ class OutputFolder:
         # A name that an earlier run gave this input stays its own.
         names.sort(key=lambda name: self._recorded_owner(name) != owner)
         name = next((name for name in names if self._is_free(name, item)), marked)
+        if name != item.name and self._recorded_owner(name) is None and self._recorded_owner(item.name):
+            log.warning(
+                "%s holds the output of another file, so %s goes to %s",
+                self.root / item.name,
+                item.label,
+                name,
+            )
         self._claimed.add(self.state_of(name).name)
         return name
 
@@ -103,9 +150,11 @@ class OutputFolder:
         owner = self._recorded_owner(name)
         if owner in (None, self.owner_of(item)):
             return True
-        try:  # the owner has moved away, or this is a copy of it
-            return not os.path.isfile(owner) or filecmp.cmp(os.fsdecode(owner), item.path, shallow=False)  # noqa: PTH113
-        except OSError:
+        try:  # it is the same file, moved or copied
+            recorded = json.loads((self.state_of(name) / "0.receipt").read_bytes())["content"]
+            with Path(item.path).open("rb") as file:
+                return bool(hashlib.file_digest(file, "sha256").hexdigest() == recorded)
+        except (OSError, ValueError, KeyError):
             return False
 
 

@@ -9,18 +9,19 @@ from pathlib import Path
 
 import cv2
 
-from pagelift.batch.files import page_files
-from pagelift.batch.tasks import Done, Open, Opened, Parse, Prepare, Prepared, Setup, Task
+from pagelift.batch.pictures import page_picture, save_figures, shown_canvas
+from pagelift.batch.tasks import Done, Draw, Extract, Open, Opened, PageTask, Prepare, Prepared, Setup, Task
 from pagelift.config.catalog import PYMUPDF
 from pagelift.config.values import show_shape
 from pagelift.core.errors import InputError
+from pagelift.document.running import REACH
 from pagelift.inference.loader import Loader
 from pagelift.inference.local import LocalEngine
 from pagelift.inference.shared.client import Pause
-from pagelift.pipeline import parse_page
+from pagelift.pipeline import extract_page
 from pagelift.sources.document import Document
 from pagelift.sources.pdf import free_memory
-from pagelift.sources.size import check_size
+from pagelift.sources.size import check_size, check_unchanged, stamp_of
 from pagelift.stages import paddlex_bridge, pymupdf_layout
 from pagelift.stages.context import Context
 from pagelift.stages.sample_check import check_on_sample
@@ -37,10 +38,20 @@ class Handler:
         self._document: tuple[object, Document] | None = None
         self._pages_read = 0
 
-    def __call__(self, task: Task) -> Opened | Done | Prepared:
+    def __call__(self, task: Task) -> Opened | Done | Prepared | bytes:
         if isinstance(task, Open):
             return self._open(task)
-        return self._parse(task) if isinstance(task, Parse) else self._prepare(task)
+        if isinstance(task, Prepare):
+            return self._prepare(task)
+        try:
+            document = self._document_of(task)
+            if isinstance(task, Draw):
+                return page_picture(document.page(task.number).canvas)
+            return self._extract(task, document)
+        finally:
+            free_memory()
+            # A file that changes under a page may make it fail in any way, or give a wrong answer.
+            check_unchanged(Path(task.file.path), task.stamp)
 
     def _loader(self, threads: int) -> Loader:
         if threads not in self._loaders:
@@ -54,7 +65,7 @@ class Handler:
         check_size(path, limits)
         try:
             with path.open("rb") as file:
-                opened = Opened(hashlib.file_digest(file, "sha256").hexdigest(), _stamp(path))
+                opened = Opened(hashlib.file_digest(file, "sha256").hexdigest(), stamp_of(path))
         except OSError as error:
             raise InputError(f"can't be read: {error.strerror}") from error
         try:
@@ -64,24 +75,32 @@ class Handler:
         document.close()
         return replace(opened, page_count=document.page_count)
 
-    def _parse(self, task: Parse) -> Done:
-        settings, path = task.settings or self._setup.settings, Path(task.file.path)
-        key = task.file, _stamp(path), task.version
-        if task.stamp not in (None, key[1]):
-            raise InputError("the file changed while it was being parsed")
+    def _document_of(self, task: PageTask) -> Document:
+        path = Path(task.file.path)
+        check_unchanged(path, task.stamp)
+        key = task.file, stamp_of(path), task.version
         if self._document and (self._document[0] != key or self._pages_read >= _PAGES_PER_OPENING):
             self._document[1].close()
             self._document, self._pages_read = None, 0
-        self._document = self._document or (key, Document(path, settings.limits, task.file.password))
+        self._document = self._document or (
+            key,
+            Document(path, self._setup.settings.limits, task.file.password),
+        )
         self._pages_read += 1
-        models = Context(self._loader(task.threads), settings)
-        try:
-            parsed = parse_page(self._document[1], task.number, task.name, models)
-            with models.timed("write"):
-                files = page_files(parsed, task.formats, settings.output.keep_headers)
-        finally:
-            free_memory()
-        return Done(parsed.page, files, dict(models.seconds), frozenset(models.lacked))
+        return self._document[1]
+
+    def _extract(self, task: Extract, document: Document) -> Done:
+        context = Context(self._loader(task.threads), task.settings or self._setup.settings)
+        extracted, state = extract_page(document, task.number, task.name, context)
+        if task.survey:
+            with context.timed("text"):
+                extracted.survey = document.survey_around(task.number, REACH)
+        with context.timed("write"):
+            figures = save_figures(extracted.page, state) if task.figures else {}
+            # A flattened page can't be drawn again without its model.
+            wants_picture = task.picture or (task.figures and state.unwarped is not None)
+            picture = page_picture(shown_canvas(state)) if wants_picture else None
+        return Done(extracted, figures, picture, dict(context.seconds), frozenset(context.lacked))
 
     def _prepare(self, task: Prepare) -> Prepared:
         start, loader = time.perf_counter(), self._loader(task.threads)
@@ -97,11 +116,3 @@ class Handler:
         info = model.info
         shapes = ", ".join(map(show_shape, info.shapes)) or str(info.range)
         return Prepared(info.record, info.state, shapes, time.perf_counter() - start)
-
-
-def _stamp(path: Path) -> tuple[int, int]:
-    try:
-        status = path.stat()
-    except OSError as error:
-        raise InputError(f"can't be read: {error.strerror}") from error
-    return status.st_size, status.st_mtime_ns

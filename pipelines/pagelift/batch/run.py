@@ -3,49 +3,53 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
-import json
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from pagelift import __version__
-from pagelift.batch.disk import OutputFolder
-from pagelift.batch.names import REPORT
+from pagelift.batch.disk import REPORT, OutputFolder, writing_to
 from pagelift.batch.pool import Pool
-from pagelift.batch.receipts import DocumentFiles
 from pagelift.batch.report import Tally
+from pagelift.batch.resume import DocumentRun, FolderRun, fingerprint
 from pagelift.batch.schedule import Job, RunOptions, Step, run_jobs
-from pagelift.batch.tasks import Format
 from pagelift.config.settings import Settings
 from pagelift.core.errors import OutputError
+from pagelift.core.page import Page
+from pagelift.document.finish import Finisher
 from pagelift.inference.models.store import ModelStore
 from pagelift.sources.find import Input
-from pagelift.writers.markdown import page_markdown
+from pagelift.writers.formats import FORMATS
 
 Steps = Generator[Step, None, None]
-# Settings that change no page's content.
-_INCIDENTAL = {"cache_dir", "offline", "limits", "gpu_memory", "models_dir"}
+
+
+def finishing(steps: Iterable[Step]) -> Iterator[tuple[Step, list[Page]]]:
+    """Each step of an ordered run, with the pages that it lets be finished."""
+    finisher = Finisher()
+    for step in steps:
+        pages = finisher.add(step.done.extracted) if step.done else []
+        if step.last:
+            pages, finisher = pages + finisher.close(), Finisher()
+        yield step, pages
 
 
 def to_stream(
-    tally: Tally, pool: Pool, run_options: RunOptions, settings: Settings, kind: Format, out: BinaryIO
+    tally: Tally, pool: Pool, options: RunOptions, settings: Settings, kind: str, out: BinaryIO
 ) -> Steps:
-    """Pages in order, each as soon as its turn has come."""
-    started = False
-    for step in run_jobs((Job(item, item.name) for item in tally.inputs), pool, run_options):
+    """Documents in order, each page as soon as it is finished."""
+    new_stream, gap = FORMATS[kind].stream, ""
+    assert new_stream
+    stream, has_begun = new_stream(settings.output), False
+    for step, pages in finishing(run_jobs((Job(item, item.name) for item in tally.inputs), pool, options)):
         tally.add(step)
-        if step.done:
-            page = step.done.page
-            text = (
-                page.model_dump_json() + "\n"
-                if kind == "json"
-                else page_markdown(page, settings.output.keep_headers)
-            )
-            if text.strip():
-                _emit(out, "\n" * (started and kind == "md") + text)
-                started = True
+        text = "".join(map(stream.add, pages)) + (stream.close() if step.last else "")
+        if text.strip() or has_begun:
+            _emit(out, gap + text)
+            gap, has_begun = "", True
+        if step.last:
+            gap = FORMATS[kind].between_documents if has_begun else gap
+            stream, has_begun = new_stream(settings.output), False
         yield step
 
 
@@ -62,24 +66,24 @@ def _emit(out: BinaryIO, text: str) -> None:
 def to_folder(
     tally: Tally,
     pool: Pool,
-    run_options: RunOptions,
+    options: RunOptions,
     settings: Settings,
-    formats: frozenset[Format],
+    *,
+    formats: frozenset[str],
     root: Path,
     force: bool,
 ) -> Steps:
-    """Pages as they finish. The report is written however the run ends."""
-    documents: dict[Job, DocumentFiles] = {}
-    made_with = fingerprint(settings)
+    """Pages as they are extracted. The report is written however the run ends."""
+    documents: dict[Job, DocumentRun] = {}
     at_hand = {stage for stage in settings.stages_in_use() if ModelStore(settings).at_hand(stage)}
-
-    def plan(job: Job, selected: Sequence[int]) -> list[int]:
-        documents[job] = DocumentFiles(output, job, made_with, at_hand)
-        return documents[job].plan(selected, force)
 
     def job_for(item: Input) -> Job:
         name = output.claim(item)
-        return Job(item, name, formats, resumed=not force and output.state_of(name).exists())
+        return Job(item, name, resumed=not force and output.state_of(name).exists())
+
+    def plan(job: Job, selected: Sequence[int]) -> list[int]:
+        documents[job] = DocumentRun(run, job)
+        return documents[job].plan(selected)
 
     def write_report() -> None:
         output.write(
@@ -87,15 +91,29 @@ def to_folder(
         )
 
     with OutputFolder(root) as output:
-        jobs = (job_for(item) for item in tally.inputs)
+        run = FolderRun(
+            output=output,
+            pool=pool,
+            settings=settings,
+            formats=formats,
+            password=options.password,
+            force=force,
+            fingerprint=fingerprint(settings),
+            at_hand=at_hand,
+        )
+        # Whatever becomes of this run, a full disk included, the last one's report must not pass for its own.
+        with writing_to(root / REPORT):
+            (root / REPORT).unlink(missing_ok=True)
+        write_report()
         try:
-            for step in run_jobs(jobs, pool, replace(run_options, ordered=False), plan):
-                if step.number and step.done:
-                    documents[step.job].add(step.number, step.done)
+            for step in run_jobs(map(job_for, tally.inputs), pool, replace(options, ordered=False), plan):
+                if step.done:
+                    documents[step.job].add(step.done, more_to_come=not step.last)
                 elif step.number:
                     documents[step.job].fail(step.number, str(step.error))
-                if step.last and (files := documents.pop(step.job, None)) and step.job.selected:
-                    files.finish(settings.output)
+                whole_input_failed = step.error and not step.number
+                if step.last and (document := documents.pop(step.job, None)) and not whole_input_failed:
+                    document.finish()
                 tally.add(step)
                 yield step
         except BaseException:
@@ -103,22 +121,3 @@ def to_folder(
                 write_report()
             raise
         write_report()
-
-
-def fingerprint(settings: Settings) -> str:
-    """All but the input that pages depend on: the version, the settings, and the user's model files."""
-    store, weights = ModelStore(settings), []
-    for stage in settings.stages_in_use():
-        # Downloads are left out: they arrive during a run, and a name always means the same model.
-        if settings.models_dir or Path(settings.stages[stage].model).is_absolute():
-            files = (
-                file for folder in store.at_hand(stage) for file in sorted(folder.path.glob("inference.*"))
-            )
-            weights += [
-                (file.parent.name, file.name, file.stat().st_size, int(file.stat().st_mtime))
-                for file in files
-            ]
-    # Left at auto, shared_engines follows `device`. Folders from before that key have the same hash then.
-    left_out = _INCIDENTAL | ({"shared_engines"} if settings.shared_engines is None else set())
-    facts = [__version__, settings.model_dump(mode="json", exclude=left_out), weights]
-    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()

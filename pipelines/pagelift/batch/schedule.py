@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pagelift.batch.pool import Pool
-from pagelift.batch.tasks import Done, Format, Open, Opened, Parse
+from pagelift.batch.tasks import Done, Extract, Open, Opened
 from pagelift.config.settings import Settings
 from pagelift.config.values import PageSelection
-from pagelift.core.errors import ConfigError, InputError, PageliftError
+from pagelift.core.errors import ConfigError, InputChangedError, InputError, PageliftError
 from pagelift.sources.find import Input
 
 _AHEAD = 4  # pages in flight or waiting to be taken, for each worker
@@ -24,7 +24,8 @@ class Job:
 
     input: Input
     name: str
-    formats: frozenset[Format] = frozenset()
+    figures: bool = False  # whether to save its pages' figures
+    picture: bool = False  # and a picture of each page
     resumed: bool = False  # an earlier run may have finished it
     opened: Opened | None = None
     selected: int = 0
@@ -61,10 +62,10 @@ Plan = Callable[[Job, Sequence[int]], Sequence[int]]
 
 
 def run_jobs(
-    jobs: Iterable[Job], pool: Pool, run_options: RunOptions, plan: Plan = lambda _, pages: pages
+    jobs: Iterable[Job], pool: Pool, options: RunOptions, plan: Plan = lambda _, pages: pages
 ) -> Generator[Step, None, None]:
     """`plan` is told a job's selected pages once it is open, and says which of them to parse."""
-    schedule = _Schedule(iter(jobs), pool, run_options, plan)
+    schedule = _Schedule(iter(jobs), pool, options, plan)
     try:
         yield from schedule.steps()
     finally:
@@ -72,8 +73,8 @@ def run_jobs(
 
 
 class _Schedule:
-    def __init__(self, jobs: Iterator[Job], pool: Pool, run_options: RunOptions, plan: Plan) -> None:
-        self._jobs, self._pool, self._run_options, self._plan = jobs, pool, run_options, plan
+    def __init__(self, jobs: Iterator[Job], pool: Pool, options: RunOptions, plan: Plan) -> None:
+        self._jobs, self._pool, self._options, self._plan = jobs, pool, options, plan
         self._opening: dict[Future[Any], Job] = {}
         self._running: dict[Future[Any], tuple[Job, int | None]] = {}
         self._current: Job | None = None
@@ -91,36 +92,49 @@ class _Schedule:
             job, number = self._running.pop(finished)
             job.unfinished -= 1
             done, error = _outcome(finished)
+            if isinstance(error, InputChangedError):  # one error for the file, not one for each page
+                self._drop(job)
+                number = None
             yield Step(job, number, done, error, last=not job.unfinished)
 
     def cancel(self) -> None:
         for future in (*self._opening, *self._running):
             future.cancel()
 
+    def _drop(self, job: Job) -> None:
+        for future in [future for future, (owner, _) in self._running.items() if owner is job]:
+            future.cancel()
+            del self._running[future]
+        job.waiting.clear()
+        job.unfinished = 0
+
     def _has_room(self) -> bool:
         return len(self._running) < _AHEAD * self._pool.size
 
     def _next_of(self, futures: Iterable[Future[Any]]) -> list[Future[Any]]:
-        return list(futures)[: 1 if self._run_options.ordered else None]
+        return list(futures)[: 1 if self._options.ordered else None]
 
     def _fill(self) -> None:
-        run_options = self._run_options
+        options = self._options
         while self._has_room():
             while len(self._opening) < 2 * self._pool.size and (job := next(self._jobs, None)):
                 if job.input.looks_like_image and not job.resumed:
                     self._pool.expect_scans()
-                problem, task = job.input.problem, Open(job.input.path, run_options.password)
+                problem, task = job.input.problem, Open(job.input.path, options.password)
                 self._opening[_settled(InputError(problem)) if problem else self._pool.submit(task)] = job
             if (job := self._current) and job.opened and job.waiting:
-                number, threads = (
+                task_for_page = Extract(
+                    Open(job.input.path, options.password),
+                    job.opened.stamp,
                     job.waiting.popleft(),
-                    self._pool.threads_for(job.selected if run_options.single else None),
+                    name=job.name,
+                    figures=job.figures,
+                    picture=job.picture,
+                    survey=job.selected < job.opened.page_count,
+                    threads=self._pool.threads_for(job.selected if options.single else None),
+                    settings=options.settings,
                 )
-                file = Open(job.input.path, run_options.password)
-                page = Parse(
-                    file, job.opened.stamp, job.name, number, job.formats, threads, run_options.settings
-                )
-                self._running[self._pool.submit(page)] = job, number
+                self._running[self._pool.submit(task_for_page)] = job, task_for_page.number
             elif opened := next((future for future in self._next_of(self._opening) if future.done()), None):
                 self._start(self._opening.pop(opened), opened)
             else:
@@ -129,7 +143,7 @@ class _Schedule:
     def _start(self, job: Job, future: Future[Any]) -> None:
         job.opened, error = _outcome(future)
         if job.opened:
-            count, selection = job.opened.page_count, self._run_options.pages
+            count, selection = job.opened.page_count, self._options.pages
             selected = selection.among(count) if selection else range(1, count + 1)
             error = job.opened.error
             if selection and not selected and not error:

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
 
 from pagelift.config.settings import Settings, StageName
 from pagelift.core.errors import InputError
+from pagelift.core.extracted import ExtractedPage
 from pagelift.core.page import Page, StageRun
 from pagelift.inference.placement import Share
-
-Format = Literal["json", "md", "html", "csv", "overlay"]
 
 
 @dataclass(frozen=True)
@@ -35,23 +33,40 @@ class Opened:
 
 
 @dataclass(frozen=True)
-class Parse:
+class PageTask:
     file: Open
     stamp: tuple[int, int] | None
-    name: str
     number: int
-    formats: frozenset[Format] = frozenset()  # of the files to make
-    threads: int = 1
-    settings: Settings | None = None  # thresholds and switches for this page alone
     version: str | None = None  # tells apart documents that take turns at one path
 
 
 @dataclass(frozen=True)
+class Draw(PageTask):
+    """Draw a page as a JPEG. No model runs."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extract(PageTask):
+    name: str
+    figures: bool = False  # save them
+    picture: bool = False  # draw the whole page too
+    survey: bool = False  # look at the pages around it, since they may not be extracted
+    threads: int = 1
+    settings: Settings | None = None  # thresholds and switches for this page alone
+
+
+@dataclass(frozen=True)
 class Done:
-    page: Page
-    files: dict[str, bytes]
+    extracted: ExtractedPage
+    figures: dict[str, bytes]  # by the path that their blocks give
+    picture: bytes | None
     seconds: dict[str, float]
     lacked: frozenset[StageName]  # models that the page did without
+
+    @property
+    def page(self) -> Page:
+        """As it stands before its document is finished."""
+        return self.extracted.page
 
 
 @dataclass(frozen=True)
@@ -71,4 +86,4 @@ class Prepared:
     seconds: float
 
 
-Task = Open | Parse | Prepare
+Task = Open | Draw | Extract | Prepare

@@ -27,7 +27,7 @@ def main() -> None:
     # No time is lost waiting for the parent. A failure is reported with the first task.
     with suppress(Exception):
         import_module("pagelift.batch.handler")
-    from pagelift.batch.tasks import Open, Parse, Prepare, Setup
+    from pagelift.batch.tasks import Prepare, Setup, Task
 
     setup = parent.receive()
     assert isinstance(setup, Setup)
@@ -37,7 +37,7 @@ def main() -> None:
     handler = None
     while True:
         task = parent.receive()
-        assert isinstance(task, Open | Parse | Prepare)
+        assert isinstance(task, Task)
         try:
             if handler is None:
                 with parent.clock_paused():

@@ -19,6 +19,10 @@ class InputError(PageliftError):
     """A file, or one page of it, could not be parsed."""
 
 
+class InputChangedError(InputError):
+    """A file was changed or removed while its pages were being parsed."""
+
+
 class LimitError(InputError):
     """An input is past one of the `limits` settings."""
 

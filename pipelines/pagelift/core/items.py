@@ -61,6 +61,8 @@ class Region:
     order: int | None = None  # the model's reading order, if it has one
     title: bool = False
     lines: list[TextLine] | None = None  # if the model groups lines rather than draws boxes
+    declared_level: int | None = None  # of a heading that the PDF itself declares
+    declared_by: Literal["bookmark", "tag"] | None = None
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,7 @@ class GridCell:
 class Candidate:
     """Lines that belong together, on their way to becoming a block."""
 
-    kind: BlockType
+    label: BlockType  # what segmentation takes it for
     box: Box
     lines: list[TextLine]
     region: Region | None = None
@@ -94,6 +96,20 @@ class Candidate:
     latex: str | None = None
     caption_of: Candidate | None = None
     listed: bool = False  # an entry in a table of contents
+    reason: str = ""  # why a rule gave it its type
+    _decided: BlockType | None = None
+
+    @property
+    def kind(self) -> BlockType:
+        return self._decided or self.label
+
+    def decide(self, kind: BlockType, reason: str) -> None:
+        assert self._decided is None, "a block's type is decided once"
+        self._decided, self.reason = kind, reason
+
+    @property
+    def declared_by(self) -> str | None:
+        return self.region.declared_by if self.region else None
 
     @property
     def text(self) -> str:

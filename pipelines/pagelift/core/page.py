@@ -31,6 +31,11 @@ def _optional(description: str) -> Any:
     return Field(default=None, description=description, exclude_if=lambda value: value is None)
 
 
+def page_stem(number: int) -> str:
+    """What the names of a page's files start with."""
+    return f"page-{number:04d}"
+
+
 class Line(BaseModel):
     """A run of text on one baseline, as it was read."""
 

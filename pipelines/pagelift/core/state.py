@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 from pagelift.core.arrays import Array
 from pagelift.core.canvas import Canvas
@@ -17,6 +18,7 @@ class SourcePage:
     canvas: Canvas
     unit: Literal["pt", "px"]
     pixel_aspect: float = 1.0  # how much taller than wide a pixel is, as on a fax
+    bookmarks: Sequence[tuple[int, str]] = ()  # those that lead to this page: level and title
 
 
 @dataclass
@@ -31,7 +33,7 @@ class PageState:
     upright: UprightPage | None = None
     regions: list[Region] = field(default_factory=list)
     blocks: list[Candidate] = field(default_factory=list)  # tables and seals first, and in the end all
-    outline: Any = None
+    tagged: bool = False  # it has a structure tree
 
     @property
     def read(self) -> UprightPage:

@@ -117,3 +117,7 @@ def _shared(style: Style, word: Word) -> Style:
     other = word.style
     link = style.link if style.link == other.link else None
     return Style(style.bold & other.bold, style.italic & other.italic, style.code & other.code, False, link)
+
+
+def is_bullet(marker: str) -> bool:
+    return not any(character.isalnum() for character in marker)

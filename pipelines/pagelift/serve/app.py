@@ -24,7 +24,7 @@ from pagelift.core.page import Page, StageRun
 from pagelift.serve import paddlex_reply, paddlex_request
 from pagelift.serve.gate import Gate
 from pagelift.serve.service import Service
-from pagelift.writers.document import document_markdown
+from pagelift.writers.markdown import document_markdown
 
 _PADDLEX_ROUTE = "/layout-parsing"
 _STATUS = {LimitError: 413, PageTimeoutError: 504, WorkerDiedError: 500, InputError: 422, ConfigError: 422}
@@ -79,7 +79,13 @@ def create_app(service: Service, token: str | None) -> FastAPI:
         settings = asked.settings_from(service)
         with service.saved(asked.content()) as path:
             asked.check_type(path)
-            done = service.parse(path, "file", schedule.RunOptions(settings=settings), asked.formats)
+            done = service.parse(
+                path,
+                "file",
+                schedule.RunOptions(settings=settings),
+                asked.returnMarkdownImages,
+                bool(asked.visualize),
+            )
         return paddlex_reply.success(done, asked, settings)
 
     return app

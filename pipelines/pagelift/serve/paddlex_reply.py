@@ -11,10 +11,11 @@ from typing import Any
 from pagelift.batch.tasks import Done
 from pagelift.config.settings import Settings
 from pagelift.core.page import Block, Page
+from pagelift.document.joining import reads_on, shown_blocks
 from pagelift.serve.paddlex_request import LayoutRequest
-from pagelift.writers.joining import reads_on
-from pagelift.writers.markdown import page_markdown, shown_blocks
-from pagelift.writers.tables import html_rows
+from pagelift.writers.cells import html_rows
+from pagelift.writers.markdown import page_markdown
+from pagelift.writers.overlay import overlay_png
 
 _PDF_ZOOM = 2  # PaddleX's boxes are in pixels of a PDF page drawn at twice its size
 _LABELS = {
@@ -36,13 +37,12 @@ def success(pages: Sequence[Done], asked: LayoutRequest, settings: Settings) -> 
     breaks = [True, *(not (a and b and reads_on(a[-1], b[0])) for a, b in pairwise(bodies)), True]
     results = []
     for done, (starts, ends) in zip(pages, pairwise(breaks), strict=True):
-        encoded = {
-            name: base64.b64encode(data).decode()
-            for name, data in done.files.items()
-            if name.endswith(".png")
-        }
-        figures = {name: data for name, data in encoded.items() if name.startswith("figures/")}
-        overlay = next((data for name, data in encoded.items() if name not in figures), None)
+        figures = {name: base64.b64encode(data).decode() for name, data in done.figures.items()}
+        overlay = (
+            base64.b64encode(overlay_png(done.page, done.picture)).decode()
+            if asked.visualize and done.picture
+            else None
+        )
         markdown = {
             "text": page_markdown(done.page, settings.output.keep_headers),
             "isStart": starts,

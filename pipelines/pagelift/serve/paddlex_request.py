@@ -9,7 +9,6 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from pagelift.batch.tasks import Format
 from pagelift.config.settings import Score, Settings, StageName
 from pagelift.core.errors import ConfigError, InputError
 from pagelift.serve.service import Service
@@ -72,11 +71,6 @@ class LayoutRequest(BaseModel):
         if refused := [key for key, value in extras if value is not None and value != _NEUTRAL.get(key)]:
             raise ValueError(f"pagelift can't honour {', '.join(refused)}")
         return self
-
-    @property
-    def formats(self) -> frozenset[Format]:
-        pictures: list[Format] = ["md"] if self.returnMarkdownImages else []
-        return frozenset([*pictures, "overlay"] if self.visualize else pictures)
 
     def content(self) -> io.BytesIO:
         try:

@@ -5,18 +5,20 @@ from __future__ import annotations
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
 from pagelift.batch.pool import Pool
 from pagelift.batch.prepare import warm_stages
 from pagelift.batch.schedule import Job, RunOptions, run_jobs
-from pagelift.batch.tasks import Done, Format
+from pagelift.batch.tasks import Done
 from pagelift.config.settings import Settings
 from pagelift.config.values import show_size
 from pagelift.core.errors import LimitError
+from pagelift.core.extracted import ExtractedPage
 from pagelift.core.page import StageRun
+from pagelift.document.finish import finish
 from pagelift.sources.find import Input
 from pagelift.sources.size import spool
 
@@ -53,9 +55,9 @@ class Service:
             yield path
 
     def parse(
-        self, path: Path, name: str, run_options: RunOptions, formats: frozenset[Format] = frozenset()
+        self, path: Path, name: str, run_options: RunOptions, figures: bool = False, picture: bool = False
     ) -> list[Done]:
-        """Every selected page, or else the first failure."""
+        """Every selected page, finished, or else the first failure."""
 
         def within_limit(_: Job, selected: Sequence[int]) -> Sequence[int]:
             if len(selected) > self.limits.pages:
@@ -64,11 +66,15 @@ class Service:
                 )
             return selected
 
-        job, pages = Job(Input(str(path), name, piped=True), name, formats), []
+        job, pages = Job(Input(str(path), name, piped=True), name, figures, picture), []
         with closing(run_jobs([job], self.pool, run_options, within_limit)) as steps:
             for step in steps:
                 if step.error:
                     raise type(step.error)(f"{step.place}: {step.error}")
                 assert step.done
                 pages.append(step.done)
-        return pages
+        finished = finish(done.extracted for done in pages)
+        return [
+            replace(done, extracted=ExtractedPage(page=page))
+            for done, page in zip(pages, finished, strict=True)
+        ]

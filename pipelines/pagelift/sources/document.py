@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
+import contextlib
 from functools import cached_property
 from pathlib import Path
 
 from pagelift.config.settings import Limits
 from pagelift.core.canvas import ImageCanvas
 from pagelift.core.errors import LimitError
+from pagelift.core.extracted import MarginLine, Survey
 from pagelift.core.state import SourcePage
-from pagelift.sources import pdf
+from pagelift.sources import pdf, survey
 from pagelift.sources.images import ImageFile
 from pagelift.sources.sniff import sniff
-from pagelift.sources.survey import survey
-from pagelift.structure.outline import Outline
 
 
 class Document:
     def __init__(self, path: Path, limits: Limits, password: str | None = None) -> None:
         self._limits = limits
         self._file = pdf.open_pdf(path, password) if sniff(path) == "pdf" else ImageFile(path, limits.pixels)
+        self._margins: dict[int, list[MarginLine] | None] = {}
         self.page_count: int = self._file.page_count
         if self.page_count > limits.pages:
             raise LimitError(
@@ -30,8 +31,29 @@ class Document:
         self._file.close()
 
     @cached_property
-    def outline(self) -> Outline:
-        return Outline() if isinstance(self._file, ImageFile) else survey(self._file)
+    def _bookmarks(self) -> dict[int, list[tuple[int, str]]]:
+        by_page: dict[int, list[tuple[int, str]]] = {}
+        with contextlib.suppress(Exception):  # a broken outline is no reason to refuse the pages
+            for level, title, number in self._file.get_toc():  # type: ignore[union-attr]
+                by_page.setdefault(number, []).append((level, title.strip()))
+        return by_page
+
+    @cached_property
+    def _heading_sizes(self) -> list[float]:
+        return survey.heading_sizes(self._file)
+
+    def survey_around(self, number: int, reach: int) -> Survey | None:
+        """What the text layer shows of the rest of the document, and of the `reach` pages on either side."""
+        if isinstance(self._file, ImageFile):
+            return None
+        nearby = [
+            n for n in range(max(1, number - reach), min(self.page_count, number + reach) + 1) if n != number
+        ]
+        self._margins = {
+            n: self._margins[n] if n in self._margins else survey.margin_lines(self._file, n) for n in nearby
+        }
+        margins = {n: lines for n, lines in self._margins.items() if lines}
+        return Survey(heading_sizes=self._heading_sizes, margins=margins)
 
     def page(self, number: int) -> SourcePage:
         if isinstance(self._file, ImageFile):
@@ -43,4 +65,4 @@ class Document:
                 f"an image of {largest:,} pixels is more than the limit of {self._limits.pixels:,}; "
                 "raise it with --set limits.pixels="
             )
-        return SourcePage(number, canvas, "pt")
+        return SourcePage(number, canvas, "pt", bookmarks=self._bookmarks.get(number, ()))

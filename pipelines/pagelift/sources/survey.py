@@ -1,54 +1,43 @@
-"""Look over a whole PDF for what no single page shows: heading sizes, running text and bookmarks."""
+"""Look at a PDF's other pages by their text layer alone, for a run that parses only some of them."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
-from pagelift.structure.outline import Outline, numbering_depth, signature
+import pymupdf
 
-# The same pages are sampled whichever are parsed, so that a page's result never depends on the run.
-_SAMPLE = 16
-_MARGIN = 0.12
+from pagelift.core.extracted import MARGIN, MarginLine
+
+_SAMPLE = 16  # pages
+_LARGER = 1.08  # than the body, for a size to be a heading's
+_FEWEST_LETTERS = 4
 
 
-def survey(document: Any) -> Outline:
+def heading_sizes(document: pymupdf.Document) -> list[float]:
+    """Sizes larger than the body's that occur on several pages, the largest first."""
     count = document.page_count
-    # Neighbours are taken in pairs, since left and right pages often have different headers.
-    starts = {index * max(count - 2, 0) // (_SAMPLE // 2 - 1) for index in range(_SAMPLE // 2)}
-    sample = (
-        range(count) if count <= _SAMPLE else sorted({start + step for start in starts for step in (0, 1)})
-    )
-    sizes, heads, running = Counter[float](), set[float](), Counter[tuple[str, int]]()
-    depths = Counter[tuple[float, int]]()
-    for index in sample if count > 1 else ():
-        marks = set()
-        for text, size, height in _lines(document, index):
-            sizes[size] += len(text)
-            if sum(map(str.isalpha, text)) > 3:
-                heads.add(size)
-                depths[size, numbering_depth(text)] += 1
-            if not _MARGIN < height < 1 - _MARGIN:
-                marks.add((signature(text), round(height * 100)))
-        running.update(marks)
-    body = max(sizes, key=sizes.__getitem__, default=None)
-    numbered = {size: depth for (size, depth), _ in reversed(depths.most_common()) if depth}
-    try:
-        bookmarks = [(level, signature(title), page) for level, title, page in document.get_toc()]
-    except Exception:  # a broken outline is no reason to refuse the pages
-        bookmarks = []
-    return Outline(
-        body_size=body,
-        heading_sizes=sorted((size for size in heads if body and size > 1.08 * body), reverse=True),
-        numbered=[(size, depth) for size, depth in numbered.items() if body and size > 1.04 * body],
-        running=[mark for mark, pages in running.items() if pages >= max(2, 0.3 * len(sample))],
-        bookmarks=bookmarks,
-    )
+    characters, pages = Counter[float](), Counter[float]()
+    for index in sorted({step * count // _SAMPLE for step in range(_SAMPLE)}):
+        worded = set()
+        for text, size, _ in _lines(document, index):
+            characters[size] += len(text)
+            if sum(map(str.isalpha, text)) >= _FEWEST_LETTERS:
+                worded.add(size)
+        pages.update(worded)
+    body = max(characters, key=characters.__getitem__, default=0)
+    return sorted((size for size, seen in pages.items() if seen > 1 and size > _LARGER * body), reverse=True)
 
 
-def _lines(document: Any, index: int) -> Iterator[tuple[str, float, float]]:
-    """Each line's text and size, and how far down the page it is."""
+def margin_lines(document: pymupdf.Document, number: int) -> list[MarginLine] | None:
+    """A page's lines near its top and bottom, and its last. None if it has no text layer."""
+    lines = [MarginLine(text, height) for text, _, height in _lines(document, number - 1)]
+    lowest = max((line.height for line in lines), default=0)
+    return [line for line in lines if not MARGIN < line.height < 1 - MARGIN or line.height == lowest] or None
+
+
+def _lines(document: pymupdf.Document, index: int) -> Iterator[tuple[str, float, float]]:
+    """Each line's text and size, and how far down the page its middle is."""
     try:
         page = document[index]
         blocks = page.get_text("dict", flags=0)["blocks"]
@@ -57,10 +46,5 @@ def _lines(document: Any, index: int) -> Iterator[tuple[str, float, float]]:
     for line in (line for block in blocks for line in block.get("lines", ())):
         if text := "".join(span["text"] for span in line["spans"]).strip():
             main = max(line["spans"], key=lambda span: len(span["text"]))
-            x, y = main["origin"]
-            matrix = page.rotation_matrix
-            yield (
-                text,
-                round(main["size"] * 2) / 2,
-                (x * matrix.b + y * matrix.d + matrix.f) / page.rect.height,
-            )
+            shown = pymupdf.Rect(line["bbox"]) * page.rotation_matrix
+            yield text, round(main["size"] * 2) / 2, round((shown.y0 + shown.y1) / 2 / page.rect.height, 4)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pagelift.core.items import Candidate
 from pagelift.core.state import PageState
 from pagelift.stages.context import Context
 from pagelift.structure.assemble import assemble
@@ -13,13 +12,4 @@ def run(page: PageState, context: Context) -> None:
     if not context.settings.reads_pixels and not read.lines and read.preview.min() < read.preview.max():
         read.warnings.append("the page has no text layer, and OCR is off")
     with context.timed("structure"):
-        page.blocks = assemble(
-            read.lines,
-            page.regions,
-            read.pictures,
-            page.blocks,
-            read.canvas.bounds,
-            page.outline,
-            page.source.number,
-        )
-    page.blocks += [Candidate("footer", line.box, [line]) for line in read.watermarks]
+        page.blocks = assemble(read.lines, page.regions, read.pictures, page.blocks, read.canvas.bounds)

@@ -34,7 +34,10 @@ def run(page: PageState, context: Context) -> None:
     if not settings.enabled:
         return
     with context.timed("structure"):
-        tables = find_tables(read.lines, read.rules, label_lines(read.lines, page.regions))
+        labels = label_lines(read.lines, page.regions)
+        # A tag says for certain that a heading stands outside any table.
+        lines = [line for line in read.lines if line not in labels or labels[line].declared_by != "tag"]
+        tables = find_tables(lines, read.rules, labels)
     for table, grid in tables:
         ruled = grid.ruled_rows > 2 or grid.ruled_columns > 1
         needs_model = read.text_page is None and not ruled

@@ -1,4 +1,4 @@
-"""From lines, marks and regions to candidates in reading order. Every line ends in exactly one candidate."""
+"""From lines, marks and regions to blocks in reading order. Every line ends in exactly one block."""
 
 from __future__ import annotations
 
@@ -6,13 +6,12 @@ from collections.abc import Sequence
 
 from pagelift.core.geometry import Box
 from pagelift.core.items import Candidate, Region, TextLine, usual_size
-from pagelift.structure.figures import find_figures, tie_captions
-from pagelift.structure.headings import settle_headings
+from pagelift.structure.figures import decide_captions, find_figures
+from pagelift.structure.headings import decide_headings, join_heading_parts
 from pagelift.structure.lists import set_depths
-from pagelift.structure.margins import settle_footnotes, settle_margins
+from pagelift.structure.margins import correct_margin_labels, decide_footnotes
 from pagelift.structure.order import reading_order
-from pagelift.structure.outline import Outline
-from pagelift.structure.paragraphs import group_text, label_lines, rejoin, settle_code
+from pagelift.structure.paragraphs import correct_code_labels, group_text, label_lines, rejoin
 
 
 def assemble(
@@ -21,39 +20,42 @@ def assemble(
     pictures: Sequence[Box],
     settled: Sequence[Candidate],
     page: Box,
-    outline: Outline,
-    number: int,
 ) -> list[Candidate]:
     """`settled` are the tables and seals, which have taken their lines already."""
+    candidates = _segment(lines, regions, pictures, settled)
+    body = body_size(candidates)
+    correct_code_labels(candidates)
+    correct_margin_labels(candidates, page, body)
+    # The first of these rules that applies decides a block's type. Where none does, its label stands.
+    decide_footnotes(candidates, page)
+    decide_captions(candidates)
+    candidates = reading_order(candidates, body)
+    decide_headings(candidates, body)
+    candidates = rejoin(join_heading_parts(candidates))
+    set_depths(candidates)
+    return candidates
+
+
+def body_size(candidates: Sequence[Candidate]) -> float:
+    """The size of running text, or failing that of any text outside figures and tables, or of any at all."""
+    running = [line for one in candidates if one.label in ("paragraph", "list_item") for line in one.lines]
+    text = [line for one in candidates if one.label not in ("figure", "table", "seal") for line in one.lines]
+    return usual_size(running or text or [line for one in candidates for line in one.lines])
+
+
+def _segment(
+    lines: Sequence[TextLine],
+    regions: Sequence[Region],
+    pictures: Sequence[Box],
+    settled: Sequence[Candidate],
+) -> list[Candidate]:
     labels = label_lines(lines, regions)
     free = _without(lines, settled)
     figures = find_figures(free, pictures, regions, labels, [candidate.box for candidate in settled])
-    free = _without(free, figures)
-    texts = group_text(free, labels)
+    texts = group_text(_without(free, figures), labels)
     # A formula that OCR could not read at all is still a picture worth keeping.
     unread = [r for r in regions if r.kind == "formula" and r.lines is None and r not in labels.values()]
-    candidates = [
-        *settled,
-        *figures,
-        *texts,
-        *(Candidate("formula", region.box, [], region) for region in unread),
-    ]
-    running = [
-        line
-        for candidate in texts
-        if candidate.kind in ("paragraph", "list_item")
-        for line in candidate.lines
-    ]
-    body = usual_size(running or free or lines)
-    settle_code(candidates)
-    settle_margins(candidates, page, body, outline)
-    settle_footnotes(candidates, page)
-    tie_captions(candidates)
-    candidates = reading_order(candidates, body)
-    candidates = settle_headings(candidates, body, outline, number)
-    candidates = rejoin(candidates)
-    set_depths(candidates)
-    return candidates
+    return [*settled, *figures, *texts, *(Candidate("formula", region.box, [], region) for region in unread)]
 
 
 def _without(lines: Sequence[TextLine], candidates: Sequence[Candidate]) -> list[TextLine]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from itertools import groupby
 
@@ -12,6 +13,8 @@ from pagelift.core.rows import in_order, into_rows
 from pagelift.core.text import flow, vocabulary
 from pagelift.structure.lists import marker_of
 
+_CHARACTER_WIDTH = 0.6  # ems, in a monospaced font
+_LEADER = re.compile(r" ?(?:[.·…] ?){4,}")
 Place = Callable[[Box], BBox]
 
 
@@ -45,7 +48,8 @@ def to_blocks(candidates: Sequence[Candidate], place: Place) -> list[Block]:
         elif candidate.kind == "seal":
             block.text = "\n".join(line.text for line in candidate.lines)
         else:
-            _fill_text(block, flow(candidate.lines, known))
+            pieces = flow(candidate.lines, known)
+            _fill_text(block, _without_leader(pieces) if candidate.listed else pieces)
         blocks.append(block)
     return blocks
 
@@ -73,8 +77,21 @@ def _fill_table(block: Block, candidate: Candidate, place: Place, known: Collect
 def _code(lines: Sequence[TextLine]) -> str:
     """Rows with their indentation, counted in the width of a character."""
     rows = into_rows(lines)
-    left = min(row.box.x0 for row in rows)
-    return "\n".join(" " * round((row.box.x0 - left) / (0.6 * row.size)) + row.text for row in rows)
+    left, text = min(row.box.x0 for row in rows), ""
+    for above, row in zip([rows[0], *rows], rows, strict=False):
+        empty_line = row.box.y0 - above.box.y1 > row.size
+        indent = " " * round((row.box.x0 - left) / (_CHARACTER_WIDTH * row.size))
+        text += ("\n\n" if empty_line else "\n") + indent + row.text
+    return text.removeprefix("\n")
+
+
+def _without_leader(pieces: list[tuple[str, Style]]) -> list[tuple[str, Style]]:
+    """The dots before a contents entry's page number guide the eye, as a rule would, and are not text."""
+    leader = _LEADER.search("".join(text for text, _ in pieces))
+    if not leader:
+        return pieces
+    letters = [(letter, style) for text, style in pieces for letter in text]
+    return [*letters[: leader.start()], (" ", PLAIN), *letters[leader.end() :]]
 
 
 def _fill_text(block: Block, pieces: list[tuple[str, Style]]) -> None:

@@ -70,17 +70,19 @@ def _is_text(
 
 
 def _is_label(line: TextLine, region: Region | None, figures: Sequence[Region]) -> bool:
-    if CAPTION.match(line.text):
+    if CAPTION.match(line.text) or (region and region.declared_by):
         return False
     if region is None or region.kind in ("figure", "table"):
         return region in figures or len(line.text) < _PROSE_LINE
     return region.kind == "paragraph" and len(region.lines or ()) == 1 and len(line.text) < _PROSE_LINE / 2
 
 
-def tie_captions(candidates: Sequence[Candidate]) -> None:
+def decide_captions(candidates: Sequence[Candidate]) -> None:
     """Each caption goes to the nearest figure or table beside it, of the kind that it names if it does."""
     targets = [candidate for candidate in candidates if candidate.kind in ("figure", "table")]
     for candidate in candidates:
+        if candidate.declared_by:
+            continue
         named = (
             CAPTION.match(candidate.text) if candidate.kind in ("paragraph", "heading", "caption") else None
         )
@@ -97,4 +99,4 @@ def tie_captions(candidates: Sequence[Candidate]) -> None:
         near = [target for target in targets if distances[target] < 5 * candidate.size]
         candidate.caption_of = min(near, key=lambda t: (t.kind != wanted, distances[t]), default=None)
         if named and (candidate.caption_of or candidate.kind == "heading"):
-            candidate.kind = "caption"
+            candidate.decide("caption", "it starts with a figure's or a table's number")

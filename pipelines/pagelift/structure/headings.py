@@ -1,4 +1,4 @@
-"""Which blocks are headings, and at what level."""
+"""Which of a page's blocks are headings. Their levels are decided in document/."""
 
 from __future__ import annotations
 
@@ -8,106 +8,103 @@ from itertools import pairwise
 
 from pagelift.core.geometry import union
 from pagelift.core.items import Candidate
+from pagelift.core.numbering import numbering_of
+from pagelift.core.page import BlockType
 from pagelift.core.rows import into_rows
-from pagelift.structure.lists import is_bullet, marker_of
-from pagelift.structure.outline import Outline, numbering_depth, signature
+from pagelift.core.text import is_bullet
+from pagelift.structure.lists import marker_of
 
 _NUMBER = re.compile(r"\d{1,2}(\.\d{1,2})*\.?|[IVX]{1,4}\.?")
-# With nothing else to go by: type this many times the body's size makes level 1, 2 and so on.
-_SIZE_STEPS = (1.5, 1.1)
-_LONGEST = 200
+_HAS_A_WORD = re.compile(r"[^\W\d_]{3}|\d[^\W_]|[\u3400-\ud7ff]")
+_MOST_CHARACTERS, _MOST_ROWS = 200, 4
+_MOST_ROWS_UNLABELLED = 2
+_LARGE, _LARGER, _AS_LARGE = 1.25, 1.1, 0.95  # ratios of sizes
+_SURE_LABEL = 0.8  # a layout model's score that type alone does not overrule
+_LONG_PARAGRAPH = 5  # lines
+_WRAP_GAP, _NUMBER_GAP = 0.5, 3  # ems between a heading's lines, and below its number
 
 
-def settle_headings(
-    candidates: Sequence[Candidate], body: float, outline: Outline, page: int
-) -> list[Candidate]:
-    """Weigh the model's word against type, wording and bookmarks. `candidates` are in reading order."""
-    marked = {name: level for level, name, at in outline.bookmarks if at == page and len(name) > 2}
-    texts = [candidate for candidate in candidates if candidate.kind in ("heading", "paragraph", "list_item")]
-    longest = max(texts, key=lambda candidate: len(candidate.text), default=None)
-    examples = [
-        d for d in texts if d.kind == "heading" and longest and not d.is_set_like(longest) and not d.listed
-    ]
+def decide_headings(candidates: Sequence[Candidate], body: float) -> None:
+    """Weigh the layout model's label against type and wording. `candidates` are in reading order."""
+    texts = [one for one in candidates if one.kind in ("heading", "paragraph", "list_item")]
+    longest = max(texts, key=lambda one: len(one.text), default=None)
+    examples = [one for one in texts if one.label == "heading" and longest and not one.is_set_like(longest)]
     following = dict(pairwise(candidates))
     # Where small print is the bulk of a page, the true body must not pass for large.
-    body = max([body, *(d.size for d in texts if d.kind == "paragraph" and len(d.lines) > 5)])
+    body = max(
+        [body, *(one.size for one in texts if one.label == "paragraph" and len(one.lines) > _LONG_PARAGRAPH)]
+    )
     for candidate in texts:
-        bookmarked = signature(candidate.text) in marked
-        if not candidate.listed and (
-            bookmarked or _is_heading(candidate, following.get(candidate), body, examples)
-        ):
-            candidate.kind = "heading"
-        elif candidate.kind == "heading":
-            candidate.kind = "list_item" if marker_of(candidate.text) else "paragraph"
-    settled = _with_parts_joined(candidates)
-    for candidate in (candidate for candidate in settled if candidate.kind == "heading"):
-        candidate.level = min(
-            6, marked.get(signature(candidate.text)) or _level(candidate, outline.body_size or body, outline)
-        )
-    return settled
+        if reason := _why_a_heading(candidate, following.get(candidate), body, examples):
+            candidate.decide("heading", reason)
+        elif candidate.label == "heading":
+            kind: BlockType = "list_item" if marker_of(candidate.text) else "paragraph"
+            candidate.decide(kind, "it is labelled a heading, but is not worded as one")
 
 
-def _is_heading(
+def _why_a_heading(
     candidate: Candidate, following: Candidate | None, body: float, examples: Sequence[Candidate]
-) -> bool:
-    text, rows = candidate.text, into_rows(candidate.lines)
-    marker = marker_of(text)
-    if len(text) > _LONGEST or len(rows) > 4 or (marker and is_bullet(marker)) or candidate.lines[0].rotation:
-        return False
-    if text.endswith("。") or (text[0].islower() and text.endswith(".")):
-        return False
-    if candidate.kind == "heading":
-        return bool(re.search(r"[^\W\d_]{3}|\d[^\W_]|[\u3400-\ud7ff]", text) or _NUMBER.fullmatch(text))
+) -> str | None:
+    text = candidate.text
+    if candidate.declared_by:
+        return f"a {candidate.declared_by} says so"
+    if not _could_be_a_heading(candidate):
+        return None
+    if candidate.label == "heading":
+        return "the layout model says so" if _HAS_A_WORD.search(text) or _NUMBER.fullmatch(text) else None
     if (
         sum(map(str.isalpha, text)) < 3
         or text[0].islower()
         or text.endswith((",", ";", "，"))
         or not following
     ):
-        return False
-    large = candidate.size > 1.25 * body
-    if len(rows) <= 2 and candidate.size > 1.1 * following.size and large:
-        return True
-    if text.endswith("."):
-        return False
-    leads = following.kind in ("paragraph", "list_item") and following.size < 1.1 * body
-    bold = all(row.bold for row in rows) and len(rows) <= 2 and candidate.size > 0.95 * body
-    if len(rows) <= 2 and (large or bold) and any(map(candidate.is_set_like, examples)):
-        return following.kind != "heading" and not (following.lines and following.is_set_like(candidate))
-    return leads and (large or bold) and (candidate.region is None or candidate.region.score < 0.8)
+        return None
+    return _why_by_type(candidate, following, body, examples)
 
 
-def _with_parts_joined(candidates: Sequence[Candidate]) -> list[Candidate]:
+def _could_be_a_heading(candidate: Candidate) -> bool:
+    text, marker = candidate.text, marker_of(candidate.text)
+    too_long = len(text) > _MOST_CHARACTERS or len(into_rows(candidate.lines)) > _MOST_ROWS
+    sentence = text.endswith("。") or (text[0].islower() and text.endswith("."))
+    bulleted = bool(marker) and is_bullet(marker)
+    return not (candidate.listed or too_long or sentence or bulleted or candidate.lines[0].rotation)
+
+
+def _why_by_type(
+    candidate: Candidate, following: Candidate, body: float, examples: Sequence[Candidate]
+) -> str | None:
+    rows = into_rows(candidate.lines)
+    short, large = len(rows) <= _MOST_ROWS_UNLABELLED, candidate.size > _LARGE * body
+    if short and large and candidate.size > _LARGER * following.size:
+        return "it is short, and larger than what follows"
+    stands_out = large or (short and all(row.bold for row in rows) and candidate.size > _AS_LARGE * body)
+    if candidate.text.endswith(".") or not stands_out:
+        return None
+    if short and any(map(candidate.is_set_like, examples)):
+        runs_on = following.kind == "heading" or (following.lines and following.is_set_like(candidate))
+        return None if runs_on else "it is set like another heading"
+    leads = following.kind in ("paragraph", "list_item") and following.size < _LARGER * body
+    label_is_weak = candidate.region is None or candidate.region.score < _SURE_LABEL
+    return "it stands out above body text" if leads and label_is_weak else None
+
+
+def join_heading_parts(candidates: Sequence[Candidate]) -> list[Candidate]:
     """A chapter's number and its title are one heading, and so are the lines of one title."""
     joined: list[Candidate] = []
     for candidate in candidates:
         last = joined[-1] if joined else None
-        if last and last.kind == candidate.kind == "heading":
-            gap = (candidate.box.y0 - last.box.y1) / candidate.size
-            wrapped = last.is_set_like(candidate) and gap < 0.5 and not numbering_depth(candidate.text)
-            if (wrapped and last.box.x_overlap(candidate.box) > 0) or (
-                _NUMBER.fullmatch(last.text) and gap < 3
-            ):
-                last.lines, last.box = last.lines + candidate.lines, union((last.box, candidate.box))
-                continue
-        joined.append(candidate)
+        if last and last.kind == candidate.kind == "heading" and _is_one_heading(last, candidate):
+            last.lines, last.box = last.lines + candidate.lines, union((last.box, candidate.box))
+            last.region = candidate.region if candidate.declared_by else last.region
+        else:
+            joined.append(candidate)
     return joined
 
 
-def _level(candidate: Candidate, body: float, outline: Outline) -> int:
-    """By numbering, or else by size: as numbered headings of that size, or by its rank in the document."""
-    # Level 1 is the title's, unless bookmarks have given it to the chapters.
-    top = 0 if any(level == 1 for level, _, _ in outline.bookmarks[1:]) else 1
-    if depth := numbering_depth(candidate.text):
-        return top + depth
-    if candidate.region and candidate.region.title:
-        return 1
-    if candidate.lines[0].origin == "pdf":
-        numbered = [depth for size, depth in outline.numbered if size < candidate.size + 0.3]
-        if numbered:
-            return (
-                1 if candidate.size > 1.2 * max(size for size, _ in outline.numbered) else top + min(numbered)
-            )
-        if outline.heading_sizes:
-            return 1 + min(3, sum(size > candidate.size + 0.3 for size in outline.heading_sizes))
-    return 1 + sum(candidate.size < step * body for step in _SIZE_STEPS)
+def _is_one_heading(above: Candidate, below: Candidate) -> bool:
+    gap = (below.box.y0 - above.box.y1) / below.size
+    if _NUMBER.fullmatch(above.text):
+        return gap < _NUMBER_GAP
+    if above.declared_by or below.declared_by or numbering_of(below.text):
+        return False
+    return above.is_set_like(below) and gap < _WRAP_GAP and above.box.x_overlap(below.box) > 0

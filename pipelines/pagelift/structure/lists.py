@@ -21,10 +21,6 @@ def marker_of(text: str) -> str:
     return match[0] if match and match.end() < len(text) else ""
 
 
-def is_bullet(marker: str) -> bool:
-    return not any(character.isalnum() for character in marker)
-
-
 def set_depths(candidates: Sequence[Candidate]) -> None:
     """An item is nested in the nearest one before it that starts further left."""
     indents: list[float] = []

@@ -1,81 +1,71 @@
-"""Running headers, footers and page numbers."""
+"""What one page shows of its margins and footnotes. Whether a header really runs is decided in document/."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from pagelift.core.geometry import Box
 from pagelift.core.items import Candidate
-from pagelift.structure.outline import Outline, signature
+from pagelift.core.numbering import PAGE_NUMBER
 
-_PAGE_NUMBER = re.compile(
-    r"[-–— ]*(?:page |第 ?)?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:of|/) ?\d+| ?页)?[-–— ]*", re.I
-)
-_MARGIN = 0.13  # of the page's height
-_TEXT_KINDS = ("paragraph", "heading", "footnote", "caption", "list_item")
+_EDGE = 0.13  # of the page's height
+# A receipt or a snip is no page of a book, and has nothing running over it.
+_LONGEST_PAGE, _FEWEST_EMS = 2.2, 25  # a page's long side against its short one, and its height
+_LARGE, _AS_LARGE = 1.4, 0.95  # against the body's size
+_SHORTEST_SENTENCE, _LONGEST_HEADER = 25, 300  # characters
+_SMALL_PRINT, _LOW = 0.92, 0.4  # against the prose's size, and as a share of the page's height
+_TEXT = ("paragraph", "heading", "footnote", "caption", "list_item")
+_MARGINS = ("header", "footer")
 
 
-def settle_margins(candidates: Sequence[Candidate], page: Box, body: float, outline: Outline) -> None:
-    """Markdown leaves these out, so the model's word counts only for small text at the page's edge."""
-    content = [candidate for candidate in candidates if candidate.kind not in ("header", "footer", "figure")]
-    # A receipt or a snip is no page of a book, and has nothing running over it.
-    paged = max(page.width, page.height) < 2.2 * min(page.width, page.height) and page.height > 25 * body
+def correct_margin_labels(candidates: Sequence[Candidate], page: Box, body: float) -> None:
+    """The layout model's "header" stands only for small text at the page's edge. Page numbers get that label too."""
+    content = [candidate for candidate in candidates if candidate.label not in (*_MARGINS, "figure")]
+    is_page = max(page.width, page.height) < _LONGEST_PAGE * min(page.width, page.height)
+    is_page = is_page and page.height > _FEWEST_EMS * body and bool(content)
     for candidate in candidates:
-        others = [other for other in content if other is not candidate]
-        topmost = candidate.box.cy < page.height / 2 and not any(o.box.y1 < candidate.box.cy for o in others)
-        lowest = candidate.box.cy > page.height / 2 and not any(o.box.y0 > candidate.box.cy for o in others)
-        at_edge = not _MARGIN < candidate.box.cy / page.height < 1 - _MARGIN
-        repeats = at_edge and bool(candidate.lines) and _repeats(candidate, page, outline)
-        if candidate.kind in ("header", "footer") and not repeats:
-            aside = bool(candidate.lines[0].rotation)
-            large = candidate.size > 1.4 * body and not _PAGE_NUMBER.fullmatch(candidate.text)
-            sentence = (
-                topmost
-                and candidate.text.endswith((".", "。"))
-                and len(candidate.text) > 25
-                and candidate.size > 0.95 * body
-            )
-            titled = candidate.size > body and any(
-                o.kind == "heading" and o.is_set_like(candidate) for o in content
-            )
-            if (
-                sentence
-                or not paged
-                or not content
-                or not (topmost or lowest or aside or at_edge)
-                or len(candidate.text) > 300
-            ):
-                candidate.kind = "paragraph"
-            elif (large or titled) and topmost and not aside:
-                candidate.kind = "heading"
-        elif candidate.kind in _TEXT_KINDS and paged and others and at_edge and (topmost or lowest):
-            numbered = _PAGE_NUMBER.fullmatch(candidate.text) and candidate.size < 1.4 * body
-            if numbered or (repeats and signature(candidate.text) and candidate.size < 1.25 * body):
-                candidate.kind = "header" if topmost else "footer"
+        others = [other.box for other in content if other is not candidate]
+        middle = candidate.box.cy
+        topmost = middle < page.height / 2 and not any(box.y1 < middle for box in others)
+        lowest = middle > page.height / 2 and not any(box.y0 > middle for box in others)
+        at_edge = not _EDGE < middle / page.height < 1 - _EDGE
+        if candidate.label in _MARGINS:
+            well_placed = topmost or lowest or at_edge or bool(candidate.lines[0].rotation)
+            if not (is_page and well_placed) or _is_prose(candidate, body, topmost):
+                candidate.label = "paragraph"
+            elif topmost and _is_set_as_title(candidate, content, body):
+                candidate.label = "heading"
+        elif is_page and others and at_edge and (topmost or lowest) and _is_page_number(candidate, body):
+            candidate.label = "header" if topmost else "footer"
 
 
-def settle_footnotes(candidates: Sequence[Candidate], page: Box) -> None:
-    """Small print low on the page that starts with a raised mark."""
+def _is_prose(candidate: Candidate, body: float, topmost: bool) -> bool:
+    text = candidate.text
+    sentence = (
+        text.endswith((".", "。")) and len(text) > _SHORTEST_SENTENCE and candidate.size > _AS_LARGE * body
+    )
+    return (topmost and sentence) or len(text) > _LONGEST_HEADER
+
+
+def _is_set_as_title(candidate: Candidate, content: Sequence[Candidate], body: float) -> bool:
+    large = candidate.size > _LARGE * body and not PAGE_NUMBER.fullmatch(candidate.text)
+    like_a_heading = any(other.label == "heading" and other.is_set_like(candidate) for other in content)
+    return not candidate.lines[0].rotation and (large or (candidate.size > body and like_a_heading))
+
+
+def _is_page_number(candidate: Candidate, body: float) -> bool:
+    return (
+        candidate.label in _TEXT
+        and bool(PAGE_NUMBER.fullmatch(candidate.text))
+        and candidate.size < _LARGE * body
+    )
+
+
+def decide_footnotes(candidates: Sequence[Candidate], page: Box) -> None:
     prose = max(
-        (
-            candidate.size
-            for candidate in candidates
-            if candidate.kind == "paragraph" and len(candidate.lines) > 2
-        ),
-        default=0,
+        (one.size for one in candidates if one.label == "paragraph" and len(one.lines) > 2), default=0
     )
     for candidate in candidates:
-        small = candidate.kind in ("paragraph", "footer") and candidate.size < 0.92 * prose
-        if small and candidate.box.cy > 0.4 * page.height and candidate.lines[0].words[0].style.superscript:
-            candidate.kind = "footnote"
-
-
-def _repeats(candidate: Candidate, page: Box, outline: Outline) -> bool:
-    return all(
-        any(
-            name == signature(line.text) and abs(at - 100 * line.box.y1 / page.height) < 2
-            for name, at in outline.running
-        )
-        for line in candidate.lines
-    )
+        small = candidate.label in ("paragraph", "footer") and candidate.size < _SMALL_PRINT * prose
+        if small and candidate.box.cy > _LOW * page.height and candidate.lines[0].words[0].style.superscript:
+            candidate.decide("footnote", "it is small print, low on the page, after a raised mark")

@@ -9,30 +9,35 @@ from statistics import median
 from pagelift.core.geometry import Box, components, runs, touching, union
 from pagelift.core.items import Candidate, Region, TextLine
 from pagelift.core.page import BlockType
-from pagelift.core.rows import Row, into_rows
-from pagelift.core.text import is_cjk, mostly_cjk
+from pagelift.core.rows import Row, in_order, into_rows
+from pagelift.core.text import is_bullet, is_cjk, mostly_cjk
 from pagelift.structure.contents import find_entries
-from pagelift.structure.lists import is_bullet, marker_of
+from pagelift.structure.lists import marker_of
 
 _RUNNING_TEXT = ("paragraph", "list_item")
+_MOSTLY_INSIDE = 0.6  # of a line's area
+_CODE_GAP = 3  # ems between two parts of one listing
 _MOST_ROWS = 5  # in a heading, a header or a footer
 _SENTENCE_ENDS = tuple('.!?:;。！？：；”")')
 
 
 def label_lines(lines: Sequence[TextLine], regions: Sequence[Region]) -> dict[TextLine, Region]:
     """Each line's region: the one that names it, or the smallest that holds most of it."""
-    labels = {line: region for region in regions for line in region.lines or ()}
+    labels = {}
     boxed = sorted((region for region in regions if region.lines is None), key=lambda region: region.box.area)
-    for line in lines if boxed else ():
-        if region := next((r for r in boxed if line.box.share_in(r.box) > 0.6), None):
+    for line in lines:
+        if region := next((r for r in boxed if line.box.share_in(r.box) > _MOSTLY_INSIDE), None):
             labels[line] = region
-    return labels
+    return labels | {line: region for region in regions for line in region.lines or ()}
 
 
 def group_text(lines: Sequence[TextLine], labels: Mapping[TextLine, Region]) -> list[Candidate]:
     """Lines with no region, or with one that proved wrong, are grouped by their neighbours."""
     groups: dict[Region, list[TextLine]] = {}
-    loose, entries = [], find_entries(lines)
+    loose, entries = (
+        [],
+        find_entries([line for line in lines if not (line in labels and labels[line].declared_by)]),
+    )
     listed = {line for entry in entries for line in entry}
     for line in (line for line in lines if line not in listed):
         region = labels.get(line)
@@ -42,6 +47,11 @@ def group_text(lines: Sequence[TextLine], labels: Mapping[TextLine, Region]) -> 
             loose.append(line)
     candidates: list[Candidate] = []
     for region, members in groups.items():
+        if region.declared_by:
+            candidates.append(
+                Candidate("heading", union(line.box for line in members), in_order(members), region)
+            )
+            continue
         too_long = region.kind in ("header", "footer", "heading") and len(into_rows(members)) > _MOST_ROWS
         candidates += _blocks(members, "paragraph" if too_long else region.kind, region)
     for members in _neighbourhoods(loose):
@@ -87,7 +97,7 @@ def _kind_of(rows: Sequence[Row], kind: BlockType) -> BlockType:
     return "code" if all(word.style.code for word in words) and not address else "paragraph"
 
 
-def settle_code(candidates: Sequence[Candidate]) -> None:
+def correct_code_labels(candidates: Sequence[Candidate]) -> None:
     """Typewritten prose is monospaced too. Where most of a page is, only the signs of code make it code."""
     code = [
         candidate
@@ -100,7 +110,7 @@ def settle_code(candidates: Sequence[Candidate]) -> None:
     for candidate in code:
         signs = sum(candidate.text.count(sign) for sign in "(){}[]=;<>_/$#*")
         if signs < 0.02 * len(candidate.text) and (typewritten or len(candidate.lines) == 1):
-            candidate.kind = "paragraph"
+            candidate.label = "paragraph"
 
 
 def _split(rows: list[Row], kind: BlockType) -> Iterator[list[Row]]:
@@ -149,20 +159,24 @@ def _starts_block(
 
 
 def rejoin(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Undo a model's cut in the middle of a sentence. `candidates` are in reading order."""
+    """Undo a model's cut in the middle of a sentence or a listing. `candidates` are in reading order."""
     result: list[Candidate] = []
     for candidate in candidates:
-        if (
-            result
-            and candidate.kind == "paragraph"
-            and not candidate.caption_of
-            and _runs_into(result[-1], candidate)
+        is_prose = candidate.kind == "paragraph" and not candidate.caption_of
+        if result and (
+            _is_one_listing(result[-1], candidate) or (is_prose and _runs_into(result[-1], candidate))
         ):
             last = result[-1]
             last.lines, last.box = last.lines + candidate.lines, union((last.box, candidate.box))
         else:
             result.append(candidate)
     return result
+
+
+def _is_one_listing(above: Candidate, below: Candidate) -> bool:
+    close = below.box.cy - above.box.y1 > 0 and below.box.y0 - above.box.y1 < _CODE_GAP * above.size
+    aligned = below.box.x0 > above.box.x0 - above.size and above.box.x_overlap(below.box) > 0
+    return above.kind == below.kind == "code" and close and aligned
 
 
 def _runs_into(above: Candidate, below: Candidate) -> bool:
@@ -193,7 +207,7 @@ def _with_stray_bullets_joined(candidates: list[Candidate]) -> list[Candidate]:
         )
         if candidate := next(beside, None):
             candidate.lines.insert(0, stray.lines[0])
-            candidate.box, candidate.kind = (
+            candidate.box, candidate.label = (
                 union((candidate.box, stray.box)),
                 "list_item" if candidate.kind == "paragraph" else candidate.kind,
             )

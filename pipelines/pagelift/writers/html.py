@@ -6,11 +6,12 @@ import base64
 import hashlib
 from collections.abc import Iterable, Iterator
 
+from pagelift.core.extracted import Missing
 from pagelift.core.page import Block, Page
-from pagelift.writers.document import Missing
+from pagelift.writers.cells import html_rows
 from pagelift.writers.escape import for_html
 from pagelift.writers.overlay import COLOURS
-from pagelift.writers.tables import html_rows
+from pagelift.writers.views import DocumentView
 
 DOUBTFUL = 0.9  # lines read with a lower score are marked
 
@@ -39,6 +40,11 @@ document.addEventListener("mouseover", event => {
   document.querySelectorAll(`[data-block="${block}"]`).forEach(node => node.classList.add("on"));
 });
 """
+
+
+def document_file(view: DocumentView) -> Iterator[str]:
+    pages = (page if isinstance(page, Missing) else (page, view.picture(page)) for page in view.pages)
+    return document_html(view.name, pages)
 
 
 def document_html(name: str, pages: Iterable[tuple[Page, bytes] | Missing]) -> Iterator[str]:

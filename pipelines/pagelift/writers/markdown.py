@@ -5,11 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from pagelift.core.page import Block, Cell, Page, Span
-from pagelift.structure.lists import is_bullet
+from pagelift.config.settings import Output
+from pagelift.core.cells import as_rows, has_spans
+from pagelift.core.extracted import Missing
+from pagelift.core.page import Block, Cell, Page, Span, page_stem
+from pagelift.core.text import is_bullet
+from pagelift.document.joining import Joiner, shown_blocks
+from pagelift.writers.cells import html_rows
 from pagelift.writers.escape import at_line_start, inline, safe_address
-from pagelift.writers.joining import across_columns
-from pagelift.writers.tables import as_rows, has_spans, html_rows
+from pagelift.writers.views import DocumentView, PageView
 
 _NUMBERED = re.compile(r"\d{1,9}[.)]")
 _SUPERSCRIPT = ("<sup>", "</sup>")
@@ -19,8 +23,42 @@ def page_markdown(page: Page, keep_headers: bool) -> str:
     return "".join(MarkdownWriter().write(shown_blocks(page, keep_headers))).lstrip("\n") + "\n"
 
 
-def shown_blocks(page: Page, keep_headers: bool) -> list[Block]:
-    return across_columns(b for b in page.blocks if keep_headers or b.type not in ("header", "footer"))
+def page_files(view: PageView) -> dict[str, bytes]:
+    markdown = page_markdown(view.page, view.output.keep_headers)
+    return {**view.figures, f"{page_stem(view.page.page)}.md": markdown.encode()}
+
+
+def document_file(view: DocumentView) -> Iterator[str]:
+    return document_markdown(view.pages, view.output)
+
+
+def document_markdown(pages: Iterable[Page | Missing], output: Output) -> Iterator[str]:
+    """All pages as one text, in pieces."""
+    stream = MarkdownStream(output)
+    yield from map(stream.add, pages)
+    yield stream.close()
+
+
+class MarkdownStream:
+    """Only the end of the last page is held back, so a document may be of any length."""
+
+    def __init__(self, output: Output) -> None:
+        self._joiner, self._writer, self._has_begun = Joiner(output), MarkdownWriter(), False
+
+    def add(self, page: Page | Missing) -> str:
+        if isinstance(page, Page):
+            return self._text(self._writer.write(self._joiner.add(page)))
+        pieces = [*self._writer.write(self._joiner.close())]
+        self._writer = MarkdownWriter()
+        return self._text([*pieces, f"\n\n> **Page {page.number} is missing:** {inline(page.reason)}"])
+
+    def close(self) -> str:
+        return self._text(self._writer.write(self._joiner.close())) + "\n"
+
+    def _text(self, pieces: Iterable[str]) -> str:
+        text = "".join(pieces) if self._has_begun else "".join(pieces).lstrip("\n")
+        self._has_begun = self._has_begun or bool(text)
+        return text
 
 
 class MarkdownWriter:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import io
+
 from PIL import Image, ImageDraw, ImageFont
 
-from pagelift.core.page import BlockType, Page
+from pagelift.core.page import BlockType, Page, page_stem
+from pagelift.writers.views import PageView
 
 COLOURS: dict[BlockType, str] = {
     "heading": "#c2185b",
@@ -20,6 +23,16 @@ COLOURS: dict[BlockType, str] = {
     "footer": "#757575",
     "seal": "#c62828",
 }
+
+
+def page_files(view: PageView) -> dict[str, bytes]:
+    return {f"{page_stem(view.page.page)}-overlay.png": overlay_png(view.page, view.picture(view.page))}
+
+
+def overlay_png(page: Page, jpeg: bytes) -> bytes:
+    out = io.BytesIO()
+    draw_overlay(page, Image.open(io.BytesIO(jpeg))).save(out, "PNG", compress_level=1)
+    return out.getvalue()
 
 
 def draw_overlay(page: Page, picture: Image.Image) -> Image.Image:

@@ -3,12 +3,12 @@ import io
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pagelift.writers.document import Missing, document_markdown
 
 from pagelift.config.settings import Output
 from pagelift.core.page import Block, Cell, Line, Page, Span
-from pagelift.writers.document import Missing, document_markdown
+from pagelift.writers.csv import as_csv
 from pagelift.writers.markdown import page_markdown
-from pagelift.writers.tables import as_csv
 from tests.helpers import rendered
 
 BOX = (50, 50, 250, 100)

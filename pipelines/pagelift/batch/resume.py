@@ -1,0 +1,151 @@
+"""One input's way into an output folder: which pages to extract, and what becomes of the earlier ones."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import logging
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+from pathlib import Path
+
+from pagelift import __version__
+from pagelift.batch.disk import OutputFolder
+from pagelift.batch.pool import Pool
+from pagelift.batch.publish import Publisher
+from pagelift.batch.schedule import Job
+from pagelift.batch.stored import DOCUMENT, Receipt, StoredDocument
+from pagelift.batch.tasks import Done, Draw, Open
+from pagelift.config.settings import Settings
+from pagelift.core.errors import InputError
+from pagelift.document.finish import finish
+from pagelift.inference.models.store import ModelStore
+from pagelift.writers.formats import FORMATS, need_pictures
+
+log = logging.getLogger(__name__)
+
+# Settings that change no page's extraction, or so little that it is not worth doing again.
+_INCIDENTAL = {"cache_dir", "offline", "limits", "gpu_memory", "models_dir", "output"}
+
+
+@dataclass(frozen=True)
+class FolderRun:
+    """What all of a run's inputs have in common."""
+
+    output: OutputFolder
+    pool: Pool
+    settings: Settings
+    formats: frozenset[str]
+    password: str | None
+    force: bool
+    fingerprint: str
+    at_hand: Set[str]  # the stages whose models are on this machine now
+
+
+class DocumentRun:
+    def __init__(self, run: FolderRun, job: Job) -> None:
+        assert job.opened
+        self._run, self._job, self._opened = run, job, job.opened
+        self._document = StoredDocument(run.output, job.name)
+        self._made = Receipt(content=job.opened.digest, settings=run.fingerprint)
+        earlier = self._document.receipt(DOCUMENT) or self._made
+        # Asking for another format does not lose the first.
+        self._formats = run.formats | (set(earlier.formats) & FORMATS.keys())
+        self._failed = dict(earlier.failed) if earlier.content == self._made.content else {}
+        self._publisher = Publisher(self._document, self._formats, run.settings.output, self._draw)
+        self._has_new_pages = False
+        job.figures, job.picture = True, need_pictures(self._formats)
+
+    def plan(self, selected: Sequence[int]) -> list[int]:
+        """The selected pages that are still to be extracted."""
+        return [number for number in selected if self._run.force or not self._is_finished(number)]
+
+    def add(self, done: Done, more_to_come: bool) -> None:
+        if not self._has_new_pages:
+            self._has_new_pages = True
+            self._run.output.record_owner(self._job.name, self._job.input)
+            self._note(written_with="")
+        self._failed.pop(done.page.page, None)
+        made = self._made.model_copy(update={"lacked": sorted(done.lacked)})
+        self._document.store(done.extracted, done.figures, done.picture, made)
+        if more_to_come:  # so that a run that is stopped leaves its pages to be seen
+            for page in finish([done.extracted], explain=False):
+                self._publisher.write_page(page, remove_others=True)
+
+    def fail(self, number: int, reason: str) -> None:
+        """A page that an earlier run extracted from this same file stays in the document."""
+        if not self._is_of_this_file(number):
+            self._failed[number] = reason
+
+    def finish(self) -> None:
+        """Write every format from all of the folder's pages, unless that is done already."""
+        numbers = self._document.numbers()
+        outdated = [number for number in numbers if not self._is_of_this_file(number)]
+        options = _hash([sorted(self._formats), self._run.settings.output.model_dump(), self._failed])
+        if (outdated and len(outdated) == len(numbers)) or self._is_written(options, numbers):
+            return
+        self._run.output.record_owner(self._job.name, self._job.input)
+        self._note(written_with="")
+        self._settle_outdated(outdated)
+        self._publisher.write_all(self._failed, remove_others=True)
+        for number, reason in self._publisher.damaged.items():
+            log.warning("%s, page %d: %s", self._job.input.label, number, reason)
+        self._note(written_with="" if self._publisher.has_blank_pictures else options)
+
+    def _settle_outdated(self, outdated: list[int]) -> None:
+        """Pages of an earlier version of the file go only when this version is there in full."""
+        if outdated and all(map(self._is_of_this_file, range(1, self._opened.page_count + 1))):
+            for number in outdated:
+                self._document.remove(number)
+        elif shown := [str(number) for number in outdated if number not in self._failed]:
+            log.warning(
+                "%s has changed, and these pages in its output are still from the earlier version: %s",
+                self._job.input.label,
+                ", ".join(shown[:10]) + (" and more" if shown[10:] else ""),
+            )
+
+    def _is_finished(self, number: int) -> bool:
+        receipt = self._document.receipt(number)
+        if not receipt or (receipt.content, receipt.settings) != (self._made.content, self._made.settings):
+            return False
+        return self._run.at_hand.isdisjoint(receipt.lacked) and self._document.is_intact(number, receipt)
+
+    def _is_of_this_file(self, number: int) -> bool:
+        receipt = self._document.receipt(number)
+        return receipt is not None and receipt.content == self._made.content
+
+    def _is_written(self, options: str, numbers: list[int]) -> bool:
+        whole = self._document.receipt(DOCUMENT)
+        if not whole or whole.written_with != options:
+            return False
+        receipts = (whole, *map(self._document.receipt, numbers))
+        return all(receipt and self._document.are_files_intact(receipt) for receipt in receipts)
+
+    def _note(self, written_with: str) -> None:
+        earlier = self._document.receipt(DOCUMENT) or self._made
+        facts = {"formats": sorted(self._formats), "failed": self._failed, "written_with": written_with}
+        files = {"files": earlier.files, "replaced": earlier.replaced}
+        self._document.record(DOCUMENT, self._made.model_copy(update=facts | files))
+
+    def _draw(self, number: int) -> bytes:
+        if not self._is_of_this_file(number):
+            raise InputError("it is from an earlier version of the file")
+        task = Draw(Open(self._job.input.path, self._run.password), self._opened.stamp, number)
+        return bytes(self._run.pool.submit(task).result())
+
+
+def fingerprint(settings: Settings) -> str:
+    """All but the input that extraction depends on: the version, the settings, and the user's model files."""
+    store, weights = ModelStore(settings), []
+    for stage in settings.stages_in_use():
+        # Downloads are left out: they arrive during a run, and a name always means the same model.
+        if settings.models_dir or Path(settings.stages[stage].model).is_absolute():
+            files = (
+                file for folder in store.at_hand(stage) for file in sorted(folder.path.glob("inference.*"))
+            )
+            weights += [(f.parent.name, f.name, f.stat().st_size, int(f.stat().st_mtime)) for f in files]
+    return _hash([__version__, settings.model_dump(mode="json", exclude=_INCIDENTAL), weights])
+
+
+def _hash(facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()

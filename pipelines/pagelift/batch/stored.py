@@ -1,0 +1,211 @@
+"""One document in an output folder: its stored pages, the files written from them, and their receipts.
+
+Each page's extraction is stored out of sight, beside a receipt. Every file that the user sees is written
+from those, and is put on the receipt before it is written. Only files on a receipt are ever removed,
+and one that the user has changed is kept under another name.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+import zlib
+from collections.abc import Iterable, Mapping
+from itertools import count
+from pathlib import Path, PurePosixPath
+
+from pydantic import BaseModel, ValidationError
+
+from pagelift.batch.disk import OutputFolder, checksum, writing_to
+from pagelift.core.errors import InputError
+from pagelift.core.extracted import ExtractedPage
+from pagelift.core.page import Page, page_stem
+
+log = logging.getLogger(__name__)
+
+DOCUMENT = 0  # the number of the receipt for the whole-document files
+_EXTRACTED, _PICTURE = ".extracted", ".picture"
+# Release 0.1 stored no extraction. It kept the page's record under this name if JSON was not asked for,
+# and gave this checksum to whole-document files, which it wrote within a few seconds of its last receipt.
+_OLD_RECORD, _UNKNOWN, _OLD_DELAY = ".record", 0, 2.0
+
+
+class Receipt(BaseModel):
+    version: int = 1
+    content: str  # a hash of the input
+    settings: str  # a hash of all else that extraction depends on
+    formats: list[str] = []
+    files: dict[str, int] = {}  # by path in the document's folder: the CRC-32
+    lacked: list[str] = []  # stages whose models the page did without
+    stored: dict[str, int] = {}  # the same for the extraction and its figures
+    replaced: dict[str, int] = {}  # what files held before, in case the run is killed before it writes them
+    failed: dict[int, str] = {}  # on the document's: its pages that failed, with the reason
+    written_with: str = ""  # on the document's: a hash of the output options, once every file is written
+
+
+class StoredDocument:
+    def __init__(self, output: OutputFolder, name: str) -> None:
+        self.name, self._output = name, output
+        self._folder, self._state = output.root / name, output.state_of(name)
+        dates = [file.stat().st_mtime for file in self._state.glob("*.receipt")]
+        self._last_written = max(dates, default=0) + _OLD_DELAY + len(dates) / 100
+
+    def numbers(self) -> list[int]:
+        stems = (file.stem for file in self._state.glob("*.receipt"))
+        return sorted(int(stem) for stem in stems if stem.isdecimal() and int(stem) != DOCUMENT)
+
+    def receipt(self, number: int) -> Receipt | None:
+        try:
+            return Receipt.model_validate_json((self._state / f"{number}.receipt").read_bytes())
+        except (OSError, ValidationError):
+            return None
+
+    def record(self, number: int, receipt: Receipt) -> None:
+        self._output.write(self._state / f"{number}.receipt", [receipt.model_dump_json().encode()])
+
+    # What extraction leaves.
+
+    def store(
+        self, page: ExtractedPage, figures: Mapping[str, bytes], picture: bytes | None, made: Receipt
+    ) -> None:
+        """Put an extraction in place of any earlier one. `made` says from what and how it was made."""
+        number, earlier = page.number, self.receipt(page.number)
+        files = {**figures, _EXTRACTED: page.model_dump_json(exclude_defaults=True).encode()}
+        for name, data in files.items():
+            self._output.write(self._stored_path(number, name), [data])
+        if picture:
+            self.store_picture(number, picture)
+        stored = {name: zlib.crc32(data) for name, data in files.items()}
+        visible = {name: crc for name, crc in earlier.files.items() if name[0] != "."} if earlier else {}
+        replaced = earlier.replaced if earlier else {}
+        self.record(
+            number, made.model_copy(update={"stored": stored, "files": visible, "replaced": replaced})
+        )
+        if earlier:
+            obsolete = {*earlier.stored, _OLD_RECORD} - stored.keys()
+            if earlier.content != made.content and not picture:
+                obsolete.add(_PICTURE)
+            self._unstore(number, obsolete)
+
+    def is_intact(self, number: int, receipt: Receipt) -> bool:
+        stored = receipt.stored.items()
+        return bool(stored) and all(checksum(self._stored_path(number, name)) == crc for name, crc in stored)
+
+    def load(self, number: int) -> ExtractedPage:
+        """Raises InputError if the stored page is gone or damaged."""
+        try:
+            if not (receipt := self.receipt(number)):
+                raise FileNotFoundError
+            if not receipt.stored:
+                self._migrate(number, receipt)
+            return ExtractedPage.model_validate_json(self._stored_path(number, _EXTRACTED).read_bytes())
+        except (OSError, ValidationError) as error:
+            raise InputError("its stored record is missing or damaged; parse the input again") from error
+
+    def figures(self, page: Page) -> dict[str, bytes]:
+        paths = {
+            block.image: self._stored_path(page.page, block.image) for block in page.blocks if block.image
+        }
+        return {
+            name: path.read_bytes() for name, path in paths.items() if _is_inside(name) and path.is_file()
+        }
+
+    def picture(self, number: int) -> bytes | None:
+        path = self._stored_path(number, _PICTURE)
+        return path.read_bytes() if path.is_file() else None
+
+    def store_picture(self, number: int, jpeg: bytes) -> None:
+        self._output.write(self._stored_path(number, _PICTURE), [jpeg])
+
+    def _migrate(self, number: int, receipt: Receipt) -> None:
+        """Store a page of release 0.1 as pages are stored now, from the files that it wrote."""
+        visible = self._folder / f"{page_stem(number)}.json"
+        record = visible if "json" in receipt.formats else self._stored_path(number, _OLD_RECORD)
+        page = Page.model_validate_json(record.read_bytes())
+        names = [block.image for block in page.blocks if block.image and _is_inside(block.image)]
+        figures = {
+            name: (self._folder / name).read_bytes() for name in names if (self._folder / name).is_file()
+        }
+        self.store(ExtractedPage(page=page), figures, None, receipt)
+
+    def _stored_path(self, number: int, name: str) -> Path:
+        return self._state / (f"{number}{name}" if name.startswith(".") else PurePosixPath(name).name)
+
+    def _unstore(self, number: int, names: Iterable[str]) -> None:
+        with writing_to(self._state):
+            for name in filter(_is_inside, names):
+                self._stored_path(number, name).unlink(missing_ok=True)
+
+    # What the user sees.
+
+    def are_files_intact(self, receipt: Receipt) -> bool:
+        return all(checksum(self._folder / name) == crc for name, crc in receipt.files.items())
+
+    def publish(self, number: int, files: Mapping[str, bytes], remove_others: bool) -> None:
+        """Write a page's files. With `remove_others`, those that it had before and has no longer go afterwards."""
+        receipt = self.receipt(number)
+        assert receipt
+        with writing_to(
+            self._folder
+        ):  # even with no file in it, the folder is how `export` finds the document
+            self._folder.mkdir(parents=True, exist_ok=True)
+        checksums = {name: zlib.crc32(data) for name, data in files.items()}
+        changed = [name for name, crc in checksums.items() if checksum(self._folder / name) != crc]
+        for name in changed:
+            self._keep_if_edited(name, receipt)
+        if changed or not checksums.items() <= receipt.files.items():
+            receipt = self._listing(number, receipt, checksums)
+        for name in changed:
+            self._output.write(self._folder / name, [files[name]])
+        if remove_others and (obsolete := receipt.files.keys() - files.keys()):
+            self._remove_files(obsolete, receipt)
+            self.record(number, receipt.model_copy(update={"files": checksums}))
+
+    def publish_document(self, name: str, pieces: Iterable[bytes]) -> None:
+        def before_replacing(crc: int) -> None:
+            receipt = self.receipt(DOCUMENT)
+            assert receipt
+            if checksum(self._folder / name) != crc:
+                self._keep_if_edited(name, receipt)
+            self._listing(DOCUMENT, receipt, {name: crc})
+
+        self._output.write(self._folder / name, pieces, before_replacing)
+
+    def remove(self, number: int) -> None:
+        if receipt := self.receipt(number):
+            self._remove_files([name for name in receipt.files if name[0] != "."], receipt)
+            self._unstore(number, [*receipt.stored, _OLD_RECORD, _PICTURE, ".receipt"])
+
+    def _listing(self, number: int, receipt: Receipt, checksums: dict[str, int]) -> Receipt:
+        """Put files on the receipt, before they are written."""
+        present = {name: checksum(self._folder / name) for name in checksums}
+        replaced = receipt.replaced | {name: crc for name, crc in present.items() if crc is not None}
+        receipt = receipt.model_copy(update={"files": receipt.files | checksums, "replaced": replaced})
+        self.record(number, receipt)
+        return receipt
+
+    def _remove_files(self, names: Iterable[str], receipt: Receipt) -> None:
+        for name in filter(_is_inside, names):
+            self._keep_if_edited(name, receipt)
+            with writing_to(self._folder):
+                (self._folder / name).unlink(missing_ok=True)
+            if "/" in name:
+                with contextlib.suppress(OSError):  # only if that has left it empty
+                    (self._folder / name).parent.rmdir()
+
+    def _keep_if_edited(self, name: str, receipt: Receipt) -> None:
+        path = self._folder / name
+        if checksum(path) in (None, receipt.files.get(name), receipt.replaced.get(name)):
+            return
+        if receipt.files.get(name) == _UNKNOWN and path.stat().st_mtime <= self._last_written:
+            return
+        copies = (path.with_stem(f"{path.stem}.edited{f'-{n}' if n > 1 else ''}") for n in count(1))
+        copy = next(copy for copy in copies if not copy.exists())
+        log.warning("%s was changed since pagelift wrote it; your version is kept as %s", path, copy.name)
+        with writing_to(copy):
+            path.rename(copy)
+
+
+def _is_inside(name: str) -> bool:
+    """A receipt or a record may have been tampered with, and must not lead out of the folder."""
+    return not PurePosixPath(name).is_absolute() and ".." not in PurePosixPath(name).parts

@@ -1,0 +1,69 @@
+"""A page as extraction leaves it: its record, and the evidence that finishing the document needs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel
+
+from pagelift.core.page import BlockType, Page
+
+TITLE_LEVEL = 0  # the declared level of a document's title
+# Running headers and footers lie within this share of a page's height from its top or bottom.
+MARGIN = 0.2
+
+
+class MarginLine(NamedTuple):
+    text: str
+    height: float  # of its middle, as a share of the upright page from the top
+
+
+class Evidence(BaseModel):
+    """What was measured of one block, on the upright page."""
+
+    size: float = 0
+    bold: bool = False
+    italic: bool = False
+    font: str = ""
+    left: float = 0  # points
+    top: float = 0  # this and `bottom` are shares of the page's height
+    bottom: float = 0
+    label: BlockType | None = None  # the layout model's
+    score: float | None = None
+    labelled_title: bool = False
+    declared_level: int | None = None  # from a bookmark or a tag
+    declared_by: Literal["bookmark", "tag"] | None = None
+    listed: bool = False  # an entry in a table of contents
+    watermark: bool = False
+    margin_lines: list[MarginLine] = []  # its lines, if it stands near the top or bottom or is the last block
+    reason: str = ""  # why it has its type
+
+
+class Survey(BaseModel):
+    """What a PDF's text layer shows of the pages that were not selected."""
+
+    heading_sizes: list[float] = []  # those in use in the document, the largest first
+    margins: dict[int, list[MarginLine]] = {}  # of the pages nearby, by number
+
+
+class ExtractedPage(BaseModel):
+    page: Page
+    # One for each block. A page that release 0.1 stored has none, and keeps its types and levels.
+    evidence: list[Evidence] | None = None
+    page_count: int = 1
+    body_size: float = 10
+    tagged: bool = False
+    survey: Survey | None = None
+
+    @property
+    def number(self) -> int:
+        return self.page.page
+
+
+@dataclass(frozen=True)
+class Missing:
+    """A page that could not be parsed."""
+
+    number: int
+    reason: str

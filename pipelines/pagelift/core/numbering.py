@@ -1,0 +1,71 @@
+"""How headings and pages are numbered."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+_HAN = "[一二三四五六七八九十百零〇]+"
+_ORDINAL = r"(?:\d{1,3}[A-Z]?|[IVXL]{1,6}|[A-Z]|(?i:one|two|three|four|five|six|seven|eight|nine|ten))\b"
+# Schemes that name their division, the widest first.
+_NAMED = {
+    "part": rf"(?i:part|book|title|teil|partie|parte)\s+{_ORDINAL}|第\s*(?:{_HAN}|\d+)\s*[篇部编]",
+    "chapter": rf"(?i:chapter|appendix|annex|kapitel|chapitre|capítulo)\s+{_ORDINAL}|第\s*(?:{_HAN}|\d+)\s*章",
+    "item": rf"(?i:item|article)\s+{_ORDINAL}",
+    "section": rf"(?i:section)\s+{_ORDINAL}|第\s*(?:{_HAN}|\d+)\s*[节節]",
+    "note": rf"(?i:note)\s+\d{{1,3}}\b|第\s*(?:{_HAN}|\d+)\s*条",
+}
+# These nest in whatever order a document uses them.
+_PLAIN = {
+    "roman": r"[IVX]{1,5}[.)]\s+",
+    "letter": r"[A-Z][.)]\s+",
+    "han": f"{_HAN}、",
+    "han in brackets": f"[（(]{_HAN}[）)]",
+    "number in brackets": r"[（(]?\d{1,2}[）)]",
+    "letter in brackets": r"\(?[a-z]\)\s+",
+}
+_DECIMAL = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+)(?:[.、]\s*|\s+)(?=[^\W\d_])")
+PAGE_NUMBER = re.compile(
+    r"[-–— ]*(?:page |seite |p\. ?|第 ?)?(\d{1,4}|[ivx]{1,5})(?: ?(?:of|von|/) ?\d+| ?页)?[-–— ]*",
+    re.IGNORECASE,
+)
+
+
+class Numbering(NamedTuple):
+    scheme: str
+    text: str  # as it stands at the start of the heading
+    depth: int = 1  # 2 for "2.1", and so on
+
+    @property
+    def rank(self) -> int | None:
+        """For a scheme that names its division: 0 for the widest."""
+        return list(_NAMED).index(self.scheme) if self.scheme in _NAMED else None
+
+
+def numbering_of(heading: str) -> Numbering | None:
+    if match := _DECIMAL.match(heading):
+        return Numbering("decimal", match[0], match[1].count(".") + 1)
+    for scheme, pattern in (_NAMED | _PLAIN).items():
+        if match := re.match(pattern, heading):
+            return Numbering(scheme, match[0])
+    return None
+
+
+def comparable(text: str) -> str:
+    """A text's letters and digits alone, so that case, spacing and punctuation don't matter."""
+    return re.sub(r"[\W_]+", "", text.casefold())
+
+
+def without_numbering(heading: str) -> str:
+    numbering = numbering_of(heading)
+    return heading[len(numbering.text) :] if numbering else heading
+
+
+def same_title(first: str, second: str) -> bool:
+    """Whether two texts name one heading. One may lack the number, but they may not have different ones."""
+    if comparable(first) == comparable(second):
+        return True
+    if numbering_of(first) and numbering_of(second):
+        return False
+    bare = comparable(without_numbering(first))
+    return bool(bare) and bare == comparable(without_numbering(second))

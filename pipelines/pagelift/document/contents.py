@@ -1,0 +1,41 @@
+"""What a table of contents says of the headings that follow it."""
+
+from __future__ import annotations
+
+import re
+
+from pagelift.core.extracted import ExtractedPage
+from pagelift.core.geometry import runs
+from pagelift.core.numbering import comparable, same_title, without_numbering
+
+_PAGE_REFERENCE = re.compile(r"[\s.·…]+(?:\d{1,4}|[ivx]{1,5})$")
+_MOST_ENTRIES = 5000
+_SHORTEST_TITLE = 4  # characters
+_SAME_INDENT, _DEEPEST_INDENT = 4, 90  # points; what is further in than that is another column
+
+
+class Contents:
+    def __init__(self) -> None:
+        self._entries: dict[str, list[tuple[str, int | None]]] = {}
+        self._count = 0
+
+    def read(self, page: ExtractedPage) -> None:
+        entries = [(b, e) for b, e in zip(page.page.blocks, page.evidence or (), strict=False) if e.listed]
+        indents = runs(entries, lambda entry: (entry[1].left, entry[1].left), _SAME_INDENT)
+        graded = len(indents) > 1 and indents[-1][0][1].left - indents[0][0][1].left < _DEEPEST_INDENT
+        for level, group in enumerate(indents, 1):
+            for block, _ in group:
+                title = _PAGE_REFERENCE.sub("", f"{block.marker or ''} {block.text}".strip())
+                key = comparable(without_numbering(title))
+                if len(key) >= _SHORTEST_TITLE and self._count < _MOST_ENTRIES:
+                    self._entries.setdefault(key, []).append((title, level if graded else None))
+                    self._count += 1
+
+    def take(self, text: str) -> tuple[bool, int | None]:
+        """Whether an entry names this text, and that entry's level if the page shows one. Each serves once."""
+        entries = self._entries.get(comparable(without_numbering(text)), [])
+        for index, (title, level) in enumerate(entries):
+            if same_title(title, text):
+                del entries[index]
+                return True, level
+        return False, None

@@ -1,0 +1,191 @@
+"""Finish a document's pages in order, a window at a time, so that memory stays flat and output can stream."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from pagelift.core.extracted import TITLE_LEVEL, Evidence, ExtractedPage, MarginLine
+from pagelift.core.page import Block, BlockType, Page
+from pagelift.document.contents import Contents
+from pagelift.document.levels import Heading, HeadingTree
+from pagelift.document.lists import OpenList
+from pagelift.document.running import REACH, find_running, margin_lines
+
+log = logging.getLogger(__name__)
+
+LOOKAHEAD = 12  # pages that are seen before a page is finished
+_TITLE_SIZE = 1.15  # against the body
+_FEWEST_TAGS = 3  # with this many tagged headings, the author is taken to have tagged them all
+_MOST_LINES = 3  # in a heading that only a contents page or its type vouches for
+_STYLES_KEPT = 200
+_ABSTRACT = re.compile(r"abstract\b|摘\s*要", re.IGNORECASE)
+
+
+class Finisher:
+    """Takes extracted pages in order, and gives each back once enough of those after it have been seen."""
+
+    def __init__(self, explain: bool = True) -> None:
+        self._explain = explain
+        self._waiting: deque[ExtractedPage] = deque()
+        self._margins: dict[int, list[MarginLine]] = {}
+        self._recent: deque[Heading] = deque(maxlen=_STYLES_KEPT)
+        self._tagged_headings = 0
+        self._tree: HeadingTree | None = None
+        self._contents, self._list = Contents(), OpenList()
+
+    def add(self, page: ExtractedPage) -> list[Page]:
+        self._waiting.append(page)
+        if page.evidence is not None:
+            self._margins[page.number] = margin_lines(page)
+            self._tagged_headings += sum(
+                e.declared_by == "tag" and bool(e.declared_level) for e in page.evidence
+            )
+            self._recent.extend(_headings(page))
+        return [self._finish_next()] if len(self._waiting) > LOOKAHEAD else []
+
+    def close(self) -> list[Page]:
+        return [self._finish_next() for _ in range(len(self._waiting))]
+
+    def _finish_next(self) -> Page:
+        extracted = self._waiting.popleft()
+        if extracted.evidence is None:
+            return extracted.page
+        number, running = extracted.number, find_running(extracted, self._neighbours(extracted))
+        blocks = [block.model_copy() for block in extracted.page.blocks]
+        title = self._title(extracted, running) if number == 1 else None
+        tree = self._tree = self._tree or self._plant_tree(extracted, title)
+        authors = _between_title_and_abstract(blocks, title)
+        for index, (block, evidence) in enumerate(zip(blocks, extracted.evidence, strict=True)):
+            heading, is_listed, listed_level = Heading.of(block, evidence, number), False, None
+            if index not in running and block.type != "table" and len(block.lines) <= _MOST_LINES:
+                is_listed, listed_level = (
+                    (False, None) if evidence.listed else self._contents.take(heading.text)
+                )
+            kind: BlockType
+            if index in running:
+                kind, reason = (
+                    "header" if evidence.bottom < 0.5 and not _is_last(evidence, extracted) else "footer",
+                    running[index],
+                )
+            elif index == title:
+                kind, reason = "heading", "it is the largest heading, on the first page"
+            elif index in authors and not evidence.declared_by and not heading.numbering:
+                kind, reason = "paragraph", "it stands between the title and the abstract"
+            else:
+                kind, reason = self._type_of(block, evidence, heading, extracted, is_listed)
+            _set_type(block, kind)
+            if kind == "heading":
+                block.level = 1 if index == title else tree.place(replace(heading, listed_level=listed_level))
+            self._list.add(block, evidence, number)
+            if reason and self._explain:
+                log.debug(
+                    "%s, page %d: %r is a %s: %s",
+                    extracted.page.source,
+                    number,
+                    block.text[:40],
+                    kind,
+                    reason,
+                )
+        self._contents.read(extracted)
+        self._margins = {other: lines for other, lines in self._margins.items() if other > number - REACH}
+        return extracted.page.model_copy(update={"blocks": blocks})
+
+    def _type_of(
+        self, block: Block, evidence: Evidence, heading: Heading, page: ExtractedPage, is_listed: bool
+    ) -> tuple[BlockType, str]:
+        """A block's type in the light of the other pages, and the reason."""
+        if evidence.watermark or evidence.declared_by:
+            return block.type, evidence.reason
+        stands_out = evidence.bold or heading.capitals or evidence.size > page.body_size
+        if is_listed and (
+            block.type in ("heading", "header") or (block.type in ("paragraph", "list_item") and stands_out)
+        ):
+            return "heading", "the table of contents names it"
+        if (
+            block.type == "header"
+            and stands_out
+            and page.page_count > 1
+            and any(map(heading.is_set_like, self._recent))
+        ):
+            return "heading", "it does not repeat, and is set like other headings"
+        if block.type in ("header", "footer"):
+            return "paragraph", "it does not repeat on other pages"
+        all_are_tagged = page.tagged and self._tagged_headings >= _FEWEST_TAGS
+        if block.type == "heading" and all_are_tagged and not heading.numbering:
+            return "paragraph", "the document tags its headings, and this has no such tag"
+        return block.type, evidence.reason
+
+    def _neighbours(self, page: ExtractedPage) -> dict[int, list[MarginLine]]:
+        known = (page.survey.margins if page.survey else {}) | self._margins
+        return {number: lines for number, lines in known.items() if 0 < abs(number - page.number) <= REACH}
+
+    def _title(self, page: ExtractedPage, running: dict[int, str]) -> int | None:
+        """The index of the document's title among its first page's blocks."""
+        pairs = list(zip(page.page.blocks, page.evidence or (), strict=True))
+        own = {
+            i: Heading.of(b, e, 1)
+            for i, (b, e) in enumerate(pairs)
+            if b.type == "heading" and i not in running
+        }
+        if tagged := [index for index, heading in own.items() if heading.declared_level == TITLE_LEVEL]:
+            return tagged[0]
+        if not own:
+            return None
+        index = max(own, key=lambda index: own[index].size)
+        title = own[index]
+        rivals = [heading for heading in self._recent if heading.page > 1 and heading.text != title.text]
+        rivals += [heading for at, heading in own.items() if at > index + 1]
+        largest = all(map(title.is_larger_than, rivals)) and title.size > _TITLE_SIZE * page.body_size
+        eligible = not title.numbering and (title.declared_level or 1) == 1
+        return index if eligible and (largest or pairs[index][1].labelled_title) else None
+
+    def _plant_tree(self, first: ExtractedPage, title: int | None) -> HeadingTree:
+        title_is_declared = title is not None and (first.evidence or ())[title].declared_level == 1
+        declared = [heading.declared_level for heading in self._recent if heading.declared_level]
+        if title_is_declared:
+            declared.remove(1)
+        unseen_sizes = first.survey.heading_sizes if first.survey and first.number > 1 else []
+        return HeadingTree(title is not None and not title_is_declared, declared, unseen_sizes)
+
+
+def finish(pages: Iterable[ExtractedPage], explain: bool = True) -> Iterator[Page]:
+    finisher = Finisher(explain)
+    for page in pages:
+        yield from finisher.add(page)
+    yield from finisher.close()
+
+
+def _headings(page: ExtractedPage) -> list[Heading]:
+    pairs = zip(page.page.blocks, page.evidence or (), strict=True)
+    return [Heading.of(block, evidence, page.number) for block, evidence in pairs if block.type == "heading"]
+
+
+def _is_last(evidence: Evidence, page: ExtractedPage) -> bool:
+    """Whether a block ends a page on which other text comes before it."""
+    others = [other for other in page.evidence or () if other is not evidence and not other.watermark]
+    return bool(others) and all(other.bottom <= evidence.bottom for other in others) and evidence.top > 0.2
+
+
+def _between_title_and_abstract(blocks: list[Block], title: int | None) -> set[int]:
+    """The indexes of the headings there, which are the names of authors and their institutes."""
+    abstract = next((index for index, block in enumerate(blocks) if _ABSTRACT.match(block.text)), None)
+    if title is None or abstract is None:
+        return set()
+    return {index for index in range(title + 1, abstract) if blocks[index].type == "heading"}
+
+
+def _set_type(block: Block, kind: BlockType) -> None:
+    if kind == block.type:
+        return
+    if block.marker:  # only a list item keeps its marker apart
+        shift = len(block.marker) + 1
+        block.text, block.marker = f"{block.marker} {block.text}", None
+        moved = [
+            s.model_copy(update={"start": s.start + shift, "end": s.end + shift}) for s in block.spans or ()
+        ]
+        block.spans = moved or None
+    block.type, block.level, block.caption_of = kind, None, None

@@ -1,0 +1,139 @@
+"""Join the paragraphs, list items, listings and tables that the end of a column or a page has cut in two."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterable
+
+from pagelift.config.settings import Output
+from pagelift.core.page import Block, Page
+from pagelift.core.text import is_cjk, joint
+from pagelift.document.tables import joined_table, repeats_head
+
+_FINAL = tuple('.!?:。！？：”"')
+# Joining stops at this many characters, and at this many blocks held back, so that memory stays bounded.
+_LONGEST_TEXT, _MOST_HELD = 100_000, 100
+_ASIDES = ("footnote", "header", "footer")
+_FLOATS = ("figure", "table", "caption")  # a sentence may go on past these
+_SLACK = 2  # points
+_FULL_LINE = 0.05  # of a block's width, by which its last line may fall short of the margin
+
+
+class Joiner:
+    """Takes finished pages in order, and gives their blocks, holding back those that the next page may continue."""
+
+    def __init__(self, output: Output) -> None:
+        self._output, self._last_page = output, 0
+        self._held: list[Block] = []
+
+    def add(self, page: Page) -> list[Block]:
+        blocks = shown_blocks(page, self._output.keep_headers)
+        if self._output.join_pages and page.page == self._last_page + 1:
+            self._continue_held(blocks)
+        self._last_page, blocks = page.page, self._held + blocks
+        ends = (_last_index(blocks, _ASIDES), _last_index(blocks, _ASIDES + _FLOATS))
+        cut = min(
+            (end for end in ends if end is not None and len(blocks) - end <= _MOST_HELD), default=len(blocks)
+        )
+        self._held = blocks[cut:]
+        return blocks[:cut]
+
+    def close(self) -> list[Block]:
+        held, self._held = self._held, []
+        return held
+
+    def _continue_held(self, blocks: list[Block]) -> None:
+        """Move the page's first block into the held block that it continues, if there is one."""
+        for skipped in (_ASIDES, _ASIDES + _FLOATS):
+            end = _last_index(self._held, skipped)
+            start = next((index for index, block in enumerate(blocks) if block.type not in skipped), None)
+            if end is None or start is None:
+                continue
+            # Past a figure or a table, only a small letter shows that a sentence goes on.
+            if skipped != _ASIDES and not (
+                blocks[start].type == "paragraph" and blocks[start].text[:1].islower()
+            ):
+                continue
+            if whole := continued(self._held[end], blocks[start]):
+                self._held[end] = whole
+                del blocks[start]
+                return
+
+
+def _last_index(blocks: list[Block], skipped: tuple[str, ...]) -> int | None:
+    return next((index for index in reversed(range(len(blocks))) if blocks[index].type not in skipped), None)
+
+
+def shown_blocks(page: Page, keep_headers: bool) -> list[Block]:
+    """The blocks that text formats show, joined across columns."""
+    return _across_columns(
+        block for block in page.blocks if keep_headers or block.type not in ("header", "footer")
+    )
+
+
+def _across_columns(blocks: Iterable[Block]) -> list[Block]:
+    result: list[Block] = []
+    for block in blocks:
+        last = result[-1] if result else None
+        if last and _starts_next_column(last, block) and (whole := continued(last, block)):
+            result[-1] = whole
+        else:
+            result.append(block)
+    return result
+
+
+def _starts_next_column(last: Block, block: Block) -> bool:
+    beside = block.bbox[0] > last.bbox[2] and len(last.lines) > 1
+    if block.cells:  # tables that start level with each other merely stand side by side
+        return beside and block.bbox[3] < last.bbox[1] and repeats_head(last, block)
+    return beside and block.bbox[3] < last.bbox[3] + _SLACK
+
+
+def continued(before: Block, after: Block) -> Block | None:
+    """The two as one block, or None if the second does not continue the first."""
+    if before.type == after.type == "table":
+        return joined_table(before, after)
+    if before.type == after.type == "code" and len(before.text) < _LONGEST_TEXT:
+        return _joined_code(before, after)
+    return _joined_text(before, after) if reads_on(before, after) else None
+
+
+def _joined_code(before: Block, after: Block) -> Block:
+    """Each part's indentation counts from its own left edge. If that is one of the first part's, it is restored."""
+    rows = [row for row in before.text.splitlines() if row]
+    indents = (
+        row[: len(row) - len(row.lstrip())]
+        for line in before.lines
+        for row in rows
+        if abs(line.bbox[0] - after.bbox[0]) < _SLACK and row.lstrip().startswith(line.text)
+    )
+    text = before.text + "\n" + textwrap.indent(after.text, next(indents, ""))
+    return before.model_copy(update={"text": text, "lines": after.lines, "bbox": after.bbox})
+
+
+def reads_on(before: Block, after: Block) -> bool:
+    if before.type not in ("paragraph", "list_item") or after.type != "paragraph":
+        return False
+    if not (before.text and after.text) or before.text.endswith(_FINAL):
+        return False
+    if len(before.text) > _LONGEST_TEXT:
+        return False
+    if after.text[0].islower():
+        return True
+    # Without capitals to go by, or before a name, the last line must have run to the margin.
+    left, _, right, _ = before.bbox
+    full = len(before.lines) > 1 and before.lines[-1].bbox[2] > right - _FULL_LINE * (right - left)
+    open_ended = before.text[-1].isalpha() or before.text[-1] in ",，、-"
+    return full and open_ended and (is_cjk(after.text[0]) or len(after.lines) > 1)
+
+
+def _joined_text(before: Block, after: Block) -> Block:
+    drop, gap = joint(before.text, after.text)
+    start = before.text[: len(before.text) - drop]
+    kept = [span.model_copy(update={"end": min(span.end, len(start))}) for span in before.spans or ()]
+    shift = len(start) + len(gap)
+    moved = [s.model_copy(update={"start": s.start + shift, "end": s.end + shift}) for s in after.spans or ()]
+    text = start + gap + after.text
+    return before.model_copy(
+        update={"text": text, "spans": kept + moved, "lines": after.lines, "bbox": after.bbox}
+    )

@@ -1,0 +1,173 @@
+"""Running headers and footers: text that repeats across pages in the same place, and page numbers.
+
+Markdown leaves them out. Keeping one by mistake is a small fault and dropping content a grave one, so
+the layout model's label alone counts only where no other page of the document can be seen.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from pagelift.core.extracted import MARGIN, Evidence, ExtractedPage, MarginLine
+from pagelift.core.numbering import PAGE_NUMBER, comparable
+from pagelift.core.page import Block
+
+REACH = 4  # pages on either side that a page is compared with
+_SAME_HEIGHT, _SAME_HEIGHT_ON_SCANS = 0.012, 0.03  # shares of the page's height
+_ALIKE_ON_SCANS = 0.85  # OCR does not read a line the same way every time
+_EDGE = 0.13  # of the page's height; text further in must repeat on more pages
+_TITLE_SIZE = 1.25  # against the body; slides repeat their titles, and those are content
+_HIGHEST_BARE_NUMBER = 999  # on its own, a higher one may be a year or an invoice's number
+_FEWEST_WORDS = 3
+_SEPARATORS = tuple("|•·–—-/")
+_PAGE_WORD = re.compile(r"(?:\b(?:page|pg?\.|seite|página|pagina)|第)\s*$", re.IGNORECASE)
+_COUNTING_WORD = re.compile(
+    r"(?:\b(?:no|nr|number|invoice|order|chapter|table|figure|slide)\.?:?|[#:])\s*$", re.I
+)
+
+Neighbours = Mapping[int, Sequence[MarginLine]]
+
+
+def margin_lines(page: ExtractedPage) -> list[MarginLine]:
+    return [line for evidence in page.evidence or () for line in evidence.margin_lines]
+
+
+def find_running(page: ExtractedPage, neighbours: Neighbours) -> dict[int, str]:
+    """The indexes of the page's running blocks, each with the reason."""
+    blocks = [
+        _Margin(index, block, evidence, page)
+        for index, (block, evidence) in enumerate(zip(page.page.blocks, page.evidence or (), strict=True))
+        if not evidence.watermark
+    ]
+    found: dict[int, str] = {}
+    for block in blocks:
+        if reason := block.why_it_runs(neighbours):
+            found[block.index] = reason
+    if page.page_count > 1:
+        numbers = [block for block in blocks if block.index in found and block.is_page_number]
+        for block in blocks:
+            if block.labelled and any(map(block.is_beside, numbers)):
+                found.setdefault(block.index, "it shares its row with the page number")
+    content = [block for block in blocks if block.index not in found and not block.labelled]
+    enclosed = {
+        block.index for block in blocks if not block.labelled and any(map(block.lies_within, content))
+    }
+    found = {index: reason for index, reason in found.items() if index not in enclosed}
+    # Pages that hold nothing else may simply be alike, as copies of a form are.
+    if blocks and len(found) == len(blocks):
+        return {block.index: found[block.index] for block in blocks if block.labelled or block.is_page_number}
+    return found
+
+
+@dataclass(frozen=True)
+class _Margin:
+    """A block, seen as a possible header or footer."""
+
+    index: int
+    block: Block
+    evidence: Evidence
+    page: ExtractedPage
+
+    @property
+    def labelled(self) -> bool:
+        return self.block.type in ("header", "footer")
+
+    @property
+    def middle(self) -> float:
+        return (self.evidence.top + self.evidence.bottom) / 2
+
+    @property
+    def is_page_number(self) -> bool:
+        return bool(PAGE_NUMBER.fullmatch(self.block.text))
+
+    def is_beside(self, other: _Margin) -> bool:
+        return self.evidence.top < other.middle < self.evidence.bottom
+
+    def lies_within(self, other: _Margin) -> bool:
+        """Whether text stands between this block and its edge of the page."""
+        if other.block.type == "figure":
+            return False
+        at_top = self.evidence.bottom < MARGIN
+        return other.evidence.bottom < self.middle if at_top else other.evidence.top > self.middle
+
+    def why_it_runs(self, neighbours: Neighbours) -> str | None:
+        lines, number = self.evidence.margin_lines, PAGE_NUMBER.fullmatch(self.block.text)
+        if (
+            self.labelled
+            and number
+            and not (self.block.text.isdigit() and int(number[1]) > _HIGHEST_BARE_NUMBER)
+        ):
+            return "it is a page number"
+        if self.labelled and self.page.page_count > 1 and not neighbours:
+            return "the layout model says so, and no other page can be seen"
+        if not lines or self.evidence.declared_by or self.block.type == "footnote":
+            return None
+        if self.block.type == "heading" and self.evidence.size > _TITLE_SIZE * self.page.body_size:
+            # A title page's neighbours may repeat the title, but smaller. A letterhead is on all of them.
+            needed = max(len(neighbours), REACH)
+        elif self.labelled or (not _EDGE < self.middle < 1 - _EDGE and self._is_set_apart()):
+            needed = 1
+        else:
+            needed = 2
+        counts = [sum(1 for _ in self._pages_with(line, neighbours)) for line in lines]
+        return "it repeats in the same place on other pages" if min(counts) >= needed else None
+
+    def _is_set_apart(self) -> bool:
+        """Small print, or a page number and what stands with it."""
+        numbered = any(PAGE_NUMBER.fullmatch(line.text) for line in self.evidence.margin_lines)
+        return (
+            numbered
+            or self.evidence.size < self.page.body_size
+            or self.evidence.label in ("header", "footer")
+        )
+
+    def _pages_with(self, line: MarginLine, neighbours: Neighbours) -> Iterator[int]:
+        scanned = any(one.origin == "ocr" for one in self.block.lines)
+        slack = _SAME_HEIGHT_ON_SCANS if scanned else _SAME_HEIGHT
+        at_edge = not MARGIN < line.height < 1 - MARGIN
+        for number, others in neighbours.items():
+            step = number - self.page.number
+            level = [other for other in others if abs(other.height - line.height) < slack]
+            # A footer with a page number may follow the text up the page.
+            last = (
+                [max(others, key=lambda other: other.height)]
+                if others and self.evidence.bottom >= MARGIN
+                else []
+            )
+            repeats = at_edge and any(_same_text(line.text, other.text, scanned) for other in level)
+            if repeats or any(self._counts_pages(line.text, other.text, step) for other in level + last):
+                yield number
+
+    def _counts_pages(self, text: str, other: str, step: int) -> bool:
+        """Whether two lines differ only in a page number, as they should on pages `step` apart."""
+        ours, theirs = re.split(r"(\d+)", text), re.split(r"(\d+)", other)
+        if len(ours) != len(theirs):
+            return False
+        differing = [
+            at for at, (a, b) in enumerate(zip(ours, theirs, strict=True)) if comparable(a) != comparable(b)
+        ]
+        if len(differing) != 1 or not (ours[differing[0]].isdecimal() and theirs[differing[0]].isdecimal()):
+            return False
+        at = differing[0]
+        if len(ours[at] + theirs[at]) > 10 or int(theirs[at]) - int(ours[at]) != step:
+            return False
+        before, after = "".join(ours[:at]), "".join(ours[at + 1 :])
+        if not (before + after).strip():
+            return int(ours[at]) <= _HIGHEST_BARE_NUMBER + self.page.page_count
+        # "Invoice 1002" counts up too, so a page number must be named, or set apart from the words.
+        parted = before.endswith(" ") and before.rstrip().endswith(_SEPARATORS)
+        parted = parted or (not before.strip() and after.lstrip().startswith(_SEPARATORS))
+        at_an_end = not (before.strip() and after.strip()) and len(text.split()) >= _FEWEST_WORDS
+        labelled = self.evidence.label in ("header", "footer") and not _COUNTING_WORD.search(before)
+        return bool(_PAGE_WORD.search(before)) or parted or (labelled and at_an_end and len(ours[at]) < 4)
+
+
+def _same_text(first: str, second: str, scanned: bool) -> bool:
+    a, b = comparable(first), comparable(second)
+    if a == b:
+        return bool(a)
+    same_digits = re.findall(r"\d+", a) == re.findall(r"\d+", b)
+    return scanned and same_digits and SequenceMatcher(None, a, b).ratio() >= _ALIKE_ON_SCANS

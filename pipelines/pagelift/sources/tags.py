@@ -1,0 +1,51 @@
+"""The headings that a tagged PDF declares in its structure tree."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from pymupdf import mupdf
+
+from pagelift.core.extracted import TITLE_LEVEL
+from pagelift.core.geometry import Box
+from pagelift.sources.pdf import PdfCanvas
+
+_TEXT, _ELEMENT = 0, 2  # MuPDF's types of block
+# A heading's style within these is no part of the document's outline.
+_NO_OUTLINE = ("Table", "TOC", "Figure")
+
+
+class TaggedHeading(NamedTuple):
+    level: int
+    boxes: list[Box]
+
+
+def tagged_headings(canvas: PdfCanvas) -> list[TaggedHeading] | None:
+    """None if the page has no tags."""
+    document = canvas.page.parent
+    if document.xref_get_key(document.pdf_catalog(), "StructTreeRoot")[0] == "null":
+        return None
+    blocks = canvas.text_page(mupdf.FZ_STEXT_COLLECT_STRUCTURE).extractDICT()["blocks"]
+    return list(_headings(blocks, 0)) if any(block["type"] == _ELEMENT for block in blocks) else None
+
+
+def _headings(blocks: list[dict[str, Any]], sections: int) -> Iterator[TaggedHeading]:
+    """`sections` counts the enclosing Sect elements, which give a plain H its level."""
+    for block in blocks:
+        if block["type"] != _ELEMENT or block["std"] in _NO_OUTLINE:
+            continue
+        if "Title" in (block["raw"], block["std"]):
+            yield TaggedHeading(TITLE_LEVEL, list(_text_boxes(block)))
+        elif numbered := re.fullmatch(r"H([1-6]?)", block["std"]):
+            yield TaggedHeading(int(numbered[1] or max(1, sections)), list(_text_boxes(block)))
+        else:
+            yield from _headings(block.get("blocks", []), sections + (block["std"] == "Sect"))
+
+
+def _text_boxes(block: dict[str, Any]) -> Iterator[Box]:
+    if block["type"] == _TEXT:
+        yield from (Box(*line["bbox"]) for line in block["lines"])
+    for inner in block.get("blocks", []):
+        yield from _text_boxes(inner)

@@ -1,0 +1,28 @@
+"""What a format is written from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+
+from pagelift.config.settings import Output
+from pagelift.core.extracted import Missing
+from pagelift.core.page import Page
+
+Picture = Callable[[Page], bytes]  # gives a whole page as a JPEG
+
+
+@dataclass(frozen=True)
+class PageView:
+    page: Page
+    output: Output
+    figures: Mapping[str, bytes]  # by the path that their blocks give
+    picture: Picture
+
+
+@dataclass(frozen=True)
+class DocumentView:
+    name: str
+    pages: Iterable[Page | Missing]
+    output: Output
+    picture: Picture
