@@ -12,6 +12,8 @@ from pagelift.core.items import Style, TextLine, Word
 _CJK = re.compile("[\u2e80-\u30ff\u31f0-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff9f\U00020000-\U0003ffff]")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _SOFT_HYPHEN = "\xad"
+_HYPHENS = "-\u2010\u2011"  # some fonts map their one hyphen to the no-break one
+_PLAIN_HYPHEN = str.maketrans(dict.fromkeys(_HYPHENS, "-"))
 # First parts that keep their hyphen far more often than they begin a longer word.
 _HYPHENATED = frozenset(
     ("well", "self", "non", "cross", "half", "quasi", "high", "low", "long", "short", "full")
@@ -44,7 +46,7 @@ def vocabulary(texts: Iterable[str]) -> set[str]:
     broken = False
     for text in texts:
         found = _WORD.findall(text.lower())
-        ends_broken = text.endswith(("-", _SOFT_HYPHEN))
+        ends_broken = text.endswith((*_HYPHENS, _SOFT_HYPHEN))
         words.update(found[broken : len(found) - ends_broken])
         broken = ends_broken
     return words
@@ -58,8 +60,8 @@ def joint(before: str, after: str, known: Collection[str] = ()) -> tuple[int, st
         return 1, ""
     if is_cjk(before[-1]) or is_cjk(after[0]):
         return 0, ""
-    if before[-1] in "-‐" and before[-2:-1].isalnum():
-        head, tail = re.search(r"[\w-]*$", before[-60:-1]), _WORD.match(after)
+    if before[-1] in _HYPHENS and before[-2:-1].isalnum():
+        head, tail = re.search(r"[\w-]*$", before[-60:-1].translate(_PLAIN_HYPHEN)), _WORD.match(after)
         if not (head and tail and head[0][-1].isalpha()):
             return 0, ""
         if tail[0] in _CONJUNCTIONS and (head[0] + tail[0]).lower() not in known:

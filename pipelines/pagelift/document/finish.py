@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from pagelift.core.extracted import TITLE_LEVEL, Evidence, ExtractedPage, MarginLine
+from pagelift.core.extracted import MARGIN, TITLE_LEVEL, Evidence, ExtractedPage, MarginLine
 from pagelift.core.page import Block, BlockType, Page
 from pagelift.document.contents import Contents
 from pagelift.document.levels import Heading, HeadingTree
@@ -21,7 +21,7 @@ LOOKAHEAD = 12  # pages that are seen before a page is finished
 _TITLE_SIZE = 1.15  # against the body
 _FEWEST_TAGS = 3  # with this many tagged headings, the author is taken to have tagged them all
 _MOST_LINES = 3  # in a heading that only a contents page or its type vouches for
-_STYLES_KEPT = 200
+_STYLES_KEPT, _FEWEST_TO_COMPARE = 200, 5  # headings
 _ABSTRACT = re.compile(r"abstract\b|摘\s*要", re.IGNORECASE)
 
 
@@ -67,10 +67,7 @@ class Finisher:
                 )
             kind: BlockType
             if index in running:
-                kind, reason = (
-                    "header" if evidence.bottom < 0.5 and not _is_last(evidence, extracted) else "footer",
-                    running[index],
-                )
+                kind, reason = _margin_type(evidence), running[index]
             elif index == title:
                 kind, reason = "heading", "it is the largest heading, on the first page"
             elif index in authors and not evidence.declared_by and not heading.numbering:
@@ -79,7 +76,8 @@ class Finisher:
                 kind, reason = self._type_of(block, evidence, heading, extracted, is_listed)
             _set_type(block, kind)
             if kind == "heading":
-                block.level = 1 if index == title else tree.place(replace(heading, listed_level=listed_level))
+                heading = replace(heading, listed_level=listed_level, on_cover=self._is_on_cover(heading))
+                block.level = 1 if index == title else tree.place(heading)
             self._list.add(block, evidence, number)
             if reason and self._explain:
                 log.debug(
@@ -118,6 +116,12 @@ class Finisher:
         if block.type == "heading" and all_are_tagged and not heading.numbering:
             return "paragraph", "the document tags its headings, and this has no such tag"
         return block.type, evidence.reason
+
+    def _is_on_cover(self, heading: Heading) -> bool:
+        if heading.page > 1 or heading.declared_level is not None:
+            return False
+        later = [other for other in self._recent if other.page > 1]
+        return len(later) >= _FEWEST_TO_COMPARE and not any(map(heading.has_size_of, later))
 
     def _neighbours(self, page: ExtractedPage) -> dict[int, list[MarginLine]]:
         known = (page.survey.margins if page.survey else {}) | self._margins
@@ -164,10 +168,10 @@ def _headings(page: ExtractedPage) -> list[Heading]:
     return [Heading.of(block, evidence, page.number) for block, evidence in pairs if block.type == "heading"]
 
 
-def _is_last(evidence: Evidence, page: ExtractedPage) -> bool:
-    """Whether a block ends a page on which other text comes before it."""
-    others = [other for other in page.evidence or () if other is not evidence and not other.watermark]
-    return bool(others) and all(other.bottom <= evidence.bottom for other in others) and evidence.top > 0.2
+def _margin_type(evidence: Evidence) -> BlockType:
+    return (
+        "header" if evidence.top < MARGIN or (evidence.label == "header" and evidence.top < 0.5) else "footer"
+    )
 
 
 def _between_title_and_abstract(blocks: list[Block], title: int | None) -> set[int]:

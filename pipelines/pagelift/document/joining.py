@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pagelift.config.settings import Output
 from pagelift.core.page import Block, Page
 from pagelift.core.text import is_cjk, joint
+from pagelift.document.contents import without_leader
 from pagelift.document.tables import joined_table, repeats_head
 
 _FINAL = tuple('.!?:。！？：”"')
@@ -27,7 +28,7 @@ class Joiner:
         self._held: list[Block] = []
 
     def add(self, page: Page) -> list[Block]:
-        blocks = shown_blocks(page, self._output.keep_headers)
+        blocks = [without_leader(block) for block in shown_blocks(page, self._output.keep_headers)]
         if self._output.join_pages and page.page == self._last_page + 1:
             self._continue_held(blocks)
         self._last_page, blocks = page.page, self._held + blocks

@@ -16,6 +16,7 @@ from pagelift.core.page import Block
 
 _DEEPEST = 6
 _SAME_SIZE, _SAME_SIZE_ON_SCANS = 1.03, 1.15  # ratios
+_MUCH_LARGER = 1.3
 _MOST_UNSEEN_LEVELS = 2
 # These stand beside the top sections, though they have no number and may be set smaller.
 _END_MATTER = re.compile(r"(references|bibliography|acknowledge?ments?|参考文献|致谢):?", re.IGNORECASE)
@@ -33,6 +34,7 @@ class Heading:
     numbering: Numbering | None
     declared_level: int | None
     listed_level: int | None = None  # by its indentation on a contents page
+    on_cover: bool = False  # on the first page, in a style that the next pages don't use
     level: int = 0
 
     @classmethod
@@ -101,7 +103,9 @@ class HeadingTree:
             parents.pop()
         level = parents[-1].level + 1 if parents else self._top
         if heading.numbering and not any(parent.numbering for parent in parents):
-            return max(level, self._top + heading.numbering.depth - 1)
+            # Its number gives its depth. Unnumbered headings above it add one level at most.
+            by_number = self._top + heading.numbering.depth - 1
+            return min(max(level, by_number), by_number + 1)
         if not parents and not heading.numbering:
             larger = sum(size > heading.size * _SAME_SIZE for size in self._unseen_sizes)
             return level + (
@@ -136,6 +140,8 @@ def _are_siblings(earlier: Heading, heading: Heading) -> bool:
 
 def _can_hold(earlier: Heading, heading: Heading) -> bool:
     a, b = earlier.numbering, heading.numbering
+    if earlier.on_cover and not a and heading.page > earlier.page:
+        return False
     if earlier.listed_level and heading.listed_level and not (a and b):
         return earlier.listed_level < heading.listed_level
     if a and b:
@@ -145,7 +151,8 @@ def _can_hold(earlier: Heading, heading: Heading) -> bool:
             return a.depth < b.depth
         if b.rank is not None:
             return earlier.is_larger_than(heading)
-        return a.rank is not None or not heading.is_larger_than(earlier)
+        # Small capitals measure smaller than they look, so it takes much larger type to outrank a numbered heading.
+        return a.rank is not None or heading.size < _MUCH_LARGER * earlier.size
     if b:  # nothing on a cover or a first page holds the numbered sections
         return earlier.is_larger_than(heading) and (earlier.page > 1 or earlier.declared_level is not None)
     if a:

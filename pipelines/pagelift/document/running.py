@@ -6,6 +6,7 @@ the layout model's label alone counts only where no other page of the document c
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -21,7 +22,12 @@ _ALIKE_ON_SCANS = 0.85  # OCR does not read a line the same way every time
 _EDGE = 0.13  # of the page's height; text further in must repeat on more pages
 _TITLE_SIZE = 1.25  # against the body; slides repeat their titles, and those are content
 _HIGHEST_BARE_NUMBER = 999  # on its own, a higher one may be a year or an invoice's number
-_FEWEST_WORDS = 3
+_FEWEST_WORDS, _LONG_LINE = (
+    3,
+    6,
+)  # words, in a line whose number is taken for the page's at its end, or anywhere
+_MOST_DIGITS = 6
+_MOST_PAGES = 0.4  # of those compared; left and right pages often have different headers
 _SEPARATORS = tuple("|•·–—-/")
 _PAGE_WORD = re.compile(r"(?:\b(?:page|pg?\.|seite|página|pagina)|第)\s*$", re.IGNORECASE)
 _COUNTING_WORD = re.compile(
@@ -46,10 +52,18 @@ def find_running(page: ExtractedPage, neighbours: Neighbours) -> dict[int, str]:
     for block in blocks:
         if reason := block.why_it_runs(neighbours):
             found[block.index] = reason
+    heads = [b for b in blocks if b.repeats(neighbours) and len(b.block.text.split()) >= _LONG_LINE]
+    for block in blocks:
+        if block.counts_up(neighbours) and any(map(block.is_beside, heads)):
+            found.setdefault(block.index, "it counts the pages, beside a running header")
     if page.page_count > 1:
-        numbers = [block for block in blocks if block.index in found and block.is_page_number]
+        numbers = [
+            block
+            for block in blocks
+            if block.index in found and (block.is_page_number or block.block.text.isdecimal())
+        ]
         for block in blocks:
-            if block.labelled and any(map(block.is_beside, numbers)):
+            if any(map(block.is_beside, numbers)) and (block.labelled or block.repeats(neighbours)):
                 found.setdefault(block.index, "it shares its row with the page number")
     content = [block for block in blocks if block.index not in found and not block.labelled]
     enclosed = {
@@ -108,20 +122,29 @@ class _Margin:
         if self.block.type == "heading" and self.evidence.size > _TITLE_SIZE * self.page.body_size:
             # A title page's neighbours may repeat the title, but smaller. A letterhead is on all of them.
             needed = max(len(neighbours), REACH)
-        elif self.labelled or (not _EDGE < self.middle < 1 - _EDGE and self._is_set_apart()):
+        elif self.labelled or self.evidence.label in ("header", "footer") or self._has_page_number():
             needed = 1
-        else:
-            needed = 2
-        counts = [sum(1 for _ in self._pages_with(line, neighbours)) for line in lines]
-        return "it repeats in the same place on other pages" if min(counts) >= needed else None
+        else:  # a table's key may stand at the foot of a few pages in a row
+            small_at_edge = self.evidence.size < self.page.body_size and not _EDGE < self.middle < 1 - _EDGE
+            needed = max(1 if small_at_edge else 2, math.ceil(_MOST_PAGES * len(neighbours)))
+        return "it repeats in the same place on other pages" if self.repeats(neighbours) >= needed else None
 
-    def _is_set_apart(self) -> bool:
-        """Small print, or a page number and what stands with it."""
-        numbered = any(PAGE_NUMBER.fullmatch(line.text) for line in self.evidence.margin_lines)
-        return (
-            numbered
-            or self.evidence.size < self.page.body_size
-            or self.evidence.label in ("header", "footer")
+    def repeats(self, neighbours: Neighbours) -> int:
+        """On how many other pages all of its lines stand."""
+        return min(
+            (len(list(self._pages_with(line, neighbours))) for line in self.evidence.margin_lines), default=0
+        )
+
+    def _has_page_number(self) -> bool:
+        return any(PAGE_NUMBER.fullmatch(line.text) for line in self.evidence.margin_lines)
+
+    def counts_up(self, neighbours: Neighbours) -> bool:
+        """Whether it is a number of any size that rises by one with each page."""
+        if not (self.block.text.isdecimal() and len(self.block.text) <= _MOST_DIGITS):
+            return False
+        offset = int(self.block.text) - self.page.number
+        return any(
+            line.text == str(number + offset) for number, lines in neighbours.items() for line in lines
         )
 
     def _pages_with(self, line: MarginLine, neighbours: Neighbours) -> Iterator[int]:
@@ -152,7 +175,7 @@ class _Margin:
         if len(differing) != 1 or not (ours[differing[0]].isdecimal() and theirs[differing[0]].isdecimal()):
             return False
         at = differing[0]
-        if len(ours[at] + theirs[at]) > 10 or int(theirs[at]) - int(ours[at]) != step:
+        if max(len(ours[at]), len(theirs[at])) > _MOST_DIGITS or int(theirs[at]) - int(ours[at]) != step:
             return False
         before, after = "".join(ours[:at]), "".join(ours[at + 1 :])
         if not (before + after).strip():
@@ -161,8 +184,13 @@ class _Margin:
         parted = before.endswith(" ") and before.rstrip().endswith(_SEPARATORS)
         parted = parted or (not before.strip() and after.lstrip().startswith(_SEPARATORS))
         at_an_end = not (before.strip() and after.strip()) and len(text.split()) >= _FEWEST_WORDS
+        placed_well = at_an_end or len(text.split()) >= _LONG_LINE
         labelled = self.evidence.label in ("header", "footer") and not _COUNTING_WORD.search(before)
-        return bool(_PAGE_WORD.search(before)) or parted or (labelled and at_an_end and len(ours[at]) < 4)
+        return (
+            bool(_PAGE_WORD.search(before))
+            or parted
+            or (labelled and placed_well and int(ours[at]) <= _HIGHEST_BARE_NUMBER)
+        )
 
 
 def _same_text(first: str, second: str, scanned: bool) -> bool:

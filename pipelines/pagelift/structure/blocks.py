@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Collection, Sequence
 from itertools import groupby
 
@@ -14,7 +13,6 @@ from pagelift.core.text import flow, vocabulary
 from pagelift.structure.lists import marker_of
 
 _CHARACTER_WIDTH = 0.6  # ems, in a monospaced font
-_LEADER = re.compile(r" ?(?:[.·…] ?){4,}")
 Place = Callable[[Box], BBox]
 
 
@@ -48,8 +46,7 @@ def to_blocks(candidates: Sequence[Candidate], place: Place) -> list[Block]:
         elif candidate.kind == "seal":
             block.text = "\n".join(line.text for line in candidate.lines)
         else:
-            pieces = flow(candidate.lines, known)
-            _fill_text(block, _without_leader(pieces) if candidate.listed else pieces)
+            _fill_text(block, flow(candidate.lines, known))
         blocks.append(block)
     return blocks
 
@@ -83,15 +80,6 @@ def _code(lines: Sequence[TextLine]) -> str:
         indent = " " * round((row.box.x0 - left) / (_CHARACTER_WIDTH * row.size))
         text += ("\n\n" if empty_line else "\n") + indent + row.text
     return text.removeprefix("\n")
-
-
-def _without_leader(pieces: list[tuple[str, Style]]) -> list[tuple[str, Style]]:
-    """The dots before a contents entry's page number guide the eye, as a rule would, and are not text."""
-    leader = _LEADER.search("".join(text for text, _ in pieces))
-    if not leader:
-        return pieces
-    letters = [(letter, style) for text, style in pieces for letter in text]
-    return [*letters[: leader.start()], (" ", PLAIN), *letters[leader.end() :]]
 
 
 def _fill_text(block: Block, pieces: list[tuple[str, Style]]) -> None:

@@ -15,7 +15,7 @@ from pagelift.core.text import is_bullet
 from pagelift.structure.lists import marker_of
 
 _NUMBER = re.compile(r"\d{1,2}(\.\d{1,2})*\.?|[IVX]{1,4}\.?")
-_HAS_A_WORD = re.compile(r"[^\W\d_]{3}|\d[^\W_]|[\u3400-\ud7ff]")
+_HAS_A_WORD = re.compile(r"[^\W\d_]{3}|\d[^\W\d_]|^\d{2,4}$|[\u3400-\ud7ff]")
 _MOST_CHARACTERS, _MOST_ROWS = 200, 4
 _MOST_ROWS_UNLABELLED = 2
 _LARGE, _LARGER, _AS_LARGE = 1.25, 1.1, 0.95  # ratios of sizes

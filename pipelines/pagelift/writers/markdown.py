@@ -47,6 +47,10 @@ class MarkdownStream:
 
     def add(self, page: Page | Missing) -> str:
         if isinstance(page, Page):
+            # Among a PDF's own text, the labels of a screenshot or a logo would break into the prose.
+            self._writer.describes_pictures = any(
+                line.origin == "pdf" for b in page.blocks for line in b.lines
+            )
             return self._text(self._writer.write(self._joiner.add(page)))
         pieces = [*self._writer.write(self._joiner.close())]
         self._writer = MarkdownWriter()
@@ -66,14 +70,21 @@ class MarkdownWriter:
 
     def __init__(self) -> None:
         self._indents: list[int] = []  # where the text of each open list item starts
+        self.describes_pictures = False  # labels that OCR read in a picture become its alternative text
 
     def write(self, blocks: Iterable[Block]) -> Iterator[str]:
         for block in blocks:
             if block.type == "list_item":
                 yield ("\n" if self._indents else "\n\n") + self._item(block)
-            elif text := _block(block):
+            elif text := self._picture(block) or _block(block):
                 self._indents = []
                 yield "\n\n" + text
+
+    def _picture(self, block: Block) -> str | None:
+        read_by_ocr = block.type == "figure" and all(line.origin == "ocr" for line in block.lines)
+        if self.describes_pictures and block.image and read_by_ocr:
+            return f"![{inline(block.text)}]({block.image})"
+        return None
 
     def _item(self, block: Block) -> str:
         nested = (block.level or 1) > len(self._indents) > 0
