@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 # OpenCV links libGL, which slim systems lack. Its headless build does the same work without.
-MEND_OPENCV := $(BIN)/python -c 'import cv2' 2>/dev/null || $(INSTALL) --force-reinstall --no-deps opencv-contrib-python-headless
+FIX_OPENCV := $(BIN)/python -c 'import cv2' 2>/dev/null || $(INSTALL) --force-reinstall --no-deps opencv-contrib-python-headless
 
 export ORT_DISABLE_TELEMETRY := 1
 export OPENVINO_TELEMETRY_OPTOUT := 1
@@ -19,18 +19,19 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) -e .
-	@$(MEND_OPENCV)
+	@$(FIX_OPENCV)
 	@touch $@
 
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) -e '.[dev,paddle,openvino,formula,serve,ray]'
-	@$(MEND_OPENCV)
+	@$(FIX_OPENCV)
 	@touch $@ .venv/.installed
 
 .test-models/.complete: $(wildcard tools/test_models/*.py) | .venv/.installed-dev

@@ -52,3 +52,13 @@ def fake_gpus(tmp_path, monkeypatch):
     program.chmod(0o755)
     monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+
+
+@pytest.fixture
+def slanet_cells(monkeypatch):
+    """What SLANet made of each table in this process. Without this, a test would pass on the rules' cells."""
+    from pagelift.stages import table
+
+    answers, read_table = [], table.read_table
+    monkeypatch.setattr(table, "read_table", lambda *given: answers.append(read_table(*given)) or answers[-1])
+    return answers

@@ -16,10 +16,11 @@ from markdown_it import MarkdownIt
 from PIL import Image, ImageDraw, ImageFont
 
 from pagelift.batch.handler import Handler
-from pagelift.batch.tasks import Open, Parse, Setup
+from pagelift.batch.tasks import Extract, Open, Setup
 from pagelift.config.load import load_settings
 from pagelift.core.geometry import Box
 from pagelift.core.items import Style, TextLine, Word
+from pagelift.document.finish import finish
 from pagelift.inference.placement import Share
 
 ROOT = Path(__file__).parent.parent
@@ -66,8 +67,9 @@ def _handler(config):
 
 
 def parse_here(path, number=1, **config):
-    """One page in this process, with the models kept from the last call."""
-    return _handler(json.dumps(config))(Parse(Open(str(path), None), None, Path(path).name, number)).page
+    """One page in this process, as `--pages` gives it, with the models kept from the last call."""
+    task = Extract(Open(str(path), None), None, number, name=Path(path).name, survey=True)
+    return next(finish([_handler(json.dumps(config))(task).extracted]))
 
 
 def text_of(page):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from pagelift.config.catalog import PYMUPDF
 from pagelift.config.settings import STAGES, Settings, StageName
-from pagelift.core.errors import ModelMissingError, UnavailableError
+from pagelift.core.errors import HubUnreachableError, ModelMissingError, UnavailableError
 from pagelift.inference.backends.table import formats_of
 from pagelift.inference.models.store import ModelStore
 from pagelift.inference.placement import choose_gpus, place
@@ -43,7 +43,7 @@ def show_models(settings: Settings, as_json: bool) -> None:
 
 
 def pull_models(settings: Settings, names: Sequence[str]) -> None:
-    gpu, failures = next(iter(choose_gpus(settings)), None), list[str]()
+    gpu, failures = next(iter(choose_gpus(settings)), None), list[ModelMissingError]()
     stages = [stage for stage in settings.stages_in_use() if settings.stages[stage].model != PYMUPDF]
     # A model given by name is fetched in the format that the run's own backend reads.
     wanted: list[tuple[StageName, str | None]] = [("det", name) for name in names] or [
@@ -55,12 +55,10 @@ def pull_models(settings: Settings, names: Sequence[str]) -> None:
             try:
                 folder = ModelStore(settings).get(stage, formats, name=name)[0]
             except ModelMissingError as error:
-                failures.append(str(error))
-                if "did not deliver" in str(error):  # no use waiting for the same host again
+                failures.append(error)
+                if isinstance(error, HubUnreachableError):
                     break
             else:
                 display.say(f"{folder.path.name} is in {folder.path}")
     if failures:
-        raise UnavailableError(
-            "\n".join([*(text.partition(". ")[0] for text in failures[:-1]), failures[-1]])
-        )
+        raise UnavailableError("\n".join([*(error.cause for error in failures[:-1]), str(failures[-1])]))

@@ -116,7 +116,7 @@ def _follow(steps: Steps, tally: Tally, quietly: bool) -> None:
     for step in steps:
         if isinstance(step.error, UnavailableError) and str(step.error) in explained:
             # What to do about a missing model is said once, not for each page.
-            display.error(f"{step.place}: {str(step.error).partition('. ')[0]}", one_line=True)
+            display.error(f"{step.place}: {step.error.cause}", one_line=True)
         elif step.error:
             display.error(f"{step.place}: {step.error}", one_line=True)
             if isinstance(step.error, UnavailableError):

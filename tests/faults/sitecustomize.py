@@ -13,7 +13,7 @@ from pathlib import Path
 if "pagelift.batch.worker" in sys.orig_argv:
     from pagelift.batch import handler
 
-    _parse_page, _ballast = handler.parse_page, []
+    _extract_page, _ballast = handler.extract_page, []
 
     def _faulty(document, number, name, models):
         if "slow" in name:
@@ -29,9 +29,9 @@ if "pagelift.batch.worker" in sys.orig_argv:
             os.write(2, b"noise from a library\n")
         if number == 2 and "grow" in name:
             _ballast.append(b"x" * (600 << 20))
-        return _parse_page(document, number, name, models)
+        return _extract_page(document, number, name, models)
 
-    handler.parse_page = _faulty
+    handler.extract_page = _faulty
 
 if "pagelift.batch.worker" in sys.orig_argv and os.getenv("WORKER_GRAPHS"):
     from pagelift.inference.local import LocalEngine

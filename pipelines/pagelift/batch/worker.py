@@ -61,11 +61,15 @@ def _tidy_memory() -> None:
             ctypes.CDLL(None).malloc_trim(0)
 
 
+def _is_opencv(error: Exception) -> bool:
+    return isinstance(error, ImportError) and "cv2" in f"{error.name} {error.path}"
+
+
 def _for_the_user(error: Exception, loading: bool) -> PageliftError:
     if isinstance(error, PageliftError):
         return error
     if isinstance(error, ImportError) or loading:
-        fix = f"run: {OPENCV_FIX}" if "libgl" in str(error).lower() else "run `pagelift doctor`"
+        fix = f"run: {OPENCV_FIX}" if _is_opencv(error) else "run `pagelift doctor`"
         return UnavailableError(f"a library or model does not load ({brief(error)}); {fix}")
     if isinstance(error, MemoryError):
         return InputError("out of memory")

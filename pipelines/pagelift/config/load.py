@@ -8,7 +8,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
 import yaml
@@ -155,9 +155,11 @@ def _full_path(text: str, source: str, key: str) -> Path:
     if os.name != "nt" and re.match(r"[A-Za-z]:[\\/]|\\\\", text):
         raise ConfigError(f"{source}: {key}: {text} is a Windows path, and this is not Windows")
     path = Path(os.path.expanduser(text))  # noqa: PTH111 (pathlib's raises for an unknown user)
-    starts = [Path(source).parent, Path()] if os.path.isfile(source) else [Path()]  # noqa: PTH113
-    places = [start / form for form in (path, Path(str(path).replace("\\", "/"))) for start in starts]
-    return next((place for place in places if os.path.lexists(place)), places[0]).resolve()
+    if path.is_absolute() or not os.path.isfile(source):  # noqa: PTH113
+        return path.resolve()
+    path = Path(PureWindowsPath(path).as_posix())  # the file may have been written on Windows
+    beside_the_file = Path(source).parent / path
+    return (path if path.exists() and not beside_the_file.exists() else beside_the_file).resolve()
 
 
 def _last_with(keys: Sequence[Any], layers: Sequence[Layer]) -> Layer:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
+import json
 import re
 from pathlib import Path
 from typing import Any
@@ -13,13 +13,10 @@ from pagelift.config.values import show_size
 from pagelift.core.errors import ConfigError
 
 # Aliases let a small file stand for a huge tree; no real pipeline comes near this many values.
-_MAX_VALUES = 100_000
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_MAX_VALUES, _MAX_DEPTH = 100_000, 50
+# Text pasted from a web page is indented with no-break spaces, which YAML takes for part of a key.
+# Editors leave tabs at the ends of lines, and DOS a Ctrl-Z at the end of the file.
+_STRAY_SPACE = re.compile(r"(?m)^[ \xa0]+|(?<=:)\xa0|[ \t]+(?=\r?$)|\x1a\Z")
 _BACKSLASHES = "a backslash in double quotes starts an escape: put a Windows path in single quotes"
 
 
@@ -79,17 +76,12 @@ def parse_yaml(text: str, source: str) -> Any:
 
 
 def _decode(data: bytes, path: Path) -> str:
-    encoding = next((name for bom, name in _BOMS if data.startswith(bom)), "utf-8-sig")
-    if encoding == "utf-8-sig" and b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
     try:
-        text = data.decode(encoding)
+        text = data.decode(json.detect_encoding(data))  # YAML tells its encodings as JSON does
     except UnicodeDecodeError as error:
         line = data[: error.start].count(b"\n") + 1
         raise ConfigError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from error
-    # Text pasted from a web page is indented with no-break spaces, which YAML takes for part of a key.
-    text = re.sub(r"(?m)^[ \xa0]+|(?<=:)\xa0", lambda match: " " * len(match[0]), text)
-    return re.sub(r"(?m)[ \t]+(?=\r?$)|\x1a\Z", "", text)
+    return _STRAY_SPACE.sub(lambda match: " " * len(match[0]), text)
 
 
 def _explain(error: yaml.MarkedYAMLError, line: str) -> str:
@@ -107,7 +99,7 @@ def _check_expansion(tree: Any, source: str) -> None:
         if not pending:
             return
         value, depth = pending.pop()
-        if depth > 50:
+        if depth > _MAX_DEPTH:
             break
         children = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
         pending += [(child, depth + 1) for child in children]

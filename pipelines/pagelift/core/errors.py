@@ -46,13 +46,22 @@ class ConfigError(PageliftError):
 
 
 class UnavailableError(PageliftError):
-    """A model, a backend or a device can't be had."""
+    """A model, a backend or a device is unavailable."""
 
     exit_status = 3
+
+    def __init__(self, message: str, advice: str = "") -> None:
+        """`advice` is apart from the `cause` so that it can be given once for many pages."""
+        super().__init__(f"{message}. {advice}" if advice else message)
+        self.cause = message
 
 
 class ModelMissingError(UnavailableError):
     """A model is neither on this machine nor to be downloaded."""
+
+
+class HubUnreachableError(ModelMissingError):
+    """The hub does not answer at all, so asking it for another model is of no use."""
 
 
 def brief(error: BaseException, limit: int = 300) -> str:

@@ -6,6 +6,8 @@ import contextlib
 from functools import cached_property
 from pathlib import Path
 
+import pymupdf
+
 from pagelift.config.settings import Limits
 from pagelift.core.canvas import ImageCanvas
 from pagelift.core.errors import LimitError
@@ -19,7 +21,9 @@ from pagelift.sources.sniff import sniff
 class Document:
     def __init__(self, path: Path, limits: Limits, password: str | None = None) -> None:
         self._limits = limits
-        self._file = pdf.open_pdf(path, password) if sniff(path) == "pdf" else ImageFile(path, limits.pixels)
+        self._file: pymupdf.Document | ImageFile = (
+            pdf.open_pdf(path, password) if sniff(path) == "pdf" else ImageFile(path, limits.pixels)
+        )
         self._margins: dict[int, list[MarginLine] | None] = {}
         self.page_count: int = self._file.page_count
         if self.page_count > limits.pages:
@@ -33,8 +37,10 @@ class Document:
     @cached_property
     def _bookmarks(self) -> dict[int, list[tuple[int, str]]]:
         by_page: dict[int, list[tuple[int, str]]] = {}
+        if isinstance(self._file, ImageFile):
+            return by_page
         with contextlib.suppress(Exception):  # a broken outline is no reason to refuse the pages
-            for level, title, number in self._file.get_toc():  # type: ignore[union-attr]
+            for level, title, number in self._file.get_toc():
                 by_page.setdefault(number, []).append((level, title.strip()))
         return by_page
 

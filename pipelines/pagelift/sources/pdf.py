@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pymupdf
@@ -39,7 +38,7 @@ LAYOUT_FLAGS = (
 )
 
 
-def open_pdf(path: Path, password: str | None) -> Any:
+def open_pdf(path: Path, password: str | None) -> pymupdf.Document:
     try:
         if printable(str(path)) == str(path):
             document = pymupdf.open(path, filetype="pdf")
@@ -67,12 +66,12 @@ def free_memory() -> None:
 class PdfCanvas:
     """A page's drawing commands, form fields included, with `matrix` from the viewer's points to ours."""
 
-    page: Any
-    commands: Any
-    matrix: Any
+    page: pymupdf.Page
+    commands: pymupdf.DisplayList
+    matrix: pymupdf.Matrix
 
     @classmethod
-    def of(cls, document: Any, number: int) -> PdfCanvas:
+    def of(cls, document: pymupdf.Document, number: int) -> PdfCanvas:
         try:
             page = document[number - 1]
             return cls(page, page.get_displaylist(), pymupdf.Identity)
@@ -97,7 +96,7 @@ class PdfCanvas:
         self._run(mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap.this), scale, area)
         return np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width, 3)
 
-    def text_page(self, flags: int = _TEXT_FLAGS) -> Any:
+    def text_page(self, flags: int = _TEXT_FLAGS) -> pymupdf.TextPage:
         page = mupdf.FzStextPage(mupdf.FzRect(*self.bounds))
         self._run(mupdf.fz_new_stext_device(page, mupdf.FzStextOptions(flags)), 1, self.bounds)
         return pymupdf.TextPage(page)
@@ -118,7 +117,7 @@ class PdfCanvas:
         found = (link for link in self.page.get_links() if link.get("uri"))
         return [(Box(*link["from"] * self.matrix), link["uri"]) for link in found]
 
-    def _run(self, device: Any, scale: float, area: Any) -> None:
+    def _run(self, device: mupdf.FzDevice, scale: float, area: Box | pymupdf.IRect) -> None:
         matrix = mupdf.FzMatrix(*(self.matrix * pymupdf.Matrix(scale, scale)))
         mupdf.fz_run_display_list(self.commands.this, device, matrix, mupdf.FzRect(*area), mupdf.FzCookie())
         mupdf.fz_close_device(device)

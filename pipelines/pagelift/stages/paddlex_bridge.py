@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import logging
 import os
+from importlib.util import find_spec
 from typing import Any
 
 from pagelift.core.arrays import Array
@@ -34,13 +35,10 @@ def predictor(model: Model) -> Any:
                 runner=model.engine,
             )
         except Exception as error:
-            mend = (
-                "; run: pip install 'tokenizers<1' ftfy"
-                if "tokenizers" in str(error) or "ftfy" in str(error)
-                else ""
-            )
+            lacks_extra = "formula" in folder.name.lower() and not all(map(find_spec, ("tokenizers", "ftfy")))
+            advice = "Run: pip install 'tokenizers<1' ftfy" if lacks_extra else ""
             raise UnavailableError(
-                f"PaddleX can't use {folder.path} as {folder.name}: {brief(error)}{mend}"
+                f"PaddleX can't use {folder.path} as {folder.name}: {brief(error)}", advice
             ) from error
     return model.predictor
 

@@ -24,7 +24,7 @@ from pagelift.core.items import Region, Rules, TextLine
 from pagelift.core.page import BlockType, StageRun
 from pagelift.core.state import PageState
 from pagelift.core.text import is_cjk
-from pagelift.inference.backends.ort import cpu_session
+from pagelift.inference.backends.ort import InferenceSession, cpu_session
 from pagelift.inference.graphs.cpu import small_feature_maps
 from pagelift.inference.graphs.editing import edited
 from pagelift.sources.pdf import LAYOUT_FLAGS
@@ -103,12 +103,14 @@ class PymupdfLayout:
         self._by_text = _Network("layout_rf2.4.1", threads)
 
     @cached_property
-    def _by_sight(self) -> tuple[Any, _Network]:
+    def _by_sight(self) -> tuple[InferenceSession, _Network]:
         return cpu_session(
             edited(_FOLDER / "feature_imf1.onnx", [small_feature_maps]), self._threads
         ), _Network("layout_rf2.4.1+imf1", self._threads)
 
-    def regions(self, parts: Sequence[tuple[Sequence[TextLine], Any]], preview: Array) -> list[Region]:
+    def regions(
+        self, parts: Sequence[tuple[Sequence[TextLine], pymupdf.TextPage]], preview: Array
+    ) -> list[Region]:
         """`parts` are lines, each lot with the MuPDF text page that holds it."""
         lines = [line for some, _ in parts for line in some]
         if len(lines) > _MOST_LINES:
@@ -156,7 +158,7 @@ def load(threads: int) -> PymupdfLayout:
     return PymupdfLayout(threads)
 
 
-def _features(line: TextLine, text_page: Any) -> dict[str, Any]:
+def _features(line: TextLine, text_page: pymupdf.TextPage) -> dict[str, Any]:
     features: dict[str, Any] = pymupdf_util_base.make_custom_feature("text", line.text)
     measured = fz_features_for_region(text_page, mupdf.FzRect(*(line.ink or line.box)), 0)
     kind: Any = type(measured)
@@ -184,7 +186,7 @@ def _feed(data: dict[str, Any], config: dict[str, Any]) -> dict[str, Array]:
     }
 
 
-def image_features(extractor: Any, preview: Array, boxes: Sequence[Sequence[float]]) -> Array:
+def image_features(extractor: InferenceSession, preview: Array, boxes: Sequence[Sequence[float]]) -> Array:
     """What the picture network sees in each box: its maps' mean and maximum, and a summary of its logits."""
     shades = resize(grey(preview), _SIDE, _SIDE).astype(np.float32)
     shades = (shades - shades.min()) / max(float(np.ptp(shades)), 1.0)
@@ -230,7 +232,7 @@ def _interpolation(side: int) -> Array:
 
 
 @cache
-def _latin_font(bold: bool) -> tuple[Any, list[tuple[int, float]]]:
+def _latin_font(bold: bool) -> tuple[mupdf.FzFont, list[tuple[int, float]]]:
     """Times, and for each of the first 256 characters its glyph and advance."""
     font = pymupdf.Font("tibo" if bold else "tiro").this
     return font, [
@@ -245,7 +247,7 @@ def _in_latin(character: str) -> str:
     return "hn" if is_cjk(character) else "n"
 
 
-def typeset(lines: Sequence[TextLine], rules: Rules, page: Box) -> Any:
+def typeset(lines: Sequence[TextLine], rules: Rules, page: Box) -> pymupdf.TextPage:
     """A text page with OCR lines set where they were read, for the model to take its features from."""
     text_page = mupdf.FzStextPage(mupdf.FzRect(*page))
     device = mupdf.fz_new_stext_device(text_page, mupdf.FzStextOptions(LAYOUT_FLAGS))

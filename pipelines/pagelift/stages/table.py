@@ -91,7 +91,9 @@ def predict(model: Model, image: Array) -> tuple[list[str], list[Box]]:
     corners, scores = model.engine([batch])
     names = list(folder.config["PostProcess"]["character_dict"])
     if folder.step("TableLabelEncode").get("merge_no_span_structure"):
-        names = [name for name in names if name != "<td>"] + ["<td></td>"] * ("<td></td>" not in names)
+        if "<td></td>" not in names:
+            names.append("<td></td>")
+        names = [name for name in names if name != "<td>"]
     names = ["", *names, "end"]
     tokens = list(
         takewhile(lambda token: token != "end", (names[index] for index in scores[0].argmax(axis=1)))

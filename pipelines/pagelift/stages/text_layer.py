@@ -56,7 +56,8 @@ def _read(original: PdfCanvas, context: Context) -> UprightPage | None:
             lines = lines + (found or [])
     else:
         lines = lines + layer.garbled + [line for line in layer.hidden if not _covered(line, lines)]
-        warnings += ["the text layer looks wrong, and OCR is off"] if layer.garbled else []
+        if layer.garbled:
+            warnings.append("the text layer looks wrong, and OCR is off")
     with context.timed("structure"):
         rules = visible_rules(layer.drawings.lines, layer.drawings.fills, preview)
         images = [box for box, _ in canvas.images]

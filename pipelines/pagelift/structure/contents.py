@@ -13,6 +13,8 @@ from pagelift.core.items import TextLine
 _PAGE_NUMBER = re.compile(r"[ .·…]*(\d{1,4}|[ivx]{1,5})")
 _LEADER = re.compile(r"(?:[.·…] ?){4,}\s*(\d{1,4}|[ivx]{1,5})$")
 _FEWEST = 3
+_RISING_SHARE = 0.8  # of the steps from one page number to the next
+_WIDEST_GAP_IN_TITLE, _ROOM_AFTER_NUMBER = 4, 2  # ems
 
 
 def is_entry(text: str) -> bool:
@@ -31,7 +33,7 @@ def find_entries(lines: Sequence[TextLine]) -> list[list[TextLine]]:
     for column in runs(bare, lambda line: (line.box.x1 - line.size, line.box.x1)):
         titled = [line for line in sorted(column, key=lambda line: line.box.y0) if _has_title(line, level)]
         pages = [int(digits) for line in titled if (digits := line.text.lstrip(" .·…")).isdigit()]
-        rising = sum(a <= b for a, b in pairwise(pages)) >= 0.8 * (len(pages) - 1)
+        rising = sum(a <= b for a, b in pairwise(pages)) >= _RISING_SHARE * (len(pages) - 1)
         # Lines of verse and the items of a list count up in even steps, and pages don't.
         if len(pages) >= _FEWEST and rising and len({b - a for a, b in pairwise(pages)}) > 1:
             ends += titled
@@ -40,7 +42,7 @@ def find_entries(lines: Sequence[TextLine]) -> list[list[TextLine]]:
         entry = [end]
         for line in _left_of(end, level):
             started = any(re.search(r"[^\W\d_]{2}", part.text) for part in entry)
-            if line in taken or (started and entry[0].box.x0 - line.box.x1 > 4 * end.size):
+            if line in taken or (started and entry[0].box.x0 - line.box.x1 > _WIDEST_GAP_IN_TITLE * end.size):
                 break
             entry.insert(0, line)
             taken.add(line)
@@ -58,7 +60,7 @@ def _left_of(end: TextLine, lines: Sequence[TextLine]) -> list[TextLine]:
 
 def _has_title(number: TextLine, lines: Sequence[TextLine]) -> bool:
     """Words stand before it, and none close after it, as they would after a list's or a note's number."""
-    near = number.box.grow(2 * number.size, -0.3 * number.box.height)
+    near = number.box.grow(_ROOM_AFTER_NUMBER * number.size, -0.3 * number.box.height)
     if any(line.box.x0 > number.box.cx and line.box.touches(near) for line in lines):
         return False
     before = [line for line in _left_of(number, lines) if line.text.strip(" .·…")]

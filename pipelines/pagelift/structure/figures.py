@@ -17,6 +17,10 @@ CAPTION = re.compile(
 )
 TABLE_CAPTION = re.compile(rf"(?={_TABLE_WORDS}){CAPTION.pattern}", re.IGNORECASE)
 _PROSE_LINE = 45  # characters; labels in charts are shorter
+_NEAR_TABLE_SHARE, _IN_TABLE_SHARE = 0.6, 0.25  # of a picture's area, for it to belong to a table
+_BACKDROP_SHARE = 0.1  # of a picture's area under ordinary text
+_PROSE_SHARE, _PROSE_SHARE_UNDRAWN = 0.2, 0.05  # of a region's area, for it to be text after all
+_JOINING_GAP, _LARGEST_ICON, _PROSE_WIDTH, _CAPTION_GAP = 0.4, 3, 11, 5  # ems
 
 
 def find_figures(
@@ -36,20 +40,23 @@ def find_figures(
     boxes = [
         box
         for box in (*pictures, *(region.box for region in called))
-        if not any(box.share_in(other.grow(em)) > 0.6 or box.share_in(other) > 0.25 for other in taken)
+        if not any(
+            box.share_in(other.grow(em)) > _NEAR_TABLE_SHARE or box.share_in(other) > _IN_TABLE_SHARE
+            for other in taken
+        )
     ]
     candidates, free = [], list(lines)
-    for group in components(boxes, touching([box.grow(0.4 * em) for box in boxes])):
+    for group in components(boxes, touching([box.grow(_JOINING_GAP * em) for box in boxes])):
         box = union(group)
         if not any(part in pictures for part in group) and not any(
             r.lines is None and r.box in group for r in called
         ):
-            continue  # the model's word alone, with nothing drawn there
+            continue  # only the model calls it a figure, and nothing is drawn there
         inside = [line for line in free if box.holds_centre_of(line.box)]
         own = [line for line in inside if _is_label(line, labels.get(line), called)]
-        if sum(line.box.area for line in inside if line not in own) > 0.1 * box.area:
+        if sum(line.box.area for line in inside if line not in own) > _BACKDROP_SHARE * box.area:
             continue  # a tinted box or a banner behind ordinary text
-        if not own and max(box.width, box.height) < 3 * em:
+        if not own and max(box.width, box.height) < _LARGEST_ICON * em:
             continue  # an icon
         region = next((region for region in called if region.box in group), None)
         candidates.append(
@@ -64,9 +71,9 @@ def _is_text(
 ) -> bool:
     """Layout models at times call a page of prose a figure. With nothing drawn there, little prose shows it."""
     inside = [line for line in lines if labels.get(line) is region]
-    prose = sum(line.box.area for line in inside if line.box.width > 11 * line.size)
+    prose = sum(line.box.area for line in inside if line.box.width > _PROSE_WIDTH * line.size)
     drawn = any(picture.touches(region.box) for picture in pictures)
-    return len(inside) > 2 and prose > (0.2 if drawn else 0.05) * region.box.area
+    return len(inside) > 2 and prose > (_PROSE_SHARE if drawn else _PROSE_SHARE_UNDRAWN) * region.box.area
 
 
 def _is_label(line: TextLine, region: Region | None, figures: Sequence[Region]) -> bool:
@@ -96,7 +103,7 @@ def decide_captions(candidates: Sequence[Candidate]) -> None:
             + 2 * max(0, -target.box.x_overlap(candidate.box))
             for target in targets
         }
-        near = [target for target in targets if distances[target] < 5 * candidate.size]
+        near = [target for target in targets if distances[target] < _CAPTION_GAP * candidate.size]
         candidate.caption_of = min(near, key=lambda t: (t.kind != wanted, distances[t]), default=None)
         if named and (candidate.caption_of or candidate.kind == "heading"):
             candidate.decide("caption", "it starts with a figure's or a table's number")

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pagelift.core.items import Candidate
 
 BULLETS = "•·●▪■□◦○‣⁃∙►▶➢➤✓✔❖◆◇-–—*"
+_NESTING_INDENT = 0.8  # ems
 _MARKER = re.compile(
     rf"[{re.escape(BULLETS[:-4])}\ue000-\uf8ff]\s*"
     r"|(?:[-–—*]|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4}|[IVX]{2,4})\)|(?:\d{1,3}|[a-z]|[ivx]{2,4})\.|\[\d{1,3}\])\s+"
@@ -31,7 +32,7 @@ def set_depths(candidates: Sequence[Candidate]) -> None:
             continue
         if previous is None or candidate.box.y0 < previous.box.y0:  # a new list, or a new column
             indents = []
-        x, slack = candidate.box.x0, 0.8 * candidate.size
+        x, slack = candidate.box.x0, _NESTING_INDENT * candidate.size
         while indents and indents[-1] > x - slack:
             indents.pop()
         indents.append(x)

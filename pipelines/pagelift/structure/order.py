@@ -9,6 +9,8 @@ from pagelift.core.items import Candidate
 from pagelift.core.text import is_right_to_left
 
 _SLACK = 2.0  # points by which neighbours may overlap
+_NARROWEST_COLUMN, _WIDEST_BREAK = 6, 4  # ems across a column, and of white space down it
+_MOST_TO_UNTANGLE = 200  # blocks; more are simply sorted
 
 
 def reading_order(candidates: Sequence[Candidate], em: float) -> list[Candidate]:
@@ -98,9 +100,9 @@ def _columns_go_on(above: list[Candidate], below: list[Candidate], em: float) ->
     if len(columns) < 2 or max(len(_columns(above)), len(_columns(below))) < 2:
         return False
     # Short entries side by side are rows of a form or of a contents page, not columns.
-    if sum(_extent(column).width > 6 * em for column in columns) < 2:
+    if sum(_extent(column).width > _NARROWEST_COLUMN * em for column in columns) < 2:
         return False
-    return _extent(below).y0 - _extent(above).y1 < 4 * em
+    return _extent(below).y0 - _extent(above).y1 < _WIDEST_BREAK * em
 
 
 def _untangle(candidates: Sequence[Candidate], em: float, backwards: bool) -> list[Candidate]:
@@ -108,7 +110,7 @@ def _untangle(candidates: Sequence[Candidate], em: float, backwards: bool) -> li
     obstacle = max(candidates, key=lambda d: (d.kind == "figure", d.box.width))
     rest = (
         _cut([candidate for candidate in candidates if candidate is not obstacle], em, backwards)
-        if len(candidates) < 200
+        if len(candidates) < _MOST_TO_UNTANGLE
         else None
     )
     if rest is None:

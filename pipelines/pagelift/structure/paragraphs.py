@@ -18,6 +18,18 @@ _RUNNING_TEXT = ("paragraph", "list_item")
 _MOSTLY_INSIDE = 0.6  # of a line's area
 _CODE_GAP = 3  # ems between two parts of one listing
 _MOST_ROWS = 5  # in a heading, a header or a footer
+# Lengths are in ems, unless they are said to be shares.
+_REACH_ACROSS, _REACH_DOWN = 0.35, 0.45  # lines this close are neighbours
+_GUTTER, _PROSE_WIDTH = 0.8, 10  # between two columns, and of their lines
+_TYPEWRITTEN_SHARE, _CODE_SIGNS_SHARE = 0.7, 0.02  # of a page's characters, and of a block's
+_EXTRA_LEADING, _WIDEST_LEADING, _TIGHTEST_LEADING = 0.45, 1.8, -0.1
+_SIZE_CHANGE, _SIZE_CHANGE_ON_SCANS = 1.12, 1.3  # ratios that start a new block
+_FLUSH, _SHORT_CJK_LINE = 2.5, 3  # from the left margin, and from the right
+_HALF_EMPTY_SHARE, _SHORT_LINE_SHARE = 0.55, 0.3  # of the block's width, left empty
+_LEAST_INDENT, _MOST_INDENT = 0.8, 5
+_SAME_SIZE_SHARE, _SAME_COLUMN_SHARE, _SAME_EDGE = 0.1, 0.8, 0.5  # for two parts of one paragraph
+_MOST_OVERLAP, _LINE_GAP, _CJK_LINE_GAP, _FULL_CJK_LINE = 0.3, 0.8, 1.3, 12
+_BULLET_OVERLAP_SHARE, _BULLET_GAP = 0.4, 3
 _SENTENCE_ENDS = tuple('.!?:;。！？：；”")')
 
 
@@ -66,7 +78,7 @@ def group_text(lines: Sequence[TextLine], labels: Mapping[TextLine, Region]) -> 
 
 def _neighbourhoods(lines: Sequence[TextLine]) -> list[list[TextLine]]:
     def reach(line: TextLine) -> Box:
-        return line.box.grow(0.35 * line.size, 0.45 * line.size)
+        return line.box.grow(_REACH_ACROSS * line.size, _REACH_DOWN * line.size)
 
     pairs = touching([reach(line) for line in lines])
     return components(lines, ((a, b) for a, b in pairs if lines[a].rotation == lines[b].rotation))
@@ -82,8 +94,10 @@ def _blocks(lines: list[TextLine], kind: BlockType, region: Region | None) -> It
 
 def _columns(lines: list[TextLine]) -> list[list[TextLine]]:
     """A region that took in two columns of prose is parted again."""
-    parts = runs(lines, lambda line: (line.box.x0, line.box.x1), 0.8 * lines[0].size)
-    prose = all(len(part) > 2 and median(line.box.width / line.size for line in part) > 10 for part in parts)
+    parts = runs(lines, lambda line: (line.box.x0, line.box.x1), _GUTTER * lines[0].size)
+    prose = all(
+        len(part) > 2 and median(line.box.width / line.size for line in part) > _PROSE_WIDTH for part in parts
+    )
     return parts if prose else [lines]
 
 
@@ -104,19 +118,19 @@ def correct_code_labels(candidates: Sequence[Candidate]) -> None:
         for candidate in candidates
         if candidate.kind == "code" and not (candidate.region and candidate.region.kind == "code")
     ]
-    typewritten = sum(len(candidate.text) for candidate in code) > 0.7 * sum(
+    typewritten = sum(len(candidate.text) for candidate in code) > _TYPEWRITTEN_SHARE * sum(
         len(candidate.text) for candidate in candidates
     )
     for candidate in code:
         signs = sum(candidate.text.count(sign) for sign in "(){}[]=;<>_/$#*")
-        if signs < 0.02 * len(candidate.text) and (typewritten or len(candidate.lines) == 1):
+        if signs < _CODE_SIGNS_SHARE * len(candidate.text) and (typewritten or len(candidate.lines) == 1):
             candidate.label = "paragraph"
 
 
 def _split(rows: list[Row], kind: BlockType) -> Iterator[list[Row]]:
     extent = union(row.box for row in rows)
     gaps = sorted(below.box.y0 - above.box.y1 for above, below in pairwise(rows))
-    leading = max(gaps[len(gaps) // 6], -0.1 * rows[0].size) if gaps else 0.0
+    leading = max(gaps[len(gaps) // 6], _TIGHTEST_LEADING * rows[0].size) if gaps else 0.0
     part = [rows[0]]
     for above, row in pairwise(rows):
         if _starts_block(part, above, row, extent, leading, kind):
@@ -130,9 +144,9 @@ def _starts_block(
     part: list[Row], above: Row, row: Row, extent: Box, leading: float, kind: BlockType
 ) -> bool:
     em = min(above.size, row.size)
-    if row.box.y0 - above.box.y1 > min(leading + 0.45 * em, 1.8 * em):
+    if row.box.y0 - above.box.y1 > min(leading + _EXTRA_LEADING * em, _WIDEST_LEADING * em):
         return True
-    tolerance = 1.12 if row.lines[0].origin == "pdf" else 1.3
+    tolerance = _SIZE_CHANGE if row.lines[0].origin == "pdf" else _SIZE_CHANGE_ON_SCANS
     if max(above.size, row.size) > tolerance * em and min(len(above.text), len(row.text)) > 3:
         return True
     if kind == "heading" or all(word.style.code for line in row.lines for word in line.words):
@@ -146,14 +160,20 @@ def _starts_block(
         return True
     # Nothing but its end leaves a line of Chinese short, or a line of prose less than half full.
     spare = extent.x1 - above.box.x1
-    flush = abs(above.box.x0 - extent.x0) < 2.5 * em and not above.text.endswith(("-", ",", "，"))
-    if flush and room and spare > (3 * em if mostly_cjk(above.text) else 0.55 * extent.width):
+    flush = abs(above.box.x0 - extent.x0) < _FLUSH * em and not above.text.endswith(("-", ",", "，"))
+    if (
+        flush
+        and room
+        and spare > (_SHORT_CJK_LINE * em if mostly_cjk(above.text) else _HALF_EMPTY_SHARE * extent.width)
+    ):
         return not row.text[0].islower()
-    indented = 0.8 * em < row.box.x0 - above.box.x0 < 5 * em and not marker_of(part[0].text)
+    indented = _LEAST_INDENT * em < row.box.x0 - above.box.x0 < _MOST_INDENT * em and not marker_of(
+        part[0].text
+    )
     return (
         ended
         and room
-        and (indented or extent.x1 - above.box.x1 > 0.3 * extent.width)
+        and (indented or extent.x1 - above.box.x1 > _SHORT_LINE_SHARE * extent.width)
         and not row.text[0].islower()
     )
 
@@ -183,14 +203,19 @@ def _runs_into(above: Candidate, below: Candidate) -> bool:
     if above.kind not in (*_RUNNING_TEXT, "caption") or above.listed or below.listed:
         return False
     last, first, em = above.lines[-1], below.lines[0], above.size
-    if last.text.endswith(_SENTENCE_ENDS) or abs(below.size / em - 1) > 0.1:
+    if last.text.endswith(_SENTENCE_ENDS) or abs(below.size / em - 1) > _SAME_SIZE_SHARE:
         return False
     full = max(above.box.x1, below.box.x1) - last.box.x1 < first.words[0].box.width + em
-    close = -0.3 * em < first.box.y0 - last.box.y1 < (1.3 if is_cjk(first.text[0]) else 0.8) * em
-    flush = (
-        abs(first.box.x0 - below.box.x0) < 0.5 * em and above.box.x_overlap(below.box) > 0.8 * below.box.width
+    close = (
+        -_MOST_OVERLAP * em
+        < first.box.y0 - last.box.y1
+        < (_CJK_LINE_GAP if is_cjk(first.text[0]) else _LINE_GAP) * em
     )
-    unbroken = first.text[0].islower() or (is_cjk(first.text[0]) and last.box.width > 12 * em)
+    flush = (
+        abs(first.box.x0 - below.box.x0) < _SAME_EDGE * em
+        and above.box.x_overlap(below.box) > _SAME_COLUMN_SHARE * below.box.width
+    )
+    unbroken = first.text[0].islower() or (is_cjk(first.text[0]) and last.box.width > _FULL_CJK_LINE * em)
     return full and close and flush and unbroken
 
 
@@ -202,8 +227,8 @@ def _with_stray_bullets_joined(candidates: list[Candidate]) -> list[Candidate]:
             candidate
             for candidate in candidates
             if candidate not in strays
-            and candidate.lines[0].box.y_overlap(stray.box) > 0.4 * stray.box.height
-            and 0 <= candidate.lines[0].box.x0 - stray.box.x1 < 3 * stray.size
+            and candidate.lines[0].box.y_overlap(stray.box) > _BULLET_OVERLAP_SHARE * stray.box.height
+            and 0 <= candidate.lines[0].box.x0 - stray.box.x1 < _BULLET_GAP * stray.size
         )
         if candidate := next(beside, None):
             candidate.lines.insert(0, stray.lines[0])

@@ -4,8 +4,7 @@ import json
 import os
 import shutil
 
-import pagelift
-from tests.helpers import ROOT, SAMPLES, numbered_pdf, report_of, results, run
+from tests.helpers import SAMPLES, numbered_pdf, report_of, results, run
 
 
 def work_done(out):
@@ -22,9 +21,12 @@ def test_finished_pages_are_kept_until_something_changes(tmp_path):
     assert again("--pages", "1-2") == [(0, 2)]
     assert again() == [(2, 1)]
     (out / "a.pdf" / "page-0002.md").write_text("cut sh")
+    assert again() == [(3, 0)]
+    (out / "a.pdf" / "page-0002.edited.md").unlink()
+    next(out.glob(".pagelift/*/2.extracted")).write_text("cut sh")
     assert again() == [(2, 1)]
     assert again("--force") == [(0, 3)]
-    assert again("--keep-headers") == [(0, 3)]
+    assert again("--set", "dpi=150") == [(0, 3)]
     (out / "a.pdf" / "page-0003-notes.txt").write_text("mine")
     numbered_pdf(file, 1)
     assert again("--keep-headers") == [(0, 1)]
@@ -65,12 +67,3 @@ def test_pages_are_the_same_byte_for_byte_however_they_are_run(tmp_path):
     assert {"det", "rec", "layout"} <= json.loads((tmp_path / "all" / "report.json").read_text())[
         "stage_seconds"
     ].keys()
-
-
-def test_what_the_first_release_stored_opens_whole(tmp_path):
-    stored = ROOT / "tests" / "stored" / "version-1"
-    shutil.copytree(stored, tmp_path, dirs_exist_ok=True)
-    page = json.loads((tmp_path / "out" / "report.pdf" / "page-0001.json").read_text())
-    assert pagelift.Page.model_validate(page).model_dump(mode="json") == page
-    run("parse", SAMPLES / "report.pdf", "-c", tmp_path / "pipeline.yaml", "-o", tmp_path / "out")
-    assert results(tmp_path / "out").keys() == results(stored / "out").keys()

@@ -129,7 +129,7 @@ def test_a_dead_hub_is_exit_3(hub):
         done = run(
             "models", "pull", status=3, env={"HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}"}
         )
-    assert "PP-DocLayoutV3 can't be had" in done.stderr
+    assert "PP-DocLayoutV3 is unavailable" in done.stderr
 
 
 def test_paddlexs_own_cache_is_reused(hub, tmp_path):
@@ -141,7 +141,7 @@ def test_paddlexs_own_cache_is_reused(hub, tmp_path):
 
 def test_a_models_folder_forbids_downloads(hub, models_with):
     done = run("parse", SAMPLES / "scan.jpg", "--models-dir", models_with(DET), status=3)
-    assert "PP-OCRv6_small_rec can't be had: it is not in" in done.stderr
+    assert "PP-OCRv6_small_rec is unavailable: it is not in" in done.stderr
     assert hub.asked == []
 
 

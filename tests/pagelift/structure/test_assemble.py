@@ -11,7 +11,6 @@ from pagelift.core.page import BlockType
 from pagelift.core.text import joint
 from pagelift.structure.assemble import assemble
 from pagelift.structure.blocks import to_blocks
-from pagelift.structure.outline import Outline
 from pagelift.structure.paragraphs import label_lines
 from pagelift.structure.tables.find import find_tables
 from tests.helpers import line
@@ -20,9 +19,9 @@ PAGE = Box(0, 0, 600, 800)
 FULL = "the crew added a second gangway to the boat"
 
 
-def blocks_of(lines, regions=(), rules=None, pictures=(), outline=None):
+def blocks_of(lines, regions=(), rules=None, pictures=()):
     tables = [draft for draft, _ in find_tables(lines, rules or Rules(), label_lines(lines, regions))]
-    return to_blocks(assemble(lines, regions, pictures, tables, PAGE, outline or Outline(), 1), tuple)
+    return to_blocks(assemble(lines, regions, pictures, tables, PAGE), tuple)
 
 
 def region(kind, *lines):
@@ -119,19 +118,10 @@ def test_a_sentence_at_the_top_is_no_running_header():
     )
 
 
-def test_levels_come_from_numbers_and_bookmarks_and_then_size():
-    titles = [
-        line(text, 50, 100 + 100 * i, 14)
-        for i, text in enumerate(["2 Boats", "2.1 Engines", "Thanks", "Marked"])
-    ]
-    bodies = [prose(50, 125 + 100 * i) for i in range(4)]
-    regions = [
-        *(region("heading", title) for title in titles),
-        *(region("paragraph", *body) for body in bodies),
-    ]
-    outline = Outline(numbered=[(14, 1)], bookmarks=[(4, "marked", 1)])
-    blocks = blocks_of([one for part in regions for one in part.lines], regions, outline=outline)
-    assert [block.level for block in blocks if block.type == "heading"] == [2, 3, 2, 4]
+def test_the_parts_of_a_listing_are_one_block_with_its_empty_line():
+    parts = [line("def f(n):", 50, 200, code=True)], [line("return n(1)", 74, 224, code=True)]
+    (block,) = blocks_of([*parts[0], *parts[1]], [region("paragraph", *part) for part in parts])
+    assert (block.type, block.text) == ("code", "def f(n):\n\n    return n(1)")
 
 
 def test_small_print_after_a_raised_mark_is_a_footnote():
@@ -146,6 +136,7 @@ def test_small_print_after_a_raised_mark_is_a_footnote():
         ("the pas-", "sengers", (), "the passengers"),
         ("a well-", "known route", (), "a well-known route"),
         ("the deck-", "hand", {"deck-hand"}, "the deck-hand"),
+        ("the dif\u2011", "ference", (), "the difference"),
         ("Anglo-", "Saxon", (), "Anglo-Saxon"),
         ("pre-", "and post-war", (), "pre- and post-war"),
         ("pages 10-", "12", (), "pages 10-12"),

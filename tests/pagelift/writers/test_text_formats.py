@@ -1,14 +1,15 @@
 import csv
 import io
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pagelift.writers.document import Missing, document_markdown
 
 from pagelift.config.settings import Output
+from pagelift.core.extracted import Missing
 from pagelift.core.page import Block, Cell, Line, Page, Span
 from pagelift.writers.csv import as_csv
-from pagelift.writers.markdown import page_markdown
+from pagelift.writers.markdown import document_markdown, page_markdown
 from tests.helpers import rendered
 
 BOX = (50, 50, 250, 100)
@@ -124,6 +125,56 @@ def test_tables_are_joined_across_pages_without_the_repeated_header():
         ]
         (joined,) = rendered(document(*pages)).iter("table")
         assert [row[0].text for row in joined.iter("tr")] == ["Boat", "Gull", "Tern", "Auk"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ([["Boat", "Seats"], ["Gull", "40"]], [["Boat", "Seats"], ["Gull", "40"], ["Auk", "12"]]),
+        ([["Boat", "Berth"], ["Gull", "north"], ["Tern", "south"]], [["Boat", "Berth"], ["Gull", "north"]]),
+        ([["Gull", "40"], ["Tern", "30"]], [["Gull", "40"], ["Auk", "12"]]),
+    ],
+)
+def test_a_row_of_data_that_repeats_overleaf_is_kept(first, second):
+    (joined,) = rendered(document(page(table(first)), page(table(second), number=2))).iter("table")
+    assert [[cell.text for cell in row] for row in joined.iter("tr")] == first + [
+        r for r in second if r[0] != "Boat"
+    ]
+
+
+def test_a_sentence_goes_on_past_a_figure_and_its_caption():
+    floats = block("figure", "", image="f.png"), block("caption", "Figure 1. A boat.")
+    text = document(
+        page(block("paragraph", "The ferry")), page(*floats, block("paragraph", "left early."), number=2)
+    )
+    assert text == "The ferry left early.\n\n![](f.png)\n\nFigure 1. A boat.\n"
+
+
+def test_a_listing_goes_on_overleaf_with_its_indentation():
+    lines = [
+        Line(text=text, bbox=(x, 0, 200, 9), origin="pdf", score=1)
+        for text, x in (("if a:", 50), ("b()", 74))
+    ]
+    pages = (
+        page(block("code", "if a:\n    b()", lines=lines)),
+        page(block("code", "c()", bbox=(74, 0, 99, 9)), number=2),
+    )
+    assert document(*pages) == "```\nif a:\n    b()\n    c()\n```\n"
+
+
+def test_a_document_leaves_out_the_leaders_that_its_pages_show():
+    entry = page(block("paragraph", "Boats . . . . . . . 14"), block("paragraph", "Wait.... and see"))
+    assert document(entry) == "Boats 14\n\nWait.... and see\n"
+    assert ". . . . 14" in page_markdown(entry, False)
+
+
+def test_labels_in_a_pdfs_picture_are_its_alternative_text_and_on_a_scan_stay_text():
+    def read(text, origin):
+        return {"text": text, "lines": [Line(text=text, bbox=BOX, origin=origin, score=1)]}
+
+    figure = block("figure", **read("Open [file]", "ocr"), image="f.png")
+    assert "![Open \\[file\\]](f.png)" in document(page(block("paragraph", **read("Prose.", "pdf")), figure))
+    assert document(page(figure)) == "![](f.png)\n\nOpen \\[file\\]\n"
 
 
 def test_nothing_is_joined_across_a_missing_page():

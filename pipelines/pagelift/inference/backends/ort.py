@@ -7,7 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import onnxruntime
-from onnxruntime import InferenceSession
+from onnxruntime import InferenceSession as InferenceSession
 
 from pagelift.core.arrays import Array
 from pagelift.core.errors import brief

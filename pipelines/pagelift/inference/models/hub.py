@@ -27,6 +27,10 @@ class DownloadError(Exception):
     pass
 
 
+class NoAnswerError(DownloadError):
+    pass
+
+
 def download(name: str, kind: WeightsFormat, root: Path) -> ModelFolder:
     """The folder appears whole or not at all, and one process at a time fills it."""
     repository = f"{name}_onnx" if kind == "onnx" else name
@@ -72,8 +76,9 @@ def _fetch(repository: str, file: str, folder: Path) -> None:
         )
     except Exception as error:  # the HTTP client's own errors come through, and differ by version
         status = getattr(getattr(error, "response", None), "status_code", None)
-        cause = f"answered {status} for {source}" if status else f"did not deliver it ({brief(error, 100)})"
-        raise DownloadError(f"{endpoint} {cause}") from error
+        if status:
+            raise DownloadError(f"{endpoint} answered {status} for {source}") from error
+        raise NoAnswerError(f"{endpoint} did not deliver it ({brief(error, 100)})") from error
     if etag and re.fullmatch("[0-9a-f]{64}", etag):  # a large file's tag is its SHA-256
         with (folder / file).open("rb") as stream:
             if hashlib.file_digest(stream, "sha256").hexdigest() != etag:

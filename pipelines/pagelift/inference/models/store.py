@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pagelift.config import catalog
 from pagelift.config.settings import Settings, StageName
-from pagelift.core.errors import ModelMissingError, UnavailableError
+from pagelift.core.errors import HubUnreachableError, ModelMissingError, UnavailableError
 from pagelift.inference.models.folder import CONFIG_FILE, ModelFolder, WeightsFormat
 
 
@@ -106,15 +106,18 @@ class ModelStore:
         try:
             return hub.download(name, kind, self._downloads)
         except hub.DownloadError as error:
-            raise self._missing(name, str(error)) from error
+            kind_of_error = HubUnreachableError if isinstance(error, hub.NoAnswerError) else ModelMissingError
+            raise self._missing(name, str(error), kind_of_error) from error
 
     @staticmethod
-    def _missing(name: str, cause: str) -> ModelMissingError:
+    def _missing(
+        name: str, cause: str, kind: type[ModelMissingError] = ModelMissingError
+    ) -> ModelMissingError:
         known = [*(name for names in catalog.RANKING.values() for name in names), *catalog.SCRIPT_MODELS]
         nearest = [] if name in known else difflib.get_close_matches(name, known, n=1, cutoff=0.8)
-        return ModelMissingError(
-            f"model {name} can't be had: {cause}. "
-            + "".join(f"Did you mean {other}? " for other in nearest)
+        return kind(
+            f"model {name} is unavailable: {cause}",
+            "".join(f"Did you mean {other}? " for other in nearest)
             + "Run `pagelift models pull` where huggingface.co can be reached, set HF_ENDPOINT to a mirror, "
-            "or give --models-dir a folder that holds it"
+            "or give --models-dir a folder that holds it",
         )

@@ -27,7 +27,7 @@ def find_rules(image: Array, scale: float, lines: Sequence[TextLine]) -> Rules:
         edges = (cv2.morphologyEx(shades, cv2.MORPH_GRADIENT, np.ones(across[::-1], np.uint8)) > _EDGE).view(
             np.uint8
         )
-        # No word's edge is this long, so such an edge stands even where text touches it.
+        # An edge longer than any word is part of a rule, even where text touches it.
         long = (round(2.2 * size) | 1, 1) if down else (1, round(5 * size) | 1)
         sure = _runs_of(edges, long)
         for line in lines:

@@ -6,12 +6,17 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
 from pagelift.core.geometry import runs
 from pagelift.core.rows import Row
+
+_RULE_SLACK, _LONE_GUTTER = 0.3, 0.7  # ems: from a gap to its rule, and across a gap that only one row has
+_WALL_SHARE, _ROWS_SHARE = (
+    0.6,
+    0.4,
+)  # of the table's height that a wall runs, and of the rows that outvote walls
 
 
 @dataclass(frozen=True)
@@ -71,26 +76,25 @@ def with_gutters(ruled: Sequence[Border], rows: Sequence[Row], em: float) -> lis
     marks = np.unique(spans)
     places, widths = (marks[:-1] + marks[1:]) / 2, np.diff(marks)
 
-    def covering(intervals: np.ndarray) -> Any:
-        return np.searchsorted(np.sort(intervals[:, 0]), places) - np.searchsorted(
-            np.sort(intervals[:, 1]), places
-        )
+    def covering(intervals: np.ndarray) -> np.ndarray:
+        begun, ended = (np.searchsorted(np.sort(intervals[:, side]), places) for side in (0, 1))
+        return np.asarray(begun - ended)
 
     def unserved(intervals: np.ndarray, at: float, slack: float = 0) -> np.ndarray:
         return intervals[(intervals[:, 0] - slack > at) | (intervals[:, 1] + slack < at)]  # type: ignore[no-any-return]
 
     for border in ruled:
-        gaps = unserved(gaps, border.at, 0.3 * em)
+        gaps = unserved(gaps, border.at, _RULE_SLACK * em)
     top, bottom = rows[0].box.y0, rows[-1].box.y1
-    has_walls = any(border.share_drawn(top, bottom) > 0.6 for border in ruled[1:-1])
+    has_walls = any(border.share_drawn(top, bottom) > _WALL_SHARE for border in ruled[1:-1])
     cuts, borders = covering(spans), list(ruled)
     while len(gaps):
         served = covering(gaps)
         if has_walls:  # where columns are ruled, it takes strong evidence to find more of them
-            convincing = (served >= max(3, 0.4 * len(rows))) & (served >= 3 * cuts)
+            convincing = (served >= max(3, _ROWS_SHARE * len(rows))) & (served >= 3 * cuts)
         else:
             convincing = ((served >= 2) & (served > cuts)) | (
-                (served == 1) & (cuts == 0) & (widths > 0.7 * em)
+                (served == 1) & (cuts == 0) & (widths > _LONE_GUTTER * em)
             )
         if not convincing.any():
             break

@@ -16,6 +16,10 @@ from pagelift.structure.tables.records import columns_of, row_borders
 
 Slot = tuple[int, int]
 
+_SHORTEST_WALL, _NARROWEST_COLUMN, _LOWEST_ROW = 0.8, 2, 1.2  # ems
+# The share of a border that must be drawn: in one row, down the table, across the table, and under one cell.
+_DRAWN_IN_ROW, _DRAWN_DOWN, _DRAWN_ACROSS, _DRAWN_UNDER = 0.5, 0.3, 0.15, 0.4
+
 
 @dataclass
 class Grid:
@@ -59,9 +63,9 @@ class _Builder:
         self.em = em = usual_size(pieces)
         level = [piece for piece in pieces if not piece.rotation]
         across = [(r.y0, r.x0, r.x1) for r in rules.across if r.width > em and not _underlines(r, level)]
-        down = [(r.x0, r.y0, r.y1) for r in rules.down if r.height > 0.8 * em]
-        self.ruled_x = ruled_borders(down, [p.box.cx for p in pieces], box.x0, box.x1, 2 * em)
-        self.ruled_y = ruled_borders(across, [p.box.cy for p in pieces], box.y0, box.y1, 1.2 * em)
+        down = [(r.x0, r.y0, r.y1) for r in rules.down if r.height > _SHORTEST_WALL * em]
+        self.ruled_x = ruled_borders(down, [p.box.cx for p in pieces], box.x0, box.x1, _NARROWEST_COLUMN * em)
+        self.ruled_y = ruled_borders(across, [p.box.cy for p in pieces], box.y0, box.y1, _LOWEST_ROW * em)
         self.xs = with_gutters(self.ruled_x, into_rows(level), em)
         self.ys, self.header = row_borders(self.ruled_y, self.xs, level, em)
         self.text: dict[Slot, list[TextLine]] = defaultdict(list)
@@ -95,8 +99,12 @@ class _Builder:
     def _joined_in_row(self, row: int) -> Iterator[tuple[Slot, Slot]]:
         xs, top, bottom = self.xs, self.ys[row].at, self.ys[row + 1].at
         filled = {column for column in range(len(xs) - 1) if (row, column) in self.text}
-        drawn = {index for index, border in enumerate(xs) if border.share_drawn(top, bottom) > 0.5}
-        walls = {i for i, border in enumerate(xs) if border.share_drawn(self.ys[0].at, self.ys[-1].at) > 0.3}
+        drawn = {index for index, border in enumerate(xs) if border.share_drawn(top, bottom) > _DRAWN_IN_ROW}
+        walls = {
+            i
+            for i, border in enumerate(xs)
+            if border.share_drawn(self.ys[0].at, self.ys[-1].at) > _DRAWN_DOWN
+        }
         taken = set(filled)
         for column in sorted(filled):
             box = union(line.box for line in self.text[row, column])
@@ -144,11 +152,13 @@ class _Builder:
         for row, border in enumerate(self.ys[1:-1], 1):
             in_header = row < self.header
             # A rule that stops short shows a span, unless it is a stray one in a table with few rules.
-            if not in_header and (border.share_drawn(xs[0].at, xs[-1].at) < 0.15 or len(self.ruled_x) < 3):
+            if not in_header and (
+                border.share_drawn(xs[0].at, xs[-1].at) < _DRAWN_ACROSS or len(self.ruled_x) < 3
+            ):
                 continue
             for column in range(len(xs) - 1):
                 above, below = (row - 1, column), (row, column)
-                if border.share_drawn(xs[column].at, xs[column + 1].at) > 0.4:
+                if border.share_drawn(xs[column].at, xs[column + 1].at) > _DRAWN_UNDER:
                     continue
                 if (above in spanned) != (below in spanned):
                     continue

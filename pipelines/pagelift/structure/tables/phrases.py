@@ -13,6 +13,8 @@ from pagelift.structure.lists import BULLETS
 
 # Gaps in ems from which two words may be in different cells. A space is about 0.35 from ink to ink.
 _GAP, _GAP_BETWEEN_NUMBERS, _GAP_IN_MONOSPACE = 0.75, 0.55, 1.1
+_SPACE, _WALL_SLACK = 0.15, 0.3  # ems
+_LETTER_TO_DOT = 1.6  # widths
 _NUMBER = re.compile(
     r"[(\[<>≤≥~+\-–−$€£¥ ]*[.,]?\d[\d.,:/ \-–]*[%)\]*†‡a-zA-Z]{0,3}[ *]*|[-–—†‡#*.…]+|n[./]?a\.?", re.I
 )
@@ -36,7 +38,7 @@ def phrases(lines: Sequence[TextLine], down: Sequence[Box]) -> list[TextLine]:
                 box = Box(word.box.x0, line.box.y0, word.box.x1, line.box.y1)
                 level = last and last.box.y_overlap(box) > 0.5 * min(box.height, last.box.height)
                 if last and level and not _parted(last.words[-1], word, line.size, walls):
-                    spaced = word.spaced if index else word.box.x0 - last.box.x1 > 0.15 * line.size
+                    spaced = word.spaced if index else word.box.x0 - last.box.x1 > _SPACE * line.size
                     last.words.append(word._replace(spaced=spaced))
                     last.box = union((last.box, box))
                 else:
@@ -64,14 +66,14 @@ def _without_leaders(words: Sequence[Word]) -> list[Word]:
     for word in words:
         text = "" if dots and word.text == "." else _LEADER.sub("", word.text)
         if text:
-            right = word.box.x0 + word.box.width * min(1, 1.6 * len(text) / len(word.text))
+            right = word.box.x0 + word.box.width * min(1, _LETTER_TO_DOT * len(text) / len(word.text))
             kept.append(word._replace(text=text, box=word.box._replace(x1=right)))
     return kept
 
 
 def _parted(left: Word, right: Word, size: float, walls: Sequence[float]) -> bool:
     low, high = sorted((left.box, right.box))
-    if any(low.x1 - 0.3 * size <= x <= high.x0 + 0.3 * size for x in walls):
+    if any(low.x1 - _WALL_SLACK * size <= x <= high.x0 + _WALL_SLACK * size for x in walls):
         return True
     if left.text in _LEANS_RIGHT:
         return False

@@ -13,6 +13,12 @@ from pagelift.structure.tables.borders import Border, index_of
 from pagelift.structure.tables.phrases import is_number
 
 _LOOSE = 0.3  # ems of extra space that set rows apart from the lines within a cell
+# In ems: overlaps that still count as a gap or as apart, and the offsets that count as level and as flush.
+_LEAST_LEADING, _OVERLAPPING, _LEVEL, _FLUSH = -0.25, -0.3, 0.2, 0.3
+_TIGHT, _OVERHANG, _SPACE = 0.5, 0.5, 0.3  # ems: of leading, into the next column, and between words
+_LOOSE_SHARE, _UNEVEN_SHARE = 0.25, 0.5  # of a band's gaps, and of its rows
+_FULL_RULE, _SAME_ROW_SHARE = 0.9, 0.3  # of the table's width, and of a line's height
+_MOST_HEAD_LINES = 12
 
 
 @dataclass
@@ -69,7 +75,7 @@ def _strip(row: Row, columns: Sequence[Border], em: float) -> _Strip:
 
 def columns_of(box: Box, columns: Sequence[Border], em: float) -> tuple[int, int]:
     """The first and last column that a phrase really reaches into."""
-    slack = min(0.5 * em, box.width / 2)
+    slack = min(_OVERHANG * em, box.width / 2)
     return index_of(box.x0 + slack, columns), index_of(box.x1 - slack, columns)
 
 
@@ -78,17 +84,17 @@ def _header_bands(ruled: Sequence[Border], columns: Sequence[Border], strips: Se
     full = (
         i
         for i, border in enumerate(ruled[1:-1], 1)
-        if border.share_drawn(columns[0].at, columns[-1].at) > 0.9
+        if border.share_drawn(columns[0].at, columns[-1].at) > _FULL_RULE
     )
     count = next(full, 0)
     above = [strip for band in strips[:count] for strip in band]
     records = sum(bool(strip.numbers) and 0 in strip.cells for strip in above)
-    return count if records < 2 and len(above) <= 12 else 0
+    return count if records < 2 and len(above) <= _MOST_HEAD_LINES else 0
 
 
 def _is_under_a_span(above: _Strip, below: _Strip, columns: Sequence[Border]) -> bool:
     """In a header only a heading over several columns starts a new row; other lines are wrapped."""
-    if above.box.y_overlap(below.box) > 0.3 * below.box.height:
+    if above.box.y_overlap(below.box) > _SAME_ROW_SHARE * below.box.height:
         return False
     return any(
         sum(line.box.x_overlap(other.box) > 0 for other in below.cells.values()) > 1
@@ -107,8 +113,8 @@ def _holds_records(band: Sequence[_Strip]) -> bool:
 def _flows_apart(band: Sequence[_Strip], em: float) -> bool:
     """Whether each column's text runs on by itself: lines of one row would share a baseline."""
     pairs = [[line.box.y1 for line in strip.cells.values()] for strip in band if len(strip.cells) > 1]
-    uneven = sum(max(feet) - min(feet) > 0.2 * em for feet in pairs)
-    return uneven >= max(2, 0.5 * len(pairs)) and not any(strip.numbers for strip in band)
+    uneven = sum(max(feet) - min(feet) > _LEVEL * em for feet in pairs)
+    return uneven >= max(2, _UNEVEN_SHARE * len(pairs)) and not any(strip.numbers for strip in band)
 
 
 def _reads_on(text: str) -> bool:
@@ -121,14 +127,14 @@ def _leading(band: Sequence[_Strip], em: float) -> float:
     for strip in band:
         gaps += [line.box.y0 - feet[column] for column, line in strip.cells.items() if column in feet]
         feet |= {column: line.box.y1 for column, line in strip.cells.items()}
-    return min((gap for gap in gaps if gap > -0.25 * em), default=0.0)
+    return min((gap for gap in gaps if gap > _LEAST_LEADING * em), default=0.0)
 
 
 def _starts(band: Sequence[_Strip], reach: Sequence[float], em: float) -> list[int]:
     gaps = [below.box.y0 - above.box.y1 for above, below in pairwise(band)]
     tight = _leading(band, em)
     loose = [gap > tight + _LOOSE * em for gap in gaps]
-    spaced_rows = tight < 0.5 * em and sum(loose) >= max(1, 0.25 * len(gaps))
+    spaced_rows = tight < _TIGHT * em and sum(loose) >= max(1, _LOOSE_SHARE * len(gaps))
     # Where white space sets off some lines, and a lone label stands midway down them, they are one row.
     inside: set[int] = set()
     for first, end in pairwise([0, *(i + 1 for i, apart in enumerate(loose) if apart), len(band)]):
@@ -138,7 +144,7 @@ def _starts(band: Sequence[_Strip], reach: Sequence[float], em: float) -> list[i
     starts, record = [], dict(band[0].cells) if band else {}
     for index, strip in enumerate(band[1:], 1):
         clash = any(column in record and is_number(record[column].text) for column in strip.numbers)
-        if (gaps[index - 1] < -0.3 * em or index in inside) and not clash:
+        if (gaps[index - 1] < _OVERLAPPING * em or index in inside) and not clash:
             new = False  # cells centred on each other
         else:
             new = clash or loose[index - 1] or not _continues(record, strip, reach, spaced_rows)
@@ -158,10 +164,10 @@ def _continues(record: dict[int, TextLine], strip: _Strip, reach: Sequence[float
 
     def wraps(column: int) -> bool:
         above, line = record[column], strip.cells[column]
-        full = above.box.x1 + line.words[0].box.width + 0.3 * line.size > reach[column]
+        full = above.box.x1 + line.words[0].box.width + _SPACE * line.size > reach[column]
         if above.text.endswith(":") or above.bold != line.bold or is_number(above.text):
             return False
-        if line.box.x0 < above.box.x0 - 0.3 * line.size and not _reads_on(line.text):
+        if line.box.x0 < above.box.x0 - _FLUSH * line.size and not _reads_on(line.text):
             return False  # a wrapped line hangs in, and a section's title stands out
         return (_reads_on(line.text) and (full or not above.text[0].islower())) or (
             full and " " in above.text and (len(record) == 1 or len(strip.cells) < len(record))

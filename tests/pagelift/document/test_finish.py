@@ -1,0 +1,181 @@
+"""Running headers, heading levels and list depths, across pages."""
+
+import shutil
+
+import pymupdf
+import pytest
+from playwright.sync_api import sync_playwright
+
+import pagelift
+from pagelift.core.extracted import Evidence, ExtractedPage, MarginLine
+from pagelift.core.page import Block, Line, Page
+from pagelift.document.finish import LOOKAHEAD, Finisher, finish
+from tests.helpers import PROSE, write_pdf
+
+
+def block(kind, text, top=0.5, size=10, origin="pdf", marker=None, level=None, **evidence):
+    lines = [Line(text=text, bbox=(0, 0, 1, 1), origin=origin, score=1)]
+    margin = [] if 0.2 < top < 0.8 else [MarginLine(text, top + 0.005)]
+    return (
+        Block(type=kind, bbox=(0, 0, 1, 1), text=text, lines=lines, marker=marker, level=level),
+        Evidence(size=size, top=top, bottom=top + 0.01, label=kind, margin_lines=margin, **evidence),
+    )
+
+
+BODY = block("paragraph", PROSE)
+
+
+def extracted(*pages):
+    return [
+        ExtractedPage(
+            page=Page(source="a", page=number, width=1, height=1, unit="pt", blocks=[b for b, _ in blocks]),
+            evidence=[evidence for _, evidence in blocks],
+            page_count=len(pages),
+        )
+        for number, blocks in enumerate(pages, 1)
+    ]
+
+
+def first_types(*pages):
+    return [page.blocks[0].type for page in finish(extracted(*pages))]
+
+
+@pytest.mark.parametrize("label", ["header", "paragraph"])
+@pytest.mark.parametrize(
+    ("texts", "runs"),
+    [
+        (["Fleet manual"] * 3, True),
+        (["Fleet manual | 7", "Fleet manual | 8", "Fleet manual | 9"], True),
+        (["Page 1 of 3", "Page 2 of 3", "Page 3 of 3"], True),
+        (["Invoice 1001", "Invoice 1002", "Invoice 1003"], False),
+        (["Invoice 1", "Invoice 2", "Invoice 3"], False),
+        (["Our purchase order no. 11", "Our purchase order no. 12", "Our purchase order no. 13"], False),
+        (["1001", "1002", "1003"], False),
+        (["Boats", "Crews", "Routes"], False),
+    ],
+)
+def test_a_running_header_repeats_or_counts_the_pages(texts, runs, label):
+    pages = ([block(label, text, top=0.05), BODY] for text in texts)
+    assert first_types(*pages) == ["header" if runs else "paragraph"] * 3
+
+
+def test_it_must_repeat_in_the_same_place_and_outside_the_text():
+    assert (
+        first_types(*([block("header", "Boats", top=top), BODY] for top in (0.03, 0.08))) == ["paragraph"] * 2
+    )
+    pages = (
+        [block("paragraph", "Total", top=0.1), block("paragraph", name, top=0.05), BODY] for name in "abc"
+    )
+    assert first_types(*pages) == ["paragraph"] * 3
+
+
+def test_on_a_single_page_only_its_number_is_left_out():
+    edges = block("header", "Invoice QC-20418", top=0.05), BODY, block("footer", "1", top=0.95)
+    assert [one.type for one in next(finish(extracted(edges))).blocks] == ["paragraph", "paragraph", "footer"]
+
+
+def test_a_title_labelled_a_header_is_a_heading_like_the_others():
+    pages = (
+        [block("heading", "INCOME", top=0.05, bold=True), BODY],
+        [block("header", "BALANCE", top=0.05, bold=True), BODY],
+    )
+    assert first_types(*pages) == ["heading", "heading"]
+
+
+def test_a_scans_header_need_not_be_read_the_same_each_time():
+    texts = "Harbour Ferry Manual", "Harbour Ferry Manual.", "Harbour Fery Manual"
+    assert (
+        first_types(*([block("paragraph", text, 0.05, origin="ocr"), BODY] for text in texts))
+        == ["header"] * 3
+    )
+
+
+@pytest.mark.parametrize(
+    "outline",
+    [
+        [("PART I", 2), ("Item 1. Accounts", 3), ("Note 1 – Policies", 4), ("Basis", 5), ("Note 2 – Sales", 4), ("Item 2. Review", 3), ("PART II", 2)],
+        [("I. Boats", 2), ("A. Hulls", 3), ("B. Engines", 3), ("II. Crews", 2), ("References", 2)],
+        [("I. Boats", 2), ("H. Hulls", 3), ("I. Engines", 3), ("II. Crews", 2)],
+        [("2 Methods", 2), ("2.1 Methods", 3), ("2.1.1 Sites", 4), ("3 Results", 2), ("Outlook", 2)],
+        [("第一章 总则", 2), ("第一节 船舶", 3), ("一、渡轮", 4), ("（一）客船", 5), ("第二章 附则", 2)],
+    ],
+)  # fmt: skip
+def test_numbering_gives_the_tree_when_all_headings_are_in_one_type(outline):
+    pages = extracted(*([block("heading", text), BODY] for text, _ in outline))
+    assert [(page.blocks[0].text, page.blocks[0].level) for page in finish(pages)] == outline
+
+
+def test_type_gives_the_tree_under_one_title_and_authors_are_no_headings():
+    first = [
+        block("heading", "On Ferries", size=20),
+        block("heading", "The Author", size=12),
+        block("paragraph", "Abstract. Boats."),
+    ]
+    later = [
+        block("heading", text, size=size) for text, size in (("Boats", 14), ("Hulls", 12), ("Crews", 14))
+    ]
+    blocks = [one for page in finish(extracted(first, later)) for one in page.blocks]
+    assert [one.level for one in blocks] == [1, None, None, 2, 3, 2]
+
+
+def test_a_contents_page_finds_headings_and_their_levels():
+    entries = [
+        block("paragraph", f"{text} ..... 2", listed=True, left=x)
+        for text, x in (("Boats", 50), ("Hulls", 70))
+    ]
+    later = [block("paragraph", text, bold=True) for text in ("Boats", "Hulls", "Other")]
+    assert [one.level for one in list(finish(extracted(entries, later)))[1].blocks] == [2, 3, None]
+
+
+def test_a_nested_list_keeps_its_depth_overleaf():
+    def item(marker, level, left):
+        return block("list_item", "text", marker=marker, level=level, left=left)
+
+    pages = extracted([item("1.", 1, 50), item("•", 2, 70)], [item("•", 1, 70), item("2.", 1, 50)])
+    assert [one.level for page in finish(pages) for one in page.blocks] == [1, 2, 2, 1]
+
+
+def test_pages_come_out_a_window_behind():
+    finisher = Finisher()
+    counts = [len(finisher.add(page)) for page in extracted(*[[BODY]] * (LOOKAHEAD + 3))]
+    assert (counts, len(finisher.close())) == ([0] * LOOKAHEAD + [1] * 3, LOOKAHEAD)
+
+
+def headings_of(path):
+    blocks = (one for page in pagelift.parse(path) for one in page.blocks)
+    return [(one.level, one.text) for one in blocks if one.type == "heading"]
+
+
+def test_bookmarks_name_headings_that_look_like_text(tmp_path):
+    content = f"<p>2 Methods</p><p>{PROSE * 3}</p><p>2.1 Methods</p><p>{PROSE * 3}</p><p><b>Sites</b> {PROSE * 3}</p>"
+    with pymupdf.open(write_pdf(tmp_path / "plain.pdf", content)) as document:
+        document.set_toc([[1, "2 Methods", 1], [2, "2.1 Methods", 1], [3, "Sites", 1]])
+        document.save(tmp_path / "a.pdf")
+    assert headings_of(tmp_path / "a.pdf") == [(1, "2 Methods"), (2, "2.1 Methods"), (3, "Sites")]
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_tags_name_headings_that_look_like_text(tmp_path):
+    outline = [(1, "Boats"), (2, "Hulls"), (3, "Paint"), (2, "Engines")]
+    content = "".join(f"<h{level}>{text}</h{level}><p>{PROSE * 3}</p>" for level, text in outline)
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.set_content(
+            f"<style>* {{font: 14px serif}}</style>{content}<p style='font: bold 22px serif'>Buy now</p>{PROSE}"
+        )
+        page.pdf(path=tmp_path / "a.pdf", tagged=True, margin={"top": "4cm", "left": "2cm"})
+    assert headings_of(tmp_path / "a.pdf") == outline
+
+
+def test_scans_get_evidence_from_other_pages(tmp_path):
+    images = []
+    for number, word in enumerate(("Boats", "Crews", "Routes"), 1):
+        page = pymupdf.open().new_page()
+        page.insert_text((72, 60), "Harbour Ferry Manual", fontsize=10)
+        page.insert_text((400, 60), f"Invoice {1000 + number}", fontsize=10)
+        page.insert_textbox((72, 200, 520, 400), f"{word} come first. {PROSE * 2}")
+        images.append(page.get_pixmap(dpi=150).pil_image())
+    images[0].save(tmp_path / "a.tiff", save_all=True, append_images=images[1:])
+    for number, page in enumerate(pagelift.parse(tmp_path / "a.tiff"), 1):
+        assert [one.text for one in page.blocks if one.type == "header"] == ["Harbour Ferry Manual"]
+        assert f"Invoice {1000 + number}" in [one.text for one in page.blocks]
