@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.process import PAGELIFT, measure
-from benchmarks.scoring import MEASURES, score_set
+from benchmarks.scoring import MEASURES, measures_of, score_set
 
 
 def _summary(documents: list[dict[str, float]]) -> str:
@@ -30,7 +30,8 @@ def main() -> None:
     options = parser.parse_args(sys.argv[1:split])
     for corpus in options.corpora:
         with tempfile.TemporaryDirectory() as out:
-            measure([PAGELIFT, "parse", corpus, "-o", out, "--keep-headers", *sys.argv[split + 1 :]])
+            headers = [] if "outline" in measures_of(corpus) else ["--keep-headers"]
+            measure([PAGELIFT, "parse", corpus, "-o", out, *headers, *sys.argv[split + 1 :]])
             scores = score_set(corpus, Path(out))
         held_out = list(scores)[2::3]
         tuning = [name for name in scores if name not in held_out]

@@ -1,14 +1,16 @@
 """Score Markdown against a corpus's truth.
 
-The three measures follow DP-Bench's (NID, TEDS, MHS), but compare rendered Markdown, so escapes,
+The first three measures follow DP-Bench's (NID, TEDS, MHS), but compare rendered Markdown, so escapes,
 emphasis, bullets and pipe-versus-HTML tables change nothing:
 
     text     indel similarity of all text, in reading order
     table    tree edit similarity of rows and cells, where the truth has a table
     heading  edit similarity of the heading/body sequence, where the truth has a heading
+    outline  F1 of the headings, times the share of neighbours whose levels step the right way
 
 A document's overall score is the mean of those that apply, and a missing output scores 0. A corpus's
-`measures` file, where there is one, names the only ones that its truth supports.
+`measures` file, where there is one, names the only ones that its truth supports; without one, the first
+three. A set with `outline` is scored on whole documents, and any other on pages.
 """
 
 from __future__ import annotations
@@ -16,6 +18,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
 
@@ -25,7 +28,8 @@ from markdown_it import MarkdownIt
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 
-MEASURES = ("text", "table", "heading")
+MEASURES = ("text", "table", "heading", "outline")
+_SAME_TITLE = 80  # per cent alike
 # List and code rules are off so that item numbers and indented lines stay text.
 MARKDOWN = MarkdownIt("commonmark").enable("table").disable(["list", "code", "lheading"])
 BULLET = re.compile(r"(?m)^\s*(?:[-*+]\s+)?[•·●▪■◦○‣\uf0b7\uf0a7]\s*|^\s*[-*+]\s+")
@@ -41,6 +45,7 @@ class Document:
 
     blocks: list[tuple[bool, str]] = field(default_factory=list)
     rows: list[list[Cell]] = field(default_factory=list)
+    headings: list[tuple[int, str]] = field(default_factory=list)  # level and title
 
 
 def clean(text: str) -> str:
@@ -58,6 +63,9 @@ def read(markdown: str) -> Document:
     for node in root.iter("td", "th", "br", "p", "li"):
         node.tail = " " + (node.tail or "")
     document = Document()
+    for node in root.iter("h1", "h2", "h3", "h4", "h5", "h6"):
+        if title := clean(node.text_content()):
+            document.headings.append((int(node.tag[1]), title))
     for row in root.iter("tr"):
         cells = row.iterchildren("td", "th")
         document.rows.append(
@@ -123,6 +131,22 @@ def heading_score(truth: list[tuple[bool, str]], found: list[tuple[bool, str]]) 
     return 1 - cost / (1 + max(len(truth), len(found)))
 
 
+def outline_score(truth: list[tuple[int, str]], found: list[tuple[int, str]]) -> float:
+    def bare(title: str) -> str:
+        return re.sub(r"^(?:[\dIVX]+|[A-Z])(?:\.\d+)*[.)]? ", "", title).casefold()
+
+    # The longest run of pairs of levels, in order, whose titles agree.
+    best: list[list[tuple[int, int]]] = [[] for _ in range(len(found) + 1)]
+    for level, title in truth:
+        before = best.copy()
+        for index, (other_level, other) in enumerate(found):
+            agree = fuzz.ratio(bare(title), bare(other)) > _SAME_TITLE
+            paired = [*before[index], (level, other_level)] if agree else []
+            best[index + 1] = max(before[index + 1], best[index], paired, key=len)
+    steps = [np.sign(b - a) == np.sign(y - x) for (a, x), (b, y) in pairwise(best[-1])]
+    return 2 * len(best[-1]) / (len(truth) + len(found)) * fmean(steps or [1])
+
+
 def score(truth: Document, found: Document, measures: list[str]) -> dict[str, float]:
     scores = {}
     if "text" in measures:
@@ -132,20 +156,25 @@ def score(truth: Document, found: Document, measures: list[str]) -> dict[str, fl
         scores["table"] = table_score(truth.rows, found.rows)
     if "heading" in measures and any(is_heading for is_heading, _ in truth.blocks):
         scores["heading"] = heading_score(truth.blocks, found.blocks)
+    if "outline" in measures and truth.headings:
+        scores["outline"] = outline_score(truth.headings, found.headings)
     return {"overall": fmean(scores.values()), **scores}
 
 
-def output_for(name: str, folder: Path) -> str:
-    files = sorted(folder.glob(f"{name}.*/page-*.md")) or sorted(folder.glob(f"{name}.md"))
+def measures_of(corpus: Path) -> list[str]:
+    listed = corpus / "measures"
+    return listed.read_text().split() if listed.exists() else list(MEASURES[:3])
+
+
+def output_for(name: str, folder: Path, whole: bool) -> str:
+    pattern = f"{name}.*/{'document' if whole else 'page-*'}.md"
+    files = sorted(folder.glob(pattern)) or sorted(folder.glob(f"{name}.md"))
     return "\n\n".join(file.read_text(encoding="utf-8") for file in files)
 
 
 def score_set(corpus: Path, output: Path) -> dict[str, dict[str, float]]:
-    listed = corpus / "measures"
-    measures = listed.read_text().split() if listed.exists() else list(MEASURES)
-    return {
-        truth.stem: score(
-            read(truth.read_text(encoding="utf-8")), read(output_for(truth.stem, output)), measures
-        )
-        for truth in sorted(corpus.glob("*.md"))
-    }
+    measures, scores = measures_of(corpus), {}
+    for truth in sorted(corpus.glob("*.md")):
+        found = output_for(truth.stem, output, whole="outline" in measures)
+        scores[truth.stem] = score(read(truth.read_text(encoding="utf-8")), read(found), measures)
+    return scores

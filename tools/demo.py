@@ -1,4 +1,4 @@
-"""Parse samples/ with the official models, or as a self-test with the test models if those can't be had."""
+"""Parse samples/ with the official models, or as a self-test with the test models if those are unavailable."""
 
 import shlex
 import subprocess
@@ -18,7 +18,9 @@ def main() -> int:
     command = [_PAGELIFT, "parse", "samples", "-o", str(_OUTPUT), "-f", "json,md,html,csv,overlay"]
     official = subprocess.run([_PAGELIFT, "models", "pull"]).returncode == 0
     if not official:
-        print("\nThe official models can't be had, so the samples are parsed as a self-test.\n", flush=True)
+        print(
+            "\nThe official models are unavailable, so the samples are parsed as a self-test.\n", flush=True
+        )
         if not (
             _TEST_MODELS / "PP-OCRv4_mobile_seal_det" / "inference.yml"
         ).exists():  # the last to be written

@@ -50,8 +50,9 @@ def export(
             )
             source = _Source(document, output.input_of(name), pool, password)
             publisher = Publisher(document, formats, options, source.draw)
-            publisher.write_all(receipt.failed, remove_others=False)
-            written = set(document.numbers()) - receipt.failed.keys() - publisher.damaged.keys()
+            failed = document.failures()
+            publisher.write_all(failed, remove_others=False)
+            written = set(document.numbers()) - failed.keys() - publisher.damaged.keys()
             yield Exported(name, len(written), publisher.damaged)
 
 
@@ -72,8 +73,7 @@ class _Source:
     def draw(self, number: int) -> bytes:
         if not self.path or not Path(self.path).is_file():
             raise InputError("the input is no longer where it was")
-        receipt = self.document.receipt(number)
-        if not receipt or receipt.content != self._opened.digest:
+        if not self.document.is_from(number, self._opened.digest):
             raise InputError(f"{self.path} has changed since it was parsed")
         return bytes(
             self.pool.submit(Draw(Open(self.path, self.password), self._opened.stamp, number)).result()

@@ -51,7 +51,7 @@ class DocumentRun:
         earlier = self._document.receipt(DOCUMENT) or self._made
         # Asking for another format does not lose the first.
         self._formats = run.formats | (set(earlier.formats) & FORMATS.keys())
-        self._failed = dict(earlier.failed) if earlier.content == self._made.content else {}
+        self._failed = self._document.failures() if earlier.content == self._made.content else {}
         self._publisher = Publisher(self._document, self._formats, run.settings.output, self._draw)
         self._has_new_pages = False
         job.figures, job.picture = True, need_pictures(self._formats)
@@ -111,8 +111,7 @@ class DocumentRun:
         return self._run.at_hand.isdisjoint(receipt.lacked) and self._document.is_intact(number, receipt)
 
     def _is_of_this_file(self, number: int) -> bool:
-        receipt = self._document.receipt(number)
-        return receipt is not None and receipt.content == self._made.content
+        return self._document.is_from(number, self._made.content)
 
     def _is_written(self, options: str, numbers: list[int]) -> bool:
         whole = self._document.receipt(DOCUMENT)

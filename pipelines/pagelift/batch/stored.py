@@ -63,6 +63,18 @@ class StoredDocument:
     def record(self, number: int, receipt: Receipt) -> None:
         self._output.write(self._state / f"{number}.receipt", [receipt.model_dump_json().encode()])
 
+    def failures(self) -> dict[int, str]:
+        """The pages of the input as it last was that failed and have not been extracted since, with the reasons."""
+        whole = self.receipt(DOCUMENT)
+        if not whole:
+            return {}
+        return {n: reason for n, reason in whole.failed.items() if not self.is_from(n, whole.content)}
+
+    def is_from(self, number: int, content: str) -> bool:
+        """Whether a page is stored, and was extracted from the input with this hash."""
+        receipt = self.receipt(number)
+        return receipt is not None and receipt.content == content
+
     # What extraction leaves.
 
     def store(

@@ -195,7 +195,7 @@ class Settings(Section):
         return self.stages[stage].precision or self.precision
 
     def can_do_without(self, stage: StageName) -> bool:
-        """Whether pages are still parsed if this stage's Paddle model can't be had."""
+        """Whether pages are still parsed if this stage's Paddle model is unavailable."""
         own = self.stages[stage]
         named = own.model != "auto" or own.backend != "auto" or getattr(own, "paddle_named", False)
         return stage in ("layout", "table", "orientation") and not named

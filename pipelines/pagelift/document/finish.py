@@ -144,7 +144,8 @@ class Finisher:
         rivals = [heading for heading in self._recent if heading.page > 1 and heading.text != title.text]
         rivals += [heading for at, heading in own.items() if at > index + 1]
         largest = all(map(title.is_larger_than, rivals)) and title.size > _TITLE_SIZE * page.body_size
-        eligible = not title.numbering and (title.declared_level or 1) == 1
+        in_a_section = any(heading.declared_level for at, heading in own.items() if at < index)
+        eligible = not (in_a_section or title.numbering) and (title.declared_level or 1) == 1
         return index if eligible and (largest or pairs[index][1].labelled_title) else None
 
     def _plant_tree(self, first: ExtractedPage, title: int | None) -> HeadingTree:

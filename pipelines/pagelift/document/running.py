@@ -29,6 +29,8 @@ _FEWEST_WORDS, _LONG_LINE = (
 _MOST_DIGITS = 6
 _MOST_PAGES = 0.4  # of those compared; left and right pages often have different headers
 _SEPARATORS = tuple("|•·–—-/")
+# With a chapter's or an appendix's mark, as in "5-15" and "ES-2", or between two ornaments.
+_MARKED_NUMBER = re.compile(r"\w{1,2} ?[-–.] ?\d{1,3}|(\S) \d{1,3} \1")
 _PAGE_WORD = re.compile(r"(?:\b(?:page|pg?\.|seite|página|pagina)|第)\s*$", re.IGNORECASE)
 _COUNTING_WORD = re.compile(
     r"(?:\b(?:no|nr|number|invoice|order|chapter|table|figure|slide)\.?:?|[#:])\s*$", re.I
@@ -95,7 +97,7 @@ class _Margin:
 
     @property
     def is_page_number(self) -> bool:
-        return bool(PAGE_NUMBER.fullmatch(self.block.text))
+        return bool(PAGE_NUMBER.fullmatch(self.block.text) or _MARKED_NUMBER.fullmatch(self.block.text))
 
     def is_beside(self, other: _Margin) -> bool:
         return self.evidence.top < other.middle < self.evidence.bottom
@@ -178,8 +180,10 @@ class _Margin:
         if max(len(ours[at]), len(theirs[at])) > _MOST_DIGITS or int(theirs[at]) - int(ours[at]) != step:
             return False
         before, after = "".join(ours[:at]), "".join(ours[at + 1 :])
+        if _MARKED_NUMBER.fullmatch(text) and self.labelled:
+            return True
         if not (before + after).strip():
-            return int(ours[at]) <= _HIGHEST_BARE_NUMBER + self.page.page_count
+            return int(ours[at]) <= max(_HIGHEST_BARE_NUMBER, self.page.page_count)
         # "Invoice 1002" counts up too, so a page number must be named, or set apart from the words.
         parted = before.endswith(" ") and before.rstrip().endswith(_SEPARATORS)
         parted = parted or (not before.strip() and after.lstrip().startswith(_SEPARATORS))

@@ -58,7 +58,7 @@ stages:
 
 output:
   keep_headers: false  # keep running headers, footers and page numbers in the Markdown
-  join_pages: true     # join paragraphs and tables across pages in document.md
+  join_pages: true     # join paragraphs, lists, code and tables across pages
 
 limits:
   pixels: 300000000    # in one image

@@ -107,7 +107,7 @@ def predict(model: Model, image: Array) -> tuple[list[str], list[Box]]:
 
 
 def _clashes(cells: Sequence[GridCell]) -> int:
-    """Figures that share a cell show a border that was missed, and rows without text one that was invented."""
+    """Numbers that share a cell show a border that was missed, and rows without text one that was invented."""
     crowded = sum(max(0, sum(is_number(line.text) for line in cell.lines) - 1) for cell in cells)
     return crowded + len({cell.row for cell in cells} - {cell.row for cell in cells if cell.lines})
 

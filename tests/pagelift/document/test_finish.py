@@ -59,6 +59,13 @@ def test_a_running_header_repeats_or_counts_the_pages(texts, runs, label):
     assert first_types(*pages) == ["header" if runs else "paragraph"] * 3
 
 
+@pytest.mark.parametrize("pattern", ["ES-{}", "5-1{}", "❦ {} ❦"])
+def test_a_page_number_may_carry_a_mark(pattern):
+    assert (
+        first_types(*([block("header", pattern.format(n), top=0.05), BODY] for n in (2, 3))) == ["header"] * 2
+    )
+
+
 def test_it_must_repeat_in_the_same_place_and_outside_the_text():
     assert (
         first_types(*([block("header", "Boats", top=top), BODY] for top in (0.03, 0.08))) == ["paragraph"] * 2
@@ -93,7 +100,8 @@ def test_a_scans_header_need_not_be_read_the_same_each_time():
 @pytest.mark.parametrize(
     "outline",
     [
-        [("PART I", 2), ("Item 1. Accounts", 3), ("Note 1 – Policies", 4), ("Basis", 5), ("Note 2 – Sales", 4), ("Item 2. Review", 3), ("PART II", 2)],
+        [("PART I", 2), ("Item 1. Accounts", 3), ("Note 1 – Policies", 4), ("Basis", 5),
+         ("Note 2 – Sales", 4), ("Item 2. Review", 3), ("PART II", 2)],
         [("I. Boats", 2), ("A. Hulls", 3), ("B. Engines", 3), ("II. Crews", 2), ("References", 2)],
         [("I. Boats", 2), ("H. Hulls", 3), ("I. Engines", 3), ("II. Crews", 2)],
         [("2 Methods", 2), ("2.1 Methods", 3), ("2.1.1 Sites", 4), ("3 Results", 2), ("Outlook", 2)],
