@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from pagelift.core.extracted import MARGIN, TITLE_LEVEL, Evidence, ExtractedPage, MarginLine
+from pagelift.core.extracted import MARGIN, TITLE_LEVEL, Evidence, ExtractedPage, MarginLine, Survey
 from pagelift.core.page import Block, BlockType, Page
 from pagelift.document.contents import Contents
 from pagelift.document.levels import Heading, HeadingTree
@@ -153,7 +153,7 @@ class Finisher:
         declared = [heading.declared_level for heading in self._recent if heading.declared_level]
         if title_is_declared:
             declared.remove(1)
-        unseen_sizes = first.survey.heading_sizes if first.survey and first.number > 1 else []
+        unseen_sizes = (first.survey or Survey()).heading_sizes if first.number > 1 else None
         return HeadingTree(title is not None and not title_is_declared, declared, unseen_sizes)
 
 

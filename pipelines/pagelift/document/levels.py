@@ -16,6 +16,12 @@ from pagelift.core.page import Block
 
 _DEEPEST = 6
 _SAME_SIZE, _SAME_SIZE_ON_SCANS = 1.03, 1.15  # ratios
+_INNER_SCHEMES = (
+    "letter",
+    "letter in brackets",
+    "number in brackets",
+    "han in brackets",
+)  # seldom the top one
 _MUCH_LARGER = 1.3
 _MOST_UNSEEN_LEVELS = 2
 # These stand beside the top sections, though they have no number and may be set smaller.
@@ -70,15 +76,17 @@ class Heading:
 
 
 class HeadingTree:
-    def __init__(self, has_title: bool, declared: Sequence[int], unseen_sizes: Sequence[float]) -> None:
+    def __init__(
+        self, has_title: bool, declared: Sequence[int], unseen_sizes: Sequence[float] | None
+    ) -> None:
         """`declared` are the levels that the first pages declare, besides the title's.
 
-        `unseen_sizes` are the document's heading sizes, where the pages at hand don't start at its beginning.
+        `unseen_sizes` are the document's heading sizes, or None if the pages at hand start at its beginning.
         """
         # Level 1 is the title's. So what the PDF declares moves down by one, if there is room for that.
         self._shift = int(has_title and 1 in declared and max(declared) < _DEEPEST)
         self._top = 1 if 1 in declared and not self._shift else 2
-        self._unseen_sizes = unseen_sizes
+        self._starts_midway, self._unseen_sizes = unseen_sizes is not None, unseen_sizes or ()
         self._open: list[Heading] = []
 
     def place(self, heading: Heading) -> int:
@@ -105,6 +113,8 @@ class HeadingTree:
         if heading.numbering and not any(parent.numbering for parent in parents):
             # Its number gives its depth. Unnumbered headings above it add one level at most.
             by_number = self._top + heading.numbering.depth - 1
+            if self._starts_midway and heading.numbering.scheme in _INNER_SCHEMES:
+                by_number += 1
             return min(max(level, by_number), by_number + 1)
         if not parents and not heading.numbering:
             larger = sum(size > heading.size * _SAME_SIZE for size in self._unseen_sizes)
@@ -149,6 +159,8 @@ def _can_hold(earlier: Heading, heading: Heading) -> bool:
             return a.rank < b.rank
         if a.scheme == b.scheme and a.depth != b.depth:
             return a.depth < b.depth
+        if a.scheme in _INNER_SCHEMES and b.scheme in ("roman", "han"):
+            return False
         if b.rank is not None:
             return earlier.is_larger_than(heading)
         # Small capitals measure smaller than they look, so it takes much larger type to outrank a numbered heading.

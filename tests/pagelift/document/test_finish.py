@@ -113,6 +113,11 @@ def test_numbering_gives_the_tree_when_all_headings_are_in_one_type(outline):
     assert [(page.blocks[0].text, page.blocks[0].level) for page in finish(pages)] == outline
 
 
+def test_pages_from_the_middle_of_a_document_leave_room_for_the_levels_above():
+    pages = extracted([BODY], [block("heading", text) for text in ("C. Hulls", "D. Paint", "IV. Crews")])
+    assert [one.level for one in next(finish(pages[1:])).blocks] == [3, 3, 2]
+
+
 def test_type_gives_the_tree_under_one_title_and_authors_are_no_headings():
     first = [
         block("heading", "On Ferries", size=20),

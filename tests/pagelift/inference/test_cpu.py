@@ -86,6 +86,27 @@ def test_a_gpu_that_cannot_be_used_is_never_skipped_in_silence(fake_gpus):
     )
 
 
+@NO_GPU
+def test_a_gpu_whose_runtime_does_not_start_is_a_warning_under_auto_and_otherwise_an_error(
+    fake_gpus, tmp_path
+):
+    """The package is said to be installed, so the engine process is started, and finds no CUDA."""
+    (package := tmp_path / "onnxruntime_gpu-1.32.0.dist-info").mkdir()
+    (package / "METADATA").write_text(
+        "Name: onnxruntime-gpu\nVersion: 1.32.0\nRequires-Dist: nvidia-cuda-runtime~=13.0; extra == 'cuda'\n"
+    )
+    env = {"PYTHONPATH": str(tmp_path)}
+    done = run("parse", SCAN, env=env)
+    assert "the GPU is present but unusable, so det runs on the CPU" in done.stderr
+    assert "Mooring rope" in done.stdout
+    refused = run("parse", SCAN, "--device", "gpu", env=env, status=3).stderr
+    assert "has no CUDAExecutionProvider; run: pip uninstall" in refused
+    assert (
+        "TensorRT is not installed; run: pip"
+        in run("parse", SCAN, "--device", "gpu", "--backend", "tensorrt", env=env, status=3).stderr
+    )
+
+
 def test_an_engine_is_built_once_and_again_only_when_it_must_be(tmp_path, models_with):
     models = models_with("PP-OCRv4_mobile_det", "PP-OCRv6_small_rec")
     flags = ["--models-dir", models, "--cache-dir", tmp_path / "cache", "--backend", "det=openvino"]
