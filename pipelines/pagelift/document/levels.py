@@ -88,6 +88,7 @@ class HeadingTree:
         self._top = 1 if 1 in declared and not self._shift else 2
         self._starts_midway, self._unseen_sizes = unseen_sizes is not None, unseen_sizes or ()
         self._open: list[Heading] = []
+        self._last_levels: dict[tuple[str, int], int] = {}  # by numbering scheme and depth
 
     def place(self, heading: Heading) -> int:
         """Add the next heading, and return its level."""
@@ -97,6 +98,8 @@ class HeadingTree:
         heading = self._with_letter_settled(heading)
         level = min(self._level_of(heading), _DEEPEST)
         self._open = [*(one for one in self._open if one.level < level), replace(heading, level=level)]
+        if heading.numbering:
+            self._last_levels[heading.numbering.scheme, heading.numbering.depth] = level
         return level
 
     def _level_of(self, heading: Heading) -> int:
@@ -111,6 +114,9 @@ class HeadingTree:
             parents.pop()
         level = parents[-1].level + 1 if parents else self._top
         if heading.numbering and not any(parent.numbering for parent in parents):
+            # A stray large heading does not push the rest of a numbered series down.
+            if known := self._last_levels.get((heading.numbering.scheme, heading.numbering.depth)):
+                return min(known, max(level, self._top + heading.numbering.depth - 1))
             # Its number gives its depth. Unnumbered headings above it add one level at most.
             by_number = self._top + heading.numbering.depth - 1
             if self._starts_midway and heading.numbering.scheme in _INNER_SCHEMES:
@@ -165,6 +171,8 @@ def _can_hold(earlier: Heading, heading: Heading) -> bool:
             return earlier.is_larger_than(heading)
         # Small capitals measure smaller than they look, so it takes much larger type to outrank a numbered heading.
         return a.rank is not None or heading.size < _MUCH_LARGER * earlier.size
+    if b and b.scheme == "part":
+        return False
     if b:  # nothing on a cover or a first page holds the numbered sections
         return earlier.is_larger_than(heading) and (earlier.page > 1 or earlier.declared_level is not None)
     if a:

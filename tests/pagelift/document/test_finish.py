@@ -113,6 +113,12 @@ def test_numbering_gives_the_tree_when_all_headings_are_in_one_type(outline):
     assert [(page.blocks[0].text, page.blocks[0].level) for page in finish(pages)] == outline
 
 
+def test_a_stray_large_heading_does_not_push_a_numbered_series_down():
+    sizes = {"I. Boats": 10, "Special offer": 18, "II. Crews": 10, "Advert": 18, "Part II": 10}
+    pages = extracted([BODY], [block("heading", text, size=size) for text, size in sizes.items()])
+    assert [one.level for one in list(finish(pages))[1].blocks] == [2] * 5
+
+
 def test_pages_from_the_middle_of_a_document_leave_room_for_the_levels_above():
     pages = extracted([BODY], [block("heading", text) for text in ("C. Hulls", "D. Paint", "IV. Crews")])
     assert [one.level for one in next(finish(pages[1:])).blocks] == [3, 3, 2]
