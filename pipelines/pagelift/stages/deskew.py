@@ -11,7 +11,7 @@ import numpy as np
 from pagelift.core.arrays import Array
 from pagelift.core.canvas import ImageCanvas
 from pagelift.core.geometry import weighted_median
-from pagelift.core.imaging import grey, paper_colour, rescale, rotate_back
+from pagelift.core.imaging import grey, paper_colour, rescale, rgb, rotate_back
 from pagelift.core.state import PageState
 from pagelift.core.text import mostly_cjk
 from pagelift.core.upright import UprightPage, rotation_matrix, scaling
@@ -43,17 +43,17 @@ def set_upright(
         image, level = _deskew(image, level, ocr_lines, 90 * vertical)
         shrink = scaling(1 / _pixels_per_point(image, ocr_lines))
         canvas = ImageCanvas(image, 1 / shrink[0, 0])
-        preview = canvas.draw(1)
+        small = rescale(image, 1 / canvas.scale)
     lines = Ocr.load(context).lines(ocr_lines, (shrink @ level)[:2]) if ocr_lines else []
     for line in lines:
         line.rotation = (line.rotation - 90 * vertical) % 360
     with context.timed("structure"):
         detail = min(canvas.scale, _RULE_DETAIL)
         shades = rescale(grey(image), detail / canvas.scale)
-        rules, pictures = find_rules(shades, detail, lines), find_pictures(preview, lines, [])
+        rules, pictures = find_rules(shades, detail, lines), find_pictures(small, lines, [])
     to_page = np.linalg.inv(shrink @ level @ to_upright @ to_image)
     rotation = (rotation + 90 * vertical) % 360
-    return UprightPage(canvas, preview, to_page, lines, rules, pictures, rotation, vertical)
+    return UprightPage(canvas, rgb(small), to_page, lines, rules, pictures, rotation, vertical)
 
 
 def _is_vertical_writing(ocr_lines: Sequence[OcrLine]) -> bool:

@@ -74,10 +74,10 @@ def visible_rules(lines: Sequence[Box], fills: Sequence[Box], preview: Array) ->
 
 
 def find_pictures(preview: Array, lines: Sequence[TextLine], images: Sequence[Box]) -> list[Box]:
-    """Clumps of ink that are not text, from a picture with one pixel per point."""
+    """Clumps of ink that are not text, from an RGB or grey picture with one pixel per point."""
     image = preview.copy()
     erase(image, (line.box.grow(1.5) for line in lines))
-    difference = cv2.absdiff(image, (*paper_colour(image), 0))
+    difference = cv2.absdiff(image, (*paper_colour(image), 0, 0, 0)[:4])  # OpenCV's scalars have four values
     ink = (np.maximum.reduce(cv2.split(difference)) > 30).view(np.uint8)
     ink = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
     page = Box(0, 0, *preview.shape[1::-1])
