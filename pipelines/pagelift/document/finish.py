@@ -77,7 +77,9 @@ class Finisher:
             _set_type(block, kind)
             if kind == "heading":
                 heading = replace(heading, listed_level=listed_level, on_cover=self._is_on_cover(heading))
-                block.level = 1 if index == title else tree.place(heading)
+                if index == title:
+                    heading = replace(heading, declared_level=TITLE_LEVEL)
+                block.level = tree.place(heading)
             self._list.add(block, evidence, number)
             if reason and self._explain:
                 log.debug(
@@ -139,10 +141,13 @@ class Finisher:
             return tagged[0]
         if not own:
             return None
-        index = max(own, key=lambda index: own[index].size)
+        # Beside a PDF's own text, large print that OCR read is a logo.
+        index = max(own, key=lambda index: (not own[index].scanned, own[index].size))
         title = own[index]
         rivals = [heading for heading in self._recent if heading.page > 1 and heading.text != title.text]
-        rivals += [heading for at, heading in own.items() if at > index + 1]
+        rivals += [
+            heading for at, heading in own.items() if at > index + 1 and heading.scanned == title.scanned
+        ]
         largest = all(map(title.is_larger_than, rivals)) and title.size > _TITLE_SIZE * page.body_size
         in_a_section = any(heading.declared_level for at, heading in own.items() if at < index)
         eligible = not (in_a_section or title.numbering) and (title.declared_level or 1) == 1

@@ -50,15 +50,17 @@ class Joiner:
             start = next((index for index, block in enumerate(blocks) if block.type not in skipped), None)
             if end is None or start is None:
                 continue
-            # Past a figure or a table, only a small letter shows that a sentence goes on.
-            if skipped != _ASIDES and not (
-                blocks[start].type == "paragraph" and blocks[start].text[:1].islower()
-            ):
+            if skipped != _ASIDES and not _resumes_sentence(blocks[start]):
                 continue
             if whole := continued(self._held[end], blocks[start]):
                 self._held[end] = whole
                 del blocks[start]
                 return
+
+
+def _resumes_sentence(block: Block) -> bool:
+    """Past a figure or a table, only a small letter shows that a sentence goes on."""
+    return block.type == "paragraph" and block.text[:1].islower()
 
 
 def _last_index(blocks: list[Block], skipped: tuple[str, ...]) -> int | None:
@@ -75,9 +77,13 @@ def shown_blocks(page: Page, keep_headers: bool) -> list[Block]:
 def _across_columns(blocks: Iterable[Block]) -> list[Block]:
     result: list[Block] = []
     for block in blocks:
-        last = result[-1] if result else None
-        if last and _starts_next_column(last, block) and (whole := continued(last, block)):
-            result[-1] = whole
+        end = _last_index(result, _FLOATS if _resumes_sentence(block) else ())
+        if (
+            end is not None
+            and _starts_next_column(result[end], block)
+            and (whole := continued(result[end], block))
+        ):
+            result[end] = whole
         else:
             result.append(block)
     return result

@@ -137,6 +137,15 @@ def test_type_gives_the_tree_under_one_title_and_authors_are_no_headings():
     assert [one.level for one in blocks] == [1, None, None, 2, 3, 2]
 
 
+def test_a_logo_that_ocr_read_is_not_a_pdfs_title():
+    first = [
+        block("heading", "PUBLISHER", size=30, origin="ocr"),
+        block("heading", "On Ferries", size=18),
+        BODY,
+    ]
+    assert [one.text for one in next(finish(extracted(first))).blocks if one.level == 1] == ["On Ferries"]
+
+
 def test_a_contents_page_finds_headings_and_their_levels():
     entries = [
         block("paragraph", f"{text} ..... 2", listed=True, left=x)

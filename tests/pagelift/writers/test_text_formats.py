@@ -150,6 +150,17 @@ def test_a_sentence_goes_on_past_a_figure_and_its_caption():
     assert text == "The ferry left early.\n\n![](f.png)\n\nFigure 1. A boat.\n"
 
 
+def test_a_sentence_goes_on_below_a_figure_at_the_top_of_the_next_column():
+    lines = [Line(text="", bbox=BOX, origin="pdf", score=1)] * 2
+    figure = block("figure", "", image="f.png", bbox=(300, 0, 500, 20))
+    blocks = (
+        block("paragraph", "The ferry", lines=lines),
+        figure,
+        block("paragraph", "left.", bbox=(300, 30, 500, 50)),
+    )
+    assert page_markdown(page(*blocks), True) == "The ferry left.\n\n![](f.png)\n"
+
+
 def test_a_listing_goes_on_overleaf_with_its_indentation():
     lines = [
         Line(text=text, bbox=(x, 0, 200, 9), origin="pdf", score=1)
