@@ -25,6 +25,7 @@ from pagelift.inference.placement import Share
 
 ROOT = Path(__file__).parent.parent
 MODELS, SAMPLES, CASES = ROOT / ".test-models", ROOT / "samples", ROOT / "tests" / "cases" / "files"
+PRODUCERS = ROOT / "tests" / "producers"
 PAGELIFT = str(Path(sys.executable).with_name("pagelift"))
 FAULTS = {"PYTHONPATH": str(ROOT / "tests" / "faults")}
 PROSE = "The morning ferry carried more passengers this spring than in any season since the route opened. "
@@ -79,7 +80,7 @@ def text_of(page):
 
 def rendered(markdown):
     return html.fragment_fromstring(
-        MarkdownIt("commonmark").enable("table").render(markdown), create_parent="div"
+        MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(markdown), create_parent="div"
     )
 
 

@@ -122,7 +122,7 @@ def _follow(steps: Steps, tally: Tally, quietly: bool) -> None:
             if isinstance(step.error, UnavailableError):
                 explained.add(str(step.error))
         for warning in step.done.page.warnings if step.done else ():
-            log.warning("%s: %s", step.job.input.label, warning)
+            log.warning("%s: %s", step.place, warning)
         if display.bars.live or (not quietly and tally.files_done < len(tally.inputs)):
             display.bars.update("run", _status(tally), tally.pages_done, tally.pages_expected)
 
@@ -147,6 +147,8 @@ def _summarise(tally: Tally, output: Path | None) -> None:
     ]
     if tally.kept:
         parts.append(f"kept {counted(tally.kept, 'finished page')}")
+    if tally.pages_to_review:
+        parts.append(f"{counted(tally.pages_to_review, 'page')} to review")
     if tally.files_failed:
         parts.append(f"{counted(tally.files_failed, 'file')} had errors")
     if tally.skipped:

@@ -6,19 +6,23 @@ from collections.abc import Callable
 from functools import partial
 
 from pagelift.core.extracted import Evidence, ExtractedPage
-from pagelift.core.geometry import Box
+from pagelift.core.geometry import Box, runs, union
 from pagelift.core.items import Candidate
-from pagelift.core.page import BBox, Page
+from pagelift.core.page import BBox, FormField, Page
 from pagelift.core.state import PageState
 from pagelift.sources.document import Document
 from pagelift.stages import (
     declared_headings,
+    forms,
     formula,
+    icons,
     layout,
+    lines,
     ocr,
     orientation,
     pymupdf_layout,
     render,
+    review,
     seal,
     structure,
     table,
@@ -37,6 +41,9 @@ STAGES: tuple[Callable[[PageState, Context], None], ...] = (
     orientation.run,
     unwarp.run,
     ocr.run,
+    lines.run,
+    forms.run,
+    icons.run,
     layout.run,
     pymupdf_layout.run,
     declared_headings.run,
@@ -44,6 +51,7 @@ STAGES: tuple[Callable[[PageState, Context], None], ...] = (
     table.run,
     structure.run,
     formula.run,
+    review.run,
 )
 
 
@@ -56,7 +64,15 @@ def extract_page(
         stage(state, context)
     with context.timed("structure"):
         read, bounds = state.read, state.source.canvas.bounds
-        watermarks = [Candidate("footer", line.box, [line]) for line in read.watermarks]
+        asides = [
+            Candidate("footer", line.box, [line], reason="it is a watermark") for line in read.watermarks
+        ]
+        if numbers := read.line_numbers:
+            asides.append(
+                Candidate(
+                    "footer", union(line.box for line in numbers), numbers, reason="it counts the lines"
+                )
+            )
         page = Page(
             source=name,
             page=number,
@@ -65,12 +81,13 @@ def extract_page(
             unit=state.source.unit,
             rotation=read.rotation,
             frame="page" if state.unwarped is None else "unwarped",
-            blocks=to_blocks([*state.blocks, *watermarks], partial(_on_page, state)),
+            blocks=to_blocks([*state.blocks, *asides], partial(_on_page, state)),
+            fields=_fields(state) or None,
             stages=dict(sorted(context.ran.items())),
-            warnings=read.warnings,
+            warnings=list(dict.fromkeys(read.warnings)),
         )
         evidence = measure(state.blocks, read.canvas.bounds)
-        evidence += [Evidence(watermark=True, reason="it is a watermark") for _ in watermarks]
+        evidence += [Evidence(watermark=True, reason=aside.reason) for aside in asides]
         extracted = ExtractedPage(
             page=page,
             evidence=evidence,
@@ -79,6 +96,15 @@ def extract_page(
             tagged=state.tagged,
         )
     return extracted, state
+
+
+def _fields(state: PageState) -> list[FormField]:
+    rows = runs(state.fields, lambda field: (field.box.y0, field.box.cy))
+    return [
+        FormField(name=f.name, label=f.label, value=f.value, checked=f.checked, bbox=_on_page(state, f.box))
+        for row in rows
+        for f in sorted(row, key=lambda field: field.box.x0)
+    ]
 
 
 def _on_page(state: PageState, box: Box) -> BBox:

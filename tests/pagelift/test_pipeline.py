@@ -106,7 +106,7 @@ def test_styles_links_code_and_nested_lists(tmp_path):
     <pre>for boat in fleet:\n    boat.sail(early=True)</pre><p>{PROSE * 3}</p>"""
     blocks = parse_here(write_pdf(tmp_path / "a.pdf", content)).blocks
     spans = {blocks[0].text[span.start : span.end]: span.link or span.styles for span in blocks[0].spans}
-    assert spans == {"new": ["italic"], "the notice": "https://example.org/a", "2": ["superscript"]}
+    assert spans == {"new": ["italic"], "the notice": "https://example.org/a", "²": ["superscript"]}
     assert [block.level for block in blocks if block.type == "list_item"] == [1, 2, 1]
     assert [block.text for block in blocks if block.type == "code"] == [
         "for boat in fleet:\n    boat.sail(early=True)"

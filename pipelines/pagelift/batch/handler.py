@@ -90,7 +90,7 @@ class Handler:
         return self._document[1]
 
     def _extract(self, task: Extract, document: Document) -> Done:
-        context = Context(self._loader(task.threads), task.settings or self._setup.settings)
+        context = Context(self._loader(task.threads), task.settings or self._setup.settings, task.run_began)
         extracted, state = extract_page(document, task.number, task.name, context)
         if task.survey:
             with context.timed("text"):

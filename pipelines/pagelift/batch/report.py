@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -19,6 +19,11 @@ class Failure(BaseModel):
     message: str
 
 
+class Doubt(BaseModel):
+    page: int
+    message: str
+
+
 class InputReport(BaseModel):
     source: str  # its folder in the output
     path: str
@@ -27,6 +32,7 @@ class InputReport(BaseModel):
     parsed: int = 0
     kept: int = 0  # from an earlier run
     errors: list[Failure] = []
+    review: list[Doubt] = []  # its pages' warnings
     seconds: float = 0  # of workers' time
     stage_seconds: dict[str, float] = {}
 
@@ -50,6 +56,7 @@ class Tally:
             self.exit_status
         ) = 0
         self.stage_seconds: dict[str, float] = {}
+        self.pages_to_review = 0
         self.stages_run = Counter[str]()
         self._pages_known = self._files_known = 0
         self._start = time.perf_counter()
@@ -72,12 +79,15 @@ class Tally:
         if not (entry.parsed or entry.errors):
             entry.source, entry.pages, entry.kept = job.name, job.selected, job.kept
             self.kept += job.kept
+            for number, warnings in job.kept_warnings.items():
+                self._doubt(entry, number, warnings)
             self._pages_known, self._files_known = self._pages_known + job.selected, self._files_known + 1
         if step.done:
             entry.parsed, self.parsed = entry.parsed + 1, self.parsed + 1
             entry.seconds = round(entry.seconds + sum(step.done.seconds.values()), 3)
             _add_up(entry.stage_seconds, step.done.seconds)
             _add_up(self.stage_seconds, step.done.seconds)
+            self._doubt(entry, step.done.page.page, step.done.page.warnings)
             runs = step.done.page.stages.items()
             self.stages_run.update(
                 f"{stage}: {r.model} on {r.backend}, {r.device}, {r.precision}" for stage, r in runs
@@ -88,8 +98,13 @@ class Tally:
             self.exit_status = max(self.exit_status, step.error.exit_status)
         if step.last:
             entry.errors.sort(key=lambda failure: failure.page or 0)
+            entry.review.sort(key=lambda doubt: doubt.page)
             entry.status = "ok" if not entry.errors else "partial" if entry.parsed or entry.kept else "failed"
             self.files_done, self.files_failed = self.files_done + 1, self.files_failed + bool(entry.errors)
+
+    def _doubt(self, entry: InputReport, page: int, warnings: Sequence[str]) -> None:
+        entry.review += [Doubt(page=page, message=warning) for warning in warnings]
+        self.pages_to_review += bool(warnings)
 
     def report(self, engines: dict[str, EngineReport]) -> Report:
         inputs, seconds = list(self.inputs.values()), round(self.seconds, 3)

@@ -58,7 +58,14 @@ class DocumentRun:
 
     def plan(self, selected: Sequence[int]) -> list[int]:
         """The selected pages that are still to be extracted."""
-        return [number for number in selected if self._run.force or not self._is_finished(number)]
+        waiting = []
+        for number in selected:
+            receipt = None if self._run.force else self._document.receipt(number)
+            if not receipt or not self._is_finished(number, receipt):
+                waiting.append(number)
+            elif receipt.warnings:
+                self._job.kept_warnings[number] = receipt.warnings
+        return waiting
 
     def add(self, done: Done, more_to_come: bool) -> None:
         if not self._has_new_pages:
@@ -66,7 +73,7 @@ class DocumentRun:
             self._run.output.record_owner(self._job.name, self._job.input)
             self._note(written_with="")
         self._failed.pop(done.page.page, None)
-        made = self._made.model_copy(update={"lacked": sorted(done.lacked)})
+        made = self._made.model_copy(update={"lacked": sorted(done.lacked), "warnings": done.page.warnings})
         self._document.store(done.extracted, done.figures, done.picture, made)
         if more_to_come:  # so that a run that is stopped leaves its pages to be seen
             for page in finish([done.extracted], explain=False):
@@ -104,9 +111,8 @@ class DocumentRun:
                 ", ".join(shown[:10]) + (" and more" if shown[10:] else ""),
             )
 
-    def _is_finished(self, number: int) -> bool:
-        receipt = self._document.receipt(number)
-        if not receipt or (receipt.content, receipt.settings) != (self._made.content, self._made.settings):
+    def _is_finished(self, number: int, receipt: Receipt) -> bool:
+        if (receipt.content, receipt.settings) != (self._made.content, self._made.settings):
             return False
         return self._run.at_hand.isdisjoint(receipt.lacked) and self._document.is_intact(number, receipt)
 

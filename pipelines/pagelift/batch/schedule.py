@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -30,6 +31,7 @@ class Job:
     opened: Opened | None = None
     selected: int = 0
     kept: int = 0  # pages that an earlier run finished
+    kept_warnings: dict[int, list[str]] = field(default_factory=dict)  # of those pages
     waiting: deque[int] = field(default_factory=deque)
     unfinished: int = 0
 
@@ -78,6 +80,7 @@ class _Schedule:
         self._opening: dict[Future[Any], Job] = {}
         self._running: dict[Future[Any], tuple[Job, int | None]] = {}
         self._current: Job | None = None
+        self._began = time.time()
 
     def steps(self) -> Iterator[Step]:
         while True:
@@ -133,6 +136,7 @@ class _Schedule:
                     survey=job.selected < job.opened.page_count,
                     threads=self._pool.threads_for(job.selected if options.single else None),
                     settings=options.settings,
+                    run_began=self._began,
                 )
                 self._running[self._pool.submit(task_for_page)] = job, task_for_page.number
             elif opened := next((future for future in self._next_of(self._opening) if future.done()), None):

@@ -37,6 +37,7 @@ class Receipt(BaseModel):
     formats: list[str] = []
     files: dict[str, int] = {}  # by path in the document's folder: the CRC-32
     lacked: list[str] = []  # stages whose models the page did without
+    warnings: list[str] = []  # the page's, for the report of a run that keeps it
     stored: dict[str, int] = {}  # the same for the extraction and its figures
     replaced: dict[str, int] = {}  # what files held before, in case the run is killed before it writes them
     failed: dict[int, str] = {}  # on the document's: its pages that failed, with the reason

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 from pagelift.config.settings import Settings, StageName
@@ -52,6 +53,7 @@ class Extract(PageTask):
     picture: bool = False  # draw the whole page too
     survey: bool = False  # look at the pages around it, since they may not be extracted
     threads: int = 1
+    run_began: float = math.inf  # seconds since the epoch
     settings: Settings | None = None  # thresholds and switches for this page alone
 
 

@@ -47,10 +47,15 @@ _LATIN = (
 SCRIPT_MODELS = tuple(f"{script}_PP-OCRv5_mobile_rec" for script in (*_SCRIPTS, "latin", "en"))
 
 
+def language_code(language: str | None) -> str:
+    """Without a region, as in "pt-BR"."""
+    code = (language or "en").lower().split("-")[0]
+    return code if code == "chinese_cht" else code.split("_")[0]
+
+
 def recognisers_for(language: str | None) -> tuple[str, ...]:
     """The recognition models that read a language, the best first."""
-    code = (language or "en").lower().split("-")[0]
-    code = code if code == "chinese_cht" else code.split("_")[0]
+    code = language_code(language)
     if code in _HAN_AND_ENGLISH.split():
         return RANKING["rec"]
     if code in _LATIN.split():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pagelift.core.page import Cell
 
@@ -19,10 +19,12 @@ def has_spans(cells: Sequence[Cell]) -> bool:
     return any(cell.row_span > 1 or cell.column_span > 1 for cell in cells)
 
 
-def as_rows(cells: Sequence[Cell]) -> list[list[str]]:
+def as_rows(
+    cells: Sequence[Cell], text_of: Callable[[Cell], str] = lambda cell: cell.text
+) -> list[list[str]]:
     """A spanning cell's text stands in its first place alone."""
     width = column_count(cells)
     rows = [[""] * width for _ in range(row_count(cells))]
     for cell in cells:
-        rows[cell.row][cell.column] = cell.text
+        rows[cell.row][cell.column] = text_of(cell)
     return rows

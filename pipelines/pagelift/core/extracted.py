@@ -35,7 +35,7 @@ class Evidence(BaseModel):
     declared_level: int | None = None  # from a bookmark or a tag
     declared_by: Literal["bookmark", "tag"] | None = None
     listed: bool = False  # an entry in a table of contents
-    watermark: bool = False
+    watermark: bool = False  # or line numbers: neither is part of the text
     margin_lines: list[MarginLine] = []  # its lines, if it stands near the top or bottom or is the last block
     reason: str = ""  # why it has its type
 

@@ -74,7 +74,7 @@ class Box(NamedTuple):
         return box
 
 
-def union(boxes: Iterable[Box]) -> Box:
+def union(boxes: Iterable[tuple[float, float, float, float]]) -> Box:
     x0, y0, x1, y1 = zip(*boxes, strict=True)
     return Box(min(x0), min(y0), max(x1), max(y1))
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from pagelift.core.geometry import Box, weighted_median
+from pagelift.core.geometry import Box, union, weighted_median
 from pagelift.core.page import BlockType
+from pagelift.core.scripts import as_script
 
 
 class Style(NamedTuple):
@@ -16,10 +17,13 @@ class Style(NamedTuple):
     italic: bool = False
     code: bool = False
     superscript: bool = False
+    subscript: bool = False
+    strikethrough: bool = False
     link: str | None = None
 
 
 PLAIN = Style()
+ASCENT, DESCENT = 0.8, 0.22  # ems that a line's box reaches above and below its baseline
 
 
 class Word(NamedTuple):
@@ -29,6 +33,13 @@ class Word(NamedTuple):
     box: Box
     spaced: bool = True
     style: Style = PLAIN
+
+    @property
+    def plain(self) -> str:
+        """The text in a form that keeps its meaning without its style."""
+        if self.style.superscript or self.style.subscript:
+            return as_script(self.text, raised=self.style.superscript)
+        return self.text
 
 
 @dataclass(eq=False)
@@ -41,10 +52,24 @@ class TextLine:
     rotation: int = 0  # degrees clockwise against the rest of the page
     ink: Box | None = None  # the glyphs' own extent, where `box` is the font's
     face: str = ""  # font and colour, where they are known
+    has_drop_cap: bool = False
+    is_field: bool = False  # it holds a form's value or check box
 
     @cached_property
     def text(self) -> str:
-        return "".join(" " * word.spaced + word.text for word in self.words).lstrip(" ")
+        return "".join(" " * word.spaced + word.plain for word in self.words).lstrip(" ")
+
+    def keeping(self, words: list[Word]) -> list[TextLine]:
+        """This level line with only these words: one line, or none."""
+        if words == self.words or not words:
+            return [self] if words else []
+        extent = union(word.box for word in words)
+        return [replace(self, words=words, box=self.box._replace(x0=extent.x0, x1=extent.x1), ink=extent)]
+
+    @property
+    def baseline(self) -> float:
+        """Of a level line."""
+        return self.box.y1 - DESCENT * self.size
 
     @cached_property
     def bold(self) -> bool:
@@ -63,6 +88,17 @@ class Region:
     lines: list[TextLine] | None = None  # if the model groups lines rather than draws boxes
     declared_level: int | None = None  # of a heading that the PDF itself declares
     declared_by: Literal["bookmark", "tag"] | None = None
+
+
+@dataclass(eq=False)
+class Field:
+    """A form's field, or a check box, for which alone `checked` is set."""
+
+    box: Box
+    name: str | None = None
+    label: str = ""
+    value: str | None = None
+    checked: bool | None = None
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ BlockType = Literal[
     "footer",
     "seal",
 ]
+StyleName = Literal["bold", "italic", "code", "superscript", "subscript", "strikethrough"]
 
 
 def _optional(description: str) -> Any:
@@ -46,11 +47,11 @@ class Line(BaseModel):
 
 
 class Span(BaseModel):
-    """A styled part of a block's text: `text[start:end]`, counted in code points."""
+    """A styled part of a block's or a cell's text: `text[start:end]`, counted in code points."""
 
     start: int
     end: int
-    styles: list[Literal["bold", "italic", "code", "superscript"]]
+    styles: list[StyleName]
     link: str | None = _optional("The address that this text links to.")
 
 
@@ -63,6 +64,7 @@ class Cell(BaseModel):
     column_span: int = 1
     bbox: BBox
     text: str
+    spans: list[Span] | None = _optional("Styled and linked parts of `text`.")
 
 
 class Block(BaseModel):
@@ -74,11 +76,21 @@ class Block(BaseModel):
     text: str
     lines: list[Line] = []
     marker: str | None = _optional("A list item's bullet or number, which `text` leaves out.")
-    spans: list[Span] | None = _optional("Bold, italic, code, superscript and linked parts of `text`.")
+    spans: list[Span] | None = _optional("Styled and linked parts of `text`.")
     cells: list[Cell] | None = _optional("A table's cells, row by row.")
     image: str | None = _optional("The saved picture, relative to the page's file.")
     latex: str | None = _optional("A formula as the formula stage read it.")
     caption_of: int | None = _optional("For a caption, the index in `blocks` of its figure or table.")
+
+
+class FormField(BaseModel):
+    """A form's field or a check box."""
+
+    name: str | None = Field(default=None, description="Its name in a fillable PDF.")
+    label: str = Field(description="The text beside it on the page.")
+    value: str | None = Field(default=None, description="What was entered or chosen.")
+    checked: bool | None = Field(default=None, description="For a check box or a radio button.")
+    bbox: BBox
 
 
 class StageRun(BaseModel):
@@ -105,5 +117,6 @@ class Page(BaseModel):
         description="What boxes refer to: the page as shown, or its flattened picture of the same size.",
     )
     blocks: list[Block] = Field(default=[], description="In reading order.")
+    fields: list[FormField] | None = _optional("Form fields and check boxes, in reading order.")
     stages: dict[str, StageRun] = Field(default={}, description="The models that ran on this page.")
     warnings: list[str] = []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +10,8 @@ from functools import cached_property
 from pagelift.core.geometry import Box, union
 from pagelift.core.items import TextLine, usual_size
 from pagelift.core.text import is_right_to_left
+
+_UPRIGHT_WEIGHT = 1.5
 
 
 @dataclass
@@ -31,9 +33,10 @@ class Row:
 
 
 def usual_rotation(lines: Iterable[TextLine]) -> int:
-    weights = Counter[int]()
+    """Long lines count for little more than short ones, or a table's turned heads would outweigh its figures."""
+    weights: dict[int, float] = defaultdict(float)
     for line in lines:
-        weights[line.rotation] += len(line.text)
+        weights[line.rotation] += len(line.text) ** 0.5 * (1 if line.rotation else _UPRIGHT_WEIGHT)
     return max(weights, key=weights.__getitem__, default=0)
 
 

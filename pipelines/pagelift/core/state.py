@@ -8,7 +8,7 @@ from typing import Literal
 
 from pagelift.core.arrays import Array
 from pagelift.core.canvas import Canvas
-from pagelift.core.items import Candidate, Region
+from pagelift.core.items import Candidate, Field, Region
 from pagelift.core.upright import UprightPage
 
 
@@ -33,6 +33,7 @@ class PageState:
     upright: UprightPage | None = None
     regions: list[Region] = field(default_factory=list)
     blocks: list[Candidate] = field(default_factory=list)  # tables and seals first, and in the end all
+    fields: list[Field] = field(default_factory=list)
     tagged: bool = False  # it has a structure tree
 
     @property

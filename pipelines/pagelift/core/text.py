@@ -4,23 +4,14 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Sequence
 
-from pagelift.core.items import Style, TextLine, Word
+from pagelift.core.items import PLAIN, Style, TextLine
+from pagelift.core.spelling import HYPHENS, UNDECIDED_HYPHEN, WORD
 
 # Scripts written without spaces: Han, kana, and their punctuation and full-width forms. Not Hangul.
 _CJK = re.compile("[\u2e80-\u30ff\u31f0-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff9f\U00020000-\U0003ffff]")
-_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _SOFT_HYPHEN = "\xad"
-_HYPHENS = "-\u2010\u2011"  # some fonts map their one hyphen to the no-break one
-_PLAIN_HYPHEN = str.maketrans(dict.fromkeys(_HYPHENS, "-"))
-# First parts that keep their hyphen far more often than they begin a longer word.
-_HYPHENATED = frozenset(
-    ("well", "self", "non", "cross", "half", "quasi", "high", "low", "long", "short", "full")
-)
-_SUFFIXES = frozenset(
-    ("ing", "ings", "er", "ers", "est", "ly", "ness", "ed", "ish", "less", "lighted", "light")
-)
 # After these a hyphen is suspended, as in "pre- and post-war".
 _CONJUNCTIONS = frozenset(("and", "or", "und", "oder"))
 
@@ -40,55 +31,29 @@ def is_right_to_left(text: str) -> bool:
     return kinds.count("R") + kinds.count("AL") > kinds.count("L")
 
 
-def vocabulary(texts: Iterable[str]) -> set[str]:
-    """The words, hyphenated ones too, that stand whole within a line."""
-    words: set[str] = set()
-    broken = False
-    for text in texts:
-        found = _WORD.findall(text.lower())
-        ends_broken = text.endswith((*_HYPHENS, _SOFT_HYPHEN))
-        words.update(found[broken : len(found) - ends_broken])
-        broken = ends_broken
-    return words
+def joint(before: str, after: str) -> tuple[int, str]:
+    """How two lines meet: the characters to drop from the first one's end, and what to put between.
 
-
-def joint(before: str, after: str, known: Collection[str] = ()) -> tuple[int, str]:
-    """How two lines meet: the characters to drop from the first one's end, and what to put between."""
+    A hyphen between two letters is replaced by UNDECIDED_HYPHEN.
+    """
     if not before or not after:
         return 0, ""
-    if before.endswith(_SOFT_HYPHEN):
-        return 1, ""
     if is_cjk(before[-1]) or is_cjk(after[0]):
         return 0, ""
-    if before[-1] in _HYPHENS and before[-2:-1].isalnum():
-        head, tail = re.search(r"[\w-]*$", before[-60:-1].translate(_PLAIN_HYPHEN)), _WORD.match(after)
-        if not (head and tail and head[0][-1].isalpha()):
-            return 0, ""
-        if tail[0] in _CONJUNCTIONS and (head[0] + tail[0]).lower() not in known:
-            return 0, " "
-        return int(_is_one_word(head[0], tail[0], known)), ""
+    if before[-1] == _SOFT_HYPHEN and not before[-2:-1].isalnum():
+        return 1, ""
+    if before[-1] in HYPHENS + _SOFT_HYPHEN and before[-2:-1].isalnum():
+        tail = WORD.match(after)
+        if not (tail and before[-2].isalpha()) or "/" in before.rpartition(" ")[2].partition(".")[2]:
+            return 1, "-"  # in a number, a code or an address
+        if before[-1] == _SOFT_HYPHEN:
+            return 1, ""
+        return (0, " ") if tail[0] in _CONJUNCTIONS else (1, UNDECIDED_HYPHEN)
     in_address = before[-1] in "/_=" and "://" in before.rpartition(" ")[2] and "/" in after.partition(" ")[0]
     return 0, "" if in_address or (before[-1] in "–—" and before[-2:-1].isalnum()) else " "
 
 
-def _is_one_word(head: str, tail: str, known: Collection[str]) -> bool:
-    """Whether the hyphen is the typesetter's. The page's own spelling decides where it can."""
-    first, second = head.lower(), tail.lower()
-    if f"{first}-{second}" in known:
-        return False
-    if first + second in known:
-        return True
-    if tail[0].isupper() or "-" in head or len(head) == 1:
-        return False
-    if second in _SUFFIXES:
-        return True
-    both_words = len(first) > 3 and len(second) > 3 and first in known and second in known
-    return not (
-        both_words or first in _HYPHENATED or (head.isupper() and "-" not in tail) or second == "based"
-    )
-
-
-def flow(lines: Sequence[TextLine], known: Collection[str] = ()) -> list[tuple[str, Style]]:
+def flow(lines: Sequence[TextLine]) -> list[tuple[str, Style]]:
     """Lines in reading order as one text, in pieces of one style each."""
     pieces: list[tuple[str, Style]] = []
     previous: TextLine | None = None
@@ -96,29 +61,32 @@ def flow(lines: Sequence[TextLine], known: Collection[str] = ()) -> list[tuple[s
         for index, word in enumerate(line.words):
             gap = " " * word.spaced if index else ""
             if previous and not index:
-                drop, gap = _between(previous, line, known)
-                if drop:
+                drop, gap = _between(previous, line)
+                if drop and not previous.text.endswith(_SOFT_HYPHEN):
                     pieces[-1] = pieces[-1][0][:-drop], pieces[-1][1]
             if gap:
-                pieces.append((gap, _shared(pieces[-1][1], word)))
-            pieces.append((word.text, word.style))
+                pieces.append((gap, _shared(pieces[-1][1], word.style)))
+            pieces.append((word.plain.replace(_SOFT_HYPHEN, ""), word.style))
         previous = line
-    return [(text.replace(_SOFT_HYPHEN, ""), style) for text, style in pieces]
+    return pieces
 
 
-def _between(previous: TextLine, line: TextLine, known: Collection[str]) -> tuple[int, str]:
+def _between(previous: TextLine, line: TextLine) -> tuple[int, str]:
     a, b = previous.box.rotated_back(line.rotation), line.box.rotated_back(line.rotation)
     if a.y_overlap(b) < 0.5 * min(a.height, b.height):
-        return joint(previous.text, line.text, known)
+        return joint(previous.text, line.text)
     gap = -a.x_overlap(b) / line.size
     close = 1.0 if is_cjk(previous.text[-1]) and is_cjk(line.text[0]) else 0.12
     return 0, "" if line.origin == "pdf" and -0.5 < gap < close else " "
 
 
-def _shared(style: Style, word: Word) -> Style:
-    other = word.style
-    link = style.link if style.link == other.link else None
-    return Style(style.bold & other.bold, style.italic & other.italic, style.code & other.code, False, link)
+def _shared(first: Style, second: Style) -> Style:
+    """The style of the space between two words."""
+    if first == second:
+        return first
+    return Style._make(
+        own if own == other else plain for own, other, plain in zip(first, second, PLAIN, strict=True)
+    )
 
 
 def is_bullet(marker: str) -> bool:

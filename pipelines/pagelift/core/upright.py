@@ -26,6 +26,9 @@ class UprightPage:
     turned_by: int = 0  # degrees by which the page was turned back
     vertical: bool = False  # a quarter of that only lays vertical writing on its side
     watermarks: list[TextLine] = field(default_factory=list)
+    line_numbers: list[TextLine] = field(default_factory=list)
+    frames: list[Box] = field(default_factory=list)  # small shapes that may be check boxes or bullets
+    unread: list[Box] = field(default_factory=list)  # lines that OCR found but could not read
     text_page: Any = None  # MuPDF's, if the text is the PDF's own
     warnings: list[str] = field(default_factory=list)
 

@@ -10,7 +10,10 @@ from dataclasses import replace
 
 from pagelift.core.extracted import MARGIN, TITLE_LEVEL, Evidence, ExtractedPage, MarginLine, Survey
 from pagelift.core.page import Block, BlockType, Page
+from pagelift.core.spans import shifted
+from pagelift.core.spelling import PageWords, Spelling
 from pagelift.document.contents import Contents
+from pagelift.document.hyphens import with_hyphens_settled
 from pagelift.document.levels import Heading, HeadingTree
 from pagelift.document.lists import OpenList
 from pagelift.document.running import REACH, find_running, margin_lines
@@ -33,12 +36,14 @@ class Finisher:
         self._waiting: deque[ExtractedPage] = deque()
         self._margins: dict[int, list[MarginLine]] = {}
         self._recent: deque[Heading] = deque(maxlen=_STYLES_KEPT)
+        self._words: deque[PageWords] = deque(maxlen=2 * LOOKAHEAD + 1)
         self._tagged_headings = 0
         self._tree: HeadingTree | None = None
         self._contents, self._list = Contents(), OpenList()
 
     def add(self, page: ExtractedPage) -> list[Page]:
         self._waiting.append(page)
+        self._words.append(PageWords.of(page.page))
         if page.evidence is not None:
             self._margins[page.number] = margin_lines(page)
             self._tagged_headings += sum(
@@ -55,7 +60,8 @@ class Finisher:
         if extracted.evidence is None:
             return extracted.page
         number, running = extracted.number, find_running(extracted, self._neighbours(extracted))
-        blocks = [block.model_copy() for block in extracted.page.blocks]
+        spelling = Spelling(list(self._words))
+        blocks = [with_hyphens_settled(block, spelling) for block in extracted.page.blocks]
         title = self._title(extracted, running) if number == 1 else None
         tree = self._tree = self._tree or self._plant_tree(extracted, title)
         authors = _between_title_and_abstract(blocks, title)
@@ -194,8 +200,5 @@ def _set_type(block: Block, kind: BlockType) -> None:
     if block.marker:  # only a list item keeps its marker apart
         shift = len(block.marker) + 1
         block.text, block.marker = f"{block.marker} {block.text}", None
-        moved = [
-            s.model_copy(update={"start": s.start + shift, "end": s.end + shift}) for s in block.spans or ()
-        ]
-        block.spans = moved or None
+        block.spans = shifted(block.spans, shift) or None
     block.type, block.level, block.caption_of = kind, None, None

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import textwrap
+from collections import deque
 from collections.abc import Iterable
 
 from pagelift.config.settings import Output
 from pagelift.core.page import Block, Page
+from pagelift.core.spans import shifted
+from pagelift.core.spelling import UNDECIDED_HYPHEN, PageWords, Spelling
 from pagelift.core.text import is_cjk, joint
 from pagelift.document.contents import without_leader
 from pagelift.document.tables import joined_table, repeats_head
@@ -16,6 +19,7 @@ _FINAL = tuple('.!?:。！？：”"')
 _LONGEST_TEXT, _MOST_HELD = 100_000, 100
 _ASIDES = ("footnote", "header", "footer")
 _FLOATS = ("figure", "table", "caption")  # a sentence may go on past these
+_PAGES_OF_SPELLING = 12
 _SLACK = 2  # points
 _FULL_LINE = 0.05  # of a block's width, by which its last line may fall short of the margin
 
@@ -26,11 +30,14 @@ class Joiner:
     def __init__(self, output: Output) -> None:
         self._output, self._last_page = output, 0
         self._held: list[Block] = []
+        self._words: deque[PageWords] = deque(maxlen=_PAGES_OF_SPELLING)
 
     def add(self, page: Page) -> list[Block]:
-        blocks = [without_leader(block) for block in shown_blocks(page, self._output.keep_headers)]
+        self._words.append(PageWords.of(page))
+        spelling = Spelling(self._words)
+        blocks = [without_leader(block) for block in shown_blocks(page, self._output.keep_headers, spelling)]
         if self._output.join_pages and page.page == self._last_page + 1:
-            self._continue_held(blocks)
+            self._continue_held(blocks, spelling)
         self._last_page, blocks = page.page, self._held + blocks
         ends = (_last_index(blocks, _ASIDES), _last_index(blocks, _ASIDES + _FLOATS))
         cut = min(
@@ -43,7 +50,7 @@ class Joiner:
         held, self._held = self._held, []
         return held
 
-    def _continue_held(self, blocks: list[Block]) -> None:
+    def _continue_held(self, blocks: list[Block], spelling: Spelling) -> None:
         """Move the page's first block into the held block that it continues, if there is one."""
         for skipped in (_ASIDES, _ASIDES + _FLOATS):
             end = _last_index(self._held, skipped)
@@ -52,7 +59,7 @@ class Joiner:
                 continue
             if skipped != _ASIDES and not _resumes_sentence(blocks[start]):
                 continue
-            if whole := continued(self._held[end], blocks[start]):
+            if whole := continued(self._held[end], blocks[start], spelling):
                 self._held[end] = whole
                 del blocks[start]
                 return
@@ -67,21 +74,20 @@ def _last_index(blocks: list[Block], skipped: tuple[str, ...]) -> int | None:
     return next((index for index in reversed(range(len(blocks))) if blocks[index].type not in skipped), None)
 
 
-def shown_blocks(page: Page, keep_headers: bool) -> list[Block]:
+def shown_blocks(page: Page, keep_headers: bool, spelling: Spelling | None = None) -> list[Block]:
     """The blocks that text formats show, joined across columns."""
-    return _across_columns(
-        block for block in page.blocks if keep_headers or block.type not in ("header", "footer")
-    )
+    blocks = (block for block in page.blocks if keep_headers or block.type not in ("header", "footer"))
+    return _across_columns(blocks, spelling or Spelling([PageWords.of(page)]))
 
 
-def _across_columns(blocks: Iterable[Block]) -> list[Block]:
+def _across_columns(blocks: Iterable[Block], spelling: Spelling) -> list[Block]:
     result: list[Block] = []
     for block in blocks:
         end = _last_index(result, _FLOATS if _resumes_sentence(block) else ())
         if (
             end is not None
             and _starts_next_column(result[end], block)
-            and (whole := continued(result[end], block))
+            and (whole := continued(result[end], block, spelling))
         ):
             result[end] = whole
         else:
@@ -96,13 +102,13 @@ def _starts_next_column(last: Block, block: Block) -> bool:
     return beside and block.bbox[3] < last.bbox[3] + _SLACK
 
 
-def continued(before: Block, after: Block) -> Block | None:
+def continued(before: Block, after: Block, spelling: Spelling) -> Block | None:
     """The two as one block, or None if the second does not continue the first."""
     if before.type == after.type == "table":
         return joined_table(before, after)
     if before.type == after.type == "code" and len(before.text) < _LONGEST_TEXT:
         return _joined_code(before, after)
-    return _joined_text(before, after) if reads_on(before, after) else None
+    return _joined_text(before, after, spelling) if reads_on(before, after) else None
 
 
 def _joined_code(before: Block, after: Block) -> Block:
@@ -134,13 +140,13 @@ def reads_on(before: Block, after: Block) -> bool:
     return full and open_ended and (is_cjk(after.text[0]) or len(after.lines) > 1)
 
 
-def _joined_text(before: Block, after: Block) -> Block:
+def _joined_text(before: Block, after: Block, spelling: Spelling) -> Block:
     drop, gap = joint(before.text, after.text)
     start = before.text[: len(before.text) - drop]
+    if gap == UNDECIDED_HYPHEN:
+        gap = "-" if spelling.keeps_hyphen(start, after.text) else ""
     kept = [span.model_copy(update={"end": min(span.end, len(start))}) for span in before.spans or ()]
-    shift = len(start) + len(gap)
-    moved = [s.model_copy(update={"start": s.start + shift, "end": s.end + shift}) for s in after.spans or ()]
-    text = start + gap + after.text
+    spans = kept + shifted(after.spans, len(start) + len(gap))
     return before.model_copy(
-        update={"text": text, "spans": kept + moved, "lines": after.lines, "bbox": after.bbox}
+        update={"text": start + gap + after.text, "spans": spans, "lines": after.lines, "bbox": after.bbox}
     )

@@ -10,7 +10,7 @@ from pagelift.core.rules import sides
 from pagelift.sources.pdf import PdfCanvas
 
 _STRAIGHT = 0.6  # points by which a rule's ends may differ
-_THIN = 3.0
+_THIN, _SMALLEST_DOT = 3.0, 1.5
 _LARGEST_LETTER = 60
 
 
@@ -19,6 +19,8 @@ class Drawings:
     lines: list[Box] = field(default_factory=list)  # level or upright ones, which may be rules
     fills: list[Box] = field(default_factory=list)  # rectangles, whose edges may serve as rules
     curves: list[Box] = field(default_factory=list)  # the extent of every other path
+
+    outlines: list[Box] = field(default_factory=list)  # the extent of every path that is no line
 
     def __len__(self) -> int:
         return len(self.lines) + len(self.fills) + len(self.curves)
@@ -36,6 +38,8 @@ def read_drawings(canvas: PdfCanvas) -> Drawings:
         whole, items = placed(*path["rect"]), path["items"]
         if not items or not whole.touches(canvas.bounds):
             continue
+        if min(whole.width, whole.height) > _SMALLEST_DOT:
+            found.outlines.append(whole.grow((path.get("width") or 0) / 2 * abs(a + b)))
         parts = [placed(*edges) for item in items if (edges := _straight(item))]
         plain, filled = len(parts) == len(items), path["type"] == "f"
         if items[0][0] != "re" and (_is_thin(whole) or (plain and filled and len(parts) <= 5)):

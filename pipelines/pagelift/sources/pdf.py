@@ -36,6 +36,7 @@ LAYOUT_FLAGS = (
     | mupdf.FZ_STEXT_LAZY_VECTORS
     | mupdf.FZ_STEXT_FUZZY_VECTORS
 )
+_MOST_NAMES = 5  # of embedded files, in a message
 
 
 def open_pdf(path: Path, password: str | None) -> pymupdf.Document:
@@ -49,11 +50,25 @@ def open_pdf(path: Path, password: str | None) -> pymupdf.Document:
             raise InputError(f"the PDF is encrypted: {hint}")
         if not document.page_count:
             raise InputError("the PDF is damaged or truncated: no pages can be recovered")
+        _refuse_portfolio(document)
     except InputError:
         raise
     except Exception as error:
         raise InputError("the PDF is damaged or truncated, and can't be repaired") from error
     return document
+
+
+def _refuse_portfolio(document: pymupdf.Document) -> None:
+    """Its own page is only a cover, which must not pass for its content."""
+    is_portfolio = (
+        document.is_pdf and document.xref_get_key(document.pdf_catalog(), "Collection")[0] != "null"
+    )
+    if is_portfolio and (names := document.embfile_names()):
+        shown = ", ".join(names[:_MOST_NAMES]) + (" and more" if names[_MOST_NAMES:] else "")
+        raise InputError(
+            f"it is a PDF portfolio, whose content is in embedded files ({shown}); "
+            "save those from a PDF viewer or with `pdfdetach -saveall`, and parse them"
+        )
 
 
 def free_memory() -> None:
@@ -69,6 +84,7 @@ class PdfCanvas:
     page: pymupdf.Page
     commands: pymupdf.DisplayList
     matrix: pymupdf.Matrix
+    text_commands: pymupdf.DisplayList | None = None  # a copy for text extraction, with its glyphs corrected
 
     @classmethod
     def of(cls, document: pymupdf.Document, number: int) -> PdfCanvas:
@@ -93,12 +109,13 @@ class PdfCanvas:
         area = pymupdf.IRect(area.x0, area.y0, max(area.x1, area.x0 + 1), max(area.y1, area.y0 + 1))
         pixmap = pymupdf.Pixmap(pymupdf.csRGB, area, False)
         pixmap.clear_with(255)
-        self._run(mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap.this), scale, area)
+        self._run(self.commands, mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap.this), scale, area)
         return np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width, 3)
 
     def text_page(self, flags: int = _TEXT_FLAGS) -> pymupdf.TextPage:
         page = mupdf.FzStextPage(mupdf.FzRect(*self.bounds))
-        self._run(mupdf.fz_new_stext_device(page, mupdf.FzStextOptions(flags)), 1, self.bounds)
+        commands = self.text_commands or self.commands
+        self._run(commands, mupdf.fz_new_stext_device(page, mupdf.FzStextOptions(flags)), 1, self.bounds)
         return pymupdf.TextPage(page)
 
     @cached_property
@@ -117,7 +134,9 @@ class PdfCanvas:
         found = (link for link in self.page.get_links() if link.get("uri"))
         return [(Box(*link["from"] * self.matrix), link["uri"]) for link in found]
 
-    def _run(self, device: mupdf.FzDevice, scale: float, area: Box | pymupdf.IRect) -> None:
+    def _run(
+        self, commands: pymupdf.DisplayList, device: mupdf.FzDevice, scale: float, area: Box | pymupdf.IRect
+    ) -> None:
         matrix = mupdf.FzMatrix(*(self.matrix * pymupdf.Matrix(scale, scale)))
-        mupdf.fz_run_display_list(self.commands.this, device, matrix, mupdf.FzRect(*area), mupdf.FzCookie())
+        mupdf.fz_run_display_list(commands.this, device, matrix, mupdf.FzRect(*area), mupdf.FzCookie())
         mupdf.fz_close_device(device)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import math
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -18,8 +19,8 @@ log = logging.getLogger(__name__)
 
 
 class Context:
-    def __init__(self, loader: Loader, settings: Settings) -> None:
-        self.loader, self.settings = loader, settings
+    def __init__(self, loader: Loader, settings: Settings, run_began: float = math.inf) -> None:
+        self.loader, self.settings, self._run_began = loader, settings, run_began
         self.ran: dict[str, StageRun] = {}
         self.lacked: set[StageName] = set()  # models that the page did without
         self.seconds: dict[str, float] = defaultdict(float)
@@ -45,8 +46,8 @@ class Context:
         self.ran[stage] = model.info.record
 
     def at_hand(self, *stages: StageName) -> bool:
-        """Whether these can run without a download."""
-        missing = {stage for stage in stages if not self.loader.store.at_hand(stage)}
+        """Whether these were here when the run began. What arrives during it would reach only some pages."""
+        missing = {stage for stage in stages if not self.loader.store.was_at_hand(stage, self._run_began)}
         self.lacked |= missing
         return not missing
 

@@ -10,11 +10,13 @@ import numpy as np
 
 from pagelift.core.arrays import Array
 from pagelift.core.canvas import ImageCanvas
-from pagelift.core.geometry import weighted_median
+from pagelift.core.geometry import Box, weighted_median
 from pagelift.core.imaging import grey, paper_colour, rescale, rgb, rotate_back
+from pagelift.core.items import TextLine, usual_size
 from pagelift.core.state import PageState
 from pagelift.core.text import mostly_cjk
 from pagelift.core.upright import UprightPage, rotation_matrix, scaling
+from pagelift.sources.pixels.check_boxes import find_frames
 from pagelift.sources.pixels.marks import find_pictures, find_rules
 from pagelift.stages.context import Context
 from pagelift.stages.ocr_lines import Ocr, OcrLine, is_tall
@@ -44,16 +46,26 @@ def set_upright(
         shrink = scaling(1 / _pixels_per_point(image, ocr_lines))
         canvas = ImageCanvas(image, 1 / shrink[0, 0])
         small = rescale(image, 1 / canvas.scale)
-    lines = Ocr.load(context).lines(ocr_lines, (shrink @ level)[:2]) if ocr_lines else []
+    lines, unread = list[TextLine](), list[Box]()
+    if ocr_lines:
+        ocr, to_points = Ocr.load(context), (shrink @ level)[:2]
+        lines, unread = ocr.lines(ocr_lines, to_points), ocr.unread(ocr_lines, to_points)
     for line in lines:
         line.rotation = (line.rotation - 90 * vertical) % 360
     with context.timed("structure"):
         detail = min(canvas.scale, _RULE_DETAIL)
         shades = rescale(grey(image), detail / canvas.scale)
         rules, pictures = find_rules(shades, detail, lines), find_pictures(small, lines, [])
+        frames = (
+            [box.scale(1 / detail) for box in find_frames(shades, usual_size(lines) * detail)]
+            if lines
+            else []
+        )
     to_page = np.linalg.inv(shrink @ level @ to_upright @ to_image)
     rotation = (rotation + 90 * vertical) % 360
-    return UprightPage(canvas, rgb(small), to_page, lines, rules, pictures, rotation, vertical)
+    return UprightPage(
+        canvas, rgb(small), to_page, lines, rules, pictures, rotation, vertical, frames=frames, unread=unread
+    )
 
 
 def _is_vertical_writing(ocr_lines: Sequence[OcrLine]) -> bool:

@@ -113,13 +113,24 @@ class Ocr:
             for quad, reading, strip, (_, rotation) in zip(quads, readings, strips, jobs, strict=True)
         ]
 
+    def _is_legible(self, line: OcrLine) -> bool:
+        return bool(line.reading.text.strip()) and line.reading.score >= max(
+            self.settings.rec.threshold, self.least_score
+        )
+
+    def unread(self, ocr_lines: Sequence[OcrLine], matrix: Array) -> list[Box]:
+        """Where the lines are that `lines` leaves out."""
+        quads = (
+            line.quad @ matrix[:, :2].T + matrix[:, 2] for line in ocr_lines if not self._is_legible(line)
+        )
+        return [Box(*quad.min(axis=0).tolist(), *quad.max(axis=0).tolist()) for quad in quads]
+
     def lines(self, ocr_lines: Sequence[OcrLine], matrix: Array) -> list[TextLine]:
         """The lines worth keeping, moved by a 2x3 matrix from pixels to the sheet."""
         kept = [
             replace(line, quad=line.quad @ matrix[:, :2].T + matrix[:, 2])
             for line in ocr_lines
-            if line.reading.text.strip()
-            and line.reading.score >= max(self.settings.rec.threshold, self.least_score)
+            if self._is_legible(line)
         ]
         if not any(is_cjk(c) for line in kept for c in line.reading.characters if c != _ONE):
             kept = [_with_dashes(line) for line in kept]

@@ -72,6 +72,9 @@ def run(page: PageState, context: Context) -> None:
     read = page.read
     if not context.settings.stages.layout.enabled or "layout" in context.ran or not read.lines:
         return
+    if len(read.lines) > _MOST_LINES:
+        read.warnings.append(f"layout was skipped, since the page has more than {_MOST_LINES:,} lines")
+        return
     with context.timed("load"):
         network = load(context.loader.threads)
     with context.timed("layout"):
@@ -113,8 +116,6 @@ class PymupdfLayout:
     ) -> list[Region]:
         """`parts` are lines, each lot with the MuPDF text page that holds it."""
         lines = [line for some, _ in parts for line in some]
-        if len(lines) > _MOST_LINES:
-            return []
         data: dict[str, Any] = {
             "bboxes": [list(line.ink or line.box) for line in lines],
             "text": [line.text for line in lines],

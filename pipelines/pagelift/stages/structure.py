@@ -9,7 +9,10 @@ from pagelift.structure.assemble import assemble
 
 def run(page: PageState, context: Context) -> None:
     read = page.read
-    if not context.settings.reads_pixels and not read.lines and read.preview.min() < read.preview.max():
-        read.warnings.append("the page has no text layer, and OCR is off")
+    regions = [
+        region
+        for region in page.regions
+        if region.kind != "figure" or not any(region.box.holds_centre_of(field.box) for field in page.fields)
+    ]
     with context.timed("structure"):
-        page.blocks = assemble(read.lines, page.regions, read.pictures, page.blocks, read.canvas.bounds)
+        page.blocks = assemble(read.lines, regions, read.pictures, page.blocks, read.canvas.bounds)

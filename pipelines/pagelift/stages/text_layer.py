@@ -17,7 +17,8 @@ from pagelift.core.upright import UprightPage, rotation_matrix, scaling
 from pagelift.sources.pdf import LAYOUT_FLAGS, PdfCanvas
 from pagelift.sources.pixels.glyphs import PrintedRows, find_print
 from pagelift.sources.pixels.marks import find_pictures, find_rules, visible_rules
-from pagelift.sources.text_layer import TextLayer, read_text_layer
+from pagelift.sources.text.layer import TextLayer, read_text_layer
+from pagelift.sources.text.visibility import shows
 from pagelift.stages.context import Context
 from pagelift.stages.ocr_lines import Ocr
 from pagelift.stages.render import MOST_PIXELS
@@ -45,9 +46,10 @@ def _read(original: PdfCanvas, context: Context) -> UprightPage | None:
             layer = read_text_layer(original.transformed(rotation, scale))
         if may_ocr and not _is_trusted(layer):
             return None
-    canvas, lines, warnings = layer.canvas, layer.lines, []
+    canvas, warnings = layer.canvas, []
     with context.timed("render"):
         preview = canvas.draw(1)
+    lines = [line for line in layer.lines if shows(line, preview)]
     if may_ocr:
         for part in _unexplained(layer):
             found = _read_part(layer, part, context)
@@ -69,7 +71,7 @@ def _read(original: PdfCanvas, context: Context) -> UprightPage | None:
     )
     return UprightPage(
         canvas, preview, to_page, lines, rules, pictures, rotation, vertical, layer.watermarks,
-        text_page=canvas.text_page(LAYOUT_FLAGS), warnings=list(dict.fromkeys(warnings)),
+        text_page=canvas.text_page(LAYOUT_FLAGS), warnings=warnings, frames=layer.drawings.outlines + images,
     )  # fmt: skip
 
 
@@ -99,7 +101,7 @@ def _is_trusted(layer: TextLayer) -> bool:
         return False
     if sum(box.area for box, _ in canvas.images) < 0.7 * canvas.bounds.area:
         return True
-    if _length(layer.hidden) > _length(layer.lines) or _is_painted_over(canvas):
+    if _length(layer.hidden) > _length(layer.lines):
         return False
     # A scan with a stamp or a page number typed onto it may still need turning and levelling.
     if _length(layer.lines) < 200:
@@ -108,16 +110,6 @@ def _is_trusted(layer: TextLayer) -> bool:
             _is_scanned_text(find_print(view)) for view in (image, np.ascontiguousarray(np.rot90(image)))
         )
     return True
-
-
-def _is_painted_over(canvas: PdfCanvas) -> bool:
-    """Some OCR programs write visible text, and then lay the scan on top of it."""
-    log = canvas.page.get_bboxlog()
-    whole = 0.9 * canvas.page.rect.get_area()
-    covers = [at for at, (kind, box) in enumerate(log) if kind == "fill-image" and Box(*box).area > whole]
-    texts = [at for at, (kind, _) in enumerate(log) if kind == "fill-text"]
-    opaque = not any(image[1] for image in canvas.page.get_images())
-    return bool(covers and texts and opaque and texts[len(texts) // 2] < covers[-1])
 
 
 def _is_scanned_text(found: PrintedRows) -> bool:

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
-from itertools import groupby
+from collections.abc import Callable, Sequence
+from itertools import groupby, pairwise
+from statistics import median
+from typing import get_args
 
 from pagelift.core.geometry import Box
-from pagelift.core.items import LEGIBLE_LABEL, PLAIN, Candidate, Style, TextLine
-from pagelift.core.page import BBox, Block, Cell, Line, Span
+from pagelift.core.items import LEGIBLE_LABEL, PLAIN, Candidate, TextLine
+from pagelift.core.page import BBox, Block, Cell, Line, Span, StyleName
 from pagelift.core.rows import in_order, into_rows
-from pagelift.core.text import flow, vocabulary
-from pagelift.structure.lists import marker_of
+from pagelift.core.text import flow
+from pagelift.structure.lists import CHECK_BOXES, marker_of
 
-_CHARACTER_WIDTH = 0.6  # ems, in a monospaced font
+_NARROWEST_CHARACTER, _USUAL_PITCH, _WIDEST_PITCH = 0.4, 1.2, 1.8  # ems, in a listing
+_MOST_LINE_ENDS = 3
 Place = Callable[[Box], BBox]
 
 
 def to_blocks(candidates: Sequence[Candidate], place: Place) -> list[Block]:
     """`place` takes a box from the upright page to the page."""
-    known = vocabulary(line.text for candidate in candidates for line in candidate.lines)
     indexes = {candidate: index for index, candidate in enumerate(candidates)}
     blocks = []
     for candidate in candidates:
@@ -35,27 +37,27 @@ def to_blocks(candidates: Sequence[Candidate], place: Place) -> list[Block]:
         ]
         block.caption_of = indexes[candidate.caption_of] if candidate.caption_of else None
         if candidate.cells:
-            _fill_table(block, candidate, place, known)
+            _fill_table(block, candidate, place)
         elif candidate.kind == "code":
             block.text = _code(candidate.lines)
         elif candidate.kind in ("figure", "formula"):
             legible = [
                 line for line in candidate.lines if candidate.kind == "formula" or line.score >= LEGIBLE_LABEL
             ]
-            block.text = "\n".join(_plain(row.lines, known) for row in into_rows(legible))
+            block.text = "\n".join(_plain(row.lines) for row in into_rows(legible))
         elif candidate.kind == "seal":
             block.text = "\n".join(line.text for line in candidate.lines)
         else:
-            _fill_text(block, flow(candidate.lines, known))
+            _fill_text(block, candidate.lines)
         blocks.append(block)
     return blocks
 
 
-def _plain(lines: Sequence[TextLine], known: Collection[str]) -> str:
-    return "".join(text for text, _ in flow(lines, known))
+def _plain(lines: Sequence[TextLine]) -> str:
+    return "".join(text for text, _ in flow(lines))
 
 
-def _fill_table(block: Block, candidate: Candidate, place: Place, known: Collection[str]) -> None:
+def _fill_table(block: Block, candidate: Candidate, place: Place) -> None:
     block.cells = [
         Cell(
             row=cell.row,
@@ -63,7 +65,8 @@ def _fill_table(block: Block, candidate: Candidate, place: Place, known: Collect
             row_span=cell.row_span,
             column_span=cell.column_span,
             bbox=place(cell.box),
-            text=_plain(in_order(cell.lines), known),
+            text=_plain(lines := in_order(cell.lines)),
+            spans=_spans(lines),
         )
         for cell in candidate.cells or ()
     ]
@@ -72,29 +75,36 @@ def _fill_table(block: Block, candidate: Candidate, place: Place, known: Collect
 
 
 def _code(lines: Sequence[TextLine]) -> str:
-    """Rows with their indentation, counted in the width of a character."""
+    """Rows with their indentation and the empty lines between them."""
     rows = into_rows(lines)
+    widths = [word.box.width / len(word.text) for line in lines for word in line.words if len(word.text) > 2]
+    character = max(median(widths) if widths else 0, _NARROWEST_CHARACTER * rows[0].size)
+    steps = ((below.box.y1 - above.box.y1) / rows[0].size for above, below in pairwise(rows))
+    pitch = rows[0].size * min((step for step in steps if 0.5 < step < _WIDEST_PITCH), default=_USUAL_PITCH)
     left, text = min(row.box.x0 for row in rows), ""
     for above, row in zip([rows[0], *rows], rows, strict=False):
-        empty_line = row.box.y0 - above.box.y1 > row.size
-        indent = " " * round((row.box.x0 - left) / (_CHARACTER_WIDTH * row.size))
-        text += ("\n\n" if empty_line else "\n") + indent + row.text
+        line_ends = max(1, min(_MOST_LINE_ENDS, round((row.box.y1 - above.box.y1) / pitch - 0.2)))
+        text += "\n" * line_ends + " " * round((row.box.x0 - left) / character) + row.text
     return text.removeprefix("\n")
 
 
-def _fill_text(block: Block, pieces: list[tuple[str, Style]]) -> None:
-    text = "".join(piece for piece, _ in pieces)
+def _fill_text(block: Block, lines: Sequence[TextLine]) -> None:
+    text = _plain(lines)
     marker = marker_of(text) if block.type == "list_item" else ""
+    # A check box stays in the text, since it is part of what the item says.
+    marker = "" if marker.startswith(CHECK_BOXES) else marker
     block.text, block.marker = text[len(marker) :], marker.strip() or None
-    spans, position = [], -len(marker)
+    block.spans = _spans(lines, skipped=len(marker))
+
+
+def _spans(lines: Sequence[TextLine], skipped: int = 0) -> list[Span] | None:
     # OCR's guess at weight helps to find headings, but is too rough to print.
-    for style, group in groupby(
-        pieces if any(line.origin == "pdf" for line in block.lines) else (), lambda p: p[1]
-    ):
+    if not any(line.origin == "pdf" and word.style != PLAIN for line in lines for word in line.words):
+        return None
+    spans, position = [], -skipped
+    for style, group in groupby(flow(lines), lambda piece: piece[1]):
         start, position = max(0, position), position + sum(len(piece) for piece, _ in group)
         if style != PLAIN and position > start:
-            names = [name for name in ("bold", "italic", "code", "superscript") if getattr(style, name)]
-            spans.append(
-                Span.model_validate({"start": start, "end": position, "styles": names, "link": style.link})
-            )
-    block.spans = spans or None
+            names = [name for name in get_args(StyleName) if getattr(style, name)]
+            spans.append(Span(start=start, end=position, styles=names, link=style.link))
+    return spans or None

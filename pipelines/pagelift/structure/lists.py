@@ -8,10 +8,12 @@ from collections.abc import Sequence
 from pagelift.core.items import Candidate
 
 BULLETS = "•·●▪■□◦○‣⁃∙►▶➢➤✓✔❖◆◇-–—*"
+TICKED, UNTICKED = CHECK_BOXES = "[x]", "[ ]"
 _NESTING_INDENT = 0.8  # ems
 _MARKER = re.compile(
     rf"[{re.escape(BULLETS[:-4])}\ue000-\uf8ff]\s*"
-    r"|(?:[-–—*]|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4}|[IVX]{2,4})\)|(?:\d{1,3}|[a-z]|[ivx]{2,4})\.|\[\d{1,3}\])\s+"
+    r"|(?:[-–—*](?! [-–—*])|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4}|[IVX]{2,4})\)|(?:\d{1,3}|[a-z]|[ivx]{2,4})\."
+    r"|\[(?:\d{1,3}|x| )\])\s+"
     r"|（\d{1,2}）\s*|\d{1,2}[、）]\s*|[①-⑳]\s*"
 )
 

@@ -99,6 +99,8 @@ def _columns_go_on(above: list[Candidate], below: list[Candidate], em: float) ->
     columns = _columns(above + below)
     if len(columns) < 2 or max(len(_columns(above)), len(_columns(below))) < 2:
         return False
+    if all(any(line.is_field for one in part for line in one.lines) for part in (above, below)):
+        return False  # a form is read row by row
     # Short entries side by side are rows of a form or of a contents page, not columns.
     if sum(_extent(column).width > _NARROWEST_COLUMN * em for column in columns) < 2:
         return False

@@ -16,12 +16,12 @@ from pagelift.structure.lists import marker_of
 
 _RUNNING_TEXT = ("paragraph", "list_item")
 _MOSTLY_INSIDE = 0.6  # of a line's area
-_CODE_GAP = 3  # ems between two parts of one listing
+_CODE_GAP, _CODE_INDENT = 3, 1.5  # ems between two parts of one listing: down, and across
 _MOST_ROWS = 5  # in a heading, a header or a footer
 # Lengths are in ems, unless they are said to be shares.
 _REACH_ACROSS, _REACH_DOWN = 0.35, 0.45  # lines this close are neighbours
 _GUTTER, _PROSE_WIDTH = 0.8, 10  # between two columns, and of their lines
-_TYPEWRITTEN_SHARE, _CODE_SIGNS_SHARE = 0.7, 0.02  # of a page's characters, and of a block's
+_TYPEWRITTEN_SHARE, _CODE_SIGNS_SHARE = 0.7, 0.02  # of a page's words, and of a block's characters
 _EXTRA_LEADING, _WIDEST_LEADING, _TIGHTEST_LEADING = 0.45, 1.8, -0.1
 _SIZE_CHANGE, _SIZE_CHANGE_ON_SCANS = 1.12, 1.3  # ratios that start a new block
 _FLUSH, _SHORT_CJK_LINE = 2.5, 3  # from the left margin, and from the right
@@ -118,13 +118,21 @@ def correct_code_labels(candidates: Sequence[Candidate]) -> None:
         for candidate in candidates
         if candidate.kind == "code" and not (candidate.region and candidate.region.kind == "code")
     ]
-    typewritten = sum(len(candidate.text) for candidate in code) > _TYPEWRITTEN_SHARE * sum(
-        len(candidate.text) for candidate in candidates
-    )
+    words = [word for candidate in candidates for line in candidate.lines for word in line.words]
+    typewritten = sum(word.style.code for word in words) > _TYPEWRITTEN_SHARE * len(words)
+    listings = [
+        candidate for candidate in candidates if candidate.kind == "code" and len(candidate.lines) > 1
+    ]
     for candidate in code:
         signs = sum(candidate.text.count(sign) for sign in "(){}[]=;<>_/$#*")
-        if signs < _CODE_SIGNS_SHARE * len(candidate.text) and (typewritten or len(candidate.lines) == 1):
+        is_alone = len(candidate.lines) == 1 and not any(
+            _is_one_listing(candidate, other) or _is_one_listing(other, candidate) for other in listings
+        )
+        if signs < _CODE_SIGNS_SHARE * len(candidate.text) and (typewritten or is_alone):
             candidate.label = "paragraph"
+    prose = (candidate for candidate in candidates if typewritten and candidate.label != "code")
+    for line in (line for candidate in prose for line in candidate.lines):
+        line.words = [word._replace(style=word.style._replace(code=False)) for word in line.words]
 
 
 def _split(rows: list[Row], kind: BlockType) -> Iterator[list[Row]]:
@@ -145,6 +153,10 @@ def _starts_block(
 ) -> bool:
     em = min(above.size, row.size)
     if row.box.y0 - above.box.y1 > min(leading + _EXTRA_LEADING * em, _WIDEST_LEADING * em):
+        return True
+    if row.lines[0].has_drop_cap:
+        return True
+    if row.lines[0].is_field or (above.lines[-1].is_field and not marker_of(above.text)):
         return True
     tolerance = _SIZE_CHANGE if row.lines[0].origin == "pdf" else _SIZE_CHANGE_ON_SCANS
     if max(above.size, row.size) > tolerance * em and min(len(above.text), len(row.text)) > 3:
@@ -195,7 +207,7 @@ def rejoin(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 def _is_one_listing(above: Candidate, below: Candidate) -> bool:
     close = below.box.cy - above.box.y1 > 0 and below.box.y0 - above.box.y1 < _CODE_GAP * above.size
-    aligned = below.box.x0 > above.box.x0 - above.size and above.box.x_overlap(below.box) > 0
+    aligned = above.box.x_overlap(below.box) > -_CODE_INDENT * above.size
     return above.kind == below.kind == "code" and close and aligned
 
 

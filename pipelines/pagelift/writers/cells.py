@@ -1,12 +1,28 @@
-"""A table's rows in HTML."""
+"""Styled text and a table's rows in HTML."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
 from pagelift.core.cells import row_count
-from pagelift.core.page import Cell
+from pagelift.core.page import Cell, Span
+from pagelift.core.scripts import on_the_line
+from pagelift.core.spans import meaningful, pieces
 from pagelift.writers.escape import for_html
+
+SCRIPT_TAGS = {"superscript": "sup", "subscript": "sub"}
+_TAGS = {**SCRIPT_TAGS, "strikethrough": "del"}
+
+
+def html_text(text: str, spans: Sequence[Span] | None, render: Callable[[str], str] = for_html) -> str:
+    """With the styles that change what the text says."""
+    parts = []
+    for piece, styles in pieces(text, meaningful(spans)):
+        part = render(on_the_line(piece) if SCRIPT_TAGS.keys() & styles else piece)
+        for style in styles:
+            part = f"<{_TAGS[style]}>{part}</{_TAGS[style]}>"
+        parts.append(part)
+    return "".join(parts)
 
 
 def html_rows(cells: Sequence[Cell], render: Callable[[str], str] = for_html) -> list[str]:
@@ -14,5 +30,5 @@ def html_rows(cells: Sequence[Cell], render: Callable[[str], str] = for_html) ->
     for cell in cells:
         spans = (("rowspan", cell.row_span), ("colspan", cell.column_span))
         attributes = "".join(f' {name}="{count}"' for name, count in spans if count > 1)
-        rows[cell.row] += f"<td{attributes}>{render(cell.text)}</td>"
+        rows[cell.row] += f"<td{attributes}>{html_text(cell.text, cell.spans, render)}</td>"
     return [f"<tr>{row}</tr>" for row in rows]

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from pagelift.core.cells import as_rows
 from pagelift.core.page import Cell, page_stem
+from pagelift.core.spans import meaningful, pieces
 from pagelift.writers.views import PageView
 
 _NEGATIVE = re.compile(r"[-−–]\s?(\d[\d.,]*%?|[.,]\d+%?)")
@@ -23,8 +24,14 @@ def page_files(view: PageView) -> dict[str, bytes]:
 def as_csv(cells: Sequence[Cell]) -> bytes:
     """With a byte order mark, without which Excel garbles accents."""
     out = io.StringIO()
-    csv.writer(out, quoting=csv.QUOTE_ALL).writerows(map(_inert, row) for row in as_rows(cells))
+    csv.writer(out, quoting=csv.QUOTE_ALL).writerows(map(_inert, row) for row in as_rows(cells, _text))
     return out.getvalue().encode("utf-8-sig")
+
+
+def _text(cell: Cell) -> str:
+    """A CSV file has no styles, so struck text is marked as Markdown marks it."""
+    parts = pieces(cell.text, meaningful(cell.spans))
+    return "".join(f"~~{part}~~" if "strikethrough" in styles else part for part, styles in parts)
 
 
 def _inert(text: str) -> str:

@@ -7,6 +7,8 @@ import re
 from urllib.parse import quote
 
 # Only what could act is escaped, so that the Markdown stays readable as it is.
+# A check box can't act if a space or the end of a whole text follows it.
+_CHECK_BOX = re.compile(r"(?<![^ ])\\\[([x ])\\\](?= |$)")
 _ACTIVE = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|<(?=[^\s\d=]|\S*@)|&(?=#?\w+;)")
 _LINE_START = re.compile(r"^(?:[#>+=-]|\d+(?=[.)](?:\s|$)))")
 
@@ -18,7 +20,7 @@ def inline(text: str) -> str:
     def escaped(match: re.Match[str]) -> str:
         return "&lt;" if match[0] == "<" else match[0] if match[0] == "$" and lone_dollar else "\\" + match[0]
 
-    return _ACTIVE.sub(escaped, text)
+    return _CHECK_BOX.sub(r"[\1]", _ACTIVE.sub(escaped, text))
 
 
 def at_line_start(markdown: str) -> str:

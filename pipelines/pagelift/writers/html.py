@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from pagelift.core.extracted import Missing
 from pagelift.core.page import Block, Page
-from pagelift.writers.cells import html_rows
+from pagelift.writers.cells import html_rows, html_text
 from pagelift.writers.escape import for_html
 from pagelift.writers.overlay import COLOURS
 from pagelift.writers.views import DocumentView
@@ -31,6 +31,8 @@ section { display: grid; grid-template-columns: 1fr 1fr; gap: 8px 16px; padding:
 .on { background: color-mix(in srgb, var(--colour) 22%, transparent) }
 mark { background: #ffe08a; text-decoration: underline dotted }
 table { border-collapse: collapse } td { padding: 2px 6px; border: 1px solid #bbb }
+.review > h2::after { content: " needs review"; color: #b00020 }
+.review .picture { outline: 3px solid #b00020 }
 .problem { grid-column: 1 / -1; margin: 0; color: #b00020 }
 """ + "".join(f".{kind} {{ --colour: {colour} }}\n" for kind, colour in COLOURS.items())
 _SCRIPT = """
@@ -77,8 +79,9 @@ def _section(page: Page, jpeg: bytes) -> str:
     outlines.sort(reverse=True)  # the small ones on top, where the pointer can reach them
     image = f'<img alt="Page {page.page}" src="data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}">'
     warnings = "".join(f'<p class="problem">{for_html(warning)}</p>' for warning in page.warnings)
+    review = ' class="review"' if warnings else ""
     return (
-        f'<section><h2>Page {page.page}</h2>{warnings}<div class="picture">{image}'
+        f'<section{review}><h2>Page {page.page}</h2>{warnings}<div class="picture">{image}'
         f'{"".join(outline for _, outline in outlines)}</div>\n<div class="content">{"".join(contents)}</div></section>\n'
     )
 
@@ -97,14 +100,15 @@ def _content(block: Block) -> str:
                 text = rest
         return "".join(out) + for_html(text)
 
+    text = html_text(block.text, block.spans, marked)
     if block.cells:
         return f"<table>{''.join(html_rows(block.cells, marked))}</table>"
     if block.type == "heading":
-        return f"<h{block.level or 1}>{marked(block.text)}</h{block.level or 1}>"
+        return f"<h{block.level or 1}>{text}</h{block.level or 1}>"
     if block.type == "code" or block.latex:
         return "<pre>" + "\n".join(map(marked, (block.latex or block.text).splitlines())) + "</pre>"
     if block.type == "list_item":
         indent = 1.5 * ((block.level or 1) - 1)
-        return f'<p style="margin-left:{indent}em">{for_html(block.marker or "•")} {marked(block.text)}</p>'
+        return f'<p style="margin-left:{indent}em">{for_html(block.marker or "•")} {text}</p>'
     label = f"<small>[{block.type}]</small>" if block.type in ("figure", "formula", "seal") else ""
-    return f"<p>{label}{marked(block.text)}</p>"
+    return f"<p>{label}{text}</p>"

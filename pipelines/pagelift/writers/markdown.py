@@ -9,14 +9,15 @@ from pagelift.config.settings import Output
 from pagelift.core.cells import as_rows, has_spans
 from pagelift.core.extracted import Missing
 from pagelift.core.page import Block, Cell, Page, Span, page_stem
+from pagelift.core.scripts import on_the_line
+from pagelift.core.spans import meaningful
 from pagelift.core.text import is_bullet
 from pagelift.document.joining import Joiner, shown_blocks
-from pagelift.writers.cells import html_rows
+from pagelift.writers.cells import SCRIPT_TAGS, html_rows
 from pagelift.writers.escape import at_line_start, inline, safe_address
 from pagelift.writers.views import DocumentView, PageView
 
 _NUMBERED = re.compile(r"\d{1,9}[.)]")
-_SUPERSCRIPT = ("<sup>", "</sup>")
 
 
 def page_markdown(page: Page, keep_headers: bool) -> str:
@@ -89,7 +90,11 @@ class MarkdownWriter:
     def _item(self, block: Block) -> str:
         nested = (block.level or 1) > len(self._indents) > 0
         del self._indents[(block.level or 1) - 1 :]
-        indent, marker, text = self._indents[-1] if self._indents else 0, block.marker or "-", styled(block)
+        indent, marker, text = (
+            self._indents[-1] if self._indents else 0,
+            block.marker or "-",
+            styled(block.text, block.spans),
+        )
         if not _NUMBERED.fullmatch(marker):
             marker, text = "-", text if is_bullet(marker) else f"{inline(marker)} {text}"
         self._indents.append(indent + len(marker) + 1)
@@ -102,7 +107,11 @@ def _block(block: Block) -> str:
     if block.cells:
         return _table(block.cells)
     if block.type == "heading":
-        return "#" * (block.level or 1) + " " + re.sub("#$", r"\\#", inline(block.text).strip())
+        return (
+            "#" * (block.level or 1)
+            + " "
+            + re.sub("#$", r"\\#", styled(block.text, meaningful(block.spans)).strip())
+        )
     if block.type == "code":
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
         return f"{fence}\n{block.text}\n{fence}"
@@ -111,7 +120,7 @@ def _block(block: Block) -> str:
         latex = re.sub(r"<(?=\S)", "< ", block.latex).replace("](", "] (").replace("$$", r"\$\$")
         return f"$$\n{'{}' * bool(re.match(r'[#>+*=~`-]|[0-9]+[.)] ', latex))}{latex}\n$$"
     picture = [f"![]({block.image})"] if block.image else []
-    return "\n\n".join(filter(None, [*picture, at_line_start(styled(block))]))
+    return "\n\n".join(filter(None, [*picture, at_line_start(styled(block.text, block.spans))]))
 
 
 def _table(cells: Sequence[Cell]) -> str:
@@ -122,38 +131,46 @@ def _table(cells: Sequence[Cell]) -> str:
 
 
 def pipe_rows(cells: Sequence[Cell]) -> list[str]:
-    return [f"| {' | '.join(map(inline, row))} |" for row in as_rows(cells)]
+    return [
+        f"| {' | '.join(row)} |"
+        for row in as_rows(cells, lambda cell: styled(cell.text, meaningful(cell.spans)))
+    ]
 
 
-def styled(block: Block) -> str:
-    text, position, out = block.text, 0, []
-    for span in block.spans or ():
+def styled(text: str, spans: Sequence[Span] | None) -> str:
+    position, out = 0, []
+    for span in spans or ():
         inner = text[span.start : span.end]
         start, end = span.start + len(inner) - len(inner.lstrip()), span.start + len(inner.rstrip())
         if start < end:
             free = start > position or not start  # marks that touch each other would merge
-            before = _between(text, position, start)
+            before = _escaped_part(text[position:start], text)
             out += [re.sub("!$", r"\\!", before), _marked(text, start, end, span, free)]
             position = end
-    return "".join(out) + _between(text, position, len(text))
+    return "".join(out) + _escaped_part(text[position:], text)
 
 
-def _between(text: str, start: int, end: int) -> str:
+def _escaped_part(raw: str, text: str) -> str:
     """A part, escaped as it would be within the whole."""
-    part = inline(text[start:end])
-    if (start, end) == (0, len(text)):
+    part = inline(raw)
+    if raw == text:
         return part
+    part = re.sub(r"\[([x ])\]$", r"\\[\1\\]", part)  # what follows could make a link of it
     part = re.sub(r"<(?=\S*$)", "&lt;", part)
     return re.sub(r"(?<!\\)\$", r"\\$", part) if text.count("$") > 1 else part
 
 
 def _marked(text: str, start: int, end: int, span: Span, free: bool) -> str:
     inner = text[start:end]
-    out = _between(text, start, end)
+    out = _escaped_part(inner, text)
     if "code" in span.styles:
         out = f"`{inner}`" if free and "`" not in inner and "<" not in inner else f"<code>{out}</code>"
-    if "superscript" in span.styles:
-        out = out.join(_SUPERSCRIPT)
+    for style, tag in SCRIPT_TAGS.items():
+        if style in span.styles:
+            out = f"<{tag}>{_escaped_part(on_the_line(inner), text)}</{tag}>"
+    if "strikethrough" in span.styles:
+        is_apart = free and not text[start - 1 : start].strip() and text[end : end + 1] in " .,;:!?)"
+        out = f"~~{out}~~" if is_apart else f"<del>{out}</del>"
     if address := safe_address(span.link):
         out = f"[{out}]({address})"
     stars = "*" * (2 * ("bold" in span.styles) + ("italic" in span.styles))

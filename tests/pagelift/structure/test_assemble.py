@@ -1,14 +1,12 @@
 from collections import Counter
 from typing import get_args
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pagelift.core.geometry import Box, union
 from pagelift.core.items import Region, Rules
 from pagelift.core.page import BlockType
-from pagelift.core.text import joint
 from pagelift.structure.assemble import assemble
 from pagelift.structure.blocks import to_blocks
 from pagelift.structure.paragraphs import label_lines
@@ -119,7 +117,7 @@ def test_a_sentence_at_the_top_is_no_running_header():
 
 
 def test_the_parts_of_a_listing_are_one_block_with_its_empty_line():
-    parts = [line("def f(n):", 50, 200, code=True)], [line("return n(1)", 74, 224, code=True)]
+    parts = [line("def f(n):", 50, 200, code=True)], [line("return n(1)", 70, 224, code=True)]
     (block,) = blocks_of([*parts[0], *parts[1]], [region("paragraph", *part) for part in parts])
     assert (block.type, block.text) == ("code", "def f(n):\n\n    return n(1)")
 
@@ -128,22 +126,3 @@ def test_small_print_after_a_raised_mark_is_a_footnote():
     note = line("1 Counted at the north quay only.", 50, 600, 8)
     note.words[0] = note.words[0]._replace(style=note.words[0].style._replace(superscript=True))
     assert [block.type for block in blocks_of([*prose(50, 200), note])] == ["paragraph", "footnote"]
-
-
-@pytest.mark.parametrize(
-    ("before", "after", "known", "joined"),
-    [
-        ("the pas-", "sengers", (), "the passengers"),
-        ("a well-", "known route", (), "a well-known route"),
-        ("the deck-", "hand", {"deck-hand"}, "the deck-hand"),
-        ("the dif\u2011", "ference", (), "the difference"),
-        ("Anglo-", "Saxon", (), "Anglo-Saxon"),
-        ("pre-", "and post-war", (), "pre- and post-war"),
-        ("pages 10-", "12", (), "pages 10-12"),
-        ("今年渡轮", "共运送", (), "今年渡轮共运送"),
-        ("아침", "여객선", (), "아침 여객선"),
-    ],
-)
-def test_how_lines_meet(before, after, known, joined):
-    drop, gap = joint(before, after, known)
-    assert before[: len(before) - drop] + gap + after == joined

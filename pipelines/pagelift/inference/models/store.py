@@ -50,6 +50,13 @@ class ModelStore:
     def at_hand(self, stage: StageName) -> list[ModelFolder]:
         return [folder for name in self.wanted(stage) for folder in self.folders(name)]
 
+    def was_at_hand(self, stage: StageName, moment: float) -> bool:
+        """A download is moved into place when it is complete, which sets its folder's time of change."""
+        return any(
+            folder.path.parent != self._downloads or folder.path.stat().st_ctime <= moment
+            for folder in self.at_hand(stage)
+        )
+
     def likely_formats(self, stage: StageName) -> set[WeightsFormat]:
         """The formats of the stage's model: those on this machine, or else those that a download could bring."""
         if folders := self.at_hand(stage):

@@ -9,11 +9,12 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median
-from typing import Any
 
 from pagelift.core.text import is_cjk
+from pagelift.sources.text.raw import RawChar, RawLine, is_level
 
 # Within each group, all letters reach equally high and rest on the baseline, in any text face.
 _GROUPS = ("acemnorsuvwxz", "ABCDEFGHIKLMNOPRSTUVWXYZbdhkl")
@@ -21,10 +22,11 @@ _NARROW, _WIDE = "ilI", "mwnouMWEO"
 _MONO_NAME = re.compile(r"courier|mono(?!type)|consol|menlo|typewriter|cmtt|sftt|nimbusmon", re.IGNORECASE)
 _TOLERANCE = 0.13  # of the font size
 _FEWEST_CHARACTERS = 12
-_MEANINGLESS = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
+_IN_LIGATURES, _LIGATURE_WIDTH = "filt", 1.4  # against the width of the letter alone
+MEANINGLESS = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 
 
-def monospaced(lines: Iterable[dict[str, Any]]) -> set[str]:
+def monospaced(lines: Iterable[RawLine]) -> set[str]:
     """Fonts whose name says so, or in which narrow letters advance as far as wide ones."""
     advances: dict[str, dict[str, float]] = defaultdict(dict)
     for span in (span for line in lines for span in line["spans"] if span["size"] > 0):
@@ -42,29 +44,53 @@ def monospaced(lines: Iterable[dict[str, Any]]) -> set[str]:
     }
 
 
-class FontCheck:
-    def __init__(self) -> None:
-        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
-        self._shapes: dict[str, dict[str, tuple[float, float, float]]] = defaultdict(dict)
+@dataclass
+class FontUse:
+    """What one page shows of a font."""
 
-    def add(self, line: dict[str, Any], rotation: int) -> None:
-        level = rotation == 0 and abs(line["dir"][1]) < 0.01 and not line["wmode"]
+    counts: Counter[str] = field(default_factory=Counter)
+    runs: int = 0
+    # In ems: how far each character reaches above and below the baseline, and its width.
+    shapes: dict[str, tuple[float, float, float]] = field(default_factory=dict)
+    two_widths: set[str] = field(default_factory=set)  # letters that a ligature may be mapped to as well
+
+    @property
+    def is_wrong(self) -> bool:
+        """Whether the map is wrong as a whole."""
+        return _is_wrong(self.counts, self.shapes)
+
+
+def survey_fonts(lines: Iterable[RawLine]) -> dict[str, FontUse]:
+    fonts: dict[str, FontUse] = defaultdict(FontUse)
+    for line in lines:
         for span in line["spans"]:
-            self._counts[span["font"]].update([char["c"] for char in span["chars"]])
-            shapes, size = self._shapes[span["font"]], span["size"]
-            for char in span["chars"] if level and size > 0 else ():
-                if char["c"] not in shapes:
-                    (x0, y0, x1, y1), baseline = char["bbox"], char["origin"][1]
-                    shapes[char["c"]] = (baseline - y0) / size, (y1 - baseline) / size, (x1 - x0) / size
+            use, size = fonts[span["font"]], span["size"]
+            use.counts.update([char["c"] for char in span["chars"] if not char["synthetic"]])
+            use.runs += 1
+            if not is_level(line) or size <= 0:
+                continue
+            for char, following in zip(span["chars"], [*span["chars"][1:], None], strict=True):
+                character = char["c"]
+                if character in use.shapes and character not in _IN_LIGATURES:
+                    continue
+                (x0, y0, x1, y1), baseline = char["bbox"], char["origin"][1]
+                if character in _IN_LIGATURES and (x1 - x0 < 0.01 or _has_no_width(following)):
+                    continue  # a ligature that is mapped to all its letters
+                shape = (baseline - y0) / size, (y1 - baseline) / size, (x1 - x0) / size
+                first = use.shapes.setdefault(character, shape)[2]
+                if max(first, shape[2]) > _LIGATURE_WIDTH * min(first, shape[2]):
+                    use.two_widths.add(character)
+    return fonts
 
-    def wrong(self) -> set[str]:
-        return {font for font, counts in self._counts.items() if _is_wrong(counts, self._shapes[font])}
+
+def _has_no_width(char: RawChar | None) -> bool:
+    return char is not None and char["bbox"][2] - char["bbox"][0] < 0.01
 
 
 def _is_wrong(counts: Counter[str], shapes: dict[str, tuple[float, float, float]]) -> bool:
     counts = Counter({char: count for char, count in counts.items() if char != " "})
     total = counts.total()
-    meaningless = sum(count for char, count in counts.items() if _MEANINGLESS.match(char))
+    meaningless = sum(count for char, count in counts.items() if MEANINGLESS.match(char))
     # Bullets and mathematical signs are often unmapped too, but come singly, in few shapes.
     if meaningless > 0.5 * total and total >= 60 and (len(counts) >= 12 or "\ufffd" in counts):
         return True

@@ -1,0 +1,1 @@
+"""A PDF page's own text: from its drawing commands to lines of words."""

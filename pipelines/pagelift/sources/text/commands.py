@@ -1,0 +1,215 @@
+"""Look into a page's drawing commands, and copy them with some glyphs changed or left out.
+
+MuPDF's text extraction knows neither what is painted over a glyph nor what the glyph looks like.
+Correcting the commands before it runs keeps its lines and spaces right.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import pymupdf
+from pymupdf import _mupdf, mupdf
+
+from pagelift.core.geometry import Box
+
+Raw = Any  # one of MuPDF's C structures, which lives as long as the commands do
+GlyphId = tuple[int, int, int]  # the numbers of its command, of its span in that, and its own in the span
+# What to say that a glyph is. None leaves it out.
+Edits = Mapping[GlyphId, str | None]
+
+_COPIED = (
+    *("fill_path", "stroke_path", "clip_path", "clip_stroke_path", "clip_text", "clip_stroke_text"),
+    *("ignore_text", "fill_shade", "fill_image", "fill_image_mask", "clip_image_mask", "pop_clip"),
+    *("begin_mask", "begin_group", "end_group", "end_tile", "begin_metatext", "end_metatext"),
+)
+
+
+class Glyph(NamedTuple):
+    id: GlyphId
+    font: Raw
+    number_in_font: int
+    character: str
+    box: Box  # about as large as a small letter
+    is_ligature: bool  # further letters follow `character`
+
+
+@dataclass
+class TextCommand:
+    number: int
+    text: Raw
+    matrix: pymupdf.Matrix
+    box: Box
+    clip: Box
+
+    def glyphs(self, fonts: Collection[str] | None = None) -> Iterator[Glyph]:
+        a, b, c, d, e, f = self.matrix
+        for span_number, span in enumerate(_spans(self.text)):
+            font, shape = span.font, span.trm
+            if fonts is not None and font_name(font) not in fonts:
+                continue
+            right, up = (shape.a, shape.b), (shape.c / 2, shape.d / 2)
+            items = list(_items(span))
+            indexes = [item.gid for item in items] + [0]
+            for number, item in enumerate(items):
+                if indexes[number] < 0:  # a further letter of a ligature
+                    continue
+                x0, y0, advance = item.x, item.y, item.adv
+                x1, y1 = x0 + right[0] * advance + up[0], y0 + right[1] * advance + up[1]
+                xs, ys = (
+                    (a * x0 + c * y0 + e, a * x1 + c * y1 + e),
+                    (b * x0 + d * y0 + f, b * x1 + d * y1 + f),
+                )
+                box = Box(min(xs), min(ys), max(xs), max(ys))
+                character = chr(item.ucs) if 0 <= item.ucs < 0x110000 else "\ufffd"
+                yield Glyph(
+                    (self.number, span_number, number),
+                    font,
+                    indexes[number],
+                    character,
+                    box,
+                    indexes[number + 1] < 0,
+                )
+
+
+class Cover(NamedTuple):
+    """Something that may hide the text commands with a lower number."""
+
+    after: int
+    box: Box
+    is_image: bool
+
+
+@dataclass
+class Recording:
+    texts: list[TextCommand] = field(default_factory=list)
+    covers: list[Cover] = field(default_factory=list)
+
+
+def font_name(font: Raw) -> str:
+    """As text extraction gives it: without the tag of a subset."""
+    name: str = mupdf.ll_fz_font_name(font)
+    return name[7:] if name[6:7] == "+" else name
+
+
+def record(commands: pymupdf.DisplayList, matrix: pymupdf.Matrix) -> Recording:
+    recorder = _Recorder()
+    _run(commands, recorder, matrix)
+    return recorder.found
+
+
+def rewrite(commands: pymupdf.DisplayList, edits: Edits) -> pymupdf.DisplayList:
+    copy = mupdf.FzDisplayList(mupdf.fz_bound_display_list(commands.this))
+    target = mupdf.fz_new_list_device(copy)
+    _run(commands, _Rewriter(target, edits), pymupdf.Identity)
+    mupdf.fz_close_device(target)
+    return pymupdf.DisplayList(copy)
+
+
+def _run(commands: pymupdf.DisplayList, device: mupdf.FzDevice2, matrix: pymupdf.Matrix) -> None:
+    everywhere = mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE)
+    mupdf.fz_run_display_list(commands.this, device, mupdf.FzMatrix(*matrix), everywhere, mupdf.FzCookie())
+    mupdf.fz_close_device(device)
+
+
+def _spans(text: Raw) -> Iterator[Raw]:
+    span = text.head
+    while span:
+        yield span
+        span = span.next
+
+
+def _items(span: Raw) -> Iterator[Raw]:
+    return map(mupdf.FzTextSpan(span).items, range(span.len))
+
+
+def _box(rect: Raw) -> Box:
+    return Box(rect.x0, rect.y0, rect.x1, rect.y1)
+
+
+class _Recorder(mupdf.FzDevice2):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__()
+        self.found = Recording()
+        for name in ("fill_text", "stroke_text", "fill_path", "fill_image", "fill_shade"):
+            getattr(self, f"use_virtual_{name}")()
+
+    def fill_text(self, _: Raw, text: Raw, matrix: Raw, *paint: Raw) -> None:
+        box = _box(mupdf.ll_fz_bound_text(text, None, matrix))
+        own_matrix = pymupdf.Matrix(matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f)
+        self.found.texts.append(TextCommand(len(self.found.texts), text, own_matrix, box, self._clip()))
+
+    def stroke_text(self, context: Raw, text: Raw, _: Raw, matrix: Raw, *paint: Raw) -> None:
+        self.fill_text(context, text, matrix)
+
+    def fill_path(self, _: Raw, path: Raw, even_odd: int, matrix: Raw, *paint: Raw) -> None:
+        if self.found.texts:
+            self._cover(mupdf.ll_fz_bound_path(path, None, matrix))
+
+    def fill_image(self, _: Raw, image: Raw, matrix: Raw, *paint: Raw) -> None:
+        self._cover(mupdf.ll_fz_transform_rect(mupdf.fz_unit_rect, matrix), is_image=True)
+
+    def fill_shade(self, _: Raw, shade: Raw, matrix: Raw, *paint: Raw) -> None:
+        self._cover(mupdf.ll_fz_bound_shade(shade, matrix))
+
+    def _cover(self, rect: Raw, is_image: bool = False) -> None:
+        self.found.covers.append(Cover(len(self.found.texts), _box(rect).clip(self._clip()), is_image))
+
+    def _clip(self) -> Box:
+        return _box(mupdf.ll_fz_device_current_scissor(self.m_internal))
+
+
+class _Rewriter(mupdf.FzDevice2):  # type: ignore[misc]
+    def __init__(self, target: mupdf.FzDevice, edits: Edits) -> None:
+        super().__init__()
+        self._target, self._edits = target.m_internal, edits
+        self._edited_commands, self._count = {command for command, _, _ in edits}, 0
+        for name in _COPIED:
+            setattr(self, name, _copier(getattr(mupdf, f"ll_fz_{name}"), self._target))
+        for name in (*_COPIED, "fill_text", "stroke_text", "end_mask", "begin_tile"):
+            getattr(self, f"use_virtual_{name}")()
+
+    def end_mask(self, _: Raw, transfer: Raw) -> None:
+        mupdf.ll_fz_end_mask_tr(self._target, transfer)
+
+    def begin_tile(
+        self, _: Raw, area: Raw, view: Raw, across: float, down: float, matrix: Raw, *ids: int
+    ) -> int:
+        mupdf.ll_fz_begin_tile(self._target, area, view, across, down, matrix)
+        return 0  # not cached, so its content follows
+
+    def fill_text(self, _: Raw, text: Raw, *rest: Raw) -> None:
+        edited = self._edited(text)
+        # The wrapper of this name in `mupdf` wants the colour as a tuple, not as the pointer that we hold.
+        _mupdf.ll_fz_fill_text(self._target, edited.m_internal if edited else text, *rest)
+
+    def stroke_text(self, _: Raw, text: Raw, *rest: Raw) -> None:
+        edited = self._edited(text)
+        mupdf.ll_fz_stroke_text(self._target, edited.m_internal if edited else text, *rest)
+
+    def _edited(self, text: Raw) -> mupdf.FzText | None:
+        command, self._count = self._count, self._count + 1
+        if command not in self._edited_commands:
+            return None
+        copy = mupdf.FzText()
+        for span_number, span in enumerate(_spans(text)):
+            shape, is_edited = span.trm, False
+            for number, item in enumerate(_items(span)):
+                key = command, span_number, number
+                # The further letters of a ligature go with its first.
+                is_edited = key in self._edits or (is_edited and item.gid < 0)
+                codes = list(map(ord, self._edits.get(key) or "")) if is_edited else [item.ucs]
+                place = mupdf.ll_fz_make_matrix(shape.a, shape.b, shape.c, shape.d, item.x, item.y)
+                for index, code in enumerate(codes):
+                    glyph, advance = (-1, 0) if index else (item.gid, item.adv)
+                    mupdf.ll_fz_show_glyph_aux(
+                        copy.m_internal, span.font, place, advance, glyph, code, item.cid,
+                        span.wmode, span.bidi_level, span.markup_dir, span.language,
+                    )  # fmt: skip
+        return copy
+
+
+def _copier(function: Callable[..., None], target: Raw) -> Callable[..., None]:
+    return lambda _, *arguments: function(target, *arguments)

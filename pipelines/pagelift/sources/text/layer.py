@@ -1,0 +1,113 @@
+"""Read the text that a PDF page shows, and the vector marks around it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from pymupdf import mupdf
+
+from pagelift.core.geometry import Box
+from pagelift.core.items import TextLine
+from pagelift.sources.drawings import Drawings, read_drawings
+from pagelift.sources.pdf import PdfCanvas
+from pagelift.sources.text.characters import join_accents, mark_struck, restore_spaces
+from pagelift.sources.text.commands import record, rewrite
+from pagelift.sources.text.fonts import monospaced, survey_fonts
+from pagelift.sources.text.lines import tidy_lines
+from pagelift.sources.text.raw import RawLine, RawSpan, is_level, raw_lines
+from pagelift.sources.text.repair import doubtful, repairs
+from pagelift.sources.text.right_to_left import in_reading_order
+from pagelift.sources.text.visibility import clipped, painted_over
+from pagelift.sources.text.words import text_line
+
+_PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
+_FULL_PAGE = 0.7  # of the page's area, for an image to be a scan of it
+
+
+@dataclass
+class TextLayer:
+    canvas: PdfCanvas
+    drawings: Drawings
+    lines: list[TextLine] = field(default_factory=list)
+    hidden: list[TextLine] = field(default_factory=list)  # as OCR programs lay under a scan
+    garbled: list[TextLine] = field(default_factory=list)  # in a font whose character map is wrong
+    watermarks: list[TextLine] = field(default_factory=list)
+    upright_vertical: bool = False  # most text runs down the page in upright Chinese or Japanese
+
+
+def read_text_layer(canvas: PdfCanvas) -> TextLayer:
+    raws = raw_lines(canvas)
+    fonts = survey_fonts([{**raw, "spans": _painted(raw)} for raw in raws])
+    wrong = {name for name, use in fonts.items() if use.is_wrong}
+    recording = record(canvas.commands, canvas.matrix)
+    covered = painted_over(canvas, recording, [Box(*raw["bbox"]) for raw in raws])
+    # Some OCR programs write visible text, and then lay the scan on top of it.
+    under_a_scan = 2 * len(covered) > sum(use.counts.total() for use in fonts.values()) and any(
+        cover.is_image and cover.after and cover.box.area > _FULL_PAGE * canvas.bounds.area
+        for cover in recording.covers
+    )
+    edits = {
+        **repairs(recording, doubtful({name: use for name, use in fonts.items() if name not in wrong})),
+        **clipped(recording),
+        **{glyph.id: None for glyph in covered if not under_a_scan},
+    }
+    if edits:
+        canvas = replace(canvas, text_commands=rewrite(canvas.commands, edits))
+        raws = raw_lines(canvas)
+    layer = TextLayer(canvas, read_drawings(canvas))
+    _sort_lines(layer, _corrected(raws, layer.drawings), wrong)
+    if under_a_scan:
+        layer.lines, layer.hidden = [], layer.hidden + layer.lines
+    layer.lines = tidy_lines(layer.lines)
+    vertical = sum(len(line.text) for line in layer.lines if line.face == "vertical")
+    layer.upright_vertical = 2 * vertical > sum(len(line.text) for line in layer.lines)
+    return layer
+
+
+def _painted(raw: RawLine) -> list[RawSpan]:
+    return [span for span in raw["spans"] if span["alpha"] and span["char_flags"] & _PAINTED]
+
+
+def _corrected(raws: list[RawLine], drawings: Drawings) -> list[RawLine]:
+    """Lines that strike text out are taken from the drawings."""
+    mono = monospaced(raws)
+    strokes, striking = [box for box in drawings.lines if box.width > box.height], set[Box]()
+    for raw in raws:
+        for span in raw["spans"]:
+            span["mono"] = span["font"] in mono
+        if is_level(raw):
+            join_accents(raw)
+            restore_spaces(raw)
+            striking.update(mark_struck(raw, strokes))
+    drawings.lines = [box for box in drawings.lines if box not in striking]
+    return in_reading_order(raws)
+
+
+def _sort_lines(layer: TextLayer, raws: list[RawLine], wrong_fonts: set[str]) -> None:
+    links, page = layer.canvas.links(), layer.canvas.bounds
+    for raw in raws:
+        painted = _painted(raw)
+        line = text_line(raw, painted or raw["spans"], links)
+        if line is None or not page.holds_centre_of(line.box):
+            continue
+        garbled = sum(len(span["chars"]) for span in painted if span["font"] in wrong_fonts)
+        if not painted:
+            layer.hidden.append(line)
+        elif _is_watermark(raw, line, page):
+            layer.watermarks.append(line)
+        elif garbled >= min(3, len(line.text)):
+            layer.garbled.append(line)
+        else:
+            layer.lines.append(line)
+
+
+def _is_watermark(raw: RawLine, line: TextLine, page: Box) -> bool:
+    """Slanted or very large, and either see-through or pale. Slanted chart labels are small and dark."""
+    span = raw["spans"][0]
+    slanted = min(map(abs, raw["dir"])) > 0.15
+    large = line.size > 0.04 * min(page.width, page.height)
+    faint = span["alpha"] < 180
+    pale = all(150 < channel < 245 for channel in span["color"].to_bytes(4)[1:])
+    return (slanted and (large or faint or pale)) or (
+        faint and line.size > 0.07 * min(page.width, page.height)
+    )

@@ -1,0 +1,81 @@
+"""Corrections between lines: those drawn twice, and those that are parts of another."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from pagelift.core.geometry import touching, union
+from pagelift.core.items import TextLine, Word
+from pagelift.core.scripts import script_style
+from pagelift.core.text import is_cjk
+
+_LONGEST_MARK = 8  # characters
+_MARK_GAP, _SPACE, _HIGHEST_MARK = 0.35, 0.15, 0.7  # ems of the line that it stands beside
+
+
+def tidy_lines(lines: list[TextLine]) -> list[TextLine]:
+    return with_marks_attached(_stack_vertical(_without_doubles(lines)))
+
+
+def with_marks_attached(lines: list[TextLine]) -> list[TextLine]:
+    """A raised or lowered mark that was drawn apart from its line goes to the word that it follows."""
+    attached: set[int] = set()
+    for pair in touching([line.box.grow(_MARK_GAP * line.size / 2, 0) for line in lines]):
+        small, large = sorted(pair, key=lambda index: lines[index].size)
+        mark, line = lines[small], lines[large]
+        if attached & set(pair) or len(mark.text) > _LONGEST_MARK or mark.rotation or line.rotation:
+            continue
+        rise = line.baseline - mark.baseline
+        raised, lowered = script_style(mark.size, line.size, rise)
+        at = sum(word.box.cx < mark.box.x0 for word in line.words)
+        gap = (mark.box.x0 - line.words[at - 1].box.x1) / line.size
+        is_script = (
+            (raised or lowered) and abs(rise) < _HIGHEST_MARK * line.size and 2 * mark.size > line.size
+        )
+        if is_script and at and -_SPACE < gap < _MARK_GAP:
+            words = [
+                w._replace(style=w.style._replace(superscript=raised, subscript=lowered)) for w in mark.words
+            ]
+            words[0] = words[0]._replace(spaced=gap > _SPACE)
+            box = line.box._replace(x1=max(line.box.x1, mark.box.x1))
+            lines[large] = replace(line, words=[*line.words[:at], *words, *line.words[at:]], box=box)
+            attached.add(small)
+    kept = [line for index, line in enumerate(lines) if index not in attached]
+    return with_marks_attached(kept) if attached else kept  # one mark may follow another
+
+
+def _without_doubles(lines: list[TextLine]) -> list[TextLine]:
+    """Shadows and imitated bold draw a line twice."""
+    doubles = set()
+    for first, second in touching([line.box for line in lines]):
+        short, long = sorted((first, second), key=lambda index: (len(lines[index].text), -index))
+        if (
+            lines[short].text in lines[long].text
+            and lines[short].box.share_in(lines[long].box.grow(0.5)) > 0.7
+        ):
+            doubles.add(short)
+    return [line for index, line in enumerate(lines) if index not in doubles]
+
+
+def _stack_vertical(lines: list[TextLine]) -> list[TextLine]:
+    """Vertical writing is often set one character at a time, each below the last."""
+    stacks: list[list[TextLine]] = []
+    for line in lines:
+        above = stacks[-1][-1] if stacks else None
+        if above and all(len(one.text) == 1 and is_cjk(one.text) for one in (above, line)):
+            a, b = (one.box.rotated_back(line.rotation) for one in (above, line))
+            if abs(a.cx - b.cx) < 0.6 * line.size and 0.3 < (b.cy - a.cy) / line.size < 1.35:
+                stacks[-1].append(line)
+                continue
+        stacks.append([line])
+    result = []
+    for stack in stacks:
+        if len(stack) < 3:
+            result += stack
+            continue
+        box, first = union(line.box for line in stack), stack[0]
+        word = Word("".join(line.text for line in stack), box, False, first.words[0].style)
+        result.append(
+            TextLine([word], box, first.size, rotation=(first.rotation + 90) % 360, face="vertical")
+        )
+    return result

@@ -1,0 +1,124 @@
+"""Find the glyphs that a font's character map gets wrong, and read them by their encoding, name or outline."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from string import ascii_letters, digits
+
+from pymupdf import mupdf
+
+from pagelift.sources.text.commands import Edits, Glyph, GlyphId, Recording, font_name
+from pagelift.sources.text.encodings import UNKNOWN, decoded
+from pagelift.sources.text.fonts import MEANINGLESS, FontUse
+from pagelift.sources.text.outlines import Shape, best_match, glyph_shape, likeness
+
+_SIGNS = (
+    *"−+=<>≤≥±×÷≈≠∼∞√∑∏∫∂∈→←↑↓()[]{}/|°′%&*†‡§¶©®™€£¥$?!:;,.“”‘’—•■▲►▶➤◆★✓✗□○",
+    *"αβγδεζηθκλμνξπρστφχψωΓΔΘΛΠΦΨΩ",
+)
+_LIGATURES = ("fi", "fl", "ff", "ffi", "ffl", "ft", "ti", "tt", "tti", "Th")
+_LETTERS = (*ascii_letters, *digits, *_LIGATURES)
+# Likenesses of shapes: for a glyph to be what its map says, and for it to be read as something else.
+_AS_MAPPED, _SURE, _CLEARLY_BETTER, _FAR_BETTER = 0.5, 0.72, 0.25, 0.42
+_EM_DASH = 0.95  # ems
+_FEW_GLYPHS, _SHORT_RUN = 16, 2.0  # a font of signs has few different glyphs on a page, and they come singly
+_FLAT = 0.2  # ems; no letter or digit is lower
+_ALWAYS_A_LETTER = re.compile(
+    r"^(cm(sy|bsy|mi)|msbm|eu[fs]|rsfs)|math.*(sy|cal|scr|ital)|(tx|px).*(sy|mi)", re.I
+)
+# TeX names the larger forms of a sign after the sign.
+_SIZE_IN_NAME = re.compile(r"(display|text|[bB]igg?)$")
+_TEX_NAMES = {
+    **dict.fromkeys(("hatwide", "hatwider", "hatwidest"), "ˆ"),
+    **dict.fromkeys(("tildewide", "tildewider", "tildewidest"), "˜"),
+    **{"contintegral": "∮", "vextendsingle": "|", "vextenddouble": "‖", "union": "⋃", "intersection": "⋂"},
+}
+
+
+def doubtful(fonts: Mapping[str, FontUse]) -> dict[str, set[str]]:
+    """For each font, the characters whose glyphs are worth a closer look."""
+    found = {name: {c for c in use.counts if _is_doubtful(name, use, c)} for name, use in fonts.items()}
+    return {name: characters for name, characters in found.items() if characters}
+
+
+def _is_doubtful(font: str, use: FontUse, character: str) -> bool:
+    if character.isspace():
+        return False
+    if MEANINGLESS.match(character) or character in use.two_widths or decoded(font, character) != character:
+        return True
+    if font.startswith("Type3"):  # TeX's bitmap fonts have quotes and dashes at these codes
+        return character in '\\"{|<>'
+    if character >= "\u0250":  # nobody reaches these by mistake
+        return False
+    up, down, _ = use.shapes.get(character, (1, 0, 0))
+    is_flat = character.isalnum() and 0 < up + down < _FLAT
+    is_of_signs = len(use.counts) <= _FEW_GLYPHS and use.counts.total() <= _SHORT_RUN * use.runs
+    return is_flat or (
+        is_of_signs and not (character.isalpha() and _ALWAYS_A_LETTER.search(font) and character.isascii())
+    )
+
+
+def repairs(recording: Recording, suspects: Mapping[str, set[str]]) -> Edits:
+    """Each different glyph is read once."""
+    edits: dict[GlyphId, str | None] = {}
+    readings: dict[tuple[int, int, str], str] = {}
+    for command in recording.texts:
+        for glyph in command.glyphs(suspects):
+            font = font_name(glyph.font)
+            if glyph.character in suspects[font] and not glyph.is_ligature:
+                key = int(glyph.font.this), glyph.number_in_font, glyph.character
+                if key not in readings:
+                    readings[key] = _read(glyph, font)
+                if readings[key] != glyph.character:
+                    edits[glyph.id] = readings[key]
+    return edits
+
+
+def _read(glyph: Glyph, font: str) -> str:
+    said = decoded(font, glyph.character)
+    is_unmapped = bool(MEANINGLESS.match(said))
+    if not is_unmapped and said != glyph.character:
+        return said
+    if is_unmapped and (named := _by_name(glyph)):
+        return named
+    shape = glyph_shape(glyph.font, [glyph.number_in_font], font.startswith("Type3"))
+    if shape is None:
+        return " " if is_unmapped else said
+    if not is_unmapped:
+        return _checked(shape, said)
+    score, sign = _best_sign(shape, (*_SIGNS, *_LETTERS))
+    return sign if score >= _SURE else UNKNOWN
+
+
+def _by_name(glyph: Glyph) -> str | None:
+    font = mupdf.FzFont(mupdf.ll_fz_keep_font(glyph.font))
+    name = _SIZE_IN_NAME.sub("", mupdf.fz_get_glyph_name2(font, glyph.number_in_font))
+    if name in _TEX_NAMES:
+        return _TEX_NAMES[name]
+    if not re.fullmatch(r"[A-Za-z_]{2,}1?|uni[0-9A-F]{4}", name) or len(name.rstrip("1")) < 2:
+        return None  # a mere number, such as "C0" or "g23"
+    character = chr(mupdf.fz_unicode_from_glyph_name(name) or ord(UNKNOWN))
+    return None if MEANINGLESS.match(character) else character
+
+
+def _checked(shape: Shape, said: str) -> str:
+    """The map stands, unless the glyph is unlike what it says and very like something else."""
+    fit = likeness(shape, said)
+    if fit is None:
+        return said
+    score, ligature = best_match(shape, (one for one in _LIGATURES if said in one and said.isalpha()))
+    if score >= max(_SURE, fit + _CLEARLY_BETTER):
+        return ligature
+    # A small capital has the shape of its capital, but not the size.
+    fit = max(fit, likeness(shape._replace(middle=None), said.upper()) or 0) if said.islower() else fit
+    score, sign = _best_sign(shape, _SIGNS) if fit < _AS_MAPPED else (0, said)
+    return sign if score >= max(_SURE, fit + _FAR_BETTER) else said
+
+
+def _best_sign(shape: Shape, signs: Iterable[str]) -> tuple[float, str]:
+    """A minus and a dash differ only in length."""
+    score, sign = best_match(shape, signs)
+    is_short = shape.size is not None and shape.size < math.log(_EM_DASH)
+    return score, "−" if sign == "—" and is_short else sign

@@ -1,0 +1,77 @@
+"""Find the glyphs that a page holds but does not show, because they are clipped or painted over."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from pagelift.core.arrays import Array
+from pagelift.core.geometry import Box, union
+from pagelift.core.imaging import window
+from pagelift.core.items import TextLine
+from pagelift.sources.pdf import PdfCanvas
+from pagelift.sources.text.commands import Cover, Edits, Glyph, Recording, rewrite
+
+_LEAST_COVER = 3.0  # points; anything thinner is a rule
+_OVERHANG = 2.0  # points by which the bounds of text may pass its clip with nothing cut off
+_SHOWN_SHARE = 0.5  # of a clipped glyph, for it to be read
+_LEAST_CONTRAST = 2  # shades
+_SCALE, _LEAST_CHANGE = 2, 12  # pixels to a point, and shades by which a glyph that shows changes the picture
+
+
+def clipped(recording: Recording) -> Edits:
+    """A clipped glyph becomes a space, so that what is left of its word does not run into the next."""
+    return {
+        glyph.id: " "
+        for command in recording.texts
+        if command.box.share_in(command.clip.grow(_OVERHANG, command.box.height / 3)) < 1
+        for glyph in command.glyphs()
+        if glyph.box.area and glyph.box.share_in(command.clip) < _SHOWN_SHARE
+    }
+
+
+def painted_over(canvas: PdfCanvas, recording: Recording, lines: Sequence[Box]) -> list[Glyph]:
+    """The glyphs under a later shape that make no difference to the picture.
+
+    Drawing the page without them settles it for any kind of shape, mask and blend mode.
+    """
+    suspects = _under_covers(recording, lines)
+    if not suspects:
+        return []
+    area = union(glyph.box for glyph in suspects).grow(1).clip(canvas.bounds)
+    area = Box(*(round(side) for side in area))
+    without = replace(canvas, commands=rewrite(canvas.commands, {glyph.id: None for glyph in suspects}))
+    change = cv2.absdiff(canvas.draw(_SCALE, area), without.draw(_SCALE, area))
+    return [
+        glyph
+        for glyph in suspects
+        if change[window(glyph.box.shift(-area.x0, -area.y0), _SCALE)].max(initial=0) < _LEAST_CHANGE
+    ]
+
+
+def shows(line: TextLine, preview: Array) -> bool:
+    """Text in the colour of its background does not. `preview` has one pixel to a point."""
+    pixels = preview[window(line.ink or line.box)]
+    return not pixels.size or bool(np.abs(pixels - pixels[0, 0].astype(np.int16)).max() >= _LEAST_CONTRAST)
+
+
+def _under_covers(recording: Recording, lines: Sequence[Box]) -> list[Glyph]:
+    covers = [cover for cover in recording.covers if min(cover.box.width, cover.box.height) > _LEAST_COVER]
+    suspects: list[Glyph] = []
+    for command in recording.texts if covers else ():
+        later = [c for c in covers if c.after > command.number and _reaches_text(c, command.box, lines)]
+        if later:
+            glyphs = (glyph for glyph in command.glyphs() if glyph.character != " ")
+            suspects += [glyph for glyph in glyphs if any(c.box.holds_centre_of(glyph.box) for c in later)]
+    return suspects
+
+
+def _reaches_text(cover: Cover, text: Box, lines: Sequence[Box]) -> bool:
+    """One command may draw a whole page's text, so its bounds alone say little."""
+    shared = cover.box.clip(text)
+    if min(shared.width, shared.height) <= _LEAST_COVER:
+        return False
+    return any(min(shared.x_overlap(line), shared.y_overlap(line)) > _LEAST_COVER for line in lines)

@@ -1,0 +1,92 @@
+"""Find a page's form fields and check boxes, whether they are declared, typed, drawn or scanned."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pagelift.core.geometry import Box, components, touching, union
+from pagelift.core.items import Field, TextLine, usual_size
+from pagelift.core.state import PageState
+from pagelift.core.text import is_cjk
+from pagelift.core.upright import UprightPage
+from pagelift.sources.pdf import PdfCanvas
+from pagelift.sources.pixels.check_boxes import is_box_sized, is_connected, is_swatch, read_box
+from pagelift.sources.widgets import read_fields
+from pagelift.stages.context import Context
+from pagelift.structure.forms import glyph_boxes, with_fields
+
+_PIXELS = 40  # across a box, as it is read
+_LABEL_GAP, _LEGEND_REACH = 3, 15  # ems: from a box to a word, and to a swatch that makes it part of a legend
+_MOST_FRAMES = 400  # more are a pattern
+_READ_AS_A_BOX = "口囗□回区凶冈"  # Chinese characters that OCR gives for one
+
+
+def run(page: PageState, context: Context) -> None:
+    read = page.read
+    with context.timed("structure"):
+        fields = read_fields(read.canvas) if isinstance(read.canvas, PdfCanvas) else []
+        drawn = _drawn_boxes(read, fields)
+        lines, typed = glyph_boxes(read.lines)
+        for field in typed + drawn:
+            if not any(other.box.touches(field.box) and other.checked is not None for other in fields):
+                fields.append(field)
+        if fields:
+            read.lines, page.fields = with_fields(lines, fields), fields
+            # A form is text, however much of it is frames and tints.
+            read.pictures = [
+                box for box in read.pictures if not any(box.holds_centre_of(f.box) for f in fields)
+            ]
+
+
+def _drawn_boxes(read: UprightPage, declared: Sequence[Field]) -> list[Field]:
+    em = usual_size(read.lines)
+    sized = [box for box in read.frames if is_box_sized(box, em)]
+    if len(sized) > _MOST_FRAMES:
+        return []
+    frames = [union(group) for group in components(sized, touching(sized))]
+    found, swatches, rings = [], [], []
+    for box in frames:
+        if (
+            not is_box_sized(box, em)
+            or any(f.box.touches(box) for f in declared)
+            or not _is_in_text(box, read.lines, em)
+        ):
+            continue
+        if is_connected(read.preview, box):
+            continue
+        picture = read.canvas.draw(_PIXELS / box.width, box)
+        if is_swatch(picture):
+            swatches.append(box)
+        elif (checked := read_box(picture)) is not None:
+            found.append(Field(box, checked=checked))
+        elif (checked := read_box(picture, is_round=True)) is not None:
+            rings.append(Field(box, checked=checked))
+    # Rings are bullets or a chart's points, unless one of several is chosen.
+    found += rings if len({ring.checked for ring in rings}) == 2 else []
+    return [
+        f for f in found if not any(f.box.grow(_LEGEND_REACH * em).touches(swatch) for swatch in swatches)
+    ]
+
+
+def _is_in_text(box: Box, lines: Sequence[TextLine], em: float) -> bool:
+    """It stands beside a word, and is neither a letter nor a frame around one."""
+    reach = box.grow(_LABEL_GAP * em, -box.height / 3)
+    near = [(line, word) for line in lines if line.box.touches(reach) for word in line.words]
+    for line, word in near:
+        if word.box.x_overlap(box) > box.width / 4 and not _is_a_mark(line, word.text, word.box, box):
+            return False
+    return any(
+        word.box.touches(reach) and sum(map(str.isalpha, word.text)) > (not is_cjk(word.text[0]))
+        for _, word in near
+    )
+
+
+def _is_a_mark(line: TextLine, text: str, place: Box, box: Box) -> bool:
+    if line.origin == "pdf":
+        return len(text) == 1 and (text in "xX" or not text.isalnum())
+    starts_the_word = place.x0 > box.x0 - box.width / 2
+    return (
+        starts_the_word
+        and (not is_cjk(text[0]) or text[0] in _READ_AS_A_BOX)
+        and (len(text) == 1 or place.x1 > box.x1)
+    )

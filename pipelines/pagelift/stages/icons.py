@@ -1,0 +1,25 @@
+"""Type the ticks, crosses and other icons that stand in columns beside rows of text."""
+
+from __future__ import annotations
+
+from pagelift.core.geometry import union
+from pagelift.core.items import usual_size
+from pagelift.core.state import PageState
+from pagelift.sources.pixels.icons import find_icons, is_icon_sized
+from pagelift.sources.text.lines import with_marks_attached
+from pagelift.stages.context import Context
+
+
+def run(page: PageState, context: Context) -> None:
+    read = page.read
+    with context.timed("structure"):
+        em = usual_size(read.lines)
+        shapes = [box for box in read.frames if is_icon_sized(box, em)]
+        if not read.lines or (read.text_page and len(shapes) < 2):
+            return
+        area = union(shapes).grow(em) if read.text_page else read.canvas.bounds
+        taken = [field.box for field in page.fields]
+        if icons := find_icons(read.canvas, read.preview, area, read.lines, read.rules, taken):
+            read.lines = with_marks_attached(read.lines + icons)
+            rows = union(icon.box for icon in icons).grow(em)
+            read.pictures = [box for box in read.pictures if box.share_in(rows) < 1]
