@@ -55,8 +55,8 @@ def fake_gpus(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def slanet_cells(monkeypatch):
-    """What SLANet made of each table in this process. Without this, a test would pass on the rules' cells."""
+def slanet_places(monkeypatch):
+    """Where SLANet saw each phrase of each table in this process. Without this, a test would pass on our own grid."""
     from pagelift.stages import table
 
     answers, read_table = [], table.read_table

@@ -58,12 +58,12 @@ def test_scanned_chinese_has_its_blocks_and_no_spaces():
     assert " " not in text_of(page)
 
 
-def test_the_paddle_preset_runs_every_paddle_model(slanet_cells):
+def test_the_paddle_preset_runs_every_paddle_model(slanet_places):
     config = {"ocr": "always", "stages": {"layout": {"always": True}, "table": {"always": True}}}
     page = parse_here(SAMPLES / "report.pdf", **config)
     assert {page.stages[stage].model for stage in ("layout", "table")} == {"PicoDet_layout_1x", "SLANet_plus"}
     assert rows_of(page)[2] == ["Mill island", "2,920", "118,450", "95%"]
-    assert [len(cells) for cells in slanet_cells] == [4 * len(rows_of(page))]
+    assert [len(set(places.values())) for places in slanet_places] == [4 * len(rows_of(page))]
     assert "Only nine crossings were cancelled" in text_of(page)
 
 

@@ -34,6 +34,11 @@ class Box(NamedTuple):
     def cy(self) -> float:
         return (self.y0 + self.y1) / 2
 
+    @property
+    def mirrored(self) -> Box:
+        """With x and y exchanged, so that code for rows serves for columns."""
+        return Box(self.y0, self.x0, self.y1, self.x1)
+
     def clip(self, other: Box) -> Box:
         return Box(
             max(self.x0, other.x0), max(self.y0, other.y0), min(self.x1, other.x1), min(self.y1, other.y1)

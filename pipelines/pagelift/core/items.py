@@ -117,6 +117,7 @@ class GridCell:
     column_span: int
     box: Box
     lines: list[TextLine] = field(default_factory=list)
+    indent: int = 0
 
 
 @dataclass(eq=False)
@@ -129,6 +130,7 @@ class Candidate:
     region: Region | None = None
     level: int | None = None
     cells: list[GridCell] | None = None
+    header_rows: int | None = None
     latex: str | None = None
     caption_of: Candidate | None = None
     listed: bool = False  # an entry in a table of contents

@@ -65,6 +65,7 @@ class Cell(BaseModel):
     bbox: BBox
     text: str
     spans: list[Span] | None = _optional("Styled and linked parts of `text`.")
+    indent: int | None = _optional("How many levels a row's label is indented.")
 
 
 class Block(BaseModel):
@@ -78,6 +79,7 @@ class Block(BaseModel):
     marker: str | None = _optional("A list item's bullet or number, which `text` leaves out.")
     spans: list[Span] | None = _optional("Styled and linked parts of `text`.")
     cells: list[Cell] | None = _optional("A table's cells, row by row.")
+    header_rows: int | None = _optional("How many rows make a table's head.")
     image: str | None = _optional("The saved picture, relative to the page's file.")
     latex: str | None = _optional("A formula as the formula stage read it.")
     caption_of: int | None = _optional("For a caption, the index in `blocks` of its figure or table.")

@@ -21,11 +21,7 @@ def sides(box: Box) -> list[Box]:
 
 def tidy(across: Sequence[Box], down: Sequence[Box]) -> Rules:
     """Join the pieces that lie on one line."""
-    return Rules(_joined(across), [_mirror(rule) for rule in _joined([_mirror(rule) for rule in down])])
-
-
-def _mirror(box: Box) -> Box:
-    return Box(box.y0, box.x0, box.y1, box.x1)
+    return Rules(_joined(across), [rule.mirrored for rule in _joined([rule.mirrored for rule in down])])
 
 
 def _joined(pieces: Sequence[Box]) -> list[Box]:

@@ -8,6 +8,7 @@ from typing import Literal
 
 from pagelift.core.arrays import Array
 from pagelift.core.canvas import Canvas
+from pagelift.core.geometry import Box
 from pagelift.core.items import Candidate, Field, Region
 from pagelift.core.upright import UprightPage
 
@@ -35,6 +36,7 @@ class PageState:
     blocks: list[Candidate] = field(default_factory=list)  # tables and seals first, and in the end all
     fields: list[Field] = field(default_factory=list)
     tagged: bool = False  # it has a structure tree
+    tagged_tables: list[Box] = field(default_factory=list)
 
     @property
     def read(self) -> UprightPage:

@@ -104,5 +104,5 @@ def _pruned(page: Page, settings: Settings) -> dict[str, Any]:
 
 def _content(block: Block) -> str:
     if block.cells:
-        return f"<html><body><table>{''.join(html_rows(block.cells))}</table></body></html>"
+        return f"<html><body><table>{''.join(html_rows(block.cells, header_rows=None))}</table></body></html>"
     return block.latex or " ".join(filter(None, (block.marker, block.text)))

@@ -1,4 +1,4 @@
-"""The headings that a tagged PDF declares in its structure tree."""
+"""The headings and tables that a tagged PDF declares in its structure tree."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from pymupdf import mupdf
 
 from pagelift.core.extracted import TITLE_LEVEL
-from pagelift.core.geometry import Box
+from pagelift.core.geometry import Box, union
 from pagelift.sources.pdf import PdfCanvas
 
 _TEXT, _ELEMENT = 0, 2  # MuPDF's types of block
@@ -22,13 +22,28 @@ class TaggedHeading(NamedTuple):
     boxes: list[Box]
 
 
-def tagged_headings(canvas: PdfCanvas) -> list[TaggedHeading] | None:
+class Tags(NamedTuple):
+    headings: list[TaggedHeading]
+    tables: list[Box]
+
+
+def read_tags(canvas: PdfCanvas) -> Tags | None:
     """None if the page has no tags."""
     document = canvas.page.parent
     if document.xref_get_key(document.pdf_catalog(), "StructTreeRoot")[0] == "null":
         return None
     blocks = canvas.text_page(mupdf.FZ_STEXT_COLLECT_STRUCTURE).extractDICT()["blocks"]
-    return list(_headings(blocks, 0)) if any(block["type"] == _ELEMENT for block in blocks) else None
+    if not any(block["type"] == _ELEMENT for block in blocks):
+        return None
+    return Tags(list(_headings(blocks, 0)), list(_tables(blocks)))
+
+
+def _tables(blocks: list[dict[str, Any]]) -> Iterator[Box]:
+    for block in (block for block in blocks if block["type"] == _ELEMENT):
+        if block["std"] == "Table" and (boxes := list(_text_boxes(block))):
+            yield union(boxes)
+        else:
+            yield from _tables(block.get("blocks", []))
 
 
 def _headings(blocks: list[dict[str, Any]], sections: int) -> Iterator[TaggedHeading]:

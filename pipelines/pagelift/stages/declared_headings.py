@@ -13,7 +13,7 @@ from pagelift.core.items import Region, TextLine
 from pagelift.core.numbering import PAGE_NUMBER, comparable, same_title, without_numbering
 from pagelift.core.state import PageState
 from pagelift.sources.pdf import PdfCanvas
-from pagelift.sources.tags import TaggedHeading, tagged_headings
+from pagelift.sources.tags import TaggedHeading, read_tags
 from pagelift.stages.context import Context
 from pagelift.structure.figures import CAPTION
 from pagelift.structure.paragraphs import label_lines
@@ -28,9 +28,10 @@ _NEAR = 2.0  # ems between the lines of one heading
 def run(page: PageState, context: Context) -> None:
     read = page.read
     with context.timed("structure"):
-        tags = tagged_headings(read.canvas) if isinstance(read.canvas, PdfCanvas) else None
+        tags = read_tags(read.canvas) if isinstance(read.canvas, PdfCanvas) else None
         page.tagged = tags is not None
-        for tag in tags or ():
+        page.tagged_tables = tags.tables if tags else []
+        for tag in tags.headings if tags else ():
             _declare(page, [line for line in read.lines if _is_tagged(line, tag)], tag.level, "tag")
         for level, title in page.source.bookmarks:
             if len(comparable(title)) > 1 and not PAGE_NUMBER.fullmatch(title) and not CAPTION.match(title):

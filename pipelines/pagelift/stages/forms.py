@@ -10,7 +10,7 @@ from pagelift.core.state import PageState
 from pagelift.core.text import is_cjk
 from pagelift.core.upright import UprightPage
 from pagelift.sources.pdf import PdfCanvas
-from pagelift.sources.pixels.check_boxes import is_box_sized, is_connected, is_swatch, read_box
+from pagelift.sources.pixels.check_boxes import is_box_sized, is_swatch, read_box, touched_sides
 from pagelift.sources.widgets import read_fields
 from pagelift.stages.context import Context
 from pagelift.structure.forms import glyph_boxes, with_fields
@@ -52,7 +52,7 @@ def _drawn_boxes(read: UprightPage, declared: Sequence[Field]) -> list[Field]:
             or not _is_in_text(box, read.lines, em)
         ):
             continue
-        if is_connected(read.preview, box):
+        if touched_sides(read.preview, box) > (1 if read.text_page else 0):
             continue
         picture = read.canvas.draw(_PIXELS / box.width, box)
         if is_swatch(picture):

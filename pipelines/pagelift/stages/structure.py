@@ -15,4 +15,6 @@ def run(page: PageState, context: Context) -> None:
         if region.kind != "figure" or not any(region.box.holds_centre_of(field.box) for field in page.fields)
     ]
     with context.timed("structure"):
-        page.blocks = assemble(read.lines, regions, read.pictures, page.blocks, read.canvas.bounds)
+        page.blocks = assemble(
+            read.lines, regions, read.pictures, page.blocks, read.canvas.bounds, read.rules.down
+        )

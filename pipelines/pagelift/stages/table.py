@@ -1,4 +1,4 @@
-"""Table structure from a picture, by SLANet, for tables whose rules don't show it."""
+"""Find the page's tables. Where it is asked for, SLANet reads each from its picture and votes on the borders."""
 
 from __future__ import annotations
 
@@ -10,17 +10,15 @@ import numpy as np
 
 from pagelift.core.arrays import Array
 from pagelift.core.canvas import Canvas
-from pagelift.core.geometry import Box, union
+from pagelift.core.geometry import Box
 from pagelift.core.imaging import normalise, rescale, rotate_back
-from pagelift.core.items import GridCell, TextLine
-from pagelift.core.rows import usual_rotation
+from pagelift.core.items import GridCell
 from pagelift.core.state import PageState
 from pagelift.inference.engine import Model
 from pagelift.stages.context import Context
 from pagelift.structure.paragraphs import label_lines
-from pagelift.structure.tables.find import find_tables
-from pagelift.structure.tables.grid import Grid
-from pagelift.structure.tables.phrases import is_number
+from pagelift.structure.tables.find import Table, find_tables
+from pagelift.structure.tables.grid import Places
 
 # The model stops after 500 tokens, a token for each plain cell and two for each row. Larger tables
 # are shown to it in bands of rows, with room to spare for spans.
@@ -37,47 +35,42 @@ def run(page: PageState, context: Context) -> None:
         labels = label_lines(read.lines, page.regions)
         # A tag says for certain that a heading stands outside any table.
         lines = [line for line in read.lines if line not in labels or labels[line].declared_by != "tag"]
-        tables = find_tables(lines, read.rules, labels)
-    for table, grid in tables:
-        ruled = grid.ruled_rows > 2 or grid.ruled_columns > 1
-        needs_model = read.text_page is None and not ruled
+        tables = find_tables(lines, read.rules, labels, page.tagged_tables)
+    for table in tables:
+        needs_model = read.text_page is None and not table.rules.down
         if settings.paddle_named or (
             needs_model and context.is_available("table", "tables are read from their alignment alone")
         ):
             with context.using("table") as model:
-                table.cells = read_table(model, read.canvas, grid, usual_rotation(table.lines)) or table.cells
-        page.blocks.append(table)
+                table.regrid([read_table(model, read.canvas, table)])
+        page.blocks.append(table.candidate(labels))
 
 
-def read_table(model: Model, canvas: Canvas, grid: Grid, rotation: int) -> list[GridCell] | None:
-    """Cells for the text that `grid` holds; `rotation` is the table's on the sheet. None if `grid` is the better."""
-    boxes = [(cell, cell.box.rotated_back(rotation)) for cell in grid.cells]
-    whole = union(box for _, box in boxes)
-    edges = sorted({box.y0 for _, box in boxes} | {whole.y1})
-    step = max(1, min(_MOST_ROWS, _BAND_TOKENS // (grid.columns + 2)))
+def read_table(model: Model, canvas: Canvas, table: Table) -> Places:
+    """The row and column in which the model sees each of the table's phrases."""
+    edges = sorted({cell.box.y0 for cell in table.grid.cells} | {table.box.y1})
+    step = max(1, min(_MOST_ROWS, _BAND_TOKENS // (table.grid.columns + 2)))
     count = -(-(len(edges) - 1) // step)
     pending = list(pairwise(round(i * (len(edges) - 1) / count) for i in range(count + 1)))
-    phrases = [line for cell in grid.cells for line in cell.lines]
-    cells: list[GridCell] = []
+    places: Places = {}
+    rows_above = 0
     while pending:
         first, last = pending.pop(0)
-        band = Box(whole.x0 - 3, edges[first] - 1, whole.x1 + 3, edges[last] + 1)
-        area = band.rotated_back(-rotation).clip(canvas.bounds)
-        tokens, frames = predict(model, rotate_back(canvas.draw(_SCALE, area), rotation))
+        band = Box(table.box.x0 - 3, edges[first] - 1, table.box.x1 + 3, edges[last] + 1)
+        area = band.rotated_back(-table.rotation).clip(canvas.bounds)
+        tokens, frames = predict(model, rotate_back(canvas.draw(_SCALE, area), table.rotation))
         if len(tokens) >= _MOST_TOKENS - 1 and last - first > 1:
             pending[:0] = [(first, (first + last) // 2), ((first + last) // 2, last)]
             continue
-        origin = area.rotated_back(rotation)
+        origin = area.rotated_back(table.rotation)
         frames = [frame.scale(1 / _SCALE).shift(origin.x0, origin.y0) for frame in frames]
-        part = cells_from_tokens(tokens, frames, max((c.row + c.row_span for c in cells), default=0))
-        if not part:
-            return None
-        low, high = (edges[first] if first else -1e9), (edges[last] if pending else 1e9)
-        _fill(part, [phrase for phrase in phrases if low <= phrase.box.cy < high])
-        cells += part
-    for cell in cells:
-        cell.box = cell.box.rotated_back(-rotation)
-    return cells if _clashes(cells) <= _clashes(grid.cells) else None
+        cells = cells_from_tokens(tokens, frames, rows_above)
+        for phrase in table.phrases if cells else ():
+            if edges[first] <= phrase.box.cy <= edges[last]:
+                cell = _cell_of(phrase.box, cells)
+                places[phrase] = cell.row, cell.column
+        rows_above = max((cell.row + cell.row_span for cell in cells), default=rows_above)
+    return places
 
 
 def predict(model: Model, image: Array) -> tuple[list[str], list[Box]]:
@@ -106,12 +99,6 @@ def predict(model: Model, image: Array) -> tuple[list[str], list[Box]]:
     return tokens, [Box(*cell.min(axis=0).tolist(), *cell.max(axis=0).tolist()) for cell in cells]
 
 
-def _clashes(cells: Sequence[GridCell]) -> int:
-    """Numbers that share a cell show a border that was missed, and rows without text one that was invented."""
-    crowded = sum(max(0, sum(is_number(line.text) for line in cell.lines) - 1) for cell in cells)
-    return crowded + len({cell.row for cell in cells} - {cell.row for cell in cells if cell.lines})
-
-
 def cells_from_tokens(tokens: Sequence[str], boxes: Sequence[Box], first_row: int) -> list[GridCell]:
     """Lay HTML tokens out as a browser would."""
     rows = "".join(tokens).split("<tr>")[1:]
@@ -129,14 +116,9 @@ def cells_from_tokens(tokens: Sequence[str], boxes: Sequence[Box], first_row: in
     return cells
 
 
-def _fill(cells: Sequence[GridCell], phrases: Sequence[TextLine]) -> None:
-    for phrase in phrases:
-        box = phrase.box
-        best = max(
-            cells,
-            key=lambda c: (
-                round(box.share_in(c.box), 1),
-                -abs(c.box.cx - box.cx) - 3 * abs(c.box.cy - box.cy),
-            ),
-        )
-        best.lines.append(phrase)
+def _cell_of(box: Box, cells: Sequence[GridCell]) -> GridCell:
+    """The one that holds most of the box, or else the nearest."""
+    return max(
+        cells,
+        key=lambda c: (round(box.share_in(c.box), 1), -abs(c.box.cx - box.cx) - 3 * abs(c.box.cy - box.cy)),
+    )

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from pagelift.core.geometry import Box
 from pagelift.core.items import Candidate, Region, TextLine, usual_size
+from pagelift.structure.columns import cut_at_gutters, find_gutters
 from pagelift.structure.figures import decide_captions, find_figures
 from pagelift.structure.headings import decide_headings, join_heading_parts
 from pagelift.structure.lists import set_depths
@@ -20,16 +21,17 @@ def assemble(
     pictures: Sequence[Box],
     settled: Sequence[Candidate],
     page: Box,
+    walls: Sequence[Box] = (),
 ) -> list[Candidate]:
-    """`settled` are the tables and seals, which have taken their lines already."""
-    candidates = _segment(lines, regions, pictures, settled)
+    """`settled` are the tables and seals, which have taken their lines already. `walls` are the upright rules."""
+    candidates, gutters = _segment(lines, regions, pictures, settled, walls)
     body = body_size(candidates)
     correct_code_labels(candidates)
     correct_margin_labels(candidates, page, body)
     # The first of these rules that applies decides a block's type. Where none does, its label stands.
     decide_footnotes(candidates, page)
     decide_captions(candidates)
-    candidates = reading_order(candidates, body)
+    candidates = reading_order(candidates, body, gutters)
     decide_headings(candidates, body)
     candidates = rejoin(join_heading_parts(candidates))
     set_depths(candidates)
@@ -48,14 +50,21 @@ def _segment(
     regions: Sequence[Region],
     pictures: Sequence[Box],
     settled: Sequence[Candidate],
-) -> list[Candidate]:
+    walls: Sequence[Box],
+) -> tuple[list[Candidate], list[Box]]:
+    """The candidates, and the gutters between their columns."""
     labels = label_lines(lines, regions)
     free = _without(lines, settled)
     figures = find_figures(free, pictures, regions, labels, [candidate.box for candidate in settled])
-    texts = group_text(_without(free, figures), labels)
+    free = _without(free, figures)
+    gutters = find_gutters(free, walls, [candidate.box for candidate in (*settled, *figures)])
+    parts = {part: line for line in free for part in cut_at_gutters(line, gutters)}
+    labels |= {part: labels[line] for part, line in parts.items() if line in labels}
+    texts = group_text(list(parts), labels, gutters)
     # A formula that OCR could not read at all is still a picture worth keeping.
     unread = [r for r in regions if r.kind == "formula" and r.lines is None and r not in labels.values()]
-    return [*settled, *figures, *texts, *(Candidate("formula", region.box, [], region) for region in unread)]
+    formulas = [Candidate("formula", region.box, [], region) for region in unread]
+    return [*settled, *figures, *texts, *formulas], gutters
 
 
 def _without(lines: Sequence[TextLine], candidates: Sequence[Candidate]) -> list[TextLine]:

@@ -30,6 +30,7 @@ def to_blocks(candidates: Sequence[Candidate], place: Place) -> list[Block]:
             bbox=place(candidate.box),
             text="",
             latex=candidate.latex,
+            header_rows=candidate.header_rows,
         )
         block.lines = [
             Line(text=line.text, bbox=place(line.box), origin=line.origin, score=round(line.score, 3))
@@ -67,6 +68,7 @@ def _fill_table(block: Block, candidate: Candidate, place: Place) -> None:
             bbox=place(cell.box),
             text=_plain(lines := in_order(cell.lines)),
             spans=_spans(lines),
+            indent=cell.indent or None,
         )
         for cell in candidate.cells or ()
     ]

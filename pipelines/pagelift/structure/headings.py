@@ -17,8 +17,8 @@ from pagelift.structure.lists import marker_of
 _NUMBER = re.compile(r"\d{1,2}(\.\d{1,2})*\.?|[IVX]{1,4}\.?")
 _HAS_A_WORD = re.compile(r"[^\W\d_]{3}|\d[^\W\d_]|^\d{2,4}$|[\u3400-\ud7ff]")
 _MOST_CHARACTERS, _MOST_ROWS = 200, 4
-_MOST_ROWS_UNLABELLED = 2
-_LARGE, _LARGER, _AS_LARGE = 1.25, 1.1, 0.95  # ratios of sizes
+_MOST_ROWS_UNLABELLED, _NARROW_HEADING = 2, 50  # rows, or else characters
+_DISPLAY, _LARGE, _LARGER, _AS_LARGE = 1.5, 1.25, 1.1, 0.95  # ratios of sizes
 _SURE_LABEL = 0.8  # a layout model's score that type alone does not overrule
 _LONG_PARAGRAPH = 5  # lines
 _WRAP_GAP, _NUMBER_GAP = 0.5, 3  # ems between a heading's lines, and below its number
@@ -74,10 +74,13 @@ def _why_by_type(
     candidate: Candidate, following: Candidate, body: float, examples: Sequence[Candidate]
 ) -> str | None:
     rows = into_rows(candidate.lines)
-    short, large = len(rows) <= _MOST_ROWS_UNLABELLED, candidate.size > _LARGE * body
+    is_narrow = len(candidate.text) <= _NARROW_HEADING and all(row.bold for row in rows)  # as in a margin
+    short, large = len(rows) <= _MOST_ROWS_UNLABELLED or is_narrow, candidate.size > _LARGE * body
     if short and large and candidate.size > _LARGER * following.size:
         return "it is short, and larger than what follows"
-    stands_out = large or (short and all(row.bold for row in rows) and candidate.size > _AS_LARGE * body)
+    stands_out = (large and (short or candidate.size > _DISPLAY * body)) or (
+        short and all(row.bold for row in rows) and candidate.size > _AS_LARGE * body
+    )
     if candidate.text.endswith(".") or not stands_out:
         return None
     if short and any(map(candidate.is_set_like, examples)):

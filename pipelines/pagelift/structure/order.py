@@ -2,22 +2,34 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from pagelift.core.geometry import Box, runs, union
 from pagelift.core.items import Candidate
 from pagelift.core.text import is_right_to_left
 
-_SLACK = 2.0  # points by which neighbours may overlap
+_SLACK_DOWN, _SLACK_ACROSS = 2.0, 5.0  # points by which each of two neighbours may reach into the other
 _NARROWEST_COLUMN, _WIDEST_BREAK = 6, 4  # ems across a column, and of white space down it
+_WIDEST_BREAK_BESIDE_GUTTER = 12
+# A margin that holds headings: its width against the text's, the share of its height that they take, and ems out of level.
+_MARGIN_WIDTH, _MARGIN_FILLED, _LEVEL = 0.5, 0.7, 0.6
+_LONGEST_SIDE_HEADING = 5  # lines
 _MOST_TO_UNTANGLE = 200  # blocks; more are simply sorted
 
 
-def reading_order(candidates: Sequence[Candidate], em: float) -> list[Candidate]:
+class _Page(NamedTuple):
+    em: float
+    backwards: bool
+    gutters: Sequence[Box]
+
+
+def reading_order(candidates: Sequence[Candidate], em: float, gutters: Sequence[Box]) -> list[Candidate]:
     backwards = is_right_to_left("".join(candidate.text[:80] for candidate in candidates))
     heads, feet = ([d for d in candidates if d.kind == kind] for kind in ("header", "footer"))
     body = [candidate for candidate in candidates if candidate.kind not in ("header", "footer")]
-    ordered = _by_model(_cut(body, em, backwards))
+    ordered = _by_model(_cut(body, _Page(em, backwards, gutters)))
     notes = [
         candidate
         for candidate in ordered
@@ -47,15 +59,15 @@ def _by_rows(candidates: Sequence[Candidate], backwards: bool) -> list[Candidate
 
 
 def _bands(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
-    return runs(candidates, lambda candidate: _shrunk(candidate.box.y0, candidate.box.y1))
+    return runs(candidates, lambda candidate: _shrunk(candidate.box.y0, candidate.box.y1, _SLACK_DOWN))
 
 
 def _columns(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
-    return runs(candidates, lambda candidate: _shrunk(candidate.box.x0, candidate.box.x1))
+    return runs(candidates, lambda candidate: _shrunk(candidate.box.x0, candidate.box.x1, _SLACK_ACROSS))
 
 
-def _shrunk(low: float, high: float) -> tuple[float, float]:
-    slack = min(_SLACK, (high - low) / 3)
+def _shrunk(low: float, high: float, most: float) -> tuple[float, float]:
+    slack = min(most, (high - low) / 3)
     return low + slack, high - slack
 
 
@@ -63,27 +75,48 @@ def _extent(candidates: Sequence[Candidate]) -> Box:
     return union(candidate.box for candidate in candidates)
 
 
-def _cut(candidates: Sequence[Candidate], em: float, backwards: bool) -> list[Candidate]:
+def _cut(candidates: Sequence[Candidate], page: _Page) -> list[Candidate]:
     if len(candidates) < 2:
         return list(candidates)
-    parts = _sections(_bands(candidates), em)
+    parts = _sections(_bands(candidates), page)
     if len(parts) == 1:
-        parts = _columns(candidates)[:: -1 if backwards else 1]
+        parts = _columns(candidates)[:: -1 if page.backwards else 1]
+        parts = _under_side_headings(parts, page.em) or parts
     if len(parts) == 1:
         parts = _bands(candidates)
     if len(parts) == 1:
-        return _untangle(candidates, em, backwards)
-    return [candidate for part in parts for candidate in _cut(part, em, backwards)]
+        return _untangle(candidates, page)
+    return [candidate for part in parts for candidate in _cut(part, page)]
 
 
-def _sections(bands: list[list[Candidate]], em: float) -> list[list[Candidate]]:
+def _under_side_headings(columns: list[list[Candidate]], em: float) -> list[list[Candidate]] | None:
+    """Where headings stand in a narrow margin, each starts a section of the text beside it."""
+    margin, text = columns[0], [candidate for column in columns[1:] for candidate in column]
+    if not text or _extent(margin).width > _MARGIN_WIDTH * _extent(text).width:
+        return None
+    tops = sorted(
+        one.box.y0
+        for one in margin
+        if len(one.lines) <= _LONGEST_SIDE_HEADING
+        and any(abs(one.box.y0 - other.box.y0) < _LEVEL * em for other in text)
+    )
+    is_sparse = sum(one.box.height for one in margin) < _MARGIN_FILLED * _extent(text).height
+    if not is_sparse or 2 * len(tops) <= len(margin):
+        return None
+    sections: dict[int, list[Candidate]] = {}
+    for candidate in sorted(margin + text, key=lambda one: one.box.y0):
+        sections.setdefault(bisect(tops, candidate.box.y0 + _LEVEL * em), []).append(candidate)
+    return list(sections.values()) if len(sections) > 1 else None
+
+
+def _sections(bands: list[list[Candidate]], page: _Page) -> list[list[Candidate]]:
     """Join the bands that the same columns run through: white space may line up across them by chance."""
     sections = [bands[0]]
     for band in bands[1:]:
-        if _columns_go_on(sections[-1], band, em):
+        if _columns_go_on(sections[-1], band, page):
             sections[-1] = sections[-1] + band
             # The columns may have begun with one of them alone.
-            while len(sections) > 1 and _columns_go_on(sections[-2], sections[-1], em):
+            while len(sections) > 1 and _columns_go_on(sections[-2], sections[-1], page):
                 sections[-2:] = [sections[-2] + sections[-1]]
         else:
             sections.append(band)
@@ -95,23 +128,28 @@ def _sections(bands: list[list[Candidate]], em: float) -> list[list[Candidate]]:
     return sections
 
 
-def _columns_go_on(above: list[Candidate], below: list[Candidate], em: float) -> bool:
+def _columns_go_on(above: list[Candidate], below: list[Candidate], page: _Page) -> bool:
     columns = _columns(above + below)
     if len(columns) < 2 or max(len(_columns(above)), len(_columns(below))) < 2:
         return False
     if all(any(line.is_field for one in part for line in one.lines) for part in (above, below)):
         return False  # a form is read row by row
     # Short entries side by side are rows of a form or of a contents page, not columns.
-    if sum(_extent(column).width > _NARROWEST_COLUMN * em for column in columns) < 2:
+    if sum(_extent(column).width > _NARROWEST_COLUMN * page.em for column in columns) < 2:
         return False
-    return _extent(below).y0 - _extent(above).y1 < _WIDEST_BREAK * em
+    upper, lower = _extent(above), _extent(below)
+    has_gutter = any(
+        g.y0 < upper.y1 and lower.y0 < g.y1 and _extent(above + below).x0 < g.x0 < _extent(above + below).x1
+        for g in page.gutters
+    )
+    return lower.y0 - upper.y1 < (_WIDEST_BREAK_BESIDE_GUTTER if has_gutter else _WIDEST_BREAK) * page.em
 
 
-def _untangle(candidates: Sequence[Candidate], em: float, backwards: bool) -> list[Candidate]:
+def _untangle(candidates: Sequence[Candidate], page: _Page) -> list[Candidate]:
     """No straight cut exists, as when text flows round a figure. Order the rest, and put that one back."""
     obstacle = max(candidates, key=lambda d: (d.kind == "figure", d.box.width))
     rest = (
-        _cut([candidate for candidate in candidates if candidate is not obstacle], em, backwards)
+        _cut([candidate for candidate in candidates if candidate is not obstacle], page)
         if len(candidates) < _MOST_TO_UNTANGLE
         else None
     )

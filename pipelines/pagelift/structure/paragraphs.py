@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
-from statistics import median
 
-from pagelift.core.geometry import Box, components, runs, touching, union
+from pagelift.core.geometry import Box, components, touching, union
 from pagelift.core.items import Candidate, Region, TextLine
 from pagelift.core.page import BlockType
 from pagelift.core.rows import Row, in_order, into_rows
 from pagelift.core.text import is_bullet, is_cjk, mostly_cjk
+from pagelift.structure.columns import by_column
 from pagelift.structure.contents import find_entries
 from pagelift.structure.lists import marker_of
 
@@ -20,7 +20,6 @@ _CODE_GAP, _CODE_INDENT = 3, 1.5  # ems between two parts of one listing: down, 
 _MOST_ROWS = 5  # in a heading, a header or a footer
 # Lengths are in ems, unless they are said to be shares.
 _REACH_ACROSS, _REACH_DOWN = 0.35, 0.45  # lines this close are neighbours
-_GUTTER, _PROSE_WIDTH = 0.8, 10  # between two columns, and of their lines
 _TYPEWRITTEN_SHARE, _CODE_SIGNS_SHARE = 0.7, 0.02  # of a page's words, and of a block's characters
 _EXTRA_LEADING, _WIDEST_LEADING, _TIGHTEST_LEADING = 0.45, 1.8, -0.1
 _SIZE_CHANGE, _SIZE_CHANGE_ON_SCANS = 1.12, 1.3  # ratios that start a new block
@@ -43,7 +42,9 @@ def label_lines(lines: Sequence[TextLine], regions: Sequence[Region]) -> dict[Te
     return labels | {line: region for region in regions for line in region.lines or ()}
 
 
-def group_text(lines: Sequence[TextLine], labels: Mapping[TextLine, Region]) -> list[Candidate]:
+def group_text(
+    lines: Sequence[TextLine], labels: Mapping[TextLine, Region], gutters: Sequence[Box]
+) -> list[Candidate]:
     """Lines with no region, or with one that proved wrong, are grouped by their neighbours."""
     groups: dict[Region, list[TextLine]] = {}
     loose, entries = (
@@ -64,10 +65,12 @@ def group_text(lines: Sequence[TextLine], labels: Mapping[TextLine, Region]) -> 
                 Candidate("heading", union(line.box for line in members), in_order(members), region)
             )
             continue
-        too_long = region.kind in ("header", "footer", "heading") and len(into_rows(members)) > _MOST_ROWS
-        candidates += _blocks(members, "paragraph" if too_long else region.kind, region)
+        for column in [members] if region.kind == "formula" else by_column(members, gutters):
+            too_long = region.kind in ("header", "footer", "heading") and len(into_rows(column)) > _MOST_ROWS
+            candidates += _blocks(column, "paragraph" if too_long else region.kind, region)
     for members in _neighbourhoods(loose):
-        candidates += _blocks(members, "paragraph", None)
+        for column in by_column(members, gutters):
+            candidates += _blocks(column, "paragraph", None)
     for entry in entries:
         kind = _kind_of(into_rows(entry), "paragraph")
         candidates.append(
@@ -85,20 +88,10 @@ def _neighbourhoods(lines: Sequence[TextLine]) -> list[list[TextLine]]:
 
 
 def _blocks(lines: list[TextLine], kind: BlockType, region: Region | None) -> Iterator[Candidate]:
-    for column in _columns(lines) if kind in _RUNNING_TEXT else [lines]:
-        rows = into_rows(column)
-        for part in _split(rows, kind) if kind in (*_RUNNING_TEXT, "footnote", "heading") else [rows]:
-            members = [line for row in part for line in row.lines]
-            yield Candidate(_kind_of(part, kind), union(line.box for line in members), members, region)
-
-
-def _columns(lines: list[TextLine]) -> list[list[TextLine]]:
-    """A region that took in two columns of prose is parted again."""
-    parts = runs(lines, lambda line: (line.box.x0, line.box.x1), _GUTTER * lines[0].size)
-    prose = all(
-        len(part) > 2 and median(line.box.width / line.size for line in part) > _PROSE_WIDTH for part in parts
-    )
-    return parts if prose else [lines]
+    rows = into_rows(lines)
+    for part in _split(rows, kind) if kind in (*_RUNNING_TEXT, "footnote", "heading") else [rows]:
+        members = [line for row in part for line in row.lines]
+        yield Candidate(_kind_of(part, kind), union(line.box for line in members), members, region)
 
 
 def _kind_of(rows: Sequence[Row], kind: BlockType) -> BlockType:

@@ -25,10 +25,15 @@ def html_text(text: str, spans: Sequence[Span] | None, render: Callable[[str], s
     return "".join(parts)
 
 
-def html_rows(cells: Sequence[Cell], render: Callable[[str], str] = for_html) -> list[str]:
+def html_rows(
+    cells: Sequence[Cell], header_rows: int | None, render: Callable[[str], str] = for_html
+) -> list[str]:
     rows = [""] * row_count(cells)
     for cell in cells:
         spans = (("rowspan", cell.row_span), ("colspan", cell.column_span))
         attributes = "".join(f' {name}="{count}"' for name, count in spans if count > 1)
-        rows[cell.row] += f"<td{attributes}>{html_text(cell.text, cell.spans, render)}</td>"
+        if cell.indent:
+            attributes += f' style="padding-left:{cell.indent + 0.5}em"'
+        tag = "th" if cell.row < (header_rows or 0) else "td"
+        rows[cell.row] += f"<{tag}{attributes}>{html_text(cell.text, cell.spans, render)}</{tag}>"
     return [f"<tr>{row}</tr>" for row in rows]

@@ -30,7 +30,7 @@ section { display: grid; grid-template-columns: 1fr 1fr; gap: 8px 16px; padding:
 .content small { display: block }
 .on { background: color-mix(in srgb, var(--colour) 22%, transparent) }
 mark { background: #ffe08a; text-decoration: underline dotted }
-table { border-collapse: collapse } td { padding: 2px 6px; border: 1px solid #bbb }
+table { border-collapse: collapse } td, th { padding: 2px 6px; border: 1px solid #bbb }
 .review > h2::after { content: " needs review"; color: #b00020 }
 .review .picture { outline: 3px solid #b00020 }
 .problem { grid-column: 1 / -1; margin: 0; color: #b00020 }
@@ -102,7 +102,7 @@ def _content(block: Block) -> str:
 
     text = html_text(block.text, block.spans, marked)
     if block.cells:
-        return f"<table>{''.join(html_rows(block.cells, marked))}</table>"
+        return f"<table>{''.join(html_rows(block.cells, block.header_rows, marked))}</table>"
     if block.type == "heading":
         return f"<h{block.level or 1}>{text}</h{block.level or 1}>"
     if block.type == "code" or block.latex:

@@ -105,7 +105,7 @@ class MarkdownWriter:
 
 def _block(block: Block) -> str:
     if block.cells:
-        return _table(block.cells)
+        return _table(block.cells, block.header_rows)
     if block.type == "heading":
         return (
             "#" * (block.level or 1)
@@ -123,9 +123,9 @@ def _block(block: Block) -> str:
     return "\n\n".join(filter(None, [*picture, at_line_start(styled(block.text, block.spans))]))
 
 
-def _table(cells: Sequence[Cell]) -> str:
+def _table(cells: Sequence[Cell], header_rows: int | None) -> str:
     if has_spans(cells):
-        return "\n".join(["<table>", *html_rows(cells), "</table>"])
+        return "\n".join(["<table>", *html_rows(cells, header_rows), "</table>"])
     head, *body = pipe_rows(cells)
     return "\n".join([head, "|" + " --- |" * len(as_rows(cells)[0]), *body])
 

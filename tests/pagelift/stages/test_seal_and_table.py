@@ -31,7 +31,7 @@ def test_the_curved_text_of_a_stamp_is_read(tmp_path):
     assert PROSE.strip() in text_of(page)
 
 
-def test_a_table_past_the_models_500_tokens_is_whole(tmp_path, slanet_cells):
+def test_a_table_past_the_models_500_tokens_is_whole(tmp_path, slanet_places):
     rows = [[f"Boat {row}", *(str(100 + 7 * row + column) for column in range(9))] for row in range(56)]
     with pymupdf.open() as document:
         page = document.new_page()
@@ -43,8 +43,8 @@ def test_a_table_past_the_models_500_tokens_is_whole(tmp_path, slanet_cells):
     page = parse_here(tmp_path / "a.pdf", stages={"table": {"always": True}})
     assert page.stages["table"].model == "SLANet_plus"
     assert [row.split("\t") for row in text_of(page).splitlines()] == rows
-    assert [[" ".join(line.text for line in cell.lines) for cell in cells] for cells in slanet_cells] == [
-        [text for row in rows for text in row]
+    assert [{phrase.text: place for phrase, place in places.items()} for places in slanet_places] == [
+        {text: (row, column) for row, cells in enumerate(rows) for column, text in enumerate(cells)}
     ]
 
 

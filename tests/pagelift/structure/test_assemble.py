@@ -1,11 +1,12 @@
 from collections import Counter
 from typing import get_args
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pagelift.core.geometry import Box, union
-from pagelift.core.items import Region, Rules
+from pagelift.core.items import Region, Rules, TextLine
 from pagelift.core.page import BlockType
 from pagelift.structure.assemble import assemble
 from pagelift.structure.blocks import to_blocks
@@ -18,7 +19,8 @@ FULL = "the crew added a second gangway to the boat"
 
 
 def blocks_of(lines, regions=(), rules=None, pictures=()):
-    tables = [draft for draft, _ in find_tables(lines, rules or Rules(), label_lines(lines, regions))]
+    labels = label_lines(lines, regions)
+    tables = [table.candidate(labels) for table in find_tables(lines, rules or Rules(), labels)]
     return to_blocks(assemble(lines, regions, pictures, tables, PAGE), tuple)
 
 
@@ -126,3 +128,50 @@ def test_small_print_after_a_raised_mark_is_a_footnote():
     note = line("1 Counted at the north quay only.", 50, 600, 8)
     note.words[0] = note.words[0]._replace(style=note.words[0].style._replace(superscript=True))
     assert [block.type for block in blocks_of([*prose(50, 200), note])] == ["paragraph", "footnote"]
+
+
+def test_one_wrong_region_does_not_join_two_columns_below_a_heading():
+    left, right = prose(50, 120, 6), [line(FULL.upper(), 262, 120 + 12 * row) for row in range(6)]
+    top = line(f"{FULL} and {FULL}", 50, 100)
+    blocks = blocks_of([top, *left, *right], [region("paragraph", top, *left, *right)])
+    assert [block.text for block in blocks] == [top.text, " ".join([FULL] * 6), " ".join([FULL.upper()] * 6)]
+
+
+def test_a_line_that_ocr_ran_across_a_narrow_gutter_is_cut():
+    left, right = prose(50, 120, 7), [line(FULL.upper(), 254, 120 + 12 * row) for row in range(7)]
+    both = TextLine(left[3].words + right[3].words, union((left[3].box, right[3].box)), 10, "ocr")
+    blocks = blocks_of([*left[:3], *right[:3], both, *left[4:], *right[4:]])
+    assert [block.text for block in blocks] == [" ".join([FULL] * 7), " ".join([FULL.upper()] * 7)]
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "read"),
+    [
+        (
+            ["Ada Marsh", "Quay Street 4"],
+            ["Harbour Ltd", "Pier Road 9"],
+            "Ada Marsh Quay Street 4 Harbour Ltd Pier Road 9",
+        ),
+        (["Boat:", "Master:"], ["Kittiwake", "Ada Marsh"], "Boat: Kittiwake Master: Ada Marsh"),
+    ],
+)
+def test_addresses_are_read_down_and_labelled_values_across(left, right, read):
+    lines = [
+        line(text, x, 100 + 12 * row)
+        for x, side in ((50, left), (400, right))
+        for row, text in enumerate(side)
+    ]
+    blocks = to_blocks(assemble(lines, [region("paragraph", *lines)], [], [], PAGE), tuple)
+    assert " ".join(block.text for block in blocks) == read
+
+
+def test_headings_in_the_margin_each_stand_before_their_own_text():
+    headings = [line(text, 40, y, bold=True) for text, y in (("Boarding", 100), ("Fares", 170))]
+    texts = [prose(150, 100, 5), prose(150, 170, 5)]
+    regions = [*(region("heading", one) for one in headings), *(region("paragraph", *text) for text in texts)]
+    blocks = blocks_of([*headings, *texts[0], *texts[1]], regions)
+    assert [block.text[:8] for block in blocks] == ["Boarding", FULL[:8], "Fares", FULL[:8]]
+
+
+def test_a_telephone_number_is_no_list_item():
+    assert [block.type for block in blocks_of([line("(555) 010-4477", 50, 100)])] == ["paragraph"]

@@ -26,7 +26,7 @@ def down(y0, y1, *xs):
 def tables(lines, rules=None, called="table"):
     labels = label_lines(lines, [Region(called, union(one.box for one in lines), lines=lines)])
     found = []
-    for _, grid in find_tables(lines, rules or Rules(), labels):
+    for grid in (table.grid for table in find_tables(lines, rules or Rules(), labels)):
         rows = [[] for _ in range(grid.rows)]
         for cell in grid.cells:
             spans = f"<{cell.row_span}x{cell.column_span}>" * (cell.row_span * cell.column_span > 1)
@@ -134,3 +134,40 @@ def test_a_charts_grid_is_no_table():
     lines = [line("12", 60, 100), line("30", 260, 100), line("7", 160, 180)]
     rules = Rules(across(*range(95, 216, 20)), down(95, 215, 45, 150, 250, 350, 450))
     assert tables(lines, rules, called="figure") == []
+
+
+def test_a_currency_sign_goes_with_its_figure_and_leaders_go():
+    rows = [
+        ["", "2031", "2030"],
+        ["Fares . . . . . .", "4,210", "3,980"],
+        ["Freight . . . . .", "915", "(1,020)"],
+    ]
+    lines = placed([*rows, ["Total . . . . . .", "5,125", "2,960"]], (50, 240, 320), range(100, 160, 14))
+    lines += [line("$", x, y) for x in (205, 285) for y in (114, 142)]
+    assert tables(lines)[0][1:] == [
+        ["Fares", "$ 4,210", "$ 3,980"],
+        ["Freight", "915", "(1,020)"],
+        ["Total", "$ 5,125", "$ 2,960"],
+    ]
+
+
+def test_two_columns_of_rising_numbers_are_a_table_and_a_contents_page_is_not():
+    rows = [["Day", "Cases"], *([str(day), str(day * day)] for day in range(3, 11))]
+    assert tables(
+        placed(rows, (200, 260), range(100, 226, 14)), Rules(across(97, 112, 226, x0=195, x1=300))
+    ) == [rows]
+    titles = ["Preface", "The harbour", "Boats and crews", "Fares", "Winter service", "Index"]
+    entries = [[f"{title} {'.' * 40}", str(3 + 7 * number)] for number, title in enumerate(titles)]
+    assert tables(placed(entries, (50, 400), range(100, 184, 14))) == []
+
+
+def test_a_ruled_table_of_one_column():
+    rows = [["Ports of call"], ["Oban"], ["Tiree"], ["Coll"], ["Barra"]]
+    rules = Rules(across(*range(95, 196, 20), x1=200), down(95, 195, 45, 200))
+    assert tables(placed(rows, (50,), range(100, 200, 20)), rules, called="paragraph") == [rows]
+
+
+def test_an_unruled_sheet_of_5000_cells_needs_no_layout_model():
+    rows = [[str(10000 + 40 * row + column) for column in range(40)] for row in range(125)]
+    lines = placed(rows, range(50, 50 + 40 * 45, 45), range(100, 100 + 125 * 14, 14))
+    assert [(table.grid.rows, table.grid.columns) for table in find_tables(lines, Rules(), {})] == [(125, 40)]

@@ -44,14 +44,14 @@ def is_swatch(picture: Array) -> bool:
     return bool(is_tinted and np.ptp(cross) < _CONTRAST)
 
 
-def is_connected(preview: Array, box: Box) -> bool:
-    """Lines lead into it from both sides, as in a diagram."""
+def touched_sides(preview: Array, box: Box) -> int:
+    """On how many of its left and right sides ink follows at once: lines in a diagram, or the letters of a word."""
     strips = (
-        Box(x, box.cy - box.height / 4, x + 1, box.cy + box.height / 4) for x in (box.x0 - 3, box.x1 + 2)
+        Box(x, box.cy - box.height / 4, x + 2, box.cy + box.height / 4) for x in (box.x0 - 3, box.x1 + 1)
     )
-    return all(
-        part.size and np.ptp(part[..., 1]) > _CONTRAST
-        for part in (preview[window(strip)] for strip in strips)
+    paper = int(preview[window(box.grow(3))][..., 1].max(initial=0))
+    return sum(
+        int(preview[window(strip)][..., 1].min(initial=255)) < paper - 2 * _CONTRAST for strip in strips
     )
 
 

@@ -15,7 +15,14 @@ from pagelift.core.rules import sides, tidy
 
 _EDGE = 14  # the least change of shade that counts as an edge
 _VISIBLE = 5
-_SMALLEST_PICTURE = 18  # points
+_INK = 30  # shades from the paper
+_SMALLEST_PICTURE, _SMALLEST_PHOTOGRAPH, _SOLID = 18, 60, 7  # points
+_PROSE_LINE, _PROSE_SHARE, _WHOLE_PAGE, _FULL_OF_TEXT = (
+    40,
+    0.08,
+    0.7,
+    0.2,
+)  # characters, and shares of an area
 
 
 def find_rules(image: Array, scale: float, lines: Sequence[TextLine]) -> Rules:
@@ -78,16 +85,38 @@ def find_pictures(preview: Array, lines: Sequence[TextLine], images: Sequence[Bo
     image = preview.copy()
     erase(image, (line.box.grow(1.5) for line in lines))
     difference = cv2.absdiff(image, (*paper_colour(image), 0, 0, 0)[:4])  # OpenCV's scalars have four values
-    ink = (np.maximum.reduce(cv2.split(difference)) > 30).view(np.uint8)
-    ink = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
-    page = Box(0, 0, *preview.shape[1::-1])
+    contrast, page = np.maximum.reduce(cv2.split(difference)), Box(0, 0, *preview.shape[1::-1])
+    prose = [line.box for line in lines if len(line.text) > _PROSE_LINE]
+
+    def is_backdrop(box: Box) -> bool:
+        """A frame or a tint around running text is no picture, though it may hold some."""
+        return sum(line.area for line in prose if box.holds_centre_of(line)) >= _PROSE_SHARE * box.area
+
+    ink = cv2.morphologyEx((contrast > _INK).view(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
     boxes = [Box(x, y, x + w, y + h) for x, y, w, h in _bounds(ink)] + [box.clip(page) for box in images]
     boxes = [box for box in boxes if min(box.width, box.height) >= 5]
-    # A frame or a backdrop around running text is no picture, though it may hold some.
-    prose = [line.box for line in lines if len(line.text) > 40]
-    boxes = [b for b in boxes if sum(p.area for p in prose if b.holds_centre_of(p)) < 0.08 * b.area]
+    is_full_of_text = sum(line.box.area for line in lines) > _FULL_OF_TEXT * page.area
+    if is_full_of_text and any(box.area > _WHOLE_PAGE * page.area for box in boxes):
+        boxes = [box for box in boxes if box.area <= _WHOLE_PAGE * page.area] + _solid_parts(
+            contrast, lines, page
+        )
+    boxes = [box for box in boxes if not is_backdrop(box)]
     groups = components(boxes, touching([box.grow(2) for box in boxes]))
     return [box for box in map(union, groups) if min(box.width, box.height) >= _SMALLEST_PICTURE]
+
+
+def _solid_parts(contrast: Array, lines: Sequence[TextLine], page: Box) -> list[Box]:
+    """Where rules or dirty paper tie all ink together, a photograph is a large, dark part away from the edges."""
+    ink = cv2.morphologyEx((contrast > 2 * _INK).view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    ink = cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((_SOLID, _SOLID), np.uint8))
+    boxes = (Box(x, y, x + w, y + h) for x, y, w, h in _bounds(ink))
+    return [
+        box
+        for box in boxes
+        if min(box.width, box.height) > _SMALLEST_PHOTOGRAPH
+        and box.share_in(page.grow(-1)) == 1
+        and not any(box.holds_centre_of(line.box) for line in lines)
+    ]
 
 
 def _bounds(mask: Array) -> list[list[int]]:

@@ -20,7 +20,9 @@ def tidy_lines(lines: list[TextLine]) -> list[TextLine]:
 def with_marks_attached(lines: list[TextLine]) -> list[TextLine]:
     """A raised or lowered mark that was drawn apart from its line goes to the word that it follows."""
     attached: set[int] = set()
-    for pair in touching([line.box.grow(_MARK_GAP * line.size / 2, 0) for line in lines]):
+    pairs = touching([line.box.grow(_MARK_GAP * line.size / 2, 0) for line in lines])
+    # From the foot of the page up, since a mark between two lines is far more often raised than lowered.
+    for pair in sorted(pairs, key=lambda pair: -max(lines[index].box.y1 for index in pair)):
         small, large = sorted(pair, key=lambda index: lines[index].size)
         mark, line = lines[small], lines[large]
         if attached & set(pair) or len(mark.text) > _LONGEST_MARK or mark.rotation or line.rotation:

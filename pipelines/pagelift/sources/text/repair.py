@@ -22,7 +22,7 @@ _LIGATURES = ("fi", "fl", "ff", "ffi", "ffl", "ft", "ti", "tt", "tti", "Th")
 _LETTERS = (*ascii_letters, *digits, *_LIGATURES)
 # Likenesses of shapes: for a glyph to be what its map says, and for it to be read as something else.
 _AS_MAPPED, _SURE, _CLEARLY_BETTER, _FAR_BETTER = 0.5, 0.72, 0.25, 0.42
-_EM_DASH = 0.95  # ems
+_EM_DASH, _WIDEST_SIGN = 0.95, 1.25  # ems; anything wider is a picture, such as that of a key
 _FEW_GLYPHS, _SHORT_RUN = 16, 2.0  # a font of signs has few different glyphs on a page, and they come singly
 _FLAT = 0.2  # ems; no letter or digit is lower
 _ALWAYS_A_LETTER = re.compile(
@@ -114,7 +114,10 @@ def _checked(shape: Shape, said: str) -> str:
     # A small capital has the shape of its capital, but not the size.
     fit = max(fit, likeness(shape._replace(middle=None), said.upper()) or 0) if said.islower() else fit
     score, sign = _best_sign(shape, _SIGNS) if fit < _AS_MAPPED else (0, said)
-    return sign if score >= max(_SURE, fit + _FAR_BETTER) else said
+    if score >= max(_SURE, fit + _FAR_BETTER):
+        return sign
+    is_a_picture = shape.size is not None and shape.size > math.log(_WIDEST_SIGN) and shape.proportion > 0
+    return UNKNOWN if is_a_picture and fit < _AS_MAPPED else said
 
 
 def _best_sign(shape: Shape, signs: Iterable[str]) -> tuple[float, str]:

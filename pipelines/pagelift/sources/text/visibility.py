@@ -54,7 +54,7 @@ def painted_over(canvas: PdfCanvas, recording: Recording, lines: Sequence[Box]) 
 
 def shows(line: TextLine, preview: Array) -> bool:
     """Text in the colour of its background does not. `preview` has one pixel to a point."""
-    pixels = preview[window(line.ink or line.box)]
+    pixels = preview[window((line.ink or line.box).grow(1))]
     return not pixels.size or bool(np.abs(pixels - pixels[0, 0].astype(np.int16)).max() >= _LEAST_CONTRAST)
 
 

@@ -1,177 +1,224 @@
-"""Decide where the tables are, from grids of rules and the layout model's regions."""
+"""Decide where the tables are. A network judges each phrase, and the other sources add their votes."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from pagelift.core.geometry import Box, components, touching, union
+import numpy as np
+
+from pagelift.core import rules as ruling
+from pagelift.core.arrays import Array
+from pagelift.core.geometry import Box, components, runs, touching, union
 from pagelift.core.items import Candidate, Region, Rules, TextLine, usual_size
-from pagelift.core.rows import into_rows
-from pagelift.core.rules import grids
-from pagelift.structure.figures import CAPTION, TABLE_CAPTION
-from pagelift.structure.tables.grid import Grid, build_grid
+from pagelift.structure.tables.frames import Frame, find_frames
+from pagelift.structure.tables.grid import Grid, Places, build_grid
+from pagelift.structure.tables.network import predict
+from pagelift.structure.tables.page_graph import ABOVE, BELOW, RIGHT, page_graph
+from pagelift.structure.tables.phrases import is_number, phrases
+from pagelift.structure.tables.wording import Phrases
 
 Labels = Mapping[TextLine, Region]
 
-_MOST = 0.5  # of a table's area, lines or rows
-_FRAME_INSIDE, _TABLE_INSIDE = 0.7, 0.75  # shares of a frame's area in a table, and of a table's in its frame
-_GAPPED_ROWS = 0.4  # the share of unframed rows with gaps that makes them the rest of a table
-_SAME_EDGE, _INNER_RULE = 6, 8  # points
-_CAPTION_GAP, _JOINING_GAP = 4, 0.3  # ems
-_RULE_OVERLAP = 0.6  # of a table's width, for a rule to be its own
-_SHORTEST_NOTE = 40  # characters, in a title or notes inside a frame
-# Shares of the cells that must hold text: in the model's table, in a lattice, and in one that it calls a figure.
-_FILLED, _FILLED_LATTICE, _FILLED_FIGURE = 0.25, 0.4, 0.75
-_REGULAR = 0.7  # of a lattice's columns that are ruled, and of its cells that don't span
-_RISING = 0.9  # of the steps between a contents page's numbers
-_PROSE_CELL, _MARKER_CELL, _ITEM_CELL = 32, 3, 40  # characters in a line
+# Log odds that a phrase is in a table. The network's own are limited, since it never saw a real page.
+_MOST_SURE = 9.0
+_LABEL_VOTES = {
+    "table": 4.0,
+    "figure": -7.0,
+    "formula": -7.0,
+    "header": -7.0,
+    "footer": -7.0,
+    "list_item": -5.0,
+}
+_OTHER_LABEL, _IN_FRAME, _TAGGED = -3.0, 6.0, 3.0
+_EDGE_SHARE = 0.5
+_FRAME_INSIDE, _RISING, _FEWEST_ENTRIES = 0.5, 0.9, 4
+_FEWEST_PHRASES, _FEWEST_TURNED = 3, 8
+_RULE_REACH, _RULE_OVERLAP = (
+    1.3,
+    0.6,
+)  # ems from a table to its outer rule, and the share of the width that they share
+_TURNED_HEAD_GAP = 1.5  # ems
 
 
-def find_tables(lines: Sequence[TextLine], rules: Rules, labels: Labels) -> list[tuple[Candidate, Grid]]:
-    free, tables = list(lines), list[tuple[Candidate, Grid]]()
-    proposed = _proposed(lines, rules, labels)
+@dataclass
+class Table:
+    """One that was found, with all but `lines` and `rotation` as if it were upright."""
 
-    def take(box: Box, ruled: bool) -> None:
-        inside = [line for line in free if box.holds_centre_of(line.box)]
-        if len(inside) < 2 or any(
-            box.share_in(candidate.box) > _MOST or candidate.box.share_in(box) > _MOST
-            for candidate, _ in tables
-        ):
-            return
-        box = union([box, *(line.box for line in inside)])
-        grid = build_grid(inside, rules, box)
-        if grid and _is_table(grid, inside, labels, ruled):
-            tables.append((Candidate("table", box, inside, labels.get(inside[0]), cells=grid.cells), grid))
-            taken = set(inside)
-            free[:] = [line for line in free if line not in taken]
+    lines: list[TextLine]
+    rotation: int
+    box: Box
+    phrases: list[TextLine]
+    rules: Rules
+    grid: Grid
 
-    frames = sorted(grids(rules), key=lambda box: box.area)
-    for box in frames:
-        box = _without_title_and_notes(box, free, rules, labels)
-        if not any(_is_part(box, wider, frames, lines) for wider in proposed):
-            take(box, ruled=True)
-    for box in proposed:
-        take(box, ruled=False)
-    for box in frames:
-        take(_without_title_and_notes(box, free, rules, labels), ruled=True)
-    for box in _captioned(free, rules):
-        take(box, ruled=False)
+    def regrid(self, votes: Sequence[Places]) -> None:
+        self.grid = build_grid(self.phrases, self.rules, self.box, votes)
+
+    def candidate(self, labels: Labels) -> Candidate:
+        cells = [replace(cell, box=cell.box.rotated_back(-self.rotation)) for cell in self.grid.cells]
+        box = self.box.rotated_back(-self.rotation)
+        return Candidate(
+            "table",
+            box,
+            self.lines,
+            labels.get(self.lines[0]),
+            cells=cells,
+            header_rows=self.grid.header_rows,
+        )
+
+
+def find_tables(
+    lines: Sequence[TextLine], rules: Rules, labels: Labels, tagged: Sequence[Box] = ()
+) -> list[Table]:
+    """`tagged` are the tables that the PDF declares."""
+    tables: list[Table] = []
+    free = list(lines)
+    for rotation in (0, 90, 270, 180):
+        if sum(line.rotation == rotation for line in free) >= (_FEWEST_TURNED if rotation else 2):
+            upright = {_rotated_back(line, rotation): line for line in free}
+            own_labels = {line: labels[original] for line, original in upright.items() if original in labels}
+            boxes = [box.rotated_back(rotation) for box in tagged]
+            for table in _upright_tables(
+                list(upright), ruling.rotated_back(rules, rotation), own_labels, boxes
+            ):
+                tables.append(
+                    replace(table, lines=[upright[line] for line in table.lines], rotation=rotation)
+                )
+            taken = {line for table in tables for line in table.lines}
+            free = [line for line in free if line not in taken]
     return tables
 
 
-def _is_part(frame: Box, table: Box, frames: Sequence[Box], lines: Sequence[TextLine]) -> bool:
-    """Rules may frame only a part of a table, such as its header, or all but that."""
-    if frame.share_in(table) <= _FRAME_INSIDE:
-        return False
-    inside = (line for line in lines if table.holds_centre_of(line.box))
-    unframed = [line for line in inside if not any(other.holds_centre_of(line.box) for other in frames)]
-    gaps = [sum(b.box.x0 - a.box.x1 > a.size for a, b in pairwise(row.lines)) for row in into_rows(unframed)]
-    least = 1 if table.share_in(frame.grow(_SAME_EDGE)) < _TABLE_INSIDE else 2
-    return sum(count >= least for count in gaps) > _GAPPED_ROWS * len(gaps)
-
-
-def _captioned(lines: Sequence[TextLine], rules: Rules) -> Iterator[Box]:
-    """Below a caption that says "Table", whatever stands between rules of one length."""
-    for caption in (line for line in lines if TABLE_CAPTION.match(line.text)):
-        below = sorted(r for r in rules.across if r.y0 > caption.box.y1 and r.x_overlap(caption.box) > 0)
-        top = min(below, key=lambda rule: rule.y0, default=None)
-        if top and top.y0 - caption.box.y1 < _CAPTION_GAP * caption.size:
-            later = (line.box.y0 for line in lines if line.box.y0 > top.y0 and CAPTION.match(line.text))
-            end = min(later, default=float("inf"))
-            yield union(
-                r for r in below if abs(r.x0 - top.x0) + abs(r.x1 - top.x1) < _SAME_EDGE and r.y0 <= end
-            )
-
-
-def _share(lines: Sequence[TextLine], labels: Labels, kind: str) -> float:
-    return sum(line in labels and labels[line].kind == kind for line in lines) / max(len(lines), 1)
-
-
-def _proposed(lines: Sequence[TextLine], rules: Rules, labels: Labels) -> list[Box]:
-    """The model's tables, with the parts of one joined, and stretched to the rules around them."""
-    em = usual_size(lines)
-    members: dict[Region, list[Box]] = {}
-    for line in lines:
-        if line in labels and labels[line].kind == "table":
-            members.setdefault(labels[line], []).append(line.box)
-    boxes = [union(boxes) for boxes in members.values()]
-    boxes = [
-        union(group) for group in components(boxes, touching([box.grow(_JOINING_GAP * em) for box in boxes]))
-    ]
-    stretched = []
-    for box in boxes:
-        near = [
-            rule
-            for rule in rules.across
-            if box.y0 - em < rule.y0 < box.y1 + em
-            and rule.x_overlap(box) > _RULE_OVERLAP * max(rule.width, box.width)
-        ]
-        stretched.append(union([box, *near]))
-    return stretched
-
-
-def _without_title_and_notes(box: Box, lines: Sequence[TextLine], rules: Rules, labels: Labels) -> Box:
-    """A frame often holds a table's title and notes as well, in bands that no column rule enters."""
-    inner = [
-        r for r in rules.down if box.x0 + _INNER_RULE < r.x0 < box.x1 - _INNER_RULE and box.holds_centre_of(r)
-    ]
-    if not inner:
-        return box
-    top, bottom = max(box.y0, min(r.y0 for r in inner)), min(box.y1, max(r.y1 for r in inner))
-    for band, trimmed in ((box._replace(y1=top), {"y0": top}), (box._replace(y0=bottom), {"y1": bottom})):
-        inside = [line for line in lines if band.holds_centre_of(line.box)]
-        if (
-            inside
-            and _share(inside, labels, "table") < _MOST
-            and sum(len(line.text) for line in inside) > _SHORTEST_NOTE
-        ):
-            box = box._replace(**trimmed)
-    return box
-
-
-def _is_table(grid: Grid, lines: Sequence[TextLine], labels: Labels, ruled: bool) -> bool:
-    if grid.rows < 2 or grid.columns < 2:
-        return False
-    by_row: dict[int, int] = {}
-    for cell in grid.cells:
-        by_row[cell.row] = by_row.get(cell.row, 0) + bool(cell.lines)
-    if not any(count > 1 for count in by_row.values()):
-        return False
-    called_table = _share(lines, labels, "table") > _MOST
-    lattice = grid.ruled_rows >= 2 and grid.ruled_columns >= 2
-    if not lattice and (_is_contents(lines) or _is_prose(grid)):
-        return False
-    if called_table or not ruled:
-        return grid.filled > _FILLED or lattice
-    # Where the model saw no table, it takes a real lattice. A chart's axes and bars make one too, but
-    # they leave most cells empty or cut across the text.
-    regular = grid.ruled_rows >= _MOST * grid.rows and grid.ruled_columns >= _REGULAR * grid.columns
-    plain = sum(cell.row_span == cell.column_span == 1 for cell in grid.cells) > _REGULAR * len(grid.cells)
-    least = _FILLED_FIGURE if _share(lines, labels, "figure") > _MOST else _FILLED_LATTICE
-    return lattice and regular and plain and grid.filled >= least
-
-
-def _is_contents(lines: Sequence[TextLine]) -> bool:
-    """Titles, each with one page number after it, and the numbers rising."""
-    rows = into_rows(lines)
-    entries = (re.fullmatch(r"(.*[^\W\d_]{2}.*?)[ .·…]+(\d{1,4})", row.text) for row in rows)
-    pages = [
-        int(entry[2]) for entry in entries if entry and not re.search(r" [\d.,%]+ *$", entry[1].rstrip(". "))
-    ]
-    rising = sum(a <= b for a, b in pairwise(pages))
-    return len(pages) >= max(3, _MOST * len(rows)) and rising >= _RISING * (len(pages) - 1)
-
-
-def _is_prose(grid: Grid) -> bool:
-    """Columns of running text, or a list with its numbers set apart."""
-    if grid.ruled_rows > 2:
-        return False
-    widths: dict[int, list[int]] = {}
-    for cell in grid.cells:
-        widths.setdefault(cell.column, []).extend(len(line.text) for line in cell.lines)
-    usual = [sorted(lengths)[len(lengths) // 2] for _, lengths in sorted(widths.items()) if lengths]
-    return min(usual) > _PROSE_CELL or (
-        len(usual) == 2 and usual[0] <= _MARKER_CELL and usual[1] > _ITEM_CELL
+def _rotated_back(line: TextLine, rotation: int) -> TextLine:
+    if not rotation:
+        return line
+    words = [word._replace(box=word.box.rotated_back(rotation)) for word in line.words]
+    return replace(
+        line, words=words, box=line.box.rotated_back(rotation), rotation=(line.rotation - rotation) % 360
     )
+
+
+def _upright_tables(
+    lines: Sequence[TextLine], rules: Rules, labels: Labels, tagged: Sequence[Box]
+) -> Iterator[Table]:
+    sources = phrases([line for line in lines if not line.rotation], rules.down)
+    ordered = sorted(sources, key=lambda phrase: phrase.box.cy)
+    if len(ordered) < 2:
+        return
+    em = usual_size(ordered)
+    frames = find_frames(rules, ordered, em)
+    votes = np.array([_vote(phrase, labels.get(sources[phrase][0]), frames, tagged) for phrase in ordered])
+    free = list(lines)
+    for box in _extents(ordered, rules, votes, frames):
+        turned = [line.box for line in free if line.rotation and _heads_a_column(line.box, box, em)]
+        box = _to_its_rules(union([box, *turned]), rules, em)
+        inside = [line for line in free if box.holds_centre_of(line.box)]
+        own = set(inside)
+        pieces = [phrase for phrase in ordered if own.issuperset(sources[phrase])]
+        if len(pieces) < 2 or len({line for phrase in pieces for line in sources[phrase]}) < 2:
+            continue
+        # A phrase that is made of lines from both sides of the table's edge is cut again.
+        if any(0 < len(own.intersection(some)) < len(set(some)) for some in sources.values()):
+            pieces = list(phrases([line for line in inside if not line.rotation], rules.down))
+        pieces += [line for line in inside if line.rotation]
+        box = union([box, *(line.box for line in inside)])
+        own_rules = ruling.within(rules, box.grow(em))
+        grid = build_grid(pieces, own_rules, box)
+        if _is_table(grid, box, frames) and not _is_contents(inside, grid, own_rules):
+            free = [line for line in free if line not in own]
+            yield Table(inside, 0, box, pieces, own_rules, grid)
+
+
+def _vote(phrase: TextLine, region: Region | None, frames: Sequence[Frame], tagged: Sequence[Box]) -> float:
+    vote = _LABEL_VOTES.get(region.kind, _OTHER_LABEL) if region else 0.0
+    vote += _IN_FRAME * any(frame.box.holds_centre_of(phrase.box) for frame in frames)
+    return vote + _TAGGED * any(box.holds_centre_of(phrase.box) for box in tagged)
+
+
+def _extents(ordered: Sequence[TextLine], rules: Rules, votes: Array, frames: Sequence[Frame]) -> list[Box]:
+    graph = page_graph(Phrases.of(ordered), rules)
+    odds = predict("extent", graph).clip(-_MOST_SURE, _MOST_SURE)
+    # The votes say whether there is a table. At its edges the network knows better, and they count for less.
+    is_inside = odds[:, 0] + votes * _EDGE_SHARE > 0
+    links = [
+        (own, other, odds[own, answer])
+        for answer, others in enumerate(graph.neighbours[:, [RIGHT, ABOVE, BELOW]].T, 1)
+        for own, other in enumerate(others.tolist())
+        if other >= 0 and is_inside[own] and is_inside[other]
+    ]
+    boxes = [
+        frame.box for frame in frames if _is_believed(_within(frame.box, ordered), odds[:, 0] + votes, 2)
+    ]
+    for group in components(range(len(ordered)), ((own, other) for own, other, link in links if link > 0)):
+        for part in _parts(group, ordered, links) if len(group) >= _FEWEST_PHRASES else ():
+            if _is_believed(part, odds[:, 0] + votes, _FEWEST_PHRASES):
+                boxes.append(union(ordered[index].box for index in part))
+    return sorted(_merged(boxes, usual_size(ordered) / 2), key=lambda box: box.y0)
+
+
+def _within(box: Box, ordered: Sequence[TextLine]) -> list[int]:
+    return [index for index, phrase in enumerate(ordered) if box.holds_centre_of(phrase.box)]
+
+
+def _is_believed(members: Sequence[int], odds: Array, fewest: int) -> bool:
+    return len(members) >= fewest and bool(odds[members].mean() > 0)
+
+
+def _parts(
+    group: list[int], ordered: Sequence[TextLine], links: Sequence[tuple[int, int, float]]
+) -> list[list[int]]:
+    """A few wrong links may tie two tables together. They part where the links across a gap are against it on balance."""
+    members = set(group)
+    own = np.array([link for link in links if link[0] in members and link[1] in members]).reshape(-1, 3)
+    if (own[:, 2] > 0).all():
+        return [group]
+    for axis in (0, 1):
+        bands = runs(group, lambda index: (ordered[index].box[axis] + 1, ordered[index].box[axis + 2] - 1))  # noqa: B023
+        band_of = np.zeros(len(ordered), int)
+        for number, band in enumerate(bands):
+            band_of[band] = number
+        low, high = np.sort(band_of[own[:, :2].astype(int)], axis=1).T
+        for cut in range(1, len(bands)):
+            if own[(low < cut) & (cut <= high), 2].sum() < 0:
+                sides = ([index for band in side for index in band] for side in (bands[:cut], bands[cut:]))
+                return [part for side in sides for part in _parts(side, ordered, links)]
+    return [group]
+
+
+def _merged(boxes: list[Box], slack: float) -> list[Box]:
+    """Boxes that overlap are one table."""
+    groups = components(
+        boxes, touching([box.grow(-min(slack, box.width / 3), -min(slack, box.height / 3)) for box in boxes])
+    )
+    return boxes if len(groups) == len(boxes) else _merged([union(group) for group in groups], slack)
+
+
+def _heads_a_column(turned: Box, table: Box, em: float) -> bool:
+    return table.x0 < turned.cx < table.x1 and turned.y0 < table.y0 < turned.y1 + _TURNED_HEAD_GAP * em
+
+
+def _to_its_rules(box: Box, rules: Rules, em: float) -> Box:
+    near = (rule for rule in rules.across if box.y0 - _RULE_REACH * em < rule.y0 < box.y1 + _RULE_REACH * em)
+    return union(
+        [box, *(rule for rule in near if rule.x_overlap(box) > _RULE_OVERLAP * max(rule.width, box.width))]
+    )
+
+
+def _is_table(grid: Grid, box: Box, frames: Sequence[Frame]) -> bool:
+    is_framed = any(frame.box.share_in(box) > _FRAME_INSIDE for frame in frames)
+    return grid.rows >= 2 and (grid.columns >= 2 or is_framed)
+
+
+def _is_contents(lines: Sequence[TextLine], grid: Grid, rules: Rules) -> bool:
+    """Titles with rising page numbers after them, and with leaders or else neither a head nor rules."""
+    last = [cell.lines[-1].text for cell in grid.cells if cell.lines and cell.column == grid.columns - 1]
+    pages = [int(text) for text in last if text.isdecimal()]
+    if grid.columns > 3 or len(pages) < max(_FEWEST_ENTRIES, len(last) / 2):
+        return False
+    titles = [cell for cell in grid.cells if cell.column == grid.columns - 2 and cell.lines]
+    are_titles = 2 * sum(not is_number(cell.lines[0].text) for cell in titles) > len(titles)
+    has_leaders = 2 * sum("...." in line.text.replace(" ", "") for line in lines) > len(pages)
+    is_rising = sum(page <= following for page, following in pairwise(pages)) >= _RISING * (len(pages) - 1)
+    return are_titles and is_rising and (has_leaders or not (grid.header_rows or rules.across))

@@ -1,24 +1,29 @@
-"""A table's cells from its rules and the alignment of its text."""
+"""A table's cells: one network chooses the borders of the finest lattice, and another joins slots into spans."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from pagelift.core import rules as ruling
-from pagelift.core.geometry import Box, components, union
-from pagelift.core.items import GridCell, Rules, TextLine, usual_size
-from pagelift.core.rows import into_rows, usual_rotation
-from pagelift.structure.tables.borders import index_of, ruled_borders, with_gutters
-from pagelift.structure.tables.phrases import is_number, phrases
-from pagelift.structure.tables.records import columns_of, row_borders
+import numpy as np
+
+from pagelift.core.arrays import Array
+from pagelift.core.geometry import Box, components, runs, union
+from pagelift.core.items import GridCell, Rules, TextLine
+from pagelift.structure.tables.blanks import with_blank_bands
+from pagelift.structure.tables.lattice import Lattice, finest_lattice
+from pagelift.structure.tables.network import predict
+from pagelift.structure.tables.slot_graph import slot_graph
 
 Slot = tuple[int, int]
+Places = dict[TextLine, Slot]  # another source's row and column for each phrase
 
-_SHORTEST_WALL, _NARROWEST_COLUMN, _LOWEST_ROW = 0.8, 2, 1.2  # ems
-# The share of a border that must be drawn: in one row, down the table, across the table, and under one cell.
-_DRAWN_IN_ROW, _DRAWN_DOWN, _DRAWN_ACROSS, _DRAWN_UNDER = 0.5, 0.3, 0.15, 0.4
+_VOTE = 1.5  # log odds that another source adds to a border, or takes from it
+_WALL_VOTE, _WALL_SHARE, _ON_RULE = 8.0, 0.6, 0.2  # the same for a rule; of the lines that it passes; ems
+_SPACE_SLACK = 0.3  # ems from a border to a space in a phrase that crosses it
+_INDENT, _DEEPEST = 0.4, 4  # ems between two levels of row labels, and the most levels
 
 
 @dataclass
@@ -26,149 +31,160 @@ class Grid:
     cells: list[GridCell]
     rows: int
     columns: int
-    ruled_rows: int  # how many of them rules alone would give
-    ruled_columns: int
+    header_rows: int
 
     @property
     def filled(self) -> float:
         return sum(bool(cell.lines) for cell in self.cells) / len(self.cells)
 
 
-def build_grid(lines: Sequence[TextLine], rules: Rules, box: Box) -> Grid | None:
-    """None if there is no text to place. A table that is turned on its page is worked on upright."""
-    rotation = usual_rotation(lines)
-    rules = ruling.rotated_back(ruling.within(rules, box.grow(2)), rotation)
-    if rotation:
-        lines = [_rotated_back(line, rotation) for line in lines]
-    pieces = phrases([line for line in lines if not line.rotation], rules.down) + [
-        line for line in lines if line.rotation
+def build_grid(phrases: Sequence[TextLine], rules: Rules, box: Box, votes: Sequence[Places] = ()) -> Grid:
+    """For a table that is upright."""
+    stand_ins = {_levelled(phrase, box): phrase for phrase in phrases}
+    lattice = finest_lattice(list(stand_ins), rules)
+    originals = [stand_ins[phrase] for phrase in lattice.phrases.lines]
+    odds = predict("borders", slot_graph(lattice)).reshape(*lattice.shape, 2)
+    row_odds, column_odds = odds[1:, :, 0].mean(axis=1), odds[:, 1:, 1].mean(axis=0)
+    column_odds += _WALL_VOTE * _walled(lattice)
+    for places in votes:
+        rows, columns = np.array([places.get(phrase, (-1, -1)) for phrase in originals]).T
+        first, last = lattice.columns()
+        row_odds += _VOTE * _agreement(lattice.lines, rows, lattice.shape[0])
+        column_odds += _VOTE * _agreement(first, np.where(first == last, columns, -1), lattice.shape[1])
+    lattice = lattice.keeping(row_odds > 0, column_odds > 0)
+    odds = predict("spans", slot_graph(lattice)).reshape(*lattice.shape, 3)
+    is_head = odds[..., 2].mean(axis=1) > 0
+    header_rows = int(np.append(is_head[:-1], False).argmin())
+    xs, ys = _borders(lattice, box)
+    cells = _cells(_texts(lattice, originals, odds[..., 0] > 0), odds[..., 0] > 0, odds[..., 1] > 0, xs, ys)
+    cells = with_blank_bands(cells, rules, box, lattice.phrases.em)
+    _set_indents(cells, header_rows)
+    return Grid(
+        sorted(cells, key=lambda cell: (cell.row, cell.column)),
+        max(cell.row + cell.row_span for cell in cells),
+        max(cell.column + cell.column_span for cell in cells),
+        header_rows,
+    )
+
+
+def _levelled(phrase: TextLine, table: Box) -> TextLine:
+    """Turned text counts as one line: at its foot if it heads a column, and at its middle if it labels rows."""
+    if not phrase.rotation:
+        return phrase
+    box = phrase.box
+    is_head = box.y0 - table.y0 < box.x0 - table.x0
+    foot = box.y1 if is_head else box.cy + phrase.size / 2
+    return replace(phrase, box=box._replace(y0=foot - phrase.size, y1=foot))
+
+
+def _walled(lattice: Lattice) -> Array:
+    """For each border between columns, whether a rule draws it down most of the table with text on both sides."""
+    rules, middles, (first, last) = lattice.down, lattice.middles, lattice.columns()
+    drawn = ((rules[:, 1:2] < middles) & (middles < rules[:, 3:])).mean(axis=1) @ (
+        np.abs(rules[:, :1] - lattice.xs) < _ON_RULE
+    )
+    has_text = np.isin(np.arange(lattice.shape[1]), first[first == last])
+    return np.asarray((drawn > _WALL_SHARE) & has_text[:-1] & has_text[1:])
+
+
+def _agreement(own: Array, theirs: Array, count: int) -> Array:
+    """For each border of ours: 1 if another source has it, -1 if not, and 0 if that is not known."""
+    known = theirs >= 0
+    places = np.array(
+        [np.median(some) if len(some := theirs[known & (own == at)]) else np.nan for at in range(count)]
+    )
+    steps = np.diff(places)
+    return np.where(np.isnan(steps), 0, np.where(steps >= 1, 1, -1))
+
+
+def _texts(lattice: Lattice, phrases: Sequence[TextLine], joins_left: Array) -> dict[Slot, list[TextLine]]:
+    """A phrase that crosses a border is cut there, if the border has a space and parts two cells."""
+    edges = np.concatenate([[-np.inf], lattice.xs, [np.inf]]) * lattice.phrases.em
+    texts: dict[Slot, list[TextLine]] = defaultdict(list)
+    for phrase, row, first, last in zip(
+        phrases, lattice.rows[lattice.lines].tolist(), *lattice.columns(), strict=True
+    ):
+        if first == last:
+            texts[row, int(first)].append(phrase)
+            continue
+        for part in _cut(
+            phrase, [edges[column] for column in range(first + 1, last + 1) if not joins_left[row, column]]
+        ):
+            column = (np.minimum(part.box.x1, edges[1:]) - np.maximum(part.box.x0, edges[:-1])).argmax()
+            texts[row, int(column)].append(part)
+    return dict(texts)
+
+
+def _cut(phrase: TextLine, borders: Sequence[float]) -> list[TextLine]:
+    slack, starts = _SPACE_SLACK * phrase.size, [0]
+    for at, (before, word) in enumerate(pairwise(phrase.words), 1):
+        if word.spaced and any(before.box.x1 - slack < x < word.box.x0 + slack for x in borders):
+            starts.append(at)
+    return [
+        part
+        for start, end in pairwise([*starts, len(phrase.words)])
+        for part in phrase.keeping(phrase.words[start:end])
     ]
-    if not any(not piece.rotation for piece in pieces):
-        return None
-    grid = _Builder(pieces, rules, box.rotated_back(rotation)).build()
-    for cell in grid.cells:
-        cell.box = cell.box.rotated_back(-rotation)
-    return grid
 
 
-def _rotated_back(line: TextLine, rotation: int) -> TextLine:
-    words = [word._replace(box=word.box.rotated_back(rotation)) for word in line.words]
-    return replace(
-        line, words=words, box=line.box.rotated_back(rotation), rotation=(line.rotation - rotation) % 360
+def _borders(lattice: Lattice, box: Box) -> tuple[list[float], list[float]]:
+    """In points, with the outer ones. A border between rows lies on a rule where there is one."""
+    middles, em, rules = lattice.middles, lattice.phrases.em, lattice.across
+    ys = []
+    for line in np.flatnonzero(np.diff(lattice.rows)):
+        between = rules[(middles[line] < rules[:, 1]) & (rules[:, 1] < middles[line + 1])]
+        longest = (
+            between[(between[:, 2] - between[:, 0]).argmax(), 1]
+            if len(between)
+            else middles[line : line + 2].mean()
+        )
+        ys.append(float(longest * em))
+    return [box.x0, *(lattice.xs * em).tolist(), box.x1], [box.y0, *ys, box.y1]
+
+
+def _cells(
+    texts: dict[Slot, list[TextLine]],
+    joins_left: Array,
+    joins_above: Array,
+    xs: Sequence[float],
+    ys: Sequence[float],
+) -> list[GridCell]:
+    rows, columns = joins_left.shape
+    slots = [(row, column) for row in range(rows) for column in range(columns)]
+    links = [(at, at - 1) for at in np.flatnonzero(joins_left).tolist() if at % columns]
+    links += [(at, at - columns) for at in np.flatnonzero(joins_above).tolist() if at >= columns]
+    cells = []
+    for group in (part for joined in components(slots, links) for part in _rectangles(joined)):
+        (top, left), (bottom, right) = group[0], group[-1]
+        lines = [line for slot in group for line in texts.get(slot, ())]
+        box = Box(xs[left], ys[top], xs[right + 1], ys[bottom + 1])
+        cells.append(GridCell(top, left, bottom + 1 - top, right + 1 - left, box, lines))
+    return cells
+
+
+def _rectangles(slots: list[Slot]) -> Iterator[list[Slot]]:
+    """The slots as one rectangle if they make one, and else as runs within each row."""
+    extent = union(Box(column, row, column + 1, row + 1) for row, column in slots)
+    if extent.area == len(slots):
+        yield slots
+        return
+    for row in range(int(extent.y0), int(extent.y1)):
+        yield from runs((slot for slot in slots if slot[0] == row), lambda slot: (slot[1], slot[1] + 1))
+
+
+def _set_indents(cells: Sequence[GridCell], header_rows: int) -> None:
+    """Labels that are centred or set flush right start anywhere, and have no levels."""
+    labels = [cell for cell in cells if cell.column == 0 and cell.row >= header_rows and cell.lines]
+    labels = [cell for cell in labels if cell.lines[0].box.x0 < cell.box.x0 + cell.box.width / 3]
+    if len(labels) < 2:
+        return
+    em = labels[0].lines[0].size
+    boxes = [union(line.box for line in cell.lines) for cell in labels]
+    is_even = any(
+        max(sides) - min(sides) < _INDENT * em
+        for sides in ([box.cx for box in boxes], [box.x1 for box in boxes])
     )
-
-
-class _Builder:
-    def __init__(self, pieces: list[TextLine], rules: Rules, box: Box) -> None:
-        self.em = em = usual_size(pieces)
-        level = [piece for piece in pieces if not piece.rotation]
-        across = [(r.y0, r.x0, r.x1) for r in rules.across if r.width > em and not _underlines(r, level)]
-        down = [(r.x0, r.y0, r.y1) for r in rules.down if r.height > _SHORTEST_WALL * em]
-        self.ruled_x = ruled_borders(down, [p.box.cx for p in pieces], box.x0, box.x1, _NARROWEST_COLUMN * em)
-        self.ruled_y = ruled_borders(across, [p.box.cy for p in pieces], box.y0, box.y1, _LOWEST_ROW * em)
-        self.xs = with_gutters(self.ruled_x, into_rows(level), em)
-        self.ys, self.header = row_borders(self.ruled_y, self.xs, level, em)
-        self.text: dict[Slot, list[TextLine]] = defaultdict(list)
-        for piece in pieces:
-            self.text[index_of(piece.box.cy, self.ys), index_of(piece.box.cx, self.xs)].append(piece)
-        self.text = dict(self.text)
-
-    def build(self) -> Grid:
-        rows, columns = len(self.ys) - 1, len(self.xs) - 1
-        slots = [(row, column) for row in range(rows) for column in range(columns)]
-        sideways = [link for row in range(rows) for link in self._joined_in_row(row)]
-        links = sideways + list(self._joined_in_columns(set(sideways)))
-        pairs = [(a[0] * columns + a[1], b[0] * columns + b[1]) for a, b in links]
-        cells = [cell for group in components(slots, pairs) for cell in self._cells(group)]
-        cells.sort(key=lambda cell: (cell.row, cell.column))
-        return Grid(cells, rows, columns, len(self.ruled_y) - 1, len(self.ruled_x) - 1)
-
-    def _cells(self, group: list[Slot]) -> Iterator[GridCell]:
-        """One cell if the slots make a rectangle with text in it; else smaller ones."""
-        top, left = min(row for row, _ in group), min(column for _, column in group)
-        bottom, right = max(row for row, _ in group) + 1, max(column for _, column in group) + 1
-        lines = [line for slot in group for line in self.text.get(slot, [])]
-        if len(group) == 1 or (lines and len(group) == (bottom - top) * (right - left)):
-            box = Box(self.xs[left].at, self.ys[top].at, self.xs[right].at, self.ys[bottom].at)
-            yield GridCell(top, left, bottom - top, right - left, box, lines)
-            return
-        by_row = [[slot for slot in group if slot[0] == row] for row in range(top, bottom)]
-        for part in by_row if bottom - top > 1 else [[slot] for slot in group]:
-            yield from self._cells(part)
-
-    def _joined_in_row(self, row: int) -> Iterator[tuple[Slot, Slot]]:
-        xs, top, bottom = self.xs, self.ys[row].at, self.ys[row + 1].at
-        filled = {column for column in range(len(xs) - 1) if (row, column) in self.text}
-        drawn = {index for index, border in enumerate(xs) if border.share_drawn(top, bottom) > _DRAWN_IN_ROW}
-        walls = {
-            i
-            for i, border in enumerate(xs)
-            if border.share_drawn(self.ys[0].at, self.ys[-1].at) > _DRAWN_DOWN
-        }
-        taken = set(filled)
-        for column in sorted(filled):
-            box = union(line.box for line in self.text[row, column])
-            first, last = columns_of(box, xs, self.em)
-            # The columns that this text could have to itself.
-            low = high = column
-            while low > 0 and low not in drawn and low - 1 not in taken:
-                low -= 1
-            while high + 2 < len(xs) and high + 1 not in drawn and high + 1 not in taken:
-                high += 1
-            first, last = max(first, low), min(last, high)
-            enclosed = all(edge in drawn or edge in (0, len(xs) - 1) for edge in (low, high + 1))
-            if enclosed and all(edge in walls for edge in range(low + 1, high + 1)):
-                first, last = low, high
-            elif row < self.header - 1 or (row == 0 and last > first):
-                first, last = self._header_span(
-                    row, box, range(max(low, min(first, 1)), first + 1), range(last, high + 1)
-                )
-            taken.update(range(first, last + 1))
-            yield from (((row, c), (row, c + 1)) for c in range(first, last))
-
-    def _header_span(self, row: int, box: Box, firsts: range, lasts: range) -> tuple[int, int]:
-        """A heading covers the columns that its own rule does, or else those that it is centred over."""
-        extents = [self._extent(column, row) for column in range(len(self.xs) - 1)]
-        for start, end in self.ys[row + 1].drawn:
-            under = [c for c in range(firsts[0], lasts[-1] + 1) if start <= sum(extents[c]) / 2 <= end]
-            own = start <= box.cx <= end and not any(
-                start <= line.box.cx <= end and not box.holds_centre_of(line.box)
-                for (r, _), lines in self.text.items() if r == row for line in lines
-            )  # fmt: skip
-            if own and under and under[0] <= firsts[-1] and under[-1] >= lasts[0]:
-                return under[0], under[-1]
-        choices = ((first, last) for first in firsts for last in lasts)
-        return min(choices, key=lambda span: abs((extents[span[0]][0] + extents[span[1]][1]) / 2 - box.cx))
-
-    def _extent(self, column: int, below: int) -> tuple[float, float]:
-        low, high = self.xs[column].at, self.xs[column + 1].at
-        lines = (line for row in range(below + 1, len(self.ys)) for line in self.text.get((row, column), []))
-        boxes = [line.box for line in lines if low <= line.box.x0 and line.box.x1 <= high]
-        return (union(boxes).x0, union(boxes).x1) if boxes else (low, high)
-
-    def _joined_in_columns(self, sideways: set[tuple[Slot, Slot]]) -> Iterator[tuple[Slot, Slot]]:
-        xs = self.xs
-        spanned = {slot for link in sideways for slot in link}
-        for row, border in enumerate(self.ys[1:-1], 1):
-            in_header = row < self.header
-            # A rule that stops short shows a span, unless it is a stray one in a table with few rules.
-            if not in_header and (
-                border.share_drawn(xs[0].at, xs[-1].at) < _DRAWN_ACROSS or len(self.ruled_x) < 3
-            ):
-                continue
-            for column in range(len(xs) - 1):
-                above, below = (row - 1, column), (row, column)
-                if border.share_drawn(xs[column].at, xs[column + 1].at) > _DRAWN_UNDER:
-                    continue
-                if (above in spanned) != (below in spanned):
-                    continue
-                both = [self.text[slot] for slot in (above, below) if slot in self.text]
-                if in_header or len(both) < 2 or not any(is_number(lines[0].text) for lines in both):
-                    yield above, below
-
-
-def _underlines(rule: Box, pieces: Sequence[TextLine]) -> bool:
-    return any(
-        p.box.cy < rule.y0 < p.box.y1 + 0.05 * p.size and p.box.x0 - 2 < rule.x0 and rule.x1 < p.box.x1 + 4
-        for p in pieces
-    )
+    levels = runs(labels, lambda cell: (cell.lines[0].box.x0,) * 2, _INDENT * em)
+    for depth, level in enumerate(levels if len(levels) <= _DEEPEST + 1 and not is_even else ()):
+        for cell in level:
+            cell.indent = depth

@@ -1,0 +1,91 @@
+"""Fields, check boxes and icons."""
+
+import pymupdf
+import pytest
+
+from tests.helpers import PRODUCERS, parse_here, text_of
+
+
+@pytest.mark.parametrize("rotation", [0, 90])
+def test_a_fillable_form_gives_its_fields_with_their_labels(rotation, tmp_path):
+    with pymupdf.open() as document:
+        page = document.new_page()
+        page.draw_rect((50, 60, 540, 300), fill=(0.85, 1, 0.85))
+        for label, place in {
+            "Boat's name:": (72, 112),
+            "Home port": (72, 146),
+            "Needs a crane": (92, 212),
+        }.items():
+            page.insert_text(place, label)
+        for name, rect, value in (
+            ("boat", (160, 98, 400, 118), "Kittiwake"),
+            ("port", (72, 150, 400, 170), "Port Ellen"),
+            ("crane", (72, 201, 85, 214), True),
+        ):
+            widget = pymupdf.Widget()
+            widget.field_type = (
+                pymupdf.PDF_WIDGET_TYPE_CHECKBOX if value is True else pymupdf.PDF_WIDGET_TYPE_TEXT
+            )
+            widget.field_name, widget.rect, widget.field_value, widget.text_fontsize = (
+                name,
+                pymupdf.Rect(rect),
+                value,
+                11,
+            )
+            page.add_widget(widget)
+        page.set_rotation(rotation)
+        document.save(tmp_path / "a.pdf")
+    page = parse_here(tmp_path / "a.pdf")
+    assert [(field.name, field.label, field.value, field.checked) for field in page.fields] == [
+        ("boat", "Boat's name", "Kittiwake", None),
+        ("port", "Home port", "Port Ellen", None),
+        ("crane", "Needs a crane", "Yes", True),
+    ]
+    assert text_of(page).split() == "Boat's name: Kittiwake Home port Port Ellen [x] Needs a crane".split()  # noqa: SIM905
+    assert "figure" not in {block.type for block in page.blocks}
+
+
+def test_drawn_and_typed_check_boxes_stand_before_their_labels():
+    page = parse_here(PRODUCERS / "browser.pdf", 3)
+    assert [(field.label, field.checked) for field in page.fields] == [
+        *(("Early breakfast", True), ("Late supper", False), ("Upper deck", True), ("Lower deck", False)),
+        *(("Yes", True), ("No", False)),
+    ]
+    assert "[x] Early breakfast\n[ ] Late supper\n[x] Upper deck\n[ ] Lower deck" in text_of(page)
+    assert "before? [x] Yes [ ] No" in text_of(page)
+
+
+def test_scanned_check_boxes(tmp_path):
+    options = {"Fresh water": True, "Diesel by the litre": False, "Shore power": True, "Laundry": False}
+    with pymupdf.open() as document:
+        page = document.new_page(width=420, height=300)
+        page.insert_text((50, 60), "Which services does the boat need at the quay?")
+        for y, (label, is_ticked) in zip(range(80, 300, 24), options.items(), strict=False):
+            page.draw_rect((50, y, 61, y + 11), width=0.8)
+            page.insert_text((68, y + 10), label)
+            if is_ticked:
+                page.draw_polyline([(52, y + 5), (55, y + 9), (64, y - 3)], width=1.1, closePath=False)
+        page.get_pixmap(dpi=200, colorspace="gray").save(tmp_path / "a.jpg", jpg_quality=70)
+    page = parse_here(tmp_path / "a.jpg")
+    assert {field.label: field.checked for field in page.fields} == options
+    assert "[x] Fresh water\n[ ] Diesel by the litre\n[x] Shore power\n[ ] Laundry" in text_of(page)
+
+
+def test_a_legend_has_no_check_boxes(tmp_path):
+    with pymupdf.open() as document:
+        page = document.new_page()
+        for y, fill in ((100, (0.9, 0.2, 0.2)), (120, (1, 1, 1)), (140, (0.4, 0.4, 0.4))):
+            page.draw_rect((72, y, 82, y + 10), fill=fill)
+            page.insert_text((90, y + 9), f"Crossings in {1900 + y}")
+        document.save(tmp_path / "a.pdf")
+    assert parse_here(tmp_path / "a.pdf").fields is None
+
+
+@pytest.mark.parametrize("ocr", ["auto", "always"])
+def test_tick_and_cross_icons_fill_their_cells(ocr):
+    table = next(block for block in parse_here(PRODUCERS / "browser.pdf", 3, ocr=ocr).blocks if block.cells)
+    assert table.text.splitlines()[1:] == [
+        "Stern single\t✓\t✗\t120",
+        "Bow double\t✗\t✓\t180",
+        "Deck suite\t✓\t✓\t260",
+    ]
