@@ -26,7 +26,7 @@ PageTimeout = Annotated[
 KeepHeaders = Annotated[
     bool, _option("--keep-headers", help="Keep running headers, footers and page numbers in the Markdown.")
 ]
-AsJson = Annotated[bool, _option("--json", help="PrintedRows JSON.")]
+AsJson = Annotated[bool, _option("--json", help="Print JSON.")]
 
 
 def _pipeline(
@@ -60,6 +60,11 @@ def _pipeline(
     lang: Annotated[
         str | None, _option(metavar="CODE", help="The language of scans, such as ru or ko.")
     ] = None,
+    formula: Annotated[
+        bool, _option("--formula", help="Read formulas on scans with a model. A PDF's own need none.")
+    ] = False,
+    seal: Annotated[bool, _option("--seal", help="Read the curved text of stamps.")] = False,
+    unwarp: Annotated[bool, _option("--unwarp", help="Flatten photographed pages.")] = False,
     assignments: Annotated[
         list[str] | None, _option("--set", metavar="KEY=VALUE", help="Any YAML key, dotted. Repeatable.")
     ] = None,
@@ -88,7 +93,11 @@ def _pipeline(
     }
     plain = {"device": device, "gpu_memory": gpu_memory, "ocr": ocr, "lang": lang, "offline": offline or None}
     folders = {"models_dir": models_dir, "cache_dir": cache_dir}
-    return load_settings(config, flag_layers(per_stage, {**plain, **folders}, assignments or []))
+    switches = {"formula": formula, "seal": seal, "unwarp": unwarp}
+    stages = [f"stages.{stage}.enabled=true" for stage, is_on in switches.items() if is_on]
+    return load_settings(
+        config, flag_layers(per_stage, {**plain, **folders}, [*stages, *(assignments or [])])
+    )
 
 
 def with_pipeline(command: Callable[..., None]) -> Callable[..., None]:

@@ -20,10 +20,22 @@ class Style(NamedTuple):
     subscript: bool = False
     strikethrough: bool = False
     link: str | None = None
+    latex: str | None = None  # of the formula that the word is
 
 
 PLAIN = Style()
 ASCENT, DESCENT = 0.8, 0.22  # ems that a line's box reaches above and below its baseline
+
+
+class Glyph(NamedTuple):
+    text: str  # with its accents
+    box: Box  # as wide as its advance, and as tall as its ink
+    baseline: float
+    size: float
+    font: str
+    bold: bool
+    italic: bool
+    order: int  # in which the page draws it
 
 
 class Word(NamedTuple):
@@ -33,6 +45,7 @@ class Word(NamedTuple):
     box: Box
     spaced: bool = True
     style: Style = PLAIN
+    glyphs: tuple[Glyph, ...] = ()  # only on a page that may have mathematics
 
     @property
     def plain(self) -> str:

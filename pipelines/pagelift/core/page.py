@@ -24,7 +24,7 @@ BlockType = Literal[
     "footer",
     "seal",
 ]
-StyleName = Literal["bold", "italic", "code", "superscript", "subscript", "strikethrough"]
+StyleName = Literal["bold", "italic", "code", "superscript", "subscript", "strikethrough", "math"]
 
 
 def _optional(description: str) -> Any:
@@ -53,6 +53,7 @@ class Span(BaseModel):
     end: int
     styles: list[StyleName]
     link: str | None = _optional("The address that this text links to.")
+    latex: str | None = _optional("For the style `math`, the formula.")
 
 
 class Cell(BaseModel):
@@ -81,7 +82,7 @@ class Block(BaseModel):
     cells: list[Cell] | None = _optional("A table's cells, row by row.")
     header_rows: int | None = _optional("How many rows make a table's head.")
     image: str | None = _optional("The saved picture, relative to the page's file.")
-    latex: str | None = _optional("A formula as the formula stage read it.")
+    latex: str | None = _optional("A displayed formula.")
     caption_of: int | None = _optional("For a caption, the index in `blocks` of its figure or table.")
 
 

@@ -28,18 +28,20 @@ def meaningful(spans: Sequence[Span] | None) -> list[Span]:
         styles: list[StyleName] = [
             style for style in span.styles if style in ("superscript", "subscript", "strikethrough")
         ]
-        if styles and kept and (kept[-1].end, kept[-1].styles) == (span.start, styles):
+        if span.latex:
+            kept.append(span)
+        elif styles and kept and (kept[-1].end, kept[-1].styles) == (span.start, styles):
             kept[-1].end = span.end
         elif styles:
             kept.append(Span(start=span.start, end=span.end, styles=styles))
     return kept
 
 
-def pieces(text: str, spans: Sequence[Span]) -> Iterator[tuple[str, Sequence[str]]]:
-    """The whole text in order, each piece with its styles."""
+def pieces(text: str, spans: Sequence[Span]) -> Iterator[tuple[str, Span]]:
+    """The whole text in order, each piece with its span. Those between the spans have one with no style."""
     position = 0
     for span in spans:
-        yield text[position : span.start], ()
-        yield text[span.start : span.end], span.styles
+        yield text[position : span.start], Span(start=position, end=span.start, styles=[])
+        yield text[span.start : span.end], span
         position = span.end
-    yield text[position:], ()
+    yield text[position:], Span(start=position, end=len(text), styles=[])

@@ -24,6 +24,10 @@ from pagelift.stages.render import LONGEST_SIDE, MOST_PIXELS
 
 _LEAST_SKEW = 0.15  # degrees
 _LONG_LINE = 5  # times as long as thick; shorter lines show their slope poorly
+_ENOUGH_LINES, _SHARPNESS_SIDE = (
+    12,
+    800,
+)  # with fewer long lines, the skew is checked on a picture of this size
 _BODY_SIZES = (8.0, 13.0)  # the page is scaled so that its text is as large as on paper, in points
 _USUAL_WIDTH = 600  # of a page, in points
 _RULE_DETAIL = 2.0  # pixels to a point, for finding rules
@@ -82,6 +86,8 @@ def _deskew(image: Array, matrix: Array, ocr_lines: Sequence[OcrLine], rotation:
             slopes.append((math.degrees(math.atan2(dy, dx)), line.length))
     if abs(angle := weighted_median(slopes, default=0.0)) < _LEAST_SKEW:
         return image, matrix
+    if len(slopes) < _ENOUGH_LINES and _sharpness(image, angle) < _sharpness(image, 0):
+        return image, matrix
     height, width = image.shape[:2]
     affine = cv2.getRotationMatrix2D((0, 0), angle, 1)
     corners = np.array([(0, 0), (width, 0), (0, height), (width, height)]) @ affine[:, :2].T
@@ -90,6 +96,16 @@ def _deskew(image: Array, matrix: Array, ocr_lines: Sequence[OcrLine], rotation:
     return cv2.warpAffine(image, affine, size, borderValue=paper_colour(image)), np.vstack(
         [affine, (0, 0, 1)]
     ) @ matrix
+
+
+def _sharpness(image: Array, angle: float) -> float:
+    """How clearly rows of ink and of paper alternate once the picture is turned. A few lines may all lean by chance."""
+    small = grey(rescale(image, min(1.0, _SHARPNESS_SIDE / max(image.shape[:2]))))
+    centre, size = (small.shape[1] / 2, small.shape[0] / 2), small.shape[::-1]
+    turned = cv2.warpAffine(
+        small, cv2.getRotationMatrix2D(centre, angle, 1), size, borderMode=cv2.BORDER_REPLICATE
+    )
+    return float(np.square(np.diff(turned.mean(axis=1))).sum())
 
 
 def _pixels_per_point(image: Array, ocr_lines: Sequence[OcrLine]) -> float:

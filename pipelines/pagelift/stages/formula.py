@@ -1,4 +1,4 @@
-"""Formulas to LaTeX, by PP-FormulaNet."""
+"""Read by PP-FormulaNet the displayed formulas whose LaTeX is not known from their glyphs."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ def run(page: PageState, context: Context) -> None:
     if not context.settings.stages.formula.enabled:
         return
     for block in page.blocks:
-        if block.kind == "formula":
+        if block.kind == "formula" and not block.latex:
             with context.using("formula") as model:
                 block.latex = read_formula(model, page.read.canvas.draw(_SCALE, block.box.grow(_MARGIN)))
 

@@ -41,6 +41,13 @@ def run(page: PageState, context: Context) -> None:
         for line in block.lines
     ):
         read.warnings.append(f"{_counted(unmapped, 'sign')} could not be identified, and will show as \ufffd")
+    unwritten = sum(
+        block.kind == "formula" and not block.latex and bool(read.text_page) for block in page.blocks
+    )
+    if count := unwritten + page.unexplained_formulas:
+        read.warnings.append(
+            f"{_counted(count, 'formula')} could not be written as LaTeX, so the raw text is given"
+        )
     weak = [line for line in text if line.score < _WEAK_LINE]
     if sum(len(line.text) for line in weak) >= max(
         _FEWEST_WEAK, _WEAK_SHARE * sum(len(line.text) for line in text)

@@ -71,7 +71,8 @@ def _read(original: PdfCanvas, context: Context) -> UprightPage | None:
     )
     return UprightPage(
         canvas, preview, to_page, lines, rules, pictures, rotation, vertical, layer.watermarks,
-        text_page=canvas.text_page(LAYOUT_FLAGS), warnings=warnings, frames=layer.drawings.outlines + images,
+        text_page=canvas.text_page(LAYOUT_FLAGS), warnings=warnings,
+        frames=layer.drawings.outlines + images, bars=[box for box in layer.drawings.lines if box.width > box.height],
     )  # fmt: skip
 
 

@@ -11,6 +11,7 @@ from pagelift.structure.figures import decide_captions, find_figures
 from pagelift.structure.headings import decide_headings, join_heading_parts
 from pagelift.structure.lists import set_depths
 from pagelift.structure.margins import correct_margin_labels, decide_footnotes
+from pagelift.structure.maths.scanned import with_scanned_formulas
 from pagelift.structure.order import reading_order
 from pagelift.structure.paragraphs import correct_code_labels, group_text, label_lines, rejoin
 
@@ -26,6 +27,7 @@ def assemble(
     """`settled` are the tables and seals, which have taken their lines already. `walls` are the upright rules."""
     candidates, gutters = _segment(lines, regions, pictures, settled, walls)
     body = body_size(candidates)
+    candidates = with_scanned_formulas(candidates, body)
     correct_code_labels(candidates)
     correct_margin_labels(candidates, page, body)
     # The first of these rules that applies decides a block's type. Where none does, its label stands.

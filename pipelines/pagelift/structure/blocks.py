@@ -107,6 +107,8 @@ def _spans(lines: Sequence[TextLine], skipped: int = 0) -> list[Span] | None:
     for style, group in groupby(flow(lines), lambda piece: piece[1]):
         start, position = max(0, position), position + sum(len(piece) for piece, _ in group)
         if style != PLAIN and position > start:
-            names = [name for name in get_args(StyleName) if getattr(style, name)]
-            spans.append(Span(start=start, end=position, styles=names, link=style.link))
+            names = [
+                name for name in get_args(StyleName) if getattr(style, "latex" if name == "math" else name)
+            ]
+            spans.append(Span(start=start, end=position, styles=names, link=style.link, latex=style.latex))
     return spans or None

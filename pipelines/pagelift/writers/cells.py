@@ -9,6 +9,7 @@ from pagelift.core.page import Cell, Span
 from pagelift.core.scripts import on_the_line
 from pagelift.core.spans import meaningful, pieces
 from pagelift.writers.escape import for_html
+from pagelift.writers.mathml import mathml
 
 SCRIPT_TAGS = {"superscript": "sup", "subscript": "sub"}
 _TAGS = {**SCRIPT_TAGS, "strikethrough": "del"}
@@ -17,9 +18,12 @@ _TAGS = {**SCRIPT_TAGS, "strikethrough": "del"}
 def html_text(text: str, spans: Sequence[Span] | None, render: Callable[[str], str] = for_html) -> str:
     """With the styles that change what the text says."""
     parts = []
-    for piece, styles in pieces(text, meaningful(spans)):
-        part = render(on_the_line(piece) if SCRIPT_TAGS.keys() & styles else piece)
-        for style in styles:
+    for piece, span in pieces(text, meaningful(spans)):
+        if span.latex:
+            parts.append(mathml(span.latex))
+            continue
+        part = render(on_the_line(piece) if SCRIPT_TAGS.keys() & span.styles else piece)
+        for style in span.styles:
             part = f"<{_TAGS[style]}>{part}</{_TAGS[style]}>"
         parts.append(part)
     return "".join(parts)

@@ -31,7 +31,7 @@ def as_csv(cells: Sequence[Cell]) -> bytes:
 def _text(cell: Cell) -> str:
     """A CSV file has no styles, so struck text is marked as Markdown marks it."""
     parts = pieces(cell.text, meaningful(cell.spans))
-    return "".join(f"~~{part}~~" if "strikethrough" in styles else part for part, styles in parts)
+    return "".join(f"~~{part}~~" if "strikethrough" in span.styles else part for part, span in parts)
 
 
 def _inert(text: str) -> str:

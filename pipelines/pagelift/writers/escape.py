@@ -30,6 +30,11 @@ def at_line_start(markdown: str) -> str:
     )
 
 
+def inert_latex(latex: str) -> str:
+    """A renderer without mathematics reads a formula as Markdown, so nothing in it may open a tag or a link."""
+    return re.sub(r"(?<!\\)\$", r"\\$", re.sub(r"<(?=\S)", "< ", latex).replace("](", "] ("))
+
+
 def for_html(text: str) -> str:
     return html.escape(" ".join(text.splitlines()), quote=False)
 

@@ -10,6 +10,7 @@ from pagelift.core.extracted import Missing
 from pagelift.core.page import Block, Page
 from pagelift.writers.cells import html_rows, html_text
 from pagelift.writers.escape import for_html
+from pagelift.writers.mathml import mathml
 from pagelift.writers.overlay import COLOURS
 from pagelift.writers.views import DocumentView
 
@@ -33,6 +34,7 @@ mark { background: #ffe08a; text-decoration: underline dotted }
 table { border-collapse: collapse } td, th { padding: 2px 6px; border: 1px solid #bbb }
 .review > h2::after { content: " needs review"; color: #b00020 }
 .review .picture { outline: 3px solid #b00020 }
+math[display] + .number { float: right; margin-top: -1.6em }
 .problem { grid-column: 1 / -1; margin: 0; color: #b00020 }
 """ + "".join(f".{kind} {{ --colour: {colour} }}\n" for kind, colour in COLOURS.items())
 _SCRIPT = """
@@ -105,8 +107,10 @@ def _content(block: Block) -> str:
         return f"<table>{''.join(html_rows(block.cells, block.header_rows, marked))}</table>"
     if block.type == "heading":
         return f"<h{block.level or 1}>{text}</h{block.level or 1}>"
-    if block.type == "code" or block.latex:
-        return "<pre>" + "\n".join(map(marked, (block.latex or block.text).splitlines())) + "</pre>"
+    if block.latex:
+        return mathml(block.latex, is_displayed=True)
+    if block.type == "code":
+        return "<pre>" + "\n".join(map(marked, block.text.splitlines())) + "</pre>"
     if block.type == "list_item":
         indent = 1.5 * ((block.level or 1) - 1)
         return f'<p style="margin-left:{indent}em">{for_html(block.marker or "•")} {text}</p>'

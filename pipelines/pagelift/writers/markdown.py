@@ -14,7 +14,7 @@ from pagelift.core.spans import meaningful
 from pagelift.core.text import is_bullet
 from pagelift.document.joining import Joiner, shown_blocks
 from pagelift.writers.cells import SCRIPT_TAGS, html_rows
-from pagelift.writers.escape import at_line_start, inline, safe_address
+from pagelift.writers.escape import at_line_start, inert_latex, inline, safe_address
 from pagelift.writers.views import DocumentView, PageView
 
 _NUMBERED = re.compile(r"\d{1,9}[.)]")
@@ -116,8 +116,7 @@ def _block(block: Block) -> str:
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
         return f"{fence}\n{block.text}\n{fence}"
     if block.latex:
-        # A renderer without mathematics reads this as Markdown, so nothing in it may open a tag or a link.
-        latex = re.sub(r"<(?=\S)", "< ", block.latex).replace("](", "] (").replace("$$", r"\$\$")
+        latex = inert_latex(block.latex)
         return f"$$\n{'{}' * bool(re.match(r'[#>+*=~`-]|[0-9]+[.)] ', latex))}{latex}\n$$"
     picture = [f"![]({block.image})"] if block.image else []
     return "\n\n".join(filter(None, [*picture, at_line_start(styled(block.text, block.spans))]))
@@ -139,15 +138,17 @@ def pipe_rows(cells: Sequence[Cell]) -> list[str]:
 
 def styled(text: str, spans: Sequence[Span] | None) -> str:
     position, out = 0, []
+    # Beside a formula, even a single dollar sign could open another.
+    context = text + "$" * any(span.latex for span in spans or ())
     for span in spans or ():
         inner = text[span.start : span.end]
         start, end = span.start + len(inner) - len(inner.lstrip()), span.start + len(inner.rstrip())
         if start < end:
             free = start > position or not start  # marks that touch each other would merge
-            before = _escaped_part(text[position:start], text)
-            out += [re.sub("!$", r"\\!", before), _marked(text, start, end, span, free)]
+            before = _escaped_part(text[position:start], context)
+            out += [re.sub("!$", r"\\!", before), _marked(text, start, end, span, free, context)]
             position = end
-    return "".join(out) + _escaped_part(text[position:], text)
+    return "".join(out) + _escaped_part(text[position:], context)
 
 
 def _escaped_part(raw: str, text: str) -> str:
@@ -160,14 +161,16 @@ def _escaped_part(raw: str, text: str) -> str:
     return re.sub(r"(?<!\\)\$", r"\\$", part) if text.count("$") > 1 else part
 
 
-def _marked(text: str, start: int, end: int, span: Span, free: bool) -> str:
+def _marked(text: str, start: int, end: int, span: Span, free: bool, context: str) -> str:
+    if span.latex:
+        return f"${inert_latex(span.latex).strip()}$"
     inner = text[start:end]
-    out = _escaped_part(inner, text)
+    out = _escaped_part(inner, context)
     if "code" in span.styles:
         out = f"`{inner}`" if free and "`" not in inner and "<" not in inner else f"<code>{out}</code>"
     for style, tag in SCRIPT_TAGS.items():
         if style in span.styles:
-            out = f"<{tag}>{_escaped_part(on_the_line(inner), text)}</{tag}>"
+            out = f"<{tag}>{_escaped_part(on_the_line(inner), context)}</{tag}>"
     if "strikethrough" in span.styles:
         is_apart = free and not text[start - 1 : start].strip() and text[end : end + 1] in " .,;:!?)"
         out = f"~~{out}~~" if is_apart else f"<del>{out}</del>"

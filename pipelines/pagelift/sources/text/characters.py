@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 from statistics import median
 
 from pagelift.core.geometry import Box
 from pagelift.core.text import is_cjk
+from pagelift.sources.text.encodings import NEGATION
 from pagelift.sources.text.raw import RawChar, RawLine, RawSpan, text_of
 
 _COMBINING = {
@@ -51,6 +53,21 @@ def join_accents(line: RawLine) -> None:
     for span in line["spans"]:
         span["chars"] = [char for char in span["chars"] if char["c"]]
     line["spans"] = [span for span in line["spans"] if span["chars"]]
+
+
+def join_negations(lines: Sequence[RawLine]) -> None:
+    """TeX draws the stroke of "≠" first, as a glyph of its own."""
+    if not any(NEGATION in text_of(span) for line in lines for span in line["spans"]):
+        return
+    chars = [
+        (span, char) for line in lines for span in line["spans"] for char in span["chars"] if char["c"] != " "
+    ]
+    for (span, stroke), (_, after) in pairwise(chars):
+        negated = unicodedata.normalize("NFC", after["c"] + "\u0338")
+        if stroke["c"] == NEGATION and len(negated) == 1:
+            after["c"], span["chars"] = negated, [char for char in span["chars"] if char is not stroke]
+    for line in lines:
+        line["spans"] = [span for span in line["spans"] if span["chars"]]
 
 
 def restore_spaces(line: RawLine) -> None:

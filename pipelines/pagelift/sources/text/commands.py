@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import pymupdf
@@ -44,12 +45,20 @@ class TextCommand:
     box: Box
     clip: Box
 
+    @cached_property
+    def _fonts(self) -> list[tuple[Raw, str]]:
+        return [(span, font_name(span.font)) for span in _spans(self.text)]
+
+    @property
+    def fonts(self) -> set[str]:
+        return {name for _, name in self._fonts}
+
     def glyphs(self, fonts: Collection[str] | None = None) -> Iterator[Glyph]:
         a, b, c, d, e, f = self.matrix
-        for span_number, span in enumerate(_spans(self.text)):
-            font, shape = span.font, span.trm
-            if fonts is not None and font_name(font) not in fonts:
+        for span_number, (span, name) in enumerate(self._fonts):
+            if fonts is not None and name not in fonts:
                 continue
+            font, shape = span.font, span.trm
             right, up = (shape.a, shape.b), (shape.c / 2, shape.d / 2)
             items = list(_items(span))
             indexes = [item.gid for item in items] + [0]

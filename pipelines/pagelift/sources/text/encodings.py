@@ -8,6 +8,8 @@ from __future__ import annotations
 import re
 
 UNKNOWN = "\ufffd"
+# Stands for TeX's stroke of negation, which as a combining mark MuPDF would drop at the start of a line.
+NEGATION = "\u29f8"
 _PRIVATE_BASE = 0xF000
 
 

@@ -10,12 +10,13 @@ from pagelift.core.geometry import Box
 from pagelift.core.items import TextLine
 from pagelift.sources.drawings import Drawings, read_drawings
 from pagelift.sources.pdf import PdfCanvas
-from pagelift.sources.text.characters import join_accents, mark_struck, restore_spaces
+from pagelift.sources.text.characters import join_accents, join_negations, mark_struck, restore_spaces
 from pagelift.sources.text.commands import record, rewrite
 from pagelift.sources.text.fonts import monospaced, survey_fonts
+from pagelift.sources.text.glyphs import may_have_mathematics
 from pagelift.sources.text.lines import tidy_lines
 from pagelift.sources.text.raw import RawLine, RawSpan, is_level, raw_lines
-from pagelift.sources.text.repair import doubtful, repairs
+from pagelift.sources.text.repair import doubtful, negations, repairs
 from pagelift.sources.text.right_to_left import in_reading_order
 from pagelift.sources.text.visibility import clipped, painted_over
 from pagelift.sources.text.words import text_line
@@ -48,12 +49,19 @@ def read_text_layer(canvas: PdfCanvas) -> TextLayer:
     )
     edits = {
         **repairs(recording, doubtful({name: use for name, use in fonts.items() if name not in wrong})),
+        **negations(recording),
         **clipped(recording),
         **{glyph.id: None for glyph in covered if not under_a_scan},
     }
     if edits:
         canvas = replace(canvas, text_commands=rewrite(canvas.commands, edits))
         raws = raw_lines(canvas)
+        fonts = survey_fonts(raws)
+    if may_have_mathematics(fonts):
+        for order, char in enumerate(
+            char for raw in raws if is_level(raw) for span in raw["spans"] for char in span["chars"]
+        ):
+            char["order"] = order
     layer = TextLayer(canvas, read_drawings(canvas))
     _sort_lines(layer, _corrected(raws, layer.drawings), wrong)
     if under_a_scan:
@@ -70,6 +78,8 @@ def _painted(raw: RawLine) -> list[RawSpan]:
 
 def _corrected(raws: list[RawLine], drawings: Drawings) -> list[RawLine]:
     """Lines that strike text out are taken from the drawings."""
+    join_negations(raws)
+    raws = [raw for raw in raws if raw["spans"]]
     mono = monospaced(raws)
     strokes, striking = [box for box in drawings.lines if box.width > box.height], set[Box]()
     for raw in raws:

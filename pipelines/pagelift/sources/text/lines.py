@@ -9,6 +9,7 @@ from pagelift.core.items import TextLine, Word
 from pagelift.core.scripts import script_style
 from pagelift.core.text import is_cjk
 
+_COPY_SHARE, _SHADOW = 0.7, 0.1  # of a copy's area, and the ems by which it may be shifted
 _LONGEST_MARK = 8  # characters
 _MARK_GAP, _SPACE, _HIGHEST_MARK = 0.35, 0.15, 0.7  # ems of the line that it stands beside
 
@@ -51,12 +52,20 @@ def _without_doubles(lines: list[TextLine]) -> list[TextLine]:
     doubles = set()
     for first, second in touching([line.box for line in lines]):
         short, long = sorted((first, second), key=lambda index: (len(lines[index].text), -index))
-        if (
-            lines[short].text in lines[long].text
-            and lines[short].box.share_in(lines[long].box.grow(0.5)) > 0.7
-        ):
+        if _is_copy(lines[short], lines[long]):
             doubles.add(short)
     return [line for index, line in enumerate(lines) if index not in doubles]
+
+
+def _is_copy(short: TextLine, long: TextLine) -> bool:
+    """A subscript or a denominator may also repeat some of the line that it stands in, but not in the same place."""
+    if short.text not in long.text or short.box.share_in(long.box.grow(0.5)) <= _COPY_SHARE:
+        return False
+    first = short.words[0]
+    return any(
+        first.text in word.text and first.box.share_in(word.box.grow(_SHADOW * long.size)) > _COPY_SHARE
+        for word in long.words
+    )
 
 
 def _stack_vertical(lines: list[TextLine]) -> list[TextLine]:

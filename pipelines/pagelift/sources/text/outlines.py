@@ -25,7 +25,7 @@ _FILL_SLACK = 0.25  # as between a light and a bold face
 
 class Shape(NamedTuple):
     pixels: Array  # of length 1
-    proportion: float  # the logarithm of width over height
+    proportion: float | None  # the logarithm of width over height; None if it may be stretched
     fill: float  # the share of its box that is ink
     # Unknown for an icon, and in a Type 3 font:
     middle: float | None = None  # ems above the baseline
@@ -103,9 +103,9 @@ def best_match(shape: Shape, signs: Iterable[str]) -> tuple[float, str]:
 
 
 def _compared(shape: Shape, example: Shape) -> float:
-    score = float(shape.pixels @ example.pixels) - _PROPORTION_COST * abs(
-        shape.proportion - example.proportion
-    )
+    score = float(shape.pixels @ example.pixels)
+    if shape.proportion is not None:
+        score -= _PROPORTION_COST * abs(shape.proportion - (example.proportion or 0))
     score -= max(0, abs(shape.fill - example.fill) - _FILL_SLACK)
     if shape.middle is not None and shape.size is not None:
         score -= _HEIGHT_COST * abs(shape.middle - (example.middle or 0))

@@ -14,6 +14,7 @@ class RawChar(TypedDict):
     origin: tuple[float, float]
     bbox: Edges  # as wide as its advance, and as tall as its ink
     synthetic: bool  # a space that MuPDF made from a gap
+    order: NotRequired[int]  # ours, on a page that may have mathematics
 
 
 class RawSpan(TypedDict):

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from string import ascii_letters, digits
 
 from pymupdf import mupdf
 
+from pagelift.core.maths_fonts import is_symbol_font
 from pagelift.sources.text.commands import Edits, Glyph, GlyphId, Recording, font_name
-from pagelift.sources.text.encodings import UNKNOWN, decoded
+from pagelift.sources.text.encodings import NEGATION, UNKNOWN, decoded
 from pagelift.sources.text.fonts import MEANINGLESS, FontUse
 from pagelift.sources.text.outlines import Shape, best_match, glyph_shape, likeness
 
 _SIGNS = (
-    *"−+=<>≤≥±×÷≈≠∼∞√∑∏∫∂∈→←↑↓()[]{}/|°′%&*†‡§¶©®™€£¥$?!:;,.“”‘’—•■▲►▶➤◆★✓✗□○",
+    *"−+=<>≤≥±×÷≈≠∼∞√∑∏∫∂∈→←↑↓()[]{}/|°′%&*†‡§¶©®™€£¥$?!:;,.“”‘’—•■▲►▶➤◆★✓✗□○¯ˆ˜",
     *"αβγδεζηθκλμνξπρστφχψωΓΔΘΛΠΦΨΩ",
 )
+_LARGE_SIGNS = "()[]{}∑∏∫√"  # these may be stretched, and hang from the baseline
+_HANGING, _LIKELY_LARGE = -0.35, 0.6  # ems from the baseline to their middle, and a likeness
 _LIGATURES = ("fi", "fl", "ff", "ffi", "ffl", "ft", "ti", "tt", "tti", "Th")
 _LETTERS = (*ascii_letters, *digits, *_LIGATURES)
 # Likenesses of shapes: for a glyph to be what its map says, and for it to be read as something else.
@@ -29,11 +33,14 @@ _ALWAYS_A_LETTER = re.compile(
     r"^(cm(sy|bsy|mi)|msbm|eu[fs]|rsfs)|math.*(sy|cal|scr|ital)|(tx|px).*(sy|mi)", re.I
 )
 # TeX names the larger forms of a sign after the sign.
-_SIZE_IN_NAME = re.compile(r"(display|text|[bB]igg?)$")
+_SIZE_IN_NAME = re.compile(r"(display|text|low|[bB]igg?)\d?$|(?<=wide)\d$")
 _TEX_NAMES = {
     **dict.fromkeys(("hatwide", "hatwider", "hatwidest"), "ˆ"),
     **dict.fromkeys(("tildewide", "tildewider", "tildewidest"), "˜"),
-    **{"contintegral": "∮", "vextendsingle": "|", "vextenddouble": "‖", "union": "⋃", "intersection": "⋂"},
+    **dict.fromkeys(("vextendsingle", "barex"), "|"),
+    **dict.fromkeys(("vextenddouble", "bardblex"), "‖"),
+    **dict.fromkeys(("mapsto", "mapstochar"), "↦"),
+    **{"contintegral": "∮", "union": "⋃", "intersection": "⋂", "nequal": "≠", "simequal": "≅"},
 }
 
 
@@ -76,6 +83,12 @@ def repairs(recording: Recording, suspects: Mapping[str, set[str]]) -> Edits:
     return edits
 
 
+def negations(recording: Recording) -> Edits:
+    fonts = {font for command in recording.texts for font in command.fonts if is_symbol_font(font)}
+    glyphs = (glyph for command in recording.texts if fonts for glyph in command.glyphs(fonts))
+    return {glyph.id: NEGATION for glyph in glyphs if glyph.character == "\u0338"}
+
+
 def _read(glyph: Glyph, font: str) -> str:
     said = decoded(font, glyph.character)
     is_unmapped = bool(MEANINGLESS.match(said))
@@ -86,6 +99,10 @@ def _read(glyph: Glyph, font: str) -> str:
     shape = glyph_shape(glyph.font, [glyph.number_in_font], font.startswith("Type3"))
     if shape is None:
         return " " if is_unmapped else said
+    if shape.middle is not None and shape.middle < _HANGING:
+        score, sign = best_match(shape._replace(proportion=None, middle=None), _LARGE_SIGNS)
+        if score >= _LIKELY_LARGE and (is_unmapped or said.isascii()):
+            return sign
     if not is_unmapped:
         return _checked(shape, said)
     score, sign = _best_sign(shape, (*_SIGNS, *_LETTERS))
@@ -97,10 +114,19 @@ def _by_name(glyph: Glyph) -> str | None:
     name = _SIZE_IN_NAME.sub("", mupdf.fz_get_glyph_name2(font, glyph.number_in_font))
     if name in _TEX_NAMES:
         return _TEX_NAMES[name]
+    if styled := re.fullmatch("([A-Z])(bbb|cal)", name):
+        return _mathematical(styled[1], "DOUBLE-STRUCK" if styled[2] == "bbb" else "SCRIPT")
     if not re.fullmatch(r"[A-Za-z_]{2,}1?|uni[0-9A-F]{4}", name) or len(name.rstrip("1")) < 2:
         return None  # a mere number, such as "C0" or "g23"
     character = chr(mupdf.fz_unicode_from_glyph_name(name) or ord(UNKNOWN))
     return None if MEANINGLESS.match(character) else character
+
+
+def _mathematical(letter: str, alphabet: str) -> str:
+    try:
+        return unicodedata.lookup(f"MATHEMATICAL {alphabet} CAPITAL {letter}")
+    except KeyError:  # the most common ones were in Unicode earlier, under shorter names
+        return unicodedata.lookup(f"{alphabet} CAPITAL {letter}")
 
 
 def _checked(shape: Shape, said: str) -> str:
@@ -116,7 +142,9 @@ def _checked(shape: Shape, said: str) -> str:
     score, sign = _best_sign(shape, _SIGNS) if fit < _AS_MAPPED else (0, said)
     if score >= max(_SURE, fit + _FAR_BETTER):
         return sign
-    is_a_picture = shape.size is not None and shape.size > math.log(_WIDEST_SIGN) and shape.proportion > 0
+    is_a_picture = (
+        shape.size is not None and shape.size > math.log(_WIDEST_SIGN) and (shape.proportion or 0) > 0
+    )
     return UNKNOWN if is_a_picture and fit < _AS_MAPPED else said
 
 

@@ -11,7 +11,7 @@ from statistics import median
 from pymupdf import mupdf
 
 from pagelift.core.geometry import Box, union
-from pagelift.core.items import ASCENT, DESCENT, Style, TextLine, Word
+from pagelift.core.items import ASCENT, DESCENT, Glyph, Style, TextLine, Word
 from pagelift.core.scripts import script_style
 from pagelift.core.text import is_cjk
 from pagelift.sources.text.raw import RawChar, RawLine, RawSpan, is_level
@@ -97,11 +97,19 @@ def _words(
                 link = next((uri for area, uri in links if area.holds_centre_of(box)), None)
                 # Letter-spaced Chinese gets spaces from the extractor that nobody typed.
                 spaced = spaced and not (last and is_cjk(last) and is_cjk(text[0]))
-                yield Word(text, box, spaced, style._replace(link=link) if link else style)
+                glyphs = tuple(_glyphs(run, span, style)) if "order" in run[0] else ()
+                yield Word(text, box, spaced, style._replace(link=link) if link else style, glyphs)
                 spaced, last = False, text[-1]
             run = []
             if char:
                 spaced, last = True, last if char["synthetic"] else ""
+
+
+def _glyphs(chars: Sequence[RawChar], span: RawSpan, style: Style) -> Iterator[Glyph]:
+    for char in chars:
+        if text := _clean(char["c"]):
+            place = Box(*char["bbox"]), char["origin"][1], span["size"]
+            yield Glyph(text, *place, span["font"], style.bold, style.italic, char["order"])
 
 
 def _with_tex_quotes(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Decide where the tables are. A network judges each phrase, and the other sources add their votes."""
+"""A page's tables, each with its lines and its grid, whichever way it is turned."""
 
 from __future__ import annotations
 
@@ -6,35 +6,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-import numpy as np
-
 from pagelift.core import rules as ruling
-from pagelift.core.arrays import Array
-from pagelift.core.geometry import Box, components, runs, touching, union
+from pagelift.core.geometry import Box, union
 from pagelift.core.items import Candidate, Region, Rules, TextLine, usual_size
+from pagelift.structure.tables.extents import find_extents
 from pagelift.structure.tables.frames import Frame, find_frames
 from pagelift.structure.tables.grid import Grid, Places, build_grid
-from pagelift.structure.tables.network import predict
-from pagelift.structure.tables.page_graph import ABOVE, BELOW, RIGHT, page_graph
 from pagelift.structure.tables.phrases import is_number, phrases
-from pagelift.structure.tables.wording import Phrases
 
 Labels = Mapping[TextLine, Region]
 
-# Log odds that a phrase is in a table. The network's own are limited, since it never saw a real page.
-_MOST_SURE = 9.0
-_LABEL_VOTES = {
-    "table": 4.0,
-    "figure": -7.0,
-    "formula": -7.0,
-    "header": -7.0,
-    "footer": -7.0,
-    "list_item": -5.0,
-}
-_OTHER_LABEL, _IN_FRAME, _TAGGED = -3.0, 6.0, 3.0
-_EDGE_SHARE = 0.5
-_FRAME_INSIDE, _RISING, _FEWEST_ENTRIES = 0.5, 0.9, 4
-_FEWEST_PHRASES, _FEWEST_TURNED = 3, 8
+_FRAME_INSIDE = 0.5  # of a frame's area, for it to be the table's
+_RISING, _FEWEST_ENTRIES = 0.9, 4  # of the steps between a contents page's numbers, and of those numbers
+_FEWEST_TURNED = 8  # lines, for a table on its side
 _RULE_REACH, _RULE_OVERLAP = (
     1.3,
     0.6,
@@ -109,9 +93,9 @@ def _upright_tables(
         return
     em = usual_size(ordered)
     frames = find_frames(rules, ordered, em)
-    votes = np.array([_vote(phrase, labels.get(sources[phrase][0]), frames, tagged) for phrase in ordered])
+    kinds = [region.kind if (region := labels.get(sources[phrase][0])) else None for phrase in ordered]
     free = list(lines)
-    for box in _extents(ordered, rules, votes, frames):
+    for box in find_extents(ordered, kinds, rules, frames, tagged):
         turned = [line.box for line in free if line.rotation and _heads_a_column(line.box, box, em)]
         box = _to_its_rules(union([box, *turned]), rules, em)
         inside = [line for line in free if box.holds_centre_of(line.box)]
@@ -129,70 +113,6 @@ def _upright_tables(
         if _is_table(grid, box, frames) and not _is_contents(inside, grid, own_rules):
             free = [line for line in free if line not in own]
             yield Table(inside, 0, box, pieces, own_rules, grid)
-
-
-def _vote(phrase: TextLine, region: Region | None, frames: Sequence[Frame], tagged: Sequence[Box]) -> float:
-    vote = _LABEL_VOTES.get(region.kind, _OTHER_LABEL) if region else 0.0
-    vote += _IN_FRAME * any(frame.box.holds_centre_of(phrase.box) for frame in frames)
-    return vote + _TAGGED * any(box.holds_centre_of(phrase.box) for box in tagged)
-
-
-def _extents(ordered: Sequence[TextLine], rules: Rules, votes: Array, frames: Sequence[Frame]) -> list[Box]:
-    graph = page_graph(Phrases.of(ordered), rules)
-    odds = predict("extent", graph).clip(-_MOST_SURE, _MOST_SURE)
-    # The votes say whether there is a table. At its edges the network knows better, and they count for less.
-    is_inside = odds[:, 0] + votes * _EDGE_SHARE > 0
-    links = [
-        (own, other, odds[own, answer])
-        for answer, others in enumerate(graph.neighbours[:, [RIGHT, ABOVE, BELOW]].T, 1)
-        for own, other in enumerate(others.tolist())
-        if other >= 0 and is_inside[own] and is_inside[other]
-    ]
-    boxes = [
-        frame.box for frame in frames if _is_believed(_within(frame.box, ordered), odds[:, 0] + votes, 2)
-    ]
-    for group in components(range(len(ordered)), ((own, other) for own, other, link in links if link > 0)):
-        for part in _parts(group, ordered, links) if len(group) >= _FEWEST_PHRASES else ():
-            if _is_believed(part, odds[:, 0] + votes, _FEWEST_PHRASES):
-                boxes.append(union(ordered[index].box for index in part))
-    return sorted(_merged(boxes, usual_size(ordered) / 2), key=lambda box: box.y0)
-
-
-def _within(box: Box, ordered: Sequence[TextLine]) -> list[int]:
-    return [index for index, phrase in enumerate(ordered) if box.holds_centre_of(phrase.box)]
-
-
-def _is_believed(members: Sequence[int], odds: Array, fewest: int) -> bool:
-    return len(members) >= fewest and bool(odds[members].mean() > 0)
-
-
-def _parts(
-    group: list[int], ordered: Sequence[TextLine], links: Sequence[tuple[int, int, float]]
-) -> list[list[int]]:
-    """A few wrong links may tie two tables together. They part where the links across a gap are against it on balance."""
-    members = set(group)
-    own = np.array([link for link in links if link[0] in members and link[1] in members]).reshape(-1, 3)
-    if (own[:, 2] > 0).all():
-        return [group]
-    for axis in (0, 1):
-        bands = runs(group, lambda index: (ordered[index].box[axis] + 1, ordered[index].box[axis + 2] - 1))  # noqa: B023
-        band_of = np.zeros(len(ordered), int)
-        for number, band in enumerate(bands):
-            band_of[band] = number
-        low, high = np.sort(band_of[own[:, :2].astype(int)], axis=1).T
-        for cut in range(1, len(bands)):
-            if own[(low < cut) & (cut <= high), 2].sum() < 0:
-                sides = ([index for band in side for index in band] for side in (bands[:cut], bands[cut:]))
-                return [part for side in sides for part in _parts(side, ordered, links)]
-    return [group]
-
-
-def _merged(boxes: list[Box], slack: float) -> list[Box]:
-    """Boxes that overlap are one table."""
-    groups = components(
-        boxes, touching([box.grow(-min(slack, box.width / 3), -min(slack, box.height / 3)) for box in boxes])
-    )
-    return boxes if len(groups) == len(boxes) else _merged([union(group) for group in groups], slack)
 
 
 def _heads_a_column(turned: Box, table: Box, em: float) -> bool:

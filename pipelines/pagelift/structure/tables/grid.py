@@ -15,13 +15,15 @@ from pagelift.core.items import GridCell, Rules, TextLine
 from pagelift.structure.tables.blanks import with_blank_bands
 from pagelift.structure.tables.lattice import Lattice, finest_lattice
 from pagelift.structure.tables.network import predict
+from pagelift.structure.tables.phrases import is_number
 from pagelift.structure.tables.slot_graph import slot_graph
 
 Slot = tuple[int, int]
 Places = dict[TextLine, Slot]  # another source's row and column for each phrase
 
-_VOTE = 1.5  # log odds that another source adds to a border, or takes from it
+_VOTE = 4.0  # log odds that another source adds to a border, or takes from it
 _WALL_VOTE, _WALL_SHARE, _ON_RULE = 8.0, 0.6, 0.2  # the same for a rule; of the lines that it passes; ems
+_FEWEST_WALLS, _ON_LINE = 3, 0.4  # the second in ems from the middle of a line
 _SPACE_SLACK = 0.3  # ems from a border to a space in a phrase that crosses it
 _INDENT, _DEEPEST = 0.4, 4  # ems between two levels of row labels, and the most levels
 
@@ -46,6 +48,7 @@ def build_grid(phrases: Sequence[TextLine], rules: Rules, box: Box, votes: Seque
     odds = predict("borders", slot_graph(lattice)).reshape(*lattice.shape, 2)
     row_odds, column_odds = odds[1:, :, 0].mean(axis=1), odds[:, 1:, 1].mean(axis=0)
     column_odds += _WALL_VOTE * _walled(lattice)
+    row_odds -= _WALL_VOTE * _within_a_ruled_cell(lattice)
     for places in votes:
         rows, columns = np.array([places.get(phrase, (-1, -1)) for phrase in originals]).T
         first, last = lattice.columns()
@@ -85,6 +88,23 @@ def _walled(lattice: Lattice) -> Array:
     )
     has_text = np.isin(np.arange(lattice.shape[1]), first[first == last])
     return np.asarray((drawn > _WALL_SHARE) & has_text[:-1] & has_text[1:])
+
+
+def _within_a_ruled_cell(lattice: Lattice) -> Array:
+    """For each border between lines, whether it has no rule in a table that is ruled both ways, and parts no figures."""
+    middles, boxes, (first, _) = lattice.middles, lattice.phrases.boxes, lattice.columns()
+    width, height = np.ptp(boxes[:, [0, 2]]), np.ptp(boxes[:, [1, 3]])
+    walls = lattice.down[lattice.down[:, 3] - lattice.down[:, 1] > _WALL_SHARE * height]
+    rules = lattice.across[lattice.across[:, 2] - lattice.across[:, 0] > width / (2 * lattice.shape[1]), 1]
+    bands = np.searchsorted(np.sort(rules), middles)
+    if len(walls) < _FEWEST_WALLS or bands[0] == 0 or bands[-1] in (len(rules), bands[0]):
+        return np.zeros(len(middles) - 1)
+    is_figure = np.array([is_number(phrase.text) for phrase in lattice.phrases.lines]) & (first > 0)
+    lines_with_figures = np.bincount(bands[np.unique(lattice.lines[is_figure])], minlength=len(rules) + 1)
+    # A label that is centred on two rows stands on the rule between them.
+    is_clear = np.abs(middles[:, None] - rules).min(axis=1) > _ON_LINE
+    is_inner = (np.diff(bands) == 0) & is_clear[:-1] & is_clear[1:]
+    return np.asarray(is_inner & (lines_with_figures[bands[1:]] < 2) & (bands[1:] > bands[0]))
 
 
 def _agreement(own: Array, theirs: Array, count: int) -> Array:

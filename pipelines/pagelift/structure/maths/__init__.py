@@ -1,0 +1,1 @@
+"""Mathematics as LaTeX, from the glyphs of a PDF."""

@@ -1,0 +1,60 @@
+"""Displayed formulas on a scan, which OCR reads as scraps of text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from pagelift.core.geometry import Box, components, touching, union
+from pagelift.core.items import Candidate
+from pagelift.core.rows import in_order
+from pagelift.structure.maths import signs
+
+_WORD = re.compile(r"[^\W\d_]{4,}|[\u3400-\u9fff]{2,}")
+_SIGN = re.compile(
+    rf"[{re.escape(''.join([*signs.RELATIONS, *signs.LARGE_OPERATORS]))}√]|\w ?[+×] ?\w|[a-zA-Zα-ω]\([a-zα-ω]"
+)
+_MOST_WORDS = 0.5  # of a formula's characters
+_PROSE_WIDTH, _INDENTED, _CENTRED = 12, 1.9, 2.0  # ems
+_REACH_ACROSS, _REACH_DOWN = 1.0, 0.25  # ems from one scrap of a formula to the next
+_TEXT = ("paragraph", "heading", "list_item", "caption", "formula", "footnote")
+
+
+def with_scanned_formulas(candidates: Sequence[Candidate], em: float) -> list[Candidate]:
+    """Scraps with signs and few words, set in from the prose around them, are joined into a formula."""
+    scanned = [
+        one
+        for one in candidates
+        if one.label in _TEXT and one.lines and one.lines[0].origin == "ocr" and not one.listed
+    ]
+    scraps = [one for one in scanned if _share_of_words(one.text) < _MOST_WORDS]
+    prose = [one.box for one in scanned if one not in scraps and one.box.width > _PROSE_WIDTH * em]
+    result = list(candidates)
+    for group in components(
+        scraps, touching([one.box.grow(_REACH_ACROSS * em, _REACH_DOWN * em) for one in scraps])
+    ):
+        box, lines = union(one.box for one in group), in_order([line for one in group for line in one.lines])
+        has_signs = any(one.label == "formula" or _SIGN.search(one.text) for one in group)
+        if has_signs and _is_displayed(box, prose, em):
+            result = [one for one in result if one not in group] + [
+                Candidate("formula", box, lines, group[0].region)
+            ]
+    return result
+
+
+def _share_of_words(text: str) -> float:
+    return sum(len(word) for word in _WORD.findall(text) if word not in signs.FUNCTIONS) / len(
+        text.replace(" ", "")
+    )
+
+
+def _is_displayed(box: Box, prose: Sequence[Box], em: float) -> bool:
+    around = sorted(
+        (other for other in prose if other.x_overlap(box) > 0), key=lambda other: -other.y_overlap(box)
+    )[:3]
+    if not around:
+        return False
+    column = union(around)
+    return box.x0 - column.x0 > _INDENTED * em or (
+        abs(box.cx - column.cx) < _CENTRED * em and box.x0 - column.x0 > em / 2
+    )

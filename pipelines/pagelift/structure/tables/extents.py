@@ -1,0 +1,136 @@
+"""Decide where the tables are. A network judges each phrase, and the other sources add their votes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pagelift.core.arrays import Array
+from pagelift.core.geometry import Box, components, runs, touching, union
+from pagelift.core.items import Rules, TextLine, usual_size
+from pagelift.core.page import BlockType
+from pagelift.structure.tables.frames import Frame
+from pagelift.structure.tables.network import predict
+from pagelift.structure.tables.page_graph import ABOVE, BELOW, LEFT, RIGHT, page_graph
+from pagelift.structure.tables.wording import Phrases
+
+# Log odds that a phrase is in a table. The network's own are limited, since it never saw a real page.
+_MOST_SURE = 9.0
+_LABEL_VOTES = {
+    "table": 4.0,
+    "figure": -10.0,
+    "formula": -7.0,
+    "header": -7.0,
+    "footer": -7.0,
+    "list_item": -5.0,
+}
+_OTHER_LABEL, _IN_FRAME, _TAGGED, _ALL_IN_ROWS = -3.0, 6.0, 3.0, 12.0
+_EDGE_SHARE = 0.5  # the votes say whether there is a table; at its edges the network knows better
+_IN_A_PICTURE = -6.0  # for what OCR read among a PDF's own text, such as a screenshot's labels
+_CLOSING_RULE, _CLOSING_SHARE = 1.2, 0.8  # ems from the text, and the share of its width
+_BELIEVED_IN_FRAME, _ROWS_SHARE = 0.7, 0.9  # shares of the phrases
+_FEWEST_PHRASES, _PROSE_WORDS, _MOST_PROSE = 3, 5, 0.3  # the last is a share of the characters
+
+
+def find_extents(
+    phrases: Sequence[TextLine],
+    kinds: Sequence[BlockType | None],
+    rules: Rules,
+    frames: Sequence[Frame],
+    tagged: Sequence[Box],
+) -> list[Box]:
+    """`phrases` are sorted from top to bottom, and `kinds` are the layout model's labels for them."""
+    graph = page_graph(Phrases.of(phrases), rules)
+    odds = predict("extent", graph).clip(-_MOST_SURE, _MOST_SURE)
+    is_alone = (graph.neighbours[:, [LEFT, RIGHT]] < 0).all(axis=1)
+    votes = np.array(
+        [_vote(phrase, kind, frames, tagged) for phrase, kind in zip(phrases, kinds, strict=True)]
+    )
+    votes += _ALL_IN_ROWS * _is_one_table(phrases, is_alone)
+    is_read = np.array([phrase.origin == "ocr" for phrase in phrases])
+    votes += _IN_A_PICTURE * (is_read & ~is_read.all() & (np.array(kinds) != "table"))
+    belief, is_inside = odds[:, 0] + votes, odds[:, 0] + votes * _EDGE_SHARE > 0
+    links = [
+        (own, other, odds[own, answer])
+        for answer, others in enumerate(graph.neighbours[:, [RIGHT, ABOVE, BELOW]].T, 1)
+        for own, other in enumerate(others.tolist())
+        if other >= 0 and is_inside[own] and is_inside[other]
+    ]
+    boxes = [frame.box for frame in frames if _is_believed(frame, phrases, belief)]
+    for group in components(range(len(phrases)), ((own, other) for own, other, link in links if link > 0)):
+        for part in _parts(group, phrases, links) if len(group) >= _FEWEST_PHRASES else ():
+            part = _without_title_and_notes(sorted(part), phrases, kinds, rules)
+            if len(part) >= _FEWEST_PHRASES and belief[part].mean() > 0:
+                boxes.append(union(phrases[index].box for index in part))
+    return sorted(_merged(boxes, usual_size(phrases) / 2), key=lambda box: box.y0)
+
+
+def _vote(phrase: TextLine, kind: BlockType | None, frames: Sequence[Frame], tagged: Sequence[Box]) -> float:
+    vote = _LABEL_VOTES.get(kind, _OTHER_LABEL) if kind else 0.0
+    vote += _IN_FRAME * any(frame.box.holds_centre_of(phrase.box) for frame in frames)
+    return vote + _TAGGED * any(box.holds_centre_of(phrase.box) for box in tagged)
+
+
+def _is_one_table(phrases: Sequence[TextLine], is_alone: Array) -> bool:
+    """A picture of a table has nothing but short phrases in rows, and gives the layout model little to go by."""
+    prose = sum(len(phrase.text) for phrase in phrases if len(phrase.words) >= _PROSE_WORDS)
+    is_scan = all(phrase.origin == "ocr" for phrase in phrases)
+    return (
+        is_scan
+        and is_alone.mean() < 1 - _ROWS_SHARE
+        and prose < _MOST_PROSE * sum(len(phrase.text) for phrase in phrases)
+    )
+
+
+def _is_believed(frame: Frame, phrases: Sequence[TextLine], belief: Array) -> bool:
+    inside = [index for index, phrase in enumerate(phrases) if frame.box.holds_centre_of(phrase.box)]
+    return bool((belief[inside] > 0).mean() > _BELIEVED_IN_FRAME)
+
+
+def _without_title_and_notes(
+    part: list[int], phrases: Sequence[TextLine], kinds: Sequence[BlockType | None], rules: Rules
+) -> list[int]:
+    """Where the layout model sees the table too, a lone phrase at its top or foot that it calls something else is not in it."""
+    if 2 * sum(kinds[index] == "table" for index in part) <= len(part):
+        return part
+    rows = runs(part, lambda index: (phrases[index].box.cy, phrases[index].box.cy), usual_size(phrases) / 2)
+    own = [at for at, row in enumerate(rows) if len(row) > 1 or kinds[row[0]] in ("table", None)]
+    # Unless one of the table's own rules closes it in.
+    box = union(phrases[index].box for index in part)
+    reach = _CLOSING_RULE * usual_size(phrases)
+    levels = [
+        rule.y0 for rule in rules.across if rule.x_overlap(box) > _CLOSING_SHARE * max(rule.width, box.width)
+    ]
+    first = 0 if any(0 < box.y0 - y < reach for y in levels) else own[0]
+    end = len(rows) if any(0 < y - box.y1 < reach for y in levels) else own[-1] + 1
+    return [index for row in rows[first:end] for index in row]
+
+
+def _parts(
+    group: list[int], phrases: Sequence[TextLine], links: Sequence[tuple[int, int, float]]
+) -> list[list[int]]:
+    """A few wrong links may tie two tables together. They part where the links across a gap are against it on balance."""
+    members = set(group)
+    own = np.array([link for link in links if link[0] in members and link[1] in members]).reshape(-1, 3)
+    if (own[:, 2] > 0).all():
+        return [group]
+    for axis in (0, 1):
+        bands = runs(group, lambda index: (phrases[index].box[axis] + 1, phrases[index].box[axis + 2] - 1))  # noqa: B023
+        band_of = np.zeros(len(phrases), int)
+        for number, band in enumerate(bands):
+            band_of[band] = number
+        low, high = np.sort(band_of[own[:, :2].astype(int)], axis=1).T
+        for cut in range(1, len(bands)):
+            if own[(low < cut) & (cut <= high), 2].sum() < 0:
+                sides = ([index for band in side for index in band] for side in (bands[:cut], bands[cut:]))
+                return [part for side in sides for part in _parts(side, phrases, links)]
+    return [group]
+
+
+def _merged(boxes: list[Box], slack: float) -> list[Box]:
+    """Boxes that overlap are one table."""
+    groups = components(
+        boxes, touching([box.grow(-min(slack, box.width / 3), -min(slack, box.height / 3)) for box in boxes])
+    )
+    return boxes if len(groups) == len(boxes) else _merged([union(group) for group in groups], slack)
