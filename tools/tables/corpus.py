@@ -50,7 +50,7 @@ def _save(document: pymupdf.Document, page: pymupdf.Page, name: Path, as_scan: b
         )
         return
     with pymupdf.open() as single:
-        single.insert_pdf(document, page.number, page.number)
+        single.insert_pdf(document, from_page=page.number, to_page=page.number)
         single.save(name.with_suffix(".pdf"))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pagelift.core.geometry import Box, components, touching, union
-from pagelift.core.items import Field, TextLine, usual_size
+from pagelift.core.items import Field, Rules, TextLine, usual_size
 from pagelift.core.state import PageState
 from pagelift.core.text import is_cjk
 from pagelift.core.upright import UprightPage
@@ -15,6 +15,7 @@ from pagelift.sources.widgets import read_fields
 from pagelift.stages.context import Context
 from pagelift.structure.forms import glyph_boxes, with_fields
 
+_FRAME_SLACK = 2  # points around a field
 _PIXELS = 40  # across a box, as it is read
 _LABEL_GAP, _LEGEND_REACH = 3, 15  # ems: from a box to a word, and to a swatch that makes it part of a legend
 _MOST_FRAMES = 400  # more are a pattern
@@ -32,10 +33,20 @@ def run(page: PageState, context: Context) -> None:
                 fields.append(field)
         if fields:
             read.lines, page.fields = with_fields(lines, fields), fields
+            read.rules = Rules(
+                *(
+                    [rule for rule in some if not _frames_a_field(rule, fields)]
+                    for some in (read.rules.across, read.rules.down)
+                )
+            )
             # A form is text, however much of it is frames and tints.
             read.pictures = [
                 box for box in read.pictures if not any(box.holds_centre_of(f.box) for f in fields)
             ]
+
+
+def _frames_a_field(rule: Box, fields: Sequence[Field]) -> bool:
+    return any(rule.grow(0.1).share_in(field.box.grow(_FRAME_SLACK)) > 0.99 for field in fields)
 
 
 def _drawn_boxes(read: UprightPage, declared: Sequence[Field]) -> list[Field]:

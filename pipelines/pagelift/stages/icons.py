@@ -9,6 +9,8 @@ from pagelift.sources.pixels.icons import find_icons, is_icon_sized
 from pagelift.sources.text.lines import with_marks_attached
 from pagelift.stages.context import Context
 
+_READ_AS_LETTERS = tuple("VvXx√×")  # what OCR makes of a tick or a cross
+
 
 def run(page: PageState, context: Context) -> None:
     read = page.read
@@ -19,7 +21,13 @@ def run(page: PageState, context: Context) -> None:
             return
         area = union(shapes).grow(em) if read.text_page else read.canvas.bounds
         taken = [field.box for field in page.fields]
-        if icons := find_icons(read.canvas, read.preview, area, read.lines, read.rules, taken):
-            read.lines = with_marks_attached(read.lines + icons)
+        text = [line for line in read.lines if line.origin == "pdf" or line.text not in _READ_AS_LETTERS]
+        if text and (icons := find_icons(read.canvas, read.preview, area, text, read.rules, taken)):
+            kept = [
+                line
+                for line in read.lines
+                if line in text or not any(line.box.touches(icon.box) for icon in icons)
+            ]
+            read.lines = with_marks_attached(kept + icons)
             rows = union(icon.box for icon in icons).grow(em)
             read.pictures = [box for box in read.pictures if box.share_in(rows) < 1]

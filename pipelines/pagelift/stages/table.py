@@ -10,9 +10,9 @@ import numpy as np
 
 from pagelift.core.arrays import Array
 from pagelift.core.canvas import Canvas
-from pagelift.core.geometry import Box
+from pagelift.core.geometry import Box, union
 from pagelift.core.imaging import normalise, rescale, rotate_back
-from pagelift.core.items import GridCell
+from pagelift.core.items import GridCell, Region
 from pagelift.core.state import PageState
 from pagelift.inference.engine import Model
 from pagelift.stages.context import Context
@@ -25,6 +25,7 @@ from pagelift.structure.tables.grid import Places
 _MOST_TOKENS, _BAND_TOKENS = 500, 380
 _MOST_ROWS = 30  # more are too small to tell apart in its 488 pixels
 _SCALE = 2
+_DENSE = 0.18  # of a picture's area under text; a chart's labels take far less
 
 
 def run(page: PageState, context: Context) -> None:
@@ -35,7 +36,11 @@ def run(page: PageState, context: Context) -> None:
         labels = label_lines(read.lines, page.regions)
         # A tag says for certain that a heading stands outside any table.
         lines = [line for line in read.lines if line not in labels or labels[line].declared_by != "tag"]
-        tables = find_tables(lines, read.rules, labels, page.tagged_tables)
+        regions = {region: _as_told(region, read.pictures) for region in page.regions}
+        told = {line: regions[region] for line, region in labels.items()}
+        tables = find_tables(lines, read.rules, told, page.tagged_tables)
+        # The networks know no vertical writing, whose columns look like rows.
+        tables = [table for table in tables if table.rules.down or not read.vertical]
     for table in tables:
         needs_model = read.text_page is None and not table.rules.down
         if settings.paddle_named or (
@@ -44,6 +49,15 @@ def run(page: PageState, context: Context) -> None:
             with context.using("table") as model:
                 table.regrid([read_table(model, read.canvas, table)])
         page.blocks.append(table.candidate(labels))
+
+
+def _as_told(region: Region, pictures: Sequence[Box]) -> Region:
+    """Where nothing is drawn, or text is dense, the layout model's "figure" says no more than any other label."""
+    if region.kind != "figure":
+        return region
+    drawn = [box for box in pictures if box.touches(region.box)]
+    is_dense = sum(line.box.area for line in region.lines or ()) > _DENSE * union([region.box, *drawn]).area
+    return region if drawn and not is_dense else Region("paragraph", region.box)
 
 
 def read_table(model: Model, canvas: Canvas, table: Table) -> Places:

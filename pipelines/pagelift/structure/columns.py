@@ -72,7 +72,8 @@ def _is_two_lines(line: TextLine, x: float, column: Sequence[float], em: float) 
     # OCR's gaps are not exact.
     slack = (_OVERHANG if line.origin == "ocr" else _ALIGNED) * em
     has_gap = any(
-        after.box.x0 - before.box.x1 > _NARROWEST * em and before.box.x1 - slack < x < after.box.x0 + slack
+        after.box.x0 - before.box.x1 > _NARROWEST * line.size
+        and before.box.x1 - slack < x < after.box.x0 + slack
         for before, after in pairwise(line.words)
     )
     if line.origin == "pdf":

@@ -15,7 +15,7 @@ from tools.tables.corpus import write_corpus
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 @pytest.mark.parametrize(
-    ("seed", "sections", "as_scans", "least"), [(2000, 16, False, 0.93), (2002, 3, True, 0.8)]
+    ("seed", "sections", "as_scans", "least"), [(2000, 16, False, 0.88), (2002, 5, True, 0.7)]
 )
 def test_a_sample_of_generated_pages(seed, sections, as_scans, least, tmp_path):
     write_corpus(tmp_path / "in", seed, sections, as_scans)

@@ -142,7 +142,7 @@ def test_a_currency_sign_goes_with_its_figure_and_leaders_go():
         ["Fares . . . . . .", "4,210", "3,980"],
         ["Freight . . . . .", "915", "(1,020)"],
     ]
-    lines = placed([*rows, ["Total . . . . . .", "5,125", "2,960"]], (50, 240, 320), range(100, 160, 14))
+    lines = placed([*rows, ["Total . . . . . .", "5,125", "2,960"]], (50, 240, 320), range(100, 156, 14))
     lines += [line("$", x, y) for x in (205, 285) for y in (114, 142)]
     assert tables(lines)[0][1:] == [
         ["Fares", "$ 4,210", "$ 3,980"],

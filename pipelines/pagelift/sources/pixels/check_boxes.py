@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+
 import cv2
 import numpy as np
 
 from pagelift.core.arrays import Array
-from pagelift.core.geometry import Box
+from pagelift.core.geometry import Box, union
 from pagelift.core.imaging import grey, window
 
 SIDES = (0.6, 2.2)  # ems
@@ -31,8 +33,13 @@ def find_frames(shades: Array, em: float) -> list[Box]:
         cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(size, np.uint8)) for size in ((1, side), (side, 1))
     )
     contours, hierarchy = cv2.findContours(across | down, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    framing = (c for index, c in enumerate(contours) if hierarchy[0, index, 2] >= 0)  # it has a hole
-    boxes = (Box(x, y, x + width, y + height) for x, y, width, height in map(cv2.boundingRect, framing))
+    # A frame is known by its hole, since a tick may add to its outside.
+    holes: dict[int, list[Box]] = defaultdict(list)
+    for contour, (_, _, _, outline) in zip(contours, hierarchy[0] if contours else (), strict=True):
+        if outline >= 0:
+            x, y, width, height = cv2.boundingRect(contour)
+            holes[outline].append(Box(x, y, x + width, y + height))
+    boxes = (union(own).grow(1) for own in holes.values())
     return [box for box in boxes if is_box_sized(box, em)]
 
 
@@ -47,7 +54,7 @@ def is_swatch(picture: Array) -> bool:
 def touched_sides(preview: Array, box: Box) -> int:
     """On how many of its left and right sides ink follows at once: lines in a diagram, or the letters of a word."""
     strips = (
-        Box(x, box.cy - box.height / 4, x + 2, box.cy + box.height / 4) for x in (box.x0 - 3, box.x1 + 1)
+        Box(x, box.cy - box.height / 4, x + 2, box.cy + box.height / 4) for x in (box.x0 - 4, box.x1 + 2)
     )
     paper = int(preview[window(box.grow(3))][..., 1].max(initial=0))
     return sum(

@@ -22,7 +22,7 @@ _BADGE_SHARE, _CUT_OUT_SHARE = 0.5, 0.04  # of its box that a badge fills, and t
 _LIKELY, _TICKS_SHARE = 0.5, 0.5
 _LEVEL, _ALIGNED = 0.4, 0.25  # ems: from the middle of a line, and from that of another icon
 _SIGNS = {"✓": "✓", "✔": "✓", "√": "✓", "✗": "✗", "✘": "✗", "✕": "✗", "✖": "✗"} | {
-    sign: sign for sign in "!?+−●○■▲▼★↑↓→"
+    sign: sign for sign in "!?+−●○■▲▼★↑↓→VX"
 }
 
 

@@ -67,7 +67,7 @@ def atoms_of(glyphs: Sequence[Glyph]) -> list[Atom]:
 
 
 def _atom(glyph: Glyph) -> Atom:
-    base, *marks = unicodedata.normalize("NFD", glyph.text) if glyph.text[0].isalpha() else glyph.text
+    base, *marks = list(unicodedata.normalize("NFD", glyph.text) if glyph.text[0].isalpha() else glyph.text)
     if base == "\ufffd":
         raise UnexplainedError
     sign, alphabet = letter_of(glyph._replace(text=base)) or (base, VARIABLE)

@@ -77,8 +77,9 @@ def _alignment(rows: Sequence[GlyphRow]) -> list[float | None]:
         for some in starts
         for place in some
     ]
-    best = max(options, key=lambda option: len(option) - option.count(None), default=[None] * len(rows))
-    return best if len(best) - best.count(None) > 1 else [None] * len(rows)
+    nowhere: list[float | None] = [None] * len(rows)
+    best = max(options, key=lambda option: len(option) - option.count(None), default=nowhere)
+    return best if len(best) - best.count(None) > 1 else nowhere
 
 
 def _text(row: GlyphRow) -> str:

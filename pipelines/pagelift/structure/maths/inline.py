@@ -331,6 +331,4 @@ def _is_variable(token: Token, following: Token | None) -> bool:
         and following.kind in (Kind.WORD, Kind.LETTER)
         and following.gap < _LETTER_GAP
     )
-    return not is_unit and (
-        is_maths_font(token.glyphs[0].font) or token.text >= "\U0001d400" or following is not None
-    )
+    return not is_unit and (is_maths_font(token.glyphs[0].font) or token.text >= "\U0001d400")

@@ -20,7 +20,8 @@ LETTERS = GREEK | _named(
 RELATIONS = {"=": "=", "<": "<", ">": ">", "∶": ":", "≔": ":="} | _named(
     """≤ leq ⩽ leqslant ≥ geq ⩾ geqslant ≠ neq ≈ approx ≡ equiv ∼ sim ≃ simeq ≅ cong ∝ propto ≪ ll ≫ gg ≺ prec ≻ succ
     ⪯ preceq ⪰ succeq ≲ lesssim ≳ gtrsim ≍ asymp ≐ doteq ≜ triangleq ∈ in ∉ notin ∋ ni ⊂ subset ⊃ supset ⊆ subseteq
-    ⊇ supseteq ⊊ subsetneq ⊑ sqsubseteq ⊒ sqsupseteq ⊢ vdash ⊣ dashv ⊨ models ∣ mid ∤ nmid ≢ not\\equiv ⊄ not\\subset ⊈ nsubseteq ≰ nleq ≱ ngeq ≁ nsim ≉ not\\approx ≮ nless ≯ ngtr
+    ⊇ supseteq ⊊ subsetneq ⊑ sqsubseteq ⊒ sqsupseteq ⊢ vdash ⊣ dashv ⊨ models ∣ mid ∤ nmid
+    ≢ not\\equiv ⊄ not\\subset ⊈ nsubseteq ≰ nleq ≱ ngeq ≁ nsim ≉ not\\approx ≮ nless ≯ ngtr
     → to ← leftarrow
     ↔ leftrightarrow ⇒ Rightarrow ⇐ Leftarrow ⇔ Leftrightarrow ↦ mapsto ⟶ longrightarrow ⟵ longleftarrow
     ⟷ longleftrightarrow ⟹ Longrightarrow ⟸ Longleftarrow ⟺ Longleftrightarrow ⟼ longmapsto ↪ hookrightarrow
@@ -28,7 +29,8 @@ RELATIONS = {"=": "=", "<": "<", ">": ">", "∶": ":", "≔": ":="} | _named(
 )
 OPERATORS = {"+": "+", "−": "-", "∗": "*"} | _named(
     """± pm ∓ mp × times ÷ div · cdot ⋅ cdot ∙ bullet ∘ circ ◦ circ ⋆ star ∩ cap ∪ cup ∧ wedge ∨ vee ⊕ oplus ⊖ ominus
-    ⊗ otimes ⊙ odot ⊘ oslash ∖ setminus ⧵ setminus ⊎ uplus ⊓ sqcap ⊔ sqcup ⋉ ltimes ⋊ rtimes ⋄ diamond ≀ wr ◁ triangleleft"""
+    ⊗ otimes ⊙ odot ⊘ oslash ∖ setminus ⧵ setminus ⊎ uplus ⊓ sqcap ⊔ sqcup
+    ⋔ pitchfork ⊞ boxplus ⊠ boxtimes ▷ triangleright ⋉ ltimes ⋊ rtimes ⋄ diamond ≀ wr ◁ triangleleft"""
 )
 LARGE_OPERATORS = _named(
     """∑ sum ∏ prod ∐ coprod ⨿ coprod ∫ int ∬ iint ∭ iiint ∮ oint ⋃ bigcup ⋂ bigcap ⋀ bigwedge ⋁ bigvee
@@ -37,8 +39,17 @@ LARGE_OPERATORS = _named(
 OPENING = {"(": "(", "[": "["} | _named("{ { ⟨ langle \u2329 langle \u3008 langle ⌊ lfloor ⌈ lceil")
 CLOSING = {")": ")", "]": "]"} | _named("} } ⟩ rangle \u232a rangle \u3009 rangle ⌋ rfloor ⌉ rceil")
 BARS = {"|": "|", "‖": r"\|", "∥": r"\|"}
-_OTHERS = {"°": r"^{\circ}", "′": "'", "″": "''", "–": "-", "⁄": "/", "^": r"\wedge", "~": r"\sim"} | _named(
-    """∀ forall ∃ exists ∄ nexists ¬ neg ⊥ perp ⟂ perp ⊤ top ∠ angle △ triangle □ square † dagger ‡ ddagger • bullet ↑ uparrow
+_OTHERS = {
+    "°": r"{}^{\circ}",
+    "′": "'",
+    "″": "''",
+    "–": "-",
+    "⁄": "/",
+    "^": r"\wedge",
+    "~": r"\sim",
+} | _named(
+    """∀ forall ∃ exists ∄ nexists ¬ neg ⊥ perp ⟂ perp ⊤ top ∠ angle △ triangle □ square
+    † dagger ‡ ddagger • bullet ↑ uparrow
     ↓ downarrow … ldots ⋯ cdots ⋮ vdots ⋱ ddots ♯ sharp ♭ flat ∴ therefore \\ backslash √ surd % % # # & & $ $ _ _"""
 )
 NAMES = LETTERS | RELATIONS | OPERATORS | LARGE_OPERATORS | OPENING | CLOSING | BARS | _OTHERS

@@ -191,14 +191,15 @@ def _with_scripts(base: Atom | None, scripts: list[Atom], axis: float, size: flo
         "{}"
         if not base
         else f"{{{base.latex}}}"
-        if base.has_scripts or base.latex.startswith("^")
+        if base.has_scripts or base.sign in ("°", "′", "″")
         else base.latex
     )
     lower, upper = (_write(side, []).latex if side else "" for side in sides.values())
-    primes = re.match("'*", upper)[0] if base else ""  # type: ignore[index]
-    upper = upper.removeprefix(primes).replace("'", r"\prime ") if upper.startswith("'") else upper
-    if upper and primes:
-        upper, primes = r"\prime " * len(primes) + upper, ""
+    primes = ""
+    if base and set(upper) == {"'"}:
+        primes, upper = upper, ""
+    elif upper.startswith("'"):
+        upper = re.sub(r"^('|\{\}')+", lambda match: r"\prime " * match[0].count("'"), upper)
     latex += primes + (f"_{{{lower}}}" if lower else "") + (f"^{{{upper}}}" if upper else "")
     return written(latex, [*([base] if base else []), *scripts], axis, size)
 
@@ -216,10 +217,8 @@ def _spaced(before: Atom, after: Atom, latex_before: str) -> list[str]:
         and (has_text or (before.sign.isdigit() and after.sign.isdigit()))
     ):
         return [latex_before, "\\ ", after.latex]
-    # Two raised signs in a row, as after a degree or a prime, need something to stand on.
-    is_doubled = after.latex[0] in "^'" and (
-        before.has_scripts or latex_before.endswith("}") or latex_before[0] == "^"
-    )
+    # A prime needs something without a script of its own to stand on.
+    is_doubled = after.latex[0] == "'" and (before.has_scripts or latex_before.endswith("}"))
     return [latex_before, "{}" * is_doubled + after.latex]
 
 

@@ -44,7 +44,7 @@ def _with_blank_rows(
 ) -> list[GridCell]:
     """A blank row lies between two rules, and the table's inner walls run through it."""
     levels = sorted(rule.y0 for rule in across if rule.width > _THROUGH * box.width)
-    walls = [rule for rule in down if box.x0 + least < rule.x0 < box.x1 - least]
+    walls = [rule for rule in down if box.x0 + 3 * slack < rule.x0 < box.x1 - 3 * slack]
     texts = sorted(line.box.cx if mirrored else line.box.cy for cell in cells for line in cell.lines)
     for top, bottom in pairwise(levels if walls else ()):
         is_blank = bottom - top > least and bisect_left(texts, top) == bisect_left(texts, bottom)

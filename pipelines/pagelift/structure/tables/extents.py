@@ -25,7 +25,7 @@ _LABEL_VOTES = {
     "footer": -7.0,
     "list_item": -5.0,
 }
-_OTHER_LABEL, _IN_FRAME, _TAGGED, _ALL_IN_ROWS = -3.0, 6.0, 3.0, 12.0
+_OTHER_LABEL, _IN_FRAME, _TAGGED, _ALL_IN_ROWS = -5.0, 8.0, 4.0, 15.0
 _EDGE_SHARE = 0.5  # the votes say whether there is a table; at its edges the network knows better
 _IN_A_PICTURE = -6.0  # for what OCR read among a PDF's own text, such as a screenshot's labels
 _CLOSING_RULE, _CLOSING_SHARE = 1.2, 0.8  # ems from the text, and the share of its width
@@ -43,7 +43,7 @@ def find_extents(
     """`phrases` are sorted from top to bottom, and `kinds` are the layout model's labels for them."""
     graph = page_graph(Phrases.of(phrases), rules)
     odds = predict("extent", graph).clip(-_MOST_SURE, _MOST_SURE)
-    is_alone = (graph.neighbours[:, [LEFT, RIGHT]] < 0).all(axis=1)
+    is_alone = (graph.neighbours[:, LEFT] < 0) & (graph.neighbours[:, RIGHT] < 0)
     votes = np.array(
         [_vote(phrase, kind, frames, tagged) for phrase, kind in zip(phrases, kinds, strict=True)]
     )
@@ -61,6 +61,7 @@ def find_extents(
     for group in components(range(len(phrases)), ((own, other) for own, other, link in links if link > 0)):
         for part in _parts(group, phrases, links) if len(group) >= _FEWEST_PHRASES else ():
             part = _without_title_and_notes(sorted(part), phrases, kinds, rules)
+            part = _within_its_frame(part, phrases, is_alone, frames)
             if len(part) >= _FEWEST_PHRASES and belief[part].mean() > 0:
                 boxes.append(union(phrases[index].box for index in part))
     return sorted(_merged(boxes, usual_size(phrases) / 2), key=lambda box: box.y0)
@@ -88,14 +89,28 @@ def _is_believed(frame: Frame, phrases: Sequence[TextLine], belief: Array) -> bo
     return bool((belief[inside] > 0).mean() > _BELIEVED_IN_FRAME)
 
 
+def _within_its_frame(
+    part: list[int], phrases: Sequence[TextLine], is_alone: Array, frames: Sequence[Frame]
+) -> list[int]:
+    """If frames hold every row of several cells, the lone phrases outside them are titles, units or notes."""
+    framed = [
+        index for index in part if any(frame.box.holds_centre_of(phrases[index].box) for frame in frames)
+    ]
+    return framed if framed and is_alone[list(set(part) - set(framed))].all() else part
+
+
 def _without_title_and_notes(
     part: list[int], phrases: Sequence[TextLine], kinds: Sequence[BlockType | None], rules: Rules
 ) -> list[int]:
-    """Where the layout model sees the table too, a lone phrase at its top or foot that it calls something else is not in it."""
+    """Where the layout model sees the table too, it knows best whether a lone phrase at the top or foot is in it."""
     if 2 * sum(kinds[index] == "table" for index in part) <= len(part):
         return part
     rows = runs(part, lambda index: (phrases[index].box.cy, phrases[index].box.cy), usual_size(phrases) / 2)
     own = [at for at, row in enumerate(rows) if len(row) > 1 or kinds[row[0]] in ("table", None)]
+    while own[0] and _heads_columns(
+        phrases[rows[own[0] - 1][0]], rules, min(phrases[index].box.x0 for index in part)
+    ):
+        own.insert(0, own[0] - 1)
     # Unless one of the table's own rules closes it in.
     box = union(phrases[index].box for index in part)
     reach = _CLOSING_RULE * usual_size(phrases)
@@ -105,6 +120,15 @@ def _without_title_and_notes(
     first = 0 if any(0 < box.y0 - y < reach for y in levels) else own[0]
     end = len(rows) if any(0 < y - box.y1 < reach for y in levels) else own[-1] + 1
     return [index for row in rows[first:end] for index in row]
+
+
+def _heads_columns(phrase: TextLine, rules: Rules, table_left: float) -> bool:
+    """It stands on a rule of its own, which is wider than it is and leaves out the column of labels."""
+    box, em = phrase.box, phrase.size
+    below = (
+        rule for rule in rules.across if 0 < rule.y0 - box.cy < _CLOSING_RULE * em and rule.x_overlap(box) > 0
+    )
+    return any(rule.x0 > table_left + 2 * em and rule.width > box.width + em for rule in below)
 
 
 def _parts(

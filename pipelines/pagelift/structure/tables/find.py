@@ -135,10 +135,16 @@ def _is_contents(lines: Sequence[TextLine], grid: Grid, rules: Rules) -> bool:
     """Titles with rising page numbers after them, and with leaders or else neither a head nor rules."""
     last = [cell.lines[-1].text for cell in grid.cells if cell.lines and cell.column == grid.columns - 1]
     pages = [int(text) for text in last if text.isdecimal()]
-    if grid.columns > 3 or len(pages) < max(_FEWEST_ENTRIES, len(last) / 2):
+    if len(pages) < max(_FEWEST_ENTRIES, len(last) / 2):
         return False
-    titles = [cell for cell in grid.cells if cell.column == grid.columns - 2 and cell.lines]
+    titles = [
+        cell for cell in grid.cells if cell.column + cell.column_span == grid.columns - 1 and cell.lines
+    ]
     are_titles = 2 * sum(not is_number(cell.lines[0].text) for cell in titles) > len(titles)
     has_leaders = 2 * sum("...." in line.text.replace(" ", "") for line in lines) > len(pages)
     is_rising = sum(page <= following for page, following in pairwise(pages)) >= _RISING * (len(pages) - 1)
-    return are_titles and is_rising and (has_leaders or not (grid.header_rows or rules.across))
+    return (
+        are_titles
+        and is_rising
+        and (has_leaders or not (grid.header_rows or rules.across or grid.columns > 3))
+    )

@@ -1,4 +1,4 @@
-"""A table's cells: one network chooses the borders of the finest lattice, and another joins slots into spans."""
+"""A table's cells: the borders are chosen from its finest lattice, and a network joins slots into spans."""
 
 from __future__ import annotations
 
@@ -13,17 +13,15 @@ from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box, components, runs, union
 from pagelift.core.items import GridCell, Rules, TextLine
 from pagelift.structure.tables.blanks import with_blank_bands
+from pagelift.structure.tables.borders import choose_borders
 from pagelift.structure.tables.lattice import Lattice, finest_lattice
 from pagelift.structure.tables.network import predict
-from pagelift.structure.tables.phrases import is_number
 from pagelift.structure.tables.slot_graph import slot_graph
 
 Slot = tuple[int, int]
 Places = dict[TextLine, Slot]  # another source's row and column for each phrase
 
-_VOTE = 4.0  # log odds that another source adds to a border, or takes from it
-_WALL_VOTE, _WALL_SHARE, _ON_RULE = 8.0, 0.6, 0.2  # the same for a rule; of the lines that it passes; ems
-_FEWEST_WALLS, _ON_LINE = 3, 0.4  # the second in ems from the middle of a line
+_PROSE_WIDTH, _DEEP = 16, 1.5  # ems: of a long phrase, and by which it passes a border
 _SPACE_SLACK = 0.3  # ems from a border to a space in a phrase that crosses it
 _INDENT, _DEEPEST = 0.4, 4  # ems between two levels of row labels, and the most levels
 
@@ -42,24 +40,18 @@ class Grid:
 
 def build_grid(phrases: Sequence[TextLine], rules: Rules, box: Box, votes: Sequence[Places] = ()) -> Grid:
     """For a table that is upright."""
-    stand_ins = {_levelled(phrase, box): phrase for phrase in phrases}
+    stand_ins = {_levelled(phrase, phrases, box): phrase for phrase in phrases}
     lattice = finest_lattice(list(stand_ins), rules)
     originals = [stand_ins[phrase] for phrase in lattice.phrases.lines]
-    odds = predict("borders", slot_graph(lattice)).reshape(*lattice.shape, 2)
-    row_odds, column_odds = odds[1:, :, 0].mean(axis=1), odds[:, 1:, 1].mean(axis=0)
-    column_odds += _WALL_VOTE * _walled(lattice)
-    row_odds -= _WALL_VOTE * _within_a_ruled_cell(lattice)
-    for places in votes:
-        rows, columns = np.array([places.get(phrase, (-1, -1)) for phrase in originals]).T
-        first, last = lattice.columns()
-        row_odds += _VOTE * _agreement(lattice.lines, rows, lattice.shape[0])
-        column_odds += _VOTE * _agreement(first, np.where(first == last, columns, -1), lattice.shape[1])
-    lattice = lattice.keeping(row_odds > 0, column_odds > 0)
+    lattice = choose_borders(
+        lattice, [np.array([places.get(phrase, (-1, -1)) for phrase in originals]) for places in votes]
+    )
     odds = predict("spans", slot_graph(lattice)).reshape(*lattice.shape, 3)
+    joins_left = ((odds[..., 0] > 0) & ~_behind_a_wall(lattice)) | _crossed_by_prose(lattice)
     is_head = odds[..., 2].mean(axis=1) > 0
     header_rows = int(np.append(is_head[:-1], False).argmin())
     xs, ys = _borders(lattice, box)
-    cells = _cells(_texts(lattice, originals, odds[..., 0] > 0), odds[..., 0] > 0, odds[..., 1] > 0, xs, ys)
+    cells = _cells(_texts(lattice, originals, joins_left), joins_left, odds[..., 1] > 0, xs, ys)
     cells = with_blank_bands(cells, rules, box, lattice.phrases.em)
     _set_indents(cells, header_rows)
     return Grid(
@@ -70,51 +62,38 @@ def build_grid(phrases: Sequence[TextLine], rules: Rules, box: Box, votes: Seque
     )
 
 
-def _levelled(phrase: TextLine, table: Box) -> TextLine:
-    """Turned text counts as one line: at its foot if it heads a column, and at its middle if it labels rows."""
+def _levelled(phrase: TextLine, phrases: Sequence[TextLine], table: Box) -> TextLine:
+    """Turned text counts as one line: as a head, the last level line beside it, and as a label, its middle."""
     if not phrase.rotation:
         return phrase
     box = phrase.box
+    top = (
+        min(other.box.y0 for other in phrases if other.rotation and other.box.y_overlap(box) > 0)
+        - phrase.size
+    )
+    beside = (other.box.y1 for other in phrases if not other.rotation and top < other.box.cy < box.y1)
     is_head = box.y0 - table.y0 < box.x0 - table.x0
-    foot = box.y1 if is_head else box.cy + phrase.size / 2
+    foot = max(beside, default=box.y1) if is_head else box.cy + phrase.size / 2
     return replace(phrase, box=box._replace(y0=foot - phrase.size, y1=foot))
 
 
-def _walled(lattice: Lattice) -> Array:
-    """For each border between columns, whether a rule draws it down most of the table with text on both sides."""
-    rules, middles, (first, last) = lattice.down, lattice.middles, lattice.columns()
-    drawn = ((rules[:, 1:2] < middles) & (middles < rules[:, 3:])).mean(axis=1) @ (
-        np.abs(rules[:, :1] - lattice.xs) < _ON_RULE
+def _behind_a_wall(lattice: Lattice) -> Array:
+    """The slots that have a rule on their left, beside every line of their row."""
+    rules, middles = lattice.down, lattice.middles[:, None]
+    is_drawn = ((rules[:, 1] < middles) & (middles < rules[:, 3])) @ (
+        np.abs(rules[:, :1] - lattice.xs) < _SPACE_SLACK
     )
-    has_text = np.isin(np.arange(lattice.shape[1]), first[first == last])
-    return np.asarray((drawn > _WALL_SHARE) & has_text[:-1] & has_text[1:])
+    by_row = np.logical_and.reduceat(is_drawn, np.searchsorted(lattice.rows, np.arange(lattice.shape[0])))
+    return np.pad(by_row, ((0, 0), (1, 0)))
 
 
-def _within_a_ruled_cell(lattice: Lattice) -> Array:
-    """For each border between lines, whether it has no rule in a table that is ruled both ways, and parts no figures."""
-    middles, boxes, (first, _) = lattice.middles, lattice.phrases.boxes, lattice.columns()
-    width, height = np.ptp(boxes[:, [0, 2]]), np.ptp(boxes[:, [1, 3]])
-    walls = lattice.down[lattice.down[:, 3] - lattice.down[:, 1] > _WALL_SHARE * height]
-    rules = lattice.across[lattice.across[:, 2] - lattice.across[:, 0] > width / (2 * lattice.shape[1]), 1]
-    bands = np.searchsorted(np.sort(rules), middles)
-    if len(walls) < _FEWEST_WALLS or bands[0] == 0 or bands[-1] in (len(rules), bands[0]):
-        return np.zeros(len(middles) - 1)
-    is_figure = np.array([is_number(phrase.text) for phrase in lattice.phrases.lines]) & (first > 0)
-    lines_with_figures = np.bincount(bands[np.unique(lattice.lines[is_figure])], minlength=len(rules) + 1)
-    # A label that is centred on two rows stands on the rule between them.
-    is_clear = np.abs(middles[:, None] - rules).min(axis=1) > _ON_LINE
-    is_inner = (np.diff(bands) == 0) & is_clear[:-1] & is_clear[1:]
-    return np.asarray(is_inner & (lines_with_figures[bands[1:]] < 2) & (bands[1:] > bands[0]))
-
-
-def _agreement(own: Array, theirs: Array, count: int) -> Array:
-    """For each border of ours: 1 if another source has it, -1 if not, and 0 if that is not known."""
-    known = theirs >= 0
-    places = np.array(
-        [np.median(some) if len(some := theirs[known & (own == at)]) else np.nan for at in range(count)]
-    )
-    steps = np.diff(places)
-    return np.where(np.isnan(steps), 0, np.where(steps >= 1, 1, -1))
+def _crossed_by_prose(lattice: Lattice) -> Array:
+    """The slots that a long phrase runs into from the left. To cut one would scramble its text."""
+    crossed, widths = np.zeros(lattice.shape, bool), np.diff(lattice.phrases.boxes[:, [0, 2]])[:, 0]
+    x0, _, x1, _ = lattice.phrases.boxes[widths > _PROSE_WIDTH].T[:, :, None]
+    phrases, borders = np.nonzero((x0 + _DEEP < lattice.xs) & (lattice.xs < x1 - _DEEP))
+    crossed[lattice.rows[lattice.lines[widths > _PROSE_WIDTH][phrases]], borders + 1] = True
+    return crossed
 
 
 def _texts(lattice: Lattice, phrases: Sequence[TextLine], joins_left: Array) -> dict[Slot, list[TextLine]]:

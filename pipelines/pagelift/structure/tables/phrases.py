@@ -5,18 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from pagelift.core.geometry import Box, components, touching, union
 from pagelift.core.items import TextLine, Word
-from pagelift.core.text import is_right_to_left
+from pagelift.core.text import is_cjk, is_right_to_left
 
 # Gaps in ems from which two words may be in different cells.
 _GAP, _GAP_IF_JUSTIFIED, _GAP_ON_SCANS, _GAP_IN_MONOSPACE = 0.45, 0.8, 0.7, 0.95
 _WIDER = 1.4  # than the line's narrowest space
 _SPACE, _WALL_SLACK = 0.15, 0.3  # ems
 _CURRENCY_REACH, _BULLET_REACH, _SUFFIX_REACH = 14, 2.5, 1.0  # ems to the text that such a sign belongs to
-_LETTER_TO_DOT = 1.6  # widths
+_LETTER_TO_DOT, _CUT_SLACK = 1.6, 1.5  # widths of a character
 _NUMBER = re.compile(
     r"[(\[<>≤≥~+\-–−$€£¥ ]*[.,]?\d[\d.,:/ \-–]*[%)\]*†‡a-zA-Z]{0,3}[ *]*|[-–—−†‡#*.…]+|n[./]?a\.?", re.I
 )
@@ -33,7 +33,7 @@ def is_number(text: str) -> bool:
 
 def phrases(lines: Sequence[TextLine], walls: Sequence[Box]) -> dict[TextLine, list[TextLine]]:
     """Each level phrase, with the lines that it was made from. `walls` are the upright rules."""
-    has_leaders = any(". . ." in line.text for line in lines)
+    has_leaders = any(". . ." in line.text or "......" in line.text for line in lines)
     parts = [(part, line) for line in lines for part in _parts(line, _walls_at(line.box, walls), has_leaders)]
     groups = components(parts, _pairs([part for part, _ in parts], walls))
     return {_joined([part for part, _ in group]): [line for _, line in group] for group in groups}
@@ -145,11 +145,10 @@ def _joined(parts: list[TextLine]) -> TextLine:
 
 
 def _cut_at(walls: Sequence[float], words: list[Word], line: TextLine) -> list[Word]:
-    """OCR may read two cells as one word, across the rule between them."""
-    for x in walls if line.origin == "ocr" else ():
+    """Two cells that touch the rule between them may be read as one word."""
+    for x in walls:
         for index, word in enumerate(words):
-            at = round((x - word.box.x0) / max(word.box.width, 0.1) * len(word.text))
-            if 0 < at < len(word.text):
+            if word.box.x0 < x < word.box.x1 and (at := _cut_place(word, x, is_exact=line.origin == "pdf")):
                 left = word._replace(text=word.text[:at], box=word.box._replace(x1=x))
                 right = word._replace(text=word.text[at:], box=word.box._replace(x0=x))
                 words = [*words[:index], left, right, *words[index + 1 :]]
@@ -157,7 +156,20 @@ def _cut_at(walls: Sequence[float], words: list[Word], line: TextLine) -> list[W
     return words
 
 
-def _without_leaders(words: list[Word], has_spaced_dots: bool) -> list[Word]:
+def _cut_place(word: Word, x: float, is_exact: bool) -> int:
+    """0 if there is none. A PDF's own word is cut only between a figure and a letter, since text may overflow its cell."""
+    ends = [0, *accumulate(2 if is_cjk(character) else 1 for character in word.text)]
+    target = (x - word.box.x0) / word.box.width * ends[-1]
+    places = [
+        at
+        for at in range(len(ends))
+        if not is_exact or word.text[at - 1 : at].isalpha() != word.text[at : at + 1].isalpha()
+    ]
+    at = min(places, key=lambda place: abs(ends[place] - target), default=0)
+    return at if at < len(word.text) and abs(ends[at] - target) <= _CUT_SLACK else 0
+
+
+def _without_leaders(words: list[Word], has_leaders: bool) -> list[Word]:
     """Rows of dots or dashes guide the eye, as rules do, and would bridge the gaps between columns."""
     if not any(word.text[-1] in ".·…_-=" for word in words):
         return words
@@ -165,7 +177,7 @@ def _without_leaders(words: list[Word], has_spaced_dots: bool) -> list[Word]:
     for word in words:
         text = (
             ""
-            if has_spaced_dots and word.text == "." and (word.spaced or word is words[0])
+            if has_leaders and not word.text.strip(".") and (word.spaced or word is words[0])
             else _LEADER.sub("", word.text)
         )
         if text == word.text:
