@@ -80,7 +80,7 @@ class Box(NamedTuple):
 
 
 def union(boxes: Iterable[tuple[float, float, float, float]]) -> Box:
-    x0, y0, x1, y1 = zip(*boxes, strict=True)
+    x0, y0, x1, y1 = zip(*boxes)  # noqa: B905  `strict` would double the time
     return Box(min(x0), min(y0), max(x1), max(y1))
 
 

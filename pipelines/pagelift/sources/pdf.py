@@ -23,12 +23,12 @@ _TEXT_FLAGS = (
     mupdf.FZ_STEXT_PRESERVE_WHITESPACE
     | mupdf.FZ_STEXT_PRESERVE_LIGATURES
     | mupdf.FZ_STEXT_ACCURATE_BBOXES
-    | mupdf.FZ_STEXT_COLLECT_STYLES
     | mupdf.FZ_STEXT_CLIP
 )
 # What PyMuPDF's layout model was trained with. These cut lines into pieces, so our text is read without.
 LAYOUT_FLAGS = (
     _TEXT_FLAGS
+    | mupdf.FZ_STEXT_COLLECT_STYLES
     | mupdf.FZ_STEXT_COLLECT_VECTORS
     | mupdf.FZ_STEXT_SEGMENT
     | mupdf.FZ_STEXT_PARAGRAPH_BREAK

@@ -61,8 +61,9 @@ _MOST_LINES = 4000
 # Looking at the picture takes several times as long as the rest, so it is kept for pages on which the
 # text alone leaves some region's class less certain than this.
 _SURE = 0.6
-# On a scan, doubt within one of these groups is no reason to look: it changed no score there.
-_ALIKE = (("text", "list-item"), ("title", "section-header"))
+# Doubt within one of these groups is no reason to look. Lists are known by their markers, and tables and formulas
+# are decided by other means.
+_ALIKE = (("text", "list-item", "table", "formula"), ("title", "section-header"))
 _TRUST_IN_SIGHT = 0.7
 _SIDE = 300  # of the picture
 
@@ -141,7 +142,7 @@ class PymupdfLayout:
         """The regions, and how certain the class of the most doubtful one is."""
         pairs = feed["edge_index"].T[links[:, 1] > _LINKED].tolist() if len(links) else []
         names = self._by_text.config["data"]["class_list"]
-        regions, certainties, scanned = [], [], all(line.origin == "ocr" for line in lines)
+        regions, certainties = [], []
         for group in components(range(len(lines)), pairs):
             members = [lines[index] for index in group]
             votes = np.average(classes[group], axis=0, weights=[len(line.text) ** 0.5 for line in members])
@@ -149,7 +150,7 @@ class PymupdfLayout:
             regions.append(
                 Region(_KINDS[name], box, float(votes.max()), title=name == "title", lines=members)
             )
-            alike = next((group for group in _ALIKE if name in group and scanned), (name,))
+            alike = next((group for group in _ALIKE if name in group), (name,))
             certainties.append(sum(float(votes[names.index(other)]) for other in alike))
         return regions, min(certainties)
 

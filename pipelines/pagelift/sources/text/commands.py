@@ -31,6 +31,7 @@ _COPIED = (
 class Glyph(NamedTuple):
     id: GlyphId
     font: Raw
+    font_name: str
     number_in_font: int
     character: str
     box: Box  # about as large as a small letter
@@ -47,7 +48,7 @@ class TextCommand:
 
     @cached_property
     def _fonts(self) -> list[tuple[Raw, str]]:
-        return [(span, font_name(span.font)) for span in _spans(self.text)]
+        return [(span, _name_of(span.font)) for span in _spans(self.text)]
 
     @property
     def fonts(self) -> set[str]:
@@ -76,6 +77,7 @@ class TextCommand:
                 yield Glyph(
                     (self.number, span_number, number),
                     font,
+                    name,
                     indexes[number],
                     character,
                     box,
@@ -97,7 +99,7 @@ class Recording:
     covers: list[Cover] = field(default_factory=list)
 
 
-def font_name(font: Raw) -> str:
+def _name_of(font: Raw) -> str:
     """As text extraction gives it: without the tag of a subset."""
     name: str = mupdf.ll_fz_font_name(font)
     return name[7:] if name[6:7] == "+" else name

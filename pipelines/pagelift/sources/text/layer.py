@@ -16,7 +16,7 @@ from pagelift.sources.text.fonts import monospaced, survey_fonts
 from pagelift.sources.text.glyphs import may_have_mathematics
 from pagelift.sources.text.lines import tidy_lines
 from pagelift.sources.text.raw import RawLine, RawSpan, is_level, raw_lines
-from pagelift.sources.text.repair import doubtful, negations, repairs
+from pagelift.sources.text.repair import doubtful, negations, repair_in_place, repairs
 from pagelift.sources.text.right_to_left import in_reading_order
 from pagelift.sources.text.visibility import clipped, painted_over
 from pagelift.sources.text.words import text_line
@@ -47,16 +47,18 @@ def read_text_layer(canvas: PdfCanvas) -> TextLayer:
         cover.is_image and cover.after and cover.box.area > _FULL_PAGE * canvas.bounds.area
         for cover in recording.covers
     )
+    repaired = repairs(recording, doubtful({name: use for name, use in fonts.items() if name not in wrong}))
     edits = {
-        **repairs(recording, doubtful({name: use for name, use in fonts.items() if name not in wrong})),
         **negations(recording),
         **clipped(recording),
         **{glyph.id: None for glyph in covered if not under_a_scan},
     }
-    if edits:
-        canvas = replace(canvas, text_commands=rewrite(canvas.commands, edits))
+    if edits or not repair_in_place(raws, repaired):
+        changed = {glyph.id: reading for glyph, reading in repaired if reading != glyph.character}
+        canvas = replace(canvas, text_commands=rewrite(canvas.commands, {**changed, **edits}))
         raws = raw_lines(canvas)
-        fonts = survey_fonts(raws)
+    for glyph, reading in repaired:
+        fonts[glyph.font_name].counts[reading] += 1
     if may_have_mathematics(fonts):
         for order, char in enumerate(
             char for raw in raws if is_level(raw) for span in raw["spans"] for char in span["chars"]

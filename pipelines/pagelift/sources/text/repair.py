@@ -5,16 +5,17 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from string import ascii_letters, digits
 
 from pymupdf import mupdf
 
 from pagelift.core.maths_fonts import is_symbol_font
-from pagelift.sources.text.commands import Edits, Glyph, GlyphId, Recording, font_name
+from pagelift.sources.text.commands import Edits, Glyph, Recording
 from pagelift.sources.text.encodings import NEGATION, UNKNOWN, decoded
 from pagelift.sources.text.fonts import MEANINGLESS, FontUse
 from pagelift.sources.text.outlines import Shape, best_match, glyph_shape, likeness
+from pagelift.sources.text.raw import RawLine
 
 _SIGNS = (
     *"−+=<>≤≥±×÷≈≠∼∞√∑∏∫∂∈→←↑↓()[]{}/|°′%&*†‡§¶©®™€£¥$?!:;,.“”‘’—•■▲►▶➤◆★✓✗□○¯ˆ˜",
@@ -67,20 +68,43 @@ def _is_doubtful(font: str, use: FontUse, character: str) -> bool:
     )
 
 
-def repairs(recording: Recording, suspects: Mapping[str, set[str]]) -> Edits:
-    """Each different glyph is read once."""
-    edits: dict[GlyphId, str | None] = {}
+def repairs(recording: Recording, suspects: Mapping[str, set[str]]) -> list[tuple[Glyph, str]]:
+    """Every glyph of the suspect characters, with what it shows. Each different one is read once."""
+    found = []
     readings: dict[tuple[int, int, str], str] = {}
-    for command in recording.texts:
+    for command in recording.texts if suspects else ():
         for glyph in command.glyphs(suspects):
-            font = font_name(glyph.font)
-            if glyph.character in suspects[font] and not glyph.is_ligature:
+            if glyph.character in suspects[glyph.font_name]:
                 key = int(glyph.font.this), glyph.number_in_font, glyph.character
                 if key not in readings:
-                    readings[key] = _read(glyph, font)
-                if readings[key] != glyph.character:
-                    edits[glyph.id] = readings[key]
-    return edits
+                    readings[key] = glyph.character if glyph.is_ligature else _read(glyph)
+                found.append((glyph, readings[key]))
+    return found
+
+
+def repair_in_place(lines: Sequence[RawLine], repaired: Sequence[tuple[Glyph, str]]) -> bool:
+    """Far quicker than extracting the text again. False if the extracted characters don't pair up with the glyphs."""
+    changed = {
+        (glyph.font_name, glyph.character) for glyph, reading in repaired if reading != glyph.character
+    }
+    fonts = {font for font, _ in changed}
+    spans = [span for line in lines for span in line["spans"] if span["font"] in fonts]
+    chars = [
+        (span["font"], char)
+        for span in spans
+        for char in span["chars"]
+        if (span["font"], char["c"]) in changed
+    ]
+    glyphs = [
+        (glyph, reading) for glyph, reading in repaired if (glyph.font_name, glyph.character) in changed
+    ]
+    if [(font, char["c"]) for font, char in chars] != [
+        (glyph.font_name, glyph.character) for glyph, _ in glyphs
+    ]:
+        return False
+    for (_, char), (_, reading) in zip(chars, glyphs, strict=True):
+        char["c"] = reading
+    return True
 
 
 def negations(recording: Recording) -> Edits:
@@ -89,7 +113,8 @@ def negations(recording: Recording) -> Edits:
     return {glyph.id: NEGATION for glyph in glyphs if glyph.character == "\u0338"}
 
 
-def _read(glyph: Glyph, font: str) -> str:
+def _read(glyph: Glyph) -> str:
+    font = glyph.font_name
     said = decoded(font, glyph.character)
     is_unmapped = bool(MEANINGLESS.match(said))
     if not is_unmapped and said != glyph.character:

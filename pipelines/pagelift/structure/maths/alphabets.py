@@ -19,11 +19,11 @@ VARIABLE, UPRIGHT = "", "mathrm"
 
 def letter_of(glyph: Glyph) -> tuple[str, str] | None:
     """The plain letter or digit, and the LaTeX command for its alphabet. None for any other sign."""
-    return _letter(glyph.text[0], glyph.font, glyph.bold, glyph.italic)
+    return letter_in(glyph.text[0], glyph.font, glyph.bold, glyph.italic)
 
 
 @lru_cache(maxsize=4096)
-def _letter(character: str, font: str, is_bold: bool, is_italic: bool) -> tuple[str, str] | None:
+def letter_in(character: str, font: str, is_bold: bool, is_italic: bool) -> tuple[str, str] | None:
     if character >= "\U0001d400" or character in "ℎℂℍℕℙℚℝℤℬℰℱℋℐℒℳℛℭℌℨ":
         name = unicodedata.name(character, "")
         alphabet = next((command for words, command in _ALPHABET_NAMES.items() if words in name), VARIABLE)

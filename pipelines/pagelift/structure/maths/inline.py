@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from pagelift.core.items import Glyph
 from pagelift.core.maths_fonts import is_maths_font
 from pagelift.structure.maths import signs
-from pagelift.structure.maths.alphabets import UPRIGHT, VARIABLE, letter_of
+from pagelift.structure.maths.alphabets import UPRIGHT, VARIABLE, letter_in, letter_of
 from pagelift.structure.maths.rows import GlyphRow
 
 _LETTER_GAP, _TIGHTEST_WORD_SPACE, _THIN_SPACE, _ITALIC_SPACE, _WIDEST_SPACE = (
@@ -41,6 +42,7 @@ class Kind(Enum):
 
 
 _OPERANDS = (Kind.SYMBOL, Kind.LETTER, Kind.NUMBER, Kind.FUNCTION, Kind.SCRIPT)
+_PROSE = (Kind.WORD, Kind.STOP, Kind.OTHER, Kind.NUMBER, Kind.OPENING, Kind.CLOSING)
 _HANGING = (Kind.SYMBOL, Kind.FUNCTION)  # the large ones hang from a baseline of their own
 
 
@@ -55,7 +57,7 @@ class Token:
     def is_variable(self) -> bool:
         return self.kind == Kind.SYMBOL or (self.kind == Kind.LETTER and len(self.glyphs) == 1)
 
-    @property
+    @cached_property
     def text(self) -> str:
         return "".join(glyph.text for glyph in self.glyphs)
 
@@ -64,10 +66,9 @@ def tokens_of(row: GlyphRow, sign_fonts: Collection[str]) -> list[Token]:
     tokens: list[Token] = []
     size, baseline, right = row.size, row.baseline, row.box.x0
     for glyph in row.glyphs:
-        is_certain = (
-            glyph.font in sign_fonts or is_maths_font(glyph.font) or glyph.text >= "\U0001d400"
-        ) and glyph.text not in _MARKS
-        kind = _kind(glyph, is_certain)
+        kind, is_certain = _classified(
+            glyph.text, glyph.font, glyph.bold, glyph.italic, glyph.font in sign_fonts
+        )
         is_off = abs(glyph.baseline - baseline) > _OFF_LINE * size and (
             glyph.size < _SMALLER * size or kind not in _HANGING
         )
@@ -93,9 +94,16 @@ def tokens_of(row: GlyphRow, sign_fonts: Collection[str]) -> list[Token]:
     return tokens
 
 
-def _kind(glyph: Glyph, is_certain: bool) -> Kind:
-    sign = glyph.text[0]
-    if letter := letter_of(glyph):
+@lru_cache(maxsize=4096)
+def _classified(
+    text: str, font: str, is_bold: bool, is_italic: bool, is_sign_font: bool
+) -> tuple[Kind, bool]:
+    is_certain = (is_sign_font or is_maths_font(font) or text >= "\U0001d400") and text not in _MARKS
+    return _kind(text[0], letter_in(text[0], font, is_bold, is_italic), is_certain), is_certain
+
+
+def _kind(sign: str, letter: tuple[str, str] | None, is_certain: bool) -> Kind:
+    if letter:
         if letter[0].isdigit():
             return Kind.NUMBER
         return (
@@ -121,6 +129,8 @@ def _kind(glyph: Glyph, is_certain: bool) -> Kind:
 
 def formulas_in(tokens: Sequence[Token], is_continued: bool = False) -> list[list[Token]]:
     """The runs of tokens that are mathematics. `is_continued` says that the line before ended within a formula."""
+    if not is_continued and all(token.kind in _PROSE and not token.is_certain for token in tokens):
+        return []
     runs = [[tokens[0]]]
     bracketed = _in_brackets(tokens)
     for index, token in enumerate(tokens[1:], 1):

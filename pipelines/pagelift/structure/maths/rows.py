@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from pagelift.core.geometry import Box, union, weighted_median
 from pagelift.core.items import Glyph
@@ -29,12 +30,12 @@ class GlyphRow:
     bars: list[Box] = field(default_factory=list)
     brackets: Box | None = None  # the extent of its tall brackets
 
-    @property
+    @cached_property
     def size(self) -> float:
         largest = max(glyph.size for glyph in self.glyphs)
         return weighted_median(((g.size, 1) for g in self.glyphs if g.size > 0.8 * largest), largest)
 
-    @property
+    @cached_property
     def baseline(self) -> float:
         size = self.size
         plain = (g for g in self.glyphs if g.size > _SMALLER * size and g.box.height < TALL * size)

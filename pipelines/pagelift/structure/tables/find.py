@@ -93,6 +93,8 @@ def _upright_tables(
         return
     em = usual_size(ordered)
     frames = find_frames(rules, ordered, em)
+    if not frames and not _has_rows(ordered):
+        return
     kinds = [region.kind if (region := labels.get(sources[phrase][0])) else None for phrase in ordered]
     free = list(lines)
     for box in find_extents(ordered, kinds, rules, frames, tagged):
@@ -113,6 +115,12 @@ def _upright_tables(
         if _is_table(grid, box, frames) and not _is_contents(inside, grid, own_rules):
             free = [line for line in free if line not in own]
             yield Table(inside, 0, box, pieces, own_rules, grid)
+
+
+def _has_rows(ordered: Sequence[TextLine]) -> bool:
+    """A page of one column has no phrases side by side, and need not be shown to the network."""
+    boxes = [phrase.box for phrase in ordered]
+    return any(first.y_overlap(second) > 0 > first.x_overlap(second) for first, second in pairwise(boxes))
 
 
 def _heads_a_column(turned: Box, table: Box, em: float) -> bool:
