@@ -7,6 +7,7 @@ emphasis, bullets and pipe-versus-HTML tables change nothing:
     table    tree edit similarity of rows and cells, where the truth has a table
     heading  edit similarity of the heading/body sequence, where the truth has a heading
     outline  F1 of the headings, times the share of neighbours whose levels step the right way
+    formula  edit similarity of the sequence of $...$ and $$...$$
 
 A document's overall score is the mean of those that apply, and a missing output scores 0. A corpus's
 `measures` file, where there is one, names the only ones that its truth supports; without one, the first
@@ -28,7 +29,9 @@ from markdown_it import MarkdownIt
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 
-MEASURES = ("text", "table", "heading", "outline")
+from benchmarks.formulas import formulas_in
+
+MEASURES = ("text", "table", "heading", "outline", "formula")
 _SAME_TITLE = 80  # per cent alike
 # List and code rules are off so that item numbers and indented lines stay text.
 MARKDOWN = MarkdownIt("commonmark").enable("table").disable(["list", "code", "lheading"])
@@ -46,6 +49,7 @@ class Document:
     blocks: list[tuple[bool, str]] = field(default_factory=list)
     rows: list[list[Cell]] = field(default_factory=list)
     headings: list[tuple[int, str]] = field(default_factory=list)  # level and title
+    formulas: list[str] = field(default_factory=list)
 
 
 def clean(text: str) -> str:
@@ -62,7 +66,7 @@ def read(markdown: str) -> Document:
     root = html.fragment_fromstring(MARKDOWN.render(markdown), create_parent="div")
     for node in root.iter("td", "th", "br", "p", "li"):
         node.tail = " " + (node.tail or "")
-    document = Document()
+    document = Document(formulas=formulas_in(markdown))
     for node in root.iter("h1", "h2", "h3", "h4", "h5", "h6"):
         if title := clean(node.text_content()):
             document.headings.append((int(node.tag[1]), title))
@@ -147,6 +151,14 @@ def outline_score(truth: list[tuple[int, str]], found: list[tuple[int, str]]) ->
     return 2 * len(best[-1]) / (len(truth) + len(found)) * fmean(steps or [1])
 
 
+def formula_score(truth: list[str], found: list[str]) -> float:
+    if not found:
+        return 0.0
+    # A formula that is split in two, or a stray one, costs less than one that is lost.
+    cost = float(align(distances(truth, found), np.ones(len(truth)), np.full(len(found), 0.25)))
+    return max(0.0, 1 - cost / len(truth))
+
+
 def score(truth: Document, found: Document, measures: list[str]) -> dict[str, float]:
     scores = {}
     if "text" in measures:
@@ -158,6 +170,8 @@ def score(truth: Document, found: Document, measures: list[str]) -> dict[str, fl
         scores["heading"] = heading_score(truth.blocks, found.blocks)
     if "outline" in measures and truth.headings:
         scores["outline"] = outline_score(truth.headings, found.headings)
+    if "formula" in measures:
+        scores["formula"] = formula_score(truth.formulas, found.formulas)
     return {"overall": fmean(scores.values()), **scores}
 
 

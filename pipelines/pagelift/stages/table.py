@@ -44,7 +44,7 @@ def run(page: PageState, context: Context) -> None:
     for table in tables:
         needs_model = read.text_page is None and not table.rules.down
         if settings.paddle_named or (
-            needs_model and context.is_available("table", "tables are read from their alignment alone")
+            needs_model and context.is_available("table", "tables are read without SLANet")
         ):
             with context.using("table") as model:
                 table.regrid([read_table(model, read.canvas, table)])

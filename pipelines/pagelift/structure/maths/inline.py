@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -309,7 +310,7 @@ def _is_arithmetic(run: Sequence[Token]) -> bool:
     operands = sum(token.kind in (Kind.NUMBER, Kind.WORD, Kind.FUNCTION) for token in run)
     indexes = (glyph for token in scripts for glyph in token.glyphs if is_maths_font(glyph.font))
     if any(map(_is_fraction, scripts)) or (
-        operands and any(letter_of(glyph) and not glyph.text.isdigit() for glyph in indexes)
+        operands and any(letter_of(glyph) and glyph.text not in "0123456789µμ" for glyph in indexes)
     ):
         return True
     certain = sum(token.is_certain for token in run)
@@ -335,7 +336,7 @@ def _is_variable(token: Token, following: Token | None) -> bool:
     if token.kind != Kind.SYMBOL or not (letter_of(token.glyphs[0]) or sign in "√∞∂∇∀∃∅∆"):
         return False
     is_unit = (
-        sign in "µμ"
+        unicodedata.normalize("NFKC", sign) == "μ"
         and following is not None
         and not following.glyphs[0].italic
         and following.kind in (Kind.WORD, Kind.LETTER)
