@@ -56,7 +56,8 @@ def _as_told(region: Region, pictures: Sequence[Box]) -> Region:
     if region.kind != "figure":
         return region
     drawn = [box for box in pictures if box.touches(region.box)]
-    is_dense = sum(line.box.area for line in region.lines or ()) > _DENSE * union([region.box, *drawn]).area
+    typed = (line for line in region.lines or () if line.origin == "pdf")  # OCR finds large scraps in any map
+    is_dense = sum(line.box.area for line in typed) > _DENSE * union([region.box, *drawn]).area
     return region if drawn and not is_dense else Region("paragraph", region.box)
 
 

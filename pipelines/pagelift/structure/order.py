@@ -92,7 +92,7 @@ def _cut(candidates: Sequence[Candidate], page: _Page) -> list[Candidate]:
 def _under_side_headings(columns: list[list[Candidate]], em: float) -> list[list[Candidate]] | None:
     """Where headings stand in a narrow margin, each starts a section of the text beside it."""
     margin, text = columns[0], [candidate for column in columns[1:] for candidate in column]
-    if not text or _extent(margin).width > _MARGIN_WIDTH * _extent(text).width:
+    if not text or _extent(margin).width > _MARGIN_WIDTH * _extent(columns[1]).width:
         return None
     tops = sorted(
         one.box.y0

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -26,10 +26,13 @@ def choose_borders(lattice: Lattice, others: Sequence[Array]) -> Lattice:
     for rows, columns in (places.T for places in others):
         row_odds += _VOTE * _agreement(lattice.lines, rows, lattice.shape[0])
         column_odds += _VOTE * _agreement(first, np.where(first == last, columns, -1), lattice.shape[1])
+    for borders in _ruled_off(lattice):
+        if row_odds[borders].max() <= 0:
+            row_odds[borders.start + row_odds[borders].argmax()] += 2 * _RULE_VOTE
     return lattice.keeping(row_odds > 0, column_odds > 0)
 
 
-def _has_walls(lattice: Lattice) -> bool:
+def has_walls(lattice: Lattice) -> bool:
     """Whether rules close it in on both sides and part its columns."""
     heights = (lattice.down[:, 3] - lattice.down[:, 1]) / np.ptp(lattice.phrases.boxes[:, [1, 3]])
     return bool((heights > _WALL_SHARE).sum() >= 2 and heights.clip(0, 1).sum() > 2 + _WALL_SHARE)
@@ -42,7 +45,7 @@ def _by_walls(lattice: Lattice) -> Array:
     drawn = shares @ (np.abs(rules[:, :1] - lattice.xs) < _ON_RULE)
     borders = np.arange(len(lattice.xs))
     parts_text = np.isin(borders, last) & np.isin(borders + 1, first)
-    if not _has_walls(lattice):
+    if not has_walls(lattice):
         return np.asarray(parts_text & (drawn > _WALL_SHARE))
     is_stray = np.bincount(first, minlength=lattice.shape[1])[1:] <= 1
     return np.where(drawn > 0, parts_text, -1 * is_stray)
@@ -54,7 +57,7 @@ def _within_a_ruled_cell(lattice: Lattice) -> Array:
     width = np.ptp(boxes[:, [0, 2]])
     rules = lattice.across[lattice.across[:, 2] - lattice.across[:, 0] > width / (2 * lattice.shape[1]), 1]
     bands = np.searchsorted(np.sort(rules), middles)
-    if not _has_walls(lattice) or bands[0] == 0 or bands[-1] in (len(rules), bands[0]):
+    if not has_walls(lattice) or bands[0] == 0 or bands[-1] in (len(rules), bands[0]):
         return np.zeros(len(middles) - 1)
     is_figure = np.array([is_number(phrase.text) for phrase in lattice.phrases.lines]) & (first > 0)
     lines_with_figures = np.bincount(bands[np.unique(lattice.lines[is_figure])], minlength=len(rules) + 1)
@@ -62,6 +65,17 @@ def _within_a_ruled_cell(lattice: Lattice) -> Array:
     is_clear = np.abs(middles[:, None] - rules).min(axis=1) > _ON_LINE
     is_inner = (np.diff(bands) == 0) & is_clear[:-1] & is_clear[1:]
     return np.asarray(is_inner & (lines_with_figures[bands[1:]] < 2) & (bands[1:] > bands[0]))
+
+
+def _ruled_off(lattice: Lattice) -> Iterator[slice]:
+    """In a table with walls, a rule parts the text just above it from that just below. Gives the borders between those."""
+    x0, y0, x1, y1 = lattice.phrases.boxes.T
+    for left, y, right, _ in lattice.across if has_walls(lattice) else ():
+        is_along, is_above = (left <= x0) & (x1 <= right), y0 + y1 < 2 * y
+        above, below = lattice.lines[is_along & is_above], lattice.lines[is_along & ~is_above]
+        from_wall_to_wall = all(np.abs(lattice.down[:, 0] - x).min() < _ON_LINE for x in (left, right))
+        if from_wall_to_wall and len(above) and len(below) and above.max() < below.min():
+            yield slice(above.max(), below.min())
 
 
 def _agreement(own: Array, theirs: Array, count: int) -> Array:

@@ -13,7 +13,7 @@ from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box, components, runs, union
 from pagelift.core.items import GridCell, Rules, TextLine
 from pagelift.structure.tables.blanks import with_blank_bands
-from pagelift.structure.tables.borders import choose_borders
+from pagelift.structure.tables.borders import choose_borders, has_walls
 from pagelift.structure.tables.lattice import Lattice, finest_lattice
 from pagelift.structure.tables.network import predict
 from pagelift.structure.tables.slot_graph import slot_graph
@@ -22,6 +22,7 @@ Slot = tuple[int, int]
 Places = dict[TextLine, Slot]  # another source's row and column for each phrase
 
 _PROSE_WIDTH, _DEEP = 16, 1.5  # ems: of a long phrase, and by which it passes a border
+_WALL_SHARE, _OPEN_VOTE = 0.6, 8.0  # of the rows, and log odds
 _SPACE_SLACK = 0.3  # ems from a border to a space in a phrase that crosses it
 _INDENT, _DEEPEST = 0.4, 4  # ems between two levels of row labels, and the most levels
 
@@ -47,7 +48,10 @@ def build_grid(phrases: Sequence[TextLine], rules: Rules, box: Box, votes: Seque
         lattice, [np.array([places.get(phrase, (-1, -1)) for phrase in originals]) for places in votes]
     )
     odds = predict("spans", slot_graph(lattice)).reshape(*lattice.shape, 3)
-    joins_left = ((odds[..., 0] > 0) & ~_behind_a_wall(lattice)) | _crossed_by_prose(lattice)
+    walled = _behind_a_wall(lattice)
+    # Where a wall that runs down most of a ruled table is left out, the cell goes on.
+    is_open = has_walls(lattice) & (walled.mean(axis=0) > _WALL_SHARE)
+    joins_left = ((odds[..., 0] + _OPEN_VOTE * is_open > 0) & ~walled) | _crossed_by_prose(lattice)
     is_head = odds[..., 2].mean(axis=1) > 0
     header_rows = int(np.append(is_head[:-1], False).argmin())
     xs, ys = _borders(lattice, box)
