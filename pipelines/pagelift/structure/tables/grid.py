@@ -92,11 +92,13 @@ def _behind_a_wall(lattice: Lattice) -> Array:
 
 
 def _crossed_by_prose(lattice: Lattice) -> Array:
-    """The slots that a long phrase runs into from the left. To cut one would scramble its text."""
+    """The slots that a long phrase, or one alone in its row, runs into from the left. To cut one would scramble it."""
     crossed, widths = np.zeros(lattice.shape, bool), np.diff(lattice.phrases.boxes[:, [0, 2]])[:, 0]
-    x0, _, x1, _ = lattice.phrases.boxes[widths > _PROSE_WIDTH].T[:, :, None]
+    rows = lattice.rows[lattice.lines]
+    is_whole = (widths > _PROSE_WIDTH) | (np.bincount(rows)[rows] == 1)
+    x0, _, x1, _ = lattice.phrases.boxes[is_whole].T[:, :, None]
     phrases, borders = np.nonzero((x0 + _DEEP < lattice.xs) & (lattice.xs < x1 - _DEEP))
-    crossed[lattice.rows[lattice.lines[widths > _PROSE_WIDTH][phrases]], borders + 1] = True
+    crossed[rows[is_whole][phrases], borders + 1] = True
     return crossed
 
 
