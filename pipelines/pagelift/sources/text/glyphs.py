@@ -17,7 +17,7 @@ _MARKS = frozenset("•∗*†‡§¶{} ·")
 def may_have_mathematics(fonts: Mapping[str, FontUse]) -> bool:
     """It has a font for mathematics, a font of nothing but signs, or a sign that no other text has."""
     for name, use in fonts.items():
-        characters = "".join(use.counts.keys() - _MARKS)
+        characters = "".join(set(+use.counts) - _MARKS)
         is_of_signs = 2 * len(_SIGNS.findall(characters)) > len(characters) and len(fonts) > 1
         if characters and (is_maths_font(name) or is_of_signs or _ONLY_MATHEMATICS.search(characters)):
             return True

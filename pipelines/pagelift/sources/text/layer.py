@@ -58,7 +58,9 @@ def read_text_layer(canvas: PdfCanvas) -> TextLayer:
         canvas = replace(canvas, text_commands=rewrite(canvas.commands, {**changed, **edits}))
         raws = raw_lines(canvas)
     for glyph, reading in repaired:
-        fonts[glyph.font_name].counts[reading] += 1
+        counts = fonts[glyph.font_name].counts
+        counts[glyph.character] -= 1
+        counts[reading] += 1
     if may_have_mathematics(fonts):
         for order, char in enumerate(
             char for raw in raws if is_level(raw) for span in raw["spans"] for char in span["chars"]
