@@ -310,7 +310,8 @@ def _is_arithmetic(run: Sequence[Token]) -> bool:
     operands = sum(token.kind in (Kind.NUMBER, Kind.WORD, Kind.FUNCTION) for token in run)
     indexes = (glyph for token in scripts for glyph in token.glyphs if is_maths_font(glyph.font))
     if any(map(_is_fraction, scripts)) or (
-        operands and any(letter_of(glyph) and glyph.text not in "0123456789µμ" for glyph in indexes)
+        len(scripts) < len(run)
+        and any(letter_of(glyph) and glyph.text not in "0123456789µμ" for glyph in indexes)
     ):
         return True
     certain = sum(token.is_certain for token in run)
