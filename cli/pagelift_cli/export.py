@@ -8,8 +8,9 @@ from pagelift.batch.export import export
 from pagelift.batch.pool import local_pool
 from pagelift.config.load import default_settings
 from pagelift.config.settings import Settings
+from pagelift.core.text import counted
 from pagelift_cli import display
-from pagelift_cli.parse import counted, known_formats
+from pagelift_cli.parse import known_formats
 
 
 def run_export(settings: Settings, folder: Path, formats: str, password: str | None) -> int:

@@ -22,6 +22,7 @@ from pagelift.config.load import suggest
 from pagelift.config.settings import Settings
 from pagelift.config.values import PageSelection
 from pagelift.core.errors import ConfigError, UnavailableError
+from pagelift.core.text import counted
 from pagelift.writers.formats import FORMATS
 from pagelift_cli import display
 from pagelift_cli.inputs import gather
@@ -133,10 +134,6 @@ def _status(tally: Tally) -> str:
     if not rate:
         return text
     return f"{text}, {rate:.1f} pages/s, {timedelta(seconds=round((tally.pages_expected - tally.pages_done) / rate))} left"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def _summarise(tally: Tally, output: Path | None) -> None:

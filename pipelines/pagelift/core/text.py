@@ -91,3 +91,7 @@ def _shared(first: Style, second: Style) -> Style:
 
 def is_bullet(marker: str) -> bool:
     return not any(character.isalnum() for character in marker)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

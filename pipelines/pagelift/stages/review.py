@@ -9,6 +9,7 @@ from pagelift.config.alphabets import letters_lacking
 from pagelift.core.items import Candidate, GridCell
 from pagelift.core.rows import into_rows
 from pagelift.core.state import PageState
+from pagelift.core.text import counted
 from pagelift.sources.text.fonts import MEANINGLESS
 from pagelift.stages.context import Context
 
@@ -40,39 +41,35 @@ def run(page: PageState, context: Context) -> None:
         if block.kind != "figure"
         for line in block.lines
     ):
-        read.warnings.append(f"{_counted(unmapped, 'sign')} could not be identified, and will show as \ufffd")
+        read.warnings.append(f"{counted(unmapped, 'sign')} could not be identified, and will show as \ufffd")
     unwritten = sum(
         block.kind == "formula" and not block.latex and bool(read.text_page) for block in page.blocks
     )
     if count := unwritten + page.unexplained_formulas:
         read.warnings.append(
-            f"{_counted(count, 'formula')} could not be written as LaTeX, so the raw text is given"
+            f"{counted(count, 'formula')} could not be written as LaTeX, so the raw text is given"
         )
     weak = [line for line in text if line.score < _WEAK_LINE]
     if sum(len(line.text) for line in weak) >= max(
         _FEWEST_WEAK, _WEAK_SHARE * sum(len(line.text) for line in text)
     ):
-        read.warnings.append(f"OCR is unsure of {_counted(len(weak), 'line')}, such as {weak[0].text[:40]!r}")
+        read.warnings.append(f"OCR is unsure of {counted(len(weak), 'line')}, such as {weak[0].text[:40]!r}")
     figures = [block.box for block in page.blocks if block.kind in ("figure", "formula", "seal")]
     unread = [box for box in read.unread if not any(figure.holds_centre_of(box) for figure in figures)]
     length = sum(max(box.width, box.height) / max(min(box.width, box.height), 1) for box in unread)
     if length >= max(
         _FEWEST_UNREAD if text else 1, _UNREAD_SHARE * sum(line.box.width / line.size for line in text)
     ):
-        read.warnings.append(f"{_counted(len(unread), 'line')} of print could not be read")
+        read.warnings.append(f"{counted(len(unread), 'line')} of print could not be read")
     if crowded := _crowded_cells(page.blocks):
         read.warnings.append(f"several figures share one cell of a table, such as {crowded[0][:40]!r}")
     if "rec" in context.ran and (
         lacking := letters_lacking(context.settings.lang, context.loader.get("rec").folder.alphabet)
     ):
         read.warnings.append(
-            f"the recogniser {context.ran['rec'].model} lacks {_counted(len(lacking), 'letter')} of language "
+            f"the recogniser {context.ran['rec'].model} lacks {counted(len(lacking), 'letter')} of language "
             f"{context.settings.lang} ({' '.join(lacking[:_LETTERS_SHOWN])}), and drops or replaces them"
         )
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def _crowded_cells(blocks: Sequence[Candidate]) -> list[str]:

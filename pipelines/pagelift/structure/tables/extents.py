@@ -10,7 +10,6 @@ from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box, components, runs, touching, union
 from pagelift.core.items import Rules, TextLine, usual_size
 from pagelift.core.page import BlockType
-from pagelift.structure.tables.frames import Frame
 from pagelift.structure.tables.network import predict
 from pagelift.structure.tables.page_graph import ABOVE, BELOW, LEFT, RIGHT, page_graph
 from pagelift.structure.tables.wording import Phrases
@@ -37,7 +36,7 @@ def find_extents(
     phrases: Sequence[TextLine],
     kinds: Sequence[BlockType | None],
     rules: Rules,
-    frames: Sequence[Frame],
+    frames: Sequence[Box],
     tagged: Sequence[Box],
 ) -> list[Box]:
     """`phrases` are sorted from top to bottom, and `kinds` are the layout model's labels for them."""
@@ -57,7 +56,7 @@ def find_extents(
         for own, other in enumerate(others.tolist())
         if other >= 0 and is_inside[own] and is_inside[other]
     ]
-    boxes = [frame.box for frame in frames if _is_believed(frame, phrases, belief)]
+    boxes = [frame for frame in frames if _is_believed(frame, phrases, belief)]
     for group in components(range(len(phrases)), ((own, other) for own, other, link in links if link > 0)):
         for part in _parts(group, phrases, links) if len(group) >= _FEWEST_PHRASES else ():
             part = _without_title_and_notes(sorted(part), phrases, kinds, rules)
@@ -67,9 +66,9 @@ def find_extents(
     return sorted(_merged(boxes, usual_size(phrases) / 2), key=lambda box: box.y0)
 
 
-def _vote(phrase: TextLine, kind: BlockType | None, frames: Sequence[Frame], tagged: Sequence[Box]) -> float:
+def _vote(phrase: TextLine, kind: BlockType | None, frames: Sequence[Box], tagged: Sequence[Box]) -> float:
     vote = _LABEL_VOTES.get(kind, _OTHER_LABEL) if kind else 0.0
-    vote += _IN_FRAME * any(frame.box.holds_centre_of(phrase.box) for frame in frames)
+    vote += _IN_FRAME * any(frame.holds_centre_of(phrase.box) for frame in frames)
     return vote + _TAGGED * any(box.holds_centre_of(phrase.box) for box in tagged)
 
 
@@ -84,18 +83,16 @@ def _is_one_table(phrases: Sequence[TextLine], is_alone: Array) -> bool:
     )
 
 
-def _is_believed(frame: Frame, phrases: Sequence[TextLine], belief: Array) -> bool:
-    inside = [index for index, phrase in enumerate(phrases) if frame.box.holds_centre_of(phrase.box)]
+def _is_believed(frame: Box, phrases: Sequence[TextLine], belief: Array) -> bool:
+    inside = [index for index, phrase in enumerate(phrases) if frame.holds_centre_of(phrase.box)]
     return bool((belief[inside] > 0).mean() > _BELIEVED_IN_FRAME)
 
 
 def _within_its_frame(
-    part: list[int], phrases: Sequence[TextLine], is_alone: Array, frames: Sequence[Frame]
+    part: list[int], phrases: Sequence[TextLine], is_alone: Array, frames: Sequence[Box]
 ) -> list[int]:
     """If frames hold every row of several cells, the lone phrases outside them are titles, units or notes."""
-    framed = [
-        index for index in part if any(frame.box.holds_centre_of(phrases[index].box) for frame in frames)
-    ]
+    framed = [index for index in part if any(frame.holds_centre_of(phrases[index].box) for frame in frames)]
     return framed if framed and is_alone[list(set(part) - set(framed))].all() else part
 
 

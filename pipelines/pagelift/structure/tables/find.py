@@ -10,7 +10,7 @@ from pagelift.core import rules as ruling
 from pagelift.core.geometry import Box, union
 from pagelift.core.items import Candidate, Region, Rules, TextLine, usual_size
 from pagelift.structure.tables.extents import find_extents
-from pagelift.structure.tables.frames import Frame, find_frames
+from pagelift.structure.tables.frames import find_frames
 from pagelift.structure.tables.grid import Grid, Places, build_grid
 from pagelift.structure.tables.phrases import is_number, phrases
 
@@ -134,8 +134,8 @@ def _to_its_rules(box: Box, rules: Rules, em: float) -> Box:
     )
 
 
-def _is_table(grid: Grid, box: Box, frames: Sequence[Frame]) -> bool:
-    is_framed = any(frame.box.share_in(box) > _FRAME_INSIDE for frame in frames)
+def _is_table(grid: Grid, box: Box, frames: Sequence[Box]) -> bool:
+    is_framed = any(frame.share_in(box) > _FRAME_INSIDE for frame in frames)
     return grid.rows >= 2 and (grid.columns >= 2 or is_framed)
 
 

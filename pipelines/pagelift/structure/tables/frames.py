@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,18 +17,12 @@ _MOST_CUT = 0.25  # of the phrases
 _FEWEST_ROWS_ALONE, _LONGEST_ROW = 4, 3  # in a frame of one column: rows, and lines in each
 
 
-class Frame(NamedTuple):
-    box: Box
-    rows: int
-    columns: int
-
-
-def find_frames(rules: Rules, phrases: Sequence[TextLine], em: float) -> list[Frame]:
+def find_frames(rules: Rules, phrases: Sequence[TextLine], em: float) -> list[Box]:
     found = (_frame(box, within(rules, box.grow(1)), phrases, em) for box in grids(rules))
     return [frame for frame in found if frame]
 
 
-def _frame(box: Box, rules: Rules, phrases: Sequence[TextLine], em: float) -> Frame | None:
+def _frame(box: Box, rules: Rules, phrases: Sequence[TextLine], em: float) -> Box | None:
     phrases = [phrase for phrase in phrases if box.holds_centre_of(phrase.box)]
     inner = [rule for rule in rules.down if box.x0 + em < rule.x0 < box.x1 - em]
     # A frame often holds a table's title and notes as well, in bands that no inner rule enters.
@@ -60,7 +53,7 @@ def _frame(box: Box, rules: Rules, phrases: Sequence[TextLine], em: float) -> Fr
         )
     else:
         is_table = (counts > 0).mean() >= _FILLED or counts[0].all()
-    return Frame(box, rows, columns) if is_table else None
+    return box if is_table else None
 
 
 def _levels(places: Sequence[float], low: float, high: float, em: float) -> list[float]:

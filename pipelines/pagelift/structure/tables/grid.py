@@ -34,10 +34,6 @@ class Grid:
     columns: int
     header_rows: int
 
-    @property
-    def filled(self) -> float:
-        return sum(bool(cell.lines) for cell in self.cells) / len(self.cells)
-
 
 def build_grid(phrases: Sequence[TextLine], rules: Rules, box: Box, votes: Sequence[Places] = ()) -> Grid:
     """For a table that is upright."""
