@@ -27,6 +27,7 @@ StageName = Literal["layout", "orientation", "unwarp", "det", "rec", "table", "s
 STAGES: tuple[StageName, ...] = get_args(StageName)
 # A text detector halves its input five times, so its sides must be multiples of this.
 STRIDE = 32
+SMALLEST_CHUNK = 50  # characters
 
 _T = TypeVar("_T")
 # Written `auto` in YAML, and None in code.
@@ -136,6 +137,7 @@ class Stages(Section):
 class Output(Section):
     keep_headers: bool
     join_pages: bool
+    chunk_size: Annotated[int, Field(ge=SMALLEST_CHUNK)]
 
 
 class Limits(Section):

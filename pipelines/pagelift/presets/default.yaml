@@ -57,8 +57,9 @@ stages:
     enabled: false
 
 output:
-  keep_headers: false  # keep running headers, footers and page numbers in the Markdown
+  keep_headers: false  # keep running headers, footers and page numbers in the text formats
   join_pages: true     # join paragraphs, lists, code and tables across pages
+  chunk_size: 2000     # the most characters in a chunk
 
 limits:
   pixels: 300000000    # in one image

@@ -41,7 +41,7 @@ def table(rows, span=1):
 
 
 def document(*pages, join=True):
-    return "".join(document_markdown(pages, Output(keep_headers=False, join_pages=join)))
+    return "".join(document_markdown(pages, Output(keep_headers=False, join_pages=join, chunk_size=2000)))
 
 
 @settings(max_examples=400)
