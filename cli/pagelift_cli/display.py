@@ -73,7 +73,7 @@ def progress(wanted: bool = True) -> Iterator[Bars]:
     if not (wanted and console.is_terminal and _log.isEnabledFor(logging.INFO)):
         yield bars
         return
-    columns = SpinnerColumn(), BarColumn(bar_width=20), TextColumn("{task.description}", markup=False)
+    columns = SpinnerColumn(), BarColumn(bar_width=12), TextColumn("{task.description}", markup=False)
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bars.live:
         try:
             yield bars

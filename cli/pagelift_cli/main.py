@@ -12,11 +12,20 @@ import typer
 from pagelift import PageliftError, __version__
 from pagelift.batch import DEFAULT_TIMEOUT
 from pagelift.core.launch import launch_worker_ahead
-from pagelift_cli.options import AsJson, KeepHeaders, PageTimeout, Workers, keeping_headers, with_pipeline
+from pagelift_cli.options import (
+    AsJson,
+    ChunkSize,
+    KeepHeaders,
+    PageTimeout,
+    Workers,
+    with_output_flags,
+    with_pipeline,
+)
 
 if TYPE_CHECKING:
     from pagelift.config.settings import Settings
 
+_FORMATS = "Any of json, md, txt, doc, chunks, html, csv, xlsx, docx, pdf, overlay."
 _STYLE = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
 app = typer.Typer(
     rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True, context_settings=_STYLE
@@ -39,12 +48,12 @@ def main(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Parse PDFs and images into JSON and Markdown: layout, text, tables and reading order.
+    """Parse PDFs and images into JSON, Markdown and more: layout, text, tables and reading order.
 
     \b
     Examples:
+      pagelift scan.png                 (short for: pagelift parse scan.png)
       pagelift parse papers/ -o out
-      pagelift parse scan.png
       pagelift parse report.pdf -f json | jq -r '.blocks[].text'
 
     \b
@@ -70,7 +79,7 @@ def parse(
             "-f",
             "--format",
             metavar="LIST",
-            help="Of json,md,html,csv,overlay.  [default: md; with -o json,md]",
+            help=f"{_FORMATS}  [default: md; with -o json,md]",
         ),
     ] = None,
     pages: Annotated[
@@ -80,6 +89,7 @@ def parse(
         str | None, typer.Option(envvar="PAGELIFT_PASSWORD", metavar="TEXT", help="For encrypted PDFs.")
     ] = None,
     keep_headers: KeepHeaders = False,
+    chunk_size: ChunkSize = None,
     files_from: Annotated[
         str | None, typer.Option(metavar="FILE|-", help="More inputs, one a line or separated by NULs.")
     ] = None,
@@ -97,7 +107,8 @@ def parse(
       pagelift parse papers/ -o out
       pagelift parse scan.png > scan.md
       pagelift parse report.pdf --pages 1-3 -f json | jq -r '.blocks[].text'
-      pagelift parse scans/ -o out -f md,html --backend det=openvino
+      pagelift parse papers/ -f chunks > chunks.jsonl
+      pagelift parse scans/ -o out -f pdf,docx,xlsx
     """
     from pagelift_cli.parse import Options, run_parse
 
@@ -113,7 +124,7 @@ def parse(
         force=force,
         cluster=cluster,
     )
-    raise typer.Exit(run_parse(keeping_headers(settings, keep_headers), options))
+    raise typer.Exit(run_parse(with_output_flags(settings, keep_headers, chunk_size), options))
 
 
 @app.command()
@@ -121,25 +132,29 @@ def parse(
 def export(
     settings: "Settings",
     folder: Annotated[Path, typer.Argument(metavar="OUT", help="A folder that `parse -o` wrote.")],
-    formats: Annotated[
-        str, typer.Option("-f", "--format", metavar="LIST", help="Of json,md,html,csv,overlay.")
-    ],
+    formats: Annotated[str, typer.Option("-f", "--format", metavar="LIST", help=_FORMATS)],
     keep_headers: KeepHeaders = False,
+    chunk_size: ChunkSize = None,
     password: Annotated[
         str | None,
-        typer.Option(envvar="PAGELIFT_PASSWORD", metavar="TEXT", help="To draw encrypted PDFs' pages."),
+        typer.Option(
+            envvar="PAGELIFT_PASSWORD", metavar="TEXT", help="For pdf and html from encrypted PDFs."
+        ),
     ] = None,
 ) -> None:
     """Write other formats from an output folder's stored pages. No model runs.
 
     \b
     Examples:
-      pagelift export out -f csv,html
+      pagelift export out -f xlsx,docx
+      pagelift export out -f chunks --chunk-size 1000
       pagelift export out -f md --keep-headers
     """
     from pagelift_cli.export import run_export
 
-    raise typer.Exit(run_export(keeping_headers(settings, keep_headers), folder, formats, password))
+    raise typer.Exit(
+        run_export(with_output_flags(settings, keep_headers, chunk_size), folder, formats, password)
+    )
 
 
 @app.command()
@@ -238,6 +253,7 @@ def serve(
         int, typer.Option(min=0, metavar="N", help="Requests that may wait for a worker.")
     ] = 16,
     keep_headers: KeepHeaders = False,
+    chunk_size: ChunkSize = None,
     workers: Workers = None,
     page_timeout: PageTimeout = DEFAULT_TIMEOUT,
 ) -> None:
@@ -260,12 +276,26 @@ def serve(
         workers=workers,
         page_timeout=page_timeout,
     )
-    run_server(keeping_headers(settings, keep_headers), options)
+    run_server(with_output_flags(settings, keep_headers, chunk_size), options)
+
+
+def _lacks_its_command(words: list[str]) -> bool:
+    """Whether the arguments name an input and no command, as in `pagelift scan.png`."""
+    commands = {
+        command.name or command.callback.__name__ for command in app.registered_commands if command.callback
+    }
+    if not words or words[0] in {*commands, "models", "-h", "--help", "--version"}:
+        return False
+    if words[0].startswith("-") and words[0] != "-":
+        return commands.isdisjoint(words) and any(map(os.path.lexists, words))
+    return words[0] == "-" or os.path.lexists(words[0]) or "." in words[0] or os.sep in words[0]
 
 
 def run() -> None:
     """The console script."""
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts background jobs deaf to it
+    if _lacks_its_command(sys.argv[1:]):
+        sys.argv.insert(1, "parse")
     words = set(sys.argv[2:])
     if sys.argv[1:2] == ["parse"] and not words & {"-h", "--help", "--cluster"}:
         launch_worker_ahead(verbose=bool(words & {"-v", "--verbose"}))

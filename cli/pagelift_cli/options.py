@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from pagelift import ConfigError
+
 if TYPE_CHECKING:
     from pagelift.config.settings import Settings
 
@@ -24,7 +26,10 @@ PageTimeout = Annotated[
     float, typer.Option(min=0, metavar="SECONDS", help="Kill a page that takes longer; 0 for no limit.")
 ]
 KeepHeaders = Annotated[
-    bool, _option("--keep-headers", help="Keep running headers, footers and page numbers in the Markdown.")
+    bool, _option("--keep-headers", help="Keep running headers, footers and page numbers in the text.")
+]
+ChunkSize = Annotated[
+    int | None, _option(metavar="CHARACTERS", help="The most that a chunk holds.  [default: 2000]")
 ]
 AsJson = Annotated[bool, _option("--json", help="Print JSON.")]
 
@@ -115,6 +120,14 @@ def with_pipeline(command: Callable[..., None]) -> Callable[..., None]:
     return wrapped
 
 
-def keeping_headers(settings: "Settings", keep: bool) -> "Settings":
-    output = settings.output.model_copy(update={"keep_headers": keep or settings.output.keep_headers})
-    return settings.model_copy(update={"output": output})
+def with_output_flags(settings: "Settings", keep_headers: bool, chunk_size: int | None) -> "Settings":
+    from pagelift.config.settings import SMALLEST_CHUNK
+
+    if chunk_size is not None and chunk_size < SMALLEST_CHUNK:
+        raise ConfigError(f"--chunk-size {chunk_size}: give at least {SMALLEST_CHUNK} characters")
+    output = settings.output
+    flags = {
+        "keep_headers": keep_headers or output.keep_headers,
+        "chunk_size": chunk_size or output.chunk_size,
+    }
+    return settings.model_copy(update={"output": output.model_copy(update=flags)})

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
+import shlex
 import signal
 import sys
 import tempfile
@@ -13,6 +14,8 @@ from datetime import timedelta
 from pathlib import Path
 from typing import BinaryIO
 
+from pagelift.batch.census import Census
+from pagelift.batch.original import file_pool
 from pagelift.batch.pool import local_pool
 from pagelift.batch.prepare import check_choices
 from pagelift.batch.report import Tally
@@ -23,11 +26,13 @@ from pagelift.config.settings import Settings
 from pagelift.config.values import PageSelection
 from pagelift.core.errors import ConfigError, UnavailableError
 from pagelift.core.text import counted
-from pagelift.writers.formats import FORMATS
+from pagelift.writers.formats import FORMAT_BY_SUFFIX, FORMATS
 from pagelift_cli import display
 from pagelift_cli.inputs import gather
 
 log = logging.getLogger("pagelift")
+
+_LONGEST_NAME = 30  # characters of a file's name in the line of progress
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,8 @@ def run_parse(settings: Settings, options: Options) -> int:
         _formats(options),
         PageSelection(options.pages) if options.pages is not None else None,
     )
+    if options.output:
+        _warn_if_meant_as_a_file(options.output)
     results, timeout, verbose = _private_stdout(), options.page_timeout or None, display.is_verbose()
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pagelift-")))
@@ -60,23 +67,31 @@ def run_parse(settings: Settings, options: Options) -> int:
             pool = stack.enter_context(
                 cluster_pool(options.cluster, settings, options.workers, timeout, verbose)
             )
+            own_pool = stack.enter_context(file_pool(settings.limits, verbose))
         else:
-            pool = stack.enter_context(local_pool(settings, options.workers, timeout, verbose))
+            pool = own_pool = stack.enter_context(local_pool(settings, options.workers, timeout, verbose))
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that all is tidied up
         # A bar would garble results that go to the same terminal.
-        stack.enter_context(display.progress(wanted=bool(options.output) or not results.isatty()))
+        shows_progress = log.isEnabledFor(logging.INFO) and (bool(options.output) or not results.isatty())
+        stack.enter_context(display.progress(wanted=shows_progress))
         check_choices(settings, pool)
         run_options = RunOptions(selection, options.password, single=len(tally.inputs) == 1)
         if options.output:
             steps = to_folder(
-                tally, pool, run_options, settings, formats=formats, root=options.output, force=options.force
+                tally,
+                pool,
+                run_options,
+                settings,
+                formats=formats,
+                root=options.output,
+                force=options.force,
+                own_pool=own_pool,
             )
         else:
             steps = to_stream(tally, pool, run_options, settings, next(iter(formats)), results)
+        census = Census(list(tally.inputs), own_pool, run_options) if shows_progress else None
         try:
-            _follow(
-                stack.enter_context(closing(steps)), tally, quietly=not options.output and results.isatty()
-            )
+            _follow(stack.enter_context(closing(steps)), tally, census)
         except BrokenPipeError:  # the reader has all that it wants
             with suppress(BrokenPipeError):
                 results.close()
@@ -98,9 +113,21 @@ def _formats(options: Options) -> frozenset[str]:
     streams = [name for name, entry in FORMATS.items() if entry.stream]
     if not options.output and (len(names) > 1 or not names <= set(streams)):
         raise ConfigError(
-            f"--format {options.formats} needs -o DIR: standard output takes {' or '.join(streams)} alone"
+            f"--format {options.formats} needs -o DIR: standard output takes one of {', '.join(streams)}"
         )
     return names
+
+
+def _warn_if_meant_as_a_file(output: Path) -> None:
+    if output.is_dir() or not (name := FORMAT_BY_SUFFIX.get(output.suffix.lower())):
+        return
+    file, quoted = FORMATS[name].document_file, shlex.quote(str(output))
+    assert file
+    if FORMATS[name].stream:
+        way = f"For one file, leave out -o and add: -f {name} > {quoted}"
+    else:
+        way = f"With -f {name}, each input's folder in it gets a {file.name}"
+    log.warning("-o names a folder, so %s will be one. %s", output, way)
 
 
 def _private_stdout() -> BinaryIO:
@@ -110,10 +137,13 @@ def _private_stdout() -> BinaryIO:
     return results
 
 
-def _follow(steps: Steps, tally: Tally, quietly: bool) -> None:
+def _follow(steps: Steps, tally: Tally, census: Census | None) -> None:
+    """Say what goes wrong; and with a `census`, how far the run has come."""
     explained: set[str] = set()
     if display.bars.live:
-        display.bars.update("run", _status(tally), 0, None)
+        display.bars.update(
+            "run", _status(tally, None, next((item.name for item in tally.inputs), "")), 0, None
+        )
     for step in steps:
         if isinstance(step.error, UnavailableError) and str(step.error) in explained:
             # What to do about a missing model is said once, not for each page.
@@ -124,16 +154,25 @@ def _follow(steps: Steps, tally: Tally, quietly: bool) -> None:
                 explained.add(str(step.error))
         for warning in step.done.page.warnings if step.done else ():
             log.warning("%s: %s", step.place, warning)
-        if display.bars.live or (not quietly and tally.files_done < len(tally.inputs)):
-            display.bars.update("run", _status(tally), tally.pages_done, tally.pages_expected)
+        if census:
+            census.add(step)
+            if display.bars.live or tally.files_done < len(tally.inputs):
+                total = census.total
+                display.bars.update(
+                    "run", _status(tally, total, step.job.input.name), tally.pages_done, total
+                )
 
 
-def _status(tally: Tally) -> str:
+def _status(tally: Tally, total: int | None, name: str) -> str:
+    """`total` is the number of pages, once that is known. `name` is the file in hand."""
     rate = (tally.parsed + tally.pages_failed) / tally.seconds
-    text = f"{tally.files_done}/{len(tally.inputs)} files, {tally.pages_done}/{tally.pages_expected or '?'} pages"
-    if not rate:
-        return text
-    return f"{text}, {rate:.1f} pages/s, {timedelta(seconds=round((tally.pages_expected - tally.pages_done) / rate))} left"
+    parts = [f"{tally.files_done}/{len(tally.inputs)} files", f"{tally.pages_done}/{total or '?'} pages"]
+    if rate:
+        parts.append(f"{rate:.1f} pages/s")
+    if rate and total:
+        parts.append(f"{timedelta(seconds=round((total - tally.pages_done) / rate))} left")
+    shown = name if len(name) <= _LONGEST_NAME else f"…{name[-_LONGEST_NAME:]}"
+    return f"{', '.join(parts)}: {shown}"
 
 
 def _summarise(tally: Tally, output: Path | None) -> None:

@@ -8,25 +8,47 @@ from typing import TYPE_CHECKING
 from pagelift.core.errors import ConfigError, InputError, PageliftError, UnavailableError
 
 if TYPE_CHECKING:
-    from pagelift.api import parse
+    from pagelift.api.document import Document
+    from pagelift.api.load import load
+    from pagelift.api.parse import parse
+    from pagelift.api.parser import Parser, convert
+    from pagelift.api.table import Table
+    from pagelift.core.document import Chunk, DocumentBlock
     from pagelift.core.page import Block, Cell, Line, Page
 
 __version__ = "0.2.0"
 __all__ = [
     "Block",
     "Cell",
+    "Chunk",
     "ConfigError",
+    "Document",
+    "DocumentBlock",
     "InputError",
     "Line",
     "Page",
     "PageliftError",
+    "Parser",
+    "Table",
     "UnavailableError",
+    "convert",
+    "load",
     "parse",
 ]
+# These are imported on first use, so that `pagelift --help` does not wait for pydantic.
+_MODULES = {
+    "api.document": ("Document",),
+    "api.load": ("load",),
+    "api.parse": ("parse",),
+    "api.parser": ("Parser", "convert"),
+    "api.table": ("Table",),
+    "core.document": ("Chunk", "DocumentBlock"),
+    "core.page": ("Block", "Cell", "Line", "Page"),
+}
 
 
 def __getattr__(name: str) -> object:
-    # Imported on first use, so that `pagelift --help` does not wait for pydantic.
-    if name not in __all__:
-        raise AttributeError(f"module 'pagelift' has no attribute {name!r}")
-    return getattr(import_module("pagelift.api" if name == "parse" else "pagelift.core.page"), name)
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"pagelift.{module}"), name)
+    raise AttributeError(f"module 'pagelift' has no attribute {name!r}")

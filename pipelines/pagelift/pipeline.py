@@ -34,6 +34,7 @@ from pagelift.stages.context import Context
 from pagelift.structure.assemble import body_size
 from pagelift.structure.blocks import to_blocks
 from pagelift.structure.evidence import measure
+from pagelift.structure.ocr_words import ocr_words
 
 # Each stage looks at the page's state, and does nothing where it does not apply.
 STAGES: tuple[Callable[[PageState, Context], None], ...] = (
@@ -96,6 +97,7 @@ def extract_page(
             page_count=document.page_count,
             body_size=round(body_size(state.blocks), 2),
             tagged=state.tagged,
+            ocr_words=ocr_words([*state.blocks, *asides], read.to_page),
         )
     return extracted, state
 

@@ -10,7 +10,7 @@ import subprocess
 import pytest
 
 from pagelift import __version__
-from tests.helpers import SAMPLES, command, numbered_pdf, pages_of, run, start
+from tests.helpers import FAULTS, SAMPLES, command, numbered_pdf, pages_of, run, start
 
 REPORT = SAMPLES / "report.pdf"
 
@@ -45,6 +45,7 @@ def test_a_born_digital_run_imports_neither_paddlex_nor_an_extra():
     imported = imports_of("parse", REPORT, "-v")
     assert "onnxruntime" in imported  # the worker's imports are seen too
     assert not imported & {"paddlex", "paddle", "openvino", "ray", "fastapi", "huggingface_hub"}
+    assert not imported & {"docx", "xlsxwriter", "fontTools", "pandas"}
 
 
 def test_version_schema_and_completion():
@@ -112,3 +113,31 @@ def test_a_files_name_stays_text_on_the_terminal(tmp_path):
 )
 def test_bad_usage_is_exit_2(arguments, message):
     assert message in run("parse", *arguments, status=2).stderr
+
+
+def test_an_input_with_no_command_is_parsed(tmp_path):
+    assert run(REPORT).stdout == run("-q", REPORT).stdout == run("parse", REPORT).stdout
+    assert "nowhere.pdf: No such file" in run("nowhere.pdf", status=1).stderr
+    assert "No such command 'prase'" in run("prase", REPORT, status=2).stderr
+
+
+def test_an_output_that_looks_like_a_file_is_a_folder_with_a_warning(tmp_path):
+    done = run("parse", REPORT, "-o", "my one.md", cwd=tmp_path)
+    assert "leave out -o and add: -f md > 'my one.md'" in done.stderr
+    assert (tmp_path / "my one.md" / "report.pdf" / "document.md").is_file()
+    assert "gets a document.docx" in run("parse", REPORT, "-o", "one.docx", cwd=tmp_path).stderr
+
+
+def test_the_bar_has_one_total_and_names_the_file_in_hand(tmp_path):
+    for number, pages in enumerate([1, 1, 1, 1, 1, 1, 9]):
+        numbered_pdf(tmp_path / "in" / f"slow{number}.pdf", pages)
+    (tmp_path / "in" / "truncated.pdf").touch()
+    shown = on_a_terminal(
+        "parse", tmp_path / "in", "-o", tmp_path / "out", "-j", "1", COLUMNS="120", **FAULTS
+    )
+    assert set(re.findall(r"\d+/(\d+) pages", shown)) == {"15"}
+    assert re.search(r"6/8 files, [6-9]/15 pages.*: slow6.pdf", shown)
+
+
+def test_a_chunk_size_that_is_too_small_is_refused():
+    assert "at least 50" in run("parse", REPORT, "-f", "chunks", "--chunk-size", "0", status=2).stderr

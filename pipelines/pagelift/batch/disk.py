@@ -12,7 +12,7 @@ import os
 import shutil
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from functools import reduce
+from functools import cached_property, reduce
 from pathlib import Path, PurePosixPath
 from typing import Self
 
@@ -50,7 +50,6 @@ class OutputFolder:
         self._drafts = self._state / "drafts"
         self._lock = FileLock(self._state / "lock")
         self._claimed: set[str] = set()
-        self._ignores_case = False
         self._draft_numbers = itertools.count()
 
     def __enter__(self) -> Self:
@@ -63,12 +62,15 @@ class OutputFolder:
                 self._lock.acquire()
             shutil.rmtree(self._drafts, ignore_errors=True)
             self._drafts.mkdir()
-            self._ignores_case = (self._state / "DRAFTS").exists()
         return self
 
     def __exit__(self, *_: object) -> None:
         shutil.rmtree(self._drafts, ignore_errors=True)
         self._lock.release()
+
+    @cached_property
+    def _ignores_case(self) -> bool:
+        return (self.root / STATE_FOLDER.upper()).exists()
 
     def write(self, path: Path, pieces: Iterable[bytes], before: Callable[[int], None] | None = None) -> None:
         """Whole or not at all. A file that would not change keeps its date.

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from pagelift.batch.disk import OutputFolder
+from pagelift.batch.original import Original
 from pagelift.batch.pool import Pool
 from pagelift.batch.publish import Publisher
 from pagelift.batch.stored import DOCUMENT, StoredDocument
-from pagelift.batch.tasks import Draw, Open, Opened
 from pagelift.config.settings import Output
-from pagelift.core.errors import ConfigError, InputError
+from pagelift.core.errors import ConfigError
 from pagelift.sources.find import STATE_FOLDER
 from pagelift.writers.formats import FORMATS
 
@@ -23,12 +22,13 @@ class Exported:
     name: str
     pages: int
     errors: dict[int, str]  # by page
+    unwritten: Sequence[str] = ()  # files that could not be made, each with the reason
 
 
 def export(
     root: Path, formats: Set[str], options: Output, pool: Pool, password: str | None
 ) -> Iterator[Exported]:
-    """Files of other formats are left as they are. `pool` only draws pages whose picture was never stored."""
+    """Files of other formats are left as they are. `pool` only opens inputs, for the formats that need them."""
     if not (root / STATE_FOLDER).is_dir():
         raise ConfigError(
             f"{root} is not a folder that `pagelift parse -o` wrote: it has no {STATE_FOLDER} in it"
@@ -48,33 +48,9 @@ def export(
             document.record(
                 DOCUMENT, receipt.model_copy(update={"formats": sorted(kept), "written_with": ""})
             )
-            source = _Source(document, output.input_of(name), pool, password)
-            publisher = Publisher(document, formats, options, source.draw)
+            original = Original(name, output.input_of(name), password, pool, document.is_from)
+            publisher = Publisher(document, formats, options, original)
             failed = document.failures()
             publisher.write_all(failed, remove_others=False)
             written = set(document.numbers()) - failed.keys() - publisher.damaged.keys()
-            yield Exported(name, len(written), publisher.damaged)
-
-
-@dataclass
-class _Source:
-    """A document's input, if it is still where it was."""
-
-    document: StoredDocument
-    path: str | None
-    pool: Pool
-    password: str | None
-
-    @cached_property
-    def _opened(self) -> Opened:
-        opened: Opened = self.pool.submit(Open(str(self.path), self.password)).result()
-        return opened
-
-    def draw(self, number: int) -> bytes:
-        if not self.path or not Path(self.path).is_file():
-            raise InputError("the input is no longer where it was")
-        if not self.document.is_from(number, self._opened.digest):
-            raise InputError(f"{self.path} has changed since it was parsed")
-        return bytes(
-            self.pool.submit(Draw(Open(self.path, self.password), self._opened.stamp, number)).result()
-        )
+            yield Exported(name, len(written), publisher.damaged, publisher.unwritten)

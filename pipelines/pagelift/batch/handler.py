@@ -10,7 +10,20 @@ from pathlib import Path
 import cv2
 
 from pagelift.batch.pictures import page_picture, save_figures, shown_canvas
-from pagelift.batch.tasks import Done, Draw, Extract, Open, Opened, PageTask, Prepare, Prepared, Setup, Task
+from pagelift.batch.tasks import (
+    Count,
+    Done,
+    Draw,
+    ExtendSearchable,
+    Extract,
+    Open,
+    Opened,
+    PageTask,
+    Prepare,
+    Prepared,
+    Setup,
+    Task,
+)
 from pagelift.config.catalog import PYMUPDF
 from pagelift.config.values import show_shape
 from pagelift.core.errors import InputError
@@ -38,12 +51,17 @@ class Handler:
         self._document: tuple[object, Document] | None = None
         self._pages_read = 0
 
-    def __call__(self, task: Task) -> Opened | Done | Prepared | bytes:
+    def __call__(self, task: Task) -> Opened | Done | Prepared | bytes | list[int] | None:
         if isinstance(task, Open):
             return self._open(task)
         if isinstance(task, Prepare):
             return self._prepare(task)
+        if isinstance(task, Count):
+            return [self._page_count(path, task.password) if path else 0 for path in task.paths]
         try:
+            if isinstance(task, ExtendSearchable):
+                self._extend_searchable(task)
+                return None
             document = self._document_of(task)
             if isinstance(task, Draw):
                 return page_picture(document.page(task.number).canvas)
@@ -74,6 +92,20 @@ class Handler:
             return replace(opened, error=error)
         document.close()
         return replace(opened, page_count=document.page_count)
+
+    def _page_count(self, path: str, password: str | None) -> int:
+        try:
+            document = Document(Path(path), self._setup.settings.limits, password)
+        except InputError:
+            return 0
+        document.close()
+        return document.page_count
+
+    def _extend_searchable(self, task: ExtendSearchable) -> None:
+        from pagelift.searchable.steps import extend  # its libraries are imported only when needed
+
+        source, limit = Path(task.file.path), self._setup.settings.limits.pixels
+        extend(Path(task.target), source, task.file.password, task.numbers, task.texts, limit)
 
     def _document_of(self, task: PageTask) -> Document:
         path = Path(task.file.path)

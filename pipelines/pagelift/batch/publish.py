@@ -2,36 +2,29 @@
 
 from __future__ import annotations
 
-import io
-import logging
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Set
-from heapq import merge
-
-from PIL import Image
+from collections.abc import Iterator, Mapping, Set
+from functools import partial
 
 from pagelift.batch.disk import writing_to
+from pagelift.batch.original import Original, blank_picture
 from pagelift.batch.stored import StoredDocument
 from pagelift.config.settings import Output
-from pagelift.core.errors import InputError, PageliftError
-from pagelift.core.extracted import ExtractedPage, Missing
+from pagelift.core.errors import InputError
+from pagelift.core.extracted import ExtractedPage, with_missing
 from pagelift.core.page import Page
 from pagelift.document.finish import finish
 from pagelift.writers.formats import FORMATS, page_files
 from pagelift.writers.views import DocumentView, PageView
 
-log = logging.getLogger(__name__)
-
-# Draws a page of the input as a JPEG, with no model. Raises PageliftError if that can't be done.
-Draw = Callable[[int], bytes]
-_BLANK_LENGTH = 1400  # pixels
-
 
 class Publisher:
-    def __init__(self, document: StoredDocument, formats: Set[str], output: Output, draw: Draw) -> None:
-        self._document, self._formats, self._output, self._draw = document, formats, output, draw
-        self.has_blank_pictures = False
+    def __init__(
+        self, document: StoredDocument, formats: Set[str], output: Output, original: Original
+    ) -> None:
+        self._document, self._formats, self._output, self._original = document, formats, output, original
         self.damaged: dict[int, str] = {}  # stored pages that could not be read
+        self.unwritten: list[str] = []  # whole-document files that could not be made, each with the reason
 
     def write_page(self, page: Page, remove_others: bool) -> None:
         view = PageView(page, self._output, self._document.figures(page), self._picture)
@@ -45,15 +38,20 @@ class Publisher:
             for page in finish(self._stored_pages(failed)):
                 self.write_page(page, remove_others)
                 finished.write(page.model_dump_json().encode() + b"\n")
-            missing: list[Page | Missing] = [
-                Missing(*failure) for failure in sorted({**failed, **self.damaged}.items())
-            ]
-            for name, writer in filter(None, (FORMATS[kind].document_file for kind in sorted(self._formats))):
+            for file in filter(None, (FORMATS[kind].document_file for kind in sorted(self._formats))):
                 finished.seek(0)
-                parsed: Iterator[Page | Missing] = map(Page.model_validate_json, finished)
-                pages = merge(parsed, missing, key=_number_of)
-                pieces = writer(DocumentView(document.name, pages, self._output, self._picture))
-                document.publish_document(name, (piece.encode(errors="replace") for piece in pieces))
+                view = DocumentView(
+                    name=document.name,
+                    pages=with_missing(map(Page.model_validate_json, finished), {**failed, **self.damaged}),
+                    output=self._output,
+                    picture=self._picture,
+                    figure=document.figure,
+                    make_searchable=partial(self._original.make_searchable, self._stored_pages(failed)),
+                )
+                try:
+                    document.publish_document(file.name, file.write(view))
+                except InputError as error:
+                    self.unwritten.append(f"{file.name} can't be made: {error}")
 
     def _stored_pages(self, failed: Mapping[int, str]) -> Iterator[ExtractedPage]:
         for number in self._document.numbers():
@@ -66,31 +64,7 @@ class Publisher:
     def _picture(self, page: Page) -> bytes:
         if stored := self._document.picture(page.page):
             return stored
-        try:
-            if page.frame != "page":
-                raise InputError("its flattened picture was not stored")
-            jpeg = self._draw(page.page)
-        except PageliftError as error:
-            if not self.has_blank_pictures:
-                log.warning(
-                    "%s: page %d can't be drawn, so it is shown blank: %s",
-                    self._document.name,
-                    page.page,
-                    error,
-                )
-            self.has_blank_pictures = True
-            return _blank(page)
+        if not (jpeg := self._original.picture(page)):
+            return blank_picture(page)
         self._document.store_picture(page.page, jpeg)
         return jpeg
-
-
-def _number_of(page: Page | Missing) -> int:
-    return page.number if isinstance(page, Missing) else page.page
-
-
-def _blank(page: Page) -> bytes:
-    scale, out = _BLANK_LENGTH / max(page.width, page.height), io.BytesIO()
-    Image.new("RGB", (max(1, round(page.width * scale)), max(1, round(page.height * scale))), "white").save(
-        out, "JPEG"
-    )
-    return out.getvalue()

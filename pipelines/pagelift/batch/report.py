@@ -58,7 +58,6 @@ class Tally:
         self.stage_seconds: dict[str, float] = {}
         self.pages_to_review = 0
         self.stages_run = Counter[str]()
-        self._pages_known = self._files_known = 0
         self._start = time.perf_counter()
 
     @property
@@ -69,11 +68,6 @@ class Tally:
     def pages_done(self) -> int:
         return self.parsed + self.kept + self.pages_failed
 
-    @property
-    def pages_expected(self) -> int:
-        """Files that are not open yet are taken to be like the others."""
-        return round(self._pages_known * len(self.inputs) / max(1, self._files_known))
-
     def add(self, step: Step) -> None:
         job, entry = step.job, self.inputs[step.job.input]
         if not (entry.parsed or entry.errors):
@@ -81,7 +75,6 @@ class Tally:
             self.kept += job.kept
             for number, warnings in job.kept_warnings.items():
                 self._doubt(entry, number, warnings)
-            self._pages_known, self._files_known = self._pages_known + job.selected, self._files_known + 1
         if step.done:
             entry.parsed, self.parsed = entry.parsed + 1, self.parsed + 1
             entry.seconds = round(entry.seconds + sum(step.done.seconds.values()), 3)

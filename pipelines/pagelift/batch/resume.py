@@ -11,11 +11,12 @@ from pathlib import Path
 
 from pagelift import __version__
 from pagelift.batch.disk import OutputFolder
+from pagelift.batch.original import Original
 from pagelift.batch.pool import Pool
 from pagelift.batch.publish import Publisher
 from pagelift.batch.schedule import Job
 from pagelift.batch.stored import DOCUMENT, Receipt, StoredDocument
-from pagelift.batch.tasks import Done, Draw, Open
+from pagelift.batch.tasks import Done
 from pagelift.config.settings import Settings
 from pagelift.core.errors import InputError
 from pagelift.document.finish import finish
@@ -33,7 +34,7 @@ class FolderRun:
     """What all of a run's inputs have in common."""
 
     output: OutputFolder
-    pool: Pool
+    pool: Pool  # on this machine
     settings: Settings
     formats: frozenset[str]
     password: str | None
@@ -52,7 +53,8 @@ class DocumentRun:
         # Asking for another format does not lose the first.
         self._formats = run.formats | (set(earlier.formats) & FORMATS.keys())
         self._failed = self._document.failures() if earlier.content == self._made.content else {}
-        self._publisher = Publisher(self._document, self._formats, run.settings.output, self._draw)
+        self._original = Original(job.name, job.input.path, run.password, run.pool, self._document.is_from)
+        self._publisher = Publisher(self._document, self._formats, run.settings.output, self._original)
         self._has_new_pages = False
         job.figures, job.picture = True, need_pictures(self._formats)
 
@@ -84,20 +86,25 @@ class DocumentRun:
         if not self._is_of_this_file(number):
             self._failed[number] = reason
 
-    def finish(self) -> None:
-        """Write every format from all of the folder's pages, unless that is done already."""
+    def finish(self) -> InputError | None:
+        """Write every format from all of the folder's pages, unless that is done already.
+
+        Returns an error if one of them could not be made.
+        """
         numbers = self._document.numbers()
         outdated = [number for number in numbers if not self._is_of_this_file(number)]
         options = _hash([sorted(self._formats), self._run.settings.output.model_dump(), self._failed])
         if (outdated and len(outdated) == len(numbers)) or self._is_written(options, numbers):
-            return
+            return None
         self._run.output.record_owner(self._job.name, self._job.input)
         self._note(written_with="")
         self._settle_outdated(outdated)
         self._publisher.write_all(self._failed, remove_others=True)
         for number, reason in self._publisher.damaged.items():
             log.warning("%s, page %d: %s", self._job.input.label, number, reason)
-        self._note(written_with="" if self._publisher.has_blank_pictures else options)
+        unwritten = self._publisher.unwritten
+        self._note(written_with="" if unwritten or self._original.lacks_pictures else options)
+        return InputError("; ".join(unwritten)) if unwritten else None
 
     def _settle_outdated(self, outdated: list[int]) -> None:
         """Pages of an earlier version of the file go only when this version is there in full."""
@@ -131,12 +138,6 @@ class DocumentRun:
         facts = {"formats": sorted(self._formats), "failed": self._failed, "written_with": written_with}
         files = {"files": earlier.files, "replaced": earlier.replaced}
         self._document.record(DOCUMENT, self._made.model_copy(update=facts | files))
-
-    def _draw(self, number: int) -> bytes:
-        if not self._is_of_this_file(number):
-            raise InputError("it is from an earlier version of the file")
-        task = Draw(Open(self._job.input.path, self._run.password), self._opened.stamp, number)
-        return bytes(self._run.pool.submit(task).result())
 
 
 def fingerprint(settings: Settings) -> str:

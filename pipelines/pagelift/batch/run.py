@@ -14,7 +14,7 @@ from pagelift.batch.report import Tally
 from pagelift.batch.resume import DocumentRun, FolderRun, fingerprint
 from pagelift.batch.schedule import Job, RunOptions, Step, run_jobs
 from pagelift.config.settings import Settings
-from pagelift.core.errors import OutputError
+from pagelift.core.errors import OutputError, PageliftError
 from pagelift.core.page import Page
 from pagelift.document.finish import Finisher
 from pagelift.inference.models.store import ModelStore
@@ -40,16 +40,17 @@ def to_stream(
     """Documents in order, each page as soon as it is finished."""
     new_stream, gap = FORMATS[kind].stream, ""
     assert new_stream
-    stream, has_begun = new_stream(settings.output), False
+    stream, has_begun = None, False
     for step, pages in finishing(run_jobs((Job(item, item.name) for item in tally.inputs), pool, options)):
         tally.add(step)
+        stream = stream or new_stream(step.job.name, settings.output)
         text = "".join(map(stream.add, pages)) + (stream.close() if step.last else "")
         if text.strip() or has_begun:
             _emit(out, gap + text)
             gap, has_begun = "", True
         if step.last:
             gap = FORMATS[kind].between_documents if has_begun else gap
-            stream, has_begun = new_stream(settings.output), False
+            stream, has_begun = None, False
         yield step
 
 
@@ -72,8 +73,12 @@ def to_folder(
     formats: frozenset[str],
     root: Path,
     force: bool,
+    own_pool: Pool,
 ) -> Steps:
-    """Pages as they are extracted. The report is written however the run ends."""
+    """Pages as they are extracted. The report is written however the run ends.
+
+    `own_pool` is on this machine, even where `pool` is a cluster's.
+    """
     documents: dict[Job, DocumentRun] = {}
     at_hand = {stage for stage in settings.stages_in_use() if ModelStore(settings).at_hand(stage)}
 
@@ -93,7 +98,7 @@ def to_folder(
     with OutputFolder(root) as output:
         run = FolderRun(
             output=output,
-            pool=pool,
+            pool=own_pool,
             settings=settings,
             formats=formats,
             password=options.password,
@@ -112,12 +117,19 @@ def to_folder(
                 elif step.number:
                     documents[step.job].fail(step.number, str(step.error))
                 whole_input_failed = step.error and not step.number
-                if step.last and (document := documents.pop(step.job, None)) and not whole_input_failed:
-                    document.finish()
-                tally.add(step)
-                yield step
+                document = documents.pop(step.job, None) if step.last else None
+                problem = document.finish() if document and not whole_input_failed else None
+                for outcome in _followed_by(step, problem) if problem else [step]:
+                    tally.add(outcome)
+                    yield outcome
         except BaseException:
             with contextlib.suppress(OutputError):
                 write_report()
             raise
         write_report()
+
+
+def _followed_by(last: Step, problem: PageliftError) -> list[Step]:
+    """A job's last step, and then a failure of the whole input's."""
+    failure = Step(last.job, None, None, problem, last=True)
+    return [replace(last, last=False), failure] if last.number else [failure]

@@ -105,23 +105,33 @@ class StoredDocument:
         return bool(stored) and all(checksum(self._stored_path(number, name)) == crc for name, crc in stored)
 
     def load(self, number: int) -> ExtractedPage:
+        """Like `read`, but a page of release 0.1 is also stored as pages are stored now."""
+        extracted, receipt = self.read(number), self.receipt(number)
+        if receipt and not receipt.stored:
+            self.store(extracted, self.figures(extracted.page), None, receipt)
+        return extracted
+
+    def read(self, number: int) -> ExtractedPage:
         """Raises InputError if the stored page is gone or damaged."""
         try:
             if not (receipt := self.receipt(number)):
                 raise FileNotFoundError
-            if not receipt.stored:
-                self._migrate(number, receipt)
-            return ExtractedPage.model_validate_json(self._stored_path(number, _EXTRACTED).read_bytes())
+            if receipt.stored:
+                return ExtractedPage.model_validate_json(self._stored_path(number, _EXTRACTED).read_bytes())
+            visible = self._folder / f"{page_stem(number)}.json"
+            record = visible if "json" in receipt.formats else self._stored_path(number, _OLD_RECORD)
+            return ExtractedPage(page=Page.model_validate_json(record.read_bytes()))
         except (OSError, ValidationError) as error:
             raise InputError("its stored record is missing or damaged; parse the input again") from error
 
+    def figure(self, name: str) -> bytes | None:
+        """By the path that its block gives. Release 0.1 kept only the file that the user sees."""
+        places = (self._state / PurePosixPath(name).name, self._folder / name) if is_inside(name) else ()
+        return next((path.read_bytes() for path in places if path.is_file()), None)
+
     def figures(self, page: Page) -> dict[str, bytes]:
-        paths = {
-            block.image: self._stored_path(page.page, block.image) for block in page.blocks if block.image
-        }
-        return {
-            name: path.read_bytes() for name, path in paths.items() if _is_inside(name) and path.is_file()
-        }
+        names = (block.image for block in page.blocks if block.image)
+        return {name: png for name in names if (png := self.figure(name))}
 
     def picture(self, number: int) -> bytes | None:
         path = self._stored_path(number, _PICTURE)
@@ -130,23 +140,12 @@ class StoredDocument:
     def store_picture(self, number: int, jpeg: bytes) -> None:
         self._output.write(self._stored_path(number, _PICTURE), [jpeg])
 
-    def _migrate(self, number: int, receipt: Receipt) -> None:
-        """Store a page of release 0.1 as pages are stored now, from the files that it wrote."""
-        visible = self._folder / f"{page_stem(number)}.json"
-        record = visible if "json" in receipt.formats else self._stored_path(number, _OLD_RECORD)
-        page = Page.model_validate_json(record.read_bytes())
-        names = [block.image for block in page.blocks if block.image and _is_inside(block.image)]
-        figures = {
-            name: (self._folder / name).read_bytes() for name in names if (self._folder / name).is_file()
-        }
-        self.store(ExtractedPage(page=page), figures, None, receipt)
-
     def _stored_path(self, number: int, name: str) -> Path:
         return self._state / (f"{number}{name}" if name.startswith(".") else PurePosixPath(name).name)
 
     def _unstore(self, number: int, names: Iterable[str]) -> None:
         with writing_to(self._state):
-            for name in filter(_is_inside, names):
+            for name in filter(is_inside, names):
                 self._stored_path(number, name).unlink(missing_ok=True)
 
     # What the user sees.
@@ -198,7 +197,7 @@ class StoredDocument:
         return receipt
 
     def _remove_files(self, names: Iterable[str], receipt: Receipt) -> None:
-        for name in filter(_is_inside, names):
+        for name in filter(is_inside, names):
             self._keep_if_edited(name, receipt)
             with writing_to(self._folder):
                 (self._folder / name).unlink(missing_ok=True)
@@ -219,6 +218,6 @@ class StoredDocument:
             path.rename(copy)
 
 
-def _is_inside(name: str) -> bool:
+def is_inside(name: str) -> bool:
     """A receipt or a record may have been tampered with, and must not lead out of the folder."""
     return not PurePosixPath(name).is_absolute() and ".." not in PurePosixPath(name).parts

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from pagelift.config.settings import Settings, StageName
 from pagelift.core.errors import InputError
-from pagelift.core.extracted import ExtractedPage
+from pagelift.core.extracted import ExtractedPage, PageText
 from pagelift.core.page import Page, StageRun
 from pagelift.inference.placement import Share
 
@@ -72,6 +72,25 @@ class Done:
 
 
 @dataclass(frozen=True)
+class ExtendSearchable:
+    """One step in making a searchable PDF. Only for a worker on this machine."""
+
+    file: Open
+    stamp: tuple[int, int]
+    target: str
+    numbers: range
+    texts: list[PageText]
+
+
+@dataclass(frozen=True)
+class Count:
+    """Count each file's pages: 0 if it can't be opened. Only for a worker on this machine."""
+
+    paths: list[str | None]
+    password: str | None
+
+
+@dataclass(frozen=True)
 class Prepare:
     """Load a stage's model ahead of the pages. `warm` also downloads it and runs it once."""
 
@@ -88,4 +107,4 @@ class Prepared:
     seconds: float
 
 
-Task = Open | Draw | Extract | Prepare
+Task = Open | Draw | Extract | Prepare | ExtendSearchable | Count

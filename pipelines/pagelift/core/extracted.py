@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from heapq import merge
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
@@ -47,6 +49,27 @@ class Survey(BaseModel):
     margins: dict[int, list[MarginLine]] = {}  # of the pages nearby, by number
 
 
+class OcrWord(NamedTuple):
+    """A word that OCR read. Its baseline runs from (x0, y0) to (x1, y1) on the page as a viewer shows it."""
+
+    text: str  # with a space at its end, if one follows
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+    size: float
+
+
+class PageText(NamedTuple):
+    """What a searchable PDF adds to one page."""
+
+    number: int
+    width: float
+    height: float
+    words: list[OcrWord]
+    is_scan: bool  # all of its text was read by OCR
+
+
 class ExtractedPage(BaseModel):
     page: Page
     # One for each block. A page that release 0.1 stored has none, and keeps its types and levels.
@@ -55,6 +78,7 @@ class ExtractedPage(BaseModel):
     body_size: float = 10
     tagged: bool = False
     survey: Survey | None = None
+    ocr_words: list[OcrWord] = []  # in reading order, for a searchable PDF
 
     @property
     def number(self) -> int:
@@ -67,3 +91,12 @@ class Missing:
 
     number: int
     reason: str
+
+    def __str__(self) -> str:
+        return f"Page {self.number} is missing: {self.reason}"
+
+
+def with_missing(pages: Iterable[Page], failed: Mapping[int, str]) -> Iterator[Page | Missing]:
+    """Pages in order, with each one that failed at its place among them."""
+    missing = (Missing(number, reason) for number, reason in sorted(failed.items()))
+    return merge(pages, missing, key=lambda page: page.number if isinstance(page, Missing) else page.page)

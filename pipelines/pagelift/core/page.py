@@ -27,7 +27,7 @@ BlockType = Literal[
 StyleName = Literal["bold", "italic", "code", "superscript", "subscript", "strikethrough", "math"]
 
 
-def _optional(description: str) -> Any:
+def optional(description: str) -> Any:
     """A field that the JSON leaves out where it does not apply."""
     return Field(default=None, description=description, exclude_if=lambda value: value is None)
 
@@ -52,8 +52,8 @@ class Span(BaseModel):
     start: int
     end: int
     styles: list[StyleName]
-    link: str | None = _optional("The address that this text links to.")
-    latex: str | None = _optional("For the style `math`, the formula.")
+    link: str | None = optional("The address that this text links to.")
+    latex: str | None = optional("For the style `math`, the formula.")
 
 
 class Cell(BaseModel):
@@ -65,25 +65,25 @@ class Cell(BaseModel):
     column_span: int = 1
     bbox: BBox
     text: str
-    spans: list[Span] | None = _optional("Styled and linked parts of `text`.")
-    indent: int | None = _optional("How many levels a row's label is indented.")
+    spans: list[Span] | None = optional("Styled and linked parts of `text`.")
+    indent: int | None = optional("How many levels a row's label is indented.")
 
 
 class Block(BaseModel):
     """A heading, a paragraph, a table or another unit of the page."""
 
     type: BlockType
-    level: int | None = _optional("A heading's level (1 to 6), or a list item's depth (from 1).")
+    level: int | None = optional("A heading's level (1 to 6), or a list item's depth (from 1).")
     bbox: BBox
     text: str
     lines: list[Line] = []
-    marker: str | None = _optional("A list item's bullet or number, which `text` leaves out.")
-    spans: list[Span] | None = _optional("Styled and linked parts of `text`.")
-    cells: list[Cell] | None = _optional("A table's cells, row by row.")
-    header_rows: int | None = _optional("How many rows make a table's head.")
-    image: str | None = _optional("The saved picture, relative to the page's file.")
-    latex: str | None = _optional("A displayed formula.")
-    caption_of: int | None = _optional("For a caption, the index in `blocks` of its figure or table.")
+    marker: str | None = optional("A list item's bullet or number, which `text` leaves out.")
+    spans: list[Span] | None = optional("Styled and linked parts of `text`.")
+    cells: list[Cell] | None = optional("A table's cells, row by row.")
+    header_rows: int | None = optional("How many rows make a table's head.")
+    image: str | None = optional("The saved picture, relative to the page's file.")
+    latex: str | None = optional("A displayed formula.")
+    caption_of: int | None = optional("For a caption, the index in `blocks` of its figure or table.")
 
 
 class FormField(BaseModel):
@@ -120,6 +120,6 @@ class Page(BaseModel):
         description="What boxes refer to: the page as shown, or its flattened picture of the same size.",
     )
     blocks: list[Block] = Field(default=[], description="In reading order.")
-    fields: list[FormField] | None = _optional("Form fields and check boxes, in reading order.")
+    fields: list[FormField] | None = optional("Form fields and check boxes, in reading order.")
     stages: dict[str, StageRun] = Field(default={}, description="The models that ran on this page.")
     warnings: list[str] = []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from pagelift.core.page import Span, StyleName
+from pagelift.core.page import Block, Cell, Span, StyleName
 
 
 def shifted(spans: Sequence[Span] | None, by: int) -> list[Span]:
@@ -45,3 +45,9 @@ def pieces(text: str, spans: Sequence[Span]) -> Iterator[tuple[str, Span]]:
         yield text[span.start : span.end], span
         position = span.end
     yield text[position:], Span(start=position, end=len(text), styles=[])
+
+
+def plain_text(item: Block | Cell) -> str:
+    """For a format without styles. Struck text would pass for text that holds, so it is marked as in Markdown."""
+    parts = pieces(item.text, meaningful(item.spans))
+    return "".join(f"~~{part}~~" if "strikethrough" in span.styles else part for part, span in parts)

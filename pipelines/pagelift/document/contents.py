@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
+from pagelift.core.document import DocumentBlock
 from pagelift.core.extracted import ExtractedPage
 from pagelift.core.geometry import runs
 from pagelift.core.numbering import comparable, same_title, without_numbering
-from pagelift.core.page import Block
 
 _PAGE_REFERENCE = re.compile(r"[\s.·…]+(?:\d{1,4}|[ivx]{1,5})$")
 _LEADER = re.compile(r"(?<![.·… ]) ?(?:[.·…] ?){4,}+(?=(?:\d{1,4}|[ivx]{1,5})$)")
@@ -16,7 +16,7 @@ _SHORTEST_TITLE = 4  # characters
 _SAME_INDENT, _DEEPEST_INDENT = 4, 90  # points; what is further in than that is another column
 
 
-def without_leader(block: Block) -> Block:
+def without_leader(block: DocumentBlock) -> DocumentBlock:
     """An entry without the dots before its page number. They lead the eye across a page, and a document has none."""
     leader = _LEADER.search(block.text) if block.type in ("paragraph", "list_item") else None
     if not leader:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from pagelift.core.extracted import MARGIN, TITLE_LEVEL, Evidence, ExtractedPage, MarginLine, Survey
@@ -173,6 +173,12 @@ def finish(pages: Iterable[ExtractedPage], explain: bool = True) -> Iterator[Pag
     for page in pages:
         yield from finisher.add(page)
     yield from finisher.close()
+
+
+def finished_pages(pages: Sequence[ExtractedPage]) -> list[ExtractedPage]:
+    """Each page with its finished record, and without the evidence that finishing has used up."""
+    pairs = zip(pages, finish(pages), strict=True)
+    return [ExtractedPage(page=page, ocr_words=extracted.ocr_words) for extracted, page in pairs]
 
 
 def _headings(page: ExtractedPage) -> list[Heading]:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import textwrap
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from pagelift.config.settings import Output
+from pagelift.core.document import DocumentBlock, document_blocks
+from pagelift.core.extracted import Missing
 from pagelift.core.page import Block, Page
 from pagelift.core.spans import shifted
 from pagelift.core.spelling import UNDECIDED_HYPHEN, PageWords, Spelling
@@ -29,10 +31,11 @@ class Joiner:
 
     def __init__(self, output: Output) -> None:
         self._output, self._last_page = output, 0
-        self._held: list[Block] = []
+        self._held: list[DocumentBlock] = []
+        self._open_headings: list[DocumentBlock] = []
         self._words: deque[PageWords] = deque(maxlen=_PAGES_OF_SPELLING)
 
-    def add(self, page: Page) -> list[Block]:
+    def add(self, page: Page) -> list[DocumentBlock]:
         self._words.append(PageWords.of(page))
         spelling = Spelling(self._words)
         blocks = [without_leader(block) for block in shown_blocks(page, self._output.keep_headers, spelling)]
@@ -44,13 +47,23 @@ class Joiner:
             (end for end in ends if end is not None and len(blocks) - end <= _MOST_HELD), default=len(blocks)
         )
         self._held = blocks[cut:]
-        return blocks[:cut]
+        return [self._in_outline(block) for block in blocks[:cut]]
 
-    def close(self) -> list[Block]:
+    def close(self) -> list[DocumentBlock]:
         held, self._held = self._held, []
-        return held
+        return [self._in_outline(block) for block in held]
 
-    def _continue_held(self, blocks: list[Block], spelling: Spelling) -> None:
+    def _in_outline(self, block: DocumentBlock) -> DocumentBlock:
+        """Give a block the headings that it stands under."""
+        above = self._open_headings
+        if block.type == "heading":
+            above = [heading for heading in above if (heading.level or 1) < (block.level or 1)]
+            self._open_headings = [*above, block]
+        block.parent = above[-1].id if above else None
+        block.headings = tuple(heading.text for heading in above)
+        return block
+
+    def _continue_held(self, blocks: list[DocumentBlock], spelling: Spelling) -> None:
         """Move the page's first block into the held block that it continues, if there is one."""
         for skipped in (_ASIDES, _ASIDES + _FLOATS):
             end = _last_index(self._held, skipped)
@@ -65,23 +78,37 @@ class Joiner:
                 return
 
 
+def joined_blocks(pages: Iterable[Page | Missing], output: Output) -> Iterator[DocumentBlock | Missing]:
+    """A whole document's blocks, with each missing page at its place among them."""
+    joiner = Joiner(output)
+    for page in pages:
+        if isinstance(page, Missing):
+            yield from joiner.close()
+            yield page
+        else:
+            yield from joiner.add(page)
+    yield from joiner.close()
+
+
 def _resumes_sentence(block: Block) -> bool:
     """Past a figure or a table, only a small letter shows that a sentence goes on."""
     return block.type == "paragraph" and block.text[:1].islower()
 
 
-def _last_index(blocks: list[Block], skipped: tuple[str, ...]) -> int | None:
+def _last_index(blocks: list[DocumentBlock], skipped: tuple[str, ...]) -> int | None:
     return next((index for index in reversed(range(len(blocks))) if blocks[index].type not in skipped), None)
 
 
-def shown_blocks(page: Page, keep_headers: bool, spelling: Spelling | None = None) -> list[Block]:
+def shown_blocks(page: Page, keep_headers: bool, spelling: Spelling | None = None) -> list[DocumentBlock]:
     """The blocks that text formats show, joined across columns."""
-    blocks = (block for block in page.blocks if keep_headers or block.type not in ("header", "footer"))
+    blocks = (
+        block for block in document_blocks(page) if keep_headers or block.type not in ("header", "footer")
+    )
     return _across_columns(blocks, spelling or Spelling([PageWords.of(page)]))
 
 
-def _across_columns(blocks: Iterable[Block], spelling: Spelling) -> list[Block]:
-    result: list[Block] = []
+def _across_columns(blocks: Iterable[DocumentBlock], spelling: Spelling) -> list[DocumentBlock]:
+    result: list[DocumentBlock] = []
     for block in blocks:
         end = _last_index(result, _FLOATS if _resumes_sentence(block) else ())
         if (
@@ -102,7 +129,7 @@ def _starts_next_column(last: Block, block: Block) -> bool:
     return beside and block.bbox[3] < last.bbox[3] + _SLACK
 
 
-def continued(before: Block, after: Block, spelling: Spelling) -> Block | None:
+def continued(before: DocumentBlock, after: DocumentBlock, spelling: Spelling) -> DocumentBlock | None:
     """The two as one block, or None if the second does not continue the first."""
     if before.type == after.type == "table":
         return joined_table(before, after)
@@ -111,7 +138,7 @@ def continued(before: Block, after: Block, spelling: Spelling) -> Block | None:
     return _joined_text(before, after, spelling) if reads_on(before, after) else None
 
 
-def _joined_code(before: Block, after: Block) -> Block:
+def _joined_code(before: DocumentBlock, after: DocumentBlock) -> DocumentBlock:
     """Each part's indentation counts from its own left edge. If that is one of the first part's, it is restored."""
     rows = [row for row in before.text.splitlines() if row]
     indents = (
@@ -121,7 +148,7 @@ def _joined_code(before: Block, after: Block) -> Block:
         if abs(line.bbox[0] - after.bbox[0]) < _SLACK and row.lstrip().startswith(line.text)
     )
     text = before.text + "\n" + textwrap.indent(after.text, next(indents, ""))
-    return before.model_copy(update={"text": text, "lines": after.lines, "bbox": after.bbox})
+    return _as_one(before, after, text, len(before.text) + 1)
 
 
 def reads_on(before: Block, after: Block) -> bool:
@@ -140,13 +167,19 @@ def reads_on(before: Block, after: Block) -> bool:
     return full and open_ended and (is_cjk(after.text[0]) or len(after.lines) > 1)
 
 
-def _joined_text(before: Block, after: Block, spelling: Spelling) -> Block:
+def _joined_text(before: DocumentBlock, after: DocumentBlock, spelling: Spelling) -> DocumentBlock:
     drop, gap = joint(before.text, after.text)
     start = before.text[: len(before.text) - drop]
     if gap == UNDECIDED_HYPHEN:
         gap = "-" if spelling.keeps_hyphen(start, after.text) else ""
     kept = [span.model_copy(update={"end": min(span.end, len(start))}) for span in before.spans or ()]
     spans = kept + shifted(after.spans, len(start) + len(gap))
-    return before.model_copy(
-        update={"text": start + gap + after.text, "spans": spans, "lines": after.lines, "bbox": after.bbox}
-    )
+    whole = _as_one(before, after, start + gap + after.text, len(start + gap))
+    whole.spans = spans or None
+    return whole
+
+
+def _as_one(before: DocumentBlock, after: DocumentBlock, text: str, offset: int) -> DocumentBlock:
+    """`offset` is where the second block's text begins in `text`."""
+    boxes = [*before.boxes, *(part.moved(offset) for part in after.boxes)]
+    return before.model_copy(update={"text": text, "boxes": boxes, "lines": after.lines, "bbox": after.bbox})

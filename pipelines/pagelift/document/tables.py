@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from pagelift.core.cells import as_rows, column_count, row_count
+from pagelift.core.cells import as_rows, column_count, row_count, table_text
+from pagelift.core.document import DocumentBlock
 from pagelift.core.page import Block, Cell
 
 _COLUMN_SLACK = 0.06  # of the table's width
@@ -14,18 +15,29 @@ _FIGURE = re.compile(r"[-−(+$€£ ]*\d[\d., ]*[%)]*")
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
-def joined_table(before: Block, after: Block) -> Block | None:
+def joined_table(before: DocumentBlock, after: DocumentBlock) -> DocumentBlock | None:
     """The two as one table, without a head that is repeated. None if the second is another table."""
     if not (before.cells and after.cells) or len(before.cells) > _MOST_CELLS:
         return None
     if column_count(before.cells) != column_count(after.cells):
         return None
     repeated = _repeated_head(before.cells, after.cells)
-    if not repeated and not _same_columns(before, after):
+    if not repeated and (_has_another_head(before, after) or not _same_columns(before, after)):
         return None
     shift = row_count(before.cells) - repeated
     rest = [cell.model_copy(update={"row": cell.row + shift}) for cell in after.cells if cell.row >= repeated]
-    return before.model_copy(update={"cells": before.cells + rest})
+    # The head is not repeated, so the second part begins with the next row.
+    boxes = [part.moved(shift if part.start else shift + repeated) for part in after.boxes]
+    for caption in after.captions:
+        caption.describes = before.id
+    return before.model_copy(
+        update={
+            "cells": before.cells + rest,
+            "text": f"{before.text}\n{table_text(rest)}".rstrip("\n"),
+            "boxes": before.boxes + boxes,
+            "captions": before.captions + after.captions,
+        }
+    )
 
 
 def _repeated_head(first: Sequence[Cell], second: Sequence[Cell]) -> int:
@@ -39,6 +51,18 @@ def _repeated_head(first: Sequence[Cell], second: Sequence[Cell]) -> int:
             break
         count += 1
     return 0 if any(cell.row < count < cell.row + cell.row_span for cell in second) else count
+
+
+def _has_another_head(before: Block, after: Block) -> bool:
+    """Whether the second table's head has words in a column of figures, so that it is no row of the first."""
+    assert before.cells and after.cells
+    last_row = row_count(before.cells) - 1
+    figures = {cell.column for cell in before.cells if cell.row == last_row and _FIGURE.fullmatch(cell.text)}
+    head = [cell for cell in after.cells if cell.row < (after.header_rows or 0) and cell.column in figures]
+    has_words = any(re.search(r"[^\W\d]{2}", cell.text) for cell in head)
+    return has_words and not any(
+        _FIGURE.fullmatch(cell.text) and not _YEAR.fullmatch(cell.text) for cell in head
+    )
 
 
 def _same_columns(a: Block, b: Block) -> bool:

@@ -28,6 +28,11 @@ class ImageFile:
         self._frames = self._tiff_pages() if self._image.format == "TIFF" else [0]
         self.page_count = len(self._frames)
 
+    @property
+    def current(self) -> Image.Image:
+        """The page that was read last, as the file stores it."""
+        return self._image
+
     def close(self) -> None:
         self._image.close()
 

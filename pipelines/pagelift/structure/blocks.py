@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 from statistics import median
 from typing import get_args
 
+from pagelift.core.cells import table_text
 from pagelift.core.geometry import Box
 from pagelift.core.items import LEGIBLE_LABEL, PLAIN, Candidate, TextLine
 from pagelift.core.page import BBox, Block, Cell, Line, Span, StyleName
@@ -72,8 +73,7 @@ def _fill_table(block: Block, candidate: Candidate, place: Place) -> None:
         )
         for cell in candidate.cells or ()
     ]
-    rows = groupby(block.cells, key=lambda cell: cell.row)
-    block.text = "\n".join("\t".join(cell.text for cell in cells) for _, cells in rows)
+    block.text = table_text(block.cells)
 
 
 def _code(lines: Sequence[TextLine]) -> str:

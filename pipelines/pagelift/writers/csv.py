@@ -9,11 +9,11 @@ from collections.abc import Sequence
 
 from pagelift.core.cells import as_rows
 from pagelift.core.page import Cell, page_stem
-from pagelift.core.spans import meaningful, pieces
+from pagelift.core.spans import plain_text
+from pagelift.document.numbers import is_figure
 from pagelift.writers.views import PageView
 
-_NEGATIVE = re.compile(r"[-−–]\s?(\d[\d.,]*%?|[.,]\d+%?)")
-_POSITIVE = re.compile(r"\+\d[\d.,]*%?")
+_MINUS = re.compile("[-−–] ?")
 
 
 def page_files(view: PageView) -> dict[str, bytes]:
@@ -24,19 +24,13 @@ def page_files(view: PageView) -> dict[str, bytes]:
 def as_csv(cells: Sequence[Cell]) -> bytes:
     """With a byte order mark, without which Excel garbles accents."""
     out = io.StringIO()
-    csv.writer(out, quoting=csv.QUOTE_ALL).writerows(map(_inert, row) for row in as_rows(cells, _text))
+    csv.writer(out, quoting=csv.QUOTE_ALL).writerows(map(_inert, row) for row in as_rows(cells, plain_text))
     return out.getvalue().encode("utf-8-sig")
 
 
-def _text(cell: Cell) -> str:
-    """A CSV file has no styles, so struck text is marked as Markdown marks it."""
-    parts = pieces(cell.text, meaningful(cell.spans))
-    return "".join(f"~~{part}~~" if "strikethrough" in span.styles else part for part, span in parts)
-
-
 def _inert(text: str) -> str:
-    """Numbers stay numbers; whatever else a spreadsheet would run gets an apostrophe."""
-    if number := _NEGATIVE.fullmatch(text):
-        return f"-{number[1]}"
-    runs = text.lstrip().startswith(tuple("=+-@＝＋－＠")) and text != "-" and not _POSITIVE.fullmatch(text)
+    """Figures stay figures, with a plain minus sign; whatever else a spreadsheet would run gets an apostrophe."""
+    if is_figure(text):
+        return _MINUS.sub("-", text)
+    runs = text.lstrip().startswith(tuple("=+-@＝＋－＠")) and text != "-"
     return f"'{text}" if runs else text

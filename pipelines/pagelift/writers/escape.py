@@ -10,6 +10,7 @@ from urllib.parse import quote
 # A check box can't act if a space or the end of a whole text follows it.
 _CHECK_BOX = re.compile(r"(?<![^ ])\\\[([x ])\\\](?= |$)")
 _ACTIVE = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|<(?=[^\s\d=]|\S*@)|&(?=#?\w+;)")
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LINE_START = re.compile(r"^(?:[#>+=-]|\d+(?=[.)](?:\s|$)))")
 
 
@@ -37,6 +38,11 @@ def inert_latex(latex: str) -> str:
 
 def for_html(text: str) -> str:
     return html.escape(" ".join(text.splitlines()), quote=False)
+
+
+def for_xml(text: str) -> str:
+    """Without the characters that XML forbids. Its markup is for the library to escape."""
+    return _NOT_IN_XML.sub("\ufffd", text)
 
 
 def safe_address(address: str | None) -> str | None:

@@ -46,9 +46,9 @@ document.addEventListener("mouseover", event => {
 """
 
 
-def document_file(view: DocumentView) -> Iterator[str]:
+def document_file(view: DocumentView) -> Iterator[bytes]:
     pages = (page if isinstance(page, Missing) else (page, view.picture(page)) for page in view.pages)
-    return document_html(view.name, pages)
+    return (piece.encode(errors="replace") for piece in document_html(view.name, pages))
 
 
 def document_html(name: str, pages: Iterable[tuple[Page, bytes] | Missing]) -> Iterator[str]:
@@ -61,7 +61,7 @@ def document_html(name: str, pages: Iterable[tuple[Page, bytes] | Missing]) -> I
     )
     for page in pages:
         if isinstance(page, Missing):
-            yield f'<section><p class="problem">Page {page.number} is missing: {for_html(page.reason)}</p></section>\n'
+            yield f'<section><p class="problem">{for_html(str(page))}</p></section>\n'
         else:
             yield _section(*page)
     yield f"<script>{_SCRIPT}</script>\n"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from pagelift.config.settings import Output
+from pagelift.core.extracted import Missing
 from pagelift.core.page import Page, page_stem
 from pagelift.writers.views import PageView
 
@@ -15,10 +16,11 @@ def page_files(view: PageView) -> dict[str, bytes]:
 
 @dataclass
 class JsonLines:
+    name: str
     output: Output
 
-    def add(self, page: Page) -> str:
-        return page.model_dump_json() + "\n"
+    def add(self, page: Page | Missing) -> str:
+        return page.model_dump_json() + "\n" if isinstance(page, Page) else ""
 
     def close(self) -> str:
         return ""

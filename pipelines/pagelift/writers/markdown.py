@@ -15,7 +15,7 @@ from pagelift.core.text import is_bullet
 from pagelift.document.joining import Joiner, shown_blocks
 from pagelift.writers.cells import SCRIPT_TAGS, html_rows
 from pagelift.writers.escape import at_line_start, inert_latex, inline, safe_address
-from pagelift.writers.views import DocumentView, PageView
+from pagelift.writers.views import PageView
 
 _NUMBERED = re.compile(r"\d{1,9}[.)]")
 
@@ -29,21 +29,15 @@ def page_files(view: PageView) -> dict[str, bytes]:
     return {**view.figures, f"{page_stem(view.page.page)}.md": markdown.encode()}
 
 
-def document_file(view: DocumentView) -> Iterator[str]:
-    return document_markdown(view.pages, view.output)
-
-
 def document_markdown(pages: Iterable[Page | Missing], output: Output) -> Iterator[str]:
     """All pages as one text, in pieces."""
-    stream = MarkdownStream(output)
+    stream = MarkdownStream("", output)
     yield from map(stream.add, pages)
     yield stream.close()
 
 
 class MarkdownStream:
-    """Only the end of the last page is held back, so a document may be of any length."""
-
-    def __init__(self, output: Output) -> None:
+    def __init__(self, _name: str, output: Output) -> None:
         self._joiner, self._writer, self._has_begun = Joiner(output), MarkdownWriter(), False
 
     def add(self, page: Page | Missing) -> str:

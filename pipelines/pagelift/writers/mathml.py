@@ -15,17 +15,29 @@ _ATTRIBUTES = frozenset(
 )
 
 
-def mathml(latex: str, is_displayed: bool = False) -> str:
-    """LaTeX that can't be converted is shown as it is."""
+def split_number(latex: str) -> tuple[str, str | None]:
+    """A formula without its number, and the number."""
+    number = _NUMBER.search(latex)
+    return (latex[: number.start()], number[1]) if number else (latex, None)
+
+
+def mathml_tree(latex: str) -> Element | None:
+    """None if the LaTeX can't be converted."""
     from latex2mathml.converter import convert_to_element
 
-    number = _NUMBER.search(latex)
     try:
-        tree = convert_to_element(_NUMBER.sub("", latex).replace("{aligned}", "{split}"))
+        return convert_to_element(latex.replace("{aligned}", "{split}"))
     except Exception:  # a model's LaTeX may be anything, and the converter's errors have no common class
+        return None
+
+
+def mathml(latex: str, is_displayed: bool = False) -> str:
+    """For HTML. LaTeX that can't be converted is shown as it is."""
+    formula, number = split_number(latex)
+    if (tree := mathml_tree(formula)) is None:
         return f"<code>{for_html(latex)}</code>"
     math = f"<math{' display=block' if is_displayed else ''}>{''.join(map(_written, tree))}</math>"
-    return math + (f'<span class="number">({for_html(number[1])})</span>' if number else "")
+    return math + (f'<span class="number">({for_html(number)})</span>' if number else "")
 
 
 def _written(node: Element) -> str:

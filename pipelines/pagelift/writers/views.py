@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from pagelift.config.settings import Output
 from pagelift.core.extracted import Missing
@@ -23,6 +24,8 @@ class PageView:
 @dataclass(frozen=True)
 class DocumentView:
     name: str
-    pages: Iterable[Page | Missing]
+    pages: Iterable[Page | Missing]  # to be read once
     output: Output
     picture: Picture
+    figure: Callable[[str], bytes | None]  # a PNG, by the path that its block gives
+    make_searchable: Callable[[Path], None]  # writes the input, with a text layer, to this path

@@ -5,43 +5,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pagelift.config.settings import Output
 from pagelift.core.extracted import Missing
-from pagelift.core.page import Block, Cell, Line, Page, Span
+from pagelift.core.page import Line, Span
 from pagelift.writers.csv import as_csv
-from pagelift.writers.markdown import document_markdown, page_markdown
+from pagelift.writers.markdown import page_markdown
 from tests.helpers import rendered
-
-BOX = (50, 50, 250, 100)
-PIECES = [*"ab1 *_`#>-+=|\\[]()!<>&;~$.:", "<b>", "&amp;", "http://x.y", "](", "---", "1. ", "<!--", "渡"]
-hostile = (
-    st.lists(st.sampled_from(PIECES), min_size=1, max_size=9)
-    .map(lambda parts: " ".join("".join(parts).split()))
-    .filter(bool)
-)
-
-
-def page(*blocks, number=1):
-    return Page(source="a", page=number, width=600, height=800, unit="pt", blocks=list(blocks))
-
-
-def block(kind, text, **more):
-    return Block(**{"type": kind, "bbox": BOX, "text": text, **more})
-
-
-def table(rows, span=1):
-    cells = [
-        Cell(
-            row=r, column=c, column_span=span if c else 1, bbox=(50 + 100 * c, 0, 150 + 100 * c, 9), text=text
-        )
-        for r, row in enumerate(rows)
-        for c, text in enumerate(row)
-    ]
-    return block("table", "", cells=cells)
+from tests.records import BOX, block, hostile, page, table, written
 
 
 def document(*pages, join=True):
-    return "".join(document_markdown(pages, Output(keep_headers=False, join_pages=join, chunk_size=2000)))
+    return written("md", *pages, join_pages=join).decode()
 
 
 @settings(max_examples=400)
@@ -198,8 +171,10 @@ def test_nothing_is_joined_across_a_missing_page():
 
 
 def test_csv_opens_in_a_spreadsheet_with_nothing_run():
-    data = as_csv(table([["Café", "−1,200.5", "=1+1", "@x", "-2+3", 'a "b", c']]).cells)
+    data = as_csv(
+        table([["Café", "−1,200.5", "=1+1", "@x", "-2+3", 'a "b", c', "-$5.00", "−0.5 %", "-$A1"]]).cells
+    )
     assert data.startswith(b"\xef\xbb\xbf")
     assert list(csv.reader(io.StringIO(data.decode("utf-8-sig")))) == [
-        ["Café", "-1,200.5", "'=1+1", "'@x", "'-2+3", 'a "b", c']
+        ["Café", "-1,200.5", "'=1+1", "'@x", "'-2+3", 'a "b", c', "-$5.00", "-0.5 %", "'-$A1"]
     ]

@@ -72,6 +72,7 @@ def _under_covers(recording: Recording, lines: Sequence[Box]) -> list[Glyph]:
 def _reaches_text(cover: Cover, text: Box, lines: Sequence[Box]) -> bool:
     """One command may draw a whole page's text, so its bounds alone say little."""
     shared = cover.box.clip(text)
-    if min(shared.width, shared.height) <= _LEAST_COVER:
-        return False
-    return any(min(shared.x_overlap(line), shared.y_overlap(line)) > _LEAST_COVER for line in lines)
+    return bool(shared.area) and any(
+        min(shared.x_overlap(line), shared.y_overlap(line)) > min(_LEAST_COVER, line.height / 2)
+        for line in lines
+    )

@@ -1,4 +1,4 @@
-"""The Python API."""
+"""Parse a file or a folder into a stream of pages."""
 
 from __future__ import annotations
 

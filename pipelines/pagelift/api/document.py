@@ -1,0 +1,157 @@
+"""A whole parsed document, in memory."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from urllib.parse import quote
+
+from pagelift.api.table import Table
+from pagelift.batch.disk import writing_to
+from pagelift.batch.original import Original, blank_picture, file_pool
+from pagelift.batch.pool import Pool
+from pagelift.config.settings import SMALLEST_CHUNK, Settings
+from pagelift.core.document import Chunk, DocumentBlock
+from pagelift.core.errors import ConfigError, InputError
+from pagelift.core.extracted import ExtractedPage, Missing, with_missing
+from pagelift.core.page import Page
+from pagelift.document.chunks import chunks_of
+from pagelift.document.joining import joined_blocks
+from pagelift.writers.formats import FORMAT_BY_SUFFIX, FORMATS
+from pagelift.writers.views import DocumentView
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a document was parsed from."""
+
+    content: Path | bytes | None = field(default=None, repr=False)
+    password: str | None = field(default=None, repr=False)
+    digests: Mapping[int, str] = field(default_factory=dict)  # by page: the hash that the input had then
+
+    def has_page(self, number: int, digest: str) -> bool:
+        return self.digests.get(number) == digest
+
+
+class Document:
+    """What `convert` and `load` return."""
+
+    def __init__(
+        self,
+        source: str,
+        finished: Iterable[ExtractedPage],
+        *,
+        errors: Mapping[int, str],
+        figure: Callable[[str], bytes | None],
+        origin: Origin,
+        settings: Settings,
+    ) -> None:
+        self.source = source
+        self._extracted, self._figure, self._origin, self._settings = list(finished), figure, origin, settings
+        self.pages: list[Page] = [extracted.page for extracted in self._extracted]
+        self.errors = dict(sorted(errors.items()))  # by number: why a page is not among `pages`
+
+    def __repr__(self) -> str:
+        return f"Document(source={self.source!r}, pages={len(self.pages)}, errors={len(self.errors)})"
+
+    @cached_property
+    def blocks(self) -> list[DocumentBlock]:
+        """In reading order, joined across columns and pages."""
+        return [block for block in self._joined() if isinstance(block, DocumentBlock)]
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        return [Table.model_construct(**dict(block)) for block in self.blocks if block.cells]
+
+    def chunks(self, size: int | None = None) -> list[Chunk]:
+        """Pieces of at most `size` characters, 2000 unless the settings say otherwise. None crosses a section."""
+        size = self._settings.output.chunk_size if size is None else size
+        if size < SMALLEST_CHUNK:
+            raise ConfigError(f"a chunk's size must be at least {SMALLEST_CHUNK} characters, not {size}")
+        return list(chunks_of(self._joined(), self.source, size))
+
+    def to_markdown(self) -> str:
+        return b"".join(self.written_as("md")).decode()
+
+    def to_text(self) -> str:
+        return b"".join(self.written_as("txt")).decode()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one file, in the format that its suffix names. Markdown's figures go into a folder beside it."""
+        target = Path(path)
+        if not (name := FORMAT_BY_SUFFIX.get(target.suffix.lower())):
+            raise ConfigError(f"{target}: the name must end in one of {', '.join(FORMAT_BY_SUFFIX)}")
+        if isinstance(self._origin.content, Path) and target.resolve() == self._origin.content.resolve():
+            raise ConfigError(f"{target} is the input; save under another name")
+        with writing_to(target):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            pages = self._with_figures_beside(target) if name == "md" else self.pages
+            # The file is put in place only once it is whole.
+            with tempfile.TemporaryDirectory(prefix=".pagelift-", dir=target.parent) as folder:
+                draft = Path(folder, "draft")
+                try:
+                    with draft.open("wb") as file:
+                        file.writelines(self.written_as(name, pages=pages))
+                except InputError as error:
+                    raise InputError(f"{target} can't be made from {self.source}: {error}") from error
+                draft.replace(target)
+
+    def written_as(
+        self, name: str, pool: Pool | None = None, pages: list[Page] | None = None
+    ) -> Iterator[bytes]:
+        """A format's one file, in pieces. `pool` is for a caller with workers at hand, such as the server."""
+        file = FORMATS[name].document_file
+        assert file
+        with self._original(pool) as original:
+            view = DocumentView(
+                name=self.source,
+                pages=with_missing(pages or self.pages, self.errors),
+                output=self._settings.output,
+                picture=lambda page: original().picture(page) or blank_picture(page),
+                figure=self._figure,
+                make_searchable=lambda path: original().make_searchable(self._extracted, path),
+            )
+            yield from file.write(view)
+
+    def _joined(self) -> Iterator[DocumentBlock | Missing]:
+        return joined_blocks(with_missing(self.pages, self.errors), self._settings.output)
+
+    @contextmanager
+    def _original(self, pool: Pool | None) -> Iterator[Callable[[], Original]]:
+        """A way to get the input as a file, with a worker to open it. Most formats never ask."""
+        with ExitStack() as stack:
+
+            @cache
+            def original() -> Original:
+                path = self._origin.content
+                if isinstance(content := path, bytes):
+                    path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pagelift-")), "input")
+                    path.write_bytes(content)
+                workers = pool or stack.enter_context(file_pool(self._settings.limits))
+                return Original(
+                    self.source,
+                    str(path) if path else None,
+                    self._origin.password,
+                    workers,
+                    self._origin.has_page,
+                )
+
+            yield original
+
+    def _with_figures_beside(self, target: Path) -> list[Page]:
+        """Write the figures into `NAME-figures/`, and give the pages with links that lead there."""
+        folder, pages = target.with_name(f"{target.stem}-figures"), []
+        for page in self.pages:
+            blocks = [block.model_copy() for block in page.blocks]
+            for block in blocks:
+                if block.image and (png := self._figure(block.image)):
+                    folder.mkdir(exist_ok=True)
+                    (folder / Path(block.image).name).write_bytes(png)
+                    block.image = quote(f"{folder.name}/{Path(block.image).name}")
+            pages.append(page.model_copy(update={"blocks": blocks}))
+        return pages

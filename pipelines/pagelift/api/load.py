@@ -1,0 +1,79 @@
+"""Open a stored result as a Document. Nothing is written, and no model runs."""
+
+from __future__ import annotations
+
+import os
+from functools import partial
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from pagelift.api.document import Document, Origin
+from pagelift.batch.disk import OutputFolder
+from pagelift.batch.stored import StoredDocument, is_inside
+from pagelift.config.load import Config, load_settings
+from pagelift.config.settings import Settings
+from pagelift.core.errors import InputError
+from pagelift.core.extracted import ExtractedPage
+from pagelift.core.page import Page
+from pagelift.document.finish import finished_pages
+from pagelift.sources.find import STATE_FOLDER
+
+
+def load(path: str | os.PathLike[str], config: Config = None, *, password: str | None = None) -> Document:
+    """Open one document's folder in an output folder, such as "out/a.pdf", or a copy of its page JSON files.
+
+    Of `config`, only `output` applies. `password` is for saving an encrypted input as PDF or HTML.
+    """
+    folder, settings = Path(os.path.abspath(path)), load_settings(config)  # noqa: PTH100 (links are not followed)
+    for root in (parent for parent in folder.parents if (parent / STATE_FOLDER).is_dir()):
+        output, name = OutputFolder(root), folder.relative_to(root).as_posix()
+        if (stored := StoredDocument(output, name)).numbers():
+            return _from_stored(stored, output.input_of(name), password, settings)
+    if files := list(folder.glob("page-*[0-9].json")):
+        pages = sorted((ExtractedPage(page=_read_page(file)) for file in files), key=lambda page: page.number)
+        figure = partial(_figure_in, folder)
+        return Document(
+            pages[0].page.source, pages, errors={}, figure=figure, origin=Origin(), settings=settings
+        )
+    inside = OutputFolder(folder).documents() if (folder / STATE_FOLDER).is_dir() else []
+    hint = (
+        f"name one document in it, such as {Path(path, inside[0])}"
+        if inside
+        else "`pagelift parse -o` writes them"
+    )
+    raise InputError(f"{path}: no parsed pages are there; {hint}")
+
+
+def _from_stored(
+    stored: StoredDocument, path: str | None, password: str | None, settings: Settings
+) -> Document:
+    errors, pages, digests = stored.failures(), [], {}
+    for number in stored.numbers():
+        if number not in errors:
+            try:
+                pages.append(stored.read(number))
+            except InputError as error:
+                errors[number] = str(error)
+        if receipt := stored.receipt(number):
+            digests[number] = receipt.content
+    origin = Origin(Path(path) if path else None, password, digests)
+    return Document(
+        stored.name,
+        finished_pages(pages),
+        errors=errors,
+        figure=stored.figure,
+        origin=origin,
+        settings=settings,
+    )
+
+
+def _read_page(file: Path) -> Page:
+    try:
+        return Page.model_validate_json(file.read_bytes())
+    except (OSError, ValidationError) as error:
+        raise InputError(f"{file}: it is not a page's JSON") from error
+
+
+def _figure_in(folder: Path, name: str) -> bytes | None:
+    return (folder / name).read_bytes() if is_inside(name) and (folder / name).is_file() else None

@@ -1,0 +1,131 @@
+"""Parse one document at a time into a Document."""
+
+from __future__ import annotations
+
+import io
+import logging
+import os
+import tempfile
+import weakref
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO, Self
+
+from pagelift.api.document import Document, Origin
+from pagelift.batch.pool import local_pool
+from pagelift.batch.prepare import check_choices
+from pagelift.batch.schedule import Job, RunOptions, Step, run_jobs
+from pagelift.batch.tasks import Done
+from pagelift.config.load import Config, load_settings
+from pagelift.config.settings import Settings
+from pagelift.config.values import PageSelection
+from pagelift.core.errors import ConfigError, InputError, UnavailableError
+from pagelift.document.finish import finished_pages
+from pagelift.sources.find import Input, find_inputs, printable
+from pagelift.sources.size import spool
+
+log = logging.getLogger(__name__)
+
+Source = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO
+_UNNAMED = "document"
+
+
+class Parser:
+    """Keeps its workers and their models warm from one document to the next. Threads may share one."""
+
+    def __init__(self, config: Config = None, *, workers: int | None = None) -> None:
+        """`config` is a preset's name, a YAML file, or a mapping laid out like one."""
+        self._settings = load_settings(config)
+        with ExitStack() as stack:
+            self._pool = stack.enter_context(local_pool(self._settings, workers))
+            check_choices(self._settings, self._pool)
+            self._stop = weakref.finalize(self, stack.pop_all().close)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Stop the workers. Documents that were converted stay usable."""
+        self._stop()
+
+    def convert(
+        self,
+        source: Source,
+        pages: str | None = None,
+        password: str | None = None,
+        *,
+        name: str | None = None,
+    ) -> Document:
+        """Parse a file, given as a path, as bytes or as a binary stream. `name` becomes the document's `source`.
+
+        Raises InputError if no page can be parsed, and UnavailableError if a model is unavailable.
+        Other pages that fail are logged, and listed in the document's `errors`.
+        """
+        if not self._stop.alive:
+            raise ConfigError("this Parser is closed")
+        options = RunOptions(PageSelection(pages) if pages else None, password)
+        with tempfile.TemporaryDirectory(prefix="pagelift-") as scratch:
+            item = self._as_input(source, name, Path(scratch, "input"))
+            job = Job(item, name or item.name, figures=True)
+            with closing(run_jobs([job], self._pool, options)) as steps:
+                done, errors = _sorted_out(steps)
+            content = Path(item.path).read_bytes() if item.piped else Path(item.path).absolute()
+        return document_of(job, done, Origin(content, password), self._settings, errors)
+
+    def _as_input(self, source: Source, name: str | None, copy: Path) -> Input:
+        if isinstance(source, str | os.PathLike):
+            if Path(source).is_dir():
+                raise InputError(f"{source}: it is a folder; convert each file in it, or use pagelift.parse")
+            return find_inputs([os.fspath(source)]).inputs[0]
+        if isinstance(source, io.TextIOBase):
+            raise ConfigError("a stream must be opened in binary mode, as with open(path, 'rb')")
+        stream = io.BytesIO(source) if isinstance(source, bytes | bytearray | memoryview) else source
+        spool(stream, copy, self._settings.limits.file_size)
+        own_name = getattr(source, "name", None)
+        name = name or (printable(Path(own_name).name) if isinstance(own_name, str) else _UNNAMED)
+        return Input(str(copy), name, piped=True)
+
+
+def convert(
+    source: Source,
+    config: Config = None,
+    pages: str | None = None,
+    password: str | None = None,
+    *,
+    name: str | None = None,
+) -> Document:
+    """Parse one file with a Parser of its own. See `Parser.convert`."""
+    with Parser(config) as parser:
+        return parser.convert(source, pages, password, name=name)
+
+
+def document_of(
+    job: Job, done: Sequence[Done], origin: Origin, settings: Settings, errors: dict[int, str]
+) -> Document:
+    assert job.opened
+    figures = {path: png for page in done for path, png in page.figures.items()}
+    origin = replace(origin, digests={page.page.page: job.opened.digest for page in done})
+    pages = finished_pages([page.extracted for page in done])
+    return Document(job.name, pages, errors=errors, figure=figures.get, origin=origin, settings=settings)
+
+
+def _sorted_out(steps: Iterable[Step]) -> tuple[list[Done], dict[int, str]]:
+    """The pages that were parsed, and why the others were not."""
+    done, failures = [], []
+    for step in steps:
+        if step.done:
+            done.append(step.done)
+        elif step.error and (not step.number or isinstance(step.error, UnavailableError)):
+            raise type(step.error)(f"{step.place}: {step.error}")
+        else:
+            failures.append(step)
+    if not done:
+        raise InputError(f"{failures[0].place}: {failures[0].error}")
+    for step in failures:
+        log.warning("%s: %s", step.place, step.error)
+    return done, {step.number: str(step.error) for step in failures if step.number}

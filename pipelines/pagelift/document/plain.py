@@ -1,0 +1,25 @@
+"""A block as text with no markup."""
+
+from __future__ import annotations
+
+from pagelift.core.cells import as_rows
+from pagelift.core.page import Block
+from pagelift.core.spans import plain_text
+from pagelift.core.text import is_bullet
+
+_INDENT = "  "  # for each level of a list
+
+
+def plain_block(block: Block) -> str:
+    """A table has a line for each row, with tabs between the columns. A displayed formula is LaTeX."""
+    if block.cells:
+        return "\n".join("\t".join(row) for row in as_rows(block.cells, plain_text))
+    if block.type == "list_item":
+        marker = "-" if is_bullet(block.marker or "") else block.marker
+        return f"{_INDENT * ((block.level or 1) - 1)}{marker} {plain_text(block)}"
+    return block.latex or plain_text(block)
+
+
+def gap_between(before: Block, after: Block) -> str:
+    """An empty line, except within a list."""
+    return "\n" if before.type == after.type == "list_item" else "\n\n"

@@ -1,0 +1,1 @@
+"""Make a searchable PDF: the input as it is, with invisible text where OCR ran. This runs in a worker."""

@@ -1,0 +1,31 @@
+"""Chunks for retrieval, as JSON Lines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from pagelift.config.settings import Output
+from pagelift.core.document import Chunk, DocumentBlock
+from pagelift.core.extracted import Missing
+from pagelift.core.page import Page
+from pagelift.document.chunks import Chunker
+from pagelift.document.joining import Joiner
+
+
+class ChunkStream:
+    def __init__(self, name: str, output: Output) -> None:
+        self._joiner, self._chunker = Joiner(output), Chunker(name, output.chunk_size)
+
+    def add(self, page: Page | Missing) -> str:
+        """No chunk reaches across a missing page."""
+        return self.close() if isinstance(page, Missing) else self._completed_by(self._joiner.add(page))
+
+    def close(self) -> str:
+        return self._completed_by(self._joiner.close()) + _lines(self._chunker.close())
+
+    def _completed_by(self, blocks: Iterable[DocumentBlock]) -> str:
+        return _lines(chunk for block in blocks for chunk in self._chunker.add(block))
+
+
+def _lines(chunks: Iterable[Chunk]) -> str:
+    return "".join(chunk.model_dump_json() + "\n" for chunk in chunks)

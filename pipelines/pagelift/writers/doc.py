@@ -1,0 +1,44 @@
+"""The whole document as one JSON object, on one line."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+
+from pagelift.config.settings import Output
+from pagelift.core.document import DocumentBlock
+from pagelift.core.extracted import Missing
+from pagelift.core.page import Page
+from pagelift.document.joining import Joiner
+
+_VERSION = 1
+
+
+class DocumentStream:
+    """The blocks are written as they come. The short list of pages follows them."""
+
+    def __init__(self, name: str, output: Output) -> None:
+        self._joiner = Joiner(output)
+        self._opening = f'{{"schema_version":{_VERSION},"source":{json.dumps(name)},"blocks":['
+        self._separator = ""
+        self._pages: list[str] = []
+
+    def add(self, page: Page | Missing) -> str:
+        opening = "" if self._pages else self._opening
+        if isinstance(page, Missing):
+            self._pages.append(json.dumps({"page": page.number, "error": page.reason}))
+            return opening
+        self._pages.append(page.model_dump_json(exclude={"schema_version", "source", "blocks"}))
+        return opening + self._listed(self._joiner.add(page))
+
+    def close(self) -> str:
+        if not self._pages:  # the input could not be opened
+            return ""
+        return f'{self._listed(self._joiner.close())}],"pages":[{",".join(self._pages)}]}}\n'
+
+    def _listed(self, blocks: Iterable[DocumentBlock]) -> str:
+        pieces = []
+        for block in blocks:
+            pieces += [self._separator, block.model_dump_json()]
+            self._separator = ","
+        return "".join(pieces)
