@@ -11,7 +11,8 @@ import pytest
 from tests.helpers import PAGELIFT, ROOT, SAMPLES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-RECIPES = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / "shell.md").read_text(encoding="utf-8"), re.DOTALL)
+COOKBOOK = "".join((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("shell.md", "recipes.md"))
+RECIPES = re.findall(r"```sh\n(.*?)```", COOKBOOK, re.DOTALL)
 
 
 @pytest.mark.skipif(not shutil.which("jq"), reason="needs jq")
