@@ -23,7 +23,7 @@ def _repeat_input(source: Path, target: Path, pages: int) -> int:
         short = opened if opened.is_pdf else pymupdf.open("pdf", opened.convert_to_pdf())
         while long.page_count < pages:
             long.insert_pdf(short)
-        long.delete_pages(range(pages, long.page_count))
+        long.select(range(pages))
         long.save(target)
         return int(short.page_count)
 
@@ -52,7 +52,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as work:
         long, out = Path(work, "long.pdf"), Path(work, "out")
         parsed = _repeat_input(options.source, long, options.pages)
-        measure([PAGELIFT, "parse", long, "-o", out, "--pages", f"1-{parsed}", "--models-dir", options.models_dir])
+        measure(
+            [PAGELIFT, "parse", long, "-o", out, "--pages", f"1-{parsed}", "--models-dir", options.models_dir]
+        )
         _repeat_stored(out, long.name, parsed, options.pages)
         for name in _FORMATS:
             print(f"{name:7}{measure([PAGELIFT, 'export', out, '-f', name])}", flush=True)

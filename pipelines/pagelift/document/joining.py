@@ -23,6 +23,7 @@ _ASIDES = ("footnote", "header", "footer")
 _FLOATS = ("figure", "table", "caption")  # a sentence may go on past these
 _PAGES_OF_SPELLING = 12
 _SLACK = 2  # points
+_SHORTEST_LINE = 30  # characters in a full line of a column
 _FULL_LINE = 0.05  # of a block's width, by which its last line may fall short of the margin
 
 
@@ -123,7 +124,13 @@ def _across_columns(blocks: Iterable[DocumentBlock], spelling: Spelling) -> list
 
 
 def _starts_next_column(last: Block, block: Block) -> bool:
-    beside = block.bbox[0] > last.bbox[2] and len(last.lines) > 1
+    # A single line may be a label with its value beside it, unless the sentence goes on far above it.
+    goes_on_above = (
+        _resumes_sentence(block) and len(last.text) > _SHORTEST_LINE and block.bbox[3] < last.bbox[1]
+    )
+    beside = block.bbox[0] > last.bbox[2] and (
+        len(last.lines) > 1 or goes_on_above or last.type == "footnote"
+    )
     if block.cells:  # tables that start level with each other merely stand side by side
         return beside and block.bbox[3] < last.bbox[1] and repeats_head(last, block)
     return beside and block.bbox[3] < last.bbox[3] + _SLACK
@@ -152,6 +159,8 @@ def _joined_code(before: DocumentBlock, after: DocumentBlock) -> DocumentBlock:
 
 
 def reads_on(before: Block, after: Block) -> bool:
+    if before.type == after.type == "footnote":
+        return after.text[:1].islower() and not before.text.endswith(_FINAL)
     if before.type not in ("paragraph", "list_item") or after.type != "paragraph":
         return False
     if not (before.text and after.text) or before.text.endswith(_FINAL):

@@ -33,7 +33,8 @@ def read_drawings(canvas: PdfCanvas) -> Drawings:
         xs, ys = (a * x0 + c * y0 + e, a * x1 + c * y1 + e), (b * x0 + d * y0 + f, b * x1 + d * y1 + f)
         return Box(min(xs), min(ys), max(xs), max(ys))
 
-    found = Drawings()
+    # Ghostscript and dvips draw a rule, or a fraction's bar, as one stretched pixel.
+    found = Drawings(lines=[box for box, pixels in canvas.images if pixels == 1 and _is_thin(box)])
     for path in canvas.page.get_cdrawings():
         whole, items = placed(*path["rect"]), path["items"]
         if not items or not whole.touches(canvas.bounds):

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import unicodedata
+
+from pagelift.core.items import TextLine
 from pagelift.core.state import PageState
 from pagelift.stages.context import Context
 from pagelift.structure.maths.find import find_mathematics
@@ -10,6 +13,9 @@ from pagelift.structure.paragraphs import label_lines
 
 def run(page: PageState, context: Context) -> None:
     read = page.read
+    for region in page.regions:
+        if region.kind == "formula" and region.lines and not any(map(_may_be_a_formula, region.lines)):
+            region.kind = "paragraph"
     taken = {line for block in page.blocks for line in block.lines}
     labels = label_lines(read.lines, page.regions)
     lines = [line for line in read.lines if line not in taken and line.words[-1].glyphs]
@@ -35,3 +41,9 @@ def run(page: PageState, context: Context) -> None:
         ]
         page.blocks += found.displays
         page.unexplained_formulas = found.unexplained
+
+
+def _may_be_a_formula(line: TextLine) -> bool:
+    """A PDF's own text is none without a mathematical sign or font, whatever the layout model says."""
+    has_sign = any(unicodedata.category(character) == "Sm" for character in line.text)
+    return line.origin == "ocr" or has_sign or bool(line.words[-1].glyphs)

@@ -65,7 +65,21 @@ def decide_footnotes(candidates: Sequence[Candidate], page: Box) -> None:
     prose = max(
         (one.size for one in candidates if one.label == "paragraph" and len(one.lines) > 2), default=0
     )
-    for candidate in candidates:
-        small = candidate.label in ("paragraph", "footer") and candidate.size < _SMALL_PRINT * prose
-        if small and candidate.box.cy > _LOW * page.height and candidate.lines[0].words[0].style.superscript:
+    small = [
+        one
+        for one in candidates
+        if one.label in ("paragraph", "footer")
+        and one.size < _SMALL_PRINT * prose
+        and one.box.cy > _LOW * page.height
+    ]
+    marked = [one for one in small if one.lines[0].words[0].style.superscript]
+    for candidate in small:
+        if candidate in marked:
             candidate.decide("footnote", "it is small print, low on the page, after a raised mark")
+        elif candidate.text[0].islower() and any(_stands_on(candidate, note) for note in marked):
+            candidate.decide("footnote", "it ends a footnote, above the next one")
+
+
+def _stands_on(upper: Candidate, note: Candidate) -> bool:
+    is_close = abs(note.box.y0 - upper.box.y1) < upper.size and upper.box.x_overlap(note.box) > 0
+    return is_close and upper.is_set_like(note)

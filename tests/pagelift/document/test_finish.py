@@ -10,6 +10,7 @@ import pagelift
 from pagelift.core.extracted import Evidence, ExtractedPage, MarginLine
 from pagelift.core.page import Block, Line, Page
 from pagelift.document.finish import LOOKAHEAD, Finisher, finish
+from pagelift.document.joining import shown_blocks
 from tests.helpers import PROSE, write_pdf
 
 
@@ -207,3 +208,17 @@ def test_scans_get_evidence_from_other_pages(tmp_path):
     for number, page in enumerate(pagelift.parse(tmp_path / "a.tiff"), 1):
         assert [one.text for one in page.blocks if one.type == "header"] == ["Harbour Ferry Manual"]
         assert f"Invoice {1000 + number}" in [one.text for one in page.blocks]
+
+
+def test_a_sentence_goes_on_from_a_columns_last_single_line_but_a_label_keeps_apart_from_its_value():
+    def texts(left, right_top):
+        blocks = [
+            Block(type="paragraph", text=left, bbox=(50, 700, 280, 712)),
+            Block(type="paragraph", text="prove in June.", bbox=(310, right_top, 540, right_top + 12)),
+        ]
+        page = Page(source="a", page=1, width=600, height=800, unit="pt", blocks=blocks)
+        return [one.text for one in shown_blocks(page, keep_headers=False)]
+
+    sentence = "The timetable is expected to im-"
+    assert texts(sentence, 60) == ["The timetable is expected to improve in June."]
+    assert len(texts(sentence, 700)) == len(texts("Outlook", 60)) == 2

@@ -89,6 +89,8 @@ def _corrected(raws: list[RawLine], drawings: Drawings) -> list[RawLine]:
     for raw in raws:
         for span in raw["spans"]:
             span["mono"] = span["font"] in mono
+            # The space after a raised mark may be raised too, and says nothing of the text that follows.
+            span["origin"] = next((c["origin"] for c in span["chars"] if c["c"] != " "), span["origin"])
         if is_level(raw):
             join_accents(raw)
             restore_spaces(raw)

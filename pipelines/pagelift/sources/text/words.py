@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby, pairwise
 from statistics import median
 
@@ -16,7 +17,9 @@ from pagelift.core.scripts import script_style
 from pagelift.core.text import is_cjk
 from pagelift.sources.text.raw import RawChar, RawLine, RawSpan, is_level
 
-_BOLD_NAME = re.compile(r"bold|black|heavy|demi|[-,]medi\b|cmbx|sfbx", re.IGNORECASE)
+_BOLD_NAME = re.compile(r"bold|black|heavy|demi|[-,]medi\b|cmbx|sfbx|\.BI?$", re.IGNORECASE)
+# Ghostscript, and publishers' typesetting systems, leave the slant out of a font's description.
+_ITALIC_NAME = re.compile(r"(?i:[-,].*(ital|obli)|italic|oblique|^(cm|sf)(bx)?(ti|sl)\d)|[-a-z]It$|\.B?I$")
 _HAN_FONT = re.compile(
     r"sim(sun|hei)|song|kai|ming|mincho|ms.?gothic|[^ -~]", re.IGNORECASE
 )  # Latin is half width
@@ -160,16 +163,21 @@ def _closed_up(letters: list[Word], typed_spaces: Sequence[float], size: float) 
     ]
 
 
+@lru_cache(maxsize=1024)
+def _is_named(pattern: re.Pattern[str], font: str) -> bool:
+    return bool(pattern.search(font))
+
+
 def _style(span: RawSpan, main: RawSpan, direction: tuple[float, float]) -> Style:
     flags, font = span["flags"], span["font"]
     across, down = (span["origin"][axis] - main["origin"][axis] for axis in (0, 1))
     raised, lowered = script_style(span["size"], main["size"], across * direction[1] - down * direction[0])
     return Style(
-        bold=bool(flags & 16 or span["char_flags"] & mupdf.FZ_STEXT_BOLD or _BOLD_NAME.search(font)),
-        italic=bool(flags & 2),
+        bold=bool(flags & 16 or span["char_flags"] & mupdf.FZ_STEXT_BOLD or _is_named(_BOLD_NAME, font)),
+        italic=bool(flags & 2 or _is_named(_ITALIC_NAME, font)),
         code=span.get("mono", False)
         and not any(is_cjk(char["c"]) for char in span["chars"][:40])
-        and not _HAN_FONT.search(font),
+        and not _is_named(_HAN_FONT, font),
         superscript=raised,
         subscript=lowered,
         strikethrough=span.get("struck", False),

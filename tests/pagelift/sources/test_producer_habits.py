@@ -1,0 +1,83 @@
+"""Ways of drawing that Ghostscript and publishers' typesetting systems have."""
+
+import pymupdf
+import pytest
+
+from pagelift.writers.markdown import page_markdown
+from tests.helpers import PROSE, parse_here, text_of
+
+
+def new_page():
+    page = pymupdf.open().new_page()
+    page.insert_textbox((72, 100, 520, 180), PROSE * 3, fontname="tiro")
+    return page
+
+
+def parsed(page, folder):
+    page.parent.save(folder / "a.pdf")
+    return parse_here(folder / "a.pdf", ocr="never")
+
+
+def add_commands(page, commands):
+    xref = page.get_contents()[-1]
+    page.parent.update_stream(xref, page.parent.xref_stream(xref) + commands)
+
+
+@pytest.mark.parametrize(
+    ("name", "mark"),
+    [
+        ("URWPalladioL-Ital", "*"),
+        ("CMTI10", "*"),
+        ("AdvOT8cb2ddbd.I", "*"),
+        ("AdvOT8cb2ddbd.B", "**"),
+        ("Digital", ""),
+    ],
+)
+def test_a_style_that_only_the_fonts_name_tells(name, mark, tmp_path):
+    page = new_page()
+    page.insert_text((72, 220), "It is called the", fontname="tiro")
+    page.insert_text((142, 220), "Lighthouse", fontname="helv")
+    page.insert_text((200, 220), "by those who sail on it every day.", fontname="tiro")
+    page.parent.xref_set_key(next(f[0] for f in page.get_fonts() if f[4] == "helv"), "BaseFont", f"/{name}")
+    assert f"the {mark}Lighthouse{mark} by" in page_markdown(parsed(page, tmp_path), keep_headers=False)
+
+
+def test_a_fractions_bar_that_is_one_stretched_pixel(tmp_path):
+    page = new_page()
+    for x, y, text, font in (
+        (260, 220, "y", "tiit"),
+        (270, 220, "=", "symb"),
+        (286, 212, "t", "tiit"),
+        (285, 228, "u", "tiit"),
+    ):
+        page.insert_text((x, y), text, fontname=font)
+    add_commands(page, b"\nq 12 0 0 0.5 282 624.7 cm BI /IM true /W 1 /H 1 /BPC 1 ID \0 EI Q")
+    assert parsed(page, tmp_path).blocks[-1].latex == r"y=\frac{t}{u}"
+
+
+def test_footnotes_at_the_foot_of_each_column_whose_marks_have_a_raised_space(tmp_path):
+    page = pymupdf.open().new_page()
+    page.insert_textbox((72, 100, 290, 640), PROSE * 14 + "The fare was raised by", fontname="tiro")
+    page.insert_textbox((310, 100, 528, 640), "a tenth in May. " + PROSE * 14, fontname="tiro")
+    notes = [
+        (72, 660, "1", "The count leaves out children, who are carried for nothing on"),
+        (310, 660, "", "all routes, and those who hold a season ticket."),
+        (310, 669, "2", "Two crossings were cancelled for fog."),
+    ]
+    for x, y, mark, text in notes:
+        raised = f"/tiro 5 Tf ({mark}) Tj /tiro 7 Tf ( ) Tj" if mark else "/tiro 7 Tf"
+        add_commands(page, f"\nBT {x} {844 - y} Td {raised} -2 Ts ({text}) Tj 0 Ts ET".encode())
+    *_, first, second = (
+        page_markdown(result := parsed(page, tmp_path), keep_headers=False).strip().split("\n\n")
+    )
+    assert first == f"<sup>1</sup> {notes[0][3]} {notes[1][3]}"
+    assert second == f"<sup>2</sup> {notes[2][3]}"
+    assert "raised by a tenth in May" in page_markdown(result, keep_headers=False)
+
+
+def test_tiny_text_under_a_picture_is_left_out(tmp_path):
+    page, stripes = new_page(), pymupdf.Pixmap(pymupdf.csGRAY, 8, 1, bytes([90, 200] * 4), False)
+    page.insert_text((80, 320), "hidden keywords", fontsize=3)
+    page.insert_image((72, 310, 300, 400), pixmap=stripes, keep_proportion=False)
+    page.insert_textbox((72, 420, 520, 500), PROSE, fontname="tiro")
+    assert "hidden" not in text_of(parsed(page, tmp_path))
