@@ -27,7 +27,9 @@ ROOT = Path(__file__).parent.parent
 MODELS, SAMPLES, CASES = ROOT / ".test-models", ROOT / "samples", ROOT / "tests" / "cases" / "files"
 PRODUCERS = ROOT / "tests" / "producers"
 PAGELIFT = str(Path(sys.executable).with_name("pagelift"))
-FAULTS = {"PYTHONPATH": str(ROOT / "tests" / "faults")}
+FAULTS = {
+    "PYTHONPATH": os.pathsep.join(filter(None, [str(ROOT / "tests" / "faults"), os.getenv("PYTHONPATH")]))
+}
 PROSE = "The morning ferry carried more passengers this spring than in any season since the route opened. "
 
 

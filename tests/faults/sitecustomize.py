@@ -16,6 +16,12 @@ if "pagelift.batch.worker" in sys.orig_argv:
     _extract_page, _ballast = handler.extract_page, []
 
     def _faulty(document, number, name, models):
+        if os.getenv("HOLD_PAGES"):  # each page is listed, and then waits for as long as this file exists
+            hold = Path(os.environ["HOLD_PAGES"])
+            with hold.with_suffix(".pages").open("a") as file:
+                print(number, file=file)
+            while hold.exists():
+                time.sleep(0.02)
         if "slow" in name:
             time.sleep(0.3)
         if number == 2 and "crash" in name:

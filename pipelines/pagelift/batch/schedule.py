@@ -58,6 +58,11 @@ class RunOptions:
     ordered: bool = True
     single: bool = False  # there is one input, so spare cores can go to its pages
     settings: Settings | None = None
+    stop: Future[None] | None = None  # once this is done, the run ends and its waiting pages are dropped
+
+    @property
+    def is_stopped(self) -> bool:
+        return self.stop is not None and self.stop.done()
 
 
 Plan = Callable[[Job, Sequence[int]], Sequence[int]]
@@ -83,13 +88,15 @@ class _Schedule:
         self._began = time.time()
 
     def steps(self) -> Iterator[Step]:
-        while True:
+        while not self._options.is_stopped:
             self._fill()
             watched = self._next_of(self._running)
             if not (finished := next((future for future in watched if future.done()), None)):
                 watched += self._next_of(self._opening) if self._has_room() else []
                 if not watched:
                     return
+                if self._options.stop:
+                    watched.append(self._options.stop)
                 wait(watched, return_when=FIRST_COMPLETED)
                 continue
             job, number = self._running.pop(finished)

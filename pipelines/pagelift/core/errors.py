@@ -35,6 +35,10 @@ class WorkerDiedError(InputError):
     """The process that held a page crashed or was killed."""
 
 
+class ClientLeftError(PageliftError):
+    """The client closed its connection before its answer was ready."""
+
+
 class OutputError(PageliftError):
     """Results can't be written."""
 

@@ -1,5 +1,6 @@
 """The routes, and the status that each kind of failure gets."""
 
+import logging
 from pathlib import PureWindowsPath
 from typing import Annotated, Any, Literal
 
@@ -13,6 +14,7 @@ from pagelift import __version__
 from pagelift.batch import schedule
 from pagelift.config.values import PageSelection
 from pagelift.core.errors import (
+    ClientLeftError,
     ConfigError,
     InputError,
     LimitError,
@@ -22,12 +24,23 @@ from pagelift.core.errors import (
 )
 from pagelift.core.page import Page, StageRun
 from pagelift.serve import paddlex_reply, paddlex_request
-from pagelift.serve.gate import Gate
+from pagelift.serve.gate import Gate, departure_of
+from pagelift.serve.paddlex_options import apply_options
 from pagelift.serve.service import Service
 from pagelift.writers.markdown import document_markdown
 
+log = logging.getLogger(__name__)
+
+_LONGEST_LOG_LINE = 1000  # characters; the names of options come from the client
 _PADDLEX_ROUTE = "/layout-parsing"
-_STATUS = {LimitError: 413, PageTimeoutError: 504, WorkerDiedError: 500, InputError: 422, ConfigError: 422}
+_STATUS = {
+    LimitError: 413,
+    PageTimeoutError: 504,
+    WorkerDiedError: 500,
+    InputError: 422,
+    ConfigError: 422,
+    ClientLeftError: 499,
+}
 
 
 class ParseResponse(BaseModel):
@@ -57,13 +70,16 @@ def create_app(service: Service, token: str | None) -> FastAPI:
 
     @app.post("/parse", response_model=ParseResponse, responses={200: {"content": {"text/markdown": {}}}})
     def parse(
+        http: Request,
         file: UploadFile,
         format: Literal["json", "md"] = "json",
         pages: Annotated[str | None, Query(description="Such as 1-3,7,10-")] = None,
         password: Annotated[str | None, Form()] = None,
     ) -> Response:
         """Parse a PDF or an image into pages, or into one Markdown text."""
-        request = schedule.RunOptions(PageSelection(pages) if pages else None, password)
+        request = schedule.RunOptions(
+            PageSelection(pages) if pages else None, password, stop=departure_of(http)
+        )
         with service.saved(file.file) as path:
             name = PureWindowsPath(file.filename or "").name or "upload"
             parsed = [done.page for done in service.parse(path, name, request)]
@@ -74,19 +90,22 @@ def create_app(service: Service, token: str | None) -> FastAPI:
         return Response(ParseResponse(pages=parsed).model_dump_json(), media_type="application/json")
 
     @app.post(_PADDLEX_ROUTE)
-    def layout_parsing(asked: paddlex_request.LayoutRequest) -> dict[str, Any]:
+    def layout_parsing(http: Request, asked: paddlex_request.LayoutRequest) -> dict[str, Any]:
         """PaddleX's protocol for layout_parsing and PP-StructureV3, with the file in base64."""
-        settings = asked.settings_from(service)
+        applied = apply_options(asked, service)
+        if applied.not_applied:
+            reasons = "; ".join(f"{option} ({reason})" for option, reason in applied.not_applied.items())
+            log.warning("%s: options not applied: %s", _PADDLEX_ROUTE, reasons[:_LONGEST_LOG_LINE])
         with service.saved(asked.content()) as path:
             asked.check_type(path)
             done = service.parse(
                 path,
                 "file",
-                schedule.RunOptions(settings=settings),
+                schedule.RunOptions(settings=applied.settings, stop=departure_of(http)),
                 asked.returnMarkdownImages,
-                bool(asked.visualize),
+                asked.wants_overlay,
             )
-        return paddlex_reply.success(done, asked, settings)
+        return paddlex_reply.success(done, asked, applied)
 
     return app
 

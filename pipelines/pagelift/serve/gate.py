@@ -1,13 +1,15 @@
-"""What a request must pass before its body is read: the token, the queue and the size limit."""
+"""Admit a request by its token, its size and the queue, and notice when its client leaves."""
 
 from __future__ import annotations
 
 import asyncio
 import secrets
 from collections.abc import Callable
+from concurrent.futures import Future
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
+from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -16,8 +18,15 @@ from pagelift.serve.service import ServerLimits
 _RETRY_SECONDS = 2
 _SILENCE_SECONDS = 60  # a stalled upload gives up its place in the queue after this
 _WRAPPING = 1 << 16  # bytes allowed around the file, for a form's or a JSON object's other fields
+_DEPARTURE = "pagelift.departure"  # a key in the request's scope
 
 Refusal = Callable[[str, HTTPException], Response]
+
+
+def departure_of(request: Request) -> Future[None]:
+    """Done once the client has closed its connection. Any thread may wait for it."""
+    departure: Future[None] = request.scope[_DEPARTURE]
+    return departure
 
 
 class Gate:
@@ -38,9 +47,30 @@ class Gate:
         else:
             self._places -= 1
             try:
-                await self._app(scope, self._metered(receive), send)
+                await self._serve(scope, receive, send)
             finally:
                 self._places += 1
+
+    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+        metered, body_read, departure = self._metered(receive), asyncio.Event(), Future[None]()
+        scope[_DEPARTURE] = departure
+
+        async def receive_body() -> Message:
+            message = await metered()
+            if not message.get("more_body"):
+                body_read.set()
+            return message
+
+        async def watch() -> None:
+            await body_read.wait()
+            await receive()  # after the body, the only message is that the connection has ended
+            departure.set_result(None)
+
+        watcher = asyncio.create_task(watch())
+        try:
+            await self._app(scope, receive_body, send)
+        finally:
+            watcher.cancel()
 
     def _objection(self, headers: Headers) -> HTTPException | None:
         scheme, _, given = headers.get("authorization", "").partition(" ")

@@ -3,64 +3,85 @@
 from __future__ import annotations
 
 import base64
+import io
 import uuid
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
+from PIL import Image
+
 from pagelift.batch.tasks import Done
 from pagelift.config.settings import Settings
 from pagelift.core.page import Block, Page
 from pagelift.document.joining import reads_on, shown_blocks
+from pagelift.serve.paddlex_blocks import LABELS, block_content, markdown_of
+from pagelift.serve.paddlex_options import AppliedOptions
 from pagelift.serve.paddlex_request import LayoutRequest
-from pagelift.writers.cells import html_rows
-from pagelift.writers.markdown import page_markdown
-from pagelift.writers.overlay import overlay_png
+from pagelift.writers.overlay import draw_overlay
 
 _PDF_ZOOM = 2  # PaddleX's boxes are in pixels of a PDF page drawn at twice its size
-_LABELS = {
-    "heading": "paragraph_title",
-    "paragraph": "text",
-    "list_item": "text",
-    "figure": "image",
-    "caption": "figure_title",
-    "code": "algorithm",
-}
 
 
 def failure(status: int, message: str) -> dict[str, Any]:
     return {"logId": str(uuid.uuid4()), "errorCode": status, "errorMsg": message}
 
 
-def success(pages: Sequence[Done], asked: LayoutRequest, settings: Settings) -> dict[str, Any]:
+def success(pages: Sequence[Done], asked: LayoutRequest, applied: AppliedOptions) -> dict[str, Any]:
     bodies = [shown_blocks(done.page, keep_headers=False) for done in pages]
     breaks = [True, *(not (a and b and reads_on(a[-1], b[0])) for a, b in pairwise(bodies)), True]
-    results = []
-    for done, (starts, ends) in zip(pages, pairwise(breaks), strict=True):
-        figures = {name: base64.b64encode(data).decode() for name, data in done.figures.items()}
-        overlay = (
-            base64.b64encode(overlay_png(done.page, done.picture)).decode()
-            if asked.visualize and done.picture
-            else None
-        )
-        markdown = {
-            "text": page_markdown(done.page, settings.output.keep_headers),
-            "isStart": starts,
-            "isEnd": ends,
+    results = [
+        {
+            "prunedResult": _pruned(done.page, asked, applied.settings),
+            "markdown": {**_markdown(done, asked, applied.settings), "isStart": starts, "isEnd": ends},
+            "outputImages": _output_images(done, asked),
         }
-        results.append(
-            {
-                "prunedResult": _pruned(done.page, settings),
-                "markdown": {**markdown, "images": figures if asked.returnMarkdownImages else None},
-                "outputImages": overlay and {"layout_det_res": overlay},
-            }
-        )
+        for done, (starts, ends) in zip(pages, pairwise(breaks), strict=True)
+    ]
     return {
         "logId": asked.logId or str(uuid.uuid4()),
         "errorCode": 0,
         "errorMsg": "Success",
-        "result": {"layoutParsingResults": results, "dataInfo": _data_info([done.page for done in pages])},
+        "result": {
+            "layoutParsingResults": results,
+            "dataInfo": _data_info([done.page for done in pages]),
+            "notApplied": applied.not_applied,
+        },
     }
+
+
+def _markdown(done: Done, asked: LayoutRequest, settings: Settings) -> dict[str, Any]:
+    blocks = _markdown_blocks(done.page, asked, settings)
+    figures = {block.image: _base64(done.figures[block.image]) for block in blocks if block.image}
+    return {
+        "text": markdown_of(blocks, html_figures=asked.prettifyMarkdown is not False),
+        "images": figures if asked.returnMarkdownImages else None,
+    }
+
+
+def _markdown_blocks(page: Page, asked: LayoutRequest, settings: Settings) -> list[Block]:
+    ignored = asked.markdownIgnoreLabels
+    if ignored is None:
+        ignored = [] if settings.output.keep_headers else ["header", "footer"]
+    kept = [block for block in page.blocks if LABELS[block.type] not in ignored]
+    if asked.mergeLayoutBlocks is False:
+        return kept
+    return shown_blocks(page.model_copy(update={"blocks": kept}), keep_headers=True)
+
+
+def _output_images(done: Done, asked: LayoutRequest) -> dict[str, str] | None:
+    if not done.picture:
+        return None
+    overlay, out = draw_overlay(done.page, Image.open(io.BytesIO(done.picture))), io.BytesIO()
+    if asked.visualize:  # programs that ask for it rely on a PNG
+        overlay.save(out, "PNG", compress_level=1)
+    else:  # as PaddleX's is, and far smaller for clients that never look at it
+        overlay.save(out, "JPEG")
+    return {"layout_det_res": _base64(out.getvalue())}
+
+
+def _base64(data: bytes) -> str:
+    return base64.b64encode(data).decode()
 
 
 def _zoom(page: Page) -> int:
@@ -81,12 +102,12 @@ def _data_info(pages: Sequence[Page]) -> dict[str, Any]:
     }
 
 
-def _pruned(page: Page, settings: Settings) -> dict[str, Any]:
+def _pruned(page: Page, asked: LayoutRequest, settings: Settings) -> dict[str, Any]:
     stages = settings.stages
     blocks = [
         {
-            "block_label": _LABELS.get(block.type, block.type),
-            "block_content": _content(block),
+            "block_label": LABELS[block.type],
+            "block_content": block_content(block, formatted=bool(asked.formatBlockContent)),
             "block_bbox": [round(side * _zoom(page)) for side in block.bbox],
             "block_id": index,
             "block_order": index + 1,
@@ -98,11 +119,6 @@ def _pruned(page: Page, settings: Settings) -> dict[str, Any]:
         "use_seal_recognition": stages.seal.enabled,
         "use_table_recognition": stages.table.enabled,
         "use_formula_recognition": stages.formula.enabled,
+        "format_block_content": bool(asked.formatBlockContent),
     }
     return {**_size(page), "model_settings": switches, "parsing_res_list": blocks}
-
-
-def _content(block: Block) -> str:
-    if block.cells:
-        return f"<html><body><table>{''.join(html_rows(block.cells, header_rows=None))}</table></body></html>"
-    return block.latex or " ".join(filter(None, (block.marker, block.text)))

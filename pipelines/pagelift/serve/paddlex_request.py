@@ -1,45 +1,18 @@
-"""A request in PaddleX's protocol. Each option is honoured or refused, never ignored."""
+"""A request in PaddleX's protocol. Only an option that would make the answer wrong is refused."""
 
 from __future__ import annotations
 
 import base64
 import io
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from pagelift.config.settings import Score, Settings, StageName
-from pagelift.core.errors import ConfigError, InputError
-from pagelift.serve.service import Service
+from pagelift.config.settings import Score
+from pagelift.core.errors import InputError
 from pagelift.sources.sniff import sniff
 
-_SWITCHES: dict[str, StageName] = {
-    "useDocOrientationClassify": "orientation",
-    "useDocUnwarping": "unwarp",
-    "useSealRecognition": "seal",
-    "useTableRecognition": "table",
-    "useFormulaRecognition": "formula",
-}
-_VALUES: dict[str, tuple[StageName, str]] = {
-    "layoutThreshold": ("layout", "threshold"),
-    "textDetThresh": ("det", "threshold"),
-    "textDetBoxThresh": ("det", "box_threshold"),
-    "textDetUnclipRatio": ("det", "unclip_ratio"),
-    "textRecScoreThresh": ("rec", "threshold"),
-    "sealDetThresh": ("seal", "threshold"),
-    "sealDetBoxThresh": ("seal", "box_threshold"),
-    "sealDetUnclipRatio": ("seal", "unclip_ratio"),
-}
-# Options with no counterpart here. They pass only when null, or at the value that asks for nothing new.
-_NEUTRAL: dict[str, object] = {
-    **dict.fromkeys(("useTextlineOrientation", "useChartRecognition", "useRegionDetection"), False),
-    **dict.fromkeys(("formatBlockContent", "showFormulaNumber", "useE2eWiredTableRecModel"), False),
-    **dict.fromkeys(("useWiredTableCellsTransToHtml", "useWirelessTableCellsTransToHtml"), False),
-    **dict.fromkeys(("layoutNms", "prettifyMarkdown", "useTableOrientationClassify"), True),
-    **dict.fromkeys(("useOcrResultsWithTableCells", "useE2eWirelessTableRecModel"), True),
-    "outputFormats": [],
-}
 _Ratio = Annotated[float, Field(gt=0, le=10)]
 
 
@@ -61,16 +34,30 @@ class LayoutRequest(BaseModel):
     sealDetThresh: Score | None = None
     sealDetBoxThresh: Score | None = None
     sealDetUnclipRatio: _Ratio | None = None
+    useLayoutDetection: bool | None = None
+    formatBlockContent: bool | None = None
+    mergeLayoutBlocks: bool | None = None
+    markdownIgnoreLabels: list[str] | None = None
+    prettifyMarkdown: bool | None = None
+    outputFormats: list[str] | None = None
     returnMarkdownImages: bool = True
     visualize: bool | None = None
     logId: str | None = None
 
     @model_validator(mode="after")
-    def _nothing_ignored(self) -> Self:
-        extras = (self.model_extra or {}).items()
-        if refused := [key for key, value in extras if value is not None and value != _NEUTRAL.get(key)]:
-            raise ValueError(f"pagelift can't honour {', '.join(refused)}")
+    def _can_be_answered(self) -> Self:
+        if self.outputFormats:
+            raise ValueError("pagelift can't honour outputFormats: the reply would lack the exported files")
+        if self.useLayoutDetection is False:
+            raise ValueError(
+                "pagelift can't honour useLayoutDetection: false, which asks for the whole page as one block"
+            )
         return self
+
+    @property
+    def wants_overlay(self) -> bool:
+        """PaddleX draws unless it is told not to, and its documented example relies on that."""
+        return self.visualize is not False
 
     def content(self) -> io.BytesIO:
         try:
@@ -86,22 +73,3 @@ class LayoutRequest(BaseModel):
             raise InputError(
                 f"fileType is {self.fileType}, but the file is {'an image' if kind == 'image' else 'a PDF'}"
             )
-
-    def settings_from(self, service: Service) -> Settings:
-        """A request can turn a stage off or tune it, but can't load a model that the server has not."""
-        changes: dict[StageName, dict[str, Any]] = {}
-        stages = service.settings.stages
-        for option, stage in _SWITCHES.items():
-            if (wanted := getattr(self, option)) is None:
-                continue
-            if wanted and not (stages.table.enabled if stage == "table" else stage in service.stages):
-                raise ConfigError(f"{option}: this server runs without the {stage} stage")
-            changes[stage] = {"enabled": wanted}
-        for option, (stage, key) in _VALUES.items():
-            if (value := getattr(self, option)) is None:
-                continue
-            if stage not in service.stages or service.stages[stage].model == "pymupdf":
-                raise ConfigError(f"{option}: this server has no Paddle model for the {stage} stage")
-            changes.setdefault(stage, {})[key] = value
-        changed = {name: stages[name].model_copy(update=values) for name, values in changes.items()}
-        return service.settings.model_copy(update={"stages": stages.model_copy(update=dict(changed.items()))})

@@ -15,7 +15,7 @@ from pagelift.batch.schedule import Job, RunOptions, run_jobs
 from pagelift.batch.tasks import Done
 from pagelift.config.settings import Settings
 from pagelift.config.values import show_size
-from pagelift.core.errors import LimitError
+from pagelift.core.errors import ClientLeftError, LimitError
 from pagelift.core.extracted import ExtractedPage
 from pagelift.core.page import StageRun
 from pagelift.document.finish import finish
@@ -73,6 +73,8 @@ class Service:
                     raise type(step.error)(f"{step.place}: {step.error}")
                 assert step.done
                 pages.append(step.done)
+        if run_options.is_stopped:
+            raise ClientLeftError(f"{name}: the client has left")
         finished = finish(done.extracted for done in pages)
         return [
             replace(done, extracted=ExtractedPage(page=page))

@@ -2,24 +2,30 @@
 
 import base64
 import contextlib
+import io
 import re
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
 
 import httpx
 import psutil
+import pymupdf
 import pytest
+from PIL import Image
 
 from pagelift.stages import paddlex_bridge  # noqa: F401 (keeps PaddleX from probing its hosts)
 from tests.helpers import (
     CASES,
     FAULTS,
+    PROSE,
     SAMPLES,
     SHARED,
     children,
     numbered_pdf,
     pages_of,
+    rendered,
     run,
     start,
     wait_until,
@@ -30,8 +36,8 @@ REPORT, SCAN = (SAMPLES / "report.pdf").read_bytes(), (SAMPLES / "scan.jpg").rea
 
 
 @contextlib.contextmanager
-def serving(*flags):
-    with start("serve", "--port", "0", *flags, env={**FAULTS, "PAGELIFT_TOKEN": "sesame"}) as process:
+def serving(*flags, **env):
+    with start("serve", "--port", "0", *flags, env={**FAULTS, **env, "PAGELIFT_TOKEN": "sesame"}) as process:
         try:
             said = (
                 re.search(r"Ready on (http://127\.0\.0\.1:\d+)", line.decode()) for line in process.stderr
@@ -58,6 +64,10 @@ def upload(client, name, content, **params):
 
 def layout_parsing(client, content, **options):
     return client.post("/layout-parsing", json={"file": base64.b64encode(content).decode(), **options})
+
+
+def picture_in(text):
+    return Image.open(io.BytesIO(base64.b64decode(text)))
 
 
 def test_health_and_the_apis_description(client):
@@ -122,13 +132,115 @@ def test_options_are_honoured_for_their_own_request_only(client):
     assert {"table", "text"} <= labels()
 
 
+def test_ragflows_request(client):
+    """What its parser sends to a self-hosted server, and reads from the reply."""
+    assert client.get("/layout-parsing").status_code == 405  # its check takes any answer
+    reply = layout_parsing(
+        client,
+        REPORT,
+        fileType=0,
+        returnMarkdownImages=False,
+        prettifyMarkdown=True,
+        showFormulaNumber=True,
+        visualize=False,
+        useDocOrientationClassify=False,
+        useDocUnwarping=False,
+        formatBlockContent=True,
+        mergeLayoutBlocks=False,
+        restructurePages=False,
+    )
+    assert (reply.status_code, reply.json()["errorCode"], reply.json()["result"]["notApplied"]) == (
+        200,
+        0,
+        {},
+    )
+    first, _ = reply.json()["result"]["layoutParsingResults"]
+    blocks = first["prunedResult"]["parsing_res_list"]
+    contents = [(block["block_label"], block["block_content"]) for block in blocks]
+    assert ("paragraph_title", "## 1 Summary") in contents
+    assert "<td>North quay</td>" in dict(contents)["table"]
+    assert (first["outputImages"], first["markdown"]["images"]) == (None, None)
+    # It crops pictures from the PDF itself, at half of each box.
+    (figure,) = [block["block_bbox"] for block in blocks if block["block_label"] == "image"]
+    (ours,) = [b["bbox"] for b in pages_of(SAMPLES / "report.pdf")[0]["blocks"] if b["type"] == "figure"]
+    assert [side // 2 for side in figure] == pytest.approx(ours, abs=1)
+
+
+@pytest.mark.parametrize("more", [{}, {"useSealRecognition": True}], ids=["PP-StructureV3", "PaddleOCR-VL"])
+def test_paddleocr_mcps_request(more, client):
+    defaults = {"useDocOrientationClassify": False, "useDocUnwarping": False, "useChartRecognition": True}
+    result = layout_parsing(client, REPORT, **defaults, **more, visualize=False).json()["result"]
+    assert set(result["notApplied"]) == {"useChartRecognition", *more}
+    first, second = (page["markdown"] for page in result["layoutParsingResults"])
+    (source,) = re.findall(r'<img[^>]+src="([^"]+)"', first["text"])
+    assert picture_in(first["images"][source]).format == "PNG"
+    assert second["images"] == {}
+    assert rendered(first["text"]).xpath("//img/@src") == [source]
+
+
+def test_paddlexs_documented_example(client):
+    """It sends no option, and saves each picture of `markdown` and `outputImages`, the latter as .jpg."""
+    figure = io.BytesIO()
+    with pymupdf.open(SAMPLES / "report.pdf") as document:
+        document[0].get_pixmap(dpi=110).pil_image().save(figure, "JPEG")
+    (page,) = layout_parsing(client, figure.getvalue(), fileType=1).json()["result"]["layoutParsingResults"]
+    assert "North quay" in page["markdown"]["text"]
+    ((path, picture),) = page["markdown"]["images"].items()
+    assert f'src="{path}"' in page["markdown"]["text"]
+    assert picture_in(picture).width > 100
+    assert {name: picture_in(data).format for name, data in page["outputImages"].items()} == {
+        "layout_det_res": "JPEG"
+    }
+
+
+def test_options_for_the_markdown(client):
+    def markdown(content=REPORT, **options):
+        reply = layout_parsing(client, content, visualize=False, **options).json()
+        return reply["result"]["layoutParsingResults"][0]["markdown"]
+
+    assert "![](figures/page-0001-1.png)" in markdown(prettifyMarkdown=False)["text"]
+    header = next(b["text"] for b in pages_of(SAMPLES / "report.pdf")[0]["blocks"] if b["type"] == "header")
+    usual, chosen = markdown(), markdown(markdownIgnoreLabels=["table", "image"])
+    assert [text in usual["text"] for text in (header, "| North quay", "<img")] == [False, True, True]
+    assert [text in chosen["text"] for text in (header, "| North quay", "<img")] == [True, False, False]
+    assert chosen["images"] == {}
+    with pymupdf.open() as document:
+        page = document.new_page()
+        page.insert_textbox((60, 100, 280, 400), PROSE * 5 + "It sailed from the")
+        page.insert_textbox((320, 100, 540, 400), "northern pier. " + PROSE * 3)
+        columns = document.tobytes()
+    assert "from the northern pier" in markdown(columns)["text"]
+    assert "from the\n\nnorthern pier" in markdown(columns, mergeLayoutBlocks=False)["text"]
+
+
+def test_options_that_are_not_applied_are_named_in_the_reply_and_the_log():
+    reasons = {
+        "useChartRecognition": (True, "no such option"),
+        "textDetLimitSideLen": (64, "no such option"),
+        "useSealRecognition": (True, "without the seal stage"),
+        "layoutThreshold": (0.2, "no Paddle model for the layout stage"),
+        "markdownIgnoreLabels": (["header", "footer", "aside_text"], "the label aside_text"),
+    }
+    with serving("-j", "1", "--ocr", "never") as (client, process):
+        plain = layout_parsing(client, REPORT, useRegionDetection=False, textDetLimitType=None).json()[
+            "result"
+        ]
+        result = layout_parsing(client, REPORT, **{key: value for key, (value, _) in reasons.items()})
+        process.terminate()
+        (logged,) = [line for line in process.stderr.read().decode().splitlines() if "not applied" in line]
+    result = result.json()["result"]
+    assert (plain["notApplied"], set(result["notApplied"])) == ({}, set(reasons))
+    assert result["layoutParsingResults"] == plain["layoutParsingResults"]
+    for option, (_, reason) in reasons.items():
+        assert reason in result["notApplied"][option]
+        assert option in logged
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"useChartRecognition": True}, "can't honour useChartRecognition"),
-        ({"textDetLimitSideLen": 64}, "can't honour textDetLimitSideLen"),
-        ({"useSealRecognition": True}, "without the seal stage"),
-        ({"layoutThreshold": 0.2}, "no Paddle model for the layout stage"),
+        ({"outputFormats": ["docx"]}, "can't honour outputFormats"),
+        ({"useLayoutDetection": False}, "can't honour useLayoutDetection"),
         ({"textDetThresh": 7}, "textDetThresh"),
         ({"fileType": 1}, "the file is a PDF"),
         ({"file": "http://127.0.0.1/a.pdf"}, "no URL is fetched"),
@@ -182,6 +294,45 @@ def test_under_load_each_request_gets_its_own_answer_or_a_503(client, tmp_path):
             else (reply.status_code == status and text in reply.text)
         )
     assert {200, 503} <= {reply.status_code for reply in replies}
+
+
+@pytest.mark.parametrize("route", ["/parse", "/layout-parsing"])
+def test_clients_that_leave_free_their_places_and_their_pages_are_dropped(route, tmp_path):
+    """The one worker is held on its first page, so nothing can leave the queue by being finished."""
+    content, hold = numbered_pdf(tmp_path / "a.pdf", 20).read_bytes(), tmp_path / "hold"
+    started = hold.with_suffix(".pages")
+    body = (
+        {"files": {"file": content}}
+        if route == "/parse"
+        else {"json": {"file": base64.b64encode(content).decode()}}
+    )
+    hold.touch()
+    with serving(
+        "-j", "1", "--ocr", "never", "--max-queue", "7", HOLD_PAGES=str(hold), TMPDIR=str(tmp_path)
+    ) as (client, _):
+
+        def is_full():
+            return client.post("/layout-parsing", json={}).status_code == 503
+
+        def leaving_client():
+            connection, request = (
+                HTTPConnection("127.0.0.1", client.base_url.port),
+                client.build_request("POST", route, **body),
+            )
+            connection.request("POST", route, request.read(), dict(request.headers))
+            return contextlib.closing(connection)
+
+        with contextlib.ExitStack() as connections:
+            connections.enter_context(leaving_client())
+            wait_until(started.exists)
+            for _ in range(7):
+                connections.enter_context(leaving_client())
+            wait_until(lambda: len(list(tmp_path.glob("pagelift-*/upload"))) == 8)
+            assert is_full()
+        wait_until(lambda: not list(tmp_path.glob("pagelift-*/upload")) and not is_full(), 20)
+        hold.unlink()
+        assert "sheet 7 in a" in upload(client, "next.pdf", content, pages="7").text
+    assert started.read_text().split() == ["1", "7"]
 
 
 def test_sigterm_lets_a_running_request_finish(tmp_path):

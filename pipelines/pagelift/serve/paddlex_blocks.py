@@ -1,0 +1,45 @@
+"""Blocks as PaddleX's clients expect them: its labels, its plain content, and its Markdown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from pagelift.core.page import Block, BlockType
+from pagelift.writers.cells import html_rows
+from pagelift.writers.markdown import MarkdownWriter
+
+LABELS: dict[BlockType, str] = {
+    "heading": "paragraph_title",
+    "paragraph": "text",
+    "list_item": "text",
+    "table": "table",
+    "figure": "image",
+    "caption": "figure_title",
+    "formula": "formula",
+    "code": "algorithm",
+    "footnote": "footnote",
+    "header": "header",
+    "footer": "footer",
+    "seal": "seal",
+}
+
+
+def block_content(block: Block, formatted: bool) -> str:
+    """A table is HTML. Any other block is plain text, or Markdown if `formatted`."""
+    if block.cells:
+        return f"<html><body><table>{''.join(html_rows(block.cells, header_rows=None))}</table></body></html>"
+    if formatted:
+        return markdown_of([block], html_figures=True).rstrip("\n")
+    return block.latex or " ".join(filter(None, (block.marker, block.text)))
+
+
+def markdown_of(blocks: Iterable[Block], html_figures: bool) -> str:
+    """Some clients find a figure only by its <img> tag, which is how PaddleX writes it by default."""
+    writer, pieces = MarkdownWriter(), []
+    for block in blocks:
+        piece = "".join(writer.write([block]))
+        if html_figures and block.image:
+            tag = f'<div style="text-align: center;"><img src="{block.image}" alt="Image" /></div>'
+            piece = piece.replace(f"![]({block.image})", tag, 1)
+        pieces.append(piece)
+    return "".join(pieces).lstrip("\n") + "\n"
