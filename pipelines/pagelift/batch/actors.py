@@ -30,7 +30,8 @@ class Site(NamedTuple):
 class WorkerActor:
     """Holds one ordinary worker process, and a copy of the document that it is reading."""
 
-    def __init__(self, settings: Settings, gpu_users: int, verbose: bool) -> None:
+    def __init__(self, settings: Settings, gpu_users: int, verbose: bool, run_id: str) -> None:
+        self._run_id = run_id
         self._settings, self._gpu_users, self._verbose = settings, gpu_users, verbose
         self._notices: deque[Notice] = deque()
         self._worker: ProcessWorker | None = None
@@ -80,7 +81,7 @@ class WorkerActor:
             self._worker.close()
             self._worker = None
         if self._worker is None:
-            share = Share(_own_gpu(self._settings), max(1, self._gpu_users), engine_address)
+            share = Share(_own_gpu(self._settings), max(1, self._gpu_users), engine_address, self._run_id)
             self._worker = ProcessWorker(Setup(self._settings, share, self._verbose), self._notices.append)
             self._engine_address = engine_address
         return self._worker
@@ -89,13 +90,15 @@ class WorkerActor:
 class EngineActor:
     """Supervises the engine process of one site."""
 
-    def __init__(self, site: Site, settings: Settings, timeout: float | None, verbose: bool) -> None:
+    def __init__(
+        self, site: Site, settings: Settings, timeout: float | None, verbose: bool, run_id: str
+    ) -> None:
         os.environ["CUDA_VISIBLE_DEVICES"] = site.gpu
         self._notices: deque[Notice] = deque()
         self._supervisor: EngineSupervisor | PageliftError
         try:
             self._supervisor = EngineSupervisor(
-                settings, _own_gpu(settings), timeout, verbose, self._notices.append
+                settings, _own_gpu(settings), timeout, verbose, run_id, self._notices.append
             )
         except PageliftError as error:  # Ray would report it as the loss of an actor
             self._supervisor = error

@@ -13,14 +13,17 @@ import math
 import os
 import socket
 import threading
+import uuid
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from pagelift.batch.actors import EngineActor, Site, WorkerActor
+from pagelift.batch.agreement import ModelAgreement
 from pagelift.batch.pool import WORKERS_PER_UNSHARED_GPU, Pool
-from pagelift.batch.tasks import Open, PageTask, Prepare, Task
+from pagelift.batch.sizing import MemoryNeeds, memory_needs
+from pagelift.batch.tasks import Done, Open, PageTask, Prepare, Task
 from pagelift.config.settings import Settings
 from pagelift.core.errors import InputError, PageliftError, UnavailableError, WorkerDiedError, brief
 from pagelift.inference.placement import shares_engines
@@ -42,8 +45,10 @@ _PATIENCE = 120  # seconds to wait for a place on the cluster, when none is ours
 class _Engines:
     """An engine actor for each GPU that has workers, started beside the first of them."""
 
-    def __init__(self, ray: Any, settings: Settings, timeout: float | None, verbose: bool) -> None:
-        self._ray, self._arguments = ray, (settings, timeout, verbose)
+    def __init__(
+        self, ray: Any, settings: Settings, timeout: float | None, verbose: bool, run_id: str
+    ) -> None:
+        self._ray, self._arguments = ray, (settings, timeout, verbose, run_id)
         self._actors: dict[Site, Any] = {}
         self._usage: dict[str, list[dict[str, Usage]]] = {}  # by address, so that a lost node's is kept
         self._lock = threading.Lock()
@@ -104,13 +109,15 @@ class _Cluster:
         gpu_users: int,
         engines: _Engines | None,
         verbose: bool,
+        run_id: str,
     ) -> None:
         """`gpu_users` is the number of workers for each GPU, or 0 on the CPU."""
         self._ray, self._settings, self._engines, self._closed = ray, settings, engines, False
         needs = {"num_cpus": 1, "num_gpus": 1 / gpu_users if gpu_users else 0}
         self._create: Callable[[], Any] = lambda: (
-            ray.remote(WorkerActor).options(**needs).remote(settings, gpu_users, verbose)
+            ray.remote(WorkerActor).options(**needs).remote(settings, gpu_users, verbose, run_id)
         )
+        self._agreement = ModelAgreement(settings)
         self._lock, self._changed = threading.Lock(), threading.Condition()
         self._contents: OrderedDict[str, Any] = OrderedDict()
         self._actors, self._idle, self._busy = set[Any](), list[tuple[Any, Site]](), 0
@@ -148,6 +155,8 @@ class _Cluster:
                 notice.log()
             if isinstance(answer, PageliftError):
                 raise answer
+            if isinstance(answer, Done):
+                self._agreement.check(answer)
             return answer
         raise WorkerDiedError(f"lost on {_ATTEMPTS} of the cluster's workers: {cause}")
 
@@ -216,22 +225,34 @@ def cluster_pool(
         if not cores or (settings.device.startswith("gpu") and not gpus):
             raise UnavailableError(f"the Ray cluster at {address} has no {'GPU' if cores else 'CPU'}")
         shared = shares_engines(settings, bool(gpus))
-        if gpus and shared:
-            nodes = (node["Resources"] for node in ray.nodes() if node["Alive"])
-            cores = int(sum(node.get("CPU", 0) for node in nodes if node.get("GPU"))) or cores
-        elif gpus:
+        nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+        needs = memory_needs(settings, shared)
+        cores = _workers_on([node for node in nodes if node.get("GPU") or not gpus], needs) or cores
+        if gpus and not shared:
             cores = min(cores, WORKERS_PER_UNSHARED_GPU * gpus)
         count = workers or cores
         # Ray shows each actor its own GPU, as number 0.
         settings = settings.model_copy(
             update={"device": settings.device.partition(":")[0] if gpus else "cpu"}
         )
-        engines = _Engines(ray, settings, timeout, verbose) if shared else None
-        cluster = _Cluster(ray, settings, count, math.ceil(count / gpus) if gpus else 0, engines, verbose)
+        run_id, gpu_users = uuid.uuid4().hex, math.ceil(count / gpus) if gpus else 0
+        engines = _Engines(ray, settings, timeout, verbose, run_id) if shared else None
+        cluster = _Cluster(ray, settings, count, gpu_users, engines, verbose, run_id)
         with Pool([cluster] * count, count, timeout, [engines] if engines else []) as pool:
             yield pool
     finally:
         ray.shutdown()
+
+
+def _workers_on(nodes: list[dict[str, float]], needs: MemoryNeeds) -> int:
+    """One for each CPU, or fewer where a node's memory is short."""
+    return sum(
+        min(
+            int(node.get("CPU", 0)),
+            needs.workers_in(int(node.get("memory", 0)), max(1, int(node.get("GPU", 0)))),
+        )
+        for node in nodes
+    )
 
 
 def _connect(address: str, verbose: bool) -> Any:

@@ -41,7 +41,7 @@ from pagelift.stages.sample_check import check_on_sample
 
 # An open PDF keeps every object that it has read, so it is opened afresh now and then.
 _PAGES_PER_OPENING = 200
-_THROUGH_PADDLEX = ("layout", "unwarp", "formula")
+_THROUGH_PADDLEX = ("layout", "formula")
 
 
 class Handler:

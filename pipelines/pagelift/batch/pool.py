@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import queue
+import uuid
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import cycle, islice
@@ -10,6 +11,7 @@ from typing import Any, Protocol, Self
 
 from pagelift.batch import DEFAULT_TIMEOUT
 from pagelift.batch.process import ProcessWorker
+from pagelift.batch.sizing import memory_needs
 from pagelift.batch.tasks import Setup, Task
 from pagelift.config.settings import Settings
 from pagelift.core.devices import Gpu, usable_cores, usable_memory
@@ -17,7 +19,6 @@ from pagelift.inference.placement import Share, choose_gpus, shares_engines
 from pagelift.inference.shared.supervisor import EngineSupervisor
 from pagelift.inference.shared.usage import EngineReport, Usage, summarise
 
-_MEMORY_PER_WORKER = 800 << 20
 # Without shared engines each worker has a CUDA context. While one has the GPU, the other renders and writes.
 WORKERS_PER_UNSHARED_GPU = 2
 _MOST_THREADS = 8  # the models are too small to keep more busy
@@ -101,17 +102,17 @@ def local_pool(
 ) -> Pool:
     """Raises UnavailableError if the settings ask for a backend or device that can't run here."""
     gpus, cores = choose_gpus(settings), usable_cores()
-    fitting = max(1, min(cores, usable_memory() // _MEMORY_PER_WORKER))
     devices: list[Gpu | None] = [*gpus] or [None]
-    engines = []
-    if shares_engines(settings, bool(gpus)):
-        engines = [EngineSupervisor(settings, gpu, timeout, verbose) for gpu in devices]
+    engines, run_id, shared = [], uuid.uuid4().hex, shares_engines(settings, bool(gpus))
+    fitting = min(cores, memory_needs(settings, shared).workers_in(usable_memory(), len(devices)))
+    if shared:
+        engines = [EngineSupervisor(settings, gpu, timeout, verbose, run_id) for gpu in devices]
     elif gpus:
         fitting = min(fitting, WORKERS_PER_UNSHARED_GPU * len(gpus))
     addresses = {engine.gpu: engine.address for engine in engines}
     # Workers take the GPUs in turn.
     taken = list(islice(cycle(devices), workers or max(len(gpus), fitting)))
-    shares = [Share(gpu, taken.count(gpu), addresses.get(gpu)) for gpu in taken]
+    shares = [Share(gpu, taken.count(gpu), addresses.get(gpu), run_id) for gpu in taken]
     return Pool(
         [ProcessWorker(Setup(settings, share, verbose)) for share in shares],
         cores,

@@ -21,8 +21,8 @@ def check_choices(settings: Settings, pool: Pool) -> None:
     """Refuse a stage's own backend, precision, range or folder before any work, if it can't run."""
     for stage in settings.stages_in_use():
         own, usual = settings.stages[stage], default_settings().stages[stage]
-        if Path(own.model).is_absolute() and not ModelStore(settings).at_hand(stage):
-            ModelStore(settings).fetch(own.model, ())
+        if Path(own.model).is_absolute():
+            ModelStore(settings).check_folder(own.model)
         if own.backend != "auto" or own.precision or own.shape != usual.shape:
             # A model that is not here yet is checked when a page needs it, which may be never.
             with contextlib.suppress(ModelMissingError):

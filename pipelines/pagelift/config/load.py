@@ -107,7 +107,8 @@ def _config_layers(config: Config, flags: Sequence[Layer]) -> list[Layer]:
     else:
         raise ConfigError(f"{config}: no such file or preset; the presets are {' and '.join(presets)}")
     if paddlex_yaml.is_paddlex(tree):
-        tree, ignored = paddlex_yaml.translate(tree, source)
+        devices = [flag.tree["device"] for flag in flags if "device" in flag.tree]
+        tree, ignored = paddlex_yaml.translate(tree, source, devices[-1] if devices else None)
         if ignored:
             log.warning("%s: these PaddleX keys have no effect here: %s", source, ", ".join(ignored))
     return [Layer(source, tree)]
@@ -128,11 +129,15 @@ def _stage_sections(tree: Mapping[Any, Any]) -> dict[Any, Mapping[Any, Any]]:
 
 
 def _overruled(tree: dict[Any, Any], flag: Layer) -> dict[Any, Any]:
-    """`--backend X` without a stage also beats what the YAML says for single stages."""
-    for key in {"backend", "precision"} & flag.tree.keys():
-        for name, section in _stage_sections(tree).items():
-            if section.get(key, "auto") != "auto":
-                tree = merge(tree, {"stages": {name: {key: flag.tree[key]}}})
+    """A flag's backend or precision beats the YAML's for a GPU. Without a stage, it beats each stage's own."""
+    for name, section in _stage_sections(tree).items():
+        changes = {}
+        for key in ("backend", "precision"):
+            if key in flag.tree and section.get(key, "auto") != "auto":
+                changes[key] = flag.tree[key]
+            if key in flag.tree or key in _stage_sections(flag.tree).get(name, {}):
+                changes[f"gpu_{key}"] = None
+        tree = merge(tree, {"stages": {name: changes}})
     return tree
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from pagelift.config.paddlex_runtime import take_runtime
 from pagelift.core.errors import ConfigError
 
 _PIPELINES = ("layout_parsing", "PP-StructureV3")
@@ -28,11 +28,6 @@ _SWITCHES = {
     "seal": "use_seal_recognition",
     "formula": "use_formula_recognition",
 }
-_BACKENDS = {
-    **dict.fromkeys(("paddle", "paddle_static", "paddle_infer"), "paddle"),
-    **{name: name for name in ("onnxruntime", "openvino", "tensorrt")},
-    "hpi": "auto",
-}
 # They say what a section is, which its place in the file already does.
 _DESCRIPTIVE = ("pipeline_name", "module_name", "text_type")
 _REC_RANGE = {"min": [1, 3, 32, 32], "opt": [1, 3, 48, 640], "max": [1, 3, 48, 3200]}
@@ -42,21 +37,47 @@ def is_paddlex(tree: Mapping[Any, Any]) -> bool:
     return bool({"pipeline_name", "SubModules", "SubPipelines", "Pipeline", "Global"} & tree.keys())
 
 
-def translate(paddlex: Mapping[Any, Any], source: str) -> tuple[dict[str, Any], list[str]]:
-    """Our settings, and the PaddleX keys that had no counterpart."""
-    tree = copy.deepcopy(dict(paddlex))  # keys are taken out as they are understood
+def translate(
+    paddlex: Mapping[Any, Any], source: str, flag_device: object = None
+) -> tuple[dict[str, Any], list[str]]:
+    """Our settings, and the PaddleX keys that had no counterpart. The result is the same on any machine."""
+    tree = _unshared(dict(paddlex))
     name = _take(tree, "pipeline_name") or _take(tree, "Global.pipeline_name") or _PIPELINES[0]
     if name not in _PIPELINES:
         raise ConfigError(f"{source}: pipeline_name: {name!r} is not {' or '.join(_PIPELINES)}")
     device = _take(tree, "device") or _take(tree, "Pipeline.device") or _take(tree, "Global.device")
+    chosen = str(flag_device or device or "auto")
+    stages, ignored = _for_device(tree, source, on_gpu=chosen.startswith("gpu"))
+    if chosen == "auto":  # the run will choose, so what the file asks of a GPU is kept beside the rest
+        gpu_stages, ignored_on_gpu = _for_device(tree, source, on_gpu=True)
+        ignored = [key for key in ignored if key in ignored_on_gpu]
+        stages = {stage: _for_both(stages[stage], gpu_stages[stage]) for stage in stages}
+    return {"stages": stages, **({"device": device} if device else {})}, ignored
+
+
+def _for_device(tree: dict[Any, Any], source: str, on_gpu: bool) -> tuple[dict[str, Any], list[str]]:
+    tree = _unshared(tree)  # keys are taken out as they are understood
     try:
-        stages = _stages(tree, source, device)
+        return _stages(tree, source, on_gpu), list(_left_over(tree))
     except (AttributeError, TypeError, ValueError, IndexError) as error:
         raise ConfigError(f"{source}: not laid out as a PaddleX pipeline file ({error})") from error
-    return {"stages": stages, **({"device": device} if device else {})}, list(_left_over(tree))
 
 
-def _stages(tree: dict[Any, Any], source: str, device: str | None) -> dict[str, dict[str, Any]]:
+def _unshared(tree: Any) -> Any:
+    """A copy in which sections that share a YAML anchor are separate, so that each keeps its own keys."""
+    return {key: _unshared(value) for key, value in tree.items()} if isinstance(tree, dict) else tree
+
+
+def _for_both(cpu: dict[str, Any], gpu: dict[str, Any]) -> dict[str, Any]:
+    """One stage's settings for either device. Its range is the GPU's, where a range matters most."""
+    section = cpu | {key: value for key, value in gpu.items() if key not in ("backend", "precision")}
+    for key in ("backend", "precision"):
+        if gpu.get(key, "auto") != cpu.get(key, "auto"):
+            section[f"gpu_{key}"] = gpu.get(key, "auto")
+    return section
+
+
+def _stages(tree: dict[Any, Any], source: str, on_gpu: bool) -> dict[str, dict[str, Any]]:
     stages: dict[str, dict[str, Any]] = {}
     runtimes: dict[str, dict[str, Any]] = {}
     for stage, (paths, keys) in _MODULES.items():
@@ -66,7 +87,9 @@ def _stages(tree: dict[Any, Any], source: str, device: str | None) -> dict[str, 
         steps = path.split(".") if path else []
         for place in (".".join(steps[:length]) for length in range(0, len(steps) + 1, 2)):
             if place not in runtimes:
-                runtimes[place] = _runtime(_find(tree, place), f"{source}: {place or 'top level'}", device)
+                runtimes[place] = take_runtime(
+                    _find(tree, place), f"{source}: {place or 'top level'}", on_gpu
+                )
             section.update(runtimes[place])
         if path:
             module = _find(tree, path)
@@ -80,7 +103,7 @@ def _stages(tree: dict[Any, Any], source: str, device: str | None) -> dict[str, 
                 opt, largest = [min(batch, shape["opt"][0]), *shape["opt"][1:]], [batch, *shape["max"][1:]]
                 section["shape"] = {**shape, "opt": opt, "max": largest}
     _switches(tree, stages)
-    _flat_models(tree, stages, source, device)
+    _flat_models(tree, stages, source, on_gpu)
     return stages
 
 
@@ -96,9 +119,7 @@ def _switches(tree: dict[Any, Any], stages: dict[str, dict[str, Any]]) -> None:
             stages[stage]["enabled"] = on
 
 
-def _flat_models(
-    tree: dict[Any, Any], stages: dict[str, dict[str, Any]], source: str, device: str | None
-) -> None:
+def _flat_models(tree: dict[Any, Any], stages: dict[str, dict[str, Any]], source: str, on_gpu: bool) -> None:
     """Files from before PaddleX 3.0 name all models in one `Pipeline` section."""
     keys = {
         "layout": "layout",
@@ -108,60 +129,10 @@ def _flat_models(
         "seal": "seal_text_det",
     }
     keys |= {"formula": "formula_rec", "unwarp": "doc_image_unwarp", "orientation": "doc_image_ori_cls"}
-    runtime = _runtime(tree.get("Pipeline") or {}, f"{source}: Pipeline", device)
+    runtime = take_runtime(tree.get("Pipeline") or {}, f"{source}: Pipeline", on_gpu)
     for stage, key in keys.items():
         if (model := _take(tree, f"Pipeline.{key}_model")) not in (None, "None"):
             stages[stage].update(runtime, model=model, enabled=True)
-
-
-def _runtime(section: dict[Any, Any], where: str, device: str | None) -> dict[str, Any]:
-    """Backend, precision, shape range and passes, from any of PaddleX's spellings."""
-    from pagelift.core.devices import find_gpus
-
-    on_gpu = device.startswith("gpu") if device else bool(find_gpus())
-    names = [section.pop("engine", None)]
-    options: list[dict[Any, Any]] = []
-    for path in ("hpi_params.config", "hpi_config", "engine_config"):
-        config = _find(section, path) or {}
-        selected = config.pop("selected_backends", None) or {}
-        names += [selected.get("gpu" if on_gpu else "cpu"), config.pop("backend", None)]
-        options += [config, config.get("backend_config") or {}]
-    section.pop("use_hpip", None)
-    name = next((name for name in reversed(names) if name), None)
-    if name is not None and name not in _BACKENDS:
-        raise ConfigError(f"{where}: the engine or backend {name!r} is not one of {', '.join(_BACKENDS)}")
-    # Options may be grouped by backend. Another backend's shape range is better than none.
-    groups = sorted(_BACKENDS, key=lambda group: _BACKENDS[group] == _BACKENDS.get(name or ""))
-    found: dict[str, Any] = {"backend": _BACKENDS[name]} if name else {}
-    for config in options:
-        for group in groups:
-            if isinstance(config.get(group), dict):
-                own = name is None or _BACKENDS[group] == _BACKENDS[name]
-                found |= _options(config[group], on_gpu, own)
-        found |= _options(config, on_gpu, own=True)
-    if not on_gpu and found.get("backend") != "tensorrt":
-        found.pop("precision", None)  # PaddleX's precision settings are TensorRT's
-    return found
-
-
-def _options(config: dict[Any, Any], on_gpu: bool, own: bool) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for key in ("dynamic_shapes", "trt_dynamic_shapes"):
-        for shapes in (config.pop(key, None) or {}).values():
-            if len(shapes[0]) == 4:  # the other inputs follow from the image's
-                found["shape"] = dict(zip(("min", "opt", "max"), shapes, strict=True))
-    if not own:
-        return found
-    if passes := config.pop("delete_pass", None):
-        found["delete_passes"] = passes
-    if precision := config.pop("precision", None):
-        found["precision"] = precision.lower()
-    if on_gpu and config.get("enable_trt"):
-        del config["enable_trt"]
-        found |= {"backend": "tensorrt", "precision": config.pop("trt_precision", "fp32").lower()}
-    if on_gpu and str(config.get("run_mode")).startswith("trt_"):
-        found |= {"backend": "tensorrt", "precision": config.pop("run_mode").removeprefix("trt_")}
-    return found
 
 
 def _find(tree: Any, path: str) -> Any:

@@ -50,6 +50,15 @@ class Stage(Section):
     precision: Auto[Precision] = None
     shape: Auto[ShapeRange] = None
     delete_passes: tuple[str, ...] = ()
+    gpu_backend: BackendChoice | None = Field(default=None, exclude_if=lambda value: value is None)
+    gpu_precision: Literal["auto", "fp32", "fp16"] | None = Field(
+        default=None, exclude_if=lambda value: value is None
+    )
+
+    def on_gpu(self) -> Self:
+        """With the backend and the precision that hold where the run has a GPU."""
+        precision = None if self.gpu_precision == "auto" else self.gpu_precision or self.precision
+        return self.model_copy(update={"backend": self.gpu_backend or self.backend, "precision": precision})
 
     @field_validator("shape")
     @classmethod
@@ -188,6 +197,10 @@ class Settings(Section):
     @property
     def cache(self) -> Path:
         return self.cache_dir or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "pagelift")
+
+    def on_gpu(self) -> Self:
+        stages: dict[str, Stage] = {name: self.stages[name].on_gpu() for name in STAGES}
+        return self.model_copy(update={"stages": self.stages.model_copy(update=stages)})
 
     def backend_of(self, stage: StageName) -> BackendChoice:
         own = self.stages[stage].backend

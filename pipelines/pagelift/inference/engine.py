@@ -31,6 +31,8 @@ class EngineInfo:
     state: CacheState
     range: ShapeRange
     shapes: tuple[Shape, ...]  # the planned ones, the smallest first; none where any size in range will do
+    classes: int | None = None  # how many a recogniser's graph tells apart
+    gives_warp: bool = False  # an unwarping graph answers with its grid, not with the flat picture
 
     def shape_for(self, picture: Array) -> Shape:
         """The batch that a picture goes into, channels first. It depends on that picture alone."""

@@ -18,8 +18,10 @@ class ModelKind:
     channels: int = 3
     outputs: int | None = None  # how many of the graph's outputs are needed, if not all
     any_side_up: bool = False  # it needs the whole page at once, so a landscape shape is planned too
+    may_give_warp: bool = False  # see graphs/warp.py
     has_small_shape: bool = False  # it often sees small parts of a page
     stays_on_cpu: bool = False  # a GPU is no faster, so it goes there only if the stage names a backend
+    fails_on_openvino: bool = False  # which rejects a loop in every ONNX export
     sound_in_fp16: bool = False  # measured to read as well with every ONNX node in fp16
 
 
@@ -27,10 +29,10 @@ KINDS: dict[StageName, ModelKind] = {
     # PP-DocLayoutV3's third output is 48 MB of masks for each page, which we don't use.
     "layout": ModelKind(size_step=("Resize", "target_size"), outputs=2),
     "orientation": ModelKind(size_step=("CropImage", "size"), stays_on_cpu=True),
-    "unwarp": ModelKind(any_side_up=True),
+    "unwarp": ModelKind(any_side_up=True, may_give_warp=True),
     "det": ModelKind("map", decoder="DBPostProcess", has_small_shape=True),
     "rec": ModelKind("frames", decoder="CTCLabelDecode", sound_in_fp16=True),
-    "table": ModelKind(size_step=("PaddingTableImage", "size"), stays_on_cpu=True),
+    "table": ModelKind(size_step=("PaddingTableImage", "size"), stays_on_cpu=True, fails_on_openvino=True),
     "seal": ModelKind("map", decoder="DBPostProcess"),
     "formula": ModelKind(size_step=("UniMERNetImgDecode", "input_size"), channels=1),
 }

@@ -61,7 +61,7 @@ class Loader:
     def _load(self, stage: StageName, download: bool) -> Model:
         settings = self._settings
         placement = place(settings, stage, self._share.gpu)
-        if self._share.gpu and not placement.gpu and _was_meant_for_gpu(settings, stage, placement):
+        if self._share.gpu and not placement.gpu and _was_meant_for_gpu(settings.on_gpu(), stage, placement):
             log.warning("%s runs on the CPU: its backend can't use the GPU; see `pagelift doctor`", stage)
         try:
             return self._open(stage, placement, download)
@@ -76,7 +76,17 @@ class Loader:
     def _open(self, stage: StageName, placement: Placement, download: bool) -> Model:
         if placement.planned and self._share.engine_address:
             return EngineClient(self._share.engine_address, self._clock_paused).load(stage, download)
-        return Model(*Opener(self._settings, self._share, self.threads).open(stage, placement, download))
+        model = Model(*Opener(self._settings, self._share, self.threads).open(stage, placement, download))
+        run = model.info.record
+        if placement.instead_of not in (None, run.backend):
+            log.warning(
+                "%s stays on %s, because %s rejects the ONNX export of %s",
+                stage,
+                run.backend,
+                placement.instead_of,
+                run.model,
+            )
+        return model
 
 
 def _was_meant_for_gpu(settings: Settings, stage: StageName, placement: Placement) -> bool:

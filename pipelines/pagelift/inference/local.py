@@ -27,7 +27,11 @@ class LocalEngine:
         self._session, self._spec = session, spec
         bounds = spec.shape.on(session.signature)
         record = StageRun(
-            model=spec.model, backend=session.backend, device=session.device, precision=session.precision
+            model=spec.model,
+            backend=session.backend,
+            device=session.device,
+            precision=session.precision,
+            revision=spec.revision,
         )
         self.info = EngineInfo(record, session.state, bounds, spec.shapes_in(bounds))
 
@@ -66,10 +70,13 @@ class LocalEngine:
 
         The largest goes first, so that the others can reuse its memory.
         """
-        kind = np.uint8 if self._session.takes_bytes else np.float32
         for shape in reversed(self.info.shapes or (self.info.range.opt,)):
-            inputs = input_shapes(self._session.signature, shape)
-            self([np.ones(inputs[name], kind) for name in sorted(inputs)])
+            self.run_blank(shape)
+
+    def run_blank(self, shape: Shape) -> list[Array]:
+        kind = np.uint8 if self._session.takes_bytes else np.float32
+        inputs = input_shapes(self._session.signature, shape)
+        return self([np.ones(inputs[name], kind) for name in sorted(inputs)])
 
     def _run_pictures(self, pictures: Sequence[Array]) -> list[Any]:
         by_shape: dict[Shape, list[int]] = defaultdict(list)

@@ -6,19 +6,19 @@ import logging
 from dataclasses import dataclass
 
 from pagelift.config import catalog
-from pagelift.config.load import default_settings
 from pagelift.config.settings import BackendName, Precision, Settings, StageName
-from pagelift.config.values import ShapeRange, show_shape, show_size
+from pagelift.config.values import show_size
 from pagelift.core.errors import ConfigError, UnavailableError, brief
 from pagelift.inference.backends.base import Normalisation, SessionSpec, is_out_of_memory
-from pagelift.inference.backends.table import BACKENDS, formats_of
+from pagelift.inference.backends.table import BACKENDS
 from pagelift.inference.graphs.cpu import can_take_lower_lines
 from pagelift.inference.kinds import KINDS
 from pagelift.inference.local import LocalEngine
 from pagelift.inference.models.folder import ModelFolder, WeightsFormat
 from pagelift.inference.models.store import ModelStore
 from pagelift.inference.placement import Placement, Share, place
-from pagelift.inference.shapes import WantedRange
+from pagelift.inference.probing import probed
+from pagelift.inference.ranges import line_height, wanted_range
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ class Opener:
     def open(self, stage: StageName, placement: Placement, download: bool) -> tuple[ModelFolder, LocalEngine]:
         """A planned engine has run each of its shapes by the time that it is returned."""
         backends = placement.backends
-        folders = ModelStore(self.settings).get(stage, formats_of(backends), download)
+        folders = ModelStore(self.settings, self.share.run_id).get(stage, placement, download)
         attempts = [
             (backend, folder, weights)
             for backend in backends
@@ -49,12 +49,13 @@ class Opener:
         ]
         failures: list[tuple[BackendName, str]] = []
         for backend, folder, weights in attempts:
-            spec = self._spec(stage, placement, backend, folder, weights)
-            _check_room_for_weights(spec)
             try:
+                spec = self._spec(stage, placement, backend, folder, weights)
+                _check_room_for_weights(spec)
                 engine = LocalEngine(BACKENDS[backend].open(spec), spec)
                 if placement.planned:
                     engine.warm()
+                engine.info = probed(engine, spec)
             except (ConfigError, UnavailableError):
                 raise
             except Exception as error:  # each runtime has its own
@@ -62,14 +63,14 @@ class Opener:
                 if placement.planned and is_out_of_memory(error):
                     advice = out_of_memory_advice(stage)
                     raise UnavailableError(f"{stage}: {folder.name} ran out of memory; {advice}") from error
-                failures.append((backend, f"{backend} can't load {spec.files[0]}: {brief(error)}"))
+                failures.append((backend, f"{backend} can't load {folder.files(weights)[0]}: {brief(error)}"))
                 continue
             if passed_over := [cause for failed, cause in failures if failed != backend]:
                 log.warning("%s runs on %s, because %s", stage, backend, passed_over[0])
             return folder, engine
-        raise UnavailableError(
-            f"{stage}: {failures[0][1]}. Choose another --backend {stage}=NAME, or get the model again if it is damaged"
-        )
+        other = placement.way_to_read(stage, [kind for folder in folders for kind in folder.formats])
+        fix = f"Use {other}, or get" if other else "Get"
+        raise UnavailableError(f"{stage}: {failures[0][1]}. {fix} the model again if it is damaged")
 
     def _spec(
         self,
@@ -80,11 +81,19 @@ class Opener:
         weights: WeightsFormat,
     ) -> SessionSpec:
         settings, rec = self.settings, self.settings.stages.rec
-        lower_lines = stage == "rec" and rec.narrow and rec.shape.min[2] < rec.shape.opt[2]
+        lower_lines = (
+            stage == "rec"
+            and rec.narrow
+            and rec.shape.min[2] < line_height(folder)
+            and not placement.planned
+            and weights == "onnx"
+            and can_take_lower_lines(folder.name, folder.files(weights)[0])
+        )
         return SessionSpec(
             model=folder.name,
             files=folder.files(weights),
-            shape=self._wanted_range(stage, folder),
+            revision=folder.revision,
+            shape=wanted_range(settings, stage, folder, lower_lines),
             cache=settings.cache,
             gpu=placement.gpu,
             precision=self._precision(stage, placement, backend),
@@ -95,17 +104,12 @@ class Opener:
             normalisation=_normalisation(folder) if KINDS[stage].answer == "map" else Normalisation(),
             cudnn_search=settings.cudnn_search,
             delete_passes=settings.stages[stage].delete_passes,
-            free_height=(
-                lower_lines
-                and not placement.planned
-                and weights == "onnx"
-                and can_take_lower_lines(folder.name)
-            ),
+            free_height=lower_lines,
         )
 
     def _precision(self, stage: StageName, placement: Placement, backend: BackendName) -> Precision:
         """On ONNX Runtime, the run's fp16 applies only to the stages that are known to bear it."""
-        inherited = placement.precision == "fp16" and not self.settings.stages[stage].precision
+        inherited = placement.precision == "fp16" and not self.settings.stages[stage].on_gpu().precision
         if inherited and backend == "onnxruntime" and not KINDS[stage].sound_in_fp16:
             log.warning(
                 "%s stays in fp32, since it is not known to be sound in fp16; --precision %s=fp16 tries it",
@@ -128,26 +132,6 @@ class Opener:
                 able = [name for name in placement.backends if offered & set(BACKENDS[name].formats)]
                 uses_paddle.update(name == "paddle" for name in able[:1])
         return settings.gpu_memory // self.share.gpu_users // max(1, len(uses_paddle))
-
-    def _wanted_range(self, stage: StageName, folder: ModelFolder) -> WantedRange:
-        kind, given = KINDS[stage], self.settings.stages[stage].shape
-        wrong_kind = UnavailableError(f"{folder.path} is not a model for the {stage} stage")
-        if kind.decoder and (folder.config.get("PostProcess") or {}).get("name") != kind.decoder:
-            raise wrong_kind
-        if not kind.size_step:
-            assert given
-            return WantedRange(stage, given, chosen=given != default_settings().stages[stage].shape)
-        step, key = kind.size_step
-        if not (size := folder.step(step).get(key)):
-            raise wrong_kind
-        height, width = (size, size) if isinstance(size, int) else size
-        fixed = (1, kind.channels, height, width)
-        if given and not all(a <= side <= b for a, side, b in zip(given.min, fixed, given.max, strict=True)):
-            raise ConfigError(
-                f"stages.{stage}.shape: {folder.name} takes {show_shape(fixed)}, outside {given}"
-            )
-        # Whatever range is given, this is the one size that the model was trained at.
-        return WantedRange(stage, ShapeRange(min=fixed, opt=fixed, max=fixed), chosen=given is not None)
 
 
 def _check_room_for_weights(spec: SessionSpec) -> None:

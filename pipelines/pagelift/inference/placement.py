@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import socket
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from pagelift.config.settings import BackendChoice, BackendName, Precision, Settings, StageName
@@ -11,6 +12,7 @@ from pagelift.core.devices import Gpu, driver_problem, find_gpus, named_gpus
 from pagelift.core.errors import UnavailableError
 from pagelift.inference.backends.table import BACKENDS, candidates, obstacle
 from pagelift.inference.kinds import KINDS
+from pagelift.inference.models.folder import WeightsFormat
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +24,7 @@ class Share:
     gpu: Gpu | None = None
     gpu_users: int = 1  # processes with models on that GPU, which split `gpu_memory`
     engine_address: str | None = None  # the socket of the engine process, with shared engines
+    run_id: str | None = None  # the same in all processes of one run
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Placement:
     precision: Precision
     gpu: Gpu | None = None
     planned: bool = False  # at a few fixed shapes, and with shared engines in the engine process
+    instead_of: BackendName | None = None  # the run's backend, where that can't take this stage's model
 
     @property
     def backends(self) -> list[BackendName]:
@@ -44,6 +48,25 @@ class Placement:
         cause = obstacle(name, self.gpu, self.precision, self.planned)
         return f"backend {name} can't run on {'the GPU' if self.gpu else 'the CPU'}: {cause}"
 
+    def way_to_read(self, stage: StageName, formats: Iterable[WeightsFormat]) -> str | None:
+        """The flags for another backend that reads one of these formats, and what it first needs installed."""
+        readers = [
+            name
+            for name, backend in BACKENDS.items()
+            if set(backend.formats) & set(formats) and backend.automatic and name not in self.backends
+        ]
+        if KINDS[stage].fails_on_openvino and "openvino" in readers:
+            readers.remove("openvino")
+        if not readers:
+            return None
+        name = min(readers, key=lambda reader: obstacle(reader, self.gpu) is not None)
+        backend, flags = BACKENDS[name], f"--backend {stage}={name}"
+        gpu = self.gpu if backend.gpu else None
+        if self.precision not in (backend.gpu if gpu else backend.cpu):
+            flags += f" --precision {stage}=fp32"
+        missing = backend.obstacle(gpu)
+        return f"{flags} (for which {missing})" if missing else flags
+
 
 def choose_gpus(settings: Settings) -> list[Gpu]:
     """The GPUs for this run; none means the CPU. Raises if an explicit choice can't run."""
@@ -51,10 +74,10 @@ def choose_gpus(settings: Settings) -> list[Gpu]:
     if settings.device == "auto":
         gpus = find_gpus()[:1]
         ways = [
-            _on_gpu(settings, stage, gpu)
+            _on_gpu(settings.on_gpu(), stage, gpu)
             for gpu in gpus
             for stage in stages
-            if not prefers_cpu(settings, stage)
+            if not prefers_cpu(settings.on_gpu(), stage)
         ]
         if gpus and not any(way.backends for way in ways):
             if ways:
@@ -82,11 +105,15 @@ def shares_engines(settings: Settings, has_gpu: bool) -> bool:
 
 def place(settings: Settings, stage: StageName, gpu: Gpu | None) -> Placement:
     """Where a stage goes, given the run's GPU. Raises if it can run nowhere that the settings allow."""
-    own = settings.stages[stage]
-    planned = bool(gpu or settings.shared_engines)
-    if planned and prefers_cpu(settings, stage):
-        return _beside_the_engine(settings, stage)
-    wanted = Placement(settings.backend_of(stage), settings.precision_of(stage), gpu, planned)
+    chosen = settings.on_gpu() if gpu else settings
+    own, planned = chosen.stages[stage], bool(gpu or settings.shared_engines)
+    if planned and prefers_cpu(chosen, stage):
+        return _beside_the_engine(chosen, stage)
+    wanted = (
+        Placement(chosen.backend_of(stage), chosen.precision_of(stage), gpu, planned)
+        if planned
+        else on_cpu(settings, stage)
+    )
     if wanted.backends:
         return wanted
     # A backend without a GPU mode, named for one stage, is a choice of the CPU for that stage.
@@ -103,7 +130,16 @@ def prefers_cpu(settings: Settings, stage: StageName) -> bool:
 
 
 def on_cpu(settings: Settings, stage: StageName) -> Placement:
-    return Placement(settings.backend_of(stage), settings.precision_of(stage))
+    return _off_openvino(settings, stage, Placement(settings.backend_of(stage), settings.precision_of(stage)))
+
+
+def _off_openvino(settings: Settings, stage: StageName, wanted: Placement) -> Placement:
+    """A choice of OpenVINO for the whole run leaves out the stages that it can't take."""
+    own = settings.stages[stage]
+    is_inherited = own.backend == "auto" and not own.precision
+    if KINDS[stage].fails_on_openvino and is_inherited and wanted.backends == ["openvino"]:
+        return Placement("auto", "fp32", instead_of="openvino")
+    return wanted
 
 
 def _on_gpu(settings: Settings, stage: StageName, gpu: Gpu) -> Placement:
@@ -113,4 +149,4 @@ def _on_gpu(settings: Settings, stage: StageName, gpu: Gpu) -> Placement:
 def _beside_the_engine(settings: Settings, stage: StageName) -> Placement:
     """On the CPU in each worker, in fp32, and on the run's backend if that has a CPU mode."""
     wanted = Placement(settings.backend_of(stage), "fp32")
-    return wanted if wanted.backends else Placement("auto", "fp32")
+    return _off_openvino(settings, stage, wanted) if wanted.backends else Placement("auto", "fp32")

@@ -20,6 +20,8 @@ offline: false       # download nothing
 #   backend: auto        auto follows the `backend` above
 #   precision: auto      auto follows the `precision` above
 #   shape: auto          {min: [n, c, h, w], opt: [...], max: [...]}; auto is the model's fixed size
+#   gpu_backend: null    on a GPU, this takes the place of the stage's backend
+#   gpu_precision: null  and this, of its precision
 #   delete_passes: []    Paddle Inference passes to leave out
 stages:
   layout:

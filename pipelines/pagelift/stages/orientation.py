@@ -41,4 +41,6 @@ def likely_rotations(model: Model, image: Array) -> list[int]:
         square = resize(image[top : top + window, left : left + window], side, side)
         votes.append(model.engine([normalise(square, norm.get("mean"), norm.get("std"))])[0][0])
     labels = model.folder.config["PostProcess"]["Topk"]["label_list"]
+    if len(labels) != len(votes[0]):
+        raise model.folder.mismatch("label_list", len(labels), len(votes[0]))
     return [int(labels[index]) for index in np.argsort(-np.sum(votes, axis=0))]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import logging
 import os
+import re
 from importlib.util import find_spec
 from typing import Any
 
@@ -35,7 +36,8 @@ def predictor(model: Model) -> Any:
                 runner=model.engine,
             )
         except Exception as error:
-            lacks_extra = "formula" in folder.name.lower() and not all(map(find_spec, ("tokenizers", "ftfy")))
+            reads_formulas = re.search("Formula|LaTeX|UniMERNet", folder.name)
+            lacks_extra = reads_formulas and not all(map(find_spec, ("tokenizers", "ftfy")))
             advice = "Run: pip install 'tokenizers<1' ftfy" if lacks_extra else ""
             raise UnavailableError(
                 f"PaddleX can't use {folder.path} as {folder.name}: {brief(error)}", advice

@@ -33,6 +33,8 @@ _LEAST_CONTRAST = 64  # shades of grey
 
 
 def check_on_sample(stage: StageName, model: Model) -> None:
+    if model.info.classes:
+        _check_dictionary(model, model.info.classes)
     run = model.info.record
     if run.precision == "fp32" and run.backend != "tensorrt":
         return
@@ -43,6 +45,18 @@ def check_on_sample(stage: StageName, model: Model) -> None:
             f"{stage}: {run.model} on {run.backend} in {run.precision} {fault} in a built-in sample, "
             f"so its answers can't be trusted. Use {fix}"
         )
+
+
+def _check_dictionary(model: Model, classes: int) -> None:
+    """With another model's dictionary, a recogniser gives gibberish at a high score."""
+    described = len(model.folder.alphabet)
+    if classes == described:
+        return
+    # One class fewer is right for a model without a space, and wrong for a dictionary with a line too many.
+    # That line shifts the digits, or else the space reads as the dictionary's last character.
+    if classes == described - 1 and _reads_digits(model, " ".join(_DIGITS)):
+        return
+    raise model.folder.mismatch("character_dict", described, classes)
 
 
 def _picture(size: tuple[int, int], type_size: int, texts: dict[tuple[float, float], str]) -> Array:
@@ -56,8 +70,8 @@ def _page() -> Array:
     return _picture((_SIDE, _SIDE), _TYPE_SIZE, {(line.x0, line.y0): _PROSE for line in _LINES})
 
 
-def _digits() -> Array:
-    return _picture((176, 48), 36, {(12, 2): _DIGITS})
+def _digits(text: str = _DIGITS) -> Array:
+    return _picture((176 + 8 * text.count(" "), 48), 36, {(12, 2): text})
 
 
 def _finds_lines(model: Model) -> bool:
@@ -82,8 +96,8 @@ def _finds_curved_text(model: Model) -> bool:
     return bool(probability[_STAMP // 7, middle] > _TEXT_PROBABILITY > probability[middle, middle])
 
 
-def _reads_digits(model: Model) -> bool:
-    (reading,) = rec.recognise(model, default_settings().stages.rec, [_digits()])
+def _reads_digits(model: Model, text: str = _DIGITS) -> bool:
+    (reading,) = rec.recognise(model, default_settings().stages.rec, [_digits(text)])
     return reading.text.replace(" ", "") == _DIGITS
 
 

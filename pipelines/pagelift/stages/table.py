@@ -103,6 +103,8 @@ def predict(model: Model, image: Array) -> tuple[list[str], list[Box]]:
             names.append("<td></td>")
         names = [name for name in names if name != "<td>"]
     names = ["", *names, "end"]
+    if len(names) != scores.shape[-1]:
+        raise folder.mismatch("character_dict", len(names), scores.shape[-1])
     tokens = list(
         takewhile(lambda token: token != "end", (names[index] for index in scores[0].argmax(axis=1)))
     )

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import cv2
+import numpy as np
 
 from pagelift.config.settings import STRIDE
 from pagelift.core.arrays import Array
-from pagelift.core.imaging import resize, rotate_back
+from pagelift.core.imaging import bgr_planes, rescale, resize, rotate_back
 from pagelift.core.state import PageState
 from pagelift.inference.engine import EngineInfo, Model
 from pagelift.inference.shapes import allowed_sizes, round_up
-from pagelift.stages import paddlex_bridge
 from pagelift.stages.context import Context
+
+_LONGEST_SIDE = 32_000  # pixels; OpenCV can't remap a picture much longer
 
 
 def run(page: PageState, context: Context) -> None:
@@ -25,9 +27,35 @@ def run(page: PageState, context: Context) -> None:
 def unwarp(model: Model, image: Array) -> Array:
     """The flat page, at the picture's size. The model needs the whole page, so it is scaled, not tiled."""
     height, width = _size_for(model.info, *image.shape[:2])
-    flat = paddlex_bridge.predict(model, resize(image, width, height))["doctr_img"]
-    # PaddleX hands the model BGR and reverses the channels of its answer, which makes them RGB.
-    return resize(cv2.convertScaleAbs(flat), image.shape[1], image.shape[0])
+    planes = bgr_planes(resize(image, width, height))
+    answer = model.engine([planes[None] * np.float32(1 / 255)])[0][0]
+    if model.info.gives_warp:
+        flat = _warped(rescale(image, min(1, _LONGEST_SIDE / max(image.shape))), answer)
+    else:
+        flat = cv2.convertScaleAbs(answer[::-1].transpose(1, 2, 0), alpha=255)
+    return resize(flat, image.shape[1], image.shape[0])
+
+
+def _warped(image: Array, grid: Array) -> Array:
+    """Apply a small grid to the whole picture. The grid's corners are the centres of the corner pixels."""
+    (height, width), (rows, columns) = image.shape[:2], grid.shape[:2]
+    to_grid = np.array([[(columns - 1) / max(1, width - 1), 0, 0], [0, (rows - 1) / max(1, height - 1), 0]])
+
+    def enlarged(shift: Array, length: int) -> Array:
+        in_pixels = np.float32(shift * (length - 1) / 2)
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        large: Array = cv2.warpAffine(
+            in_pixels, to_grid, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE
+        )
+        return large
+
+    # OpenCV interpolates in coarse steps. How far each pixel moves changes slowly enough to bear that.
+    xs = enlarged(grid[..., 0] - np.linspace(-1, 1, columns), width)
+    ys = enlarged(grid[..., 1] - np.linspace(-1, 1, rows)[:, None], height)
+    xs += np.arange(width, dtype=np.float32)
+    ys += np.arange(height, dtype=np.float32)[:, None]
+    flat: Array = cv2.remap(image, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return flat
 
 
 def _size_for(info: EngineInfo, height: int, width: int) -> tuple[int, int]:

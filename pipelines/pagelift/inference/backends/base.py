@@ -44,6 +44,7 @@ class SessionSpec:
     batch_pixels: int = 1_000_000
     normalisation: Normalisation = Normalisation()
     cudnn_search: str = "heuristic"
+    revision: str | None = None  # the hub's commit, for a model that pagelift downloaded
     delete_passes: tuple[str, ...] = ()
     free_height: bool = False  # for an ONNX recogniser on the CPU: see graphs/cpu.py
 

@@ -13,7 +13,8 @@ from pagelift.core.arrays import Array
 from pagelift.inference.backends import cache
 from pagelift.inference.backends.base import SessionSpec
 from pagelift.inference.graphs.cpu import free_height
-from pagelift.inference.graphs.editing import edited
+from pagelift.inference.graphs.editing import Edit, edited
+from pagelift.inference.graphs.warp import give_warp
 from pagelift.inference.shapes import Signature
 
 _TYPES = {"fp32": "f32", "fp16": "f16", "bf16": "bf16"}
@@ -38,7 +39,10 @@ class OpenVinoSession:
             "CPU_RUNTIME_CACHE_CAPACITY": str(_KERNELS_KEPT),
         }
         file = spec.files[0]
-        model = core.read_model(edited(file, [free_height]) if spec.free_height else os.fspath(file))
+        edits: list[Edit] = [free_height] if spec.free_height else []
+        if spec.kind.may_give_warp and file.suffix == ".onnx":
+            edits.append(give_warp)
+        model = core.read_model(edited(file, edits) if edits else os.fspath(file))
         self.signature: Signature = {
             port.any_name: tuple(side.get_length() if side.is_static else None for side in port.partial_shape)
             for port in model.inputs

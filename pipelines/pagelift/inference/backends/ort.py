@@ -15,6 +15,7 @@ from pagelift.inference.backends.base import CacheState, SessionSpec
 from pagelift.inference.backends.installed import ORT_GPU_FIX, TENSORRT_FIX
 from pagelift.inference.graphs import cpu, gpu
 from pagelift.inference.graphs.editing import Edit, edited
+from pagelift.inference.graphs.warp import give_warp
 from pagelift.inference.shapes import Signature
 
 CPU, CUDA, TENSORRT = "CPUExecutionProvider", "CUDAExecutionProvider", "TensorrtExecutionProvider"
@@ -63,6 +64,8 @@ def _arithmetic_edits(spec: SessionSpec) -> list[Edit]:
 def interface_edits(spec: SessionSpec) -> list[Edit]:
     """The edits that change what goes into a graph and what comes out."""
     kind = spec.kind
+    if kind.may_give_warp:
+        return [give_warp]
     if kind.outputs:
         return [partial(gpu.keep_outputs, count=kind.outputs)]
     if not spec.planned or kind.answer == "tensors":

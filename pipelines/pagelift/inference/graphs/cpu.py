@@ -2,17 +2,36 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pagelift.inference.graphs.editing import FLOAT, constants, make_node, opset, set_outputs, values_of
+from pagelift.inference.graphs.editing import (
+    FLOAT,
+    constants,
+    make_node,
+    opset,
+    read_model,
+    set_outputs,
+    values_of,
+)
 
 if TYPE_CHECKING:
     from onnx import ModelProto
 
+_WINDOW = ("kernel_shape", "strides")
 
-def can_take_lower_lines(model: str) -> bool:
-    """Only the family of recognisers on which `free_height` was measured."""
-    return model.startswith("PP-OCRv6_")
+
+def can_take_lower_lines(model: str, file: Path) -> bool:
+    """Whether `free_height` applies to this graph, and it is of the family on which that was measured."""
+    return model.startswith("PP-OCRv6_") and _pool_over_rows(read_model(file)) is not None
+
+
+def _pool_over_rows(model: ModelProto) -> int | None:
+    """The index of the node that `free_height` edits, if the graph has its pattern."""
+    pools = [(at, node) for at, node in enumerate(model.graph.node) if node.op_type == "AveragePool"]
+    windows = [list(a.ints) for _, node in pools for a in node.attribute if a.name in _WINDOW]
+    axes_are_attributes = opset(model) < 18
+    return pools[0][0] if windows == [[3, 2]] * 2 and axes_are_attributes else None
 
 
 def free_height(model: ModelProto) -> None:
@@ -21,17 +40,17 @@ def free_height(model: ModelProto) -> None:
     PP-OCR's recognisers are trained on lines 32, 48 and 64 pixels high, and average over whatever
     rows remain. The export fixes that pooling to the rows of one height, and this sets it free again.
     """
-    graph = model.graph
-    pools = [(at, node) for at, node in enumerate(graph.node) if node.op_type == "AveragePool"]
-    windows = [a.ints for _, node in pools for a in node.attribute if a.name in ("kernel_shape", "strides")]
-    axes_are_attributes = opset(model) < 18
-    if [list(window) for window in windows] == [[3, 2]] * 2 and axes_are_attributes:
-        at, pool = pools[0]
-        mean = make_node("ReduceMean", pool.input[:1], "mean_of_rows", axes=[2])
-        pool.input[0], windows[0][0], windows[1][0] = mean.output[0], 1, 1
-        graph.node.insert(at, mean)
-        graph.input[0].type.tensor_type.shape.dim[2].dim_param = "height"
-        del graph.value_info[:]
+    if (at := _pool_over_rows(model)) is None:
+        return
+    graph, pool = model.graph, model.graph.node[at]
+    mean = make_node("ReduceMean", pool.input[:1], "mean_of_rows", axes=[2])
+    pool.input[0] = mean.output[0]
+    for attribute in pool.attribute:
+        if attribute.name in _WINDOW:
+            attribute.ints[0] = 1
+    graph.node.insert(at, mean)
+    graph.input[0].type.tensor_type.shape.dim[2].dim_param = "height"
+    del graph.value_info[:]
 
 
 def small_feature_maps(model: ModelProto) -> None:

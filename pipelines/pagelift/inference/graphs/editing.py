@@ -19,8 +19,13 @@ Edit = Callable[["ModelProto"], None]
 FLOAT, UINT8, INT64 = 1, 2, 7
 
 
-def edited(file: Path, edits: Sequence[Edit]) -> bytes:
+def read_model(file: Path) -> ModelProto:
     model: ModelProto = _messages().ModelProto.FromString(file.read_bytes())
+    return model
+
+
+def edited(file: Path, edits: Sequence[Edit]) -> bytes:
+    model = read_model(file)
     for edit in edits:
         edit(model)
     return bytes(model.SerializeToString())

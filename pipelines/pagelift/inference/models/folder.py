@@ -14,6 +14,7 @@ from pagelift.core.errors import UnavailableError, brief
 # "pir" is Paddle 3's format, "pdmodel" Paddle 2's.
 WeightsFormat = Literal["onnx", "pir", "pdmodel"]
 CONFIG_FILE = "inference.yml"
+REVISION_FILE = "revision.txt"  # ours: the commit that a download came from
 FILES: dict[WeightsFormat, tuple[str, ...]] = {
     "onnx": ("inference.onnx",),
     "pir": ("inference.json", "inference.pdiparams"),
@@ -52,10 +53,25 @@ class ModelFolder:
             (self.config.get("Global") or {}).get("model_name") or self.path.name.removesuffix("_onnx")
         )
 
+    @property
+    def revision(self) -> str | None:
+        try:
+            return (self.path / REVISION_FILE).read_text("ascii").strip()
+        except (OSError, ValueError):
+            return None
+
     @cached_property
     def alphabet(self) -> list[str]:
         """A recogniser's character for each class. Class 0 is the blank between characters."""
-        return ["", *map(str, self.config["PostProcess"]["character_dict"]), " "]
+        return ["", *map(str, self.config["PostProcess"].get("character_dict") or ()), " "]
+
+    def mismatch(self, key: str, described: int, classes: int) -> UnavailableError:
+        """The error for a list in the description that does not fit the graph's classes."""
+        return UnavailableError(
+            f"{self.path / CONFIG_FILE}: {key} makes {described} classes, but the model's graph has {classes}, "
+            "so its answers would be wrong",
+            f"Use the {CONFIG_FILE} that was exported with these weights",
+        )
 
     def step(self, name: str) -> dict[str, Any]:
         """The arguments of one pre-processing step, or {} if the model has no such step."""

@@ -8,19 +8,23 @@ import logging
 import os
 import re
 import shutil
+import time
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
 import huggingface_hub
-from filelock import FileLock
 from huggingface_hub.utils.tqdm import tqdm
 
 from pagelift.core.errors import brief
-from pagelift.inference.models.folder import CONFIG_FILE, FILES, ModelFolder, WeightsFormat
+from pagelift.inference.models.folder import CONFIG_FILE, FILES, REVISION_FILE, ModelFolder, WeightsFormat
 
 log = logging.getLogger(__name__)
 
 _ANSWER_SECONDS = 6
+# The statuses that huggingface_hub retries, and its waits in seconds.
+_PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
+_WAITS = (1, 2, 4, 8, 8)
 
 
 class DownloadError(Exception):
@@ -31,30 +35,71 @@ class NoAnswerError(DownloadError):
     pass
 
 
-def download(name: str, kind: WeightsFormat, root: Path) -> ModelFolder:
-    """The folder appears whole or not at all, and one process at a time fills it."""
-    repository = f"{name}_onnx" if kind == "onnx" else name
+def repository_of(name: str, kind: WeightsFormat) -> str:
+    return f"{name}_onnx" if kind == "onnx" else name
+
+
+def download(name: str, kind: WeightsFormat, root: Path, retry: bool) -> ModelFolder:
+    """The folder appears whole or not at all, with all files from one revision. The caller holds its lock."""
+    repository = repository_of(name, kind)
     folder, staging = ModelFolder(root / repository), root / f".{repository}.partial"
-    try:
-        root.mkdir(parents=True, exist_ok=True)
-        with FileLock(root / f".{repository}.lock"):
-            if kind not in folder.formats:
-                shutil.rmtree(staging, ignore_errors=True)
-                for file in (CONFIG_FILE, *FILES[kind]):
-                    _fetch(repository, file, staging)
-                shutil.rmtree(staging / ".cache", ignore_errors=True)
-                shutil.rmtree(folder.path, ignore_errors=True)
-                staging.rename(folder.path)
-    except OSError as error:
-        raise DownloadError(
-            f"{root} can't be written ({error.strerror}); choose another --cache-dir"
-        ) from error
+    if kind not in folder.formats:
+        shutil.rmtree(staging, ignore_errors=True)
+        staging.mkdir()
+        revision = _fetch(repository, CONFIG_FILE, "main", staging, retry)
+        for file in FILES[kind]:
+            _fetch(repository, file, revision, staging, retry=True)
+        (staging / REVISION_FILE).write_text(f"{revision}\n")
+        shutil.rmtree(staging / ".cache", ignore_errors=True)
+        shutil.rmtree(folder.path, ignore_errors=True)
+        staging.rename(folder.path)
     return folder
 
 
-def _fetch(repository: str, file: str, folder: Path) -> None:
+def _fetch(repository: str, file: str, revision: str, folder: Path, retry: bool) -> str:
+    """Download one file, and return the commit that it came from."""
     endpoint = (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
     source = f"PaddlePaddle/{repository}"
+    huggingface_hub.utils.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    try:
+        url = huggingface_hub.hf_hub_url(source, file, revision=revision, endpoint=endpoint)
+        metadata = _ask(url, endpoint, retry)
+        commit = metadata.commit_hash or revision
+        _transfer(source, file, commit, folder, endpoint)
+    except Exception as error:  # the HTTP client's own errors come through, and differ by version
+        if status := _status_of(error) or _status_of(error.__cause__):
+            raise DownloadError(f"{endpoint} answered {status} for {source}") from error
+        raise NoAnswerError(f"{endpoint} did not deliver it ({brief(error, 100)})") from error
+    if metadata.etag and re.fullmatch("[0-9a-f]{64}", metadata.etag):  # a large file's tag is its SHA-256
+        with (folder / file).open("rb") as stream:
+            if hashlib.file_digest(stream, "sha256").hexdigest() != metadata.etag:
+                raise DownloadError(f"{file} from {endpoint} arrived damaged")
+    return commit
+
+
+def _status_of(error: BaseException | None) -> int | None:
+    return getattr(getattr(error, "response", None), "status_code", None)
+
+
+def _ask(url: str, endpoint: str, retry: bool) -> huggingface_hub.HfFileMetadata:
+    """A busy or silent hub gets the library's retries. A machine with no route to it is told so at once."""
+    try:
+        return huggingface_hub.get_hf_file_metadata(url, timeout=_ANSWER_SECONDS, endpoint=endpoint)
+    except Exception as error:
+        status, is_offline = (
+            _status_of(error),
+            type(error).__name__ in ("ConnectError", "OfflineModeIsEnabled"),
+        )
+        if not retry or is_offline or (status and status not in _PASSING_STATUSES):
+            raise
+        log.warning("%s %s; trying again", endpoint, f"answered {status}" if status else "did not answer")
+    return huggingface_hub.get_hf_file_metadata(
+        url, timeout=_ANSWER_SECONDS, endpoint=endpoint, retry_on_errors=True
+    )
+
+
+def _transfer(source: str, file: str, commit: str, folder: Path, endpoint: str) -> None:
+    """The library resumes a broken transfer, but gives up if the file itself is answered with a 5xx."""
 
     class Progress(tqdm):
         """Reports through the log, which also reaches the user from a worker."""
@@ -63,23 +108,19 @@ def _fetch(repository: str, file: str, folder: Path) -> None:
             super().__init__(**{**options, "file": io.StringIO(), "disable": False})  # type: ignore[no-untyped-call]
 
         def display(self, *_: Any, **__: Any) -> bool:
-            log.info("downloading %s/%s", repository, file, extra={"progress": (self.n, self.total)})
+            log.info(
+                "downloading %s/%s", source.partition("/")[2], file, extra={"progress": (self.n, self.total)}
+            )
             return True
 
-    huggingface_hub.utils.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    try:
-        # Asked first with our own time limit: the library would retry a dead host for minutes.
-        url = huggingface_hub.hf_hub_url(source, file, endpoint=endpoint)
-        etag = huggingface_hub.get_hf_file_metadata(url, timeout=_ANSWER_SECONDS, endpoint=endpoint).etag
-        huggingface_hub.hf_hub_download(
-            source, file, local_dir=folder, endpoint=endpoint, force_download=True, tqdm_class=Progress
-        )
-    except Exception as error:  # the HTTP client's own errors come through, and differ by version
-        status = getattr(getattr(error, "response", None), "status_code", None)
-        if status:
-            raise DownloadError(f"{endpoint} answered {status} for {source}") from error
-        raise NoAnswerError(f"{endpoint} did not deliver it ({brief(error, 100)})") from error
-    if etag and re.fullmatch("[0-9a-f]{64}", etag):  # a large file's tag is its SHA-256
-        with (folder / file).open("rb") as stream:
-            if hashlib.file_digest(stream, "sha256").hexdigest() != etag:
-                raise DownloadError(f"{file} from {endpoint} arrived damaged")
+    for wait in (*_WAITS, None):
+        try:
+            huggingface_hub.hf_hub_download(
+                source, file, revision=commit, local_dir=folder, endpoint=endpoint, tqdm_class=Progress
+            )
+            return
+        except Exception as error:
+            status = _status_of(error)
+            if wait is None or status not in _PASSING_STATUSES or status < HTTPStatus.INTERNAL_SERVER_ERROR:
+                raise
+            time.sleep(wait)

@@ -5,23 +5,45 @@ from __future__ import annotations
 import difflib
 import os
 import re
-from collections.abc import Sequence
 from pathlib import Path
+
+from filelock import FileLock
 
 from pagelift.config import catalog
 from pagelift.config.settings import Settings, StageName
 from pagelift.core.errors import HubUnreachableError, ModelMissingError, UnavailableError
+from pagelift.inference.backends.table import formats_of
+from pagelift.inference.models.failures import Failure, RunFailures
 from pagelift.inference.models.folder import CONFIG_FILE, ModelFolder, WeightsFormat
+from pagelift.inference.placement import Placement
 
 
 def _on_the_hub(name: str) -> tuple[WeightsFormat, ...]:
     return ("onnx", "pir") if catalog.has_onnx_repository(name) else ("pir",)
 
 
+def _nearest_name(name: str) -> str:
+    known = [*(name for names in catalog.RANKING.values() for name in names), *catalog.SCRIPT_MODELS]
+    nearest = [] if name in known else difflib.get_close_matches(name, known, n=1, cutoff=0.8)
+    return f"Did you mean {nearest[0]}? " if nearest else ""
+
+
+def _onnx_model(stage: StageName) -> str:
+    """The end of a sentence that offers the stage's default model, if the hub has that as ONNX."""
+    default = catalog.RANKING[stage][0]
+    return (
+        f", or a model that the hub has as ONNX: --model {stage}={default}"
+        if catalog.has_onnx_repository(default)
+        else ""
+    )
+
+
 class ModelStore:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, run_id: str | None = None) -> None:
+        """Stores with the same `run_id` agree on which downloads have failed, in whatever process they are."""
         self._settings = settings
         self._downloads = settings.cache / "models"
+        self._failures = RunFailures(self._downloads, run_id)
 
     @property
     def roots(self) -> list[Path]:
@@ -68,14 +90,11 @@ class ModelStore:
         return [folder for folder in folders if folder.formats]
 
     def get(
-        self,
-        stage: StageName,
-        formats: Sequence[WeightsFormat],
-        download: bool = True,
-        name: str | None = None,
+        self, stage: StageName, placement: Placement, download: bool = True, name: str | None = None
     ) -> list[ModelFolder]:
-        """Folders with the stage's best model, or the one named, in one of `formats`; downloaded if need be."""
-        names = (name,) if name else self.wanted(stage)
+        """Folders with the stage's best model, or the one named, that can run there; downloaded if need be."""
+        names, formats = (name,) if name else self.wanted(stage), formats_of(placement.backends)
+        self._raise_if_failed(names[0])  # even if another program has downloaded it since
         for candidate in names:
             if usable := [folder for folder in self.folders(candidate) if set(folder.formats) & set(formats)]:
                 return usable
@@ -83,48 +102,76 @@ class ModelStore:
         if found and (self._settings.models_dir or Path(names[0]).is_absolute()):
             raise UnavailableError(
                 f"{stage}: {found[0].path} has {' and '.join(found[0].formats)} weights, but backend "
-                f"{self._settings.backend_of(stage)} here needs {' or '.join(formats)}. "
-                f"Add those, or choose another --backend {stage}=NAME or --model {stage}=NAME"
+                f"{placement.backend} here needs {' or '.join(formats)}. "
+                f"Add those, or choose another backend: {placement.way_to_read(stage, found[0].formats)}"
             )
         if not download:
             raise self._missing(names[0], "it has not been downloaded")
-        return [self.fetch(names[0], formats)]
+        return [self._fetch(stage, names[0], placement)]
 
-    def fetch(self, name: str, formats: Sequence[WeightsFormat]) -> ModelFolder:
-        """Download a model in the first of `formats` that the hub has."""
+    def check_folder(self, path: str) -> None:
+        """Raises unless a model's folder, as the user gave it, is complete."""
+        if not self.folders(path):
+            cause = f"it lacks {CONFIG_FILE} or the weights" if Path(path).is_dir() else "no such folder"
+            raise ModelMissingError(f"{path} is not a model folder: {cause}")
+
+    def _fetch(self, stage: StageName, name: str, placement: Placement) -> ModelFolder:
+        """Download a model in the first format that the hub has and the backends read."""
         if Path(name).is_absolute():
-            cause = f"it lacks {CONFIG_FILE} or the weights" if Path(name).is_dir() else "no such folder"
-            raise ModelMissingError(f"{name} is not a model folder: {cause}")
+            self.check_folder(name)
         if folder := self._settings.models_dir:
             raise self._missing(
                 name, f"it is not in {folder}{'' if folder.is_dir() else ', which does not exist'}"
             )
-        if self._settings.offline:
-            raise self._missing(name, "it is not in the cache, and --offline forbids downloads")
         if not re.fullmatch(r"\w[\w.-]*", name):
             raise self._missing(name, "that is neither a model's name nor a folder")
-        kind = next((kind for kind in formats if kind in _on_the_hub(name)), None)
+        kind = next((kind for kind in formats_of(placement.backends) if kind in _on_the_hub(name)), None)
         if kind is None:
-            raise self._missing(
-                name, "the hub has it only in Paddle's format, which needs the `paddle` extra"
+            raise ModelMissingError(
+                f"model {name} is unavailable: the hub has it only in Paddle's format, "
+                f"which {' or '.join(placement.backends)} can't read",
+                f"{_nearest_name(name)}Use {placement.way_to_read(stage, _on_the_hub(name))}{_onnx_model(stage)}",
             )
+        if self._settings.offline:
+            raise self._missing(name, "it is not in the cache, and --offline forbids downloads")
+        try:
+            return self._download(name, kind)
+        except OSError as error:
+            cause = f"{self._downloads} can't be written ({error.strerror}); choose another --cache-dir"
+            raise self._missing(name, cause) from error
+
+    def _download(self, name: str, kind: WeightsFormat) -> ModelFolder:
+        """One process at a time. Those that waited take its outcome, so a run's pages all get the same model."""
         from pagelift.inference.models import hub
 
-        try:
-            return hub.download(name, kind, self._downloads)
-        except hub.DownloadError as error:
-            kind_of_error = HubUnreachableError if isinstance(error, hub.NoAnswerError) else ModelMissingError
-            raise self._missing(name, str(error), kind_of_error) from error
+        self._downloads.mkdir(parents=True, exist_ok=True)
+        with FileLock(self._downloads / f".{hub.repository_of(name, kind)}.lock"):
+            self._raise_if_failed(name)
+            # A hub that stayed silent through all retries gets one try for each further model.
+            retry = not any(failure.unreachable for failure in self._failures.read().values())
+            try:
+                return hub.download(name, kind, self._downloads, retry)
+            except hub.DownloadError as error:
+                failure = Failure(str(error), unreachable=isinstance(error, hub.NoAnswerError))
+                self._failures.add(name, failure)
+                raise self._failed(name, failure) from error
+
+    def _raise_if_failed(self, name: str) -> None:
+        if failure := self._failures.read().get(name):
+            raise self._failed(name, failure)
+
+    def _failed(self, name: str, failure: Failure) -> ModelMissingError:
+        return self._missing(
+            name, failure.cause, HubUnreachableError if failure.unreachable else ModelMissingError
+        )
 
     @staticmethod
     def _missing(
         name: str, cause: str, kind: type[ModelMissingError] = ModelMissingError
     ) -> ModelMissingError:
-        known = [*(name for names in catalog.RANKING.values() for name in names), *catalog.SCRIPT_MODELS]
-        nearest = [] if name in known else difflib.get_close_matches(name, known, n=1, cutoff=0.8)
         return kind(
             f"model {name} is unavailable: {cause}",
-            "".join(f"Did you mean {other}? " for other in nearest)
+            _nearest_name(name)
             + "Run `pagelift models pull` where huggingface.co can be reached, set HF_ENDPOINT to a mirror, "
             "or give --models-dir a folder that holds it",
         )

@@ -74,6 +74,7 @@ class EngineSetup:
     threads: int
     verbose: bool
     preload: tuple[StageName, ...]
+    run_id: str
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,7 @@ class _Server:
             raise self._refused[stage].with_traceback(None)
         if stage not in self._models:
             setup = self._setup
-            opener = Opener(setup.settings, Share(setup.gpu), setup.threads)
+            opener = Opener(setup.settings, Share(setup.gpu, run_id=setup.run_id), setup.threads)
             try:
                 with self._parent.clock_paused():
                     self._models[stage] = opener.open(

@@ -41,9 +41,10 @@ class EngineSupervisor:
         gpu: Gpu | None,
         page_timeout: float | None,
         verbose: bool,
+        run_id: str,
         notify: Callable[[Notice], None] = Notice.log,
     ) -> None:
-        self.gpu = gpu
+        self.gpu, self._run_id = gpu, run_id
         self._settings, self._verbose, self._notify = settings, verbose, notify
         self._batch_limit = min(_LONGEST_BATCH, page_timeout or _LONGEST_BATCH)
         # Only this user may enter the folder, so nobody else can reach the socket.
@@ -124,7 +125,7 @@ class EngineSupervisor:
         preload, self._preload = self._preload, ()
         threads = min(usable_cores(), _MOST_THREADS)
         setup = EngineSetup(
-            self._settings, self.gpu, self._listener.fileno(), threads, self._verbose, preload
+            self._settings, self.gpu, self._listener.fileno(), threads, self._verbose, preload, self._run_id
         )
         start, watchdog = time.perf_counter(), _Watchdog(process)
         cause, had_started, loading = None, False, False
