@@ -155,6 +155,19 @@ def label_png(path, text, paper="white", ink="black"):
     return path
 
 
+STAMP_TEXT = "海港渡轮运输服务有限公司"
+
+
+def draw_stamp(page, centre):
+    """A red ring with a star, and STAMP_TEXT along its upper part."""
+    red = (0.85, 0.1, 0.1)
+    page.draw_circle(centre, 62, color=red, width=3)
+    page.insert_text((centre.x - 16, centre.y + 12), "★", fontname="china-s", fontsize=32, color=red)
+    for index, character in enumerate(STAMP_TEXT):
+        place, turn = (centre.x - 7.5, centre.y - 42), pymupdf.Matrix(110 - 20 * index)
+        page.insert_text(place, character, fontname="china-s", fontsize=15, color=red, morph=(centre, turn))
+
+
 def children(process, module):
     """The running descendants that are `python -m module`."""
     found = []

@@ -18,6 +18,7 @@ class ModelKind:
     channels: int = 3
     outputs: int | None = None  # how many of the graph's outputs are needed, if not all
     any_side_up: bool = False  # it needs the whole page at once, so a landscape shape is planned too
+    least_side: int = 0  # pixels; in smaller tiles it was seen to misread
     may_give_warp: bool = False  # see graphs/warp.py
     has_small_shape: bool = False  # it often sees small parts of a page
     stays_on_cpu: bool = False  # a GPU is no faster, so it goes there only if the stage names a backend
@@ -33,6 +34,6 @@ KINDS: dict[StageName, ModelKind] = {
     "det": ModelKind("map", decoder="DBPostProcess", has_small_shape=True),
     "rec": ModelKind("frames", decoder="CTCLabelDecode", sound_in_fp16=True),
     "table": ModelKind(size_step=("PaddingTableImage", "size"), stays_on_cpu=True, fails_on_openvino=True),
-    "seal": ModelKind("map", decoder="DBPostProcess"),
+    "seal": ModelKind("map", decoder="DBPostProcess", least_side=384),
     "formula": ModelKind(size_step=("UniMERNetImgDecode", "input_size"), channels=1),
 }

@@ -1,4 +1,4 @@
-"""Run a graph that has just been loaded on a blank input, to learn what its description does not say."""
+"""Learn from a graph that has just been loaded what its description does not say, and check its range."""
 
 from __future__ import annotations
 
@@ -17,7 +17,12 @@ _SMALL_SIDE = 128  # pixels
 
 
 def probed(engine: LocalEngine, spec: SessionSpec) -> EngineInfo:
-    """The engine's facts, with those that only a run can show."""
+    """The engine's facts, with those that only a run can show. Raises if the range would cost text."""
+    if spec.shape.chosen and min(_largest_size(engine.info)) < spec.kind.least_side:
+        raise ConfigError(
+            f"stages.{spec.shape.stage}.shape: {spec.model} misreads in a range as small as {engine.info.range}; "
+            f"give OPT and MAX a height and a width of at least {spec.kind.least_side}"
+        )
     if spec.kind.answer == "frames":
         return replace(engine.info, classes=_count_classes(engine, spec))
     if spec.kind.may_give_warp:
@@ -26,6 +31,10 @@ def probed(engine: LocalEngine, spec: SessionSpec) -> EngineInfo:
             return replace(engine.info, gives_warp=True)
         _check_keeps_detail(engine.info, spec)
     return engine.info
+
+
+def _largest_size(info: EngineInfo) -> tuple[int, int]:
+    return (info.shapes[-1] if info.shapes else info.range.max)[2:]
 
 
 def _small_shape(info: EngineInfo) -> Shape:
@@ -51,8 +60,7 @@ def _check_keeps_detail(info: EngineInfo, spec: SessionSpec) -> None:
     stage = spec.shape.stage
     usual = default_settings().stages[stage].shape
     assert usual
-    largest = info.shapes[-1] if info.shapes else info.range.max
-    if spec.shape.chosen and np.less(sorted(largest[2:]), sorted(usual.opt[2:])).any():
+    if spec.shape.chosen and np.less(sorted(_largest_size(info)), sorted(usual.opt[2:])).any():
         raise ConfigError(
             f"stages.{stage}.shape: {info.range} would shrink pages before OCR, since {spec.model} on "
             f"{info.record.backend} gives a picture and not its warp. "

@@ -28,6 +28,7 @@ _LINES = [
 _STAMP = 320  # pixels across
 _PROSE = "The morning ferry carried more passengers than before it."
 _DIGITS = "2759481"  # every recogniser's alphabet has digits
+_SPACED_DIGITS = "27   59   481"
 _TEXT_PROBABILITY = 0.3
 _LEAST_CONTRAST = 64  # shades of grey
 
@@ -54,7 +55,7 @@ def _check_dictionary(model: Model, classes: int) -> None:
         return
     # One class fewer is right for a model without a space, and wrong for a dictionary with a line too many.
     # That line shifts the digits, or else the space reads as the dictionary's last character.
-    if classes == described - 1 and _reads_digits(model, " ".join(_DIGITS)):
+    if classes == described - 1 and _reads_digits(model, _SPACED_DIGITS):
         return
     raise model.folder.mismatch("character_dict", described, classes)
 

@@ -20,6 +20,7 @@ from pagelift.stages.rec import recognise
 
 _SAME_STAMP, _INSIDE = 0.5, 0.8  # shares of a box's area
 _SURE_SCORE = 0.9
+_USUAL_SIDE = 736  # pixels across a stamp, as the official detectors take it
 
 
 def run(page: PageState, context: Context) -> None:
@@ -47,10 +48,9 @@ def read_seal(
     detector: Model, recogniser: Model, settings: Stages, canvas: Canvas, box: Box
 ) -> list[TextLine]:
     box = box.grow(0.04 * box.width).clip(canvas.bounds)
-    # The detector knows stamps that fill its picture, so one is scaled to the range and never tiled.
-    scale = (min((detector.info.shapes or [detector.info.range.opt])[-1][2:]) - 2) / max(
-        box.width, box.height
-    )
+    # The detector knows stamps of one size. In a smaller range it finds nothing, so there the stamp is tiled.
+    side = detector.folder.step("DetResizeForTest").get("resize_long", _USUAL_SIDE)
+    scale = (side - 2) / max(box.width, box.height)
     image = canvas.draw(scale, box)
     post, own = detector.folder.config["PostProcess"], settings.seal
     polygons = paddlex_bridge.polygons(

@@ -4,8 +4,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from pagelift.config.load import load_settings
+from pagelift.config.load import Layer, load_settings
 from pagelift.core.errors import ConfigError
+from tests import stand_ins
 from tests.helpers import MODELS, SAMPLES, pages_of, run, text_of
 
 STOCK = Path(find_spec("paddlex").origin).parent / "configs" / "pipelines"
@@ -41,6 +42,10 @@ OLDER = {
         "paddle_infer": {"enable_trt": True, "trt_precision": "FP16", "trt_dynamic_shapes": SHAPES}
     },
 }
+OLDEST = {
+    "selected_backends": {"cpu": "onnx_runtime", "gpu": "paddle_tensorrt"},
+    "backend_config": {"onnx_runtime": {"cpu_num_threads": 8}, "paddle_tensorrt": {"dynamic_shapes": SHAPES}},
+}
 
 
 @pytest.mark.parametrize(
@@ -59,6 +64,14 @@ OLDER = {
             "fp16",
         ),
         ({"hpi_params": {"config": OLDER}}, "cpu", "openvino", None),
+        ({"hpi_params": {"config": OLDEST}}, "cpu", "onnxruntime", None),
+        ({"hpi_params": {"config": OLDEST}}, "gpu", "tensorrt", None),
+        (
+            {"engine_config": {"run_mode": "paddle_fp16", "trt_dynamic_shapes": SHAPES}},
+            "gpu",
+            "paddle",
+            "fp16",
+        ),
         ({"hpi_params": {"config": OLDER}}, "gpu:0", "tensorrt", "fp16"),
     ],
 )
@@ -67,6 +80,61 @@ def test_each_spelling_of_a_backend_and_its_shapes(det, device, backend, precisi
     assert (stages.det.backend, stages.det.precision) == (backend, precision)
     assert str(stages.det.shape) == "1x3x64x64:1x3x512x512:1x3x960x960"
     assert stages.rec.backend == "auto"
+
+
+def test_translating_never_probes_the_hardware(fake_gpus, tmp_path):
+    (tmp_path / "p.yaml").write_text(yaml.safe_dump(with_det({"hpi_params": {"config": OLDER}})))
+    (tmp_path / "bin" / "nvidia-smi").write_text(f"#!/bin/sh\ntouch {tmp_path}/probed\n")
+    done = run("config", "-c", tmp_path / "p.yaml")
+    assert not (tmp_path / "probed").exists()
+    assert done.stderr == ""
+    (tmp_path / "ours.yaml").write_text(done.stdout)
+    det = load_settings(tmp_path / "ours.yaml").stages.det
+    assert [(way.backend, way.precision) for way in (det, det.on_gpu())] == [
+        ("openvino", None),
+        ("tensorrt", "fp16"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "on_cpu", "on_gpu"),
+    [
+        ("device", "gpu", "tensorrt", "tensorrt"),
+        ("device", "cpu", "openvino", "openvino"),
+        ("backend", "paddle", "paddle", "paddle"),
+        ("stages.det.backend", "paddle", "paddle", "paddle"),
+        ("stages.rec.backend", "paddle", "openvino", "tensorrt"),
+    ],
+)
+def test_flags_beat_the_files_choice_for_either_device(key, value, on_cpu, on_gpu):
+    settings = load_settings(with_det({"hpi_params": {"config": OLDER}}), [Layer.of("flag", key, value)])
+    assert (settings.backend_of("det"), settings.on_gpu().backend_of("det")) == (on_cpu, on_gpu)
+
+
+def test_a_choice_for_the_cpu_alone_leaves_the_gpu_to_auto():
+    det = load_settings(
+        with_det({"hpi_params": {"config": {"selected_backends": {"cpu": "openvino"}}}})
+    ).stages.det
+    assert (det.backend, det.on_gpu().backend) == ("openvino", "auto")
+
+
+def test_modules_may_share_their_runtime_through_an_anchor(tmp_path):
+    (tmp_path / "p.yaml").write_text(
+        "SubPipelines:\n  GeneralOCR:\n    SubModules:\n"
+        "      TextDetection: {hpi_config: &hpi {backend: openvino}}\n"
+        "      TextRecognition: {hpi_config: *hpi}\n"
+    )
+    stages = load_settings(tmp_path / "p.yaml").stages
+    assert (stages.det.backend, stages.rec.backend) == ("openvino", "openvino")
+
+
+def test_an_older_file_with_latex_ocr_warms_up(tmp_path):
+    config = {"Pipeline": {"formula_rec_model": stand_ins.latex_ocr(tmp_path)}}
+    (tmp_path / "p.yaml").write_text(yaml.safe_dump(config))
+    assert (
+        "formula: LaTeX_OCR_rec on onnxruntime"
+        in run("warmup", "-c", tmp_path / "p.yaml", "--ocr", "never").stdout
+    )
 
 
 def test_another_pipeline_or_engine_is_refused():

@@ -47,7 +47,7 @@ def test_a_backend_in_the_yaml_is_obeyed_for_that_stage_alone(tmp_path):
         pytest.param(["--device", "gpu"], 3, "no NVIDIA GPU was found", marks=NO_GPU),
         pytest.param(["--backend", "tensorrt"], 3, "needs an NVIDIA GPU", marks=NO_GPU),
         (["--device", "cpu", "--backend", "onnxruntime", "--precision", "fp16"], 3, "has no fp16"),
-        (["--backend", "det=paddle"], 3, "Add those, or choose another"),
+        (["--backend", "det=paddle"], 3, "Add those, or choose another backend: --backend det=onnxruntime"),
         (
             ["--model", "det=PP-OCRv6_small_rec", "--backend", "det=onnxruntime"],
             3,
@@ -69,7 +69,17 @@ def test_a_graph_that_the_runtime_rejects_is_exit_3(models_with):
     (models / "SLANet_plus" / "inference.pdmodel").unlink()
     done = run("parse", SCAN, "--models-dir", models, "--backend", "table=openvino", status=3)
     assert "openvino can't load" in done.stderr
-    assert "--backend table=" in done.stderr
+    assert "Use --backend table=onnxruntime" in done.stderr
+
+
+def test_openvino_for_the_whole_run_leaves_slanet_on_onnxruntime_and_says_so(models_with, tmp_path):
+    models = models_with("PP-OCRv6_small_det", "PP-OCRv6_small_rec", "SLANet_plus")
+    (models / "SLANet_plus" / "inference.pdmodel").unlink()  # as the hub's is
+    flags = "--backend", "openvino", "--set", "stages.table.always=true", "--cache-dir", tmp_path
+    done = run("parse", SCAN, "--models-dir", models, *flags, "-f", "json")
+    ran = {stage: json.loads(done.stdout)["stages"][stage]["backend"] for stage in ("det", "rec", "table")}
+    assert ran == {"det": "openvino", "rec": "openvino", "table": "onnxruntime"}
+    assert "warning: table stays on onnxruntime, because openvino rejects" in done.stderr
 
 
 @NO_GPU

@@ -14,11 +14,12 @@ from pagelift.config.load import load_settings
 from pagelift.config.values import ShapeRange
 from pagelift.core import devices
 from pagelift.core.devices import Gpu
-from pagelift.core.errors import brief
+from pagelift.core.errors import ModelMissingError, brief
 from pagelift.inference import placement
 from pagelift.inference.backends import cache, installed, ort, paddle, table
 from pagelift.inference.backends.base import SessionSpec
 from pagelift.inference.backends.tensorrt import TensorRtSession
+from pagelift.inference.models.store import ModelStore
 from pagelift.inference.opening import Opener
 from pagelift.inference.shapes import WantedRange, input_shapes
 from tests.helpers import MODELS, SAMPLES, pages_of, run, text_of
@@ -217,6 +218,31 @@ def test_slanet_stays_on_the_cpu_unless_it_names_a_backend(config, on_gpu, backe
     assert all(
         placement.place(settings, stage, T4).gpu for stage in ("det", "rec", "layout", "seal", "formula")
     )
+
+
+@pytest.mark.parametrize("has_paddle", [True, False])
+def test_tensorrt_names_the_way_to_run_a_model_without_onnx(has_paddle, gpu_runtimes, monkeypatch):
+    monkeypatch.delenv("PAGELIFT_MODELS_DIR")
+    if not has_paddle:
+        monkeypatch.setattr(installed, "version", {"onnxruntime-gpu": "1.32"}.get)
+    stages = {"layout": {"model": "RT-DETR-H_layout_17cls"}}
+    settings = load_settings({"device": "gpu", "backend": "tensorrt", "precision": "fp16", "stages": stages})
+    with pytest.raises(
+        ModelMissingError, match=r"which tensorrt can't read\. Use --backend layout=paddle"
+    ) as error:
+        ModelStore(settings).get("layout", placement.place(settings, "layout", T4))
+    assert ("paddlepaddle-gpu is not installed; run: pip" in str(error.value)) != has_paddle
+    assert "--model layout=PP-DocLayoutV3" in str(error.value)
+
+
+def test_a_stages_settings_for_a_gpu_hold_only_there(gpu_runtimes):
+    det = {"backend": "openvino", "gpu_backend": "tensorrt", "gpu_precision": "fp16"}
+    settings = load_settings({"stages": {"det": det}})
+    ways = (placement.place(settings, "det", gpu) for gpu in (None, T4))
+    assert [(way.backend, way.precision, way.gpu) for way in ways] == [
+        ("openvino", "fp32", None),
+        ("tensorrt", "fp16", T4),
+    ]
 
 
 @pytest.mark.parametrize(("det_backend", "each"), [("auto", 2 << 30), ("paddle", 1 << 30)])

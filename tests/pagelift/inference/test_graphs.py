@@ -11,6 +11,7 @@ from PIL import Image
 from pagelift.inference.backends.ort import cpu_session
 from pagelift.inference.graphs import cpu, gpu
 from pagelift.inference.graphs.editing import constants, edited
+from pagelift.inference.graphs.warp import give_warp
 from tests.helpers import MODELS, SAMPLES
 
 DETECTORS = ["PP-OCRv6_small_det", "PP-OCRv4_mobile_det", "PP-OCRv4_mobile_seal_det"]
@@ -104,6 +105,7 @@ def test_an_output_that_is_not_kept_is_not_computed():
     "edit",
     [
         cpu.free_height,
+        give_warp,
         gpu.regroup_depthwise,
         gpu.give_best_class,
         gpu.give_map_as_bytes,

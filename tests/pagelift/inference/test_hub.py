@@ -1,7 +1,9 @@
 """Downloads, against a hub on loopback that serves the test models."""
 
 import hashlib
+import itertools
 import json
+import re
 import shutil
 import socket
 import threading
@@ -9,22 +11,49 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from pagelift.batch.agreement import ModelAgreement
+from pagelift.batch.pool import local_pool
+from pagelift.batch.tasks import Extract, Open
 from pagelift.config import catalog
-from tests.helpers import MODELS, SAMPLES, pages_of, report_of, run, start, text_of
+from pagelift.config.load import Layer, load_settings
+from pagelift.core.errors import HubUnreachableError, UnavailableError
+from pagelift.inference.models.store import ModelStore
+from pagelift.inference.placement import Placement
+from tests import stand_ins
+from tests.helpers import (
+    MODELS,
+    SAMPLES,
+    SHARED,
+    label_png,
+    pages_of,
+    report_of,
+    run,
+    start,
+    text_of,
+    wait_until,
+)
 
-DET = "PP-OCRv6_small_det"
+DET, ORIENTATION, REVISION = "PP-OCRv6_small_det", "PP-LCNet_x1_0_doc_ori", "a" * 40
 
 
 class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
         owner, repository, *_, name = self.path.strip("/").split("/") * 2
-        file = MODELS / repository.removesuffix("_onnx") / name
-        self.server.asked.append((self.command, repository, name))
+        file = self.server.models / repository.removesuffix("_onnx") / name
+        request = self.command, repository, name
+        self.server.asked.append(request)
+        self.server.paths.append(self.path)
         data = file.read_bytes() if owner == "PaddlePaddle" and file.is_file() else b""
-        self.send_response(200 if data else 403)
+        status = next(self.server.troubles.get(request, iter(())), 200 if data else 403)
+        if status == "silence":
+            self.server.released.wait(60)
+            return b""
+        data = data if status == 200 else b""
+        self.send_response(status)
+        self.send_header("Retry-After", "0")
         self.send_header("Content-Length", str(len(data)))
         self.send_header("ETag", f'"{hashlib.sha256(data).hexdigest()}"')
-        self.send_header("X-Repo-Commit", "a" * 40)
+        self.send_header("X-Repo-Commit", REVISION)
         self.end_headers()
         return data
 
@@ -50,6 +79,8 @@ def hub(tmp_path, monkeypatch):
         threading.Event(),
         threading.Event(),
     )
+    # `troubles` gives, for a request, the statuses that it gets before it is served.
+    server.models, server.paths, server.troubles = MODELS, [], {}
     threading.Thread(target=server.serve_forever, daemon=True).start()
     monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
     monkeypatch.setenv("HOME", str(tmp_path))
@@ -121,6 +152,99 @@ def test_a_refused_model_costs_only_the_pages_that_need_it(hub, tmp_path):
     assert "korean_PP-OCRv5_mobile_rec" in done.stderr
     assert "--models-dir" in done.stderr
     assert [file.parent.name for file in tmp_path.glob("out/*/page-0001.json")] == ["report.pdf"]
+
+
+@pytest.mark.parametrize(
+    ("method", "troubles"),
+    [("HEAD", [429, 503]), ("HEAD", [200, 502]), ("HEAD", ["silence"]), ("GET", [429]), ("GET", [500])],
+    ids=str,
+)
+def test_a_passing_trouble_is_retried(method, troubles, hub):
+    hub.troubles[method, f"{DET}_onnx", "inference.onnx"] = left = iter(troubles)
+    run("models", "pull", DET)
+    assert (list(left), status_of(DET)) == ([], "here")
+
+
+def test_a_trouble_that_lasts_is_exit_3_with_its_status(hub):
+    hub.troubles["HEAD", f"{DET}_onnx", "inference.yml"] = itertools.repeat(503)
+    assert "answered 503" in run("models", "pull", DET, status=3).stderr
+    # Our try, then the library's with its five retries.
+    assert hub.asked.count(("HEAD", f"{DET}_onnx", "inference.yml")) == 7
+
+
+def test_after_a_hub_has_stayed_silent_each_further_model_gets_one_try(hub, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+    monkeypatch.setattr("pagelift.inference.models.hub._ANSWER_SECONDS", 0.2)
+    monkeypatch.setattr("time.sleep", lambda _: None)
+    requests = {
+        "orientation": ("HEAD", f"{ORIENTATION}_onnx", "inference.yml"),
+        "det": ("HEAD", f"{DET}_onnx", "inference.yml"),
+    }
+    for stage, request in requests.items():
+        hub.troubles[request] = itertools.repeat("silence")
+        with pytest.raises(HubUnreachableError):
+            ModelStore(load_settings(), "one run").get(stage, Placement("auto", "fp32"))
+    wait_until(lambda: [hub.asked.count(request) for request in requests.values()] == [7, 1], 10)
+
+
+@pytest.mark.parametrize("flags", [(), SHARED], ids=["own engines", "shared engines"])
+@pytest.mark.parametrize(("trouble", "model"), [(503, "PP-DocLayoutV3"), (403, "pymupdf")])
+def test_one_run_has_one_layout_model(trouble, model, flags, hub, tmp_path, models_with):
+    """Each page gets a new worker, and the hub would serve any but the first to ask."""
+    hub.models = models_with(DET, "PP-OCRv6_small_rec")
+    stand_ins.doc_layout_v3(hub.models, [("text", (0, 0, 1200, 300), 1)])
+    hub.troubles["HEAD", "PP-DocLayoutV3_onnx", "inference.yml"] = iter([trouble])
+    for index in range(3):
+        label_png(tmp_path / "in" / f"{index}.png", f"Berth number {index}")
+    pages = pages_of(tmp_path / "in", "-j", "2", "--set", "limits.worker_memory=1MB", *flags)
+    assert [page["stages"]["layout"]["model"] for page in pages] == [model] * 3
+    assert hub.asked.count(("HEAD", f"{ORIENTATION}_onnx", "inference.yml")) == 1
+    if trouble == 403 and not flags:  # the next run asks again
+        assert pages_of(tmp_path / "in" / "0.png")[0]["stages"]["layout"]["model"] == "PP-DocLayoutV3"
+
+
+def test_nodes_of_a_cluster_cannot_mix_models(models_with, tmp_path):
+    task = Extract(Open(str(label_png(tmp_path / "a.png", "Berth number 7")), None), None, 1, name="a.png")
+    pages = []
+    for folder in (MODELS, models_with(DET, "PP-OCRv6_small_rec")):  # two nodes, one without orientation
+        with local_pool(load_settings(flags=[Layer.of("test", "models_dir", folder)]), 1) as pool:
+            pages.append(pool.submit(task).result())
+    for first, other in (pages, pages[::-1]):
+        agreement = ModelAgreement(load_settings())
+        agreement.check(first)
+        with pytest.raises(UnavailableError, match=f"orientation: .*{ORIENTATION}.* on every node"):
+            agreement.check(other)
+        agreement.check(first)
+
+
+def test_the_revision_is_pinned_and_recorded(hub, tmp_path):
+    (page,) = pages_of(label_png(tmp_path / "a.png", "Berth number 7"))
+    assert {path.split("/")[4] for path in hub.paths if path.endswith(".onnx")} == {REVISION}
+    assert (page["stages"]["det"]["revision"], "revision" in page["stages"]["layout"]) == (REVISION, False)
+    listed = {
+        entry["model"]: entry["revision"] for entry in json.loads(run("models", "list", "--json").stdout)
+    }
+    assert (listed[DET], listed["PP-DocLayoutV3"]) == (REVISION, None)
+
+
+def test_the_fix_for_a_model_that_the_hub_has_only_for_paddle_works(hub, tmp_path):
+    page, flags = label_png(tmp_path / "a.png", "Berth number 7"), ["--backend", "openvino"]
+    flags += ["--model", "det=PP-OCRv4_mobile_det"]
+    said = run("parse", page, *flags, status=3).stderr
+    assert "only in Paddle's format, which openvino can't read" in said
+    assert "extra" not in said
+    fixes = re.findall(r"(--\w+) (det=[\w-]+)", said)
+    assert fixes == [("--backend", "det=paddle"), ("--model", f"det={DET}")]
+    # This hub has no inference.json, so PaddleX's cache stands in for the download.
+    assert "Berth number 7" in run("parse", page, *flags, *fixes[1]).stdout
+    shutil.copytree(
+        MODELS / "PP-OCRv4_mobile_det",
+        tmp_path / ".paddlex" / "official_models" / "PP-OCRv4_mobile_det",
+        ignore=shutil.ignore_patterns("*.onnx"),
+    )
+    assert pages_of(page, *flags, *fixes[0])[0]["stages"]["det"]["backend"] == "paddle"
+    said = run("models", "pull", "RT-DETR-H_layout_17cls", "--backend", "openvino", status=3).stderr
+    assert "Use --backend layout=paddle" in said
 
 
 def test_a_dead_hub_is_exit_3(hub):

@@ -1,33 +1,17 @@
-import math
-
 import pymupdf
 
 from pagelift.core.geometry import Box
 from pagelift.stages.table import cells_from_tokens
-from tests.helpers import PROSE, parse_here, text_of, write_pdf
-
-RED = (0.85, 0.1, 0.1)
+from tests.helpers import PROSE, STAMP_TEXT, draw_stamp, parse_here, text_of, write_pdf
 
 
 def test_the_curved_text_of_a_stamp_is_read(tmp_path):
-    name = "海港渡轮运输服务有限公司"
     with pymupdf.open(write_pdf(tmp_path / "plain.pdf", f"<p>{PROSE * 2}</p>")) as document:
-        page, centre = document[0], pymupdf.Point(400, 330)
-        page.draw_circle(centre, 62, color=RED, width=3)
-        page.insert_text(centre + (-16, 12), "★", fontname="china-s", fontsize=32, color=RED)  # noqa: RUF005
-        for index, character in enumerate(name):
-            turn = pymupdf.Matrix(-math.fsum((-110, 20 * index)))
-            page.insert_text(
-                (centre.x - 7.5, centre.y - 42),
-                character,
-                fontname="china-s",
-                fontsize=15,
-                color=RED,
-                morph=(centre, turn),
-            )
+        page = document[0]
+        draw_stamp(page, pymupdf.Point(400, 330))
         page.get_pixmap(dpi=200).save(tmp_path / "stamped.png")
     page = parse_here(tmp_path / "stamped.png", stages={"seal": {"enabled": True}})
-    assert [block.text for block in page.blocks if block.type == "seal"] == [name]
+    assert [block.text for block in page.blocks if block.type == "seal"] == [STAMP_TEXT]
     assert PROSE.strip() in text_of(page)
 
 
