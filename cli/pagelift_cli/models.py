@@ -9,10 +9,15 @@ from pagelift.config.catalog import PYMUPDF, RANKING
 from pagelift.config.settings import STAGES, Settings, StageName
 from pagelift.core.errors import HubUnreachableError, ModelMissingError, UnavailableError
 from pagelift.inference.models.folder import ModelFolder
-from pagelift.inference.models.store import ModelStore
+from pagelift.inference.models.store import PULL_ADVICE, ModelStore
 from pagelift.inference.placement import choose_gpus, place
 from pagelift_cli import display
 from pagelift_cli.tables import print_table
+
+_INSTEAD_OF_PULLING = (
+    "Set HF_ENDPOINT to a mirror of huggingface.co, or copy the model's folder from another machine "
+    "into a folder that you give to --models-dir"
+)
 
 
 def show_models(settings: Settings, as_json: bool) -> None:
@@ -70,4 +75,5 @@ def pull_models(settings: Settings, names: Sequence[str]) -> None:
             else:
                 display.say(f"{folder.path.name} is in {folder.path}")
     if failures:
-        raise UnavailableError("\n".join([*(error.cause for error in failures[:-1]), str(failures[-1])]))
+        last = str(failures[-1]).replace(PULL_ADVICE, _INSTEAD_OF_PULLING)
+        raise UnavailableError("\n".join([*(error.cause for error in failures[:-1]), last]))

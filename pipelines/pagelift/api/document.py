@@ -102,16 +102,22 @@ class Document:
                 draft.replace(target)
 
     def written_as(
-        self, name: str, pool: Pool | None = None, pages: list[Page] | None = None
+        self,
+        name: str,
+        *,
+        pool: Pool | None = None,
+        chunk_size: int | None = None,
+        pages: list[Page] | None = None,
     ) -> Iterator[bytes]:
-        """A format's one file, in pieces. `pool` is for a caller with workers at hand, such as the server."""
+        """A format's one file, in pieces. This is not public: it serves `save`, and the server with its own `pool`."""
+        output = self._settings.output
         file = FORMATS[name].document_file
         assert file
         with self._original(pool) as original:
             view = DocumentView(
                 name=self.source,
                 pages=with_missing(pages or self.pages, self.errors),
-                output=self._settings.output,
+                output=output.model_copy(update={"chunk_size": chunk_size or output.chunk_size}),
                 picture=lambda page: original().picture(page) or blank_picture(page),
                 figure=self._figure,
                 make_searchable=lambda path: original().make_searchable(self._extracted, path),

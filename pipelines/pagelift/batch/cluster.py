@@ -23,7 +23,7 @@ from pagelift.batch.actors import EngineActor, Site, WorkerActor
 from pagelift.batch.agreement import ModelAgreement
 from pagelift.batch.pool import WORKERS_PER_UNSHARED_GPU, Pool
 from pagelift.batch.sizing import MemoryNeeds, memory_needs
-from pagelift.batch.tasks import Done, Open, PageTask, Prepare, Task
+from pagelift.batch.tasks import Done, Open, PageTask, Task
 from pagelift.config.settings import Settings
 from pagelift.core.errors import InputError, PageliftError, UnavailableError, WorkerDiedError, brief
 from pagelift.inference.placement import shares_engines
@@ -184,7 +184,7 @@ class _Cluster:
                 self._add_actor()
 
     def _content(self, task: Task) -> tuple[str | None, Any]:
-        if isinstance(task, Prepare):
+        if not isinstance(task, Open | PageTask):
             return None, None
         path = Path(task.path if isinstance(task, Open) else task.file.path)
         if isinstance(task, PageTask):

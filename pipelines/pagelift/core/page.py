@@ -103,7 +103,7 @@ class StageRun(BaseModel):
     backend: str
     device: str
     precision: str
-    revision: str | None = _optional("For a model that pagelift downloaded, its commit on the hub.")
+    revision: str | None = optional("For a model that pagelift downloaded, its commit on the hub.")
 
 
 class Page(BaseModel):

@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 
 from pagelift import __version__
 from pagelift.batch import schedule
+from pagelift.config.settings import SMALLEST_CHUNK
 from pagelift.config.values import PageSelection
 from pagelift.core.errors import (
     ClientLeftError,
@@ -27,11 +28,12 @@ from pagelift.serve import paddlex_reply, paddlex_request
 from pagelift.serve.gate import Gate, departure_of
 from pagelift.serve.paddlex_options import apply_options
 from pagelift.serve.service import Service
-from pagelift.writers.markdown import document_markdown
+from pagelift.writers.formats import FORMATS
 
 log = logging.getLogger(__name__)
 
 _LONGEST_LOG_LINE = 1000  # characters; the names of options come from the client
+_FILES = {name: entry.document_file for name, entry in FORMATS.items() if entry.document_file}
 _PADDLEX_ROUTE = "/layout-parsing"
 _STATUS = {
     LimitError: 413,
@@ -68,26 +70,32 @@ def create_app(service: Service, token: str | None) -> FastAPI:
         """The server answers only once its models are loaded."""
         return Health(workers=service.pool.size, stages=service.stages)
 
-    @app.post("/parse", response_model=ParseResponse, responses={200: {"content": {"text/markdown": {}}}})
+    media_types: dict[str, Any] = {file.media_type: {} for file in _FILES.values()}
+
+    @app.post("/parse", response_model=ParseResponse, responses={200: {"content": media_types}})
     def parse(
         http: Request,
         file: UploadFile,
-        format: Literal["json", "md"] = "json",
+        format: Annotated[str, Query(json_schema_extra={"enum": ["json", *_FILES]})] = "json",
         pages: Annotated[str | None, Query(description="Such as 1-3,7,10-")] = None,
+        chunk_size: Annotated[int | None, Query(ge=SMALLEST_CHUNK, description="In characters")] = None,
         password: Annotated[str | None, Form()] = None,
     ) -> Response:
-        """Parse a PDF or an image into pages, or into one Markdown text."""
+        """Parse a PDF or an image into pages, or into one file of the whole document."""
+        if format != "json" and format not in _FILES:
+            raise ConfigError(f"format: give one of json, {', '.join(_FILES)}")
         request = schedule.RunOptions(
             PageSelection(pages) if pages else None, password, stop=departure_of(http)
         )
         with service.saved(file.file) as path:
             name = PureWindowsPath(file.filename or "").name or "upload"
-            parsed = [done.page for done in service.parse(path, name, request)]
-        if format == "md":
-            return Response(
-                "".join(document_markdown(parsed, service.settings.output)), media_type="text/markdown"
-            )
-        return Response(ParseResponse(pages=parsed).model_dump_json(), media_type="application/json")
+            document = service.convert(path, name, request, figures=format == "docx")
+            if format == "json":
+                return Response(
+                    ParseResponse(pages=document.pages).model_dump_json(), media_type="application/json"
+                )
+            content = b"".join(document.written_as(format, pool=service.pool, chunk_size=chunk_size))
+        return Response(content, media_type=_FILES[format].media_type)
 
     @app.post(_PADDLEX_ROUTE)
     def layout_parsing(http: Request, asked: paddlex_request.LayoutRequest) -> dict[str, Any]:

@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
+from pagelift.api.document import Document, Origin
+from pagelift.api.parser import document_of
 from pagelift.batch.pool import Pool
 from pagelift.batch.prepare import warm_stages
 from pagelift.batch.schedule import Job, RunOptions, run_jobs
@@ -16,9 +18,8 @@ from pagelift.batch.tasks import Done
 from pagelift.config.settings import Settings
 from pagelift.config.values import show_size
 from pagelift.core.errors import ClientLeftError, LimitError
-from pagelift.core.extracted import ExtractedPage
 from pagelift.core.page import StageRun
-from pagelift.document.finish import finish
+from pagelift.document.finish import finished_pages
 from pagelift.sources.find import Input
 from pagelift.sources.size import spool
 
@@ -58,15 +59,25 @@ class Service:
         self, path: Path, name: str, run_options: RunOptions, figures: bool = False, picture: bool = False
     ) -> list[Done]:
         """Every selected page, finished, or else the first failure."""
+        pages = self._extract(Job(Input(str(path), name, piped=True), name, figures, picture), run_options)
+        finished = finished_pages([done.extracted for done in pages])
+        return [replace(done, extracted=page) for done, page in zip(pages, finished, strict=True)]
 
+    def convert(self, path: Path, name: str, run_options: RunOptions, figures: bool) -> Document:
+        """The same, as a document. Some of its formats need `path` to be there still."""
+        job = Job(Input(str(path), name, piped=True), name, figures)
+        pages = self._extract(job, run_options)
+        return document_of(job, pages, Origin(path, run_options.password), self.settings, errors={})
+
+    def _extract(self, job: Job, run_options: RunOptions) -> list[Done]:
         def within_limit(_: Job, selected: Sequence[int]) -> Sequence[int]:
             if len(selected) > self.limits.pages:
                 raise LimitError(
-                    f"{name}: {len(selected)} pages are more than this server's limit of {self.limits.pages}"
+                    f"{job.name}: {len(selected)} pages are more than this server's limit of {self.limits.pages}"
                 )
             return selected
 
-        job, pages = Job(Input(str(path), name, piped=True), name, figures, picture), []
+        pages = []
         with closing(run_jobs([job], self.pool, run_options, within_limit)) as steps:
             for step in steps:
                 if step.error:
@@ -74,9 +85,5 @@ class Service:
                 assert step.done
                 pages.append(step.done)
         if run_options.is_stopped:
-            raise ClientLeftError(f"{name}: the client has left")
-        finished = finish(done.extracted for done in pages)
-        return [
-            replace(done, extracted=ExtractedPage(page=page))
-            for done, page in zip(pages, finished, strict=True)
-        ]
+            raise ClientLeftError(f"{job.name}: the client has left")
+        return pages

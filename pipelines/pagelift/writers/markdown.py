@@ -29,13 +29,6 @@ def page_files(view: PageView) -> dict[str, bytes]:
     return {**view.figures, f"{page_stem(view.page.page)}.md": markdown.encode()}
 
 
-def document_markdown(pages: Iterable[Page | Missing], output: Output) -> Iterator[str]:
-    """All pages as one text, in pieces."""
-    stream = MarkdownStream("", output)
-    yield from map(stream.add, pages)
-    yield stream.close()
-
-
 class MarkdownStream:
     def __init__(self, _name: str, output: Output) -> None:
         self._joiner, self._writer, self._has_begun = Joiner(output), MarkdownWriter(), False

@@ -143,7 +143,8 @@ def test_an_interrupted_download_does_not_count(hub, tmp_path):
 
 def test_a_damaged_download_does_not_count(hub):
     hub.fault = "garble"
-    assert "arrived damaged" in run("models", "pull", DET, status=3).stderr
+    said = run("models", "pull", DET, status=3).stderr
+    assert "arrived damaged" in said and "HF_ENDPOINT" in said and "models pull" not in said
     assert status_of(DET) == "missing"
 
 

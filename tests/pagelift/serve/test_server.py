@@ -70,6 +70,20 @@ def picture_in(text):
     return Image.open(io.BytesIO(base64.b64decode(text)))
 
 
+def test_each_format_of_a_whole_document_is_the_file_that_parse_writes(client, tmp_path):
+    files = {"txt": "document.txt", "chunks": "chunks.jsonl", "xlsx": "tables.xlsx", "docx": "document.docx"}
+    inputs = SAMPLES / "report.pdf", SAMPLES / "scan.jpg"
+    run("parse", *inputs, "-o", tmp_path, "-f", ",".join([*files, "pdf"]), "--chunk-size", "300")
+    for name, file in files.items():
+        reply = upload(client, "report.pdf", REPORT, format=name, chunk_size=300)
+        assert reply.content == (tmp_path / "report.pdf" / file).read_bytes(), name
+    searchable = upload(client, "scan.jpg", SCAN, format="pdf")
+    assert searchable.headers["content-type"] == "application/pdf"
+    assert searchable.content == (tmp_path / "scan.jpg" / "searchable.pdf").read_bytes()
+    assert upload(client, "report.pdf", REPORT, format="doc").json()["blocks"][0]["id"] == "p1-0"
+    assert "give one of" in upload(client, "report.pdf", REPORT, format="csv").json()["detail"]
+
+
 def test_health_and_the_apis_description(client):
     assert client.get("/health").json()["stages"]["det"]["model"] == "PP-OCRv6_small_det"
     assert set(client.get("/openapi.json").json()["paths"]) == {"/health", "/parse", "/layout-parsing"}

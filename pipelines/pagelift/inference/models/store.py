@@ -17,6 +17,11 @@ from pagelift.inference.models.failures import Failure, RunFailures
 from pagelift.inference.models.folder import CONFIG_FILE, ModelFolder, WeightsFormat
 from pagelift.inference.placement import Placement
 
+PULL_ADVICE = (
+    "Run `pagelift models pull` where huggingface.co can be reached, set HF_ENDPOINT to a mirror, "
+    "or give --models-dir a folder that holds it"
+)
+
 
 def _on_the_hub(name: str) -> tuple[WeightsFormat, ...]:
     return ("onnx", "pir") if catalog.has_onnx_repository(name) else ("pir",)
@@ -169,9 +174,4 @@ class ModelStore:
     def _missing(
         name: str, cause: str, kind: type[ModelMissingError] = ModelMissingError
     ) -> ModelMissingError:
-        return kind(
-            f"model {name} is unavailable: {cause}",
-            _nearest_name(name)
-            + "Run `pagelift models pull` where huggingface.co can be reached, set HF_ENDPOINT to a mirror, "
-            "or give --models-dir a folder that holds it",
-        )
+        return kind(f"model {name} is unavailable: {cause}", _nearest_name(name) + PULL_ADVICE)
