@@ -59,11 +59,12 @@ def _markdown(done: Done, asked: LayoutRequest, settings: Settings) -> dict[str,
     }
 
 
-def _markdown_blocks(page: Page, asked: LayoutRequest, settings: Settings) -> list[Block]:
+def _markdown_blocks(page: Page, asked: LayoutRequest, settings: Settings) -> Sequence[Block]:
     ignored = asked.markdownIgnoreLabels
     if ignored is None:
         ignored = [] if settings.output.keep_headers else ["header", "footer"]
-    kept = [block for block in page.blocks if LABELS[block.type] not in ignored]
+    # A caption's index would no longer fit.
+    kept = [b.model_copy(update={"caption_of": None}) for b in page.blocks if LABELS[b.type] not in ignored]
     if asked.mergeLayoutBlocks is False:
         return kept
     return shown_blocks(page.model_copy(update={"blocks": kept}), keep_headers=True)

@@ -80,7 +80,10 @@ def test_each_format_of_a_whole_document_is_the_file_that_parse_writes(client, t
     searchable = upload(client, "scan.jpg", SCAN, format="pdf")
     assert searchable.headers["content-type"] == "application/pdf"
     assert searchable.content == (tmp_path / "scan.jpg" / "searchable.pdf").read_bytes()
-    assert upload(client, "report.pdf", REPORT, format="doc").json()["blocks"][0]["id"] == "p1-0"
+    assert (
+        upload(client, "report.pdf", REPORT, format="doc").json()["blocks"][0]["text"]
+        == "Harbour Ferry Annual Review"
+    )
     assert "give one of" in upload(client, "report.pdf", REPORT, format="csv").json()["detail"]
 
 
