@@ -12,7 +12,7 @@ import os
 import shutil
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, reduce
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Self
 
@@ -24,14 +24,19 @@ from pagelift.sources.find import STATE_FOLDER, Input, identity
 log = logging.getLogger(__name__)
 
 REPORT = "report.json"
+_LONGEST_NAME = 255  # bytes
+_PIECE = 1 << 16  # bytes
 _PIPED = b"-"  # the owner of what came through a pipe
 
 
 def checksum(path: Path) -> int | None:
     """A file's CRC-32, or None if it can't be read."""
+    crc = 0
     try:
-        with path.open("rb") as file:
-            return reduce(lambda crc, chunk: zlib.crc32(chunk, crc), iter(lambda: file.read(1 << 20), b""), 0)
+        with path.open("rb", buffering=0) as file:
+            while piece := file.read(_PIECE):
+                crc = zlib.crc32(piece, crc)
+        return crc
     except OSError:
         return None
 
@@ -97,7 +102,8 @@ class OutputFolder:
         return _PIPED if item.piped else os.fsencode(identity(item.path))
 
     def record_owner(self, name: str, item: Input) -> None:
-        self.write(self.state_of(name) / "owner", [self.owner_of(item)])
+        if (owner := self.owner_of(item)) != self._recorded_owner(name):
+            self.write(self.state_of(name) / "owner", [owner])
 
     def input_of(self, name: str) -> str | None:
         """The path of the input that a document was parsed from, unless it was piped."""
@@ -117,6 +123,9 @@ class OutputFolder:
     def claim(self, item: Input) -> str:
         """The input's own name, unless another input or a file has that; then one with a hash of its path."""
         owner, plain = self.owner_of(item), PurePosixPath(item.name)
+        if self._recorded_owner(item.name) == owner and self._is_available(item.name):
+            self._claimed.add(self.state_of(item.name).name)
+            return item.name
         marked = f"{plain.stem[:60]}-{_short_hash(os.fsdecode(owner), 8)}{plain.suffix[:10]}"
         names = [item.name, str(plain.parent / marked), marked]
         # A name that an earlier run gave this input stays its own.
@@ -138,7 +147,8 @@ class OutputFolder:
         except OSError:
             return None
 
-    def _is_free(self, name: str, item: Input) -> bool:
+    def _is_available(self, name: str) -> bool:
+        """Whether a folder can have this name, and no other input of this run has it."""
         parts = PurePosixPath(name).parts
         if (
             not parts
@@ -147,7 +157,12 @@ class OutputFolder:
         ):
             return False
         places = (self.root.joinpath(*parts[: depth + 1]) for depth in range(len(parts)))
-        if any(len(part.encode()) > 255 for part in parts) or any(os.path.isfile(place) for place in places):  # noqa: PTH113
+        return all(len(part.encode()) <= _LONGEST_NAME for part in parts) and not any(
+            map(os.path.isfile, places)
+        )
+
+    def _is_free(self, name: str, item: Input) -> bool:
+        if not self._is_available(name):
             return False
         owner = self._recorded_owner(name)
         if owner in (None, self.owner_of(item)):

@@ -5,8 +5,11 @@ from __future__ import annotations
 import hashlib
 import json
 import logging
+import os
+import time
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from pagelift import __version__
@@ -16,17 +19,19 @@ from pagelift.batch.pool import Pool
 from pagelift.batch.publish import Publisher
 from pagelift.batch.schedule import Job
 from pagelift.batch.stored import DOCUMENT, Receipt, StoredDocument
-from pagelift.batch.tasks import Done
+from pagelift.batch.tasks import Done, Opened
 from pagelift.config.settings import Settings
 from pagelift.core.errors import InputError
 from pagelift.document.finish import finish
 from pagelift.inference.models.store import ModelStore
+from pagelift.sources.find import Input
 from pagelift.writers.formats import FORMATS, need_pictures
 
 log = logging.getLogger(__name__)
 
 # Settings that change no page's extraction, or so little that it is not worth doing again.
 _INCIDENTAL = {"cache_dir", "offline", "limits", "gpu_memory", "models_dir", "output"}
+_COARSEST_CLOCK = 2  # seconds, of any file system
 
 
 @dataclass(frozen=True)
@@ -42,37 +47,47 @@ class FolderRun:
     fingerprint: str
     at_hand: Set[str]  # the stages whose models are on this machine now
 
+    @cached_property
+    def limits_hash(self) -> str:
+        """An input that was opened under other limits must be checked against these."""
+        return _hash(self.settings.limits.model_dump(mode="json"))
+
 
 class DocumentRun:
-    def __init__(self, run: FolderRun, job: Job) -> None:
-        assert job.opened
-        self._run, self._job, self._opened = run, job, job.opened
-        self._document = StoredDocument(run.output, job.name)
-        self._made = Receipt(content=job.opened.digest, settings=run.fingerprint)
-        earlier = self._document.receipt(DOCUMENT) or self._made
+    def __init__(self, run: FolderRun, item: Input) -> None:
+        name = run.output.claim(item)
+        self._run, self._document = run, StoredDocument(run.output, name)
+        earlier = self._document.receipt(DOCUMENT)
         # Asking for another format does not lose the first.
-        self._formats = run.formats | (set(earlier.formats) & FORMATS.keys())
-        self._failed = self._document.failures() if earlier.content == self._made.content else {}
+        self._formats = run.formats | (set(earlier.formats if earlier else ()) & FORMATS.keys())
+        job = self.job = Job(item, name, figures=True, picture=need_pictures(self._formats))
+        job.resumed = bool(earlier) and not run.force
+        self._signature, stamp = ("", (0, 0)) if run.password else _signature_of(item, run.limits_hash)
+        if earlier and job.resumed and self._signature and earlier.signature == self._signature:
+            job.opened = Opened(earlier.content, stamp, earlier.page_count)
         self._original = Original(job.name, job.input.path, run.password, run.pool, self._document.is_from)
         self._publisher = Publisher(self._document, self._formats, run.settings.output, self._original)
         self._has_new_pages = False
-        job.figures, job.picture = True, need_pictures(self._formats)
 
     def plan(self, selected: Sequence[int]) -> list[int]:
-        """The selected pages that are still to be extracted."""
+        """The selected pages that are still to be extracted. This comes first, once the input is open."""
+        assert self.job.opened
+        self._opened, earlier = self.job.opened, self._document.receipt(DOCUMENT)
+        self._made = Receipt(content=self._opened.digest, settings=self._run.fingerprint)
+        self._failed = self._document.failures() if earlier and earlier.content == self._made.content else {}
         waiting = []
         for number in selected:
             receipt = None if self._run.force else self._document.receipt(number)
             if not receipt or not self._is_finished(number, receipt):
                 waiting.append(number)
             elif receipt.warnings:
-                self._job.kept_warnings[number] = receipt.warnings
+                self.job.kept_warnings[number] = receipt.warnings
         return waiting
 
     def add(self, done: Done, more_to_come: bool) -> None:
         if not self._has_new_pages:
             self._has_new_pages = True
-            self._run.output.record_owner(self._job.name, self._job.input)
+            self._run.output.record_owner(self.job.name, self.job.input)
             self._note(written_with="")
         self._failed.pop(done.page.page, None)
         made = self._made.model_copy(update={"lacked": sorted(done.lacked), "warnings": done.page.warnings})
@@ -94,14 +109,17 @@ class DocumentRun:
         numbers = self._document.numbers()
         outdated = [number for number in numbers if not self._is_of_this_file(number)]
         options = _hash([sorted(self._formats), self._run.settings.output.model_dump(), self._failed])
-        if (outdated and len(outdated) == len(numbers)) or self._is_written(options, numbers):
+        if outdated and len(outdated) == len(numbers):
             return None
-        self._run.output.record_owner(self._job.name, self._job.input)
+        if self._is_written(options, numbers):
+            self._note(written_with=options)  # the input may have been touched, and have another signature
+            return None
+        self._run.output.record_owner(self.job.name, self.job.input)
         self._note(written_with="")
         self._settle_outdated(outdated)
         self._publisher.write_all(self._failed, remove_others=True)
         for number, reason in self._publisher.damaged.items():
-            log.warning("%s, page %d: %s", self._job.input.label, number, reason)
+            log.warning("%s, page %d: %s", self.job.input.label, number, reason)
         unwritten = self._publisher.unwritten
         self._note(written_with="" if unwritten or self._original.lacks_pictures else options)
         return InputError("; ".join(unwritten)) if unwritten else None
@@ -114,7 +132,7 @@ class DocumentRun:
         elif shown := [str(number) for number in outdated if number not in self._failed]:
             log.warning(
                 "%s has changed, and these pages in its output are still from the earlier version: %s",
-                self._job.input.label,
+                self.job.input.label,
                 ", ".join(shown[:10]) + (" and more" if shown[10:] else ""),
             )
 
@@ -137,7 +155,20 @@ class DocumentRun:
         earlier = self._document.receipt(DOCUMENT) or self._made
         facts = {"formats": sorted(self._formats), "failed": self._failed, "written_with": written_with}
         files = {"files": earlier.files, "replaced": earlier.replaced}
-        self._document.record(DOCUMENT, self._made.model_copy(update=facts | files))
+        known = {"signature": self._signature, "page_count": self._opened.page_count}
+        self._document.record(DOCUMENT, self._made.model_copy(update=facts | files | known))
+
+
+def _signature_of(item: Input, limits_hash: str) -> tuple[str, tuple[int, int]]:
+    """What changes whenever a file does, even if its date is set back; and its stamp. Empty if there is no telling."""
+    try:
+        status = os.stat(item.path)  # noqa: PTH116
+    except (OSError, ValueError):
+        return "", (0, 0)
+    stamp = status.st_size, status.st_mtime_ns
+    # On Windows, that date is the file's creation. Elsewhere, a second change may yet fall within the same tick.
+    is_settled = os.name == "posix" and time.time() - status.st_ctime > _COARSEST_CLOCK
+    return _hash([stamp, status.st_ctime_ns, limits_hash]) if is_settled and not item.piped else "", stamp
 
 
 def fingerprint(settings: Settings) -> str:

@@ -83,11 +83,11 @@ def to_folder(
     at_hand = {stage for stage in settings.stages_in_use() if ModelStore(settings).at_hand(stage)}
 
     def job_for(item: Input) -> Job:
-        name = output.claim(item)
-        return Job(item, name, resumed=not force and output.state_of(name).exists())
+        document = DocumentRun(run, item)
+        documents[document.job] = document
+        return document.job
 
     def plan(job: Job, selected: Sequence[int]) -> list[int]:
-        documents[job] = DocumentRun(run, job)
         return documents[job].plan(selected)
 
     def write_report() -> None:

@@ -130,8 +130,7 @@ class _Schedule:
             while len(self._opening) < 2 * self._pool.size and (job := next(self._jobs, None)):
                 if job.input.looks_like_image and not job.resumed:
                     self._pool.expect_scans()
-                problem, task = job.input.problem, Open(job.input.path, options.password)
-                self._opening[_settled(InputError(problem)) if problem else self._pool.submit(task)] = job
+                self._opening[self._open(job)] = job
             if (job := self._current) and job.opened and job.waiting:
                 task_for_page = Extract(
                     Open(job.input.path, options.password),
@@ -151,6 +150,13 @@ class _Schedule:
             else:
                 return
 
+    def _open(self, job: Job) -> Future[Any]:
+        if job.input.problem:
+            return _settled(InputError(job.input.problem))
+        if job.opened:  # it is as an earlier run left it
+            return _settled(None, job.opened)
+        return self._pool.submit(Open(job.input.path, self._options.password))
+
     def _start(self, job: Job, future: Future[Any]) -> None:
         job.opened, error = _outcome(future)
         if job.opened:
@@ -168,9 +174,9 @@ class _Schedule:
             self._running[_settled(error)] = job, None
 
 
-def _settled(error: PageliftError | None) -> Future[Any]:
+def _settled(error: PageliftError | None, result: object = None) -> Future[Any]:
     future: Future[Any] = Future()
-    future.set_exception(error) if error else future.set_result(None)
+    future.set_exception(error) if error else future.set_result(result)
     return future
 
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import contextlib
 import logging
+import os
 import zlib
 from collections.abc import Iterable, Mapping
 from itertools import count
@@ -24,6 +25,7 @@ from pagelift.core.page import Page, page_stem
 log = logging.getLogger(__name__)
 
 DOCUMENT = 0  # the number of the receipt for the whole-document files
+_RECEIPTS_KEPT = 50  # in memory
 _EXTRACTED, _PICTURE = ".extracted", ".picture"
 # Release 0.1 stored no extraction. It kept the page's record under this name if JSON was not asked for,
 # and gave this checksum to whole-document files, which it wrote within a few seconds of its last receipt.
@@ -42,27 +44,49 @@ class Receipt(BaseModel):
     replaced: dict[str, int] = {}  # what files held before, in case the run is killed before it writes them
     failed: dict[int, str] = {}  # on the document's: its pages that failed, with the reason
     written_with: str = ""  # on the document's: a hash of the output options, once every file is written
+    # On the document's: a hash of the input's size and dates, and its number of pages. They save opening it again.
+    signature: str = ""
+    page_count: int = 0
 
 
 class StoredDocument:
     def __init__(self, output: OutputFolder, name: str) -> None:
         self.name, self._output = name, output
         self._folder, self._state = output.root / name, output.state_of(name)
-        dates = [file.stat().st_mtime for file in self._state.glob("*.receipt")]
-        self._last_written = max(dates, default=0) + _OLD_DELAY + len(dates) / 100
+        self._receipts: dict[int, Receipt] = {}  # the latest that were read or written
+        self._last_written: float | None = None  # by an earlier run
 
     def numbers(self) -> list[int]:
-        stems = (file.stem for file in self._state.glob("*.receipt"))
+        names = os.listdir(self._state) if self._state.is_dir() else []  # noqa: PTH208 (pathlib takes far longer)
+        stems = (name.removesuffix(".receipt") for name in names if name.endswith(".receipt"))
         return sorted(int(stem) for stem in stems if stem.isdecimal() and int(stem) != DOCUMENT)
 
     def receipt(self, number: int) -> Receipt | None:
-        try:
-            return Receipt.model_validate_json((self._state / f"{number}.receipt").read_bytes())
-        except (OSError, ValidationError):
-            return None
+        if number not in self._receipts:
+            try:
+                self._remember(
+                    number, Receipt.model_validate_json((self._state / f"{number}.receipt").read_bytes())
+                )
+            except (OSError, ValidationError):
+                return None
+        return self._receipts[number]
 
     def record(self, number: int, receipt: Receipt) -> None:
-        self._output.write(self._state / f"{number}.receipt", [receipt.model_dump_json().encode()])
+        self._when_last_written()  # before this run changes the answer
+        if receipt != self.receipt(number):
+            self._output.write(self._state / f"{number}.receipt", [receipt.model_dump_json().encode()])
+            self._remember(number, receipt)
+
+    def _remember(self, number: int, receipt: Receipt) -> None:
+        if len(self._receipts) > _RECEIPTS_KEPT:
+            self._receipts.clear()
+        self._receipts[number] = receipt
+
+    def _when_last_written(self) -> float:
+        if self._last_written is None:
+            dates = [file.stat().st_mtime for file in self._state.glob("*.receipt")]
+            self._last_written = max(dates, default=0) + _OLD_DELAY + len(dates) / 100
+        return self._last_written
 
     def failures(self) -> dict[int, str]:
         """The pages of the input as it last was that failed and have not been extracted since, with the reasons."""
@@ -187,6 +211,7 @@ class StoredDocument:
         if receipt := self.receipt(number):
             self._remove_files([name for name in receipt.files if name[0] != "."], receipt)
             self._unstore(number, [*receipt.stored, _OLD_RECORD, _PICTURE, ".receipt"])
+            del self._receipts[number]
 
     def _listing(self, number: int, receipt: Receipt, checksums: dict[str, int]) -> Receipt:
         """Put files on the receipt, before they are written."""
@@ -209,7 +234,7 @@ class StoredDocument:
         path = self._folder / name
         if checksum(path) in (None, receipt.files.get(name), receipt.replaced.get(name)):
             return
-        if receipt.files.get(name) == _UNKNOWN and path.stat().st_mtime <= self._last_written:
+        if receipt.files.get(name) == _UNKNOWN and path.stat().st_mtime <= self._when_last_written():
             return
         copies = (path.with_stem(f"{path.stem}.edited{f'-{n}' if n > 1 else ''}") for n in count(1))
         copy = next(copy for copy in copies if not copy.exists())

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
@@ -30,7 +29,8 @@ class UprightPage:
     bars: list[Box] = field(default_factory=list)  # every thin level line, however short
     frames: list[Box] = field(default_factory=list)  # small shapes that may be check boxes or bullets
     unread: list[Box] = field(default_factory=list)  # lines that OCR found but could not read
-    text_page: Any = None  # MuPDF's, if the text is the PDF's own
+    from_text_layer: bool = False  # the text is the PDF's own, but for what pictures show
+    marks: list[Box] = field(default_factory=list)  # a PDF's every line and path, whether or not it shows
     warnings: list[str] = field(default_factory=list)
 
     @property

@@ -19,22 +19,11 @@ pymupdf.TOOLS.mupdf_display_errors(False)
 pymupdf.TOOLS.set_icc(False)  # colour management took four fifths of the time to draw a page
 pymupdf.TOOLS.unset_quad_corrections(True)  # or glyphs' boxes are replaced by their font's
 
-_TEXT_FLAGS = (
+TEXT_FLAGS = (
     mupdf.FZ_STEXT_PRESERVE_WHITESPACE
     | mupdf.FZ_STEXT_PRESERVE_LIGATURES
     | mupdf.FZ_STEXT_ACCURATE_BBOXES
     | mupdf.FZ_STEXT_CLIP
-)
-# What PyMuPDF's layout model was trained with. These cut lines into pieces, so our text is read without.
-LAYOUT_FLAGS = (
-    _TEXT_FLAGS
-    | mupdf.FZ_STEXT_COLLECT_STYLES
-    | mupdf.FZ_STEXT_COLLECT_VECTORS
-    | mupdf.FZ_STEXT_SEGMENT
-    | mupdf.FZ_STEXT_PARAGRAPH_BREAK
-    | mupdf.FZ_STEXT_TABLE_HUNT
-    | mupdf.FZ_STEXT_LAZY_VECTORS
-    | mupdf.FZ_STEXT_FUZZY_VECTORS
 )
 _MOST_NAMES = 5  # of embedded files, in a message
 
@@ -112,7 +101,7 @@ class PdfCanvas:
         self._run(self.commands, mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap.this), scale, area)
         return np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width, 3)
 
-    def text_page(self, flags: int = _TEXT_FLAGS) -> pymupdf.TextPage:
+    def text_page(self, flags: int = TEXT_FLAGS) -> pymupdf.TextPage:
         page = mupdf.FzStextPage(mupdf.FzRect(*self.bounds))
         commands = self.text_commands or self.commands
         self._run(commands, mupdf.fz_new_stext_device(page, mupdf.FzStextOptions(flags)), 1, self.bounds)

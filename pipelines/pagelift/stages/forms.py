@@ -63,7 +63,7 @@ def _drawn_boxes(read: UprightPage, declared: Sequence[Field]) -> list[Field]:
             or not _is_in_text(box, read.lines, em)
         ):
             continue
-        if touched_sides(read.preview, box) > (1 if read.text_page else 0):
+        if touched_sides(read.preview, box) > (1 if read.from_text_layer else 0):
             continue
         picture = read.canvas.draw(_PIXELS / box.width, box)
         if is_swatch(picture):

@@ -17,9 +17,9 @@ def run(page: PageState, context: Context) -> None:
     with context.timed("structure"):
         em = usual_size(read.lines)
         shapes = [box for box in read.frames if is_icon_sized(box, em)]
-        if not read.lines or (read.text_page and len(shapes) < 2):
+        if not read.lines or (read.from_text_layer and len(shapes) < 2):
             return
-        area = union(shapes).grow(em) if read.text_page else read.canvas.bounds
+        area = union(shapes).grow(em) if read.from_text_layer else read.canvas.bounds
         taken = [field.box for field in page.fields]
         text = [line for line in read.lines if line.origin == "pdf" or line.text not in _READ_AS_LETTERS]
         if text and (icons := find_icons(read.canvas, read.preview, area, text, read.rules, taken)):

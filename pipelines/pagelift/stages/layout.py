@@ -36,7 +36,7 @@ def run(page: PageState, context: Context) -> None:
     settings, read = context.settings.stages.layout, page.read
     if not settings.enabled or not (read.lines or read.pictures):
         return
-    scanned = read.text_page is None and context.settings.reads_pixels and settings.model != PYMUPDF
+    scanned = not read.from_text_layer and context.settings.reads_pixels and settings.model != PYMUPDF
     if settings.paddle_named or (
         scanned and context.is_available("layout", "PyMuPDF's layout model is used instead")
     ):

@@ -43,7 +43,7 @@ def run(page: PageState, context: Context) -> None:
     ):
         read.warnings.append(f"{counted(unmapped, 'sign')} could not be identified, and will show as \ufffd")
     unwritten = sum(
-        block.kind == "formula" and not block.latex and bool(read.text_page) for block in page.blocks
+        block.kind == "formula" and not block.latex and read.from_text_layer for block in page.blocks
     )
     if count := unwritten + page.unexplained_formulas:
         read.warnings.append(

@@ -42,7 +42,7 @@ def run(page: PageState, context: Context) -> None:
         # The networks know no vertical writing, whose columns look like rows.
         tables = [table for table in tables if table.rules.down or not read.vertical]
     for table in tables:
-        needs_model = read.text_page is None and not table.rules.down
+        needs_model = not read.from_text_layer and not table.rules.down
         if settings.paddle_named or (
             needs_model and context.is_available("table", "tables are read without SLANet")
         ):

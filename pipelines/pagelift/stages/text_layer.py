@@ -14,7 +14,7 @@ from pagelift.core.rows import usual_rotation
 from pagelift.core.rules import tidy
 from pagelift.core.state import PageState
 from pagelift.core.upright import UprightPage, rotation_matrix, scaling
-from pagelift.sources.pdf import LAYOUT_FLAGS, PdfCanvas
+from pagelift.sources.pdf import PdfCanvas
 from pagelift.sources.pixels.glyphs import PrintedRows, find_print
 from pagelift.sources.pixels.marks import find_pictures, find_rules, visible_rules
 from pagelift.sources.text.layer import TextLayer, read_text_layer
@@ -71,7 +71,7 @@ def _read(original: PdfCanvas, context: Context) -> UprightPage | None:
     )
     return UprightPage(
         canvas, preview, to_page, lines, rules, pictures, rotation, vertical, layer.watermarks,
-        text_page=canvas.text_page(LAYOUT_FLAGS), warnings=warnings,
+        from_text_layer=True, marks=layer.marks, warnings=warnings,
         frames=layer.drawings.outlines + images, bars=[box for box in layer.drawings.lines if box.width > box.height],
     )  # fmt: skip
 

@@ -12,11 +12,13 @@ from pagelift.inference.graphs.cpu import small_feature_maps
 from pagelift.inference.graphs.editing import edited
 from pagelift.inference.loader import Loader
 from pagelift.sources.pdf import PdfCanvas, open_pdf
+from pagelift.sources.text.layer import read_text_layer
 from pagelift.stages import paddlex_bridge, pymupdf_layout, table
 from pagelift.stages.det import detect
 from pagelift.stages.orientation import likely_rotations
+from pagelift.stages.pymupdf_layout import features, internals, picture
 from pagelift.stages.rec import recognise
-from tests.helpers import SAMPLES
+from tests.helpers import SAMPLES, line
 
 IMAGE = np.asarray(Image.open(SAMPLES / "scan.jpg").convert("RGB").resize((832, 576)))
 
@@ -63,7 +65,7 @@ def test_table_structure(loaded):
 
 
 def test_picture_features_are_pymupdfs():
-    graph, pooling = pymupdf_layout._FOLDER / "feature_imf1.onnx", pymupdf_layout.roi_pooling
+    graph, pooling = internals.FOLDER / "feature_imf1.onnx", internals.roi_pooling
     preview = PdfCanvas.of(open_pdf(SAMPLES / "report.pdf", None), 1).draw(1)
     boxes = [[56, 70, 340, 92], [0, 0, 595, 842], [300, 300, 301, 301]]
     shades = resize(grey(preview), 300, 300).astype(np.float32)
@@ -73,5 +75,27 @@ def test_picture_features_are_pymupdfs():
     summary = pooling.extract_bbox_features_by_roi_pooling(
         logits, boxes, 595, 842, pooling.DEFAULT_CLASS_LOGITS_POOLING_OPS, apply_softmax=True
     )
-    ours = pymupdf_layout.image_features(cpu_session(edited(graph, [small_feature_maps]), 1), preview, boxes)
+    ours = picture.image_features(cpu_session(edited(graph, [small_feature_maps]), 1), preview, boxes)
     np.testing.assert_allclose(ours, np.hstack([theirs, summary]), atol=2e-3, rtol=1e-3)
+
+
+@pytest.mark.parametrize("count", [1, 200])
+def test_the_layout_models_graph_is_pymupdfs(count):
+    from pymupdf import mupdf
+    from pymupdf.layout.onnx.BoxRFDGNN import get_nn_input_from_datadict
+    from pymupdf.layout.pymupdf_util_base import make_custom_feature
+
+    canvas = PdfCanvas.of(open_pdf(SAMPLES / "report.pdf", None), 1)
+    odd = line("※ (渡轮) 1234567890123 → a_b", 50, 20)
+    lines, text_page = [odd, *read_text_layer(canvas).lines][:count], canvas.text_page()
+    config, boxes = pymupdf_layout.load(1)._by_text.config, [list(one.ink or one.box) for one in lines]
+    measured = [internals.fz_features_for_region(text_page, mupdf.FzRect(*box), 0) for box in boxes]
+    custom = [
+        make_custom_feature("text", one.text) | {name: getattr(found, name) for name in dir(found)}
+        for one, found in zip(lines, measured, strict=True)
+    ]
+    data = {"bboxes": boxes, "text": [one.text for one in lines], "custom_features": custom}
+    x, edges, edge_features, _, _, node_features, patterns, _, _ = get_nn_input_from_datadict(data, config)
+    ours = features.graph_of([(lines, text_page)], config["data"]["rf_names"])
+    for name, theirs in zip(ours, (x, edges, edge_features, node_features, patterns), strict=False):
+        np.testing.assert_array_equal(ours[name], theirs, name)

@@ -64,7 +64,10 @@ def test_several_figures_in_one_cell(tmp_path):
 def test_a_stage_that_is_skipped_for_its_size_is_not_said_to_have_run(tmp_path, monkeypatch):
     monkeypatch.setattr(pymupdf_layout, "_MOST_LINES", 3)
     page = parse_here(write_pdf(tmp_path / "a.pdf", PROSE * 6))
-    assert (page.stages, page.warnings) == ({}, ["layout was skipped, since the page has more than 3 lines"])
+    assert (page.stages, page.warnings) == (
+        {},
+        ["layout was skipped, since the page has more than 3 lines or 40,000 characters"],
+    )
 
 
 def test_the_samples_are_clean():

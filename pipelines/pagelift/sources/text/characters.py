@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
+from bisect import bisect
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 from statistics import median
@@ -108,11 +109,13 @@ def space_at(char: RawChar) -> RawChar:
 
 
 def mark_struck(line: RawLine, strokes: Sequence[Box]) -> list[Box]:
-    """Part the spans where a stroke through the letters begins and ends. Returns those strokes."""
+    """Part the spans where a stroke through the letters begins and ends. Returns those strokes.
+
+    `strokes` are sorted by the height of their middles.
+    """
     extent = Box(*line["bbox"])
-    near = [
-        stroke for stroke in strokes if extent.y0 < stroke.cy < extent.y1 and extent.x_overlap(stroke) > 0
-    ]
+    first, end = (bisect(strokes, y, key=lambda stroke: stroke.cy) for y in (extent.y0, extent.y1))
+    near = [stroke for stroke in strokes[first:end] if extent.x_overlap(stroke) > 0]
     if not near:
         return []
     spans: list[RawSpan] = []

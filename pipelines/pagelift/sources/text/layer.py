@@ -35,6 +35,11 @@ class TextLayer:
     watermarks: list[TextLine] = field(default_factory=list)
     upright_vertical: bool = False  # most text runs down the page in upright Chinese or Japanese
 
+    @property
+    def marks(self) -> list[Box]:
+        lines = (*self.lines, *self.hidden, *self.garbled)
+        return [*(line.box for line in lines), *self.drawings.lines, *self.drawings.outlines]
+
 
 def read_text_layer(canvas: PdfCanvas) -> TextLayer:
     raws = raw_lines(canvas)
@@ -85,7 +90,8 @@ def _corrected(raws: list[RawLine], drawings: Drawings) -> list[RawLine]:
     join_negations(raws)
     raws = [raw for raw in raws if raw["spans"]]
     mono = monospaced(raws)
-    strokes, striking = [box for box in drawings.lines if box.width > box.height], set[Box]()
+    strokes = sorted((box for box in drawings.lines if box.width > box.height), key=lambda box: box.cy)
+    striking: set[Box] = set()
     for raw in raws:
         for span in raw["spans"]:
             span["mono"] = span["font"] in mono

@@ -18,6 +18,7 @@ Labels = Mapping[TextLine, Region]
 
 _FRAME_INSIDE = 0.5  # of a frame's area, for it to be the table's
 _RISING, _FEWEST_ENTRIES = 0.9, 4  # of the steps between a contents page's numbers, and of those numbers
+_LEAST_FILLED = 0.25  # of the grid; the labels of a map or a diagram fill less
 _FEWEST_TURNED = 8  # lines, for a table on its side
 _RULE_REACH, _RULE_OVERLAP = (
     1.3,
@@ -136,7 +137,9 @@ def _to_its_rules(box: Box, rules: Rules, em: float) -> Box:
 
 def _is_table(grid: Grid, box: Box, frames: Sequence[Box]) -> bool:
     is_framed = any(frame.share_in(box) > _FRAME_INSIDE for frame in frames)
-    return grid.rows >= 2 and (grid.columns >= 2 or is_framed)
+    filled = sum(cell.row_span * cell.column_span for cell in grid.cells if cell.lines)
+    is_filled = filled >= _LEAST_FILLED * grid.rows * grid.columns
+    return grid.rows >= 2 and (is_framed or (grid.columns >= 2 and is_filled))
 
 
 def _is_contents(lines: Sequence[TextLine], grid: Grid, rules: Rules) -> bool:

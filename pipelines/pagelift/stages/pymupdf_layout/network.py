@@ -1,0 +1,111 @@
+"""Run the model's two graph networks, and group the lines by their answers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+
+import numpy as np
+import yaml
+
+from pagelift.core.arrays import Array
+from pagelift.core.geometry import components, union
+from pagelift.core.items import Region, TextLine
+from pagelift.core.page import BlockType
+from pagelift.inference.backends.ort import InferenceSession, cpu_session
+from pagelift.inference.graphs.cpu import small_feature_maps
+from pagelift.inference.graphs.editing import edited
+from pagelift.stages.pymupdf_layout.features import Part, graph_of
+from pagelift.stages.pymupdf_layout.internals import FOLDER
+from pagelift.stages.pymupdf_layout.picture import image_features
+
+_KINDS: dict[str, BlockType] = {
+    "text": "paragraph",
+    "title": "heading",
+    "picture": "figure",
+    "table": "table",
+    "list-item": "list_item",
+    "page-header": "header",
+    "page-footer": "footer",
+    "section-header": "heading",
+    "footnote": "footnote",
+    "caption": "caption",
+    "formula": "formula",
+}
+_LINKED = 0.55
+# A region is a heading only if more than this share of its votes say so: they are often split many ways.
+_HEADING = 0.5
+_HEADINGS = ("title", "section-header")
+# Looking at the picture takes several times as long as the rest, and changes little but headings. So it is kept for
+# pages with a short region that has this share of votes for a heading, and is yet not taken for one.
+_MAYBE_HEADING, _HEADING_LINES = 0.18, 3
+_TRUST_IN_SIGHT = 0.7
+
+
+class _Network:
+    def __init__(self, name: str, threads: int) -> None:
+        loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+        self.config = yaml.load((FOLDER / f"{name}.yaml").read_bytes(), loader)
+        self._session = cpu_session(FOLDER / f"{name}.onnx", threads)
+
+    def __call__(self, feed: dict[str, Array]) -> list[Array]:
+        """For each line the probability of each class, and for each link that of holding."""
+        outputs = self._session.run(None, {node.name: feed[node.name] for node in self._session.get_inputs()})
+        powers = [np.exp(logits - logits.max(axis=1, keepdims=True)) for logits in outputs]
+        return [power / power.sum(axis=1, keepdims=True) for power in powers]
+
+
+class PymupdfLayout:
+    def __init__(self, threads: int) -> None:
+        self._threads = threads
+        self._by_text = _Network("layout_rf2.4.1", threads)
+
+    @cached_property
+    def _by_sight(self) -> tuple[InferenceSession, _Network]:
+        return cpu_session(
+            edited(FOLDER / "feature_imf1.onnx", [small_feature_maps]), self._threads
+        ), _Network("layout_rf2.4.1+imf1", self._threads)
+
+    def regions(self, parts: Sequence[Part], preview: Array) -> list[Region]:
+        lines = [line for some, _ in parts for line in some]
+        feed = graph_of(parts, self._by_text.config["data"]["rf_names"])
+        classes, links = self._by_text(feed)
+        regions, may_lack_a_heading = self._grouped(lines, feed, classes, links)
+        if not may_lack_a_heading:
+            return regions
+        extractor, network = self._by_sight
+        boxes = [line.ink or line.box for line in lines]
+        seen = network({**feed, "image_features": image_features(extractor, preview, boxes)})
+        classes, links = (
+            _TRUST_IN_SIGHT * new + (1 - _TRUST_IN_SIGHT) * old
+            for new, old in zip(seen, (classes, links), strict=True)
+        )
+        return self._grouped(lines, feed, classes, links)[0]
+
+    def _grouped(
+        self, lines: Sequence[TextLine], feed: dict[str, Array], classes: Array, links: Array
+    ) -> tuple[list[Region], bool]:
+        """The regions, and whether one may be a heading that is not taken for one."""
+        pairs = feed["edge_index"].T[links[:, 1] > _LINKED].tolist() if len(links) else []
+        names = self._by_text.config["data"]["class_list"]
+        is_heading = np.isin(names, _HEADINGS)
+        regions, may_lack_a_heading = [], False
+        for group in components(range(len(lines)), pairs):
+            members = [lines[index] for index in group]
+            weights = np.array([len(line.text) ** 0.5 for line in members])
+            votes = weights @ classes[group] / weights.sum()
+            for_heading = float(votes[is_heading].sum())
+            best = int((votes * (is_heading == (for_heading > _HEADING))).argmax())
+            name, box = names[best], union(line.box for line in members)
+            regions.append(
+                Region(_KINDS[name], box, float(votes[best]), title=name == "title", lines=members)
+            )
+            is_short = len(members) <= _HEADING_LINES and any(map(str.isalpha, members[0].text))
+            is_text = _KINDS[name] in ("paragraph", "caption", "list_item", "table")
+            may_lack_a_heading |= is_short and is_text and for_heading > _MAYBE_HEADING
+        return regions, may_lack_a_heading
+
+
+@cache
+def load(threads: int) -> PymupdfLayout:
+    return PymupdfLayout(threads)
