@@ -77,3 +77,27 @@ if "pagelift.inference.shared" in sys.orig_argv and os.getenv("ENGINE_FAULT"):
         return _run_batch(self, shape, pictures)
 
     LocalEngine.run_batch = _faulty_batch
+
+if os.getenv("CORES_TOLD"):
+    # The machine has two cores, and scan.jpg's page waits until the pool says that it may have both.
+    from pagelift.batch import pool
+    from pagelift.inference.lanes import CORES
+
+    pool.usable_cores = lambda: 2
+
+if "pagelift.batch.worker" in sys.orig_argv and os.getenv("CORES_TOLD"):
+    _extract_in_time = handler.extract_page
+
+    def _last_of_all(document, number, name, models):
+        deadline = time.monotonic() + 60
+        while name == "scan.jpg" and CORES.now() < 2 and time.monotonic() < deadline:
+            time.sleep(0.05)
+        extracted = _extract_in_time(document, number, name, models)
+        if name == "scan.jpg":
+            Path(os.environ["CORES_TOLD"]).write_text(str(CORES.now()))
+        return extracted
+
+    handler.extract_page = _last_of_all
+
+if "pagelift.batch.worker" in sys.orig_argv and os.getenv("NO_OPENING"):
+    handler.Handler._open = None

@@ -75,6 +75,10 @@ class Pool:
         """Inference threads for each worker: one, unless there are cores without a page."""
         return min(_MOST_THREADS, max(1, self._cores // min(self.size, pages or self.size)))
 
+    def cores_for_each(self) -> int:
+        """For each worker that has a task now. It is more than one when the pages are running out."""
+        return max(1, self._cores // max(1, self.size - self._idle.qsize()))
+
     def submit(self, task: Task) -> Future[Any]:
         return self._threads.submit(self._call, task)
 
@@ -113,9 +117,9 @@ def local_pool(
     # Workers take the GPUs in turn.
     taken = list(islice(cycle(devices), workers or max(len(gpus), fitting)))
     shares = [Share(gpu, taken.count(gpu), addresses.get(gpu), run_id) for gpu in taken]
-    return Pool(
-        [ProcessWorker(Setup(settings, share, verbose)) for share in shares],
-        cores,
-        timeout,
-        engines,
-    )
+    processes = [
+        ProcessWorker(Setup(settings, share, verbose), cores=lambda: pool.cores_for_each())
+        for share in shares
+    ]
+    pool: Pool = Pool(processes, cores, timeout, engines)
+    return pool

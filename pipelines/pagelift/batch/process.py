@@ -15,14 +15,20 @@ from pagelift.batch.tasks import Setup, Task
 from pagelift.config.values import show_size
 from pagelift.core.errors import PageliftError, PageTimeoutError, WorkerDiedError
 from pagelift.core.launch import launch_worker
-from pagelift.core.processes import Clock, Notice, how_it_died, stop
+from pagelift.core.processes import Clock, CoresQuestion, Notice, how_it_died, stop
 
 
 class ProcessWorker:
     """Used by one thread at a time, though any thread may close it."""
 
-    def __init__(self, setup: Setup, notify: Callable[[Notice], None] = Notice.log) -> None:
-        self._setup, self._notify = setup, notify
+    def __init__(
+        self,
+        setup: Setup,
+        notify: Callable[[Notice], None] = Notice.log,
+        cores: Callable[[], int] = lambda: 1,
+    ) -> None:
+        """`cores` says how many the worker may keep busy at that moment."""
+        self._setup, self._notify, self._cores = setup, notify, cores
         self._process: subprocess.Popen[bytes] | None = None
         self._lock, self._closed = threading.Lock(), False
 
@@ -35,8 +41,14 @@ class ProcessWorker:
             process.stdin.write(b"".join(map(pickle.dumps, [self._setup, task] if first else [task])))
             process.stdin.flush()
             alarm.set(not first)
-            while isinstance(answer := pickle.load(process.stdout), Clock | Notice):
-                self._notify(answer) if isinstance(answer, Notice) else alarm.set(answer.running)
+            while isinstance(answer := pickle.load(process.stdout), Clock | Notice | CoresQuestion):
+                if isinstance(answer, Notice):
+                    self._notify(answer)
+                elif isinstance(answer, Clock):
+                    alarm.set(answer.running)
+                else:
+                    process.stdin.write(pickle.dumps(self._cores()))
+                    process.stdin.flush()
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
             status = self._stop(grace=1)
             if alarm.rang:

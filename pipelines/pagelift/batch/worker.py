@@ -15,6 +15,7 @@ import psutil
 from pagelift.core.errors import InputError, PageliftError, UnavailableError, brief
 from pagelift.core.processes import Parent
 from pagelift.inference.backends.installed import OPENCV_FIX
+from pagelift.inference.lanes import CORES
 
 _USUAL_MEMORY = 400 << 20  # of a worker that has read an ordinary scan
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # imports and pages make many that live on, and few cycles
@@ -32,6 +33,7 @@ def main() -> None:
     setup = parent.receive()
     assert isinstance(setup, Setup)
     parent.forward_log(setup.verbose)
+    CORES.ask = parent.ask_for_cores
     if setup.share.engine_address:  # so that no library here can create a CUDA context
         os.environ["CUDA_VISIBLE_DEVICES"] = ""
     handler = None

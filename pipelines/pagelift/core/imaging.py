@@ -103,7 +103,12 @@ def erase(image: Array, boxes: Iterable[Box]) -> None:
     """Paint over each box in the colour of its background."""
     for box in boxes:
         if (part := image[window(box)]).size:
-            part[:] = paper_colour(part)
+            # Nearly always, the rows above and below the text are of one colour.
+            is_plain = (
+                len(part) > 2
+                and part[0].tobytes() == part[-1].tobytes() == part[0, 0].tobytes() * part.shape[1]
+            )
+            part[:] = part[0, 0].copy() if is_plain else paper_colour(part)
 
 
 def rotate_back(image: Array, rotation: int) -> Array:

@@ -37,6 +37,11 @@ class Clock:
     running: bool
 
 
+@dataclass(frozen=True)
+class CoresQuestion:
+    """Asks the parent how many cores a child may keep busy now."""
+
+
 class Parent:
     """A child's end of the pipe. Create it first of all, before any native library can print."""
 
@@ -63,6 +68,13 @@ class Parent:
                 self._outgoing.flush()
         except BrokenPipeError:
             os._exit(0)
+
+    def ask_for_cores(self) -> int:
+        """Only during a task, and only on the thread that received it."""
+        self.send(CoresQuestion())
+        cores = self.receive()
+        assert isinstance(cores, int)
+        return cores
 
     @contextlib.contextmanager
     def clock_paused(self) -> Iterator[None]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from pagelift.core.errors import InputError
 from pagelift.core.page import StageRun
 from pagelift.inference.backends.base import Session, SessionSpec
 from pagelift.inference.engine import EngineInfo, Frames
+from pagelift.inference.lanes import run_in_lanes
 from pagelift.inference.shapes import input_shapes
 
 _GREY = 128  # lines are padded with this, as they were in training
@@ -36,6 +36,10 @@ class LocalEngine:
         self.info = EngineInfo(record, session.state, bounds, spec.shapes_in(bounds))
 
     def __call__(self, x: Sequence[Array]) -> list[Array]:
+        outputs, head = self._run(x), self._session.head
+        return [head.all_scores(outputs[0])] if head else outputs
+
+    def _run(self, x: Sequence[Array]) -> list[Array]:
         shape, bounds = next(array.shape for array in x if array.ndim == 4), self.info.range
         if not all(
             low <= side <= high for low, side, high in zip(bounds.min, shape, bounds.max, strict=True)
@@ -55,7 +59,7 @@ class LocalEngine:
 
     def run_batch(self, shape: Shape, pictures: Sequence[Array]) -> list[Array] | list[Frames]:
         """Pad pictures into one batch of this shape, and give the answer for each."""
-        outputs = self([self._batch(shape, pictures)])
+        outputs = self._run([self._batch(shape, pictures)])
         if self._spec.kind.answer == "map":
             return list(outputs[0][: len(pictures), 0])
         width = shape[3] / outputs[0].shape[1]
@@ -63,7 +67,9 @@ class LocalEngine:
             return [
                 Frames(outputs[0][slot, :, 0], outputs[1][slot, :, 0], width) for slot in range(len(pictures))
             ]
-        return [_best_classes(scores, width) for scores in outputs[0][: len(pictures)]]
+        if head := self._session.head:
+            return [_best_classes(*head.scores(features), width) for features in outputs[0][: len(pictures)]]
+        return [_best_classes(scores, None, width) for scores in outputs[0][: len(pictures)]]
 
     def warm(self) -> None:
         """Run each planned shape once, or else the optimal one, since some faults show only then.
@@ -88,14 +94,17 @@ class LocalEngine:
             for start in range(0, len(indexes), shape[0])
         ]
 
-        def run(batch: tuple[Shape, list[int]]) -> dict[int, Any]:
-            shape, indexes = batch
-            return dict(zip(indexes, self.run_batch(shape, [pictures[i] for i in indexes]), strict=True))
-
         answers: dict[int, Any] = {}
-        with ThreadPoolExecutor(self._session.lanes) as lanes:
-            for part in lanes.map(run, batches) if self._session.lanes > 1 else map(run, batches):
-                answers.update(part)
+
+        def run(batch: tuple[Shape, list[int]]) -> None:
+            shape, indexes = batch
+            answers.update(zip(indexes, self.run_batch(shape, [pictures[i] for i in indexes]), strict=True))
+
+        if self._session.takes_lanes:
+            run_in_lanes(run, batches, self._spec.threads)
+        else:
+            for batch in batches:
+                run(batch)
         return [answers[index] for index in range(len(pictures))]
 
     def _batch(self, shape: Shape, pictures: Sequence[Array]) -> Array:
@@ -119,7 +128,8 @@ def as_probabilities(text_map: Array) -> Array:
     return text_map * np.float32(1 / 255) if text_map.dtype == np.uint8 else text_map
 
 
-def _best_classes(all_scores: Array, width: float) -> Frames:
+def _best_classes(all_scores: Array, listed: Array | None, width: float) -> Frames:
+    """`listed` gives the class of each column of scores, where only some classes were scored."""
     # Most frames are surely blank, which is class 0, so their other scores need not be searched.
     classes = np.array([0 if frame[0] > _SURELY_BEST else frame.argmax() for frame in all_scores])
     scores, rivals = all_scores[np.arange(len(classes)), classes], []
@@ -127,4 +137,6 @@ def _best_classes(all_scores: Array, width: float) -> Frames:
         others = all_scores[frame].copy()
         others[classes[max(0, frame - 1) : frame + 2]] = 0  # a neighbour's letter spills over harmlessly
         rivals.append((int(others.argmax()), float(others.max())))
+    if listed is not None:
+        classes, rivals = listed[classes], [(int(listed[column]), score) for column, score in rivals]
     return Frames(classes, scores, width, rivals)

@@ -105,6 +105,7 @@ class Opener:
             cudnn_search=settings.cudnn_search,
             delete_passes=settings.stages[stage].delete_passes,
             free_height=lower_lines,
+            alphabet=tuple(folder.alphabet) if lower_lines else (),
         )
 
     def _precision(self, stage: StageName, placement: Placement, backend: BackendName) -> Precision:

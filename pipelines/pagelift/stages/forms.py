@@ -10,7 +10,7 @@ from pagelift.core.state import PageState
 from pagelift.core.text import is_cjk
 from pagelift.core.upright import UprightPage
 from pagelift.sources.pdf import PdfCanvas
-from pagelift.sources.pixels.check_boxes import is_box_sized, is_swatch, read_box, touched_sides
+from pagelift.sources.pixels.check_boxes import SIDES, is_box_sized, is_swatch, read_box, touched_sides
 from pagelift.sources.widgets import read_fields
 from pagelift.stages.context import Context
 from pagelift.structure.forms import glyph_boxes, with_fields
@@ -98,6 +98,7 @@ def _is_a_mark(line: TextLine, text: str, place: Box, box: Box) -> bool:
     starts_the_word = place.x0 > box.x0 - box.width / 2
     return (
         starts_the_word
+        and box.height >= SIDES[0] * line.size  # or it is the bowl of a large letter
         and (not is_cjk(text[0]) or text[0] in _READ_AS_A_BOX)
         and (len(text) == 1 or place.x1 > box.x1)
     )

@@ -5,6 +5,7 @@ import os
 import resource
 import shutil
 import subprocess
+import time
 
 import pymupdf
 import pytest
@@ -201,3 +202,19 @@ def test_a_folder_and_standard_output_agree_on_a_long_document(tmp_path):
     assert b"Fleet manual" not in files["a.pdf/document.md"]
     assert files["a.pdf/document.md"].count(b"\n### ") == 15
     assert run("parse", file, "--pages", "4").stdout.encode() == files["a.pdf/page-0004.md"]
+
+
+def test_an_unchanged_input_is_not_opened_again_but_one_changed_under_its_old_date_is(tmp_path):
+    file, out = numbered_pdf(tmp_path / "a.pdf", 1), tmp_path / "out"
+    file.write_bytes(pymupdf.open(file).tobytes(expand=255))
+    time.sleep(2.1)  # a file that has only just been written is always opened
+    run("parse", file, "-o", out)
+    no_workers = {**FAULTS, "NO_OPENING": "1"}
+    assert "kept 1 finished page" in run("parse", file, "-o", out, env=no_workers).stderr
+    assert "limit" in run("parse", file, "-o", out, "--set", "limits.file_size=100B", status=1).stderr
+    before = file.stat()
+    file.write_bytes(file.read_bytes().replace(b"sheet 1".hex().encode(), b"sheet 7".hex().encode()))
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    time.sleep(2.1)
+    run("parse", file, "-o", out)
+    assert file.stat().st_size == before.st_size and "sheet 7" in (out / "a.pdf" / "document.md").read_text()

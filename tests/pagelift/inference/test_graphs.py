@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 import onnx
+import pymupdf
 import pytest
 from onnx import TensorProto, helper
 from PIL import Image
@@ -12,6 +13,12 @@ from pagelift.inference.backends.ort import cpu_session
 from pagelift.inference.graphs import cpu, gpu
 from pagelift.inference.graphs.editing import constants, edited
 from pagelift.inference.graphs.warp import give_warp
+from pagelift.inference.head import Head
+from pagelift.inference.models.folder import ModelFolder
+from pagelift.sources.pdf import PdfCanvas, open_pdf
+from pagelift.sources.text.layer import read_text_layer
+from pagelift.stages import pymupdf_layout
+from pagelift.stages.pymupdf_layout import features, internals
 from tests.helpers import MODELS, SAMPLES
 
 DETECTORS = ["PP-OCRv6_small_det", "PP-OCRv4_mobile_det", "PP-OCRv4_mobile_seal_det"]
@@ -127,3 +134,63 @@ def test_a_graph_without_the_pattern_is_left_as_it_is(edit):
     before = model.SerializeToString()
     edit(model)
     assert model.SerializeToString() == before
+
+
+@pytest.mark.parametrize("name", DETECTORS)
+def test_tiny_weights_become_zero_and_the_map_stays(name):
+    def tiny(edits):
+        tensors = constants(onnx.load_from_string(edited(graph_of(name), edits)).graph).values()
+        arrays = (
+            onnx.numpy_helper.to_array(tensor) for tensor in tensors if tensor.data_type == TensorProto.FLOAT
+        )
+        return sum(int(((array != 0) & (abs(array) < np.finfo(np.float32).tiny)).sum()) for array in arrays)
+
+    assert tiny([]) > tiny([cpu.zero_tiny_weights]) == 0
+    np.testing.assert_allclose(answers(name, [cpu.zero_tiny_weights])[0], answers(name)[0], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_short_list"),
+    [
+        ("Café crème, naïve façade: 38.50 €", True),
+        ("Room 12 of the 北 wing is closed", False),
+        ("港口渡轮年度报告及摘要", False),
+    ],
+)
+def test_the_short_list_of_classes_reads_what_all_classes_read(text, is_short_list):
+    name, taken = RECOGNISERS[0], []
+    alphabet = ModelFolder(MODELS / name).alphabet
+    sheet = pymupdf.open().new_page(width=340, height=24)
+    sheet.insert_htmlbox((2, 0, 340, 24), text, css="* {font-size: 15pt}")
+    pixmap = sheet.get_pixmap(dpi=144)
+    x = (
+        np.frombuffer(pixmap.samples, np.uint8).reshape(48, -1, 3).transpose(2, 0, 1)[None]
+        / np.float32(127.5)
+        - 1
+    )
+    (whole,) = answers(name, x=x)[0]
+    (frames,) = answers(name, [lambda model: taken.append(cpu.take_off_head(model, len(alphabet)))], x)[0]
+    scores, listed = Head(*taken[0], alphabet).scores(frames)
+    best = scores.argmax(axis=1) if listed is None else listed[scores.argmax(axis=1)]
+    assert (listed is not None, best.tolist()) == (is_short_list, whole.argmax(axis=1).tolist())
+    np.testing.assert_allclose(scores.max(axis=1), whole.max(axis=1), atol=0.01)
+    assert cpu.take_off_head(onnx.load(graph_of(name)), len(alphabet) - 1) is None
+
+
+@pytest.mark.parametrize("name", ["layout_rf2.4.1", "layout_rf2.4.1+imf1"])
+def test_the_layout_network_answers_the_same_when_each_node_is_weighed_once(name):
+    canvas = PdfCanvas.of(open_pdf(SAMPLES / "report.pdf", None), 1)
+    lines, names = read_text_layer(canvas).lines, pymupdf_layout.load(1)._by_text.config["data"]["rf_names"]
+    feed = features.graph_of([(lines, canvas.text_page())], names)
+    sessions = [
+        cpu_session(edited(internals.FOLDER / f"{name}.onnx", edits), 1)
+        for edits in ([], [cpu.weigh_nodes_once])
+    ]
+    for node in sessions[0].get_inputs():
+        if node.name == "image_features":
+            feed[node.name] = np.ones((len(lines), node.shape[1]), np.float32)
+    theirs, ours = (
+        session.run(None, {n.name: feed[n.name] for n in session.get_inputs()}) for session in sessions
+    )
+    for expected, found in zip(theirs, ours, strict=True):
+        np.testing.assert_allclose(found, expected, atol=1e-3)

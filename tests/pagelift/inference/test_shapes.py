@@ -45,7 +45,8 @@ def recording(folder, bounds, answer, **options):
         "device": "",
         "precision": "",
         "state": "loaded",
-        "lanes": 1,
+        "takes_lanes": False,
+        "head": None,
         "takes_bytes": False,
     }
     session = SimpleNamespace(run=infer, signature={"x": (None, 3, None, None)}, **facts)

@@ -3,7 +3,7 @@
 import pymupdf
 import pytest
 
-from tests.helpers import PRODUCERS, parse_here, text_of
+from tests.helpers import PRODUCERS, PROSE, parse_here, text_of
 
 
 @pytest.mark.parametrize("rotation", [0, 90])
@@ -89,3 +89,12 @@ def test_tick_and_cross_icons_fill_their_cells(ocr):
         "Bow double\t✗\t✓\t180",
         "Deck suite\t✓\t✓\t260",
     ]
+
+
+def test_the_bowls_of_large_letters_on_a_scan_are_no_check_boxes(tmp_path):
+    page = pymupdf.open().new_page(width=800, height=300)
+    page.insert_text((30, 70), "Record Profit of Boat Days", fontsize=22)
+    page.insert_textbox((30, 110, 670, 280), PROSE * 5, fontsize=9)
+    page.get_pixmap(dpi=130).save(tmp_path / "a.png")
+    parsed = parse_here(tmp_path / "a.png")
+    assert (parsed.fields, parsed.blocks[0].text) == (None, "Record Profit of Boat Days")

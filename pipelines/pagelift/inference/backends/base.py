@@ -12,6 +12,7 @@ from pagelift.config.settings import Precision
 from pagelift.config.values import Shape, ShapeRange
 from pagelift.core.arrays import Array
 from pagelift.core.devices import Gpu
+from pagelift.inference.head import Head
 from pagelift.inference.kinds import KINDS, ModelKind
 from pagelift.inference.planning import plan_shapes
 from pagelift.inference.shapes import Signature, WantedRange
@@ -47,6 +48,7 @@ class SessionSpec:
     revision: str | None = None  # the hub's commit, for a model that pagelift downloaded
     delete_passes: tuple[str, ...] = ()
     free_height: bool = False  # for an ONNX recogniser on the CPU: see graphs/cpu.py
+    alphabet: tuple[str, ...] = ()  # such a recogniser's, for head.py
 
     @property
     def kind(self) -> ModelKind:
@@ -65,7 +67,8 @@ class Session(Protocol):
     precision: str
     state: CacheState
     signature: Signature
-    lanes: int  # how many threads should call `run` at once
+    takes_lanes: bool  # it runs on its caller's thread alone, and several threads may call it at once
+    head: Head | None  # a recogniser's last layer, if the graph was cut off before it
     takes_bytes: bool  # the graph normalises 8-bit pixels itself
 
     def run(self, feed: Mapping[str, Array]) -> list[Array]: ...

@@ -12,9 +12,10 @@ import openvino
 from pagelift.core.arrays import Array
 from pagelift.inference.backends import cache
 from pagelift.inference.backends.base import SessionSpec
-from pagelift.inference.graphs.cpu import free_height
+from pagelift.inference.graphs.cpu import free_height, zero_tiny_weights
 from pagelift.inference.graphs.editing import Edit, edited
 from pagelift.inference.graphs.warp import give_warp
+from pagelift.inference.head import Head
 from pagelift.inference.shapes import Signature
 
 _TYPES = {"fp32": "f32", "fp16": "f16", "bf16": "bf16"}
@@ -24,7 +25,8 @@ _KERNELS_KEPT = 256
 
 class OpenVinoSession:
     backend = "openvino"
-    lanes = 1
+    takes_lanes = False
+    head: Head | None = None
     takes_bytes = False
 
     def __init__(self, spec: SessionSpec) -> None:
@@ -39,7 +41,9 @@ class OpenVinoSession:
             "CPU_RUNTIME_CACHE_CAPACITY": str(_KERNELS_KEPT),
         }
         file = spec.files[0]
-        edits: list[Edit] = [free_height] if spec.free_height else []
+        edits: list[Edit] = [zero_tiny_weights] if file.suffix == ".onnx" else []
+        if spec.free_height:
+            edits.append(free_height)
         if spec.kind.may_give_warp and file.suffix == ".onnx":
             edits.append(give_warp)
         model = core.read_model(edited(file, edits) if edits else os.fspath(file))

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import onnxruntime
 from onnxruntime import InferenceSession as InferenceSession
@@ -16,7 +17,11 @@ from pagelift.inference.backends.installed import ORT_GPU_FIX, TENSORRT_FIX
 from pagelift.inference.graphs import cpu, gpu
 from pagelift.inference.graphs.editing import Edit, edited
 from pagelift.inference.graphs.warp import give_warp
+from pagelift.inference.head import Head
 from pagelift.inference.shapes import Signature
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
 
 CPU, CUDA, TENSORRT = "CPUExecutionProvider", "CUDAExecutionProvider", "TensorrtExecutionProvider"
 Providers = list[tuple[str, dict[str, object]]]
@@ -27,10 +32,13 @@ _GROW_AS_REQUESTED = 1  # an arena's strategy; the other doubles it each time
 class OrtSession:
     backend = "onnxruntime"
     state: CacheState = "loaded"
-    lanes = 1
+    takes_lanes = False
+    head: Head | None = None
 
     def __init__(self, spec: SessionSpec) -> None:
         edits = [*_arithmetic_edits(spec), *interface_edits(spec)]
+        if spec.alphabet:
+            edits.append(partial(self._take_off_head, alphabet=spec.alphabet))
         graph = edited(spec.files[0], edits) if edits else spec.files[0]
         if spec.gpu:
             self._session = gpu_session(graph, spec, [])
@@ -39,19 +47,23 @@ class OrtSession:
             self._session = _session(graph, spec.threads, [(CPU, {})], shared_arena=True)
         else:
             # A line is too small to keep several threads busy, so each thread takes lines of its own.
-            self.lanes = spec.threads if spec.kind.answer == "frames" else 1
-            self._session = cpu_session(graph, spec.threads // self.lanes)
+            self.takes_lanes = spec.kind.answer == "frames"
+            self._session = cpu_session(graph, 1 if self.takes_lanes else spec.threads)
         self.device = device_of(self._session)
         self.precision = "fp16" if gpu.half_precision in edits else "fp32"
         self.signature = signature_of(self._session)
         self.takes_bytes = takes_bytes(self._session)
+
+    def _take_off_head(self, model: ModelProto, alphabet: Sequence[str]) -> None:
+        if layer := cpu.take_off_head(model, len(alphabet)):
+            self.head = Head(*layer, alphabet)
 
     def run(self, feed: Mapping[str, Array]) -> list[Array]:
         return list(self._session.run(None, feed))
 
 
 def _arithmetic_edits(spec: SessionSpec) -> list[Edit]:
-    edits: list[Edit] = []
+    edits: list[Edit] = [] if spec.gpu else [cpu.zero_tiny_weights]
     if spec.free_height:
         edits.append(cpu.free_height)
     if spec.planned:

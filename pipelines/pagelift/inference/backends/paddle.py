@@ -20,6 +20,7 @@ from pagelift.core.errors import brief
 from pagelift.inference.backends import cache
 from pagelift.inference.backends.base import CacheState, SessionSpec, is_out_of_memory
 from pagelift.inference.backends.installed import PADDLE_GPU_FIX
+from pagelift.inference.head import Head
 from pagelift.inference.shapes import Signature
 
 log = logging.getLogger(__name__)
@@ -51,7 +52,8 @@ class Mode:
 
 class PaddleSession:
     backend = "paddle"
-    lanes = 1
+    takes_lanes = False
+    head: Head | None = None
     takes_bytes = False
     state: CacheState = "loaded"
 

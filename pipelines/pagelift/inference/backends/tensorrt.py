@@ -25,6 +25,7 @@ from pagelift.inference.backends.base import SessionSpec
 from pagelift.inference.backends.installed import tensorrt_version
 from pagelift.inference.graphs.editing import edited
 from pagelift.inference.graphs.gpu import fix_input_shapes
+from pagelift.inference.head import Head
 from pagelift.inference.shapes import input_shapes
 
 _WORKSPACE_SHARE = 0.25  # of the memory ceiling, for one engine's scratch space
@@ -32,7 +33,8 @@ _WORKSPACE_SHARE = 0.25  # of the memory ceiling, for one engine's scratch space
 
 class TensorRtSession:
     backend = "tensorrt"
-    lanes = 1
+    takes_lanes = False
+    head: Head | None = None
 
     def __init__(self, spec: SessionSpec) -> None:
         with contextlib.suppress(ImportError):  # the wheel's libraries are found once it is imported

@@ -83,6 +83,9 @@ def remove_unused_nodes(graph: GraphProto) -> None:
             del graph.node[index]
         else:
             needed.update(_names_read(graph.node[index]))
+    for index in reversed(range(len(graph.initializer))):
+        if graph.initializer[index].name not in needed:
+            del graph.initializer[index]
 
 
 def _names_read(node: NodeProto) -> Iterator[str]:

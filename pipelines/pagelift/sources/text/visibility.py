@@ -55,7 +55,11 @@ def painted_over(canvas: PdfCanvas, recording: Recording, lines: Sequence[Box]) 
 def shows(line: TextLine, preview: Array) -> bool:
     """Text in the colour of its background does not. `preview` has one pixel to a point."""
     pixels = preview[window((line.ink or line.box).grow(1))]
-    return not pixels.size or bool(np.abs(pixels - pixels[0, 0].astype(np.int16)).max() >= _LEAST_CONTRAST)
+    if (
+        not pixels.size or np.ptp(pixels[len(pixels) // 2, :, 1]) >= 2 * _LEAST_CONTRAST
+    ):  # one row mostly settles it
+        return True
+    return bool(np.abs(pixels - pixels[0, 0].astype(np.int16)).max() >= _LEAST_CONTRAST)
 
 
 def _under_covers(recording: Recording, lines: Sequence[Box]) -> list[Glyph]:

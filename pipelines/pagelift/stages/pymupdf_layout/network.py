@@ -13,7 +13,7 @@ from pagelift.core.geometry import components, union
 from pagelift.core.items import Region, TextLine
 from pagelift.core.page import BlockType
 from pagelift.inference.backends.ort import InferenceSession, cpu_session
-from pagelift.inference.graphs.cpu import small_feature_maps
+from pagelift.inference.graphs.cpu import small_feature_maps, weigh_nodes_once
 from pagelift.inference.graphs.editing import edited
 from pagelift.stages.pymupdf_layout.features import Part, graph_of
 from pagelift.stages.pymupdf_layout.internals import FOLDER
@@ -46,7 +46,7 @@ class _Network:
     def __init__(self, name: str, threads: int) -> None:
         loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
         self.config = yaml.load((FOLDER / f"{name}.yaml").read_bytes(), loader)
-        self._session = cpu_session(FOLDER / f"{name}.onnx", threads)
+        self._session = cpu_session(edited(FOLDER / f"{name}.onnx", [weigh_nodes_once]), threads)
 
     def __call__(self, feed: dict[str, Array]) -> list[Array]:
         """For each line the probability of each class, and for each link that of holding."""
@@ -70,8 +70,8 @@ class PymupdfLayout:
         lines = [line for some, _ in parts for line in some]
         feed = graph_of(parts, self._by_text.config["data"]["rf_names"])
         classes, links = self._by_text(feed)
-        regions, may_lack_a_heading = self._grouped(lines, feed, classes, links)
-        if not may_lack_a_heading:
+        regions, is_doubtful = self._grouped(lines, feed, classes, links)
+        if not is_doubtful:
             return regions
         extractor, network = self._by_sight
         boxes = [line.ink or line.box for line in lines]
@@ -85,11 +85,11 @@ class PymupdfLayout:
     def _grouped(
         self, lines: Sequence[TextLine], feed: dict[str, Array], classes: Array, links: Array
     ) -> tuple[list[Region], bool]:
-        """The regions, and whether one may be a heading that is not taken for one."""
+        """The regions, and whether any is doubtful enough to look at the picture."""
         pairs = feed["edge_index"].T[links[:, 1] > _LINKED].tolist() if len(links) else []
         names = self._by_text.config["data"]["class_list"]
         is_heading = np.isin(names, _HEADINGS)
-        regions, may_lack_a_heading = [], False
+        regions, is_doubtful = [], False
         for group in components(range(len(lines)), pairs):
             members = [lines[index] for index in group]
             weights = np.array([len(line.text) ** 0.5 for line in members])
@@ -102,8 +102,8 @@ class PymupdfLayout:
             )
             is_short = len(members) <= _HEADING_LINES and any(map(str.isalpha, members[0].text))
             is_text = _KINDS[name] in ("paragraph", "caption", "list_item", "table")
-            may_lack_a_heading |= is_short and is_text and for_heading > _MAYBE_HEADING
-        return regions, may_lack_a_heading
+            is_doubtful |= is_short and is_text and for_heading > _MAYBE_HEADING
+        return regions, is_doubtful
 
 
 @cache

@@ -1,0 +1,70 @@
+"""A recogniser's last layer, which scores 18,710 classes for each frame. Most are ideographs, and most lines have none.
+
+So a short list of classes is scored first: all the others, and a sample of the ideographs as scouts. Only where
+a scout comes near the best class are all classes scored.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pagelift.core.arrays import Array
+from pagelift.core.text import is_cjk
+
+# Scouts are the ideographs with the highest bias, which are the most common, and one in so many of the rest.
+_COMMON_SCOUTS, _SCOUT_STEP = 300, 64
+# In logits. Of 2,545 frames that showed an ideograph, all but 8 had a scout this near. Of those of Latin print, 0.3% had.
+_NEAR = 12.0
+_MATTERS = 5.0  # an ideograph further below the best class has less than a hundredth of its score
+_SHORT_LINE = 24  # frames; one missed frame could be all of it, and all classes cost little
+
+
+class Head:
+    def __init__(self, weights: Array, bias: Array, alphabet: Sequence[str]) -> None:
+        self._weights, self._bias = weights, bias
+        self._is_ideograph = np.array([sign.isalpha() and is_cjk(sign) for sign in alphabet])
+        others, ideographs = np.flatnonzero(~self._is_ideograph), np.flatnonzero(self._is_ideograph)
+        common = ideographs[np.argsort(-bias[ideographs], kind="stable")[:_COMMON_SCOUTS]]
+        self._listed = np.concatenate([others, np.union1d(common, ideographs[::_SCOUT_STEP])])
+        self._first_scout = len(others)
+        self._short = np.ascontiguousarray(weights[:, self._listed]), bias[self._listed]
+
+    def all_scores(self, features: Array) -> Array:
+        """What the whole graph would give."""
+        return _softmax(self._logits(features))
+
+    def scores(self, features: Array) -> tuple[Array, Array | None]:
+        """For one line: each frame's scores, and the class of each column unless all classes have one."""
+        if len(features) > _SHORT_LINE and self._first_scout < len(self._listed):
+            logits = features @ self._short[0] + self._short[1]
+            best, scout = (
+                logits[:, : self._first_scout].max(axis=1),
+                logits[:, self._first_scout :].max(axis=1),
+            )
+            if not self._has_ideographs(features, best, scout):
+                return _softmax(logits), self._listed
+        return self.all_scores(features), None
+
+    def _has_ideographs(self, features: Array, best: Array, scout: Array) -> bool:
+        if (scout > best - _MATTERS).any():
+            return True
+        near = scout > best - _NEAR
+        if not near.any():
+            return False
+        closest = self._logits(features[near])[:, self._is_ideograph].max(axis=1)
+        return bool((closest > best[near] - _MATTERS).any())
+
+    def _logits(self, features: Array) -> Array:
+        logits: Array = features @ self._weights
+        logits += self._bias
+        return logits
+
+
+def _softmax(logits: Array) -> Array:
+    """In place."""
+    logits -= logits.max(axis=-1, keepdims=True)
+    np.exp(logits, out=logits)
+    logits /= logits.sum(axis=-1, keepdims=True)
+    return logits

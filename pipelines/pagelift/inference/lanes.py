@@ -1,0 +1,61 @@
+"""Read a page's lines on as many threads as there are cores without a page. That number grows as a run ends."""
+
+from __future__ import annotations
+
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+_T = TypeVar("_T")
+
+MOST_LANES = 16  # more would only wait for each other in Python
+_SECONDS_BETWEEN_QUESTIONS = 0.2
+
+
+class Cores:
+    """How many cores this process may keep busy. A worker sets `ask` to a question to its pool."""
+
+    def __init__(self) -> None:
+        self.ask: Callable[[], int] = lambda: 1
+        self._answer, self._asked = 1, float("-inf")
+
+    def now(self) -> int:
+        if time.monotonic() - self._asked > _SECONDS_BETWEEN_QUESTIONS:
+            self._answer, self._asked = self.ask(), time.monotonic()
+        return self._answer
+
+
+CORES = Cores()
+
+
+def run_in_lanes(run: Callable[[_T], None], jobs: Sequence[_T], least_lanes: int) -> None:
+    """This thread is the first lane. Before each of its jobs, it lets further ones start or end."""
+    waiting, lanes = deque(jobs), least_lanes
+    helpers: dict[int, Future[None]] = {}
+
+    def run_next() -> bool:
+        try:
+            job = waiting.popleft()
+        except IndexError:
+            return False
+        run(job)
+        return True
+
+    def help_out(lane: int) -> None:
+        while lane < lanes and run_next():
+            pass
+
+    with ThreadPoolExecutor(MOST_LANES) as threads:
+        try:
+            while waiting:
+                lanes = min(MOST_LANES, max(least_lanes, CORES.now()))
+                for lane in range(1, min(lanes, len(waiting))):
+                    if lane not in helpers or (helpers[lane].done() and not helpers[lane].exception()):
+                        helpers[lane] = threads.submit(help_out, lane)
+                run_next()
+        finally:
+            waiting.clear()
+    for helper in helpers.values():
+        helper.result()
