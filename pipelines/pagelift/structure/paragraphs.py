@@ -147,7 +147,10 @@ def _starts_block(
     em = min(above.size, row.size)
     if row.box.y0 - above.box.y1 > min(leading + _EXTRA_LEADING * em, _WIDEST_LEADING * em):
         return True
-    if row.lines[0].has_drop_cap or (kind == "footnote" and row.lines[0].words[0].style.superscript):
+    starts_a_note = row.lines[0].words[0].style.superscript and (
+        kind == "footnote" or above.text.endswith(".")
+    )
+    if row.lines[0].has_drop_cap or starts_a_note:
         return True
     if row.lines[0].is_field or (above.lines[-1].is_field and not marker_of(above.text)):
         return True

@@ -125,3 +125,10 @@ def test_right_to_left_text_with_numbers_brackets_and_latin_words(name):
     assert "הספרייה (הסניף הישן) קנתה 12 מחשבים מסוג Open Desk בשנה שעברה" in text_of(page)
     assert "The sign says שלום לכם and nothing more." in text_of(page)
     assert [cell.text for cell in page.blocks[-1].cells if cell.row == 1] == ["120", "שירה 20 ספרים"]
+
+
+def test_a_ligature_that_is_mapped_to_its_first_letter_with_no_plain_one_on_the_page(tmp_path):
+    page = parse_here(
+        with_map(tmp_path / "a.pdf", "tiro", "\ufb01", "f", before="It was the ", after="rst winter.")
+    )
+    assert text_of(page) == "It was the first winter."

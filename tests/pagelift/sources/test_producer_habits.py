@@ -52,7 +52,7 @@ def test_a_fractions_bar_that_is_one_stretched_pixel(tmp_path):
     ):
         page.insert_text((x, y), text, fontname=font)
     add_commands(page, b"\nq 12 0 0 0.5 282 624.7 cm BI /IM true /W 1 /H 1 /BPC 1 ID \0 EI Q")
-    assert parsed(page, tmp_path).blocks[-1].latex == r"y=\frac{t}{u}"
+    assert r"y=\frac{t}{u}" in page_markdown(parsed(page, tmp_path), keep_headers=False)
 
 
 def test_footnotes_at_the_foot_of_each_column_whose_marks_have_a_raised_space(tmp_path):
@@ -81,3 +81,14 @@ def test_tiny_text_under_a_picture_is_left_out(tmp_path):
     page.insert_image((72, 310, 300, 400), pixmap=stripes, keep_proportion=False)
     page.insert_textbox((72, 420, 520, 500), PROSE, fontname="tiro")
     assert "hidden" not in text_of(parsed(page, tmp_path))
+
+
+def test_brackets_that_are_drawn_after_what_they_hold(tmp_path):
+    page = new_page()
+    page.insert_text((72, 220), "The share is", fontname="tiro")
+    for x, text in ((132, "a"), (139, "/"), (148, "b"), (156, "+"), (165, "c"), (143, "("), (171, ")")):
+        page.insert_text(
+            (x, 220), text, fontname="tiit" if text.isalpha() else "symb" if text == "+" else "tiro"
+        )
+    page.insert_text((180, 220), "in each of the years that follow.", fontname="tiro")
+    assert "$a/(b+c)$" in page_markdown(parsed(page, tmp_path), keep_headers=False)

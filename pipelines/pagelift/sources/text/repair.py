@@ -29,6 +29,7 @@ _LETTERS = (*ascii_letters, *digits, *_LIGATURES)
 _AS_MAPPED, _SURE, _CLEARLY_BETTER, _FAR_BETTER = 0.5, 0.72, 0.25, 0.42
 _EM_DASH, _WIDEST_SIGN = 0.95, 1.25  # ems; anything wider is a picture, such as that of a key
 _FEW_GLYPHS, _SHORT_RUN = 16, 2.0  # a font of signs has few different glyphs on a page, and they come singly
+_WIDEST_ALONE = {"T": 0.9, "f": 0.48}  # ems; a wider one may be a ligature that is mapped to its first letter
 _FLAT = 0.2  # ems; no letter or digit is lower
 _ALWAYS_A_LETTER = re.compile(
     r"^(cm(sy|bsy|mi)|msbm|eu[fs]|rsfs)|math.*(sy|cal|scr|ital)|(tx|px).*(sy|mi)", re.I
@@ -60,7 +61,9 @@ def _is_doubtful(font: str, use: FontUse, character: str) -> bool:
         return character in '\\"{|<>'
     if character >= "\u0250":  # nobody reaches these by mistake
         return False
-    up, down, _ = use.shapes.get(character, (1, 0, 0))
+    up, down, width = use.shapes.get(character, (1, 0, 0))
+    if width > _WIDEST_ALONE.get(character, math.inf):
+        return True
     is_flat = character.isalnum() and 0 < up + down < _FLAT
     is_of_signs = len(use.counts) <= _FEW_GLYPHS and use.counts.total() <= _SHORT_RUN * use.runs
     return is_flat or (

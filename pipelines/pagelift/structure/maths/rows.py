@@ -66,7 +66,7 @@ class GlyphRow:
 def glyph_rows(glyphs: Iterable[Glyph], bars: Sequence[Box]) -> list[GlyphRow]:
     """`bars` are the page's thin level lines."""
     rows: list[GlyphRow] = []
-    for glyph in _at_text_size(sorted(glyphs, key=lambda glyph: glyph.order)):
+    for glyph in _at_text_size(_with_brackets_in_place(sorted(glyphs, key=lambda glyph: glyph.order))):
         if not (rows and _goes_on(rows[-1], glyph, bars)):
             rows.append(GlyphRow([], glyph.box))
         rows[-1].add(glyph)
@@ -82,6 +82,21 @@ def glyph_rows(glyphs: Iterable[Glyph], bars: Sequence[Box]) -> list[GlyphRow]:
         ):
             row.bars.append(bar)
     return rows
+
+
+def _with_brackets_in_place(glyphs: list[Glyph]) -> list[Glyph]:
+    """Some producers draw an opening bracket only after what it holds."""
+    for at, bracket in enumerate(glyphs):
+        if at and bracket.text in signs.OPENING and bracket.box.x0 < glyphs[at - 1].box.x0:
+            held = [
+                index
+                for index in range(max(0, at - _RECENT), at)
+                if glyphs[index].box.x0 > bracket.box.cx
+                and abs(glyphs[index].baseline - bracket.baseline) < _SAME_BASELINE * bracket.size
+            ]
+            if held:
+                glyphs.insert(held[0], glyphs.pop(at))
+    return glyphs
 
 
 def _at_text_size(glyphs: list[Glyph]) -> list[Glyph]:
