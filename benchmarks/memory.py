@@ -23,6 +23,7 @@ _SAMPLES = Path(__file__).parent.parent / "samples"
 def scans(work: Path, models: Path, source: Path) -> None:
     """Each scan is resized to its own size, from 0.5 to 1.6 times the original, so that few share a shape."""
     files = sorted(source.glob("*.jpg"))
+    peaks = []
     for count in (12, 120):
         (folder := work / f"scans-{count}").mkdir()
         for index in range(count):
@@ -30,11 +31,9 @@ def scans(work: Path, models: Path, source: Path) -> None:
             image.resize((round(image.width * scale), round(image.height * scale))).save(
                 folder / f"{index}.jpg"
             )
-        print(
-            f"{count:5} scans:",
-            measure([PAGELIFT, "parse", folder, "-o", folder / "out", "-j", "2", "--models-dir", models]),
-            flush=True,
-        )
+        cost = measure([PAGELIFT, "parse", folder, "-o", folder / "out", "-j", "2", "--models-dir", models])
+        peaks.append(cost.memory)
+        print(f"{count:5} scans: {cost}, {cost.memory / peaks[0]:.2f}x the first peak", flush=True)
 
 
 def pages(work: Path, models: Path) -> None:

@@ -1,0 +1,29 @@
+"""Nothing is lost on a heavy page. benchmarks/scale.py measures what they cost."""
+
+from collections import Counter
+
+import pymupdf
+import pytest
+
+from tests.helpers import parse_here, text_of
+from tools.heavy_pages import FIRST_CELL, SHEET_COLUMNS, write_heavy_page
+
+
+@pytest.mark.parametrize("kind", ["sheet-plain", "sheet-boxed"])
+def test_a_sheet_is_one_table_of_all_its_cells(kind, tmp_path):
+    page = parse_here(write_heavy_page(kind, tmp_path / "a.pdf"), ocr="never")
+    (table,) = (block for block in page.blocks if block.cells)
+    assert [(cell.row, cell.column, cell.text) for cell in table.cells] == [
+        (*divmod(index, SHEET_COLUMNS), str(FIRST_CELL + index)) for index in range(5000)
+    ]
+
+
+@pytest.mark.parametrize("kind", ["plan", "map", "labels", "dictionary"])
+def test_every_letter_and_digit_is_there(kind, tmp_path):
+    file = write_heavy_page(kind, tmp_path / "a.pdf")
+    page = parse_here(file, ocr="never")
+    expected, found = (
+        Counter(filter(str.isalnum, text)) for text in (pymupdf.open(file)[0].get_text(), text_of(page))
+    )
+    assert found == expected
+    assert all(len(block.cells or ()) < 20 for block in page.blocks)  # scattered labels are no table
