@@ -39,7 +39,7 @@ def add_page(document: pymupdf.Document, file: ImageFile, path: Path, number: in
     elif stored.mode == "1":
         xref = _add_fax(document, shown.convert("1"))
     else:
-        xref = _add_png(document, shown.convert("L") if stored.mode == "L" else shown)
+        xref = _add_png(document, shown)
     dpi = float((stored.info.get("dpi") or (0,))[0])
     width, height = shown.width, shown.height * aspect
     scale = min(72 / (dpi if dpi >= _LEAST_DPI else _USUAL_DPI), _LONGEST_SIDE / max(width, height))

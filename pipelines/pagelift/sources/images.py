@@ -10,7 +10,6 @@ from PIL import ExifTags, Image, ImageOps
 
 from pagelift.core.arrays import Array
 from pagelift.core.errors import InputError, LimitError, brief
-from pagelift.core.imaging import rgb
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP")
 _SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
@@ -51,7 +50,7 @@ class ImageFile:
         return pages or [0]
 
     def pixels(self, number: int) -> tuple[Array, float]:
-        """A page in RGB, and how much taller than wide its pixels are."""
+        """A page in RGB or grey, and how much taller than wide its pixels are."""
         image = self._image
         try:
             with warnings.catch_warnings(action="ignore"):
@@ -65,7 +64,7 @@ class ImageFile:
                 orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
                 sideways = orientation in (5, 6, 7, 8)
                 upright = ImageOps.exif_transpose(image) if orientation != 1 else image  # it always copies
-                return _rgb(upright), 1 / aspect if sideways else aspect
+                return _pixels_of(upright), 1 / aspect if sideways else aspect
         except (InputError, MemoryError):
             raise
         except Exception as error:
@@ -78,7 +77,7 @@ def _pixel_aspect(image: Image.Image) -> float:
     return ratio if 0.2 < ratio < 5 and abs(ratio - 1) > 0.05 else 1.0
 
 
-def _rgb(image: Image.Image) -> Array:
+def _pixels_of(image: Image.Image) -> Array:
     if image.mode.startswith(("I", "F")):  # Pillow's own conversion clips these at 255
         levels = np.nan_to_num(np.asarray(image, np.float32))
         low, high = float(levels.min()), float(levels.max())
@@ -91,6 +90,6 @@ def _rgb(image: Image.Image) -> Array:
         seen = shade[alpha > 127]
         light_ink = 0 < seen.size < 0.3 * alpha.size and np.percentile(seen, 5) > 180
         image = Image.alpha_composite(Image.new("RGBA", image.size, "black" if light_ink else "white"), image)
-    if image.mode in ("1", "L"):  # most scans; OpenCV does this several times faster
-        return rgb(np.asarray(image if image.mode == "L" else image.convert("L")))
+    if image.mode in ("1", "L"):  # most scans, which take a third of the memory this way
+        return np.asarray(image if image.mode == "L" else image.convert("L"))
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))

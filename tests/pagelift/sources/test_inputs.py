@@ -3,6 +3,7 @@ import pymupdf
 import pytest
 from PIL import Image
 
+from pagelift.core.canvas import ImageCanvas
 from pagelift.sources.drawings import read_drawings
 from pagelift.sources.images import ImageFile
 from pagelift.sources.pdf import PdfCanvas
@@ -26,6 +27,7 @@ def test_any_colour_mode_is_dark_on_light(mode, suffix, tmp_path):
     image.paste(0, (0, 0, 16, 64))
     image.convert(mode).save(tmp_path / f"a.{suffix}")
     pixels, _ = ImageFile(tmp_path / f"a.{suffix}", 10**6).pixels(1)
+    pixels = ImageCanvas(pixels).draw(1)
     assert pixels.shape == (64, 64, 3)
     assert pixels[32, 4].max() < 30 < 225 < pixels[32, 48].min()
 

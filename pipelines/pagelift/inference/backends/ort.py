@@ -142,7 +142,9 @@ def _session(
     options.enable_cpu_mem_arena = False
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.add_session_config_entry("session.use_env_allocators", str(int(shared_arena)))
-    return onnxruntime.InferenceSession(graph, options, providers=providers, enable_fallback=False)
+    session = onnxruntime.InferenceSession(graph, options, providers=providers, enable_fallback=False)
+    session._model_bytes = None  # a second copy of the weights, kept only to change providers later
+    return session
 
 
 @cache
