@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import pymupdf
 from pymupdf import mupdf
@@ -12,16 +13,22 @@ from pagelift.core.extracted import OcrWord, PageText
 from pagelift.core.geometry import Box, union
 from pagelift.core.numbering import comparable
 from pagelift.searchable.font import GlyphlessFont
-from pagelift.searchable.objects import draw_last, to_pdf_space
+from pagelift.searchable.objects import add_object, draw_last, set_contents, to_pdf_space
 
 _INVISIBLE = "3 Tr"
+_CONFIRMED = 0.5  # the share of a page's own words that OCR must read too, for them to be believed
 
 
 def add_layer(page: pymupdf.Page, text: PageText, font: GlyphlessFont) -> None:
     words = list(_scaled(text, page.rect))
     if words and page.get_fonts():
         page = _without_unseen_text(page, page.rect if text.is_scan else _extent(words))
-        words = list(_not_yet_on(page, words))
+        own = page.get_text("words")
+        new = list(_not_among(own, words, page.rotation_matrix))
+        if text.is_scan and len(words) - len(new) < _CONFIRMED * len(own):
+            _silence(page)
+        else:
+            words = new
     name, matrix = f"OCR{font.xref}", to_pdf_space(page)
     commands = ["q BT", _INVISIBLE, f"/{name} 1 Tf", *(_shown(word, font, matrix) for word in words), "ET Q"]
     draw_last(page, "\n".join(commands), "Font", name, font.xref)
@@ -64,11 +71,18 @@ def _with_annotations(page: pymupdf.Page, annotations: str) -> pymupdf.Page:
     return page.parent.reload_page(page)
 
 
-def _not_yet_on(page: pymupdf.Page, words: Sequence[OcrWord]) -> Iterator[OcrWord]:
+def _silence(page: pymupdf.Page) -> None:
+    """Visible text whose characters are wrong has to stay, but readers are told that it says nothing."""
+    page.wrap_contents()
+    start, end = (add_object(page.parent, "", mark) for mark in (b"/Span <</ActualText ( )>> BDC", b"EMC"))
+    set_contents(page, [start, *page.get_contents(), end])
+
+
+def _not_among(own: Sequence[Any], words: Sequence[OcrWord], to_shown: pymupdf.Matrix) -> Iterator[OcrWord]:
     """OCR also reads a page's own visible text, such as a typed stamp. That is not to be found twice."""
     places: dict[str, list[pymupdf.Rect]] = {}
-    for *box, text in (entry[:5] for entry in page.get_text("words")):
-        places.setdefault(comparable(text), []).append(pymupdf.Rect(box) * page.rotation_matrix)
+    for *box, text in (entry[:5] for entry in own):
+        places.setdefault(comparable(text), []).append(pymupdf.Rect(box) * to_shown)
     for word in words:
         if not any(_extent([word]).intersects(place) for place in places.get(comparable(word.text), ())):
             yield word
@@ -76,8 +90,10 @@ def _not_yet_on(page: pymupdf.Page, words: Sequence[OcrWord]) -> Iterator[OcrWor
 
 def _shown(word: OcrWord, font: GlyphlessFont, to_pdf: pymupdf.Matrix) -> str:
     """The command that stretches a word along its baseline. Its space hangs past the end."""
-    text = word.text.strip()
-    dx, dy, ems = word.x1 - word.x0, word.y1 - word.y0, font.ems(text)
+    dx, dy, ems = word.x1 - word.x0, word.y1 - word.y0, font.ems(word.text.strip())
+    x, y = word.x0 + dx / 2, word.y0 + dy / 2
+    # Poppler cuts a slanting word into pieces, so on a skewed scan each one is set straight, about its middle.
+    dx, dy = (dx, 0) if abs(dx) >= abs(dy) else (0, dy)
     upwards = word.size / math.hypot(dx, dy)
-    matrix = pymupdf.Matrix(dx / ems, dy / ems, dy * upwards, -dx * upwards, word.x0, word.y0) * to_pdf
+    matrix = pymupdf.Matrix(dx / ems, dy / ems, dy * upwards, -dx * upwards, x - dx / 2, y - dy / 2) * to_pdf
     return f"{' '.join(f'{value:.2f}' for value in matrix)} Tm {font.encoded(word.text)} Tj"

@@ -30,7 +30,10 @@ def draw_last(page: pymupdf.Page, commands: str, kind: str, name: str, xref: int
     if not mupdf.pdf_is_dict(named):
         named = mupdf.pdf_dict_put_dict(resources, mupdf.pdf_new_name(kind), 1)
     mupdf.pdf_dict_puts(named, name, mupdf.pdf_new_indirect(pdf_page.doc(), xref, 0))
-    streams = [*page.get_contents(), add_object(page.parent, "", commands.encode())]
+    set_contents(page, [*page.get_contents(), add_object(page.parent, "", commands.encode())])
+
+
+def set_contents(page: pymupdf.Page, streams: list[int]) -> None:
     page.parent.xref_set_key(page.xref, "Contents", f"[{' '.join(f'{stream} 0 R' for stream in streams)}]")
 
 

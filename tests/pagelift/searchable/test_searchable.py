@@ -151,6 +151,27 @@ def test_an_image_becomes_a_page_with_the_same_pixels(parser, tmp_path, name):
     assert result.stat().st_size < 1.5 * (CASES / name).stat().st_size + 6000
 
 
+def test_the_words_of_a_skewed_scan_stay_whole(parser, tmp_path):
+    document = parser.convert(CASES / "scan_skew_3deg.pdf")
+    document.save(tmp_path / "a.pdf")
+    assert sorted(word for word, _ in poppler_words(tmp_path / "a.pdf")) == sorted(document.to_text().split())
+    assert pdfium_hits(tmp_path / "a.pdf", "after four months")
+
+
+def test_visible_text_with_a_wrong_map_gives_way_to_what_ocr_read(parser, tmp_path):
+    source = CASES / "tounicode_shifted.pdf"
+    result = searchable(parser, source, tmp_path)
+    assert [word for word, _ in poppler_words(result)][:4] == ["Harbor", "Ferry", "Service", "Review"]
+    assert (
+        pypdfium2.PdfDocument(result)[0]
+        .get_textpage()
+        .get_text_range()
+        .strip()
+        .startswith("Harbor Ferry Service")
+    )
+    assert np.array_equal(pixels(result), pixels(source))
+
+
 def test_chinese_is_found_with_no_spaces_put_into_it(parser, tmp_path):
     document = parser.convert(SAMPLES / "chinese.jpg")
     document.save(tmp_path / "a.pdf")

@@ -16,6 +16,7 @@ from pagelift.writers.word.package import Package
 from pagelift.writers.word.text import paragraph
 
 _INDENT = 8  # points, for each level of a row's label
+_SPARE = 1.25  # where there is room, a table is this much wider than it seems to need
 _CHARACTER, _PADDING = Pt(5.8), Pt(11)  # a character's usual width in a cell, and a cell's margins
 
 
@@ -63,5 +64,6 @@ def _widths(cells: Sequence[Cell], head_rows: int, room: Length) -> list[Length]
     least = [length.word * _CHARACTER + _PADDING for length in lengths]
     wanted = [(length.text - length.word) * _CHARACTER for length in lengths]
     share = min(1, max(0, room - sum(least)) / max(1, sum(wanted)))
-    squeeze = min(1, room / sum(least))
-    return [Emu(round(squeeze * needed + share * more)) for needed, more in zip(least, wanted, strict=True)]
+    widths = [needed + share * more for needed, more in zip(least, wanted, strict=True)]
+    scale = min(_SPARE, room / sum(widths))
+    return [Emu(round(scale * width)) for width in widths]
