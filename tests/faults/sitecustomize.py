@@ -101,3 +101,8 @@ if "pagelift.batch.worker" in sys.orig_argv and os.getenv("CORES_TOLD"):
 
 if "pagelift.batch.worker" in sys.orig_argv and os.getenv("NO_OPENING"):
     handler.Handler._open = None
+
+if os.getenv("BROKEN_WORKBOOK"):
+    from pagelift.writers import xlsx
+
+    xlsx.number_format = None

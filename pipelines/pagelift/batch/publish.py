@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import tempfile
 from collections.abc import Iterator, Mapping, Set
 from functools import partial
@@ -10,12 +11,14 @@ from pagelift.batch.disk import writing_to
 from pagelift.batch.original import Original, blank_picture
 from pagelift.batch.stored import StoredDocument
 from pagelift.config.settings import Output
-from pagelift.core.errors import InputError
+from pagelift.core.errors import InputError, OutputError, brief
 from pagelift.core.extracted import ExtractedPage, with_missing
 from pagelift.core.page import Page
 from pagelift.document.finish import finish
 from pagelift.writers.formats import FORMATS, page_files
 from pagelift.writers.views import DocumentView, PageView
+
+log = logging.getLogger(__name__)
 
 
 class Publisher:
@@ -50,8 +53,13 @@ class Publisher:
                 )
                 try:
                     document.publish_document(file.name, file.write(view))
-                except InputError as error:
-                    self.unwritten.append(f"{file.name} can't be made: {error}")
+                except OutputError:
+                    raise
+                except (
+                    Exception
+                ) as error:  # whatever a format's library makes of one document, the batch goes on
+                    log.debug("%s: %s", document.name, file.name, exc_info=True)
+                    self.unwritten.append(f"{file.name} can't be made: {brief(error)}")
 
     def _stored_pages(self, failed: Mapping[int, str]) -> Iterator[ExtractedPage]:
         for number in self._document.numbers():

@@ -52,9 +52,8 @@ class Tally:
     def __init__(self, found: Found) -> None:
         self.inputs = {item: InputReport(source=item.name, path=item.label) for item in found.inputs}
         self.skipped = found.skipped
-        self.files_done = self.files_failed = self.parsed = self.kept = self.pages_failed = (
-            self.exit_status
-        ) = 0
+        self.files_done = self.files_failed = self.exit_status = 0
+        self.parsed = self.kept = self.pages_failed = 0
         self.stage_seconds: dict[str, float] = {}
         self.pages_to_review = 0
         self.stages_run = Counter[str]()

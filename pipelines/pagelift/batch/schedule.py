@@ -14,6 +14,7 @@ from pagelift.batch.tasks import Done, Extract, Open, Opened
 from pagelift.config.settings import Settings
 from pagelift.config.values import PageSelection
 from pagelift.core.errors import ConfigError, InputChangedError, InputError, PageliftError
+from pagelift.core.text import counted
 from pagelift.sources.find import Input
 
 _AHEAD = 4  # pages in flight or waiting to be taken, for each worker
@@ -165,7 +166,7 @@ class _Schedule:
             error = job.opened.error
             if selection and not selected and not error:
                 error = InputError(
-                    f"has {count} page{'s' * (count != 1)}, and --pages {selection.text} names none of them"
+                    f"has {counted(count, 'page')}, and --pages {selection.text} names none of them"
                 )
             job.waiting = deque(self._plan(job, selected))
             job.selected, job.kept = len(selected), len(selected) - len(job.waiting)
@@ -176,7 +177,10 @@ class _Schedule:
 
 def _settled(error: PageliftError | None, result: object = None) -> Future[Any]:
     future: Future[Any] = Future()
-    future.set_exception(error) if error else future.set_result(result)
+    if error:
+        future.set_exception(error)
+    else:
+        future.set_result(result)
     return future
 
 

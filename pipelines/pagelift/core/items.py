@@ -177,9 +177,8 @@ class Candidate:
         return (a.face, a.bold) == (b.face, b.bold) and abs(self.size / other.size - 1) < slack
 
 
-LEGIBLE_LABEL = (
-    0.85  # many labels in pictures are too small to read, and come out as noise with a lower score
-)
+# Many labels in pictures are too small to read, and come out as noise with a lower score.
+LEGIBLE_LABEL = 0.85
 
 
 def usual_size(lines: Iterable[TextLine]) -> float:

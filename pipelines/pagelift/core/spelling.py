@@ -15,10 +15,8 @@ HYPHENS = "-\u2010\u2011"  # some fonts map their one hyphen to the no-break one
 WORD = re.compile(rf"[^\W\d_]+(?:[{HYPHENS}][^\W\d_]+)*")
 _LAST_WORD = re.compile(rf"{WORD.pattern}$")
 _PLAIN_HYPHEN = str.maketrans(dict.fromkeys(HYPHENS, "-"))
-_SHORTEST_PART, _STEM = (
-    3,
-    3,
-)  # letters: in a part that may be a word, and of a tail that another form must share
+_SHORTEST_PART = 3  # letters in a part that may be a word
+_STEM = 3  # letters of a tail that another form must share
 _FULL_LINE = 30  # characters
 # A typesetter that hyphenates breaks one line in ten or so. Compounds alone end one in a hundred.
 _HYPHENATED_SHARE = 0.03

@@ -17,6 +17,7 @@ from pagelift.writers.cells import SCRIPT_TAGS, html_rows
 from pagelift.writers.escape import at_line_start, inert_latex, inline, safe_address
 from pagelift.writers.views import PageView
 
+_STARTS_A_BLOCK = re.compile(r"[#>+*=~`-]|[0-9]+[.)] ")  # for a renderer without mathematics
 _NUMBERED = re.compile(r"\d{1,9}[.)]")
 
 
@@ -104,7 +105,8 @@ def _block(block: Block) -> str:
         return f"{fence}\n{block.text}\n{fence}"
     if block.latex:
         latex = inert_latex(block.latex)
-        return f"$$\n{'{}' * bool(re.match(r'[#>+*=~`-]|[0-9]+[.)] ', latex))}{latex}\n$$"
+        guard = "{}" if _STARTS_A_BLOCK.match(latex) else ""
+        return f"$$\n{guard}{latex}\n$$"
     picture = [f"![]({block.image})"] if block.image else []
     return "\n\n".join(filter(None, [*picture, at_line_start(styled(block.text, block.spans))]))
 
@@ -126,7 +128,7 @@ def pipe_rows(cells: Sequence[Cell]) -> list[str]:
 def styled(text: str, spans: Sequence[Span] | None) -> str:
     position, out = 0, []
     # Beside a formula, even a single dollar sign could open another.
-    context = text + "$" * any(span.latex for span in spans or ())
+    context = f"{text}$" if any(span.latex for span in spans or ()) else text
     for span in spans or ():
         inner = text[span.start : span.end]
         start, end = span.start + len(inner) - len(inner.lstrip()), span.start + len(inner.rstrip())

@@ -126,3 +126,15 @@ def test_an_output_folder_that_cannot_be_made_is_one_clear_error(tmp_path):
     (tmp_path / "file").touch()
     done = run("parse", SAMPLES / "report.pdf", "-o", tmp_path / "file" / "out", status=1)
     assert done.stderr == f"error: can't write to {tmp_path}/file/out: Not a directory\n"
+
+
+def test_a_format_that_fails_on_one_document_costs_only_that_file(tmp_path):
+    inputs, env = (
+        (SAMPLES / "report.pdf", numbered_pdf(tmp_path / "a.pdf", 1)),
+        {**FAULTS, "BROKEN_WORKBOOK": "1"},
+    )
+    arguments = "parse", *inputs, "-o", tmp_path / "out", "-f", "xlsx,md"
+    assert "report.pdf: tables.xlsx can't be made" in run(*arguments, env=env, status=1).stderr
+    assert {"a.pdf/tables.xlsx", "report.pdf/document.md"} <= results(tmp_path / "out").keys()
+    run(*arguments)
+    assert "report.pdf/tables.xlsx" in results(tmp_path / "out")
