@@ -14,9 +14,8 @@ def running_text(random: Random) -> str:
             ["", "", f"{random.randint(1, 9)}.{random.randint(1, 9)}&emsp;", "Note 4&emsp;&emsp;"]
         )
         style = f"font-weight: bold; font-size: {random.choice([100, 100, 120, 150])}%; margin: 8pt 0 4pt"
-        style += "; text-align: center" * (random.random() < 0.2) + "; border-bottom: 1px solid" * (
-            random.random() < 0.15
-        )
+        style += words.sometimes(random, "; text-align: center", 0.2)
+        style += words.sometimes(random, "; border-bottom: 1px solid", 0.15)
         heading = f'<p style="{style}">{number}{words.label(random, random.randint(1, 6))}</p>'
     return f'{heading}<p style="text-indent: {random.choice([0, 0, 15])}pt">{words.prose(random, random.randint(1, 7))}</p>'
 
@@ -66,7 +65,8 @@ def notes(random: Random) -> str:
 
 def random_decoy(random: Random, width: float) -> str:
     kinds = [_list, _list, _list, _contents, _contents, _chart, _chart, _equations, _code, _box, _form]
-    kinds += [_addresses, _addresses, _margin_headings, _authors, _panels, _index] * (width > 400)
+    if width > 400:
+        kinds += [_addresses, _addresses, _margin_headings, _authors, _panels, _index]
     return f'<div style="margin: 10pt 0; break-inside: avoid">{random.choice(kinds)(random, width)}</div>'
 
 
@@ -93,9 +93,9 @@ def _contents(random: Random, _: float) -> str:
     for number in range(random.randint(5, 22)):
         page += random.randint(0, 9)
         title = words.label(random, random.randint(1, 5)) + leader
-        parts = [f"{number // 3 + 1}.{number % 3}" * is_numbered, title, str(page)]
+        parts = [f"{number // 3 + 1}.{number % 3}" if is_numbered else "", title, str(page)]
         widths = [
-            f"flex: 0 0 {3 * is_numbered + number % 3 % 2}em",
+            f"flex: 0 0 {(3 if is_numbered else 0) + number % 3 % 2}em",
             "flex: 1; overflow: hidden; white-space: nowrap",
             "",
         ]
@@ -120,11 +120,15 @@ def _chart(random: Random, width: float) -> str:
 
     for tick in range(ticks + 1):
         x, y = 70 + tick * (width - 90) / ticks, height - tick * (height - 10) / ticks
-        text(x, height + 12, tick * 20) if is_lying else text(
-            34, y + 3, f"{tick * 20}{'%' * (bars % 2)}", "end"
-        )
+        if is_lying:
+            text(x, height + 12, tick * 20)
+        else:
+            text(34, y + 3, f"{tick * 20}%" if bars % 2 else tick * 20, "end")
         if has_grid or not tick:
-            bar(x, 10, 1, height - 10) if is_lying else bar(40, y, width - 60, 1)
+            if is_lying:
+                bar(x, 10, 1, height - 10)
+            else:
+                bar(40, y, width - 60, 1)
     for index in range(bars):
         if is_lying:
             y, x = 10 + index * (height - 10) / bars, 70.0
@@ -154,9 +158,10 @@ def _chart(random: Random, width: float) -> str:
                     y + (length / 2 if series > 1 else -3),
                     f"{length:.1f}" if has_values else "",
                 )
-    for index in range(series * (series > 1)):
-        bar(60 + 80 * index, height + 22, 6, 6)
-        text(70 + 80 * index, height + 28, words.word(random).title(), "start")
+    if series > 1:  # a legend
+        for index in range(series):
+            bar(60 + 80 * index, height + 22, 6, 6)
+            text(70 + 80 * index, height + 28, words.word(random).title(), "start")
     picture = f'<svg width="{width:.0f}pt" viewBox="0 0 {width:.0f} {height + 34}">{"".join(parts)}</svg>'
     return f"{picture}<p>Figure {random.randint(1, 9)}. {words.sentence(random)}</p>"
 
@@ -181,11 +186,8 @@ def _equations(random: Random, _: float) -> str:
         formula = _side_by_side(
             parts[:-1], f"gap: {gap}em; align-items: center; justify-content: center; text-align: center"
         )
-        rows.append(
-            _side_by_side(
-                [formula, f"({number + 1})" * (gap < 1)], "align-items: center; margin: 4pt", ["flex: 1", ""]
-            )
-        )
+        tag = f"({number + 1})" if gap < 1 else ""
+        rows.append(_side_by_side([formula, tag], "align-items: center; margin: 4pt", ["flex: 1", ""]))
     return "".join(rows)
 
 
@@ -193,8 +195,9 @@ def _code(random: Random, width: float) -> str:
     rows, is_numbered = [], random.random() < 0.3
     for number in range(random.randint(3, 12)):
         code = f"{'  ' * random.randint(0, 3)}{words.word(random)} = {words.word(random)}({random.randint(0, 99)})"
-        comment = f"# {words.phrase(random, 2)}" * (random.random() < 0.3 and width > 400)
-        rows.append(f"{number + 1:<4}" * is_numbered + f"{code:<40}{comment}".rstrip())
+        comment = words.sometimes(random, f"# {words.phrase(random, 2)}", 0.3 if width > 400 else 0)
+        margin = f"{number + 1:<4}" if is_numbered else ""
+        rows.append(margin + f"{code:<40}{comment}".rstrip())
     frame = random.choice(["", "background: #eee", "border: 1px solid", "border-block: 1px solid"])
     return f"<pre style=\"font: 8pt 'Liberation Mono'; padding: 4pt; {frame}\">" + "\n".join(rows) + "</pre>"
 
@@ -214,7 +217,7 @@ def _form(random: Random, width: float) -> str:
             for _ in range(fields)
             for one in (
                 words.label(random, random.randint(1, 3)) + ":",
-                words.name(random) * (random.random() < 0.5),
+                words.sometimes(random, words.name(random), 0.5),
             )
         ]
         rows.append(_side_by_side(parts, "gap: 8pt; margin: 8pt 0", ["", f"flex: 1; {frame}"] * fields))
@@ -235,11 +238,8 @@ def _addresses(random: Random, _: float) -> str:
             )
             for _ in range(random.randint(2, 6))
         ]
-        return (
-            "<p>"
-            + "<br>".join([f"<b>{words.label(random, 2)}</b>"] * (random.random() < 0.5) + lines)
-            + "</p>"
-        )
+        title = words.sometimes(random, f"<b>{words.label(random, 2)}</b><br>", 0.5)
+        return f"<p>{title}{'<br>'.join(lines)}</p>"
 
     sides = [
         "<br>".join(block() for _ in range(random.randint(1, 2))) for _ in range(random.choice([2, 2, 2, 3]))
@@ -257,7 +257,7 @@ def _margin_headings(random: Random, width: float) -> str:
         [
             words.label(random, random.randint(2, 6), "title"),
             f"<p>{words.prose(random, random.randint(2, 4))}</p>"
-            + _list(random, width) * (random.random() < 0.5),
+            + words.sometimes(random, _list(random, width), 0.5),
         ]
         for _ in range(random.randint(1, 4))
     )

@@ -37,7 +37,7 @@ def set_document(target: Path, seed: int, sections: int) -> list[Table]:
     document = TexDocument(random) if producer == "pdflatex" else HtmlDocument(random, producer == "chromium")
     with tempfile.TemporaryDirectory() as work:
         Path(work, _COMMANDS[producer][-1]).write_text(document.source(sections), encoding="utf-8")
-        profile = [f"-env:UserInstallation={Path(work, 'profile').as_uri()}"] * (producer == "soffice")
+        profile = [f"-env:UserInstallation={Path(work, 'profile').as_uri()}"] if producer == "soffice" else []
         subprocess.run(
             [producer, *profile, *_COMMANDS[producer]], cwd=work, check=True, capture_output=True, timeout=300
         )

@@ -33,9 +33,8 @@ def random_table(random: Random, room: float, genre: str | None = None) -> Table
 class _Maker:
     def __init__(self, random: Random, genre: str, room: float) -> None:
         self.random, self.genre, self.room, self.table = random, genre, room, Table(genre)
-        self.case = random.choice(
-            ["sentence", "sentence", "title", "title", "lower", "upper"][: 4 + 2 * self.by(0.4)]
-        )
+        cases = ["sentence", "sentence", "title", "title"]
+        self.case = random.choice([*cases, "lower", "upper"] if self.by(0.4) else cases)
         self.has_groups = self.by(statement=0, paper=0.3, journal=0.2, report=0.2, listing=0)
         self.is_lattice = self.by(statement=0.04, paper=0.16, journal=0.1, report=0.6, listing=0.3)
         self.valign = self.pick(
@@ -46,7 +45,7 @@ class _Maker:
             listing=["top", "top", "middle", "bottom"],
         )
         self.has_middle_labels = self.by(0, report=0.1)
-        self.stubs = 1 + self.has_groups
+        self.stubs = 2 if self.has_groups else 1
         self.columns = self._columns()
         self.group_starts: list[int] = []  # columns under a new spanning head
         self.section_rows: list[int] = []
@@ -90,15 +89,15 @@ class _Maker:
         count = min(count, random.randint(1, 5)) if is_wordy else count
         columns = [self._text_column(2, count)] if self.has_groups else []
         if self.by(0.15, statement=0.05, listing=0.4):
-            step, numbers = (
-                random.choice([1, 1, 1, 5, 32]),
-                iter(range(random.choice([1, 1, 1, 1990, 4100]), 10**4)),
-            )
+            step = random.choice([1, 1, 1, 5, 32])
+            numbers = iter(range(random.choice([1, 1, 1, 1990, 4100]), 10**4))
             form = random.choice(["{}", "{}", "{}.", "S{}", "({})"])
             columns.append(
                 _Column(lambda: form.format(next(numbers) * step), random.choice(["left", "center"]))
             )
-            columns += [self._text_column(random.choice([2, 5, 9]), count)] * self.by(0.5)
+            labels = self._text_column(random.choice([2, 5, 9]), count)
+            if self.by(0.5):
+                columns.append(labels)
         else:
             longest = random.choice([3, 5, 7, 9, 12] if self.genre == "statement" else [1, 2, 2, 2, 3, 4, 8])
             columns.append(self._text_column(longest, count))
@@ -123,7 +122,7 @@ class _Maker:
 
     def _title(self, longest: int) -> str:
         text = words.label(self.random, self.random.randint(1, longest), self.case)
-        return text + f" {words.unit(self.random)}" * self.by(0.15)
+        return text + words.sometimes(self.random, f" {words.unit(self.random)}", 0.15)
 
     def _head(self) -> None:
         random, count, cells = self.random, len(self.columns), self.table.cells
@@ -143,9 +142,8 @@ class _Maker:
             for start, end in groups:
                 text = self._title(3)
                 if self.genre == "statement" and self.by(0.6):
-                    text = random.choice(["Year Ended ", "Three Months Ended\n", "As of ", ""]) + words.date(
-                        random
-                    )
+                    period = random.choice(["Year Ended ", "Three Months Ended\n", "As of ", ""])
+                    text = period + words.date(random)
                     text = text.rpartition(" ")[0] if self.by(0.5) else text
                 cell = Cell(
                     row,
@@ -161,16 +159,16 @@ class _Maker:
                 covered_to[start:end] = [row + 1] * (end - start)
         self.group_starts = [start for start, _ in levels[0]] if levels else []
         leaf, last = self._leaf_titles(), len(levels)
-        has_corner, is_underlined = (
-            self.by(0.75, statement=0.45),
-            self.by(0.03, statement=0.7) and not self.is_lattice,
-        )
+        has_corner = self.by(0.75, statement=0.45)
+        is_underlined = self.by(0.03, statement=0.7) and not self.is_lattice
         # A head that stands on the last line of several may be a cell of its own, under empty ones.
         spans_down = valign != "bottom" or self.by(0.4, statement=1)
         for index, column in enumerate(self.columns):
             top = covered_to[index] if spans_down else last
             cells += [Cell(row, index) for row in range(covered_to[index], top)]
-            text = leaf() if index >= first else self._title(3) * has_corner
+            text = leaf() if index >= first else self._title(3)
+            if index < first and not has_corner:
+                text = ""
             align = "center" if centred and (index >= first or self.by(0.2)) else column.align
             cell = Cell(
                 top, index, text, rows=last + 1 - top, align=align, valign=valign, wraps=self.genre != "paper"
@@ -185,11 +183,8 @@ class _Maker:
 
     def _head_groups(self, first: int, count: int) -> list[list[tuple[int, int]]]:
         """For each level of spanning heads, the columns that each covers."""
-        size, start, groups = (
-            self.random.choice([2, 2, 2, 3, 3, 4, 5, count - first]),
-            first + self.by(0.2),
-            [],
-        )
+        size = self.random.choice([2, 2, 2, 3, 3, 4, 5, count - first])
+        start, groups = first + self.by(0.2), []
         is_even = self.by(0.7)
         while count - start >= 2 and size >= 2:
             end = min(count, start + (size if is_even else self.random.randint(2, 4)))
@@ -253,7 +248,8 @@ class _Maker:
         random, table = self.random, self.table
         length = random.choice([1, 2, 2, 3, 3, 4, 4, 5, 6, 7, 8, 10, 12, 15, 20, 28])
         length = min(length, 7) if sum(column.wraps_at > 0 for column in self.columns) > 1 else length
-        length += not table.header_rows
+        if not table.header_rows:
+            length += 1
         has_sections = (
             not self.has_groups and length > 3 and self.by(0.2, statement=0.55, journal=0.45, listing=0.05)
         )
@@ -266,10 +262,8 @@ class _Maker:
         )
         self.is_indented = has_sections and self.section_align == "left" and self.by(0.65)
         self.has_errors = self.by(0, paper=0.06, journal=0.03) and not self.has_groups
-        self.has_totals, self.currency = (
-            self.by(0.1, statement=0.8, listing=0.5),
-            "$" * self.by(0, statement=0.8),
-        )
+        self.has_totals = self.by(0.1, statement=0.8, listing=0.5)
+        self.currency = "$" if self.by(0, statement=0.8) else ""
         self.has_leaders, self.group_spans = self.by(0.02, statement=0.25), self.by(0.85, journal=0.5)
         self.section_style = random.choice(["bold", "bold", "italic", "plain"])
         self.shared_column = len(self.columns) > 3 and self.by(0.15, journal=0.4)
@@ -294,19 +288,17 @@ class _Maker:
 
     def _section(self, row: int) -> int:
         count = len(self.columns)
-        text = words.label(self.random, self.random.randint(1, 6), self.case) + ":" * self.by(
-            0.1, statement=0.5
-        )
+        text = words.label(self.random, self.random.randint(1, 6), self.case)
+        if self.by(0.1, statement=0.5):
+            text += ":"
         cell = Cell(
             row, 0, text, align=self.section_align, wraps=True, columns=count if self.section_spans else 1
         )
         cell.bold, cell.italic = self.section_style == "bold", self.section_style == "italic"
         self.table.cells += [cell, *(Cell(row, column) for column in range(cell.columns, count))]
         if not self.section_spans and self.shared_column and count > 2:
-            self.table.cells[-1].text, self.table.cells[-1].align = (
-                self.columns[-1].entry(),
-                self.columns[-1].align,
-            )
+            self.table.cells[-1].text = self.columns[-1].entry()
+            self.table.cells[-1].align = self.columns[-1].align
         self.section_rows.append(row)
         return row + 1
 
@@ -323,7 +315,9 @@ class _Maker:
             cells = self._record(
                 row, is_total, has_currency=is_total or first + index <= table.header_rows + 1
             )
-            spanning = [0] * self.has_groups + [len(cells) - 1] * (self.has_groups and self.shared_column)
+            spanning = []
+            if self.has_groups:
+                spanning = [0, len(cells) - 1] if self.shared_column else [0]
             for column in spanning:
                 if not index and self.group_spans:
                     cells[column].rows, cells[column].valign = size, valign
@@ -332,7 +326,7 @@ class _Maker:
             table.cells += [c for c in cells if not (index and self.group_spans and c.column in spanning)]
             row += 1
             if self.has_errors:
-                errors = self._record(row, False, False)
+                errors = self._record(row, is_total=False, has_currency=False)
                 for cell in errors:
                     cell.text = (
                         f"({self.random.random():.3f})" if cell.column and cells[cell.column].text else ""
@@ -351,10 +345,8 @@ class _Maker:
             if index >= self.stubs and self.by(self.gaps):
                 cell.text = "" if self.gaps > 0.1 or self.by(0.5) else self.random.choice(["-", "–", "N/A"])
             if index == self.stubs - 1:
-                cell.indent, cell.leader = (
-                    int(indent) * (column.align == "left"),
-                    self.has_leaders and column.is_text,
-                )
+                cell.indent = indent if column.align == "left" else 0
+                cell.leader = self.has_leaders and column.is_text
                 cell.valign = "middle" if self.has_middle_labels else cell.valign
                 if is_total and column.is_text:
                     cell.align = "right" if self.by(0.15) else cell.align
@@ -362,7 +354,7 @@ class _Maker:
                         ["Total", f"Total {cell.text.lower()}", "Total", cell.text, ""]
                     )
             elif not column.is_text and cell.text:
-                cell.currency = self.currency * has_currency
+                cell.currency = self.currency if has_currency else ""
                 if is_total and self.genre == "statement" and not self.is_lattice:
                     cell.rule_above, cell.rules_below = True, self.random.choice([0, 1, 2])
                 if " (" in cell.text and self.genre == "journal" and row % 5 < len(self.columns) % 4 * 2 - 2:
@@ -374,10 +366,11 @@ class _Maker:
                 )
                 bullet = self.random.choice(["• ", "•\u2002 ", "- ", ""])
                 cell.text = "\n".join(bullet + item for item in items)
-            if self.has_lists and (index or not self.stubs > 1) and self.by(0.6):
+            if self.has_lists and (index or not self.has_groups) and self.by(0.6):
                 cell.text = self._stacked(column)
             cells.append(cell)
-        self.total_rows += [row] * is_total
+        if is_total:
+            self.total_rows.append(row)
         if (
             len(cells) > self.stubs + 1
             and self.by(0.01, report=0.04)
@@ -395,7 +388,7 @@ class _Maker:
         count = self.random.randint(1, 8 if column.wraps_at else 3)
         if column.is_text:
             return "\n".join(
-                words.label(self.random, self.random.randint(1, 2 + 3 * bool(column.wraps_at)))
+                words.label(self.random, self.random.randint(1, 5 if column.wraps_at else 2))
                 for _ in range(count)
             )
         return "\n".join(f"{words.word(self.random).title()}: {column.entry()}" for _ in range(count))
@@ -408,12 +401,11 @@ class _Maker:
             random.choice([0.17, 0.25, 0.3, 0.4, 0.5, 0.5, 0.6, 0.6, 0.8, 1.2]),
             random.choice([0, 0, 0.05, 0.1, 0.2, 0.3, 0.5]),
         )
-        table.is_justified, table.has_double_rules = (
-            self.by(0.03, report=0.15),
-            self.is_lattice and self.by(0.12),
-        )
+        table.is_justified = self.by(0.03, report=0.15)
+        table.has_double_rules = self.is_lattice and self.by(0.12)
         table.leading = random.uniform(1.05, 1.4)
-        table.hanging = random.choice([0.6, 1, 1.5]) * self.by(0.25, statement=0.8)
+        hanging = random.choice([0.6, 1, 1.5])
+        table.hanging = hanging if self.by(0.25, statement=0.8) else 0.0
         table.is_wide = self.by(0.5, statement=0.85, paper=0.1)
         if self.is_lattice:
             table.rules, table.walls = set(range(end + 1)), set(range(count + 1))
@@ -425,11 +417,9 @@ class _Maker:
             if self.by(0.12, report=0.55, listing=0.35, statement=0.3):
                 table.rules |= set(range(head, end))
             elif self.by(0.3, paper=0.8):
-                table.rules |= {
-                    *groups,
-                    *self.total_rows,
-                    *(row + 1 for row in self.section_rows * self.by(0.6)),
-                }
+                table.rules |= {*groups, *self.total_rows}
+                if self.by(0.6):
+                    table.rules |= {row + 1 for row in self.section_rows}
             elif self.by(0.2):
                 table.rules.add(random.randint(head, end))
         if not self.is_lattice and self.by(0.08, paper=0.3, statement=0.02):
@@ -446,7 +436,9 @@ class _Maker:
             table.shaded = set(range(head + self.by(0.5), end, 2))
         elif self.by(0.2, statement=0.05):
             table.shaded = {*range(head), *self.section_rows}
-        space = random.uniform(0.3, 1.2) * self.by(0.3, statement=0.6) * (not self.is_lattice)
+        space = random.uniform(0.3, 1.2)
+        if not self.by(0.3, statement=0.6) or self.is_lattice:
+            space = 0.0
         table.space_above = dict.fromkeys([*groups, *(row + 1 for row in self.total_rows)], space)
         # With nothing else to tell them by, rows of wrapped text are set apart.
         if sum(column.wraps_at > 0 for column in self.columns) > 1 and len(table.rules) < end - head:

@@ -82,22 +82,17 @@ class HtmlDocument:
         ]
         side = "auto" if random.random() < 0.6 else "0"
         style = f"font-size: {own_size:.1f}pt; margin: {margins[0]}pt {side} {margins[1]}pt"
-        style += "; font-family: 'Liberation Mono'" * (
-            random.random() < 0.03 and table.width < 0.8 * width / own_size
-        )
+        if random.random() < 0.03 and table.width < 0.8 * width / own_size:
+            style += "; font-family: 'Liberation Mono'"
         return f'<div style="break-inside: avoid">{above}{self._table(table, style, own_size)}{below}</div>'
 
     def _table(self, table: Table, style: str, size: float) -> str:
         rows = []
         for row, cells in groupby(table.cells, lambda cell: cell.row):
             rows.append(f"<tr>{''.join(self._cell(table, cell, size, row) for cell in cells)}</tr>")
-        width = (
-            'width="100%"'
-            if table.is_wide
-            else ""
-            if self._is_for_browser
-            else f'width="{table.width * size * 4 / 3:.0f}"'
-        )
+        width = 'width="100%"' if table.is_wide else ""
+        if not table.is_wide and not self._is_for_browser:
+            width = f'width="{table.width * size * 4 / 3:.0f}"'
         style += (
             "; border-spacing: 2pt; border: 1px solid"
             if table.has_double_rules
@@ -115,52 +110,52 @@ class HtmlDocument:
             "right": cell.column + cell.columns in table.walls,
         }
         if not self._is_for_browser:
-            edges["top"], edges["bottom"] = (
-                edges["top"] or cell.rule_above,
-                edges["bottom"] or cell.rules_below > 0,
-            )
+            edges["top"] |= cell.rule_above
+            edges["bottom"] |= cell.rules_below > 0
         style = [f"border-{side}: {_RULE}" for side, is_drawn in edges.items() if is_drawn]
         style.append(
             f"padding: {down + size * table.space_above.get(row, 0):.1f}pt {across:.1f}pt {down:.1f}pt"
         )
-        style += ["background: #dde6ee"] * (row in table.shaded)
+        if row in table.shaded:
+            style.append("background: #dde6ee")
         is_label = cell.wraps and cell.columns == 1 and row >= table.header_rows
         if is_label and cell.column < len(table.widths):
             style.append(f"width: {table.widths[cell.column] * size:.0f}pt")
+        inner = "; ".join(self._text_style(table, cell, size, is_label))
+        attributes = f'rowspan="{cell.rows}" colspan="{cell.columns}" valign="{cell.valign}"'
+        return f'<td {attributes} style="{"; ".join(style)}"><p style="{inner}">{self._text(table, cell)}</p></td>'
+
+    def _text_style(self, table: Table, cell: Cell, size: float, is_label: bool) -> list[str]:
         align = "justify" if table.is_justified and cell.wraps and cell.columns == 1 else cell.align
-        inner = [
+        hanging = table.hanging if is_label and cell.align == "left" and cell.column == 0 else 0.0
+        style = [
             f"text-align: {align}",
             f"font-size: {size:.1f}pt",
             "margin: 0",
             "color: #{:02x}{:02x}{:02x}".format(*colour_of(cell.number)),
+            f"margin-left: {(cell.indent + hanging) * size:.1f}pt; text-indent: {-hanging * size:.1f}pt",
         ]
-        hanging = table.hanging * (is_label and cell.align == "left" and cell.column == 0)
-        inner.append(
-            f"margin-left: {(cell.indent + hanging) * size:.1f}pt; text-indent: {-hanging * size:.1f}pt"
-        )
-        inner += (
-            ["white-space: nowrap"] * (not cell.wraps)
-            + ["font-weight: bold"] * cell.bold
-            + ["font-style: italic"] * cell.italic
-        )
-        text = escape(cell.text).replace("\n", "<br>")
+        if not cell.wraps:
+            style.append("white-space: nowrap")
+        if cell.bold:
+            style.append("font-weight: bold")
+        if cell.italic:
+            style.append("font-style: italic")
         if self._is_for_browser:
-            inner += [f"border-top: {_RULE}"] * cell.rule_above
-            inner += [f"border-bottom: {['', _RULE, '2.4pt double'][cell.rules_below]}"] * (
-                cell.rules_below > 0
-            )
-            text = (
-                f'<span style="float: left; padding-right: 1pt">{cell.currency}</span>{text}'
-                if cell.currency
-                else text
-            )
-            inner += [f"min-width: {0.55 * len(cell.text) + 1:.1f}em"] * bool(cell.currency)
-        else:
-            text = cell.currency + " " * bool(cell.currency) + text
-        text += (
-            " ."
-            * max(0, round(2 * (table.widths[0] - 0.5 * len(cell.text)) - 4))
-            * (cell.leader and bool(text))
-        )
-        attributes = f'rowspan="{cell.rows}" colspan="{cell.columns}" valign="{cell.valign}"'
-        return f'<td {attributes} style="{"; ".join(style)}"><p style="{"; ".join(inner)}">{text}</p></td>'
+            if cell.rule_above:
+                style.append(f"border-top: {_RULE}")
+            if cell.rules_below:
+                style.append(f"border-bottom: {_RULE if cell.rules_below == 1 else '2.4pt double'}")
+            if cell.currency:
+                style.append(f"min-width: {0.55 * len(cell.text) + 1:.1f}em")
+        return style
+
+    def _text(self, table: Table, cell: Cell) -> str:
+        text = escape(cell.text).replace("\n", "<br>")
+        if cell.currency and self._is_for_browser:
+            text = f'<span style="float: left; padding-right: 1pt">{cell.currency}</span>{text}'
+        elif cell.currency:
+            text = f"{cell.currency} {text}"
+        if cell.leader and text:
+            text += " ." * max(0, round(2 * (table.widths[0] - 0.5 * len(cell.text)) - 4))
+        return text

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from itertools import count
 
 # Each cell's text has a near-black colour of its own, by which its words are known in any producer's PDF.
 _SHADES = 32
@@ -15,11 +14,11 @@ def colour_of(number: int) -> tuple[int, int, int]:
 
 
 def number_of(colour: int) -> int:
-    """0 for text outside any table."""
+    """The number of the cell whose text has this colour, or 0 for text outside any table."""
     channels = colour.to_bytes(3)
     if max(channels) >= 2 * _SHADES:
         return 0
-    return sum((channel + 1) // 2 * _SHADES**place for place, channel in zip(count(), channels, strict=False))
+    return sum((channel + 1) // 2 * _SHADES**place for place, channel in enumerate(channels))
 
 
 @dataclass

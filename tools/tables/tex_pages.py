@@ -85,11 +85,9 @@ def _escaped(text: str) -> str:
 
 
 def _tabular(table: Table, prefers_booktabs: bool) -> str:
-    is_booktabs, count, end = (
-        prefers_booktabs and len(table.rules) < table.row_count,
-        len(table.widths),
-        table.row_count,
-    )
+    count, end = len(table.widths), table.row_count
+    is_booktabs = prefers_booktabs and len(table.rules) < end
+    has_row_spans = any(cell.rows > 1 for cell in table.cells)
     starts = {(cell.row, cell.column): cell for cell in table.cells}
     lines = [rf"\begin{{tabular}}{{{'l' * count}}}"]
     for row in range(end + 1):
@@ -123,41 +121,33 @@ def _tabular(table: Table, prefers_booktabs: bool) -> str:
                     for a, b in sorted({(c.column + 1, c.column + c.columns) for c in own})
                 )
             )
-            lines += (
-                [rf"\addlinespace[{table.space_above[row]:.1f}em]"]
-                if table.space_above.get(row) and row < end
-                else []
-            )
+            if table.space_above.get(row) and row < end:
+                lines.append(rf"\addlinespace[{table.space_above[row]:.1f}em]")
         parts, column = [], 0
         while row < end and column < count:
             cell = starts.get((row, column))
             width = cell.columns if cell else 1
-            form = (
-                "|" * (column == 0 and 0 in table.walls)
-                + (cell.align[0] if cell else "l")
-                + "|" * (column + width in table.walls)
-            )
-            shade = r"\cellcolor{black!10}" * (
-                row in table.shaded and not any(c.rows > 1 for c in table.cells)
-            )
+            left = "|" if column == 0 and 0 in table.walls else ""
+            right = "|" if column + width in table.walls else ""
+            form = left + (cell.align[0] if cell else "l") + right
+            shade = r"\cellcolor{black!10}" if row in table.shaded and not has_row_spans else ""
             parts.append(
                 rf"\multicolumn{{{width}}}{{{form}}}{{{shade}{_content(table, cell) if cell else ''}}}"
             )
             column += width
-        lines += [" & ".join(parts) + r" \\"] if parts else []
+        if parts:
+            lines.append(" & ".join(parts) + r" \\")
     return "\n".join([*filter(None, lines), r"\end{tabular}"])
 
 
 def _content(table: Table, cell: Cell) -> str:
-    lines, place = (
-        _escaped(cell.currency + cell.text).split("\n"),
-        {"top": "t", "middle": "c", "bottom": "b"}[cell.valign],
-    )
-    style = (
-        r"\color[RGB]{{{},{},{}}}".format(*colour_of(cell.number))
-        + r"\bfseries" * cell.bold
-        + r"\itshape" * cell.italic
-    )
+    lines = _escaped(cell.currency + cell.text).split("\n")
+    place = {"top": "t", "middle": "c", "bottom": "b"}[cell.valign]
+    style = r"\color[RGB]{{{},{},{}}}".format(*colour_of(cell.number))
+    if cell.bold:
+        style += r"\bfseries"
+    if cell.italic:
+        style += r"\itshape"
     text = rf"\leavevmode{style}{{}}" + rf"\\ \leavevmode{style}{{}}".join(lines)
     if cell.wraps and cell.columns == 1 and 0.5 * len(cell.text) > table.widths[cell.column]:
         align = {"left": r"\raggedright", "center": r"\centering", "right": r"\raggedleft"}[cell.align]

@@ -92,10 +92,8 @@ def _run(network: _Network, batch: list[Example]) -> tuple[Tensor, Tensor, Tenso
     )
     starts = np.repeat(sizes.cumsum() - sizes, sizes)[:, None]
     groups = np.unique(2 * (groups + starts) + (0, 1), return_inverse=True)[1].reshape(-1, 2)
-    inputs, owners = (
-        torch.from_numpy(features).float(),
-        torch.from_numpy(np.repeat(np.arange(len(batch)), sizes)),
-    )
+    inputs = torch.from_numpy(features).float()
+    owners = torch.from_numpy(np.repeat(np.arange(len(batch)), sizes))
     if network.training:  # a feature is lost for a whole example, so that no single one is relied on
         inputs *= (torch.rand(len(batch), inputs.shape[1]) > _DROPOUT)[owners]
     odds = network(
@@ -122,10 +120,8 @@ def train(folder: Path, name: str, epochs: int) -> None:
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     files, random = sorted(folder.glob(f"*.{name}.npz")), Random(0)
-    held_out, examples = (
-        _load(files[::_HELD_OUT]),
-        _load([file for at, file in enumerate(files) if at % _HELD_OUT]),
-    )
+    held_out = _load(files[::_HELD_OUT])
+    examples = _load([file for at, file in enumerate(files) if at % _HELD_OUT])
     network = _Network(examples[0]["features"].shape[1], LAYERS[name], examples[0]["answers"].shape[1])
     plans = [list(_batches(random.sample(examples, len(examples)))) for _ in range(epochs)]
     optimiser = torch.optim.AdamW(network.parameters(), _RATE, weight_decay=_DECAY, fused=True)

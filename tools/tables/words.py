@@ -6,260 +6,59 @@ from collections.abc import Callable
 from random import Random
 
 _NOUNS = [
-    "account",
-    "age",
-    "amount",
-    "analysis",
-    "area",
-    "asset",
-    "average",
-    "balance",
-    "base",
-    "benefit",
-    "board",
-    "budget",
-    "capital",
-    "case",
-    "cash",
-    "category",
-    "change",
-    "charge",
-    "class",
-    "company",
-    "component",
-    "contract",
-    "control",
-    "cost",
-    "country",
-    "credit",
-    "customer",
-    "data",
-    "debt",
-    "depreciation",
-    "description",
-    "development",
-    "distribution",
-    "dose",
-    "earnings",
-    "education",
-    "effect",
-    "energy",
-    "equipment",
-    "equity",
-    "error",
-    "estimate",
-    "expense",
-    "facility",
-    "factor",
-    "fee",
-    "field",
-    "frequency",
-    "function",
-    "fund",
-    "gain",
-    "goodwill",
-    "grade",
-    "group",
-    "growth",
-    "health",
-    "impairment",
-    "income",
-    "index",
-    "information",
-    "insurance",
-    "interest",
-    "inventory",
-    "investment",
-    "item",
-    "labour",
-    "lease",
-    "length",
-    "level",
-    "liability",
-    "limit",
-    "loan",
-    "loss",
-    "maintenance",
-    "management",
-    "margin",
-    "market",
-    "material",
-    "measure",
-    "method",
-    "model",
-    "network",
-    "number",
-    "obligation",
-    "office",
-    "operation",
-    "output",
-    "patient",
-    "payment",
-    "performance",
-    "period",
-    "plan",
-    "policy",
-    "population",
-    "position",
-    "pressure",
-    "price",
-    "process",
-    "product",
-    "profit",
-    "programme",
-    "property",
-    "provision",
-    "quality",
-    "range",
-    "rate",
-    "ratio",
-    "region",
-    "report",
-    "research",
-    "reserve",
-    "response",
-    "result",
-    "revenue",
-    "risk",
-    "sale",
-    "sample",
-    "score",
-    "sector",
-    "security",
-    "service",
-    "share",
-    "size",
-    "source",
-    "speed",
-    "stage",
-    "stock",
-    "study",
-    "supply",
-    "system",
-    "tax",
-    "temperature",
-    "term",
-    "test",
-    "time",
-    "total",
-    "training",
-    "treatment",
-    "type",
-    "unit",
-    "use",
-    "value",
-    "variable",
-    "volume",
-    "water",
-    "weight",
-    "year",
-    "yield",
-]
+    "account", "age", "amount", "analysis", "area", "asset", "average", "balance", "base", "benefit",
+    "board", "budget", "capital", "case", "cash", "category", "change", "charge", "class", "company",
+    "component", "contract", "control", "cost", "country", "credit", "customer", "data", "debt",
+    "depreciation", "description", "development", "distribution", "dose", "earnings", "education", "effect",
+    "energy", "equipment", "equity", "error", "estimate", "expense", "facility", "factor", "fee", "field",
+    "frequency", "function", "fund", "gain", "goodwill", "grade", "group", "growth", "health", "impairment",
+    "income", "index", "information", "insurance", "interest", "inventory", "investment", "item", "labour",
+    "lease", "length", "level", "liability", "limit", "loan", "loss", "maintenance", "management", "margin",
+    "market", "material", "measure", "method", "model", "network", "number", "obligation", "office",
+    "operation", "output", "patient", "payment", "performance", "period", "plan", "policy", "population",
+    "position", "pressure", "price", "process", "product", "profit", "programme", "property", "provision",
+    "quality", "range", "rate", "ratio", "region", "report", "research", "reserve", "response", "result",
+    "revenue", "risk", "sale", "sample", "score", "sector", "security", "service", "share", "size",
+    "source", "speed", "stage", "stock", "study", "supply", "system", "tax", "temperature", "term", "test",
+    "time", "total", "training", "treatment", "type", "unit", "use", "value", "variable", "volume", "water",
+    "weight", "year", "yield",
+]  # fmt: skip
 _ADJECTIVES = [
-    "accrued",
-    "additional",
-    "adjusted",
-    "annual",
-    "basic",
-    "common",
-    "comprehensive",
-    "current",
-    "deferred",
-    "diluted",
-    "direct",
-    "effective",
-    "estimated",
-    "fair",
-    "federal",
-    "final",
-    "financial",
-    "foreign",
-    "general",
-    "gross",
-    "high",
-    "initial",
-    "internal",
-    "local",
-    "long-term",
-    "low",
-    "mean",
-    "medical",
-    "national",
-    "net",
-    "new",
-    "non-current",
-    "operating",
-    "other",
-    "primary",
-    "public",
-    "regional",
-    "related",
-    "short-term",
-    "social",
-    "standard",
-    "technical",
-    "unrealized",
-]
+    "accrued", "additional", "adjusted", "annual", "basic", "common", "comprehensive", "current",
+    "deferred", "diluted", "direct", "effective", "estimated", "fair", "federal", "final", "financial",
+    "foreign", "general", "gross", "high", "initial", "internal", "local", "long-term", "low", "mean",
+    "medical", "national", "net", "new", "non-current", "operating", "other", "primary", "public",
+    "regional", "related", "short-term", "social", "standard", "technical", "unrealized",
+]  # fmt: skip
 _LINKS = [
-    "of",
-    "and",
-    "of",
-    "in",
-    "for",
-    "to",
-    "the",
-    "and",
-    "from",
-    "on",
-    "with",
-    "by",
-    "or",
-    "at",
-    "as",
-    "per",
-]
+    "of", "and", "of", "in", "for", "to", "the", "and", "from", "on", "with", "by", "or", "at", "as", "per",
+]  # fmt: skip
 _VERBS = [
-    "is",
-    "are",
-    "was",
-    "were",
-    "has",
-    "includes",
-    "shows",
-    "may",
-    "provides",
-    "reflects",
-    "increased",
-    "decreased",
-    "requires",
-    "uses",
-]
+    "is", "are", "was", "were", "has", "includes", "shows", "may", "provides", "reflects", "increased",
+    "decreased", "requires", "uses",
+]  # fmt: skip
 _MONTHS = [
-    "January",
-    "March",
-    "April",
-    "June",
-    "July",
-    "September",
-    "October",
-    "December",
-    "Dec.",
-    "Sept.",
-    "Jan",
-]
-_UNITS = "(%) (n) (mg) (ms) (years) ($) (kg) (1) (a) (USD) [m] (95% CI)".replace("% C", "%~C").split()
+    "January", "March", "April", "June", "July", "September", "October", "December", "Dec.", "Sept.", "Jan",
+]  # fmt: skip
+_UNITS = ["(%)", "(n)", "(mg)", "(ms)", "(years)", "($)", "(kg)", "(1)", "(a)", "(USD)", "[m]", "(95% CI)"]
+
+
+def sometimes(random: Random, text: str, chance: float) -> str:
+    """The text with this chance, and otherwise an empty one."""
+    return text if random.random() < chance else ""
 
 
 def word(random: Random) -> str:
-    return random.choice(_NOUNS) + "s" * (random.random() < 0.2)
+    return random.choice(_NOUNS) + sometimes(random, "s", 0.2)
 
 
 def phrase(random: Random, length: int) -> str:
     words: list[str] = []
     while len(words) < length:
         if words and len(words) < length - 1:
-            words[-1] += "," * (random.random() < 0.1)
-            words += [random.choice(_LINKS)] * (random.random() < 0.6)
+            words[-1] += sometimes(random, ",", 0.1)
+            if link := sometimes(random, random.choice(_LINKS), 0.6):
+                words.append(link)
         if len(words) < length - 1 and random.random() < 0.5:
             words.append(random.choice(_ADJECTIVES))
         words.append(word(random))
@@ -276,7 +75,7 @@ def label(random: Random, length: int, case: str = "sentence") -> str:
 
 
 def sentence(random: Random) -> str:
-    figure = f" {random.choice(['$', '', ''])}{random.randint(2, 2030)}" * (random.random() < 0.3)
+    figure = sometimes(random, f" {random.choice(['$', '', ''])}{random.randint(2, 2030)}", 0.3)
     subject, rest = phrase(random, random.randint(1, 6)), phrase(random, random.randint(2, 10))
     return f"{subject.capitalize()} {random.choice(_VERBS)}{figure} {rest}."
 
@@ -306,7 +105,7 @@ def date(random: Random) -> str:
 
 
 def unit(random: Random) -> str:
-    return random.choice(_UNITS).replace("~", " ")
+    return random.choice(_UNITS)
 
 
 def amounts(random: Random) -> Callable[[], str]:
@@ -325,7 +124,11 @@ def amounts(random: Random) -> Callable[[], str]:
 def figures(random: Random) -> Callable[[], str]:
     """One column's kind of entry."""
     scale, decimals = 10 ** random.choice([0, 0, 1, 2, 2, 2, 3, 5]), random.choice([0, 1, 1, 2, 2, 3, 4])
-    decimals, comma = max(decimals, 2 * (scale == 1)) if scale < 1000 else 0, random.choice(",,,  ")
+    if scale == 1:
+        decimals = max(decimals, 2)
+    elif scale >= 1000:
+        decimals = 0
+    comma = random.choice(",,,  ")
 
     def number() -> str:
         return f"{random.random() * scale:,.{decimals}f}".replace(",", comma)
@@ -339,7 +142,7 @@ def figures(random: Random) -> Callable[[], str]:
         (3, lambda: random.choice(["", "−", "-"]) + number() + "*" * random.choice([0, 0, 0, 1, 3])),
         (3, lambda: number() + "%"),
         (3, lambda: f"{number()} ± {number()}"),
-        (3, lambda: f"{count()} ({random.random() * 100:.1f}{'%' * (decimals % 2)})"),
+        (3, lambda: f"{count()} ({random.random() * 100:.1f}{'%' if decimals % 2 else ''})"),
         (
             2,
             lambda: (
@@ -349,7 +152,7 @@ def figures(random: Random) -> Callable[[], str]:
         (1, lambda: f"{count()}{[' – ', '-', ' / ', ' × ', ', '][decimals]}{count()}"),
         (1, lambda: random.choice(["<0.001", "< 0.05", "0.32", "NS", "0.004"])),
         (1, lambda: f"{number()} {['ms', 'GB', 'mg', 'M', 'km'][decimals]}"),
-        (1, lambda: f"{'$€£$$'[decimals]}{' ' * (decimals % 2)}{number()}"),
+        (1, lambda: f"{'$€£$$'[decimals]}{' ' if decimals % 2 else ''}{number()}"),
         (2, lambda: random.choice([["Yes", "No"], ["✓", "×"], ["✓", ""], ["+", "−"], ["x", ""]][decimals])),
         (1, lambda: f"{random.randint(1, 12):02}/{random.randint(1, 28):02}/{random.randint(2000, 2030)}"),
     ]
