@@ -43,7 +43,8 @@ def gather(
             raise ConfigError("an input's name is empty")
         else:
             given.append(name)
-    given += _listed(files_from) if files_from is not None else []
+    if files_from is not None:
+        given += _listed(files_from)
     if output and any(
         isinstance(name, str) and os.path.realpath(name) == os.path.realpath(output) for name in given
     ):

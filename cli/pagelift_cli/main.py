@@ -138,7 +138,7 @@ def export(
     password: Annotated[
         str | None,
         typer.Option(
-            envvar="PAGELIFT_PASSWORD", metavar="TEXT", help="For pdf and html from encrypted PDFs."
+            envvar="PAGELIFT_PASSWORD", metavar="TEXT", help="For pdf, html and overlay from encrypted PDFs."
         ),
     ] = None,
 ) -> None:
@@ -185,7 +185,8 @@ def list_models(settings: "Settings", as_json: AsJson = False) -> None:
 def pull(
     settings: "Settings",
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[NAME]...", help="[default: the pipeline's]")
+        list[str] | None,
+        typer.Argument(metavar="[NAME]...", help="Models to download.  [default: the pipeline's]"),
     ] = None,
 ) -> None:
     """Download official models from huggingface.co, or from the mirror in HF_ENDPOINT.

@@ -61,9 +61,9 @@ def pull_models(settings: Settings, names: Sequence[str]) -> None:
     gpu, failures = next(iter(choose_gpus(settings)), None), list[ModelMissingError]()
     stages = [stage for stage in settings.stages_in_use() if settings.stages[stage].model != PYMUPDF]
     # A model given by name is fetched in the format that its stage's backend reads.
-    wanted: list[tuple[StageName, str | None]] = [(_stage_of(name), name) for name in names] or [
-        (s, None) for s in stages
-    ]
+    wanted: list[tuple[StageName, str | None]] = [(_stage_of(name), name) for name in names]
+    if not wanted:
+        wanted = [(stage, None) for stage in stages]
     with display.progress():
         for stage, name in wanted:
             try:

@@ -20,7 +20,13 @@ def _option(*names: str, metavar: str | None = None, help: str) -> Any:
 
 Workers = Annotated[
     int | None,
-    typer.Option("-j", "--workers", min=1, metavar="N", help="Worker processes.  [default: one per core]"),
+    typer.Option(
+        "-j",
+        "--workers",
+        min=1,
+        metavar="N",
+        help="Worker processes.  [default: one per core, if memory allows]",
+    ),
 ]
 PageTimeout = Annotated[
     float, typer.Option(min=0, metavar="SECONDS", help="Kill a page that takes longer; 0 for no limit.")
@@ -37,10 +43,19 @@ AsJson = Annotated[bool, _option("--json", help="Print JSON.")]
 def _pipeline(
     config: Annotated[
         str | None,
-        _option("-c", "--config", metavar="FILE|PRESET", help="YAML, ours or PaddleX's; default or paddle."),
+        _option(
+            "-c",
+            "--config",
+            metavar="FILE|PRESET",
+            help="A YAML file, ours or PaddleX's; or a preset: default or paddle.",
+        ),
     ] = None,
     model: Annotated[
-        list[str] | None, _option(metavar="STAGE=NAME|DIR", help="A stage's model. Repeatable.")
+        list[str] | None,
+        _option(
+            metavar="STAGE=NAME|DIR",
+            help="Repeatable. The stages are layout, orientation, unwarp, det, rec, table, seal and formula.",
+        ),
     ] = None,
     backend: Annotated[
         list[str] | None,
@@ -61,7 +76,9 @@ def _pipeline(
     gpu_memory: Annotated[
         str | None, _option(metavar="SIZE", help="A ceiling for all models on each GPU, such as 4GB.")
     ] = None,
-    ocr: Annotated[str | None, _option(metavar="WHEN", help="auto, always or never.")] = None,
+    ocr: Annotated[
+        str | None, _option(metavar="WHEN", help="auto (where text is missing or wrong), always or never.")
+    ] = None,
     lang: Annotated[
         str | None, _option(metavar="CODE", help="The language of scans, such as ru or ko.")
     ] = None,

@@ -51,10 +51,8 @@ class Options:
 
 def run_parse(settings: Settings, options: Options) -> int:
     """Returns the exit status."""
-    formats, selection = (
-        _formats(options),
-        PageSelection(options.pages) if options.pages is not None else None,
-    )
+    formats = _formats(options)
+    selection = PageSelection(options.pages) if options.pages is not None else None
     if options.output:
         _warn_if_meant_as_a_file(options.output)
     results, timeout, verbose = _private_stdout(), options.page_timeout or None, display.is_verbose()
@@ -152,8 +150,9 @@ def _follow(steps: Steps, tally: Tally, census: Census | None) -> None:
             display.error(f"{step.place}: {step.error}", one_line=True)
             if isinstance(step.error, UnavailableError):
                 explained.add(str(step.error))
-        for warning in step.done.page.warnings if step.done else ():
-            log.warning("%s: %s", step.place, warning)
+        if step.done:
+            for warning in step.done.page.warnings:
+                log.warning("%s: %s", step.place, warning)
         if census:
             census.add(step)
             if display.bars.live or tally.files_done < len(tally.inputs):

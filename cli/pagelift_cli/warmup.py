@@ -10,7 +10,7 @@ from pagelift_cli import display
 
 def warm_up(settings: Settings) -> None:
     stages = settings.stages_in_use()
-    one_per_device = max(1, settings.device.count(",") + 1)
+    one_per_device = len(settings.device.split(","))
     with local_pool(settings, one_per_device, None, display.is_verbose()) as pool, display.progress() as bars:
         for done, stage in enumerate(stages):
             bars.update("warmup", f"preparing {stage} ({done + 1} of {len(stages)})", done, len(stages))

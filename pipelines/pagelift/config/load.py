@@ -124,8 +124,9 @@ def _yaml_size(flags: Sequence[Layer]) -> int:
 
 def _stage_sections(tree: Mapping[Any, Any]) -> dict[Any, Mapping[Any, Any]]:
     stages = tree.get("stages")
-    sections = stages.items() if isinstance(stages, Mapping) else ()
-    return {name: section for name, section in sections if isinstance(section, Mapping)}
+    if not isinstance(stages, Mapping):
+        return {}
+    return {name: section for name, section in stages.items() if isinstance(section, Mapping)}
 
 
 def _overruled(tree: dict[Any, Any], flag: Layer) -> dict[Any, Any]:
@@ -173,13 +174,15 @@ def _last_with(keys: Sequence[Any], layers: Sequence[Layer]) -> Layer:
     def depth(layer: Layer) -> int:
         value: Any = layer.tree
         for count, key in enumerate(keys):
-            if not isinstance(value, Mapping) or key not in value:
-                return count + (not isinstance(value, Mapping)) * len(keys)
+            if not isinstance(value, Mapping):  # a plain value stands for all keys below it
+                return len(keys)
+            if key not in value:
+                return count
             value = value[key]
         return len(keys)
 
-    deepest = max(min(depth(layer), len(keys)) for layer in layers)
-    return [layer for layer in layers if depth(layer) >= deepest][-1]
+    deepest = max(map(depth, layers))
+    return [layer for layer in layers if depth(layer) == deepest][-1]
 
 
 def _explain(errors: list[ErrorDetails], layers: Sequence[Layer]) -> str:

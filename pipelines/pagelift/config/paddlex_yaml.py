@@ -28,6 +28,16 @@ _SWITCHES = {
     "seal": "use_seal_recognition",
     "formula": "use_formula_recognition",
 }
+_FLAT_NAMES = {
+    "layout": "layout",
+    "det": "text_det",
+    "rec": "text_rec",
+    "table": "table",
+    "seal": "seal_text_det",
+    "formula": "formula_rec",
+    "unwarp": "doc_image_unwarp",
+    "orientation": "doc_image_ori_cls",
+}
 # They say what a section is, which its place in the file already does.
 _DESCRIPTIVE = ("pipeline_name", "module_name", "text_type")
 _REC_RANGE = {"min": [1, 3, 32, 32], "opt": [1, 3, 48, 640], "max": [1, 3, 48, 3200]}
@@ -114,23 +124,17 @@ def _switches(tree: dict[Any, Any], stages: dict[str, dict[str, Any]]) -> None:
     prepare = tree.pop("use_doc_preprocessor", None)
     for stage, key in (("orientation", "use_doc_orientation_classify"), ("unwarp", "use_doc_unwarping")):
         outer, inner = tree.pop(key, None), _take(tree, f"{_PREPARE}.{key}")
-        on = outer if outer is not None else False if prepare is False else inner
+        on = outer
+        if on is None:
+            on = False if prepare is False else inner
         if on is not None:
             stages[stage]["enabled"] = on
 
 
 def _flat_models(tree: dict[Any, Any], stages: dict[str, dict[str, Any]], source: str, on_gpu: bool) -> None:
     """Files from before PaddleX 3.0 name all models in one `Pipeline` section."""
-    keys = {
-        "layout": "layout",
-        "det": "text_det",
-        "rec": "text_rec",
-        "table": "table",
-        "seal": "seal_text_det",
-    }
-    keys |= {"formula": "formula_rec", "unwarp": "doc_image_unwarp", "orientation": "doc_image_ori_cls"}
     runtime = take_runtime(tree.get("Pipeline") or {}, f"{source}: Pipeline", on_gpu)
-    for stage, key in keys.items():
+    for stage, key in _FLAT_NAMES.items():
         if (model := _take(tree, f"Pipeline.{key}_model")) not in (None, "None"):
             stages[stage].update(runtime, model=model, enabled=True)
 

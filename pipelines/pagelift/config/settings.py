@@ -21,7 +21,7 @@ from pagelift.config.catalog import PYMUPDF, recognisers_for
 from pagelift.config.values import Device, ShapeRange, Size
 
 BackendName = Literal["paddle", "onnxruntime", "openvino", "tensorrt"]
-BackendChoice = Literal["auto", "paddle", "onnxruntime", "openvino", "tensorrt"]
+BackendChoice = Literal["auto", BackendName]
 Precision = Literal["fp32", "fp16", "bf16"]
 StageName = Literal["layout", "orientation", "unwarp", "det", "rec", "table", "seal", "formula"]
 STAGES: tuple[StageName, ...] = get_args(StageName)
@@ -37,6 +37,7 @@ Auto = Annotated[
     PlainSerializer(lambda value: "auto" if value is None else value, return_type=Any, when_used="json"),
 ]
 Score = Annotated[float, Field(ge=0, le=1)]
+UnclipRatio = Annotated[float, Field(gt=0, le=10)]
 
 
 class Section(BaseModel):
@@ -95,7 +96,7 @@ class Detection(Stage):
     shape: ShapeRange
     threshold: Auto[Score]
     box_threshold: Auto[Score]
-    unclip_ratio: Auto[Annotated[float, Field(gt=0, le=10)]]
+    unclip_ratio: Auto[UnclipRatio]
 
     @field_validator("shape")
     @classmethod
@@ -219,6 +220,9 @@ class Settings(Section):
         """The stages that some page could need."""
         idle: set[str] = set()
         if not self.reads_pixels:
-            idle = {"orientation", "unwarp", "det"} | (set() if self.stages.seal.enabled else {"rec"})
-            idle |= set() if self.stages.table.paddle_named else {"table"}
+            idle = {"orientation", "unwarp", "det"}
+            if not self.stages.seal.enabled:
+                idle.add("rec")
+            if not self.stages.table.paddle_named:
+                idle.add("table")
         return [name for name in STAGES if self.stages[name].enabled and name not in idle]

@@ -101,6 +101,8 @@ def _check_expansion(tree: Any, source: str) -> None:
         value, depth = pending.pop()
         if depth > _MAX_DEPTH:
             break
-        children = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-        pending += [(child, depth + 1) for child in children]
+        if isinstance(value, dict):
+            pending += [(child, depth + 1) for child in value.values()]
+        elif isinstance(value, list):
+            pending += [(child, depth + 1) for child in value]
     raise ConfigError(f"{source}: too deeply nested, or its aliases expand to too many values")

@@ -114,10 +114,8 @@ def _gpu_problems(gpus: Sequence[Gpu]) -> Iterator[Problem]:
 
 def _paddle_problems(has_gpu: bool) -> Iterator[Problem]:
     gpu_build, cpu_build = installed.version("paddlepaddle-gpu"), installed.version("paddlepaddle")
-    paddle, fix = (
-        gpu_build or cpu_build or "",
-        installed.PADDLE_GPU_FIX if gpu_build else installed.PADDLE_FIX,
-    )
+    paddle = gpu_build or cpu_build or ""
+    fix = installed.PADDLE_GPU_FIX if gpu_build else installed.PADDLE_FIX
     if paddle.startswith("2."):
         yield Problem(f"Paddle {paddle} can't load official models, which need 3.x", fix)
     if paddle in ("3.3.0", "3.3.1"):

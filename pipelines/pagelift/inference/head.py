@@ -39,10 +39,8 @@ class Head:
         """For one line: each frame's scores, and the class of each column unless all classes have one."""
         if len(features) > _SHORT_LINE and self._first_scout < len(self._listed):
             logits = features @ self._short[0] + self._short[1]
-            best, scout = (
-                logits[:, : self._first_scout].max(axis=1),
-                logits[:, self._first_scout :].max(axis=1),
-            )
+            best = logits[:, : self._first_scout].max(axis=1)
+            scout = logits[:, self._first_scout :].max(axis=1)
             if not self._has_ideographs(features, best, scout):
                 return _softmax(logits), self._listed
         return self.all_scores(features), None

@@ -33,12 +33,8 @@ class Loader:
         check: Check | None = None,
     ) -> None:
         self.store, self.threads = ModelStore(settings), threads
-        self._settings, self._share, self._clock_paused, self._check = (
-            settings,
-            share or Share(),
-            clock_paused,
-            check,
-        )
+        self._settings, self._share = settings, share or Share()
+        self._clock_paused, self._check = clock_paused, check
         self._loaded: dict[StageName, Model] = {}
         self._refused: dict[StageName, UnavailableError] = {}
 

@@ -56,9 +56,8 @@ def _trained_range(stage: StageName, folder: ModelFolder, given: ShapeRange | No
     if size := folder.step(step).get(key):
         height, width = (size, size) if isinstance(size, int) else size
         low_height, low_width = height, width
-    elif stage == "formula" and (
-        limits := folder.step("MinMaxResize")
-    ):  # LaTeX_OCR_rec takes any size in these
+    elif stage == "formula" and (limits := folder.step("MinMaxResize")):
+        # LaTeX_OCR_rec takes any size within these.
         (low_width, low_height), (width, height) = limits["min_dimensions"], limits["max_dimensions"]
     else:
         raise _wrong_kind(stage, folder)

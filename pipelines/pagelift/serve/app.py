@@ -110,8 +110,8 @@ def create_app(service: Service, token: str | None) -> FastAPI:
                 path,
                 "file",
                 schedule.RunOptions(settings=applied.settings, stop=departure_of(http)),
-                asked.returnMarkdownImages,
-                asked.wants_overlay,
+                figures=asked.returnMarkdownImages,
+                picture=asked.wants_overlay,
             )
         return paddlex_reply.success(done, asked, applied)
 

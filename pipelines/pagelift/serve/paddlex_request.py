@@ -5,15 +5,13 @@ from __future__ import annotations
 import base64
 import io
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from pagelift.config.settings import Score
+from pagelift.config.settings import Score, UnclipRatio
 from pagelift.core.errors import InputError
 from pagelift.sources.sniff import sniff
-
-_Ratio = Annotated[float, Field(gt=0, le=10)]
 
 
 class LayoutRequest(BaseModel):
@@ -29,11 +27,11 @@ class LayoutRequest(BaseModel):
     layoutThreshold: Score | dict[int, Score] | None = None
     textDetThresh: Score | None = None
     textDetBoxThresh: Score | None = None
-    textDetUnclipRatio: _Ratio | None = None
+    textDetUnclipRatio: UnclipRatio | None = None
     textRecScoreThresh: Score | None = None
     sealDetThresh: Score | None = None
     sealDetBoxThresh: Score | None = None
-    sealDetUnclipRatio: _Ratio | None = None
+    sealDetUnclipRatio: UnclipRatio | None = None
     useLayoutDetection: bool | None = None
     formatBlockContent: bool | None = None
     mergeLayoutBlocks: bool | None = None

@@ -31,8 +31,9 @@ def run(page: PageState, context: Context) -> None:
         tags = read_tags(read.canvas) if isinstance(read.canvas, PdfCanvas) else None
         page.tagged = tags is not None
         page.tagged_tables = tags.tables if tags else []
-        for tag in tags.headings if tags else ():
-            _declare(page, [line for line in read.lines if _is_tagged(line, tag)], tag.level, "tag")
+        if tags:
+            for tag in tags.headings:
+                _declare(page, [line for line in read.lines if _is_tagged(line, tag)], tag.level, "tag")
         for level, title in page.source.bookmarks:
             if len(comparable(title)) > 1 and not PAGE_NUMBER.fullmatch(title) and not CAPTION.match(title):
                 labels = label_lines(read.lines, page.regions)

@@ -24,10 +24,8 @@ from pagelift.stages.render import LONGEST_SIDE, MOST_PIXELS
 
 _LEAST_SKEW = 0.15  # degrees
 _LONG_LINE = 5  # times as long as thick; shorter lines show their slope poorly
-_ENOUGH_LINES, _SHARPNESS_SIDE = (
-    12,
-    800,
-)  # with fewer long lines, the skew is checked on a picture of this size
+_ENOUGH_LINES = 12  # with fewer long lines, the skew is checked on the picture
+_SHARPNESS_SIDE = 800  # pixels, for that check
 _BODY_SIZES = (8.0, 13.0)  # the page is scaled so that its text is as large as on paper, in points
 _USUAL_WIDTH = 600  # of a page, in points
 _RULE_DETAIL = 2.0  # pixels to a point, for finding rules
@@ -41,12 +39,13 @@ def set_upright(
     image, bounds = page.image, page.source.canvas.bounds
     to_image = scaling(image.shape[1] / bounds.width, image.shape[0] / bounds.height)
     vertical = _is_vertical_writing(ocr_lines)
+    line_rotation = 90 if vertical else 0
     to_upright = rotation_matrix(rotation, image.shape[1], image.shape[0])
     image = rotate_back(image, rotation)
-    level = rotation_matrix(90 * vertical, image.shape[1], image.shape[0])
-    image = rotate_back(image, 90 * vertical)
+    level = rotation_matrix(line_rotation, image.shape[1], image.shape[0])
+    image = rotate_back(image, line_rotation)
     with context.timed("render"):
-        image, level = _deskew(image, level, ocr_lines, 90 * vertical)
+        image, level = _deskew(image, level, ocr_lines, line_rotation)
         shrink = scaling(1 / _pixels_per_point(image, ocr_lines))
         canvas = ImageCanvas(image, 1 / shrink[0, 0])
         small = rescale(image, 1 / canvas.scale)
@@ -55,7 +54,7 @@ def set_upright(
         ocr, to_points = Ocr.load(context), (shrink @ level)[:2]
         lines, unread = ocr.lines(ocr_lines, to_points), ocr.unread(ocr_lines, to_points)
     for line in lines:
-        line.rotation = (line.rotation - 90 * vertical) % 360
+        line.rotation = (line.rotation - line_rotation) % 360
     with context.timed("structure"):
         detail = min(canvas.scale, _RULE_DETAIL)
         shades = rescale(grey(image), detail / canvas.scale)
@@ -66,7 +65,7 @@ def set_upright(
             else []
         )
     to_page = np.linalg.inv(shrink @ level @ to_upright @ to_image)
-    rotation = (rotation + 90 * vertical) % 360
+    rotation = (rotation + line_rotation) % 360
     return UprightPage(
         canvas, rgb(small), to_page, lines, rules, pictures, rotation, vertical, frames=frames, unread=unread
     )
@@ -93,9 +92,8 @@ def _deskew(image: Array, matrix: Array, ocr_lines: Sequence[OcrLine], rotation:
     corners = np.array([(0, 0), (width, 0), (0, height), (width, height)]) @ affine[:, :2].T
     affine[:, 2] = -corners.min(axis=0)
     size = np.ceil(np.ptp(corners, axis=0)).astype(int).tolist()
-    return cv2.warpAffine(image, affine, size, borderValue=paper_colour(image)), np.vstack(
-        [affine, (0, 0, 1)]
-    ) @ matrix
+    deskewed = cv2.warpAffine(image, affine, size, borderValue=paper_colour(image))
+    return deskewed, np.vstack([affine, (0, 0, 1)]) @ matrix
 
 
 def _sharpness(image: Array, angle: float) -> float:

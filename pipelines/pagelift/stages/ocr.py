@@ -53,12 +53,11 @@ def _read_upright(image: Array, rotations: Sequence[int], context: Context) -> t
         or not (ocr_lines or best)
     ):
         return best, ocr_lines
-    for rotation in sorted(rotations[1:], key=bool):
+    for rotation in sorted(rotations[1:], key=lambda rotation: rotation != 0):  # upright first
         upright, quads = find(rotation)
         longest = sorted(quads, key=lambda quad: -np.ptp(quad, axis=0).max())[:_PROBE_LINES]
-        if (score := _legibility(read(upright, longest))) > top + (
-            _GAIN_TO_ROTATE if rotation else _GAIN_TO_STAY_UPRIGHT
-        ):
+        gain = _GAIN_TO_ROTATE if rotation else _GAIN_TO_STAY_UPRIGHT
+        if (score := _legibility(read(upright, longest))) > top + gain:
             best, top, ocr_lines = rotation, score, read(upright, quads)
         if top >= _LEGIBLE:
             break

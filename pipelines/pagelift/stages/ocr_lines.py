@@ -24,6 +24,7 @@ from pagelift.stages.det import detect
 from pagelift.stages.rec import Reading, line_height, recognise
 
 _TALL = 1.5  # a box this much taller than wide holds text that runs up or down
+_UPRIGHT_BONUS = 0.1  # added to the score of a tall box that is read upright
 _SURVEY_PIXELS = 6e6
 # With no print to measure, or only large print, the picture is seen at this long side at least.
 _BLIND_SIDE, _LEAST_SIDE = 1024, 640
@@ -100,7 +101,8 @@ class Ocr:
         for (index, _), other in zip(
             retries, self._read(image, [(quads[i], t) for i, t in retries]), strict=True
         ):
-            if other.reading.score + 0.1 * (other.rotation == 0) > ocr_lines[index].reading.score:
+            bonus = _UPRIGHT_BONUS if other.rotation == 0 else 0
+            if other.reading.score + bonus > ocr_lines[index].reading.score:
                 ocr_lines[index] = other
         return ocr_lines
 
@@ -114,9 +116,8 @@ class Ocr:
         ]
 
     def _is_legible(self, line: OcrLine) -> bool:
-        return bool(line.reading.text.strip()) and line.reading.score >= max(
-            self.settings.rec.threshold, self.least_score
-        )
+        least_score = max(self.settings.rec.threshold, self.least_score)
+        return bool(line.reading.text.strip()) and line.reading.score >= least_score
 
     def unread(self, ocr_lines: Sequence[OcrLine], matrix: Array) -> list[Box]:
         """Where the lines are that `lines` leaves out."""
@@ -191,10 +192,8 @@ def _text_line(line: OcrLine, bold: bool) -> TextLine:
     spans = _word_spans(line.reading, metrics.size * unit)
     words = []
     for index, (text, start, stop, spaced) in enumerate(spans):
-        start, stop = (
-            max(start, left) if index else left,
-            min(stop, right) if index < len(spans) - 1 else right,
-        )
+        start = max(start, left) if index else left
+        stop = min(stop, right) if index < len(spans) - 1 else right
         words.append(Word(text, box(start, stop), spaced, Style(bold)))
     whole = union(word.box for word in words)
     if is_right_to_left(line.reading.text):

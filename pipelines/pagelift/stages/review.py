@@ -13,26 +13,19 @@ from pagelift.core.text import counted
 from pagelift.sources.text.fonts import MEANINGLESS
 from pagelift.stages.context import Context
 
-_WEAK_LINE, _WEAK_SHARE, _FEWEST_WEAK = (
-    0.8,
-    0.05,
-    10,
-)  # a score; a share of the text, and a number of characters
+_WEAK_LINE = 0.8  # a score
+_WEAK_SHARE, _FEWEST_WEAK = 0.05, 10  # of the text, and in characters
 _UNREAD_SHARE, _FEWEST_UNREAD = 0.03, 20  # of the lines' whole length, and that length in ems
 _FIGURE = r"\(?[-−–+]?[$€£¥]? ?(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+\.\d+|\d+%)%?\)?"
 _BARE_FIGURE = re.compile(r"[-−–+$€£¥]*\d[\d.,]*%?")
 _CROWDED = re.compile(rf"{_FIGURE}(?: (?!\(){_FIGURE})+")
 _LETTERS_SHOWN = 12
+_PICTURES = ("figure", "formula", "seal")
 
 
 def run(page: PageState, context: Context) -> None:
     read = page.read
-    text = [
-        line
-        for block in page.blocks
-        if block.kind not in ("figure", "formula", "seal")
-        for line in block.lines
-    ]
+    text = [line for block in page.blocks if block.kind not in _PICTURES for line in block.lines]
     if not context.settings.reads_pixels and not read.lines and read.preview.min() < read.preview.max():
         read.warnings.append("the page has no text layer, and OCR is off")
     if unmapped := sum(
@@ -54,7 +47,7 @@ def run(page: PageState, context: Context) -> None:
         _FEWEST_WEAK, _WEAK_SHARE * sum(len(line.text) for line in text)
     ):
         read.warnings.append(f"OCR is unsure of {counted(len(weak), 'line')}, such as {weak[0].text[:40]!r}")
-    figures = [block.box for block in page.blocks if block.kind in ("figure", "formula", "seal")]
+    figures = [block.box for block in page.blocks if block.kind in _PICTURES]
     unread = [box for box in read.unread if not any(figure.holds_centre_of(box) for figure in figures)]
     length = sum(max(box.width, box.height) / max(min(box.width, box.height), 1) for box in unread)
     if length >= max(

@@ -76,9 +76,8 @@ def _digits(text: str = _DIGITS) -> Array:
 
 
 def _finds_lines(model: Model) -> bool:
-    return len(det.detect(model, default_settings().stages.det, _page(), 1)) in range(
-        len(_LINES), 3 * len(_LINES)
-    )
+    found = det.detect(model, default_settings().stages.det, _page(), 1)
+    return len(_LINES) <= len(found) < 3 * len(_LINES)
 
 
 def _stamp() -> Array:

@@ -80,8 +80,8 @@ def read_table(model: Model, canvas: Canvas, table: Table) -> Places:
         origin = area.rotated_back(table.rotation)
         frames = [frame.scale(1 / _SCALE).shift(origin.x0, origin.y0) for frame in frames]
         cells = cells_from_tokens(tokens, frames, rows_above)
-        for phrase in table.phrases if cells else ():
-            if edges[first] <= phrase.box.cy <= edges[last]:
+        for phrase in table.phrases:
+            if cells and edges[first] <= phrase.box.cy <= edges[last]:
                 cell = _cell_of(phrase.box, cells)
                 places[phrase] = cell.row, cell.column
         rows_above = max((cell.row + cell.row_span for cell in cells), default=rows_above)

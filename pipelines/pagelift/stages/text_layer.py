@@ -70,10 +70,21 @@ def _read(original: PdfCanvas, context: Context) -> UprightPage | None:
         scaling(scale) @ rotation_matrix(rotation, original.bounds.width, original.bounds.height)
     )
     return UprightPage(
-        canvas, preview, to_page, lines, rules, pictures, rotation, vertical, layer.watermarks,
-        from_text_layer=True, marks=layer.marks, warnings=warnings,
-        frames=layer.drawings.outlines + images, bars=[box for box in layer.drawings.lines if box.width > box.height],
-    )  # fmt: skip
+        canvas,
+        preview,
+        to_page,
+        lines,
+        rules,
+        pictures,
+        turned_by=rotation,
+        vertical=vertical,
+        watermarks=layer.watermarks,
+        from_text_layer=True,
+        marks=layer.marks,
+        warnings=warnings,
+        frames=layer.drawings.outlines + images,
+        bars=[box for box in layer.drawings.lines if box.width > box.height],
+    )
 
 
 def _with_scanned_rules(rules: Rules, canvas: PdfCanvas, lines: Sequence[TextLine]) -> Rules:
@@ -104,7 +115,7 @@ def _is_trusted(layer: TextLayer) -> bool:
         return True
     if _length(layer.hidden) > _length(layer.lines):
         return False
-    # A scan with a stamp or a page number typed onto it may still need turning and levelling.
+    # A scan with a stamp or a page number typed onto it may still need rotating and deskewing.
     if _length(layer.lines) < 200:
         image = _without_text(layer, canvas.bounds, min(2.0, 1600 / max(canvas.bounds[2:])))
         return not any(
@@ -126,9 +137,8 @@ def _unexplained(layer: TextLayer) -> Iterator[Box]:
     ]
     groups = components(small, touching(small)) if len(small) < 20000 else [small]
     boxes = [union(group) for group in groups if len(group) >= _FEWEST_OUTLINES]
-    boxes += [box.grow(1) for box, _ in layer.canvas.images] + [
-        line.box.grow(line.size) for line in layer.garbled
-    ]
+    boxes += [box.grow(1) for box, _ in layer.canvas.images]
+    boxes += [line.box.grow(line.size) for line in layer.garbled]
     for group in components(boxes, touching(boxes)):
         box = union(group).clip(layer.canvas.bounds)
         if box.width >= _SMALLEST_PART[0] and box.height >= _SMALLEST_PART[1]:

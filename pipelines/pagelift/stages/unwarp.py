@@ -12,8 +12,7 @@ from pagelift.core.state import PageState
 from pagelift.inference.engine import EngineInfo, Model
 from pagelift.inference.shapes import allowed_sizes, round_up
 from pagelift.stages.context import Context
-
-_LONGEST_SIDE = 32_000  # pixels; OpenCV can't remap a picture much longer
+from pagelift.stages.render import LONGEST_SIDE
 
 
 def run(page: PageState, context: Context) -> None:
@@ -30,7 +29,7 @@ def unwarp(model: Model, image: Array) -> Array:
     planes = bgr_planes(resize(image, width, height))
     answer = model.engine([planes[None] * np.float32(1 / 255)])[0][0]
     if model.info.gives_warp:
-        flat = _warped(rescale(image, min(1, _LONGEST_SIDE / max(image.shape))), answer)
+        flat = _warped(rescale(image, min(1, LONGEST_SIDE / max(image.shape))), answer)
     else:
         flat = cv2.convertScaleAbs(answer[::-1].transpose(1, 2, 0), alpha=255)
     return resize(flat, image.shape[1], image.shape[0])

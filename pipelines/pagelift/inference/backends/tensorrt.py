@@ -49,10 +49,8 @@ class TensorRtSession:
             lambda folder: {shape: self._build(shape, folder / show_shape(shape)) for shape in shapes},
         )
         first = self._sessions[shapes[0]]
-        in_fp16 = str(first.get_provider_options()[ort.TENSORRT].get("trt_fp16_enable")).lower() in (
-            "1",
-            "true",
-        )
+        options = first.get_provider_options()[ort.TENSORRT]
+        in_fp16 = str(options.get("trt_fp16_enable")).lower() in ("1", "true")
         self.device, self.precision = ort.device_of(first), "fp16" if in_fp16 else "fp32"
 
     def run(self, feed: Mapping[str, Array]) -> list[Array]:

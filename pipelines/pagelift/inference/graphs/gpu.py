@@ -82,10 +82,8 @@ def give_map_as_bytes(model: ModelProto) -> None:
     graph = model.graph
     if len(graph.output) != 1 or not _is_float_of_rank(graph.output[0], 4):
         return
-    factor, half = (
-        add_weights(graph, "map.scale", np.array(255)),
-        add_weights(graph, "map.half", np.array(0.5)),
-    )
+    factor = add_weights(graph, "map.scale", np.array(255))
+    half = add_weights(graph, "map.half", np.array(0.5))
     graph.node.append(make_node("Mul", [graph.output[0].name, factor], "map.scaled"))
     graph.node.append(make_node("Add", ["map.scaled", half], "map.rounded"))
     graph.node.append(make_node("Cast", ["map.rounded"], "map.bytes", to=UINT8))

@@ -86,10 +86,8 @@ def _ask(url: str, endpoint: str, retry: bool) -> huggingface_hub.HfFileMetadata
     try:
         return huggingface_hub.get_hf_file_metadata(url, timeout=_ANSWER_SECONDS, endpoint=endpoint)
     except Exception as error:
-        status, is_offline = (
-            _status_of(error),
-            type(error).__name__ in ("ConnectError", "OfflineModeIsEnabled"),
-        )
+        status = _status_of(error)
+        is_offline = type(error).__name__ in ("ConnectError", "OfflineModeIsEnabled")
         if not retry or is_offline or (status and status not in _PASSING_STATUSES):
             raise
         log.warning("%s %s; trying again", endpoint, f"answered {status}" if status else "did not answer")

@@ -62,9 +62,8 @@ class PymupdfLayout:
 
     @cached_property
     def _by_sight(self) -> tuple[InferenceSession, _Network]:
-        return cpu_session(
-            edited(FOLDER / "feature_imf1.onnx", [small_feature_maps]), self._threads
-        ), _Network("layout_rf2.4.1+imf1", self._threads)
+        extractor = cpu_session(edited(FOLDER / "feature_imf1.onnx", [small_feature_maps]), self._threads)
+        return extractor, _Network("layout_rf2.4.1+imf1", self._threads)
 
     def regions(self, parts: Sequence[Part], preview: Array) -> list[Region]:
         lines = [line for some, _ in parts for line in some]
