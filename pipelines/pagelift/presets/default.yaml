@@ -6,7 +6,7 @@ dpi: 200             # the resolution at which PDF pages are rendered for OCR
 
 device: auto         # auto, cpu, gpu, or a list such as gpu:0,1
 backend: auto        # for stages that name none: auto, paddle, onnxruntime, openvino or tensorrt
-precision: fp32      # for stages that name none: fp32, fp16 (on a GPU) or bf16 (OpenVINO)
+precision: fp32      # for stages that name none: fp32, fp16 (a GPU or OpenVINO) or bf16 (OpenVINO)
 shared_engines: auto # one process runs the models for all workers; auto is true on a GPU, false on the CPU
 gpu_memory: null     # one ceiling for all models on each GPU, such as 4GB
 cudnn_search: heuristic  # how ONNX Runtime picks CUDA convolutions: heuristic, exhaustive or default
@@ -27,7 +27,7 @@ stages:
   layout:
     enabled: true
     always: false        # true runs Paddle's model on pages with a text layer too
-    threshold: 0.5       # regions with a lower score are left out; their text never is
+    threshold: 0.5       # Paddle's regions with a lower score are left out; their text never is
   orientation:
     enabled: true
   unwarp:
@@ -44,7 +44,7 @@ stages:
     enabled: true
     shape: {min: [1, 3, 32, 32], opt: [8, 3, 48, 640], max: [32, 3, 48, 3200]}
     threshold: 0.3       # lines read with a lower score are taken for specks
-    narrow: true         # read plain lines at a smaller size, and doubtful ones again in full
+    narrow: true         # read plain lines smaller and faster, and doubtful ones again in full
     batch_pixels: 1000000  # on a GPU or with shared engines, the most pixels in one batch
   table:
     enabled: true
