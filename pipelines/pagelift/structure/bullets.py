@@ -22,8 +22,10 @@ def with_drawn_bullets(lines: Sequence[TextLine], shapes: Sequence[Box]) -> list
         for box in shapes
         if max(box.width, box.height) < min(largest, _SQUARE * min(box.width, box.height))
     ]
+    if len(dots) > _MOST_SHAPES:
+        return list(lines)
     found: dict[TextLine, Box] = {}
-    for dot in dots if len(dots) <= _MOST_SHAPES else ():
+    for dot in dots:
         level = [line for line in lines if line.box.y0 < dot.cy < line.baseline and not line.rotation]
         near = [line for line in level if -dot.x_overlap(line.box) < _GAPS[1] * line.size]
         if len(near) == 1 and _is_bullet_of(dot, near[0]):

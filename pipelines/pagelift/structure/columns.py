@@ -12,20 +12,21 @@ from pagelift.core.items import TextLine, usual_size
 
 # In ems:
 _PROSE_WIDTH = 8
-_ALIGNED, _RAGGED, _INDENT = (
-    0.3,
-    8,
-    2,
-)  # between the starts of a column's lines; from a line's end or start to its gutter
+_ALIGNED = 0.3  # between the starts of a column's lines
+_RAGGED, _INDENT = 8, 2  # to a gutter from a line's end, and from a line's start
 _OVERHANG, _NARROWEST = 1.0, 0.5  # by which a line may reach over a gutter, and of a gutter within one line
-_SHORTEST_RULE, _AROUND = 15, 12
+_SHORTEST_RULE = 15  # that can be a gutter
+_AROUND = 12  # above and below a line, in which the next column is sought
 _APART, _FAR_APART, _LEVEL = 3, 10, 0.15  # between two blocks side by side, and between their baselines
 _FEWEST_LINES = 3  # on each side
 _BODY_SIZE = 1.3  # the largest, against the usual
 
 
 def find_gutters(lines: Sequence[TextLine], walls: Sequence[Box], obstacles: Sequence[Box]) -> list[Box]:
-    """Each is a box of no width. `walls` are the upright rules, and `obstacles` the tables and figures."""
+    """Find the gutters, each as a box of no width.
+
+    `walls` are the upright rules, and `obstacles` the tables and figures.
+    """
     level, em = [line for line in lines if not line.rotation], usual_size(lines)
     prose = [line for line in level if line.box.width > _PROSE_WIDTH * line.size]
     starts = runs(prose, lambda line: (line.box.x0, line.box.x0), _ALIGNED * em)
@@ -68,7 +69,10 @@ def _crosses(box: Box, x: float, em: float) -> bool:
 
 
 def _is_two_lines(line: TextLine, x: float, column: Sequence[float], em: float) -> bool:
-    """OCR, and some producers, run a line on into the next column. `column` has the heights of that column's lines."""
+    """Whether a line runs on into the next column, as OCR and some producers make it do.
+
+    `column` has the heights of that column's lines.
+    """
     # OCR's gaps are not exact.
     slack = (_OVERHANG if line.origin == "ocr" else _ALIGNED) * em
     has_gap = any(
@@ -80,13 +84,14 @@ def _is_two_lines(line: TextLine, x: float, column: Sequence[float], em: float) 
         return has_gap
     sides = {y > line.box.cy for y in column if abs(y - line.box.cy) < _AROUND * em}
     is_body = line.size < _BODY_SIZE * em and x - line.box.x0 > _PROSE_WIDTH * em
-    return (
-        is_body and len(sides) + has_gap >= 2
-    )  # the column goes on above and below, or on one side with a gap here
+    # The column goes on above and below, or on one side with a gap here.
+    return is_body and len(sides) + has_gap >= 2
 
 
 def cut_at_gutters(line: TextLine, gutters: Sequence[Box]) -> list[TextLine]:
-    for gutter in gutters if not line.rotation else ():
+    if line.rotation:
+        return [line]
+    for gutter in gutters:
         if gutter.y0 < line.box.cy < gutter.y1 and _crosses(line.box, gutter.x0, line.size):
             sides = (
                 [word for word in line.words if (word.box.cx < gutter.x0) == is_left]
@@ -102,10 +107,12 @@ def by_column(lines: Sequence[TextLine], gutters: Sequence[Box]) -> list[list[Te
     for gutter in gutters:
         parts: dict[str, list[TextLine]] = defaultdict(list)
         for line in lines:
-            side = "left" if line.box.cx < gutter.x0 else "right"
-            parts[
-                "above" if line.box.cy <= gutter.y0 else "below" if line.box.cy >= gutter.y1 else side
-            ].append(line)
+            if line.box.cy <= gutter.y0:
+                parts["above"].append(line)
+            elif line.box.cy >= gutter.y1:
+                parts["below"].append(line)
+            else:
+                parts["left" if line.box.cx < gutter.x0 else "right"].append(line)
         if "left" in parts and "right" in parts:
             return [column for part in parts.values() for column in by_column(part, gutters)]
     sides = runs(lines, lambda line: (line.box.x0, line.box.x1), _APART * usual_size(lines))
@@ -115,7 +122,7 @@ def by_column(lines: Sequence[TextLine], gutters: Sequence[Box]) -> list[list[Te
 
 
 def _are_separate(left: Sequence[TextLine], right: Sequence[TextLine]) -> bool:
-    """Two addresses side by side are, but labels and their values are read across."""
+    """Whether two blocks side by side are read one after the other, as addresses are, and not across."""
     em = usual_size(left)
     if min(len(left), len(right)) < 2 or left[0].rotation:
         return False

@@ -51,7 +51,7 @@ def find_entries(lines: Sequence[TextLine]) -> list[list[TextLine]]:
 
 
 def _left_of(end: TextLine, lines: Sequence[TextLine]) -> list[TextLine]:
-    """The nearest first."""
+    """The lines to the left of this one in its row, the nearest first."""
     beside = (
         line for line in lines if line.box.y_overlap(end.box) > 0.5 * min(line.box.height, end.box.height)
     )

@@ -11,11 +11,10 @@ from pagelift.core.spelling import PageWords, Spelling
 
 _INITIAL = re.compile(r"[“‘\"«]?[^\W\d_]")
 _LARGER = 1.7  # than the text beside it
-_GAP, _ABOVE, _TUCKED = (
-    1.2,
-    1.0,
-    0.1,
-)  # ems: to that text, that it may start above, and by which its first line is closer
+# In ems:
+_GAP = 1.2  # from the initial to that text
+_ABOVE = 1.0  # by which the text may start above the initial
+_TUCKED = 0.1  # by which its first line is closer than the others
 _WORDS_OF_ONE_LETTER = "AIO"
 
 
@@ -59,7 +58,7 @@ def with_drop_caps_joined(lines: Sequence[TextLine]) -> list[TextLine]:
 
 
 def _is_prose(beside: Sequence[TextLine]) -> bool:
-    """A letter that heads a part of an index or a glossary is followed by a word with its own capital."""
+    """Whether the lines are prose. In an index or a glossary, a large letter is followed by a capitalised word."""
     first = beside[0].words[0].text
     return len(beside[0].words) > 2 and not (first.istitle() and len(first) > 1)
 

@@ -23,11 +23,8 @@ def _evidence(candidate: Candidate, page: Box, is_last: bool) -> Evidence:
         left=round(box.x0, 1), top=top, bottom=bottom, listed=candidate.listed, reason=candidate.reason
     )
     if region:
-        evidence.label, evidence.score, evidence.labelled_title = (
-            region.kind,
-            round(region.score, 3),
-            region.title,
-        )
+        evidence.label, evidence.score = region.kind, round(region.score, 3)
+        evidence.labelled_title = region.title
         evidence.declared_level, evidence.declared_by = region.declared_level, region.declared_by
     if not lines:
         return evidence

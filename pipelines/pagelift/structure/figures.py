@@ -69,7 +69,7 @@ def find_figures(
 def _is_text(
     region: Region, lines: Sequence[TextLine], labels: Mapping[TextLine, Region], pictures: Sequence[Box]
 ) -> bool:
-    """Layout models at times call a page of prose a figure. With nothing drawn there, little prose shows it."""
+    """Whether a figure region is really prose. If nothing is drawn there, less prose is enough."""
     inside = [line for line in lines if labels.get(line) is region]
     prose = sum(line.box.area for line in inside if line.box.width > _PROSE_WIDTH * line.size)
     drawn = any(picture.touches(region.box) for picture in pictures)

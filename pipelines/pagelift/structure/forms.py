@@ -47,7 +47,7 @@ def _parted(word: Word, signs: str) -> list[Word]:
 
 
 def with_fields(lines: Sequence[TextLine], fields: Sequence[Field]) -> list[TextLine]:
-    """Also gives each field the label that stands beside it."""
+    """Write the fields into the lines, and give each field the label that stands beside it."""
     lines, em = list(lines), usual_size(lines)
     boxes = [field for field in fields if field.checked is not None]
     for field in boxes:  # what is inside a box is its tick
@@ -81,7 +81,8 @@ def _outside(line: TextLine, box: Box) -> list[TextLine]:
         # OCR may read a box as a letter, and run it into the label.
         if line.origin == "ocr" and len(word.text) > 1 and word.box.x0 < box.cx and box.x1 < word.box.x1:
             is_read = not word.text[0].isascii() or not word.text[0].isalnum() or word.text[1:].istitle()
-            words.append(word._replace(text=word.text[is_read:], box=word.box._replace(x0=box.x1)))
+            text = word.text[1:] if is_read else word.text
+            words.append(word._replace(text=text, box=word.box._replace(x0=box.x1)))
         elif not box.holds_centre_of(word.box):
             words.append(word)
     return line.keeping(words)
@@ -131,10 +132,16 @@ def _label_of(box: Box, labels: Sequence[TextLine], em: float) -> TextLine | Non
     return nearest
 
 
+def _word_groups(words: Sequence[Word], em: float) -> list[list[Word]]:
+    return runs(words, lambda word: (word.box.x0, word.box.x1), _LABEL_GAP * em)
+
+
 def _phrase(words: Sequence[Word], em: float, from_end: bool = False) -> str:
-    groups = runs(words, lambda word: (word.box.x0, word.box.x1), _LABEL_GAP * em)
+    groups = _word_groups(words, em)
     chosen = groups[-1 if from_end else 0] if groups else []
-    return "".join(" " * word.spaced + word.plain for word in words if word in chosen).strip()
+    return "".join(
+        f" {word.plain}" if word.spaced else word.plain for word in words if word in chosen
+    ).strip()
 
 
 def _with_row_of_boxes(
@@ -176,7 +183,7 @@ def _is_option(words: Sequence[Word], em: float) -> bool:
 
 def _last_option(words: Sequence[Word], usual_length: int, em: float) -> list[Word]:
     """The label that ends just before its box, as "Yes" does in "Is it paid? Yes ☒ No ☐"."""
-    groups = runs(words, lambda word: (word.box.x0, word.box.x1), _LABEL_GAP * em)
+    groups = _word_groups(words, em)
     phrase = groups[-1] if groups else []
     ends = [at for at, word in enumerate(phrase[:-1]) if _SENTENCE_END.search(word.text)]
     phrase = phrase[ends[-1] + 1 :] if ends else phrase

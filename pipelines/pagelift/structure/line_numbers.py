@@ -10,6 +10,7 @@ from pagelift.core.geometry import Box, runs, union
 from pagelift.core.items import TextLine, Word
 
 _FEWEST = {1: 8, 5: 4, 10: 3}  # numbers, by the step between them
+_MOST_DIGITS = 4
 _IN_STEP = 0.85  # of the steps
 _LEAST_HEIGHT = 0.25  # of the page that the numbers cover
 _CROSSING_SHARE = 0.1  # of the other lines at their height, which may reach into their margin
@@ -18,9 +19,11 @@ _CELL_GAP, _TABLE_SHARE = 1.5, 0.5  # ems between cells, and the share of rows w
 
 
 def without_line_numbers(lines: Sequence[TextLine], page: Box) -> tuple[list[TextLine], list[TextLine]]:
-    """The lines without them, and the numbers as lines of their own."""
+    """The lines without their line numbers, and the numbers as lines of their own."""
     ends = {(line, word) for line in lines if not line.rotation for word in (line.words[0], line.words[-1])}
-    candidates = [(line, word) for line, word in ends if word.text.isdecimal() and len(word.text) <= 4]
+    candidates = [
+        (line, word) for line, word in ends if word.text.isdecimal() and len(word.text) <= _MOST_DIGITS
+    ]
     numbers: list[tuple[TextLine, Word]] = []
     for column in runs(candidates, lambda entry: (entry[1].box.x0, entry[1].box.x1)):
         column.sort(key=lambda entry: entry[1].box.cy)
@@ -60,15 +63,14 @@ def _counts_lines(numbers: Sequence[Word], lines: Sequence[TextLine], page: Box)
 
 
 def _is_running_text(rows: Sequence[Sequence[Word]], numbered: int, unnumbered: int) -> bool:
-    """The numbers of a list's items or a table's rows are part of the text, and each starts something new."""
+    """Whether the numbered rows are running text or code, and not a list's items or a table's rows."""
     heights = [max(word.box.height for word in row) for row in rows]
     with_cells = sum(
         sum(after.box.x0 - before.box.x1 > _CELL_GAP * height for before, after in pairwise(row)) > 1
         for row, height in zip(rows, heights, strict=True)
     )
-    is_code = all(word.style.code for row in rows for word in row) and any(
-        set("{}=") & set(w.text) for row in rows for w in row
-    )
+    words = [word for row in rows for word in row]
+    is_code = all(word.style.code for word in words) and any(set("{}=") & set(word.text) for word in words)
     runs_on = numbered - len(rows) + sum(row[0].text[0].islower() for row in rows)
     return with_cells <= _TABLE_SHARE * len(rows) and (
         is_code or unnumbered > 2 * numbered or runs_on >= _RUNS_ON_SHARE * numbered

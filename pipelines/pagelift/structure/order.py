@@ -137,24 +137,17 @@ def _columns_go_on(above: list[Candidate], below: list[Candidate], page: _Page) 
     # Short entries side by side are rows of a form or of a contents page, not columns.
     if sum(_extent(column).width > _NARROWEST_COLUMN * page.em for column in columns) < 2:
         return False
-    upper, lower = _extent(above), _extent(below)
-    has_gutter = any(
-        g.y0 < upper.y1 and lower.y0 < g.y1 and _extent(above + below).x0 < g.x0 < _extent(above + below).x1
-        for g in page.gutters
-    )
+    upper, lower, both = _extent(above), _extent(below), _extent(above + below)
+    has_gutter = any(g.y0 < upper.y1 and lower.y0 < g.y1 and both.x0 < g.x0 < both.x1 for g in page.gutters)
     return lower.y0 - upper.y1 < (_WIDEST_BREAK_BESIDE_GUTTER if has_gutter else _WIDEST_BREAK) * page.em
 
 
 def _untangle(candidates: Sequence[Candidate], page: _Page) -> list[Candidate]:
     """No straight cut exists, as when text flows round a figure. Order the rest, and put that one back."""
-    obstacle = max(candidates, key=lambda d: (d.kind == "figure", d.box.width))
-    rest = (
-        _cut([candidate for candidate in candidates if candidate is not obstacle], page)
-        if len(candidates) < _MOST_TO_UNTANGLE
-        else None
-    )
-    if rest is None:
+    if len(candidates) >= _MOST_TO_UNTANGLE:
         return sorted(candidates, key=lambda candidate: (candidate.box.y0, candidate.box.x0))
+    obstacle = max(candidates, key=lambda d: (d.kind == "figure", d.box.width))
+    rest = _cut([candidate for candidate in candidates if candidate is not obstacle], page)
     below = (
         i for i, d in enumerate(rest) if d.box.y0 > obstacle.box.y0 and d.box.x_overlap(obstacle.box) > 0
     )

@@ -47,10 +47,8 @@ def group_text(
 ) -> list[Candidate]:
     """Lines with no region, or with one that proved wrong, are grouped by their neighbours."""
     groups: dict[Region, list[TextLine]] = {}
-    loose, entries = (
-        [],
-        find_entries([line for line in lines if not (line in labels and labels[line].declared_by)]),
-    )
+    loose = []
+    entries = find_entries([line for line in lines if not (line in labels and labels[line].declared_by)])
     listed = {line for entry in entries for line in entry}
     for line in (line for line in lines if line not in listed):
         region = labels.get(line)
@@ -65,7 +63,8 @@ def group_text(
                 Candidate("heading", union(line.box for line in members), in_order(members), region)
             )
             continue
-        for column in [members] if region.kind == "formula" else by_column(members, gutters):
+        columns = [members] if region.kind == "formula" else by_column(members, gutters)
+        for column in columns:
             too_long = region.kind in ("header", "footer", "heading") and len(into_rows(column)) > _MOST_ROWS
             candidates += _blocks(column, "paragraph" if too_long else region.kind, region)
     for members in _neighbourhoods(loose):
@@ -89,7 +88,8 @@ def _neighbourhoods(lines: Sequence[TextLine]) -> list[list[TextLine]]:
 
 def _blocks(lines: list[TextLine], kind: BlockType, region: Region | None) -> Iterator[Candidate]:
     rows = into_rows(lines)
-    for part in _split(rows, kind) if kind in (*_RUNNING_TEXT, "footnote", "heading") else [rows]:
+    parts = _split(rows, kind) if kind in (*_RUNNING_TEXT, "footnote", "heading") else [rows]
+    for part in parts:
         members = [line for row in part for line in row.lines]
         yield Candidate(_kind_of(part, kind), union(line.box for line in members), members, region)
 
@@ -123,9 +123,9 @@ def correct_code_labels(candidates: Sequence[Candidate]) -> None:
         )
         if signs < _CODE_SIGNS_SHARE * len(candidate.text) and (typewritten or is_alone):
             candidate.label = "paragraph"
-    prose = (candidate for candidate in candidates if typewritten and candidate.label != "code")
-    for line in (line for candidate in prose for line in candidate.lines):
-        line.words = [word._replace(style=word.style._replace(code=False)) for word in line.words]
+    if typewritten:
+        for line in (line for one in candidates if one.label != "code" for line in one.lines):
+            line.words = [word._replace(style=word.style._replace(code=False)) for word in line.words]
 
 
 def _split(rows: list[Row], kind: BlockType) -> Iterator[list[Row]]:
@@ -159,7 +159,8 @@ def _starts_block(
         return True
     if kind == "heading" or all(word.style.code for line in row.lines for word in line.words):
         return False
-    room = extent.x1 - above.box.x1 > row.lines[0].words[0].box.width + em
+    spare = extent.x1 - above.box.x1
+    room = spare > row.lines[0].words[0].box.width + em
     ended = above.text.endswith(_SENTENCE_ENDS)
     if marker := marker_of(row.text):
         sure = is_bullet(marker) and marker[0] not in "-–—*"
@@ -167,23 +168,14 @@ def _starts_block(
     if above.bold and not row.bold and room and len(part) <= 2 and not row.text[0].islower():
         return True
     # Nothing but its end leaves a line of Chinese short, or a line of prose less than half full.
-    spare = extent.x1 - above.box.x1
+    is_short = spare > (_SHORT_CJK_LINE * em if mostly_cjk(above.text) else _HALF_EMPTY_SHARE * extent.width)
     flush = abs(above.box.x0 - extent.x0) < _FLUSH * em and not above.text.endswith(("-", ",", "，"))
-    if (
-        flush
-        and room
-        and spare > (_SHORT_CJK_LINE * em if mostly_cjk(above.text) else _HALF_EMPTY_SHARE * extent.width)
-    ):
+    if flush and room and is_short:
         return not row.text[0].islower()
-    indented = _LEAST_INDENT * em < row.box.x0 - above.box.x0 < _MOST_INDENT * em and not marker_of(
-        part[0].text
-    )
-    return (
-        ended
-        and room
-        and (indented or extent.x1 - above.box.x1 > _SHORT_LINE_SHARE * extent.width)
-        and not row.text[0].islower()
-    )
+    indent = row.box.x0 - above.box.x0
+    indented = _LEAST_INDENT * em < indent < _MOST_INDENT * em and not marker_of(part[0].text)
+    is_set_apart = indented or spare > _SHORT_LINE_SHARE * extent.width
+    return ended and room and is_set_apart and not row.text[0].islower()
 
 
 def rejoin(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -240,9 +232,7 @@ def _with_stray_bullets_joined(candidates: list[Candidate]) -> list[Candidate]:
         )
         if candidate := next(beside, None):
             candidate.lines.insert(0, stray.lines[0])
-            candidate.box, candidate.label = (
-                union((candidate.box, stray.box)),
-                "list_item" if candidate.kind == "paragraph" else candidate.kind,
-            )
+            candidate.box = union((candidate.box, stray.box))
+            candidate.label = "list_item" if candidate.kind == "paragraph" else candidate.kind
             candidates.remove(stray)
     return candidates

@@ -14,7 +14,10 @@ _ALPHABET_NAMES = {
     "DOUBLE-STRUCK": "mathbb", "FRAKTUR": "mathfrak", "BLACK-LETTER": "mathfrak", "SCRIPT": "mathcal",
     "BOLD ITALIC": "boldsymbol", "BOLD": "mathbf", "SANS-SERIF": "mathsf", "MONOSPACE": "mathtt",
 }  # fmt: skip
+# Unicode's normalisation would turn these into the ordinary forms of their letters.
+_VARIANT_FORMS = {"𝜙": "ϕ", "𝜖": "ϵ", "𝜗": "ϑ", "𝜚": "ϱ", "𝜛": "ϖ"}
 VARIABLE, UPRIGHT = "", "mathrm"
+FIRST_MATHS_LETTER = "\U0001d400"  # the start of Unicode's Mathematical Alphanumeric Symbols
 
 
 def letter_of(glyph: Glyph) -> tuple[str, str] | None:
@@ -24,12 +27,10 @@ def letter_of(glyph: Glyph) -> tuple[str, str] | None:
 
 @lru_cache(maxsize=4096)
 def letter_in(character: str, font: str, is_bold: bool, is_italic: bool) -> tuple[str, str] | None:
-    if character >= "\U0001d400" or character in "ℎℂℍℕℙℚℝℤℬℰℱℋℐℒℳℛℭℌℨ":
+    if character >= FIRST_MATHS_LETTER or character in "ℎℂℍℕℙℚℝℤℬℰℱℋℐℒℳℛℭℌℨ":
         name = unicodedata.name(character, "")
         alphabet = next((command for words, command in _ALPHABET_NAMES.items() if words in name), VARIABLE)
-        plain = {"𝜙": "ϕ", "𝜖": "ϵ", "𝜗": "ϑ", "𝜚": "ϱ", "𝜛": "ϖ"}.get(character) or unicodedata.normalize(
-            "NFKC", character
-        )
+        plain = _VARIANT_FORMS.get(character) or unicodedata.normalize("NFKC", character)
         return ("ℓ", VARIABLE) if character == "𝓁" else (plain, alphabet)
     if not character.isalnum() or character in "ˆˇ":
         return None

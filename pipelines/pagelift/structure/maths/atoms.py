@@ -1,4 +1,4 @@
-"""A formula's smallest parts: glyphs, with those joined that make one sign or one name."""
+"""A formula's smallest parts. Glyphs that make one sign or one name are joined into one atom."""
 
 from __future__ import annotations
 
@@ -14,9 +14,15 @@ from pagelift.structure.maths.alphabets import UPRIGHT, VARIABLE, letter_of
 
 AXIS = 0.25  # ems from the baseline up to the middle of a plus sign
 TALL = 1.15  # ems; a bracket or an operator that is taller is a large one
+SMALLER = 0.9  # a script or a limit is less than this share of the size of its base
 _LETTER_GAP, _WORD_GAP, _DOT_GAP, _OVERLAP = 0.1, 0.6, 0.45, 0.08  # ems
 _LARGE_FORMS = {"⊕": "⨁", "⊗": "⨂", "⊙": "⨀", "∪": "⋃", "∩": "⋂", "∧": "⋀", "∨": "⋁", "Σ": "∑", "Π": "∏"}
 _LARGE_FORM = 0.9  # ems
+_SAME_AXIS, _DOTS_HEIGHT = (
+    0.05,
+    1.2,
+)  # ems; the second is from the first to the last of three dots that run down
+_SAME_SIZE = 0.5  # points
 _IN_TEXT = str.maketrans({sign: f"\\{sign}" for sign in "%#&$_{}"})
 
 
@@ -32,7 +38,7 @@ class Atom:
     box: Box
     axis: float
     size: float
-    order: int  # in which it was drawn
+    order: int  # its place in the drawing order
     sign: str = ""  # the one character, or the upright word, that it is
     alphabet: str = VARIABLE
     has_scripts: bool = False
@@ -128,7 +134,9 @@ def _composed(first: Atom, second: Atom) -> Atom | None:
 
 
 def _is_next(first: Atom, second: Atom, widest_gap: float) -> bool:
-    is_level = abs(first.axis - second.axis) < 0.05 * first.size and abs(first.size - second.size) < 0.5
+    is_level = (
+        abs(first.axis - second.axis) < _SAME_AXIS * first.size and abs(first.size - second.size) < _SAME_SIZE
+    )
     return (
         is_level and first.box.cx < second.box.cx and second.box.x0 - first.box.x1 < widest_gap * first.size
     )
@@ -148,7 +156,7 @@ def _dots(atoms: Sequence[Atom]) -> Atom | None:
         if first.sign == "." and middle.box.x0 - first.box.x1 < _LETTER_GAP * first.size:
             return None  # three full stops, as the author typed them
         sign = "…" if first.sign == "." else "⋯"
-    elif first.axis < middle.axis < last.axis < first.axis + 1.2 * first.size:
+    elif first.axis < middle.axis < last.axis < first.axis + _DOTS_HEIGHT * first.size:
         sign = "⋮" if abs(first.box.x0 - last.box.x0) < 1 else "⋱"
     else:
         return None
@@ -173,7 +181,7 @@ def _with_phrases(atoms: list[Atom]) -> list[Atom]:
 
 
 def _spelt(atom: Atom) -> Atom:
-    """With the command for its alphabet."""
+    """Wrap an atom's LaTeX in the command for its alphabet."""
     if atom.alphabet == VARIABLE:
         return atom
     if atom.alphabet != UPRIGHT:

@@ -10,7 +10,7 @@ from pagelift.core.geometry import Box, union
 from pagelift.core.page import BlockType
 from pagelift.structure.figures import CAPTION
 from pagelift.structure.maths import signs
-from pagelift.structure.maths.atoms import UnexplainedError
+from pagelift.structure.maths.atoms import SMALLER, UnexplainedError
 from pagelift.structure.maths.inline import Kind, Token
 from pagelift.structure.maths.rows import GlyphRow
 from pagelift.structure.maths.tree import environment_of, formula_latex
@@ -19,7 +19,10 @@ EQUATION_NUMBER = re.compile(r"\(([A-Z]?[-.]?\d{1,3}(?:[-.]\d{1,3})*[a-z]?)\)")
 # In ems:
 _INDENTED, _CENTRED, _ALIGNED = 1.9, 1.2, 0.15
 _PROSE_WIDTH, _NUMBER_GAP, _ROW_GAP, _ROW_GAP_IF_ALIGNED, _SET_OFF = 12, 0.35, 0.8, 1.6, 0.9
-_LINES_AROUND, _FEWEST_WORDS = 6, 4  # of prose that show a column's edges, and in such a line
+_LINES_AROUND = 6  # the nearest lines of prose, which show a column's edges
+_FEWEST_WORDS = 4  # in a line of prose
+_ROWS_TO_NUMBER = 3  # the most rows from a formula to its number, in drawing order
+_GLYPHS_TO_NEXT_PART = 4  # two parts of one line are fewer glyphs apart than this, in drawing order
 _MOSTLY, _SOME = 0.75, 0.3  # of a row's glyphs that are in formulas
 
 
@@ -67,7 +70,9 @@ def _alignment(rows: Sequence[GlyphRow]) -> list[float | None]:
         [
             g.box.x0
             for g in row.glyphs
-            if g.text in signs.RELATIONS and abs(g.baseline - row.baseline) < 1 and g.size > 0.9 * row.size
+            if g.text in signs.RELATIONS
+            and abs(g.baseline - row.baseline) < 1
+            and g.size > SMALLER * row.size
         ]
         for row in rows
     ]
@@ -120,15 +125,7 @@ def find_displays(
         if row in numbers or kinds.get(row) in ("figure", "header", "footer") or CAPTION.match(_text(row)):
             continue
         last = displays[-1] if displays else None
-        number = next(
-            (
-                one
-                for one in numbers
-                if row.box.y0 - row.size < one.box.cy < row.box.y1 + row.size
-                and _is_number_of(one, row, rows)
-            ),
-            None,
-        )
+        number = next((one for one in numbers if _is_number_of(one, row, rows)), None)
         is_beside = last is not None and _is_beside(last.parts[-1][-1], row, prose)
         if not (is_beside or _is_display(row, texts[row], prose, kinds.get(row), number is not None)):
             continue
@@ -157,28 +154,28 @@ def _is_pushed_down(number: GlyphRow, display: Display) -> bool:
 
 
 def _is_number_of(number: GlyphRow, row: GlyphRow, rows: Sequence[GlyphRow]) -> bool:
-    """It is drawn just before or after the row, or with only other parts of the formula between."""
+    """Whether the number stands beside the row, and is drawn shortly before or after it."""
     return (
-        abs(rows.index(number) - rows.index(row)) <= 3
+        row.box.y0 - row.size < number.box.cy < row.box.y1 + row.size
+        and abs(rows.index(number) - rows.index(row)) <= _ROWS_TO_NUMBER
         and number.box.x_overlap(row.box) < 0
         and number.box.y_overlap(row.box) > -number.size / 2
     )
 
 
 def _without_number(row: GlyphRow) -> tuple[GlyphRow, GlyphRow | None]:
-    """A long formula comes close to its number."""
+    """Split off an equation number that a long formula comes so close to that both are one row."""
     match = re.search(f"{EQUATION_NUMBER.pattern}$", _text(row))
     rest, own = (row.glyphs[: -len(match[0])], row.glyphs[-len(match[0]) :]) if match else ([], [])
     if not rest or own[0].box.x0 - max(glyph.box.x1 for glyph in rest) < _NUMBER_GAP * row.size:
         return row, None
-    return GlyphRow(rest, union(glyph.box for glyph in rest), row.bars), GlyphRow(
-        own, union(glyph.box for glyph in own)
-    )
+    number = GlyphRow(own, union(glyph.box for glyph in own))
+    return GlyphRow(rest, union(glyph.box for glyph in rest), row.bars), number
 
 
 def _is_beside(last: GlyphRow, row: GlyphRow, prose: Sequence[GlyphRow]) -> bool:
     """A condition or a second equation on the same line, after a wide space."""
-    follows = row.glyphs[0].order - last.glyphs[-1].order < 4 and row.box.x0 > last.box.x1
+    follows = row.glyphs[0].order - last.glyphs[-1].order < _GLYPHS_TO_NEXT_PART and row.box.x0 > last.box.x1
     return follows and row.box.y_overlap(last.box) > 0 and row not in prose
 
 
@@ -198,7 +195,8 @@ def _goes_on(display: Display, row: GlyphRow, number: GlyphRow | None) -> bool:
 def _is_display(
     row: GlyphRow, text: _Text, prose: Sequence[GlyphRow], kind: BlockType | None, is_numbered: bool
 ) -> bool:
-    if not (text.share or text.has_relation or text.is_bare or row.bars):
+    is_mathematical = bool(text.share or text.has_relation or text.is_bare)
+    if not (is_mathematical or row.bars):
         return False
     if is_numbered and (text.share > _SOME or text.has_relation):
         return True
@@ -216,8 +214,6 @@ def _is_display(
     if text.loose_words and all(word.glyphs[0].bold for word in text.loose_words):
         return False
     is_within = column.x0 + em / 4 < box.x0 and box.x1 < column.x1 - em / 4
-    is_apart = (
-        is_centred and is_within and (is_indented or (is_set_off and (text.share > _SOME or bool(row.bars))))
-    )
-    is_mathematical = bool(text.share or text.has_relation or text.is_bare)
+    has_formulas = text.share > _SOME or bool(row.bars)
+    is_apart = is_centred and is_within and (is_indented or (is_set_off and has_formulas))
     return is_mathematical and (is_apart or (kind == "formula" and is_indented and row not in prose))

@@ -25,9 +25,8 @@ _SIGNS_SHARE = 0.6  # of a font's glyphs on the page, for it to be a font of sig
 
 @dataclass
 class Mathematics:
-    lines: dict[TextLine, TextLine] = field(
-        default_factory=dict
-    )  # what is left of the text, each with its source
+    # What is left of the text, each line with the one that it came from.
+    lines: dict[TextLine, TextLine] = field(default_factory=dict)
     displays: list[Candidate] = field(default_factory=list)
     unexplained: int = 0  # inline formulas that are left as they were read
 
@@ -62,9 +61,8 @@ def find_mathematics(
         found.lines[_line(row, own_formulas, owners)] = owners[row.glyphs[0].order][0]
         used.update(glyph.order for glyph in row.glyphs)
     for line in lines:
-        for rest in line.keeping(
-            [word for word in line.words if not (word.glyphs and word.glyphs[0].order in used)]
-        ):
+        unused = [word for word in line.words if not (word.glyphs and word.glyphs[0].order in used)]
+        for rest in line.keeping(unused):
             found.lines[rest] = line
     return found
 
@@ -98,17 +96,16 @@ def _across_line_ends(
                 parts = []
             parts.append((row, [glyph for token in run for glyph in token.glyphs]))
             is_open = run[-1] is tokens[row][-1] and run[-1].kind == Kind.OPERATOR
-            if not (
-                is_open
-                and following
-                and following.box.x0 < row.box.x1 - row.size
-                and following.box.cy > row.box.cy
-            ):
+            if not (is_open and following and _is_next_line(row, following)):
                 yield parts
                 parts = []
         if parts and parts[-1][0] is not row:
             yield parts
             parts = []
+
+
+def _is_next_line(row: GlyphRow, following: GlyphRow) -> bool:
+    return following.box.x0 < row.box.x1 - row.size and following.box.cy > row.box.cy
 
 
 def _bars_of(glyphs: Sequence[Glyph], row: GlyphRow) -> list[Box]:
@@ -139,11 +136,8 @@ def _line(
         if latex:
             words.append(Word(_plain(glyphs, latex, owners), box, is_spaced, Style(latex=latex)))
         else:
-            words.append(
-                _part_of(source, glyphs)._replace(
-                    spaced=is_spaced or (source.spaced and glyphs[0].order == source.glyphs[0].order)
-                )
-            )
+            follows_space = source.spaced and glyphs[0].order == source.glyphs[0].order
+            words.append(_part_of(source, glyphs)._replace(spaced=is_spaced or follows_space))
     box = Box(row.box.x0, baseline - ASCENT * size, row.box.x1, baseline + DESCENT * size)
     return replace(owners[row.glyphs[0].order][0], words=words, box=box, size=size, ink=row.box)
 
@@ -158,11 +152,11 @@ def _part_of(word: Word, glyphs: Sequence[Glyph]) -> Word:
 
 
 def _plain(glyphs: Sequence[Glyph], latex: str, owners: Mapping[int, tuple[TextLine, Word]]) -> str:
-    """As it was read, if it runs along one line. Otherwise only its LaTeX says what it means."""
+    """A formula's plain text: its characters if they run along one line, and otherwise its LaTeX."""
     if _NOT_LINEAR.search(latex):
         return latex
     by_word: dict[int, list[Glyph]] = {}
     for glyph in glyphs:
         by_word.setdefault(id(owners[glyph.order][1]), []).append(glyph)
     words = (_part_of(owners[own[0].order][1], own) for own in by_word.values())
-    return "".join(" " * word.spaced + word.plain for word in words).strip()
+    return "".join(f" {word.plain}" if word.spaced else word.plain for word in words).strip()

@@ -12,18 +12,16 @@ from itertools import pairwise
 from pagelift.core.items import Glyph
 from pagelift.core.maths_fonts import is_maths_font
 from pagelift.structure.maths import signs
-from pagelift.structure.maths.alphabets import UPRIGHT, VARIABLE, letter_in, letter_of
+from pagelift.structure.maths.alphabets import FIRST_MATHS_LETTER, UPRIGHT, VARIABLE, letter_in, letter_of
+from pagelift.structure.maths.atoms import SMALLER
 from pagelift.structure.maths.rows import GlyphRow
 
-_LETTER_GAP, _TIGHTEST_WORD_SPACE, _THIN_SPACE, _ITALIC_SPACE, _WIDEST_SPACE = (
-    0.12,
-    0.19,
-    0.215,
-    0.28,
-    1.3,
-)  # ems
-_OFF_LINE, _SMALLER = 0.1, 0.9  # ems from the baseline, and a script's size against the line's
-_MOST_VARIABLES, _MOST_IN_BRACKETS = 3, 14  # italic letters side by side that are no word; tokens
+# Gaps between glyphs, in ems:
+_LETTER_GAP, _TIGHTEST_WORD_SPACE, _THIN_SPACE = 0.12, 0.19, 0.215
+_ITALIC_SPACE, _WIDEST_SPACE = 0.28, 1.3
+_OFF_LINE = 0.1  # ems from the baseline
+_MOST_VARIABLES = 3  # more italic letters side by side are a word
+_MOST_IN_BRACKETS = 14  # tokens
 _MARKS = "∗*†‡§¶•"  # TeX takes its footnote marks and bullets from a font for mathematics
 _ENDINGS = ("th", "st")  # as in "the nth"
 
@@ -45,6 +43,7 @@ class Kind(Enum):
 _OPERANDS = (Kind.SYMBOL, Kind.LETTER, Kind.NUMBER, Kind.FUNCTION, Kind.SCRIPT)
 _PROSE = (Kind.WORD, Kind.STOP, Kind.OTHER, Kind.NUMBER, Kind.OPENING, Kind.CLOSING)
 _HANGING = (Kind.SYMBOL, Kind.FUNCTION)  # the large ones hang from a baseline of their own
+_JOINING = (Kind.LETTER, Kind.WORD, Kind.NUMBER, Kind.SCRIPT)  # adjacent glyphs of these make one token
 
 
 @dataclass(eq=False)
@@ -52,7 +51,7 @@ class Token:
     glyphs: list[Glyph]
     kind: Kind
     is_certain: bool  # its font or its character is for mathematics alone
-    gap: float = 0  # ems from all before it
+    gap: float = 0  # ems from the right edge of everything before it
 
     @property
     def is_variable(self) -> bool:
@@ -71,26 +70,20 @@ def tokens_of(row: GlyphRow, sign_fonts: Collection[str]) -> list[Token]:
             glyph.text, glyph.font, glyph.bold, glyph.italic, glyph.font in sign_fonts
         )
         is_off = abs(glyph.baseline - baseline) > _OFF_LINE * size and (
-            glyph.size < _SMALLER * size or kind not in _HANGING
+            glyph.size < SMALLER * size or kind not in _HANGING
         )
         kind, gap = Kind.SCRIPT if is_off else kind, (glyph.box.x0 - right) / size
-        if (
-            tokens
-            and tokens[-1].kind == kind
-            and kind in (Kind.LETTER, Kind.WORD, Kind.NUMBER, Kind.SCRIPT)
-            and gap < _LETTER_GAP
-        ):
+        if tokens and tokens[-1].kind == kind and kind in _JOINING and gap < _LETTER_GAP:
             tokens[-1].glyphs.append(glyph)
             tokens[-1].is_certain |= is_certain
         else:
             tokens.append(Token([glyph], kind, is_certain, gap))
         right = max(right, glyph.box.x1)
     for token in tokens:
+        most_letters = 1 if token.glyphs[0].bold else _MOST_VARIABLES
         if token.kind == Kind.WORD and (token.text in signs.FUNCTIONS or token.text == "mod"):
             token.kind = Kind.FUNCTION
-        elif token.kind == Kind.LETTER and len(token.glyphs) > (
-            1 if token.glyphs[0].bold else _MOST_VARIABLES
-        ):
+        elif token.kind == Kind.LETTER and len(token.glyphs) > most_letters:
             token.kind = Kind.WORD
     return tokens
 
@@ -99,7 +92,7 @@ def tokens_of(row: GlyphRow, sign_fonts: Collection[str]) -> list[Token]:
 def _classified(
     text: str, font: str, is_bold: bool, is_italic: bool, is_sign_font: bool
 ) -> tuple[Kind, bool]:
-    is_certain = (is_sign_font or is_maths_font(font) or text >= "\U0001d400") and text not in _MARKS
+    is_certain = (is_sign_font or is_maths_font(font) or text >= FIRST_MATHS_LETTER) and text not in _MARKS
     return _kind(text[0], letter_in(text[0], font, is_bold, is_italic), is_certain), is_certain
 
 
@@ -107,13 +100,10 @@ def _kind(sign: str, letter: tuple[str, str] | None, is_certain: bool) -> Kind:
     if letter:
         if letter[0].isdigit():
             return Kind.NUMBER
-        return (
-            Kind.WORD
-            if letter[1] == UPRIGHT
-            else Kind.SYMBOL
-            if is_certain or (letter[1] == VARIABLE and sign in signs.LETTERS)
-            else Kind.LETTER
-        )
+        if letter[1] == UPRIGHT:
+            return Kind.WORD
+        is_symbol = is_certain or (letter[1] == VARIABLE and sign in signs.LETTERS)
+        return Kind.SYMBOL if is_symbol else Kind.LETTER
     if sign in signs.RELATIONS or sign in signs.OPERATORS or sign in "/⧸" or (is_certain and sign in "\\↑↓"):
         return Kind.OPERATOR
     if sign in signs.LARGE_OPERATORS:
@@ -164,11 +154,8 @@ def _in_brackets(tokens: Sequence[Token]) -> set[int]:
                 one.kind == Kind.OTHER or (one.kind == Kind.WORD and len(one.glyphs) > 1)
                 for one in tokens[start:index]
             )
-            if (
-                tokens[start].is_certain
-                or ((is_applied or is_operand) and index - start < _MOST_IN_BRACKETS)
-                or not has_words
-            ):
+            is_argument = (is_applied or is_operand) and index - start < _MOST_IN_BRACKETS
+            if tokens[start].is_certain or is_argument or not has_words:
                 inside.update(range(start + 1, index + 1))
     return inside
 
@@ -210,7 +197,10 @@ def _is_tight_name(left: Token, right: Token) -> bool:
 
 
 def _is_operand(tokens: Sequence[Token], index: int, outwards: int) -> bool:
-    """A word is one if it is a single letter or an abbreviation, or has more of the formula close by."""
+    """Whether a token can be an operand. `outwards` is -1 for a left operand and 1 for a right one.
+
+    A word can if it is a single letter or an abbreviation, or has more of the formula close by.
+    """
     token = tokens[index]
     if token.kind != Kind.WORD:
         return token.kind in (*_OPERANDS, Kind.OPENING if outwards > 0 else Kind.CLOSING) or token.text == "!"
@@ -243,27 +233,35 @@ def _can_stand_by_operator(tokens: Sequence[Token], index: int, outwards: int) -
 
 
 def _trimmed(run: list[Token]) -> list[Token]:
-    """Without the sentence's own stops and brackets."""
+    """Strip the sentence's own punctuation and brackets from both ends of a run."""
     while run:
-        depth = sum((token.kind == Kind.OPENING) - (token.kind == Kind.CLOSING) for token in run)
-        first, last = run[0], run[-1]
         if _is_an_aside(run):
             run = run[1:-1]
-        elif (last.kind == Kind.WORD and last.text in _ENDINGS) or (
-            (last.kind == Kind.STOP and last.text != "!" and not _ends_in_dots(run))
-            or (depth < 0 and last.text in ")]" and not last.is_certain)
-            or last.text == "("
-        ):
+        elif _ends_in_prose(run):
             run = run[:-1]
-        elif (
-            first.kind == Kind.STOP
-            or (depth > 0 and first.text in "([" and not first.is_certain)
-            or first.text in _MARKS
-        ):
+        elif _starts_in_prose(run):
             run = run[1:]
         else:
             break
     return run
+
+
+def _open_brackets(run: Sequence[Token]) -> int:
+    return sum((token.kind == Kind.OPENING) - (token.kind == Kind.CLOSING) for token in run)
+
+
+def _starts_in_prose(run: Sequence[Token]) -> bool:
+    first = run[0]
+    is_unpaired = first.text in "([" and not first.is_certain and _open_brackets(run) > 0
+    return first.kind == Kind.STOP or is_unpaired or first.text in _MARKS
+
+
+def _ends_in_prose(run: Sequence[Token]) -> bool:
+    last = run[-1]
+    is_ending = last.kind == Kind.WORD and last.text in _ENDINGS
+    is_punctuation = last.kind == Kind.STOP and last.text != "!" and not _ends_in_dots(run)
+    is_unpaired = last.text in ")]" and not last.is_certain and _open_brackets(run) < 0
+    return is_ending or is_punctuation or is_unpaired or last.text == "("
 
 
 def _is_an_aside(run: Sequence[Token]) -> bool:
@@ -282,7 +280,10 @@ def _ends_in_dots(run: Sequence[Token]) -> bool:
 
 
 def is_mathematics(run: Sequence[Token]) -> bool:
-    """An italic word, a footnote mark, a unit such as "m²" or "µg", and a figure with its error are not."""
+    """Whether a run of tokens is a formula.
+
+    An italic word, a footnote mark, a unit such as "m²" or "µg", and a figure with its error are not.
+    """
     if any(_is_variable(token, following) for token, following in zip(run, [*run[1:], None], strict=True)):
         return True
     if any(token.kind == Kind.LETTER for token in run):
@@ -309,10 +310,8 @@ def _is_arithmetic(run: Sequence[Token]) -> bool:
     scripts = [token for token in run if token.kind == Kind.SCRIPT]
     operands = sum(token.kind in (Kind.NUMBER, Kind.WORD, Kind.FUNCTION) for token in run)
     indexes = (glyph for token in scripts for glyph in token.glyphs if is_maths_font(glyph.font))
-    if any(map(_is_fraction, scripts)) or (
-        len(scripts) < len(run)
-        and any(letter_of(glyph) and glyph.text not in "0123456789µμ" for glyph in indexes)
-    ):
+    has_index = any(letter_of(glyph) and glyph.text not in "0123456789µμ" for glyph in indexes)
+    if any(map(_is_fraction, scripts)) or (has_index and len(scripts) < len(run)):
         return True
     certain = sum(token.is_certain for token in run)
     has_relation = any(token.kind == Kind.OPERATOR and token.text[0] in signs.RELATIONS for token in run)
@@ -343,4 +342,4 @@ def _is_variable(token: Token, following: Token | None) -> bool:
         and following.kind in (Kind.WORD, Kind.LETTER)
         and following.gap < _LETTER_GAP
     )
-    return not is_unit and (is_maths_font(token.glyphs[0].font) or token.text >= "\U0001d400")
+    return not is_unit and (is_maths_font(token.glyphs[0].font) or token.text >= FIRST_MATHS_LETTER)

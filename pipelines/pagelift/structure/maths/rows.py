@@ -7,17 +7,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 from pagelift.core.geometry import Box, union, weighted_median
 from pagelift.core.items import Glyph
 from pagelift.structure.maths import signs
-from pagelift.structure.maths.atoms import TALL
+from pagelift.structure.maths.atoms import SMALLER, TALL
 
 # In ems:
 _WIDEST_GAP, _HIGHEST_STEP, _SAME_BASELINE = 2.4, 4.0, 0.1
 _FROM_BAR, _FROM_SIGN, _BAR_SLACK, _LONGEST_WAY_BACK = 1.6, 0.6, 0.4, 12
-_SMALLER = 0.9
+_WIDEST_GAP_IN_BRACKETS = 4 * _WIDEST_GAP
+_FULL_SIZE = 0.8  # of a row's largest glyph; smaller ones don't count towards the row's size
+_RELATION_WEIGHT = 3  # a relation is surer than other glyphs to stand on the row's baseline
+_STRAY_REACH = 3  # rows back in which a stray bracket's formula is sought
 _RECENT = 30  # glyphs
 _OPENS = frozenset([*signs.OPENING, *signs.BARS, *"⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⏐"])
 _MAY_BE_SCALED = frozenset([*_OPENS, *signs.CLOSING, *signs.LARGE_OPERATORS, "√"])
@@ -33,14 +36,15 @@ class GlyphRow:
     @cached_property
     def size(self) -> float:
         largest = max(glyph.size for glyph in self.glyphs)
-        return weighted_median(((g.size, 1) for g in self.glyphs if g.size > 0.8 * largest), largest)
+        return weighted_median(((g.size, 1) for g in self.glyphs if g.size > _FULL_SIZE * largest), largest)
 
     @cached_property
     def baseline(self) -> float:
         size = self.size
-        plain = (g for g in self.glyphs if g.size > _SMALLER * size and g.box.height < TALL * size)
+        plain = (g for g in self.glyphs if g.size > SMALLER * size and g.box.height < TALL * size)
         return weighted_median(
-            ((g.baseline, 3 if g.text in signs.RELATIONS else 1) for g in plain), self.box.cy + size / 4
+            ((g.baseline, _RELATION_WEIGHT if g.text in signs.RELATIONS else 1) for g in plain),
+            self.box.cy + size / 4,
         )
 
     def add(self, glyph: Glyph) -> None:
@@ -72,16 +76,14 @@ def glyph_rows(glyphs: Iterable[Glyph], bars: Sequence[Box]) -> list[GlyphRow]:
         rows[-1].add(glyph)
     rows = _with_strays_joined(rows)
     for bar in bars:
-        holding = (row for row in rows if _holds(row, bar))
-        if row := min(
-            holding,
-            key=lambda row: min(
-                -glyph.box.y_overlap(bar) for glyph in row.glyphs if glyph.box.x_overlap(bar) > 0
-            ),
-            default=None,
-        ):
-            row.bars.append(bar)
+        if holding := [row for row in rows if _holds(row, bar)]:
+            min(holding, key=partial(_distance, bar)).bars.append(bar)
     return rows
+
+
+def _distance(bar: Box, row: GlyphRow) -> float:
+    """From the bar to the row's nearest glyph above or below it."""
+    return min(-glyph.box.y_overlap(bar) for glyph in row.glyphs if glyph.box.x_overlap(bar) > 0)
 
 
 def _with_brackets_in_place(glyphs: list[Glyph]) -> list[Glyph]:
@@ -117,16 +119,12 @@ def _with_strays_joined(rows: list[GlyphRow]) -> list[GlyphRow]:
     kept: list[GlyphRow] = []
     for row in rows:
         is_stray = all(glyph.box.height > TALL * glyph.size for glyph in row.glyphs)
-        home = next(
-            (
-                other
-                for other in kept[-3:]
-                if is_stray
-                and other.box.grow(row.size, 0).touches(row.box)
-                and other.box.y0 < row.box.cy < other.box.y1
-            ),
-            None,
+        homes = (
+            other
+            for other in kept[-_STRAY_REACH:]
+            if other.box.grow(row.size, 0).touches(row.box) and other.box.y0 < row.box.cy < other.box.y1
         )
+        home = next(homes, None) if is_stray else None
         if home is None:
             kept.append(row)
         else:
@@ -149,7 +147,7 @@ def _goes_on(row: GlyphRow, glyph: Glyph, bars: Sequence[Box]) -> bool:
         row.brackets
         and row.brackets.y0 < box.cy < row.brackets.y1
         and box.x0 > row.brackets.x0 - 1
-        and gap < 4 * _WIDEST_GAP * em
+        and gap < _WIDEST_GAP_IN_BRACKETS * em
     ):
         return True
     if gap > _WIDEST_GAP * em:  # a short numerator stands far along its bar
@@ -162,9 +160,9 @@ def _goes_on(row: GlyphRow, glyph: Glyph, bars: Sequence[Box]) -> bool:
         )
     if box.y1 < row.box.y0 - _HIGHEST_STEP * em:
         return False
-    if is_forwards and (
-        abs(down) < _SAME_BASELINE * em or box.y_overlap(row.box) > 0 or (down < 0 and box.x0 >= last.box.x0)
-    ):
+    is_level = abs(down) < _SAME_BASELINE * em or box.y_overlap(row.box) > 0
+    is_raised = down < 0 and box.x0 >= last.box.x0
+    if is_forwards and (is_level or is_raised):
         return True
     if any(_is_between(bar, row, glyph) for bar in bars if row.box.y0 < bar.cy < box.cy):
         return True
@@ -180,9 +178,9 @@ def _is_stacked_on(row: GlyphRow, glyph: Glyph) -> bool:
     ]
     if glyph.text in signs.BRACKET_PARTS or glyph.text in signs.ACCENTS or last.text in signs.ACCENTS:
         return bool(near)
-    if glyph.size > _SMALLER * em:
+    if glyph.size > SMALLER * em:
         is_base = glyph.text in signs.LARGE_OPERATORS or glyph.text in signs.RELATIONS or glyph.text == "−"
-        return is_base and last in near and last.size < _SMALLER * em and abs(last.box.cx - box.cx) < 2 * em
+        return is_base and last in near and last.size < SMALLER * em and abs(last.box.cx - box.cx) < 2 * em
     is_script = any(
         abs(base.box.x1 - box.x0) < _BAR_SLACK * em and glyph.baseline - base.baseline < _FROM_SIGN * em
         for base in near

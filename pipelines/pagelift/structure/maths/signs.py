@@ -4,7 +4,7 @@ from __future__ import annotations
 
 
 def _named(pairs: str) -> dict[str, str]:
-    """From "α alpha β beta"."""
+    """Map each sign to its LaTeX command, from text such as "α alpha β beta"."""
     words = pairs.split()
     return {sign: f"\\{name}" for sign, name in zip(words[::2], words[1::2], strict=True)}
 
@@ -57,14 +57,16 @@ NAMES = LETTERS | RELATIONS | OPERATORS | LARGE_OPERATORS | OPENING | CLOSING | 
 ACCENTS = {
     sign: f"\\{name}"
     for name, signs in {
-        **{
-            "hat": "\u0302ˆ",
-            "tilde": "\u0303˜",
-            "bar": "\u0304\u0305¯ˉ",
-            "dot": "\u0307˙",
-            "ddot": "\u0308¨",
-        },
-        **{"vec": "\u20d7", "check": "\u030cˇ", "breve": "\u0306˘", "acute": "\u0301´", "grave": "\u0300`"},
+        "hat": "\u0302ˆ",
+        "tilde": "\u0303˜",
+        "bar": "\u0304\u0305¯ˉ",
+        "dot": "\u0307˙",
+        "ddot": "\u0308¨",
+        "vec": "\u20d7",
+        "check": "\u030cˇ",
+        "breve": "\u0306˘",
+        "acute": "\u0301´",
+        "grave": "\u0300`",
     }.items()
     for sign in signs
 }

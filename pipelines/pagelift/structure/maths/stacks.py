@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from pagelift.core.geometry import Box, union
 from pagelift.structure.maths import signs
-from pagelift.structure.maths.atoms import Atom, written
+from pagelift.structure.maths.atoms import SMALLER, Atom, written
 
 # Writes some atoms, with the bars among them, as one.
 Write = Callable[[list[Atom], list[Box]], Atom]
@@ -16,11 +16,13 @@ Write = Callable[[list[Atom], list[Box]], Atom]
 _TOUCHING, _OFF_CENTRE = 0.25, 0.3
 _FROM_BAR, _WITHIN_STACK, _FROM_OPERATOR = 0.95, 0.45, 0.75  # the widest gaps up or down
 _LIMIT_GAP = 0.4  # between the signs of a limit
-_SMALLER = 0.9  # a limit's size against its operator's
+_FARTHEST_LIMIT, _LIMIT_OVERLAP = 3, 0.1  # how far a limit may be from its operator, and reach into it
+_INNER_BAR_REACH = 0.3  # from the atoms of a numerator or denominator to a bar of theirs
+_WIDE_ACCENT = 0.8
 
 
 def with_bars(atoms: list[Atom], bars: Sequence[Box], write: Write) -> list[Atom]:
-    """The widest bar first, since it holds the others."""
+    """Write the fractions, roots and lines that the bars make. The widest is first, since it holds the others."""
     waiting = sorted(bars, key=lambda bar: bar.width)
     while waiting:
         bar = waiting.pop()
@@ -44,7 +46,7 @@ def _starts_bar(atom: Atom, bar: Box) -> bool:
 
 def _among(bars: Sequence[Box], atoms: Sequence[Atom], bar: Box) -> list[Box]:
     """The bars between these atoms and the bar that they stand on or under."""
-    extent = union([bar, *(atom.box for atom in atoms)]).grow(0, 0.3 * atoms[0].size)
+    extent = union([bar, *(atom.box for atom in atoms)]).grow(0, _INNER_BAR_REACH * atoms[0].size)
     side = atoms[0].box.cy < bar.cy
     return [other for other in bars if extent.holds_centre_of(other) and (other.cy < bar.cy) == side]
 
@@ -62,14 +64,16 @@ def _root(
     index = [
         a
         for a in atoms
-        if a.size < _SMALLER * radical.size
+        if a.size < SMALLER * radical.size
         and crook.x0 + 1 < a.box.x1 < crook.x1
         and crook.y_overlap(a.box) > 0
     ]
     inside = write(under, _among(bars, under, bar))
-    latex = "\\sqrt" + (
-        f"[{{{write(index, []).latex}}}]" if len(index) > 1 else f"[{index[0].latex}]" if index else ""
-    )
+    latex = "\\sqrt"
+    if len(index) > 1:
+        latex += f"[{{{write(index, []).latex}}}]"
+    elif index:
+        latex += f"[{index[0].latex}]"
     parts = [radical, *index, *under]
     return written(f"{latex}{{{inside.latex}}}", parts, inside.axis, inside.size, bar), parts
 
@@ -85,19 +89,16 @@ def _over_and_under(
     inner = [other for other in bars if bar.x0 - 1 < other.x0 and other.x1 < bar.x1 + 1]
     over, under = (_drawn_together(_stack(bar, near, inner, side), near, atoms) for side in (-1, 1))
     # What stands over a fraction's bar is centred on it.
-    if (
-        over
-        and under
-        and abs(union(atom.box for atom in over).cx - bar.cx) > _OFF_CENTRE * over[0].size + bar.width / 10
-    ):
-        over = []
+    if over and under:
+        offset = abs(union(atom.box for atom in over).cx - bar.cx)
+        if offset > _OFF_CENTRE * over[0].size + bar.width / 10:
+            over = []
     if not over and not under:
         return None
     parts = [write(some, _among(bars, some, bar)) for some in (over, under) if some]
     if over and under:
-        return written(
-            f"\\frac{{{parts[0].latex}}}{{{parts[1].latex}}}", parts, bar.cy, max(p.size for p in parts), bar
-        ), over + under
+        latex = f"\\frac{{{parts[0].latex}}}{{{parts[1].latex}}}"
+        return written(latex, parts, bar.cy, max(part.size for part in parts), bar), over + under
     command = "\\underline" if over else "\\overline"
     return written(f"{command}{{{parts[0].latex}}}", parts, parts[0].axis, parts[0].size, bar), over + under
 
@@ -123,7 +124,7 @@ def _stack(bar: Box, atoms: Sequence[Atom], bars: Sequence[Box], side: int) -> l
 
 
 def _drawn_together(stack: list[Atom], near: Sequence[Atom], atoms: Sequence[Atom]) -> list[Atom]:
-    """Without what was drawn apart from the atom nearest the bar, such as the next row of a matrix."""
+    """Drop from a stack what was drawn apart from the atom nearest the bar, such as the next row of a matrix."""
     others = sorted(atom.order for atom in atoms if atom not in near and not atom.is_tall)
     return [
         atom for atom in stack if atom.is_tall or bisect(others, atom.order) == bisect(others, stack[0].order)
@@ -131,55 +132,42 @@ def _drawn_together(stack: list[Atom], near: Sequence[Atom], atoms: Sequence[Ato
 
 
 def with_accents(atoms: list[Atom], write: Write) -> list[Atom]:
-    for accent in sorted(
-        (atom for atom in atoms if atom.sign in signs.ACCENTS), key=lambda atom: -atom.box.y1
-    ):
+    accents = [atom for atom in atoms if atom.sign in signs.ACCENTS]
+    for accent in sorted(accents, key=lambda atom: -atom.box.y1):
         below = [
             atom
             for atom in atoms
             if atom.sign not in signs.ACCENTS
             and -atom.size / 2 < atom.box.y0 - accent.box.y1 < _WITHIN_STACK * atom.size
         ]
-        is_wide = accent.box.width > 0.8 * accent.size
+        is_wide = accent.box.width > _WIDE_ACCENT * accent.size
         covered = [atom for atom in below if accent.box.x0 < atom.box.cx < accent.box.x1 and is_wide]
         covered = covered or sorted(below, key=lambda atom: _misfit(atom, accent))[:1]
         atoms = [atom for atom in atoms if atom is not accent and atom not in covered]
         if covered:
             base, command = write(covered, []), signs.ACCENTS[accent.sign]
-            command = (
-                command.replace("\\", "\\wide")
-                if len(covered) > 1 and command in (r"\hat", r"\tilde")
-                else command
-            )
-            atoms.append(
-                written(
-                    f"{command}{{{base.latex}}}",
-                    covered,
-                    base.axis,
-                    base.size,
-                    accent.box._replace(x0=base.box.x0, x1=base.box.x1),
-                )
-            )
+            if len(covered) > 1 and command in (r"\hat", r"\tilde"):
+                command = command.replace("\\", "\\wide")
+            mark = accent.box._replace(x0=base.box.x0, x1=base.box.x1)
+            atoms.append(written(f"{command}{{{base.latex}}}", covered, base.axis, base.size, mark))
     return atoms
 
 
 def _misfit(atom: Atom, accent: Atom) -> float:
-    """An accent with no width of its own may stand at either edge of its letter."""
+    """How badly an atom suits as the accent's base.
+
+    Distance alone can't tell, since an accent with no width of its own may stand at either edge of its letter.
+    """
     is_a_letter = atom.sign.isalnum() or not atom.sign or atom.sign in signs.LETTERS
     return (
-        abs(atom.box.cx - accent.box.cx) / atom.size
-        + (not is_a_letter)
-        + (atom.size < _SMALLER * accent.size)
+        abs(atom.box.cx - accent.box.cx) / atom.size + (not is_a_letter) + (atom.size < SMALLER * accent.size)
     )
 
 
 def with_limits(atoms: list[Atom], write: Write) -> list[Atom]:
     """Limits over and under a large operator or a name such as "max", and a note over a relation."""
-    for base in [
-        atom
-        for atom in atoms
-        if atom.sign in signs.LARGE_OPERATORS or atom.is_word or atom.sign in signs.RELATIONS
-    ]:
+    bases = [a for a in atoms if a.sign in signs.LARGE_OPERATORS or a.is_word or a.sign in signs.RELATIONS]
+    for base in bases:
         over, under = (_limit(base, atoms, side) for side in (-1, 1)) if base in atoms else ([], [])
         if not (over or under):
             continue
@@ -200,15 +188,15 @@ def _limit(base: Atom, atoms: Sequence[Atom], side: int) -> list[Atom]:
     beyond = [
         a
         for a in atoms
-        if a.size < _SMALLER * base.size
+        if a.size < SMALLER * base.size
         and side * (a.box.cy - edge) > 0
-        and abs(a.box.cy - edge) < 3 * base.size
+        and abs(a.box.cy - edge) < _FARTHEST_LIMIT * base.size
     ]
     seeds = [
         atom
         for atom in beyond
         if base.box.x0 < atom.box.cx < base.box.x1
-        and -0.1 * base.size < -atom.box.y_overlap(base.box) < _FROM_OPERATOR * base.size
+        and -_LIMIT_OVERLAP * base.size < -atom.box.y_overlap(base.box) < _FROM_OPERATOR * base.size
     ]
     found = list(seeds)
     for atom in found:  # it grows as it goes

@@ -10,14 +10,14 @@ from pagelift.core.geometry import Box, runs, union
 from pagelift.core.items import Glyph
 from pagelift.structure.maths import signs
 from pagelift.structure.maths.alphabets import UPRIGHT
-from pagelift.structure.maths.atoms import Atom, UnexplainedError, atoms_of, written
+from pagelift.structure.maths.atoms import SMALLER, Atom, UnexplainedError, atoms_of, written
 from pagelift.structure.maths.stacks import with_accents, with_bars, with_limits
 
 # In ems:
 _ON_AXIS, _NEXT_ROW, _COLUMN_GAP = 0.14, 0.72, 0.7
 _QUAD, _TEXT_SPACE, _SAME_BRACKET = 0.85, 0.22, 0.3
 _FARTHEST_SCRIPT = 0.6  # from the edge of its base
-_SMALLER = 0.9
+_OPERATOR_SPACE = 0.3  # that LaTeX adds beside an operator by itself
 _LEAST_SIZE = 6.5  # points; the scripts of smaller text are not made smaller again
 _FRACTIONS = (r"\frac", r"\binom", r"\sqrt", r"\left")
 _MATRICES = {"()": "pmatrix", "[]": "bmatrix", "||": "vmatrix", "{}": "Bmatrix", "{": "cases"}
@@ -26,7 +26,10 @@ _FENCES = signs.OPENING | signs.CLOSING | signs.BARS | {"∣": "|"}
 
 
 def formula_latex(glyphs: Sequence[Glyph], bars: Sequence[Box], aligned_at: float | None = None) -> str:
-    """Raises UnexplainedError. With `aligned_at`, an ampersand goes before the sign that starts there."""
+    """Write glyphs as LaTeX, or raise UnexplainedError.
+
+    With `aligned_at`, an ampersand goes before the relation that starts there.
+    """
     atoms = atoms_of(glyphs)
     for atom in atoms:
         if aligned_at is not None and atom.box.x0 == aligned_at and atom.sign in signs.RELATIONS:
@@ -71,9 +74,8 @@ def _with_brackets(atoms: list[Atom]) -> list[Atom]:
         rows = _rows(_with_brackets(inside))
         if right or (left.sign == "{" and len(rows) > 1):
             parts = [left, *inside, *([right] if right else [])]
-            atoms = [atom for atom in atoms if atom not in parts] + [
-                written(_bracketed(left, rows, right), parts, left.axis, left.size)
-            ]
+            whole = written(_bracketed(left, rows, right), parts, left.axis, left.size)
+            atoms = [atom for atom in atoms if atom not in parts] + [whole]
     return atoms
 
 
@@ -87,7 +89,8 @@ def _partner(left: Atom, fences: Sequence[Atom]) -> Atom | None:
         and abs(a.box.y1 - left.box.y1) < slack
     )
     for atom in sorted(alike, key=lambda atom: atom.box.x0):
-        if not depth and (atom.sign in signs.CLOSING or atom.sign == left.sign not in signs.OPENING):
+        is_same_bar = atom.sign == left.sign and left.sign not in signs.OPENING
+        if not depth and (atom.sign in signs.CLOSING or is_same_bar):
             return atom
         depth += (atom.sign in signs.OPENING) - (atom.sign in signs.CLOSING)
     return None
@@ -106,7 +109,7 @@ def _bracketed(left: Atom, rows: list[list[Atom]], right: Atom | None) -> str:
 def _rows(atoms: Sequence[Atom]) -> list[list[Atom]]:
     size = max(atom.size for atom in atoms)
     # A fraction in a script or beside a tall bracket may be far from the axis, so only plain signs count.
-    plain = [atom for atom in atoms if atom.size > _SMALLER * size]
+    plain = [atom for atom in atoms if atom.size > SMALLER * size]
     axes = [row[0].axis for row in runs(plain, lambda atom: (atom.axis, atom.axis), _NEXT_ROW * size)]
     rows: list[list[Atom]] = [[] for _ in axes]
     for atom in atoms:
@@ -141,7 +144,7 @@ def _line(atoms: Sequence[Atom]) -> Atom:
     atoms = sorted(atoms, key=lambda atom: (atom.box.x0, atom.order))
     size = max(atom.size for atom in atoms)
     axis = next(
-        atom for atom in atoms if atom.size > _SMALLER * size or atom.latex.startswith(_FRACTIONS)
+        atom for atom in atoms if atom.size > SMALLER * size or atom.latex.startswith(_FRACTIONS)
     ).axis
     groups: list[tuple[Atom | None, list[Atom]]] = [(None, [])]
     for atom in atoms:
@@ -163,7 +166,7 @@ def _line(atoms: Sequence[Atom]) -> Atom:
 def _is_on_line(atom: Atom, axis: float, size: float, follows_script: bool) -> bool:
     """A script's own script may come back to the level of the line, but is smaller."""
     offset = abs(atom.axis - axis) / size
-    if atom.size > _SMALLER * size:
+    if atom.size > SMALLER * size:
         return offset < (_ON_AXIS if size < _LEAST_SIZE else 2 * _ON_AXIS)
     return offset < _ON_AXIS and (atom.latex.startswith(_FRACTIONS) or not follows_script)
 
@@ -174,7 +177,7 @@ def _with_scripts(base: Atom | None, scripts: list[Atom], axis: float, size: flo
     if base and any(-atom.box.y_overlap(base.box) > (1 + _FARTHEST_SCRIPT) * size for atom in scripts):
         raise UnexplainedError
     largest = max(atom.size for atom in scripts)
-    leading = [atom for atom in scripts if atom.size > _SMALLER * largest or not atom.sign]
+    leading = [atom for atom in scripts if atom.size > SMALLER * largest or not atom.sign]
     sides: dict[bool, list[Atom]] = {False: [], True: []}
     for atom in scripts:
         # A script's own script goes with the sign that it follows.
@@ -187,13 +190,9 @@ def _with_scripts(base: Atom | None, scripts: list[Atom], axis: float, size: flo
             )
         )
         sides[owner.axis < axis].append(atom)
-    latex = (
-        "{}"
-        if not base
-        else f"{{{base.latex}}}"
-        if base.has_scripts or base.sign in ("°", "′", "″")
-        else base.latex
-    )
+    latex = base.latex if base else "{}"
+    if base and (base.has_scripts or base.sign in ("°", "′", "″")):
+        latex = f"{{{latex}}}"
     lower, upper = (_write(side, []).latex if side else "" for side in sides.values())
     primes = ""
     if base and set(upper) == {"'"}:
@@ -207,19 +206,18 @@ def _with_scripts(base: Atom | None, scripts: list[Atom], axis: float, size: flo
 def _spaced(before: Atom, after: Atom, latex_before: str) -> list[str]:
     """The two, with the space between them that LaTeX would not add by itself."""
     gap = (after.box.x0 - before.box.x1) / after.size
-    is_operator = [atom.sign in signs.RELATIONS or atom.sign in signs.OPERATORS for atom in (before, after)]
-    if gap > _QUAD + 0.3 * any(is_operator):
+    has_operator = any(
+        atom.sign in signs.RELATIONS or atom.sign in signs.OPERATORS for atom in (before, after)
+    )
+    if gap > (_QUAD + _OPERATOR_SPACE if has_operator else _QUAD):
         return [latex_before, r"\quad", after.latex]
     has_text = any(atom.alphabet == UPRIGHT and atom.sign not in signs.FUNCTIONS for atom in (before, after))
-    if (
-        gap > _TEXT_SPACE
-        and not any(is_operator)
-        and (has_text or (before.sign.isdigit() and after.sign.isdigit()))
-    ):
+    are_digits = before.sign.isdigit() and after.sign.isdigit()
+    if gap > _TEXT_SPACE and not has_operator and (has_text or are_digits):
         return [latex_before, "\\ ", after.latex]
     # A prime needs something without a script of its own to stand on.
     is_doubled = after.latex[0] == "'" and (before.has_scripts or latex_before.endswith("}"))
-    return [latex_before, "{}" * is_doubled + after.latex]
+    return [latex_before, "{}" + after.latex if is_doubled else after.latex]
 
 
 def _joined(pieces: Sequence[str]) -> str:

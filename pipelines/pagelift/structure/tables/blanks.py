@@ -45,8 +45,10 @@ def _with_blank_rows(
     """A blank row lies between two rules, and the table's inner walls run through it."""
     levels = sorted(rule.y0 for rule in across if rule.width > _THROUGH * box.width)
     walls = [rule for rule in down if box.x0 + 3 * slack < rule.x0 < box.x1 - 3 * slack]
+    if not walls:
+        return cells
     texts = sorted(line.box.cx if mirrored else line.box.cy for cell in cells for line in cell.lines)
-    for top, bottom in pairwise(levels if walls else ()):
+    for top, bottom in pairwise(levels):
         is_blank = bottom - top > least and bisect_left(texts, top) == bisect_left(texts, bottom)
         if is_blank and any(wall.y0 < top + slack and bottom - slack < wall.y1 for wall in walls):
             cells = _with_row(cells, top, bottom)
@@ -55,13 +57,11 @@ def _with_blank_rows(
 
 def _with_row(cells: list[GridCell], top: float, bottom: float) -> list[GridCell]:
     """The new row goes to the nearest border, and is cut from the row that had its space."""
-    borders = {cell.row: cell.box.y0 for cell in cells} | {
-        cell.row + cell.row_span: cell.box.y1 for cell in cells
-    }
+    borders = {cell.row: cell.box.y0 for cell in cells}
+    borders |= {cell.row + cell.row_span: cell.box.y1 for cell in cells}
     row = min(borders, key=lambda at: (min(abs(borders[at] - top), abs(borders[at] - bottom)), -at))
-    starts = {cell.column: cell.box.x0 for cell in cells} | {
-        cell.column + cell.column_span: cell.box.x1 for cell in cells
-    }
+    starts = {cell.column: cell.box.x0 for cell in cells}
+    starts |= {cell.column + cell.column_span: cell.box.x1 for cell in cells}
     result, spanned = [], set[int]()
     for cell in cells:
         if cell.row >= row:
@@ -74,9 +74,6 @@ def _with_row(cells: list[GridCell], top: float, bottom: float) -> list[GridCell
         result.append(cell)
     for column, following in pairwise(sorted(starts)):
         if column not in spanned:
-            result.append(
-                GridCell(
-                    row, column, 1, following - column, Box(starts[column], top, starts[following], bottom)
-                )
-            )
+            box = Box(starts[column], top, starts[following], bottom)
+            result.append(GridCell(row, column, 1, following - column, box))
     return result

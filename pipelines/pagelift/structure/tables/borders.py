@@ -18,7 +18,7 @@ _ON_RULE, _ON_LINE = 0.2, 0.4  # ems from a rule to a border, and to the middle 
 
 
 def choose_borders(lattice: Lattice, others: Sequence[Array]) -> Lattice:
-    """Each of `others` gives a row and a column for each phrase, or -1."""
+    """Keep the lattice's true borders. Each of `others` gives a row and a column for each phrase, or -1."""
     odds = predict("borders", slot_graph(lattice)).reshape(*lattice.shape, 2)
     row_odds = odds[1:, :, 0].mean(axis=1) - _RULE_VOTE * _within_a_ruled_cell(lattice)
     column_odds = odds[:, 1:, 1].mean(axis=0) + _RULE_VOTE * _by_walls(lattice)
@@ -69,8 +69,10 @@ def _within_a_ruled_cell(lattice: Lattice) -> Array:
 
 def _ruled_off(lattice: Lattice) -> Iterator[slice]:
     """In a table with walls, a rule parts the text just above it from that just below. Gives the borders between those."""
+    if not has_walls(lattice):
+        return
     x0, y0, x1, y1 = lattice.phrases.boxes.T
-    for left, y, right, _ in lattice.across if has_walls(lattice) else ():
+    for left, y, right, _ in lattice.across:
         is_along, is_above = (left <= x0) & (x1 <= right), y0 + y1 < 2 * y
         above, below = lattice.lines[is_along & is_above], lattice.lines[is_along & ~is_above]
         from_wall_to_wall = all(np.abs(lattice.down[:, 0] - x).min() < _ON_LINE for x in (left, right))

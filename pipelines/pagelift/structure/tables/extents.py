@@ -46,7 +46,8 @@ def find_extents(
     votes = np.array(
         [_vote(phrase, kind, frames, tagged) for phrase, kind in zip(phrases, kinds, strict=True)]
     )
-    votes += _ALL_IN_ROWS * _is_one_table(phrases, is_alone)
+    if _is_one_table(phrases, is_alone):
+        votes += _ALL_IN_ROWS
     is_read = np.array([phrase.origin == "ocr" for phrase in phrases])
     votes += _IN_A_PICTURE * (is_read & ~is_read.all() & (np.array(kinds) != "table"))
     belief, is_inside = odds[:, 0] + votes, odds[:, 0] + votes * _EDGE_SHARE > 0
@@ -58,7 +59,9 @@ def find_extents(
     ]
     boxes = [frame for frame in frames if _is_believed(frame, phrases, belief)]
     for group in components(range(len(phrases)), ((own, other) for own, other, link in links if link > 0)):
-        for part in _parts(group, phrases, links) if len(group) >= _FEWEST_PHRASES else ():
+        if len(group) < _FEWEST_PHRASES:
+            continue
+        for part in _parts(group, phrases, links):
             part = _without_title_and_notes(sorted(part), phrases, kinds, rules)
             part = _within_its_frame(part, phrases, is_alone, frames)
             if len(part) >= _FEWEST_PHRASES and belief[part].mean() > 0:
@@ -68,8 +71,11 @@ def find_extents(
 
 def _vote(phrase: TextLine, kind: BlockType | None, frames: Sequence[Box], tagged: Sequence[Box]) -> float:
     vote = _LABEL_VOTES.get(kind, _OTHER_LABEL) if kind else 0.0
-    vote += _IN_FRAME * any(frame.holds_centre_of(phrase.box) for frame in frames)
-    return vote + _TAGGED * any(box.holds_centre_of(phrase.box) for box in tagged)
+    if any(frame.holds_centre_of(phrase.box) for frame in frames):
+        vote += _IN_FRAME
+    if any(box.holds_centre_of(phrase.box) for box in tagged):
+        vote += _TAGGED
+    return vote
 
 
 def _is_one_table(phrases: Sequence[TextLine], is_alone: Array) -> bool:
@@ -99,17 +105,15 @@ def _within_its_frame(
 def _without_title_and_notes(
     part: list[int], phrases: Sequence[TextLine], kinds: Sequence[BlockType | None], rules: Rules
 ) -> list[int]:
-    """Where the layout model sees the table too, it knows best whether a lone phrase at the top or foot is in it."""
+    """Drop the lone phrases at a table's top and foot that the layout model, if it sees the table, leaves out."""
     if 2 * sum(kinds[index] == "table" for index in part) <= len(part):
         return part
     rows = runs(part, lambda index: (phrases[index].box.cy, phrases[index].box.cy), usual_size(phrases) / 2)
     own = [at for at, row in enumerate(rows) if len(row) > 1 or kinds[row[0]] in ("table", None)]
-    while own[0] and _heads_columns(
-        phrases[rows[own[0] - 1][0]], rules, min(phrases[index].box.x0 for index in part)
-    ):
+    box = union(phrases[index].box for index in part)
+    while own[0] and _heads_columns(phrases[rows[own[0] - 1][0]], rules, box.x0):
         own.insert(0, own[0] - 1)
     # Unless one of the table's own rules closes it in.
-    box = union(phrases[index].box for index in part)
     reach = _CLOSING_RULE * usual_size(phrases)
     levels = [
         rule.y0 for rule in rules.across if rule.x_overlap(box) > _CLOSING_SHARE * max(rule.width, box.width)

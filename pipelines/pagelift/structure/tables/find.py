@@ -20,16 +20,15 @@ _FRAME_INSIDE = 0.5  # of a frame's area, for it to be the table's
 _RISING, _FEWEST_ENTRIES = 0.9, 4  # of the steps between a contents page's numbers, and of those numbers
 _LEAST_FILLED = 0.25  # of the grid; the labels of a map or a diagram fill less
 _FEWEST_TURNED = 8  # lines, for a table on its side
-_RULE_REACH, _RULE_OVERLAP = (
-    1.3,
-    0.6,
-)  # ems from a table to its outer rule, and the share of the width that they share
+_RULE_REACH = 1.3  # ems from a table to its outer rule
+_RULE_OVERLAP = 0.6  # of the wider of the two
+_MOST_CONTENTS_COLUMNS = 3  # a number, a title and a page
 _TURNED_HEAD_GAP = 1.5  # ems
 
 
 @dataclass
 class Table:
-    """One that was found, with all but `lines` and `rotation` as if it were upright."""
+    """A table that was found. All fields but `lines` and `rotation` are as if it were upright."""
 
     lines: list[TextLine]
     rotation: int
@@ -154,8 +153,5 @@ def _is_contents(lines: Sequence[TextLine], grid: Grid, rules: Rules) -> bool:
     are_titles = 2 * sum(not is_number(cell.lines[0].text) for cell in titles) > len(titles)
     has_leaders = 2 * sum("...." in line.text.replace(" ", "") for line in lines) > len(pages)
     is_rising = sum(page <= following for page, following in pairwise(pages)) >= _RISING * (len(pages) - 1)
-    return (
-        are_titles
-        and is_rising
-        and (has_leaders or not (grid.header_rows or rules.across or grid.columns > 3))
-    )
+    is_plain = not (grid.header_rows or rules.across) and grid.columns <= _MOST_CONTENTS_COLUMNS
+    return are_titles and is_rising and (has_leaders or is_plain)

@@ -38,9 +38,8 @@ def _frame(box: Box, rules: Rules, phrases: Sequence[TextLine], em: float) -> Bo
     if len(ys) < 3 or len(xs) < 2 or len(inside) < 2:
         return None
     # A panel or a picture beside running text joins the rules around that text, but its edges cut through the lines.
-    if sum(
-        any(phrase.box.x0 + em < x < phrase.box.x1 - em for x in xs) for phrase in phrases
-    ) > _MOST_CUT * len(phrases):
+    cut = sum(any(phrase.box.x0 + em < x < phrase.box.x1 - em for x in xs) for phrase in phrases)
+    if cut > _MOST_CUT * len(phrases):
         return None
     counts = np.histogramdd(inside, (ys, xs))[0]
     rows, columns = counts.shape
@@ -58,4 +57,5 @@ def _frame(box: Box, rules: Rules, phrases: Sequence[TextLine], em: float) -> Bo
 
 def _levels(places: Sequence[float], low: float, high: float, em: float) -> list[float]:
     inside = [low, *(place for place in places if low < place < high), high]
-    return [group[0] for group in runs(inside, lambda place: (place, place), _SAME_RULE * em)][:-1] + [high]  # noqa: RUF005
+    groups = runs(inside, lambda place: (place, place), _SAME_RULE * em)
+    return [*(group[0] for group in groups[:-1]), high]

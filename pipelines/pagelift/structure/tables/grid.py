@@ -36,7 +36,7 @@ class Grid:
 
 
 def build_grid(phrases: Sequence[TextLine], rules: Rules, box: Box, votes: Sequence[Places] = ()) -> Grid:
-    """For a table that is upright."""
+    """Find the cells of an upright table."""
     stand_ins = {_levelled(phrase, phrases, box): phrase for phrase in phrases}
     lattice = finest_lattice(list(stand_ins), rules)
     originals = [stand_ins[phrase] for phrase in lattice.phrases.lines]
@@ -186,6 +186,8 @@ def _set_indents(cells: Sequence[GridCell], header_rows: int) -> None:
         for sides in ([box.cx for box in boxes], [box.x1 for box in boxes])
     )
     levels = runs(labels, lambda cell: (cell.lines[0].box.x0,) * 2, _INDENT * em)
-    for depth, level in enumerate(levels if len(levels) <= _DEEPEST + 1 and not is_even else ()):
+    if is_even or len(levels) > _DEEPEST + 1:
+        return
+    for depth, level in enumerate(levels):
         for cell in level:
             cell.indent = depth

@@ -46,7 +46,7 @@ class Lattice:
         return np.searchsorted(self.xs, x0 + slack), np.searchsorted(self.xs, x1 - slack)
 
     def keeping(self, starts_row: Array, keeps_border: Array) -> Lattice:
-        """`starts_row` has an answer for each line but the first."""
+        """The lattice with only these borders. `starts_row` has an answer for each line but the first."""
         return replace(
             self, rows=np.concatenate([[0], np.cumsum(starts_row)]).astype(int), xs=self.xs[keeps_border]
         )

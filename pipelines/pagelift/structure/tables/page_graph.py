@@ -10,10 +10,8 @@ from pagelift.structure.tables.network import Graph
 from pagelift.structure.tables.wording import Phrases, closeness, squashed
 
 LEFT, RIGHT, ABOVE, BELOW = range(4)  # places among a node's neighbours
-_BATCH, _WINDOW = (
-    200,
-    300,
-)  # phrases: looked at together, and before and after them in which neighbours are sought
+_BATCH = 200  # phrases that are looked at together
+_WINDOW = 300  # phrases before and after a batch, among which its neighbours are sought
 _FAR = 60.0  # ems; it stands for "none"
 _LEVEL = 0.2  # ems of height that two phrases of one row share
 _ALIGNED, _COLUMN_BREAK = 0.5, 3.0  # ems between the edges of a column's phrases, and down it
@@ -76,7 +74,9 @@ def _nearest_rule(boxes: Array, rules: Array, side: int) -> Array:
     """For the nearest level rule above (-1) or below (1): its distance, and how far it passes each end."""
     result = np.zeros((len(boxes), 3))
     result[:, 0] = _FAR
-    for start in range(0, len(boxes) if len(rules) else 0, _BATCH):
+    if not len(rules):
+        return result
+    for start in range(0, len(boxes), _BATCH):
         x0, y0, x1, y1 = boxes[start : start + _BATCH].T
         middle = (x0 + x1)[:, None] / 2
         distances = side * (rules[:, 1] - (y0 + y1)[:, None] / 2)
@@ -100,7 +100,7 @@ def _relation(own: Array, other: Array, place: int, rule_distance: Array) -> lis
 
 
 def _followed(links: Array, times: int) -> Array:
-    """Each pass doubles the number of steps."""
+    """Where each node's links lead after 2 ** `times` steps, or -1."""
     for _ in range(times):
         links = np.where(links >= 0, links[links], -1)
     return links

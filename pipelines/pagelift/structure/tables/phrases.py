@@ -27,7 +27,7 @@ _CURRENCIES, _BULLETS, _SUFFIXES = ("$", "€", "£", "¥", "₹"), tuple("•·
 
 
 def is_number(text: str) -> bool:
-    """Also the signs that stand for a missing one."""
+    """Whether the text is a number, or a sign that stands for a missing one."""
     return bool(_NUMBER.fullmatch(text))
 
 
@@ -104,20 +104,15 @@ def _pairs(parts: Sequence[TextLine], walls: Sequence[Box]) -> list[tuple[int, i
 
 
 def _reach(part: TextLine) -> float:
-    return (
-        _CURRENCY_REACH
-        if part.text in _CURRENCIES
-        else _BULLET_REACH
-        if part.text in _BULLETS
-        else _SUFFIX_REACH
-    )
+    if part.text in _CURRENCIES:
+        return _CURRENCY_REACH
+    return _BULLET_REACH if part.text in _BULLETS else _SUFFIX_REACH
 
 
 def _belong_together(left: TextLine, right: TextLine, walls: Sequence[Box]) -> bool:
     gap = (right.box.x0 - left.box.x1) / left.size
-    if is_right_to_left(left.text + right.text) or _walls_at(
-        Box(left.box.cx, left.box.y0, right.box.cx, left.box.y1), walls
-    ):
+    between = Box(left.box.cx, left.box.y0, right.box.cx, left.box.y1)
+    if is_right_to_left(left.text + right.text) or _walls_at(between, walls):
         return False
     if left.text in _CURRENCIES:
         return is_number(right.words[0].text)
@@ -157,7 +152,10 @@ def _cut_at(walls: Sequence[float], words: list[Word], line: TextLine) -> list[W
 
 
 def _cut_place(word: Word, x: float, is_exact: bool) -> int:
-    """0 if there is none. A PDF's own word is cut only between a figure and a letter, since text may overflow its cell."""
+    """The index at which a rule at `x` cuts the word, or 0 if it does not.
+
+    A PDF's own word is cut only between a figure and a letter, since text may overflow its cell.
+    """
     ends = [0, *accumulate(2 if is_cjk(character) else 1 for character in word.text)]
     target = (x - word.box.x0) / word.box.width * ends[-1]
     places = [
@@ -175,11 +173,8 @@ def _without_leaders(words: list[Word], has_leaders: bool) -> list[Word]:
         return words
     kept = []
     for word in words:
-        text = (
-            ""
-            if has_leaders and not word.text.strip(".") and (word.spaced or word is words[0])
-            else _LEADER.sub("", word.text)
-        )
+        is_dot = has_leaders and not word.text.strip(".") and (word.spaced or word is words[0])
+        text = "" if is_dot else _LEADER.sub("", word.text)
         if text == word.text:
             kept.append(word)
         elif text:

@@ -21,10 +21,8 @@ class _Slots:
         phrase = np.repeat(np.arange(len(boxes)), last - first + 1)  # once for each slot that it reaches into
         column = first[phrase] + np.arange(len(phrase)) - np.searchsorted(phrase, phrase)
         self._places = lattice.rows[lattice.lines[phrase]], column
-        self.first, self.last = (
-            -self._most(-phrase, 1 - len(boxes)).astype(int),
-            self._most(phrase, 0).astype(int),
-        )
+        self.first = -self._most(-phrase, 1 - len(boxes)).astype(int)
+        self.last = self._most(phrase, 0).astype(int)
         self.filled = self._most(np.ones(len(phrase)), 0) > 0
         self.x0, self.y0 = (-self._most(-boxes[phrase, side], -1e4) for side in (0, 1))
         self.x1, self.y1 = (self._most(boxes[phrase, side], -1e4) for side in (2, 3))
@@ -184,10 +182,8 @@ def _walls(slots: _Slots, lattice: Lattice) -> list[Array]:
     """The upright rules on each side of each slot."""
     rules, middles = lattice.down, (slots.top + slots.bottom) / 2
     xs = rules[:, :1].clip(slots.edges[0], slots.edges[-1])
-    lows, highs = (
-        np.concatenate([slots.edges[:1], slots.right]),
-        np.concatenate([slots.left, slots.edges[-1:]]),
-    )
+    lows = np.concatenate([slots.edges[:1], slots.right])
+    highs = np.concatenate([slots.left, slots.edges[-1:]])
     at_border = (np.minimum(lows, slots.edges - _WALL_SLACK) <= xs) & (
         xs <= np.maximum(highs, slots.edges + _WALL_SLACK)
     )

@@ -15,6 +15,7 @@ from pagelift.core.items import TextLine, usual_size
 from pagelift.structure.figures import CAPTION
 from pagelift.structure.tables.phrases import is_number
 
+_LONG = 40  # characters; of a longer phrase, only the two ends are matched
 _PATTERNS = [
     re.compile(pattern)
     for pattern in (
@@ -63,23 +64,21 @@ class Phrases:
             for line in lines
         ]
         wording = np.hstack([np.array([_wording(line.text) for line in lines]), np.clip(styles, -2, 2)])
-        boxes, first_word = (
-            np.array([line.box for line in lines]),
-            np.array([line.words[0].box.width for line in lines]),
-        )
+        boxes = np.array([line.box for line in lines])
+        first_word = np.array([line.words[0].box.width for line in lines])
         return cls(lines, em, boxes / em, first_word / em, wording.astype(np.float32))
 
 
 @lru_cache(maxsize=4096)
 def _wording(text: str) -> tuple[float, ...]:
     letters, digits = sum(map(str.isalpha, text)), sum(map(str.isdigit, text))
-    ends = text if len(text) < 40 else f"{text[:16]} {text[-16:]}"
+    ends = text if len(text) < _LONG else f"{text[:16]} {text[-16:]}"
     return (
         log(len(text)) / 2,
         log(1 + text.count(" ")) / 2,
         letters / len(text),
         digits / len(text),
-        len(text) < 40 and is_number(text),
+        len(text) < _LONG and is_number(text),
         text[0].islower(),
         text[0].isupper(),
         text[0].isdigit(),
