@@ -67,10 +67,11 @@ class Finisher:
         authors = _between_title_and_abstract(blocks, title)
         for index, (block, evidence) in enumerate(zip(blocks, extracted.evidence, strict=True)):
             heading, is_listed, listed_level = Heading.of(block, evidence, number), False, None
-            if index not in running and block.type != "table" and len(block.lines) <= _MOST_LINES:
-                is_listed, listed_level = (
-                    (False, None) if evidence.listed else self._contents.take(heading.text)
-                )
+            could_be_listed = (
+                block.type != "table" and len(block.lines) <= _MOST_LINES and not evidence.listed
+            )
+            if could_be_listed and index not in running:
+                is_listed, listed_level = self._contents.take(heading.text)
             kind: BlockType
             if index in running:
                 kind, reason = _margin_type(evidence), running[index]

@@ -12,7 +12,7 @@ _Text = TypeVar("_Text", Block, Cell)
 
 
 def with_hyphens_settled(block: Block, spelling: Spelling) -> Block:
-    """A copy of the block."""
+    """A copy of the block, with each undecided hyphen kept or removed."""
     block = _settled(block, spelling)
     if block.cells:
         block.cells = [

@@ -16,12 +16,8 @@ from pagelift.core.page import Block
 
 _DEEPEST = 6
 _SAME_SIZE, _SAME_SIZE_ON_SCANS = 1.03, 1.15  # ratios
-_INNER_SCHEMES = (
-    "letter",
-    "letter in brackets",
-    "number in brackets",
-    "han in brackets",
-)  # seldom the top one
+# Numbering schemes that are seldom the top one.
+_INNER_SCHEMES = ("letter", "letter in brackets", "number in brackets", "han in brackets")
 _MUCH_LARGER = 1.3
 _MOST_UNSEEN_LEVELS = 2
 # These stand beside the top sections, though they have no number and may be set smaller.
@@ -115,10 +111,10 @@ class HeadingTree:
         level = parents[-1].level + 1 if parents else self._top
         if heading.numbering and not any(parent.numbering for parent in parents):
             # A stray large heading does not push the rest of a numbered series down.
-            if known := self._last_levels.get((heading.numbering.scheme, heading.numbering.depth)):
-                return min(known, max(level, self._top + heading.numbering.depth - 1))
-            # Its number gives its depth. Unnumbered headings above it add one level at most.
             by_number = self._top + heading.numbering.depth - 1
+            if known := self._last_levels.get((heading.numbering.scheme, heading.numbering.depth)):
+                return min(known, max(level, by_number))
+            # Its number gives its depth. Unnumbered headings above it add one level at most.
             if self._starts_midway and heading.numbering.scheme in _INNER_SCHEMES:
                 by_number += 1
             return min(max(level, by_number), by_number + 1)

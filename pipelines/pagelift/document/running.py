@@ -22,10 +22,8 @@ _ALIKE_ON_SCANS = 0.85  # OCR does not read a line the same way every time
 _EDGE = 0.13  # of the page's height; text further in must repeat on more pages
 _TITLE_SIZE = 1.25  # against the body; slides repeat their titles, and those are content
 _HIGHEST_BARE_NUMBER = 999  # on its own, a higher one may be a year or an invoice's number
-_FEWEST_WORDS, _LONG_LINE = (
-    3,
-    6,
-)  # words, in a line whose number is taken for the page's at its end, or anywhere
+# Words in a line, for a number at its end, and a number anywhere in it, to be taken for the page's.
+_FEWEST_WORDS, _LONG_LINE = 3, 6
 _MOST_DIGITS = 6
 _MOST_PAGES = 0.4  # of those compared; left and right pages often have different headers
 _SEPARATORS = tuple("|•·–—-/")

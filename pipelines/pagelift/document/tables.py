@@ -40,11 +40,16 @@ def joined_table(before: DocumentBlock, after: DocumentBlock) -> DocumentBlock |
     )
 
 
+def _is_data(text: str) -> bool:
+    """Whether a cell's text is a figure other than a year, which may head a column."""
+    return bool(_FIGURE.fullmatch(text)) and not _YEAR.fullmatch(text)
+
+
 def _repeated_head(first: Sequence[Cell], second: Sequence[Cell]) -> int:
     """How many of the second part's rows repeat the first part's head. A row of data never counts."""
     count = 0
     for index, (head, row) in enumerate(zip(as_rows(first), as_rows(second), strict=False)):
-        has_figures = any(_FIGURE.fullmatch(text) and not _YEAR.fullmatch(text) for text in row)
+        has_figures = any(map(_is_data, row))
         # A head goes on below a cell that spans, or where the label's column is empty.
         under_a_span = any(cell.row == index - 1 and cell.row_span * cell.column_span > 1 for cell in second)
         if head != row or has_figures or (index and row[0] and not under_a_span):
@@ -60,9 +65,7 @@ def _has_another_head(before: Block, after: Block) -> bool:
     figures = {cell.column for cell in before.cells if cell.row == last_row and _FIGURE.fullmatch(cell.text)}
     head = [cell for cell in after.cells if cell.row < (after.header_rows or 0) and cell.column in figures]
     has_words = any(re.search(r"[^\W\d]{2}", cell.text) for cell in head)
-    return has_words and not any(
-        _FIGURE.fullmatch(cell.text) and not _YEAR.fullmatch(cell.text) for cell in head
-    )
+    return has_words and not any(_is_data(cell.text) for cell in head)
 
 
 def _same_columns(a: Block, b: Block) -> bool:

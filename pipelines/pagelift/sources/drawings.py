@@ -10,8 +10,8 @@ from pagelift.core.rules import sides
 from pagelift.sources.pdf import PdfCanvas
 
 _STRAIGHT = 0.6  # points by which a rule's ends may differ
-_THIN, _SMALLEST_DOT = 3.0, 1.5
-_LARGEST_LETTER = 60
+_THIN, _SMALLEST_DOT, _LARGEST_LETTER = 3.0, 1.5, 60  # points
+_RECTANGLE_PARTS = 5  # the most strokes in which a filled rectangle is drawn
 
 
 @dataclass
@@ -19,7 +19,6 @@ class Drawings:
     lines: list[Box] = field(default_factory=list)  # level or upright ones, which may be rules
     fills: list[Box] = field(default_factory=list)  # rectangles, whose edges may serve as rules
     curves: list[Box] = field(default_factory=list)  # the extent of every other path
-
     outlines: list[Box] = field(default_factory=list)  # the extent of every path that is no line
 
     def __len__(self) -> int:
@@ -43,7 +42,7 @@ def read_drawings(canvas: PdfCanvas) -> Drawings:
             found.outlines.append(whole.grow((path.get("width") or 0) / 2 * abs(a + b)))
         parts = [placed(*edges) for item in items if (edges := _straight(item))]
         plain, filled = len(parts) == len(items), path["type"] == "f"
-        if items[0][0] != "re" and (_is_thin(whole) or (plain and filled and len(parts) <= 5)):
+        if items[0][0] != "re" and (_is_thin(whole) or (plain and filled and len(parts) <= _RECTANGLE_PARTS)):
             parts = [whole]
         elif not plain or (filled and items[0][0] != "re"):
             found.curves.append(whole)

@@ -63,7 +63,7 @@ def find_inputs(given: Iterable[str | Input], output: Path | None = None) -> Fou
 
 
 def identity(path: str) -> str:
-    """The same for every spelling of one folder entry."""
+    """A key that is the same for every spelling of one folder entry's path."""
     return str(Path(os.path.realpath(Path(path).parent), Path(path).name))
 
 
@@ -104,7 +104,7 @@ def _walk(root: Path, output: Path | None) -> Iterator[Input | None]:
 
 
 def _is_document(path: Path) -> bool:
-    """By name too, so that a broken download is reported rather than skipped."""
+    """Whether a file in a folder is an input. Its suffix is enough, so that a broken download is reported."""
     if path.name.startswith("._"):  # macOS keeps a file's attributes under this name on foreign disks
         return False
     if _SAVED_PICTURE.fullmatch(path.name) and any(

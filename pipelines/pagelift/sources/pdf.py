@@ -48,7 +48,7 @@ def open_pdf(path: Path, password: str | None) -> pymupdf.Document:
 
 
 def _refuse_portfolio(document: pymupdf.Document) -> None:
-    """Its own page is only a cover, which must not pass for its content."""
+    """Raise InputError for a PDF portfolio. Its own page is only a cover, and must not pass for its content."""
     is_portfolio = (
         document.is_pdf and document.xref_get_key(document.pdf_catalog(), "Collection")[0] != "null"
     )
@@ -116,7 +116,8 @@ class PdfCanvas:
             if block.m_internal.type == mupdf.FZ_STEXT_BLOCK_IMAGE:
                 edges, image = block.m_internal.bbox, block.i_image()
                 box = Box(edges.x0, edges.y0, edges.x1, edges.y1).clip(self.bounds)
-                found += [(box, image.w() * image.h())] if box.area else []
+                if box.area:
+                    found.append((box, image.w() * image.h()))
         return found
 
     def links(self) -> list[tuple[Box, str]]:

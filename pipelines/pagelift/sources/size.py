@@ -11,10 +11,7 @@ from pagelift.core.errors import InputChangedError, InputError, LimitError
 
 
 def check_size(path: Path, limits: Limits) -> None:
-    try:
-        size = path.stat().st_size
-    except OSError as error:
-        raise InputError(f"can't be read: {error.strerror}") from error
+    size, _ = stamp_of(path)
     if size > limits.file_size:
         raise LimitError(
             f"the file is larger than the limit of {show_size(limits.file_size)}; "

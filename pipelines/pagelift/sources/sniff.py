@@ -23,7 +23,7 @@ _OTHERS = (
 
 
 def sniff(path: Path) -> Literal["pdf", "image"]:
-    """Raises InputError, with the cause, for anything else."""
+    """Tell a PDF from an image. Raises InputError, with the cause, for anything else."""
     try:
         with path.open("rb") as file:
             head = file.read(_HEAD)

@@ -28,7 +28,7 @@ class Tags(NamedTuple):
 
 
 def read_tags(canvas: PdfCanvas) -> Tags | None:
-    """None if the page has no tags."""
+    """The page's tagged headings and tables, or None if it has no tags."""
     document = canvas.page.parent
     if document.xref_get_key(document.pdf_catalog(), "StructTreeRoot")[0] == "null":
         return None

@@ -18,23 +18,25 @@ def read_fields(canvas: PdfCanvas) -> list[Field]:
     for widget in page.widgets(types=_BUTTONS + _ENTRIES):
         box = Box(*widget.rect * page.rotation_matrix * canvas.matrix)
         kind, flags = page.parent.xref_get_key(widget.xref, "F")
-        if (
-            (kind == "int" and int(flags) & _NOT_SHOWN)
-            or not box.area
-            or not canvas.bounds.holds_centre_of(box)
-        ):
+        is_hidden = kind == "int" and int(flags) & _NOT_SHOWN
+        if is_hidden or not box.area or not canvas.bounds.holds_centre_of(box):
             continue
         field = Field(box, name=widget.field_name, label=widget.field_label or "")
         if widget.field_type in _BUTTONS:
             state = _state(widget)
             field.checked, field.value = state is not None, state
-        elif not (widget.field_type == _ENTRIES[0] and widget.field_flags & pymupdf.PDF_TX_FIELD_IS_PASSWORD):
+        elif not _is_password(widget):
             value = widget.field_value or ""
             field.value = "\n".join(
                 (", ".join(value) if isinstance(value, list | tuple) else str(value)).splitlines()
             )
         fields.append(field)
     return fields
+
+
+def _is_password(widget: pymupdf.Widget) -> bool:
+    is_text = widget.field_type == pymupdf.PDF_WIDGET_TYPE_TEXT
+    return bool(is_text and widget.field_flags & pymupdf.PDF_TX_FIELD_IS_PASSWORD)
 
 
 def _state(widget: pymupdf.Widget) -> str | None:

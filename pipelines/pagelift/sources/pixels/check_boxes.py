@@ -33,9 +33,11 @@ def find_frames(shades: Array, em: float) -> list[Box]:
         cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(size, np.uint8)) for size in ((1, side), (side, 1))
     )
     contours, hierarchy = cv2.findContours(across | down, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    if not contours:
+        return []
     # A frame is known by its hole, since a tick may add to its outside.
     holes: dict[int, list[Box]] = defaultdict(list)
-    for contour, (_, _, _, outline) in zip(contours, hierarchy[0] if contours else (), strict=True):
+    for contour, (_, _, _, outline) in zip(contours, hierarchy[0], strict=True):
         if outline >= 0:
             x, y, width, height = cv2.boundingRect(contour)
             holes[outline].append(Box(x, y, x + width, y + height))

@@ -59,7 +59,7 @@ def find_icons(
 
 
 def _marks(preview: Array, area: Box, known: Sequence[Box]) -> list[Box]:
-    """Whatever else has edges."""
+    """The boxes of whatever has edges in the area, besides what is known."""
     shades = grey(preview)
     edges = (cv2.morphologyEx(shades, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > _EDGE).view(np.uint8)
     for box in known:
@@ -73,23 +73,19 @@ def _marks(preview: Array, area: Box, known: Sequence[Box]) -> list[Box]:
 
 def read_icon(picture: Array) -> str:
     """The sign itself, or the one that is cut out of a coloured badge."""
-    ink = (
-        np.abs(picture.astype(np.int16) - paper_colour(np.vstack([picture[0], picture[-1]])[None])).max(
-            axis=2
-        )
-        > _INK
-    ).view(np.uint8)
+    paper = paper_colour(np.vstack([picture[0], picture[-1]])[None])
+    ink = (np.abs(picture.astype(np.int16) - paper).max(axis=2) > _INK).view(np.uint8)
     filled = np.zeros_like(ink)
     cv2.drawContours(
         filled, cv2.findContours(ink, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, 1, cv2.FILLED
     )
     _, _, width, height = cv2.boundingRect(ink)
-    views = [ink]
     if filled.sum() > _BADGE_SHARE * width * height:
         core = cv2.erode(filled, np.ones((_PIXELS // 5,) * 2, np.uint8))
         # The sign is paper within ink, or ink within a ring or a frame.
         inner = min(core & (1 - ink), core & ink, key=np.count_nonzero)
-        views = [inner] if inner.sum() > _CUT_OUT_SHARE * filled.sum() else views
-    shape = shape_of(views[0] * np.uint8(255), max(cv2.boundingRect(views[0])[2:]) / 0.7)
+        if inner.sum() > _CUT_OUT_SHARE * filled.sum():
+            ink = inner
+    shape = shape_of(ink * np.uint8(255), max(cv2.boundingRect(ink)[2:]) / 0.7)
     score, sign = best_match(shape, _SIGNS) if shape else (0, "")
     return _SIGNS[sign] if score >= _LIKELY else UNKNOWN

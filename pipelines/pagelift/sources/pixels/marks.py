@@ -17,12 +17,9 @@ _EDGE = 14  # the least change of shade that counts as an edge
 _VISIBLE = 5
 _INK = 30  # shades from the paper
 _SMALLEST_PICTURE, _SMALLEST_PHOTOGRAPH, _SOLID = 18, 60, 7  # points
-_PROSE_LINE, _PROSE_SHARE, _WHOLE_PAGE, _FULL_OF_TEXT = (
-    40,
-    0.08,
-    0.7,
-    0.2,
-)  # characters, and shares of an area
+_PROSE_LINE = 40  # characters
+_PROSE_SHARE = 0.08  # of a clump's area, for it to be a backdrop to text
+_WHOLE_PAGE, _FULL_OF_TEXT = 0.7, 0.2  # of the page's area, for a clump and for the text
 
 
 def find_rules(image: Array, scale: float, lines: Sequence[TextLine]) -> Rules:

@@ -122,22 +122,20 @@ def mark_struck(line: RawLine, strokes: Sequence[Box]) -> list[Box]:
     used: list[Box] = []
     for span in line["spans"]:
         size, baseline = span["size"], span["origin"][1]
+        reach = extent.grow(_STRIKE_OVERHANG * size)  # a table's or a chart's rule goes on beyond this
         through = [
             stroke
             for stroke in near
             if _STRIKE_HEIGHTS[0] * size < baseline - stroke.cy < _STRIKE_HEIGHTS[1] * size
             and stroke.height < _THICKEST_STRIKE * size
-            # A table's or a chart's rule goes on beyond the text.
-            and extent.x0 - _STRIKE_OVERHANG * size
-            < stroke.x0
-            < stroke.x1
-            < extent.x1 + _STRIKE_OVERHANG * size
+            and reach.x0 < stroke.x0 < stroke.x1 < reach.x1
         ]
         for is_struck, group in groupby(span["chars"], lambda char: _is_crossed(char, through)):  # noqa: B023
             chars = list(group)
             is_struck = is_struck and any(char["c"].isalnum() for char in chars)
             spans.append({**span, "chars": chars, "struck": is_struck})
-            used += through if is_struck else []
+            if is_struck:
+                used += through
     line["spans"] = spans
     return used
 

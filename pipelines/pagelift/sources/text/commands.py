@@ -68,10 +68,8 @@ class TextCommand:
                     continue
                 x0, y0, advance = item.x, item.y, item.adv
                 x1, y1 = x0 + right[0] * advance + up[0], y0 + right[1] * advance + up[1]
-                xs, ys = (
-                    (a * x0 + c * y0 + e, a * x1 + c * y1 + e),
-                    (b * x0 + d * y0 + f, b * x1 + d * y1 + f),
-                )
+                xs = a * x0 + c * y0 + e, a * x1 + c * y1 + e
+                ys = b * x0 + d * y0 + f, b * x1 + d * y1 + f
                 box = Box(min(xs), min(ys), max(xs), max(ys))
                 character = chr(item.ucs) if 0 <= item.ucs < 0x110000 else "\ufffd"
                 yield Glyph(

@@ -14,12 +14,19 @@ from itertools import pairwise
 from statistics import median
 
 from pagelift.core.text import is_cjk
-from pagelift.sources.text.raw import RawChar, RawLine, is_level
+from pagelift.sources.text.raw import RawLine, has_no_width, is_level
 
 # Within each group, all letters reach equally high and rest on the baseline, in any text face.
 _GROUPS = ("acemnorsuvwxz", "ABCDEFGHIKLMNOPRSTUVWXYZbdhkl")
 _NARROW, _WIDE = "ilI", "mwnouMWEO"
 _MONO_NAME = re.compile(r"courier|mono(?!type)|consol|menlo|typewriter|cmtt|sftt|nimbusmon", re.IGNORECASE)
+_ENOUGH_ADVANCES = 8  # different letters of a font
+_SAME_ADVANCE, _LEAST_ADVANCE = 0.95, 0.3  # the narrowest against the widest, and ems
+# For a map to be wrong: the share of meaningless characters, among at least so many, of so many kinds.
+_MEANINGLESS_SHARE, _FEWEST_COUNTED, _FEWEST_KINDS = 0.5, 60, 12
+# Or: of at least so many letters, so many and such a share have the wrong height.
+_FEWEST_CHECKED, _FEWEST_MISFITS, _MISFIT_SHARE = 8, 3, 0.3
+_SMALLEST_IDEOGRAPH = 0.7  # ems
 _TOLERANCE = 0.13  # of the font size
 _FEWEST_CHARACTERS = 12
 _IN_LIGATURES, _LIGATURE_WIDTH = "filt", 1.4  # against the width of the letter alone
@@ -31,17 +38,18 @@ def monospaced(lines: Iterable[RawLine]) -> set[str]:
     advances: dict[str, dict[str, float]] = defaultdict(dict)
     for span in (span for line in lines for span in line["spans"] if span["size"] > 0):
         own = advances[span["font"]]
-        for char, following in pairwise(span["chars"] if len(own) < 8 else ()):
+        if len(own) >= _ENOUGH_ADVANCES:
+            continue
+        for char, following in pairwise(span["chars"]):
             if char["c"] in _NARROW + _WIDE and not following["synthetic"]:
                 own[char["c"]] = (following["origin"][0] - char["origin"][0]) / span["size"]
-    return {
-        font
-        for font, own in advances.items()
-        if _MONO_NAME.search(font)
-        or (
-            own.keys() & _NARROW and own.keys() & _WIDE and min(own.values()) > 0.95 * max(own.values()) > 0.3
-        )
-    }
+    return {font for font, own in advances.items() if _MONO_NAME.search(font) or _advance_alike(own)}
+
+
+def _advance_alike(advances: dict[str, float]) -> bool:
+    if not (advances.keys() & _NARROW and advances.keys() & _WIDE):
+        return False
+    return min(advances.values()) > _SAME_ADVANCE * max(advances.values()) > _LEAST_ADVANCE
 
 
 @dataclass
@@ -74,7 +82,9 @@ def survey_fonts(lines: Iterable[RawLine]) -> dict[str, FontUse]:
                 if character in use.shapes and character not in _IN_LIGATURES:
                     continue
                 (x0, y0, x1, y1), baseline = char["bbox"], char["origin"][1]
-                if character in _IN_LIGATURES and (x1 - x0 < 0.01 or _has_no_width(following)):
+                if character in _IN_LIGATURES and (
+                    has_no_width(char) or (following and has_no_width(following))
+                ):
                     continue  # a ligature that is mapped to all its letters
                 shape = (baseline - y0) / size, (y1 - baseline) / size, (x1 - x0) / size
                 first = use.shapes.setdefault(character, shape)[2]
@@ -83,23 +93,20 @@ def survey_fonts(lines: Iterable[RawLine]) -> dict[str, FontUse]:
     return fonts
 
 
-def _has_no_width(char: RawChar | None) -> bool:
-    return char is not None and char["bbox"][2] - char["bbox"][0] < 0.01
-
-
 def _is_wrong(counts: Counter[str], shapes: dict[str, tuple[float, float, float]]) -> bool:
     counts = Counter({char: count for char, count in counts.items() if char != " "})
     total = counts.total()
     meaningless = sum(count for char, count in counts.items() if MEANINGLESS.match(char))
     # Bullets and mathematical signs are often unmapped too, but come singly, in few shapes.
-    if meaningless > 0.5 * total and total >= 60 and (len(counts) >= 12 or "\ufffd" in counts):
+    is_running_text = total >= _FEWEST_COUNTED and (len(counts) >= _FEWEST_KINDS or "\ufffd" in counts)
+    if is_running_text and meaningless > _MEANINGLESS_SHARE * total:
         return True
     ideographs = [
         shape for char, shape in shapes.items() if char >= "\u3400" and char.isalpha() and is_cjk(char)
     ]
     if (
         len(ideographs) >= _FEWEST_CHARACTERS
-        and median(max(w, up + down) for up, down, w in ideographs) < 0.7
+        and median(max(w, up + down) for up, down, w in ideographs) < _SMALLEST_IDEOGRAPH
     ):
         return True
     checked = misfits = 0
@@ -109,4 +116,4 @@ def _is_wrong(counts: Counter[str], shapes: dict[str, tuple[float, float, float]
             top = median(up for up, _, _ in letters)
             checked += len(letters)
             misfits += sum(abs(up - top) > _TOLERANCE or down > _TOLERANCE for up, down, _ in letters)
-    return checked >= 8 and misfits >= 3 and misfits > 0.3 * checked
+    return checked >= _FEWEST_CHECKED and misfits >= _FEWEST_MISFITS and misfits > _MISFIT_SHARE * checked

@@ -23,6 +23,10 @@ from pagelift.sources.text.words import text_line
 
 _PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
 _FULL_PAGE = 0.7  # of the page's area, for an image to be a scan of it
+# Of a watermark:
+_SLANT = 0.15  # the sine of its angle
+_LARGE, _VERY_LARGE = 0.04, 0.07  # its size against the page's shorter side
+_FAINT, _PALE = 180, (150, 245)  # its alpha, and each channel of its colour
 
 
 @dataclass
@@ -67,9 +71,8 @@ def read_text_layer(canvas: PdfCanvas) -> TextLayer:
         counts[glyph.character] -= 1
         counts[reading] += 1
     if may_have_mathematics(fonts):
-        for order, char in enumerate(
-            char for raw in raws if is_level(raw) for span in raw["spans"] for char in span["chars"]
-        ):
+        chars = (char for raw in raws if is_level(raw) for span in raw["spans"] for char in span["chars"])
+        for order, char in enumerate(chars):
             char["order"] = order
     layer = TextLayer(canvas, read_drawings(canvas))
     _sort_lines(layer, _corrected(raws, layer.drawings), wrong)
@@ -86,7 +89,7 @@ def _painted(raw: RawLine) -> list[RawSpan]:
 
 
 def _corrected(raws: list[RawLine], drawings: Drawings) -> list[RawLine]:
-    """Lines that strike text out are taken from the drawings."""
+    """Correct accents, spaces and order, and take the strokes that strike text out from the drawings."""
     join_negations(raws)
     raws = [raw for raw in raws if raw["spans"]]
     mono = monospaced(raws)
@@ -126,10 +129,8 @@ def _sort_lines(layer: TextLayer, raws: list[RawLine], wrong_fonts: set[str]) ->
 def _is_watermark(raw: RawLine, line: TextLine, page: Box) -> bool:
     """Slanted or very large, and either see-through or pale. Slanted chart labels are small and dark."""
     span = raw["spans"][0]
-    slanted = min(map(abs, raw["dir"])) > 0.15
-    large = line.size > 0.04 * min(page.width, page.height)
-    faint = span["alpha"] < 180
-    pale = all(150 < channel < 245 for channel in span["color"].to_bytes(4)[1:])
-    return (slanted and (large or faint or pale)) or (
-        faint and line.size > 0.07 * min(page.width, page.height)
-    )
+    size, side = line.size, min(page.width, page.height)
+    slanted = min(map(abs, raw["dir"])) > _SLANT
+    faint = span["alpha"] < _FAINT
+    pale = all(_PALE[0] < channel < _PALE[1] for channel in span["color"].to_bytes(4)[1:])
+    return (slanted and (size > _LARGE * side or faint or pale)) or (faint and size > _VERY_LARGE * side)

@@ -12,6 +12,7 @@ from pagelift.core.text import is_cjk
 _COPY_SHARE, _SHADOW = 0.7, 0.1  # of a copy's area, and the ems by which it may be shifted
 _LONGEST_MARK = 8  # characters
 _MARK_GAP, _SPACE, _HIGHEST_MARK = 0.35, 0.15, 0.7  # ems of the line that it stands beside
+_STACK_OFFSET, _STACK_STEPS = 0.6, (0.3, 1.35)  # ems across and down from one stacked character to the next
 
 
 def tidy_lines(lines: list[TextLine]) -> list[TextLine]:
@@ -75,7 +76,8 @@ def _stack_vertical(lines: list[TextLine]) -> list[TextLine]:
         above = stacks[-1][-1] if stacks else None
         if above and all(len(one.text) == 1 and is_cjk(one.text) for one in (above, line)):
             a, b = (one.box.rotated_back(line.rotation) for one in (above, line))
-            if abs(a.cx - b.cx) < 0.6 * line.size and 0.3 < (b.cy - a.cy) / line.size < 1.35:
+            is_in_line = abs(a.cx - b.cx) < _STACK_OFFSET * line.size
+            if is_in_line and _STACK_STEPS[0] < (b.cy - a.cy) / line.size < _STACK_STEPS[1]:
                 stacks[-1].append(line)
                 continue
         stacks.append([line])

@@ -17,6 +17,7 @@ from pagelift.sources.text.commands import Raw
 
 _FONTS = ("tiro", "helv", "tiit", "hebo")
 _EM, _SIDE = 64, 20  # pixels: of a glyph as it is drawn, and of the square in which shapes are compared
+_LARGEST_AREA = (-4 * _EM, -4 * _EM, 6 * _EM, 4 * _EM)  # that is drawn of a glyph, around its origin
 _BLUR = 1.1  # pixels of that square, so that the weight of strokes matters little
 _THIN = 0.1  # ems that are added to both sides of a shape, for the same reason
 _PROPORTION_COST, _HEIGHT_COST, _SIZE_COST = 0.3, 0.5, 0.15  # for each unit of difference
@@ -61,12 +62,7 @@ def glyph_shape(font: Raw, indexes: Iterable[int], is_type3: bool = False) -> Sh
         em /= max(extent.x1 - extent.x0, extent.y1 - extent.y0, 1e-6)
     matrix = mupdf.FzMatrix(em, 0, 0, em, 0, 0)
     bounds = mupdf.ll_fz_bound_text(text.m_internal, None, matrix.internal())
-    area = pymupdf.Rect(bounds.x0, bounds.y0, bounds.x1, bounds.y1).round() & (
-        -4 * _EM,
-        -4 * _EM,
-        6 * _EM,
-        4 * _EM,
-    )
+    area = pymupdf.Rect(bounds.x0, bounds.y0, bounds.x1, bounds.y1).round() & _LARGEST_AREA
     if area.is_empty:
         return None
     pixmap = pymupdf.Pixmap(pymupdf.csGRAY, area, False)

@@ -7,6 +7,7 @@ from typing import NotRequired, TypedDict
 from pagelift.sources.pdf import PdfCanvas
 
 Edges = tuple[float, float, float, float]
+NO_WIDTH = 0.01  # points
 
 
 class RawChar(TypedDict):
@@ -47,6 +48,10 @@ def raw_lines(canvas: PdfCanvas) -> list[RawLine]:
 
 def is_level(line: RawLine) -> bool:
     return line["dir"][0] > 0 and abs(line["dir"][1]) < 0.02 and not line["wmode"]
+
+
+def has_no_width(char: RawChar) -> bool:
+    return char["bbox"][2] - char["bbox"][0] < NO_WIDTH
 
 
 def text_of(span: RawSpan) -> str:

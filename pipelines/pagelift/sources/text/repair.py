@@ -31,6 +31,7 @@ _EM_DASH, _WIDEST_SIGN = 0.95, 1.25  # ems; anything wider is a picture, such as
 _FEW_GLYPHS, _SHORT_RUN = 16, 2.0  # a font of signs has few different glyphs on a page, and they come singly
 _WIDEST_ALONE = {"T": 0.9, "f": 0.48}  # ems; a wider one may be a ligature that is mapped to its first letter
 _FLAT = 0.2  # ems; no letter or digit is lower
+# Fonts of mathematics whose letters come singly, as signs do, but are mapped rightly.
 _ALWAYS_A_LETTER = re.compile(
     r"^(cm(sy|bsy|mi)|msbm|eu[fs]|rsfs)|math.*(sy|cal|scr|ital)|(tx|px).*(sy|mi)", re.I
 )
@@ -66,16 +67,17 @@ def _is_doubtful(font: str, use: FontUse, character: str) -> bool:
         return True
     is_flat = character.isalnum() and 0 < up + down < _FLAT
     is_of_signs = len(use.counts) <= _FEW_GLYPHS and use.counts.total() <= _SHORT_RUN * use.runs
-    return is_flat or (
-        is_of_signs and not (character.isalpha() and _ALWAYS_A_LETTER.search(font) and character.isascii())
-    )
+    is_maths_letter = character.isascii() and character.isalpha() and _ALWAYS_A_LETTER.search(font)
+    return is_flat or (is_of_signs and not is_maths_letter)
 
 
 def repairs(recording: Recording, suspects: Mapping[str, set[str]]) -> list[tuple[Glyph, str]]:
     """Every glyph of the suspect characters, with what it shows. Each different one is read once."""
+    if not suspects:
+        return []
     found = []
     readings: dict[tuple[int, int, str], str] = {}
-    for command in recording.texts if suspects else ():
+    for command in recording.texts:
         for glyph in command.glyphs(suspects):
             if glyph.character in suspects[glyph.font_name]:
                 key = int(glyph.font.this), glyph.number_in_font, glyph.character
@@ -86,7 +88,10 @@ def repairs(recording: Recording, suspects: Mapping[str, set[str]]) -> list[tupl
 
 
 def repair_in_place(lines: Sequence[RawLine], repaired: Sequence[tuple[Glyph, str]]) -> bool:
-    """Far quicker than extracting the text again. False if the extracted characters don't pair up with the glyphs."""
+    """Write the repairs into the extracted lines, which is far quicker than extracting the text again.
+
+    Returns False if the extracted characters don't pair up with the glyphs.
+    """
     changed = {
         (glyph.font_name, glyph.character) for glyph, reading in repaired if reading != glyph.character
     }
@@ -112,7 +117,9 @@ def repair_in_place(lines: Sequence[RawLine], repaired: Sequence[tuple[Glyph, st
 
 def negations(recording: Recording) -> Edits:
     fonts = {font for command in recording.texts for font in command.fonts if is_symbol_font(font)}
-    glyphs = (glyph for command in recording.texts if fonts for glyph in command.glyphs(fonts))
+    if not fonts:
+        return {}
+    glyphs = (glyph for command in recording.texts for glyph in command.glyphs(fonts))
     return {glyph.id: NEGATION for glyph in glyphs if glyph.character == "\u0338"}
 
 
@@ -177,7 +184,7 @@ def _checked(shape: Shape, said: str) -> str:
 
 
 def _best_sign(shape: Shape, signs: Iterable[str]) -> tuple[float, str]:
-    """A minus and a dash differ only in length."""
+    """The likeness and the sign that fit best. A minus and a dash differ only in length."""
     score, sign = best_match(shape, signs)
     is_short = shape.size is not None and shape.size < math.log(_EM_DASH)
     return score, "−" if sign == "—" and is_short else sign

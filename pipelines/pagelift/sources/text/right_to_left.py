@@ -15,7 +15,7 @@ from typing import NamedTuple
 from pagelift.core.geometry import Box, components, runs, touching, union
 from pagelift.core.text import is_right_to_left
 from pagelift.sources.text.characters import space_at
-from pagelift.sources.text.raw import RawChar, RawLine, RawSpan, is_level, text_of
+from pagelift.sources.text.raw import NO_WIDTH, RawChar, RawLine, RawSpan, is_level, text_of
 
 _LETTER = re.compile("[\u05d0-\u05f4\u0620-\u064a\u066e-\u06d3\u06fa-\u07ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _SPACE, _NEW_LINE = 0.13, 1.0  # ems between two glyphs
@@ -75,7 +75,7 @@ def _glyphs(span: RawSpan) -> list[_Glyph]:
         left, _, right, _ = char["bbox"]
         if char["synthetic"]:
             continue
-        if right - left > 0.01 and not unicodedata.combining(char["c"][0]):
+        if right - left > NO_WIDTH and not unicodedata.combining(char["c"][0]):
             glyphs.append(_Glyph([*waiting, char], span))
             waiting = []
         elif glyphs and glyphs[-1].box.x0 - 0.01 <= (left + right) / 2 <= glyphs[-1].box.x1 + 0.01:
@@ -118,9 +118,9 @@ def _backwards(glyphs: list[_Glyph], classes: str) -> list[_Glyph]:
         forwards.update(range(*run.span()))
     # Some producers map a bracket by its look, and others by its meaning. One opens after a space.
     text = "".join(glyph.chars[0]["c"][0] for glyph in reversed(glyphs))
-    if len(re.findall(r"(?<!\S)[)\]}]\w|\w[(\[{](?!\w)", text)) > len(
-        re.findall(r"(?<!\S)[(\[{]\w|\w[)\]}](?!\w)", text)
-    ):
+    reversed_brackets = re.findall(r"(?<!\S)[)\]}]\w|\w[(\[{](?!\w)", text)
+    proper_brackets = re.findall(r"(?<!\S)[(\[{]\w|\w[)\]}](?!\w)", text)
+    if len(reversed_brackets) > len(proper_brackets):
         for index, glyph in enumerate(glyphs):
             if index not in forwards:
                 glyph.chars[0]["c"] = glyph.chars[0]["c"].translate(_MIRRORED)

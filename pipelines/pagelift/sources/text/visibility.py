@@ -53,19 +53,20 @@ def painted_over(canvas: PdfCanvas, recording: Recording, lines: Sequence[Box]) 
 
 
 def shows(line: TextLine, preview: Array) -> bool:
-    """Text in the colour of its background does not. `preview` has one pixel to a point."""
+    """Whether a line differs in colour from its background. `preview` has one pixel to a point."""
     pixels = preview[window((line.ink or line.box).grow(1))]
-    if (
-        not pixels.size or np.ptp(pixels[len(pixels) // 2, :, 1]) >= 2 * _LEAST_CONTRAST
-    ):  # one row mostly settles it
+    # One row mostly settles it.
+    if not pixels.size or np.ptp(pixels[len(pixels) // 2, :, 1]) >= 2 * _LEAST_CONTRAST:
         return True
     return bool(np.abs(pixels - pixels[0, 0].astype(np.int16)).max() >= _LEAST_CONTRAST)
 
 
 def _under_covers(recording: Recording, lines: Sequence[Box]) -> list[Glyph]:
     covers = [cover for cover in recording.covers if min(cover.box.width, cover.box.height) > _LEAST_COVER]
+    if not covers:
+        return []
     suspects: list[Glyph] = []
-    for command in recording.texts if covers else ():
+    for command in recording.texts:
         later = [c for c in covers if c.after > command.number and _reaches_text(c, command.box, lines)]
         if later:
             glyphs = (glyph for glyph in command.glyphs() if glyph.character != " ")

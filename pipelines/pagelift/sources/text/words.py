@@ -9,20 +9,20 @@ from functools import lru_cache
 from itertools import groupby, pairwise
 from statistics import median
 
+import pymupdf
 from pymupdf import mupdf
 
 from pagelift.core.geometry import Box, union
 from pagelift.core.items import ASCENT, DESCENT, Glyph, Style, TextLine, Word
 from pagelift.core.scripts import script_style
 from pagelift.core.text import is_cjk
-from pagelift.sources.text.raw import RawChar, RawLine, RawSpan, is_level
+from pagelift.sources.text.raw import RawChar, RawLine, RawSpan, has_no_width, is_level
 
 _BOLD_NAME = re.compile(r"bold|black|heavy|demi|[-,]medi\b|cmbx|sfbx|\.BI?$", re.IGNORECASE)
 # Ghostscript, and publishers' typesetting systems, leave the slant out of a font's description.
 _ITALIC_NAME = re.compile(r"(?i:[-,].*(ital|obli)|italic|oblique|^(cm|sf)(bx)?(ti|sl)\d)|[-a-z]It$|\.B?I$")
-_HAN_FONT = re.compile(
-    r"sim(sun|hei)|song|kai|ming|mincho|ms.?gothic|[^ -~]", re.IGNORECASE
-)  # Latin is half width
+# In these, Latin letters are all half as wide as an ideograph, without being code.
+_HAN_FONT = re.compile(r"sim(sun|hei)|song|kai|ming|mincho|ms.?gothic|[^ -~]", re.IGNORECASE)
 # Ligatures, and the radicals and presentation forms that some fonts give in place of plain letters.
 _VARIANTS = re.compile("[\u2e80-\u2fdf\ufb00-\ufb06\ufb50-\ufdff\ufe70-\ufefc]")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\ufeff\ud800-\udfff\ufffe\uffff]")
@@ -90,7 +90,7 @@ def _words(
         for char in (*span["chars"], None):
             if char and not char["c"].isspace():
                 # Word writes each mathematical letter twice, the second time with no width.
-                if not (run and char["c"] > "\uffff" and char["c"] == run[-1]["c"] and _is_flat(char)):
+                if not (run and char["c"] > "\uffff" and char["c"] == run[-1]["c"] and has_no_width(char)):
                     run.append(char)
                 continue
             if text := _clean("".join([c["c"] for c in run])):
@@ -121,10 +121,6 @@ def _with_tex_quotes(text: str) -> str:
     return text
 
 
-def _is_flat(char: RawChar) -> bool:
-    return bool(char["bbox"][2] - char["bbox"][0] < 0.01)
-
-
 def _without_letter_spacing(words: list[Word], spans: list[RawSpan]) -> list[Word]:
     """The extractor puts a space after each letter of a spaced-out word. Only the wider gaps are real."""
     if len(words) < 3 or not any(len(a.text) == len(b.text) == 1 for a, b in pairwise(words)):
@@ -144,7 +140,7 @@ def _without_letter_spacing(words: list[Word], spans: list[RawSpan]) -> list[Wor
 
 
 def _is_lone_letter(word: Word) -> bool:
-    """Italic letters are mathematics."""
+    """Whether a word may be one letter of a spaced-out word. An italic one is a variable instead."""
     is_letter = word.text[0].isalpha() or word.text in ("?", "!")
     return is_letter and not any(map(str.isalnum, word.text[1:])) and not word.style.italic
 
@@ -173,8 +169,12 @@ def _style(span: RawSpan, main: RawSpan, direction: tuple[float, float]) -> Styl
     across, down = (span["origin"][axis] - main["origin"][axis] for axis in (0, 1))
     raised, lowered = script_style(span["size"], main["size"], across * direction[1] - down * direction[0])
     return Style(
-        bold=bool(flags & 16 or span["char_flags"] & mupdf.FZ_STEXT_BOLD or _is_named(_BOLD_NAME, font)),
-        italic=bool(flags & 2 or _is_named(_ITALIC_NAME, font)),
+        bold=bool(
+            flags & pymupdf.TEXT_FONT_BOLD
+            or span["char_flags"] & mupdf.FZ_STEXT_BOLD
+            or _is_named(_BOLD_NAME, font)
+        ),
+        italic=bool(flags & pymupdf.TEXT_FONT_ITALIC or _is_named(_ITALIC_NAME, font)),
         code=span.get("mono", False)
         and not any(is_cjk(char["c"]) for char in span["chars"][:40])
         and not _is_named(_HAN_FONT, font),
