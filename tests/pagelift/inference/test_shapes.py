@@ -132,7 +132,7 @@ def test_a_long_receipt_reads_the_same_in_a_small_range():
         CASES / "long_receipt.png", stages={"det": {"shape": "1x3x32x32:1x3x640x640:1x3x640x640"}}
     )
     assert text_of(narrow) == text_of(parse_here(CASES / "long_receipt.png"))
-    assert len(narrow.blocks[0].text.splitlines()) > 150
+    assert len(text_of(narrow).splitlines()) > 150
 
 
 def test_long_lines_are_split_at_gaps():
