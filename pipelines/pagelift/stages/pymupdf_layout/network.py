@@ -39,6 +39,7 @@ _HEADINGS = ("title", "section-header")
 # Looking at the picture takes several times as long as the rest, and changes little but headings. So it is kept for
 # pages with a short region that has this share of votes for a heading, and is yet not taken for one.
 _MAYBE_HEADING, _HEADING_LINES = 0.18, 3
+_LARGE_TABLE = 50  # lines
 _TRUST_IN_SIGHT = 0.7
 
 
@@ -102,6 +103,9 @@ class PymupdfLayout:
             is_short = len(members) <= _HEADING_LINES and any(map(str.isalpha, members[0].text))
             is_text = _KINDS[name] in ("paragraph", "caption", "list_item", "table")
             is_doubtful |= is_short and is_text and for_heading > _MAYBE_HEADING
+            # By their text alone, the narrow columns of a scanned newspaper are like a large table.
+            is_large_scan = len(members) > _LARGE_TABLE and members[0].origin == "ocr"
+            is_doubtful |= is_large_scan and name == "table"
         return regions, is_doubtful
 
 
