@@ -16,6 +16,7 @@ from pagelift.searchable.pictures import add_page
 from pagelift.sources.images import ImageFile
 from pagelift.sources.pdf import open_pdf
 from pagelift.sources.sniff import sniff
+from pagelift.sources.tags import tags_set_aside
 
 
 def extend(
@@ -37,8 +38,9 @@ def extend(
             _add_pictures(document, source, numbers, pixel_limit)
         if texts:
             font = GlyphlessFont(document, (c for text in texts for word in text.words for c in word.text))
-            for text in texts:
-                add_layer(document[text.number - 1], text, font)
+            with tags_set_aside(document):
+                for text in texts:
+                    add_layer(document[text.number - 1], text, font)
         options = {"encryption": pymupdf.PDF_ENCRYPT_KEEP, "no_new_id": True, "deflate": True}
         if document.name and document.can_save_incrementally():
             document.save(target, incremental=True, **options)

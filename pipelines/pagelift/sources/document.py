@@ -13,7 +13,7 @@ from pagelift.core.canvas import ImageCanvas
 from pagelift.core.errors import LimitError
 from pagelift.core.extracted import MarginLine, Survey
 from pagelift.core.state import SourcePage
-from pagelift.sources import pdf, survey
+from pagelift.sources import pdf, survey, tags
 from pagelift.sources.images import ImageFile
 from pagelift.sources.sniff import sniff
 
@@ -25,6 +25,7 @@ class Document:
             pdf.open_pdf(path, password) if sniff(path) == "pdf" else ImageFile(path, limits.pixels)
         )
         self._margins: dict[int, list[MarginLine] | None] = {}
+        self._are_tags_checked = False  # not before a page is read, since it takes time
         self.page_count: int = self._file.page_count
         if self.page_count > limits.pages:
             raise LimitError(
@@ -65,6 +66,9 @@ class Document:
         if isinstance(self._file, ImageFile):
             pixels, aspect = self._file.pixels(number)
             return SourcePage(number, ImageCanvas(pixels), "px", aspect)
+        if not self._are_tags_checked:
+            tags.ignore_looping_tags(self._file)
+            self._are_tags_checked = True
         canvas = pdf.PdfCanvas.of(self._file, number)
         if (largest := max((pixels for _, pixels in canvas.images), default=0)) > self._limits.pixels:
             raise LimitError(

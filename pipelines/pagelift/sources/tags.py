@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+import pymupdf
 from pymupdf import mupdf
 
 from pagelift.core.extracted import TITLE_LEVEL
@@ -25,6 +27,39 @@ class TaggedHeading(NamedTuple):
 class Tags(NamedTuple):
     headings: list[TaggedHeading]
     tables: list[Box]
+
+
+def ignore_looping_tags(document: pymupdf.Document) -> None:
+    """Drop the structure tree, in memory, if it reaches an element twice. MuPDF may walk such a tree for ever."""
+    trailer = mupdf.pdf_trailer(mupdf.pdf_specifics(document.this))
+    pending, seen = [mupdf.pdf_dict_getp(trailer, "Root/StructTreeRoot")], set[int]()
+    while pending:
+        element = pending.pop()
+        children = element if element.pdf_is_array() else element.pdf_dict_get(mupdf.PDF_ENUM_NAME_K)
+        if not (children.pdf_is_array() or children.pdf_is_dict()):
+            continue
+        if number := element.pdf_to_num():
+            if number in seen:
+                document.xref_set_key(document.pdf_catalog(), "StructTreeRoot", "null")
+                return
+            seen.add(number)
+        if children is element:
+            pending += map(element.pdf_array_get, range(element.pdf_array_len()))
+        else:
+            pending.append(children)
+
+
+@contextmanager
+def tags_set_aside(document: pymupdf.Document) -> Iterator[None]:
+    """For drawing the pages of a file that is then saved, with its structure tree as it was."""
+    catalog = document.pdf_catalog()
+    kind, root = document.xref_get_key(catalog, "StructTreeRoot")
+    if kind == "null":
+        yield
+        return
+    document.xref_set_key(catalog, "StructTreeRoot", "null")
+    yield
+    document.xref_set_key(catalog, "StructTreeRoot", root)
 
 
 def read_tags(canvas: PdfCanvas) -> Tags | None:

@@ -4,7 +4,7 @@ import pymupdf
 import pytest
 
 from pagelift.writers.markdown import page_markdown
-from tests.helpers import PROSE, parse_here, text_of
+from tests.helpers import PROSE, parse_here, run, text_of
 
 
 def new_page():
@@ -92,3 +92,31 @@ def test_brackets_that_are_drawn_after_what_they_hold(tmp_path):
         )
     page.insert_text((180, 220), "in each of the years that follow.", fontname="tiro")
     assert "$a/(b+c)$" in page_markdown(parsed(page, tmp_path), keep_headers=False)
+
+
+def test_tags_that_run_in_a_circle_are_ignored_and_stay_in_the_searchable_copy(tmp_path):
+    page = new_page()
+    document, contents = page.parent, page.get_contents()[0]
+    document.update_stream(contents, b"/P <</MCID 0>> BDC " + document.xref_stream(contents) + b" EMC")
+    root, table, row = (document.get_new_xref() for _ in range(3))
+    document.update_object(root, f"<</K[{table} 0 R]/ParentTree<</Nums[0[{row} 0 R]]>>>>")
+    document.update_object(table, f"<</S/Table/P {row} 0 R/K[{row} 0 R]>>")
+    document.update_object(row, f"<</S/TR/P {table} 0 R/K[{table} 0 R {table} 0 R]>>")
+    document.xref_set_key(document.pdf_catalog(), "StructTreeRoot", f"{root} 0 R")
+    document.xref_set_key(page.xref, "StructParents", "0")
+    document.save(tmp_path / "a.pdf")
+    run(
+        "parse",
+        tmp_path / "a.pdf",
+        "-o",
+        tmp_path / "out",
+        "-f",
+        "md,pdf",
+        "--ocr",
+        "always",
+        "--page-timeout",
+        "60",
+    )
+    assert PROSE[:30] in (tmp_path / "out/a.pdf/document.md").read_text()
+    with pymupdf.open(tmp_path / "out/a.pdf/searchable.pdf") as copy:
+        assert copy.xref_get_key(copy.pdf_catalog(), "StructTreeRoot") == ("xref", f"{root} 0 R")
