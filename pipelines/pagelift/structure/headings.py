@@ -20,6 +20,7 @@ _MOST_CHARACTERS, _MOST_ROWS = 200, 4
 _MOST_ROWS_UNLABELLED, _NARROW_HEADING = 2, 50  # rows, or else characters
 _DISPLAY, _LARGE, _LARGER, _AS_LARGE = 1.5, 1.25, 1.1, 0.95  # ratios of sizes
 _SURE_LABEL = 0.8  # a layout model's score that type alone does not overrule
+_SHORTEST_LEAD_IN, _MINOR_WORD = 5, 3  # words; and letters, as in "and", which a title leaves small
 _LONG_PARAGRAPH = 5  # lines
 _WRAP_GAP, _NUMBER_GAP = 0.5, 3  # ems between a heading's lines, and below its number
 
@@ -65,9 +66,17 @@ def _why_a_heading(
 def _could_be_a_heading(candidate: Candidate) -> bool:
     text, marker = candidate.text, marker_of(candidate.text)
     too_long = len(text) > _MOST_CHARACTERS or len(into_rows(candidate.lines)) > _MOST_ROWS
-    sentence = text.endswith("。") or (text[0].islower() and text.endswith("."))
+    sentence = text.endswith("。") or (text[0].islower() and text.endswith(".")) or _is_lead_in(text)
     bulleted = bool(marker) and is_bullet(marker)
     return not (candidate.listed or too_long or sentence or bulleted or candidate.lines[0].rotation)
+
+
+def _is_lead_in(text: str) -> bool:
+    """A sentence that introduces a list or a table. A heading with a colon is short, or has capitals."""
+    words = re.sub(r"\(.*?\)", "", text).split()
+    long = [word for word in words[1:] if len(word) > _MINOR_WORD]
+    in_sentence_case = 2 * sum(word.islower() for word in long) > len(long)
+    return text.endswith(":") and len(words) >= _SHORTEST_LEAD_IN and in_sentence_case
 
 
 def _why_by_type(

@@ -175,3 +175,17 @@ def test_headings_in_the_margin_each_stand_before_their_own_text():
 
 def test_a_telephone_number_is_no_list_item():
     assert [block.type for block in blocks_of([line("(555) 010-4477", 50, 100)])] == ["paragraph"]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("In winter, you have two options:", "paragraph"),
+        ("Please confirm the following (tick one):", "paragraph"),
+        ("Fares for Children and Groups (choose one):", "heading"),
+        ("Further reading:", "heading"),
+    ],
+)
+def test_a_sentence_that_leads_into_a_list_is_no_heading(text, kind):
+    title, body = line(text, 50, 200, bold=True), prose(50, 220)
+    assert blocks_of([title, *body], [region("heading", title), region("paragraph", *body)])[0].type == kind
