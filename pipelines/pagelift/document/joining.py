@@ -39,7 +39,8 @@ class Joiner:
     def add(self, page: Page) -> list[DocumentBlock]:
         self._words.append(PageWords.of(page))
         spelling = Spelling(self._words)
-        blocks = [without_leader(block) for block in shown_blocks(page, self._output.keep_headers, spelling)]
+        blocks = _across_columns(_kept(page, self._output.keep_headers), spelling, _FLOATS)
+        blocks = [without_leader(block) for block in blocks]
         if self._output.join_pages and page.page == self._last_page + 1:
             self._continue_held(blocks, spelling)
         self._last_page, blocks = page.page, self._held + blocks
@@ -100,18 +101,24 @@ def _last_index(blocks: list[DocumentBlock], skipped: tuple[str, ...]) -> int | 
     return next((index for index in reversed(range(len(blocks))) if blocks[index].type not in skipped), None)
 
 
-def shown_blocks(page: Page, keep_headers: bool, spelling: Spelling | None = None) -> list[DocumentBlock]:
-    """The blocks that text formats show, joined across columns."""
-    blocks = (
+def shown_blocks(page: Page, keep_headers: bool) -> list[DocumentBlock]:
+    """The blocks of a page on its own: in the page's order, and joined across columns."""
+    return _across_columns(_kept(page, keep_headers), Spelling([PageWords.of(page)]))
+
+
+def _kept(page: Page, keep_headers: bool) -> list[DocumentBlock]:
+    return [
         block for block in document_blocks(page) if keep_headers or block.type not in ("header", "footer")
-    )
-    return _across_columns(blocks, spelling or Spelling([PageWords.of(page)]))
+    ]
 
 
-def _across_columns(blocks: Iterable[DocumentBlock], spelling: Spelling) -> list[DocumentBlock]:
+def _across_columns(
+    blocks: Iterable[DocumentBlock], spelling: Spelling, skipped: tuple[str, ...] = ()
+) -> list[DocumentBlock]:
+    """A sentence also goes on past the `skipped` types of block, which then come after it."""
     result: list[DocumentBlock] = []
     for block in blocks:
-        end = _last_index(result, _FLOATS if _resumes_sentence(block) else ())
+        end = _last_index(result, skipped if _resumes_sentence(block) else ())
         if (
             end is not None
             and _starts_next_column(result[end], block)

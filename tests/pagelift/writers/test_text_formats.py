@@ -131,7 +131,8 @@ def test_a_sentence_goes_on_below_a_figure_at_the_top_of_the_next_column():
         figure,
         block("paragraph", "left.", bbox=(300, 30, 500, 50)),
     )
-    assert page_markdown(page(*blocks), True) == "The ferry left.\n\n![](f.png)\n"
+    assert document(page(*blocks)) == "The ferry left.\n\n![](f.png)\n"
+    assert page_markdown(page(*blocks), True) == "The ferry\n\n![](f.png)\n\nleft.\n"
 
 
 def test_a_listing_goes_on_overleaf_with_its_indentation():
