@@ -94,29 +94,21 @@ def test_brackets_that_are_drawn_after_what_they_hold(tmp_path):
     assert "$a/(b+c)$" in page_markdown(parsed(page, tmp_path), keep_headers=False)
 
 
-def test_tags_that_run_in_a_circle_are_ignored_and_stay_in_the_searchable_copy(tmp_path):
+@pytest.mark.parametrize("loops", [False, True])
+def test_tags_that_run_in_a_circle_are_ignored_but_stay_in_the_searchable_copy(loops, tmp_path):
     page = new_page()
-    document, contents = page.parent, page.get_contents()[0]
-    document.update_stream(contents, b"/P <</MCID 0>> BDC " + document.xref_stream(contents) + b" EMC")
-    root, table, row = (document.get_new_xref() for _ in range(3))
-    document.update_object(root, f"<</K[{table} 0 R]/ParentTree<</Nums[0[{row} 0 R]]>>>>")
-    document.update_object(table, f"<</S/Table/P {row} 0 R/K[{row} 0 R]>>")
-    document.update_object(row, f"<</S/TR/P {table} 0 R/K[{table} 0 R {table} 0 R]>>")
+    page.insert_text((72, 220), "The boats of the fleet", fontname="tiro")
+    page.insert_textbox((72, 240, 520, 320), PROSE * 3, fontname="tiro")
+    document, contents = page.parent, page.get_contents()[1]
+    document.update_stream(contents, b"/H1 <</MCID 0>> BDC " + document.xref_stream(contents) + b" EMC")
+    root, title, table, row = (document.get_new_xref() for _ in range(4))
+    document.update_object(root, f"<</K[{title} 0 R {table} 0 R]/ParentTree<</Nums[0[{title} 0 R]]>>>>")
+    document.update_object(title, f"<</S/H1/P {root} 0 R/Pg {page.xref} 0 R/K 0>>")
+    document.update_object(table, f"<</S/Table/P {root} 0 R/K[{row} 0 R]>>")
+    document.update_object(row, f"<</S/TR/P {table} 0 R/K[{f'{table} 0 R' if loops else ''}]>>")
     document.xref_set_key(document.pdf_catalog(), "StructTreeRoot", f"{root} 0 R")
     document.xref_set_key(page.xref, "StructParents", "0")
-    document.save(tmp_path / "a.pdf")
-    run(
-        "parse",
-        tmp_path / "a.pdf",
-        "-o",
-        tmp_path / "out",
-        "-f",
-        "md,pdf",
-        "--ocr",
-        "always",
-        "--page-timeout",
-        "60",
-    )
-    assert PROSE[:30] in (tmp_path / "out/a.pdf/document.md").read_text()
+    assert ("heading" in [block.type for block in parsed(page, tmp_path).blocks]) is not loops
+    run("parse", tmp_path / "a.pdf", "-o", tmp_path / "out", "-f", "pdf", "--ocr", "always")
     with pymupdf.open(tmp_path / "out/a.pdf/searchable.pdf") as copy:
         assert copy.xref_get_key(copy.pdf_catalog(), "StructTreeRoot") == ("xref", f"{root} 0 R")
