@@ -98,11 +98,12 @@ def test_brackets_that_are_drawn_after_what_they_hold(tmp_path):
 def test_tags_that_run_in_a_circle_are_ignored_but_stay_in_the_searchable_copy(loops, tmp_path):
     page = new_page()
     page.insert_text((72, 220), "The boats of the fleet", fontname="tiro")
-    page.insert_textbox((72, 240, 520, 320), PROSE * 3, fontname="tiro")
-    document, contents = page.parent, page.get_contents()[1]
+    document, contents = page.parent, page.get_contents()[-1]
     document.update_stream(contents, b"/H1 <</MCID 0>> BDC " + document.xref_stream(contents) + b" EMC")
     root, title, table, row = (document.get_new_xref() for _ in range(4))
-    document.update_object(root, f"<</K[{title} 0 R {table} 0 R]/ParentTree<</Nums[0[{title} 0 R]]>>>>")
+    document.update_object(
+        root, f"<</Type/StructTreeRoot/K[{title} 0 R {table} 0 R]/ParentTree<</Nums[0[{title} 0 R]]>>>>"
+    )
     document.update_object(title, f"<</S/H1/P {root} 0 R/Pg {page.xref} 0 R/K 0>>")
     document.update_object(table, f"<</S/Table/P {root} 0 R/K[{row} 0 R]>>")
     document.update_object(row, f"<</S/TR/P {table} 0 R/K[{f'{table} 0 R' if loops else ''}]>>")
