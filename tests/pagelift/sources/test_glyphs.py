@@ -62,6 +62,39 @@ def test_a_ligature_that_is_mapped_to_one_of_its_letters(tmp_path):
     assert text_of(parse_here(tmp_path / "a.pdf")) == "The Pacific is wide in winter."
 
 
+def test_a_font_whose_codes_pass_for_accented_letters_is_read_by_ocr(tmp_path):
+    with pymupdf.open() as document:
+        page, face = document.new_page(), pymupdf.Font("tiro")
+        page.insert_textbox((72, 100, 520, 180), PROSE * 3)
+        page.insert_font("own", fontbuffer=face.buffer)
+        page.insert_text((72, 220), PROSE, fontname="own")
+        xref = next(entry[0] for entry in page.get_fonts() if entry[4] == "own")
+        stream = int(document.xref_get_key(xref, "ToUnicode")[1].split()[0])
+        wrong = f"1 beginbfrange <{face.has_glyph(ord('a')):04x}> <{face.has_glyph(ord('z')):04x}> <00d8> endbfrange"
+        document.update_stream(
+            stream, document.xref_stream(stream).replace(b"endcmap", f"{wrong} endcmap".encode())
+        )
+        document.save(tmp_path / "a.pdf")
+    assert text_of(parse_here(tmp_path / "a.pdf")).count(PROSE.strip()) == 4
+    assert parse_here(tmp_path / "a.pdf", ocr="never").warnings == [
+        "the text layer looks wrong, and OCR is off"
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Þórður fór í ferð á sjó með Ægi, og þá sá hann ýmsar óvæntar súlur á Íslandi. Það þótti önnur vél.",
+        "À Noël, l'élève naïf a goûté un gâteau brûlé près de l'hôtel où ça s'arrête, dans l'île déjà gelée.",
+    ],
+)
+def test_a_language_with_many_accents_is_trusted(text, tmp_path):
+    with pymupdf.open() as document:
+        document.new_page().insert_text((40, 200), text)
+        document.save(tmp_path / "a.pdf")
+    assert parse_here(tmp_path / "a.pdf", ocr="never").warnings == []
+
+
 def test_symbol_and_dingbat_fonts_with_latin_codes(tmp_path):
     with pymupdf.open() as document:
         page = document.new_page()

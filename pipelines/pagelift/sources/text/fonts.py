@@ -26,6 +26,8 @@ _SAME_ADVANCE, _LEAST_ADVANCE = 0.95, 0.3  # the narrowest against the widest, a
 _MEANINGLESS_SHARE, _FEWEST_COUNTED, _FEWEST_KINDS = 0.5, 60, 12
 # Or: of at least so many letters, so many and such a share have the wrong height.
 _FEWEST_CHECKED, _FEWEST_MISFITS, _MISFIT_SHARE = 8, 3, 0.3
+# Or: accented letters are such a share of its letters, in runs of at least so many characters.
+_ACCENTED_SHARE, _SHORTEST_RUN = 0.6, 5
 _SMALLEST_IDEOGRAPH = 0.7  # ems
 _TOLERANCE = 0.13  # of the font size
 _FEWEST_CHARACTERS = 12
@@ -65,7 +67,7 @@ class FontUse:
     @property
     def is_wrong(self) -> bool:
         """Whether the map is wrong as a whole."""
-        return _is_wrong(self.counts, self.shapes)
+        return _is_wrong(self.counts, self.shapes) or _is_mojibake(self.counts, self.runs)
 
 
 def survey_fonts(lines: Iterable[RawLine]) -> dict[str, FontUse]:
@@ -91,6 +93,19 @@ def survey_fonts(lines: Iterable[RawLine]) -> dict[str, FontUse]:
                 if max(first, shape[2]) > _LIGATURE_WIDTH * min(first, shape[2]):
                     use.two_widths.add(character)
     return fonts
+
+
+def _is_mojibake(counts: Counter[str], runs: int) -> bool:
+    """Whether codes were taken for Western letters, as in "Ïðèâåò". No language has so many accents.
+
+    A font that only supplies the accented letters which another lacks has short runs.
+    """
+    letters = {char: count for char, count in counts.items() if char.isalpha()}
+    accented = [count for char, count in letters.items() if "À" <= char <= "ÿ"]
+    is_running_text = (
+        counts.total() >= max(_FEWEST_COUNTED, _SHORTEST_RUN * runs) and len(accented) >= _FEWEST_KINDS
+    )
+    return is_running_text and sum(accented) > _ACCENTED_SHARE * sum(letters.values())
 
 
 def _is_wrong(counts: Counter[str], shapes: dict[str, tuple[float, float, float]]) -> bool:
