@@ -45,6 +45,26 @@ def test_a_crooked_scan_gives_its_table():
     assert {line.origin for block in page.blocks for line in block.lines} == {"ocr"}
 
 
+@pytest.mark.parametrize(("dash", "border", "dpi"), [("–", 0, 80), ("-", 0.5, 150)])
+def test_a_scanned_table_keeps_its_lone_dashes_and_its_empty_cells(dash, border, dpi, tmp_path):
+    rows = [
+        ["Route", "Spring", "Summer", "Autumn"],
+        ["North", "120", dash, "310"],
+        ["South", dash, "450", ""],
+        ["Island", "275", "", dash],
+        ["Bridge", "640", "725", "815"],
+    ]
+    cells = "".join(f"<tr>{''.join(f'<td>{text}</td>' for text in row)}</tr>" for row in rows)
+    cells = cells.replace(dash, f'<span style="color: #aaa">{dash}</span>')
+    style = f"table {{border-collapse: collapse}} td {{padding: 3pt 20pt; border: {border}pt solid}}"
+    pdf = write_pdf(tmp_path / "a.pdf", f"<style>{style}</style><p>{PROSE * 3}</p><table>{cells}</table>")
+    pymupdf.open(pdf)[0].get_pixmap(dpi=dpi).save(tmp_path / "a.png")
+    any_dash = str.maketrans("-–—−", dash * 4)
+    assert [
+        [text.translate(any_dash) for text in row] for row in rows_of(parse_here(tmp_path / "a.png"))
+    ] == rows
+
+
 def test_scanned_chinese_has_its_blocks_and_no_spaces():
     page = parse_here(SAMPLES / "chinese.jpg")
     assert [block.type for block in page.blocks] == [

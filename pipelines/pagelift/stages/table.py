@@ -12,9 +12,10 @@ from pagelift.core.arrays import Array
 from pagelift.core.canvas import Canvas
 from pagelift.core.geometry import Box, union
 from pagelift.core.imaging import normalise, rescale, rotate_back
-from pagelift.core.items import GridCell, Region
+from pagelift.core.items import GridCell, Region, usual_size
 from pagelift.core.state import PageState
 from pagelift.inference.engine import Model
+from pagelift.sources.pixels.dashes import find_dash
 from pagelift.stages.context import Context
 from pagelift.structure.paragraphs import label_lines
 from pagelift.structure.tables.find import Table, find_tables
@@ -48,7 +49,19 @@ def run(page: PageState, context: Context) -> None:
         ):
             with context.using("table") as model:
                 table.regrid([read_table(model, read.canvas, table)])
+        if not table.rotation and all(line.origin == "ocr" for line in table.lines):
+            with context.timed("structure"):
+                _add_dashes(table, read.canvas)
         page.blocks.append(table.candidate(labels))
+
+
+def _add_dashes(table: Table, canvas: Canvas) -> None:
+    """Look into each cell that OCR left empty, or in which it read a single sign."""
+    em = usual_size(table.phrases)
+    for cell in table.grid.cells:
+        text = "".join(line.text for line in cell.lines)
+        if len(text) <= 1 and text not in ("-", "–", "—", "−") and (dash := find_dash(canvas, cell.box, em)):
+            cell.lines = [dash]
 
 
 def _as_told(region: Region, pictures: Sequence[Box]) -> Region:
