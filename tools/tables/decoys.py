@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from random import Random
 
-from tools.tables import words
+from tools.tables import drawings, words
+
+_FRONT_PAGES = ("ii", "v", "vii", "x", "xiv")
 
 
 def running_text(random: Random) -> str:
@@ -24,10 +26,12 @@ def running_head(random: Random) -> str:
     if random.random() < 0.5:
         return ""
     parts = [words.label(random, 3), words.date(random), str(random.randint(1, 300))]
-    style = f"font-size: 8pt; margin-bottom: {random.randint(8, 24)}pt; border-bottom: {random.choice([0, 1])}px solid"
-    return _side_by_side(
-        random.sample(parts, random.randint(2, 3)), f"{style}; justify-content: space-between"
-    )
+    parts = [part + words.sometimes(random, f"<br>{words.label(random, 2)}", 0.3) for part in parts]
+    edge = random.choice(["", "border-bottom: 1px solid", "border-top: 1px solid", "border-block: 1px solid"])
+    style = f"font-size: {random.randint(7, 11)}pt; margin-bottom: {random.randint(8, 24)}pt; {edge}"
+    chosen = random.sample(parts, random.randint(2, 3))
+    sides = ["", "text-align: right"] if len(chosen) == 2 else ["", "text-align: center", "text-align: right"]
+    return _side_by_side(chosen, f"{style}; justify-content: space-between", sides)
 
 
 def caption(random: Random) -> str:
@@ -40,6 +44,8 @@ def caption(random: Random) -> str:
             f"{words.sentence(random)[:-1]} as follows:",
             f"{words.sentence(random)[:-1]} (in millions):",
             f"<b>{words.label(random, 4, 'title')}</b>",
+            f"<b>Table {random.randint(1, 9)}.&emsp;{words.label(random, 14)}</b><br>"
+            + random.choice(["[In thousands]", "(Percent)", "(millions of euro)"]),
             f"<b>{words.label(random, random.randint(3, 12))}</b>",
             f"<b>Table {random.randint(1, 9)}: {words.label(random, random.randint(6, 16), 'title')}</b>",
         ]
@@ -64,9 +70,10 @@ def notes(random: Random) -> str:
 
 
 def random_decoy(random: Random, width: float) -> str:
-    kinds = [_list, _list, _list, _contents, _contents, _chart, _chart, _equations, _code, _box, _form]
+    kinds = [_list, _list, _list, _contents, _contents, _equations, _code, _query, _box, _form]
+    kinds += [drawings.chart, drawings.chart, drawings.chart, drawings.pie, drawings.diagram]
     if width > 400:
-        kinds += [_addresses, _addresses, _margin_headings, _authors, _panels, _index]
+        kinds += [_addresses, _addresses, _margin_headings, _authors, _panels, _index, _lists, _charts]
     return f'<div style="margin: 10pt 0; break-inside: avoid">{random.choice(kinds)(random, width)}</div>'
 
 
@@ -88,82 +95,34 @@ def _list(random: Random, _: float) -> str:
     )
 
 
+def _lists(random: Random, width: float) -> str:
+    return _side_by_side([_list(random, width), _list(random, width)], "gap: 20pt", ["flex: 1"] * 2)
+
+
+def _charts(random: Random, width: float) -> str:
+    return _side_by_side(
+        [drawings.chart(random, width / 2 - 8) for _ in range(2)], "gap: 12pt", ["flex: 1"] * 2
+    )
+
+
 def _contents(random: Random, _: float) -> str:
-    page, rows, leader, is_numbered = 1, [], random.choice(["", " ." * 150, "." * 300]), random.random() < 0.6
-    for number in range(random.randint(5, 22)):
+    leader, is_numbered = random.choice(["", "", " ." * 150, "." * 300]), random.random() < 0.6
+    has_chapters, rule = random.random() < 0.5, words.sometimes(random, "border-bottom: 0.5pt solid", 0.15)
+    page, rows = 1, []
+    for number in range(-random.choice([0, 0, 2, 5]), random.randint(5, 22)):
         page += random.randint(0, 9)
-        title = words.label(random, random.randint(1, 5)) + leader
-        parts = [f"{number // 3 + 1}.{number % 3}" if is_numbered else "", title, str(page)]
+        is_chapter = has_chapters and (number < 0 or number % 3 == 0)
+        title = words.label(random, random.randint(1, 5)) + ("" if is_chapter else leader)
+        mark = f"{number // 3 + 1}.{number % 3}".removesuffix(".0") if is_numbered and number >= 0 else ""
+        parts = [mark, title, str(page) if number >= 0 else _FRONT_PAGES[number]]
         widths = [
-            f"flex: 0 0 {(3 if is_numbered else 0) + number % 3 % 2}em",
+            f"flex: 0 0 {(3 if mark else 0) + number % 3 % 2}em",
             "flex: 1; overflow: hidden; white-space: nowrap",
             "",
         ]
-        rows.append(_side_by_side(parts, "gap: 4pt", widths))
+        style = f"font-weight: bold; margin-top: 7pt; {rule}" if is_chapter else ""
+        rows.append(_side_by_side(parts, f"gap: 4pt; {style}", widths))
     return f"<p><b>Contents</b></p>{''.join(rows)}"
-
-
-def _chart(random: Random, width: float) -> str:
-    width, height = width * random.uniform(0.6, 1), random.randint(90, 200)
-    bars, ticks, parts = random.randint(3, 10), random.randint(3, 8), []
-    step, has_grid, has_values = (width - 60) / bars, random.random() < 0.6, random.random() < 0.6
-    is_lying, series = random.random() < 0.3, random.choice([1, 1, 2, 3])
-
-    def text(x: float, y: float, content: object, anchor: str = "middle") -> None:
-        parts.append(f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}" font-size="8">{content}</text>')
-
-    def bar(x: float, y: float, across: float, down: float) -> None:
-        fill = random.choice(["#79c", "#e96", "#aaa"])
-        parts.append(
-            f'<rect x="{x:.0f}" y="{y:.0f}" width="{across:.0f}" height="{down:.0f}" fill="{fill}"/>'
-        )
-
-    for tick in range(ticks + 1):
-        x, y = 70 + tick * (width - 90) / ticks, height - tick * (height - 10) / ticks
-        if is_lying:
-            text(x, height + 12, tick * 20)
-        else:
-            text(34, y + 3, f"{tick * 20}%" if bars % 2 else tick * 20, "end")
-        if has_grid or not tick:
-            if is_lying:
-                bar(x, 10, 1, height - 10)
-            else:
-                bar(40, y, width - 60, 1)
-    for index in range(bars):
-        if is_lying:
-            y, x = 10 + index * (height - 10) / bars, 70.0
-            text(66, y + 8, words.word(random).title(), "end")
-            for _ in range(series):
-                length = random.uniform(0.2, 1) * (width - 110) / series
-                bar(x, y, length, 0.6 * (height - 10) / bars)
-                text(
-                    x + (length / 2 if series > 1 else length + 10),
-                    y + 8,
-                    round(length) if has_values else "",
-                )
-                x += length
-        else:
-            x, y = 44 + index * step, float(height)
-            text(
-                x + step / 3,
-                height + 12,
-                2010 + index if ticks % 2 else words.word(random)[: int(step / 5)].title(),
-            )
-            for _ in range(series):
-                length = random.uniform(0.2, 1) * (height - 20) / series
-                y -= length
-                bar(x, y, step * 0.66, length)
-                text(
-                    x + step / 3,
-                    y + (length / 2 if series > 1 else -3),
-                    f"{length:.1f}" if has_values else "",
-                )
-    if series > 1:  # a legend
-        for index in range(series):
-            bar(60 + 80 * index, height + 22, 6, 6)
-            text(70 + 80 * index, height + 28, words.word(random).title(), "start")
-    picture = f'<svg width="{width:.0f}pt" viewBox="0 0 {width:.0f} {height + 34}">{"".join(parts)}</svg>'
-    return f"{picture}<p>Figure {random.randint(1, 9)}. {words.sentence(random)}</p>"
 
 
 def _equations(random: Random, _: float) -> str:
@@ -198,8 +157,25 @@ def _code(random: Random, width: float) -> str:
         comment = words.sometimes(random, f"# {words.phrase(random, 2)}", 0.3 if width > 400 else 0)
         margin = f"{number + 1:<4}" if is_numbered else ""
         rows.append(margin + f"{code:<40}{comment}".rstrip())
+    return _listing(random, rows)
+
+
+def _query(random: Random, _: float) -> str:
+    """Code whose keywords stand in a column of their own."""
+    keywords, rows = ["SELECT", "FROM", "WHERE", "ORDER BY", "WHEN", "THEN", "mov", "int"], []
+    for keyword in random.sample(keywords, random.randint(2, 5)):
+        for line in range(random.choice([1, 1, 2, 4])):
+            name = f"{words.word(random)}_{words.word(random)}"
+            end = random.choice([",", ",", ";", "", f" = '{words.name(random)}'"])
+            rows.append(f"{'' if line else keyword:<10}{name}{end}")
+    return _listing(random, rows)
+
+
+def _listing(random: Random, rows: list[str]) -> str:
+    title = words.sometimes(random, f"<p><i>Example 2-1&emsp;{words.label(random, 5)}</i></p>", 0.3)
     frame = random.choice(["", "background: #eee", "border: 1px solid", "border-block: 1px solid"])
-    return f"<pre style=\"font: 8pt 'Liberation Mono'; padding: 4pt; {frame}\">" + "\n".join(rows) + "</pre>"
+    style = f"font: {random.choice([8, 8, 9])}pt/{random.uniform(1.1, 1.5):.1f} 'Liberation Mono'; padding: 4pt; margin: 0"
+    return f'{title}<pre style="{style}; {frame}">' + "\n".join(rows) + "</pre>"
 
 
 def _box(random: Random, width: float) -> str:

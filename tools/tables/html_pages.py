@@ -21,6 +21,7 @@ _FONTS = (
 )
 _FONT_SHARES = (8, 8, 3, 1, 1, 1, 1)
 _TEXT_WIDTH = 510  # points
+_WIDE_SPACES = 0.02  # of the cells that wrap, as where a typist put two
 _RULE = "0.6pt solid #555"
 
 
@@ -47,7 +48,7 @@ class HtmlDocument:
         for _ in range(random.randint(4, 7) * min(columns, 3)):
             if random.random() < share:
                 parts.append(self._table_with_its_text(width, size, genre))
-            elif self._is_for_browser and random.random() < 0.5 and columns < 4:
+            elif self._is_for_browser and random.random() < 0.6 and columns < 4:
                 parts.append(decoys.random_decoy(random, width))
             else:
                 parts.append(decoys.running_text(random))
@@ -57,9 +58,9 @@ class HtmlDocument:
             f"column-count: {columns}; column-gap: {gap:.0f}pt; column-rule: {random.choice(['none'] * 4 + [_RULE])}"
         )
         top = decoys.running_head(random) if self._is_for_browser else ""
-        return (
-            f'<div style="page-break-before: always">{top}<div style="{style}">{"".join(parts)}</div></div>'
-        )
+        foot = decoys.running_head(random) if self._is_for_browser else ""
+        body = f'<div style="{style}; margin-bottom: {random.randint(12, 60)}pt">{"".join(parts)}</div>'
+        return f'<div style="page-break-before: always">{top}{body}{foot}</div>'
 
     def _table_with_its_text(self, width: float, size: float, genre: str | None) -> str:
         random = self._random
@@ -82,7 +83,7 @@ class HtmlDocument:
         ]
         side = "auto" if random.random() < 0.6 else "0"
         style = f"font-size: {own_size:.1f}pt; margin: {margins[0]}pt {side} {margins[1]}pt"
-        if random.random() < 0.03 and table.width < 0.8 * width / own_size:
+        if random.random() < 0.05 and table.width < 0.8 * width / own_size:
             style += "; font-family: 'Liberation Mono'"
         return f'<div style="break-inside: avoid">{above}{self._table(table, style, own_size)}{below}</div>'
 
@@ -93,11 +94,10 @@ class HtmlDocument:
         width = 'width="100%"' if table.is_wide else ""
         if not table.is_wide and not self._is_for_browser:
             width = f'width="{table.width * size * 4 / 3:.0f}"'
-        style += (
-            "; border-spacing: 2pt; border: 1px solid"
-            if table.has_double_rules
-            else "; border-collapse: collapse"
-        )
+        if table.has_double_rules:
+            style += "; border-spacing: 2pt; border: 1px solid"
+        else:
+            style += "; border-collapse: collapse"
         style += f"; line-height: {table.leading:.2f}"
         return f'<table {width} cellspacing="0" style="{style}">{"".join(rows)}</table>'
 
@@ -112,12 +112,15 @@ class HtmlDocument:
         if not self._is_for_browser:
             edges["top"] |= cell.rule_above
             edges["bottom"] |= cell.rules_below > 0
-        style = [f"border-{side}: {_RULE}" for side, is_drawn in edges.items() if is_drawn]
+        rule = "1.5pt solid white" if table.is_tiled else _RULE
+        style = [f"border-{side}: {rule}" for side, is_drawn in edges.items() if is_drawn]
         style.append(
             f"padding: {down + size * table.space_above.get(row, 0):.1f}pt {across:.1f}pt {down:.1f}pt"
         )
         if row in table.shaded:
             style.append("background: #dde6ee")
+        elif table.is_tiled:
+            style.append("background: #c8d4c0")
         is_label = cell.wraps and cell.columns == 1 and row >= table.header_rows
         if is_label and cell.column < len(table.widths):
             style.append(f"width: {table.widths[cell.column] * size:.0f}pt")
@@ -152,6 +155,12 @@ class HtmlDocument:
 
     def _text(self, table: Table, cell: Cell) -> str:
         text = escape(cell.text).replace("\n", "<br>")
+        if cell.wraps and self._random.random() < _WIDE_SPACES:
+            text = (
+                text.replace(" ", "&ensp; ", 1)
+                if self._random.random() < 0.5
+                else text.replace(". ", ".&ensp; ")
+            )
         if cell.currency and self._is_for_browser:
             text = f'<span style="float: left; padding-right: 1pt">{cell.currency}</span>{text}'
         elif cell.currency:

@@ -57,6 +57,7 @@ class Table:
     is_wide: bool = False
     is_justified: bool = False
     has_double_rules: bool = False
+    is_tiled: bool = False  # its cells are shaded, with white gaps in place of rules
 
     @property
     def row_count(self) -> int:

@@ -13,6 +13,7 @@ _FONTS = ("lmodern", "lmodern", "mathptmx", "mathptmx", "mathpazo", "charter", "
 _ESCAPES = str.maketrans(
     {"%": r"\%", "$": r"\$", "±": r"$\pm$", "−": "$-$", "×": r"$\times$", "✓": r"\checkmark{}", "<": "$<$"}
     | {"€": r"\texteuro{}", "[": "{[}", "]": "{]}", "*": "{*}", "\u2002": r"\enspace{}"}
+    | {"†": r"\dag{}", "‡": r"\ddag{}"}
 )
 _EQUATIONS = (
     r"\begin{equation} f(x) = \sum_{i=1}^{n} \frac{a_i x^i}{1 + b_i} + \int_0^1 g(t)\,dt \end{equation}",

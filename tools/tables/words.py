@@ -104,6 +104,10 @@ def date(random: Random) -> str:
     return f"{random.choice(_MONTHS)} {random.randint(1, 31)}, {random.randint(1995, 2030)}"
 
 
+def short_date(random: Random) -> str:
+    return f"{random.randint(1, 12):02}/{random.randint(1, 28):02}/{random.randint(2000, 2030)}"
+
+
 def unit(random: Random) -> str:
     return random.choice(_UNITS)
 
@@ -154,9 +158,22 @@ def figures(random: Random) -> Callable[[], str]:
         (1, lambda: f"{number()} {['ms', 'GB', 'mg', 'M', 'km'][decimals]}"),
         (1, lambda: f"{'$€£$$'[decimals]}{' ' if decimals % 2 else ''}{number()}"),
         (2, lambda: random.choice([["Yes", "No"], ["✓", "×"], ["✓", ""], ["+", "−"], ["x", ""]][decimals])),
-        (1, lambda: f"{random.randint(1, 12):02}/{random.randint(1, 28):02}/{random.randint(2000, 2030)}"),
+        (1, lambda: short_date(random)),
+        (1, lambda: f"{number().replace('.', ',')} {'€%$%%'[decimals]}"),
+        (
+            1,
+            lambda: random.choice(
+                [number()] * 5 + [f"{number()} !", f"r {number()}", "‡", "†", "(X)", "..", ":"]
+            ),
+        ),
     ]
     return random.choices([kind for _, kind in kinds], [weight for weight, _ in kinds])[0]
+
+
+def standard_errors(random: Random) -> Callable[[], str]:
+    """A column of them, or of confidence intervals, beside a column of estimates."""
+    form = random.choice(["({:.1f})", "({:.2f})", "({:.2f})", "({:.1f}–{:.1f})", "±{:.1f}"])
+    return lambda: form.format(random.uniform(0, 3), random.uniform(3, 20))
 
 
 def texts(random: Random, longest: int) -> Callable[[], str]:
@@ -164,6 +181,9 @@ def texts(random: Random, longest: int) -> Callable[[], str]:
     case = random.choice(["sentence"] * 5 + ["title", "title", "lower", "upper"])
     if longest <= 2 and random.random() < 0.4:
         return lambda: name(random)
+    if longest <= 6 and random.random() < 0.1:
+        few = [label(random, random.randint(1, longest), case) for _ in range(random.randint(1, 3))]
+        return lambda: random.choice(few)
     if longest > 12 and random.random() < 0.6:
         return lambda: prose(random, random.randint(1, longest // 12))
     return lambda: label(random, random.randint(1 + longest // 6, longest), case)
