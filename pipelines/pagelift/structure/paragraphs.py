@@ -27,6 +27,7 @@ _FLUSH, _SHORT_CJK_LINE = 2.5, 3  # from the left margin, and from the right
 _HALF_EMPTY_SHARE, _SHORT_LINE_SHARE = 0.55, 0.3  # of the block's width, left empty
 _LEAST_INDENT, _MOST_INDENT = 0.8, 5
 _SAME_SIZE_SHARE, _SAME_COLUMN_SHARE, _SAME_EDGE = 0.1, 0.8, 0.5  # for two parts of one paragraph
+_SAME_SIZE_SHARE_ON_SCANS = 0.4  # OCR may misjudge the size of a single line
 _MOST_OVERLAP, _LINE_GAP, _CJK_LINE_GAP, _FULL_CJK_LINE = 0.3, 0.8, 1.3, 12
 _BULLET_OVERLAP_SHARE, _BULLET_GAP = 0.4, 3
 _SENTENCE_ENDS = tuple('.!?:;。！？：；”")')
@@ -203,7 +204,8 @@ def _runs_into(above: Candidate, below: Candidate) -> bool:
     if above.kind not in (*_RUNNING_TEXT, "caption") or above.listed or below.listed:
         return False
     last, first, em = above.lines[-1], below.lines[0], above.size
-    if last.text.endswith(_SENTENCE_ENDS) or abs(below.size / em - 1) > _SAME_SIZE_SHARE:
+    tolerance = _SAME_SIZE_SHARE if first.origin == "pdf" else _SAME_SIZE_SHARE_ON_SCANS
+    if last.text.endswith(_SENTENCE_ENDS) or abs(below.size / em - 1) > tolerance:
         return False
     full = max(above.box.x1, below.box.x1) - last.box.x1 < first.words[0].box.width + em
     close = (

@@ -189,3 +189,11 @@ def test_a_telephone_number_is_no_list_item():
 def test_a_sentence_that_leads_into_a_list_is_no_heading(text, kind):
     title, body = line(text, 50, 200, bold=True), prose(50, 220)
     assert blocks_of([title, *body], [region("heading", title), region("paragraph", *body)])[0].type == kind
+
+
+@pytest.mark.parametrize(("origin", "count"), [("ocr", 1), ("pdf", 2)])
+def test_a_line_whose_size_ocr_misjudged_stays_in_its_paragraph(origin, count):
+    body, last = prose(50, 100), line("and sailed at noon.", 50, 148, size=7.5)
+    for one in (*body, last):
+        one.origin = origin
+    assert len(blocks_of([*body, last], [region("paragraph", *body), region("paragraph", last)])) == count
