@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from string import ascii_letters
 
 from pagelift.core.geometry import Box, components, touching, union
 from pagelift.core.items import Field, Rules, TextLine, usual_size
@@ -60,7 +61,7 @@ def _drawn_boxes(read: UprightPage, declared: Sequence[Field]) -> list[Field]:
         if (
             not is_box_sized(box, em)
             or any(f.box.touches(box) for f in declared)
-            or not _is_in_text(box, read.lines, em)
+            or not _is_in_text(box, read, em)
         ):
             continue
         if touched_sides(read.preview, box) > (1 if read.from_text_layer else 0):
@@ -79,12 +80,16 @@ def _drawn_boxes(read: UprightPage, declared: Sequence[Field]) -> list[Field]:
     ]
 
 
-def _is_in_text(box: Box, lines: Sequence[TextLine], em: float) -> bool:
+def _is_in_text(box: Box, read: UprightPage, em: float) -> bool:
     """It stands beside a word, and is neither a letter nor a frame around one."""
     reach = box.grow(_LABEL_GAP * em, -box.height / 3)
-    near = [(line, word) for line in lines if line.box.touches(reach) for word in line.words]
+    near = [(line, word) for line in read.lines if line.box.touches(reach) for word in line.words]
     for line, word in near:
-        if word.box.x_overlap(box) > box.width / 4 and not _is_a_mark(line, word.text, word.box, box):
+        # Among a PDF's own text, OCR reads the words that are drawn as paths, and this path is a letter.
+        is_letter = read.from_text_layer and len(word.text) > 1 and word.text[0] in ascii_letters
+        if word.box.x_overlap(box) > box.width / 4 and (
+            is_letter or not _is_a_mark(line, word.text, word.box, box)
+        ):
             return False
     return any(
         word.box.touches(reach) and sum(map(str.isalpha, word.text)) > (not is_cjk(word.text[0]))

@@ -98,3 +98,16 @@ def test_the_bowls_of_large_letters_on_a_scan_are_no_check_boxes(tmp_path):
     page.get_pixmap(dpi=130).save(tmp_path / "a.png")
     parsed = parse_here(tmp_path / "a.png")
     assert (parsed.fields, parsed.blocks[0].text) == (None, "Record Profit of Boat Days")
+
+
+@pytest.mark.parametrize("size", [14, 20])
+def test_white_letters_drawn_as_paths_on_green_are_read_and_are_no_check_boxes(size, tmp_path):
+    typed, title = pymupdf.open().new_page(), "DECK CREW CHECK CARGO ON BOARD"
+    typed.draw_rect((40, 60, 590, 120), fill=(0.2, 0.6, 0.3), color=None)
+    typed.insert_text((60, 100), title, fontsize=size, fontname="hebo", color=(1, 1, 1))
+    drawing = pymupdf.open(stream=typed.get_svg_image().encode(), filetype="svg")
+    document = pymupdf.open(stream=drawing.convert_to_pdf())
+    document[0].insert_textbox((60, 130, 500, 400), PROSE * 3, fontsize=12)
+    document.save(tmp_path / "a.pdf")
+    parsed = parse_here(tmp_path / "a.pdf")
+    assert (parsed.fields, parsed.blocks[0].text) == (None, title)

@@ -14,7 +14,7 @@ from pagelift.core.geometry import Box
 from pagelift.core.imaging import grey, ink_of, median_shade
 from pagelift.core.text import mostly_cjk
 
-_CONTRAST = 25
+_CONTRAST, _DARK = 25, 110  # shades of grey
 _FEWEST_IN_ROW = 4
 _BAND, _FEWEST_BANDS, _ENOUGH_LETTERS = 256, 6, 300  # a band is this many pixels high
 
@@ -22,7 +22,8 @@ _BAND, _FEWEST_BANDS, _ENOUGH_LETTERS = 256, 6, 300  # a band is this many pixel
 def _blots(image: Array) -> tuple[Array, int]:
     """Rows of x, y, width, height and area for blots shaped like letters, and the area of all ink."""
     shades = grey(image)
-    if median_shade(np.ascontiguousarray(shades[::4, ::4])) < 110:
+    ground = median_shade(np.ascontiguousarray(shades[::4, ::4]))
+    if ground < _DARK or shades.min() > ground - _CONTRAST:  # light print, also on a colour of middle shade
         shades = 255 - shades
     ink = cv2.adaptiveThreshold(shades, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 41, _CONTRAST)
     left, top, across, down = cv2.boundingRect(ink)
