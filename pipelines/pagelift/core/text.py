@@ -95,3 +95,8 @@ def is_bullet(marker: str) -> bool:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def starts_in_lower_case(text: str) -> bool:
+    """Such text goes on with a sentence, also behind an opening quote."""
+    return text.lstrip("'\"‘“„«")[:1].islower()

@@ -12,7 +12,7 @@ from pagelift.core.extracted import Missing
 from pagelift.core.page import Block, Page
 from pagelift.core.spans import shifted
 from pagelift.core.spelling import UNDECIDED_HYPHEN, PageWords, Spelling
-from pagelift.core.text import is_cjk, joint
+from pagelift.core.text import is_cjk, joint, starts_in_lower_case
 from pagelift.document.contents import without_leader
 from pagelift.document.tables import joined_table, repeats_head
 
@@ -94,7 +94,7 @@ def joined_blocks(pages: Iterable[Page | Missing], output: Output) -> Iterator[D
 
 def _resumes_sentence(block: Block) -> bool:
     """Past a figure or a table, only a small letter shows that a sentence goes on."""
-    return block.type == "paragraph" and block.text[:1].islower()
+    return block.type == "paragraph" and starts_in_lower_case(block.text)
 
 
 def _last_index(blocks: list[DocumentBlock], skipped: tuple[str, ...]) -> int | None:
@@ -167,14 +167,14 @@ def _joined_code(before: DocumentBlock, after: DocumentBlock) -> DocumentBlock:
 
 def reads_on(before: Block, after: Block) -> bool:
     if before.type == after.type == "footnote":
-        return after.text[:1].islower() and not before.text.endswith(_FINAL)
+        return starts_in_lower_case(after.text) and not before.text.endswith(_FINAL)
     if before.type not in ("paragraph", "list_item") or after.type != "paragraph":
         return False
     if not (before.text and after.text) or before.text.endswith(_FINAL):
         return False
     if len(before.text) > _LONGEST_TEXT:
         return False
-    if after.text[0].islower():
+    if starts_in_lower_case(after.text):
         return True
     # Without capitals to go by, or before a name, the last line must have run to the margin.
     left, _, right, _ = before.bbox

@@ -9,7 +9,7 @@ from pagelift.core.geometry import Box, components, touching, union
 from pagelift.core.items import Candidate, Region, TextLine
 from pagelift.core.page import BlockType
 from pagelift.core.rows import Row, in_order, into_rows
-from pagelift.core.text import is_bullet, is_cjk, mostly_cjk
+from pagelift.core.text import is_bullet, is_cjk, mostly_cjk, starts_in_lower_case
 from pagelift.structure.columns import by_column
 from pagelift.structure.contents import find_entries
 from pagelift.structure.lists import marker_of
@@ -166,17 +166,17 @@ def _starts_block(
     if marker := marker_of(row.text):
         sure = is_bullet(marker) and marker[0] not in "-–—*"
         return sure or room or ended or (bool(marker_of(part[0].text)) and row.box.x0 < part[0].box.x0 + em)
-    if above.bold and not row.bold and room and len(part) <= 2 and not row.text[0].islower():
+    if above.bold and not row.bold and room and len(part) <= 2 and not starts_in_lower_case(row.text):
         return True
     # Nothing but its end leaves a line of Chinese short, or a line of prose less than half full.
     is_short = spare > (_SHORT_CJK_LINE * em if mostly_cjk(above.text) else _HALF_EMPTY_SHARE * extent.width)
     flush = abs(above.box.x0 - extent.x0) < _FLUSH * em and not above.text.endswith(("-", ",", "，"))
     if flush and room and is_short:
-        return not row.text[0].islower()
+        return not starts_in_lower_case(row.text)
     indent = row.box.x0 - above.box.x0
     indented = _LEAST_INDENT * em < indent < _MOST_INDENT * em and not marker_of(part[0].text)
     is_set_apart = indented or spare > _SHORT_LINE_SHARE * extent.width
-    return ended and room and is_set_apart and not row.text[0].islower()
+    return ended and room and is_set_apart and not starts_in_lower_case(row.text)
 
 
 def rejoin(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -217,7 +217,9 @@ def _runs_into(above: Candidate, below: Candidate) -> bool:
         abs(first.box.x0 - below.box.x0) < _SAME_EDGE * em
         and above.box.x_overlap(below.box) > _SAME_COLUMN_SHARE * below.box.width
     )
-    unbroken = first.text[0].islower() or (is_cjk(first.text[0]) and last.box.width > _FULL_CJK_LINE * em)
+    unbroken = starts_in_lower_case(first.text) or (
+        is_cjk(first.text[0]) and last.box.width > _FULL_CJK_LINE * em
+    )
     return full and close and flush and unbroken
 
 

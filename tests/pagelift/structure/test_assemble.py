@@ -197,3 +197,9 @@ def test_a_line_whose_size_ocr_misjudged_stays_in_its_paragraph(origin, count):
     for one in (*body, last):
         one.origin = origin
     assert len(blocks_of([*body, last], [region("paragraph", *body), region("paragraph", last)])) == count
+
+
+@pytest.mark.parametrize(("text", "count"), [("“new” last year.", 1), ("“New” is its name.", 2)])
+def test_a_sentence_goes_on_behind_an_opening_quote(text, count):
+    body, last = prose(50, 100), line(text, 50, 148)
+    assert len(blocks_of([*body, last], [region("paragraph", *body), region("paragraph", last)])) == count
