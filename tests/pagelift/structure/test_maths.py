@@ -77,6 +77,24 @@ def test_a_formula_with_an_unknown_glyph_keeps_its_picture_and_is_reported(tmp_p
     assert "![](figures/page-0001-1.png)\n\nx ≤" in (tmp_path / "out" / "a.pdf" / "document.md").read_text()
 
 
+@pytest.mark.parametrize("x", [278, 500])
+def test_the_rule_under_a_running_header_is_no_fractions_bar(x, tmp_path):
+    page = pymupdf.open().new_page()
+    page.insert_text((x, 70), "Tolls", fontname="tiro")
+    page.draw_line((72, 75), (523, 75), width=0.4)
+    for at, text, font in (
+        (72, "The toll is due if", "tiro"),
+        (152, "x", "tiit"),
+        (160, "\xa3", "symb"),
+        (170, "y", "tiit"),
+    ):
+        page.insert_text((at, 90), text, fontname=font)
+    page.insert_textbox((72, 100, 523, 200), PROSE * 2, fontname="tiro")
+    page.parent.save(tmp_path / "a.pdf")
+    markdown = page_markdown(parse_here(tmp_path / "a.pdf"), keep_headers=True)
+    assert "Tolls\n\nThe toll is due if $x\\leq y$" in markdown
+
+
 def test_the_html_view_typesets_formulas_and_lets_no_markup_through(tmp_path):
     run("parse", PRODUCERS / "formulas.cm.pdf", "-o", tmp_path, "-f", "html")
     tree = html.parse(tmp_path / "formulas.cm.pdf" / "document.html")

@@ -18,6 +18,7 @@ from pagelift.structure.maths.atoms import SMALLER, TALL
 _WIDEST_GAP, _HIGHEST_STEP, _SAME_BASELINE = 2.4, 4.0, 0.1
 _FROM_BAR, _FROM_SIGN, _BAR_SLACK, _LONGEST_WAY_BACK = 1.6, 0.6, 0.4, 12
 _WIDEST_GAP_IN_BRACKETS = 4 * _WIDEST_GAP
+_WIDEST_FIRST_BAR = 20  # of a fraction that starts its row; a wider line is a rule, as under a running header
 _FULL_SIZE = 0.8  # of a row's largest glyph; smaller ones don't count towards the row's size
 _RELATION_WEIGHT = 3  # a relation is surer than other glyphs to stand on the row's baseline
 _STRAY_REACH = 3  # rows back in which a stray bracket's formula is sought
@@ -198,6 +199,8 @@ def _is_between(bar: Box, row: GlyphRow, glyph: Glyph) -> bool:
     if not (
         bar.x0 - 1 < min(glyph.box.x0, last.x0) and max(glyph.box.x1, last.x1) < bar.x1 + _BAR_SLACK * em
     ):
+        return False
+    if bar.width > _WIDEST_FIRST_BAR * em and row.box.x0 > bar.x0 - 1:
         return False
     is_close = -_FROM_SIGN * em < bar.cy - last.y1 < _FROM_BAR * em and glyph.box.y0 - bar.cy < _FROM_BAR * em
     # One of the two is as wide as the bar. Under a table's rule or an underline, neither need be.
