@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from pagelift.core.geometry import Box
@@ -33,7 +34,7 @@ def correct_margin_labels(candidates: Sequence[Candidate], page: Box, body: floa
             well_placed = topmost or lowest or at_edge or bool(candidate.lines[0].rotation)
             if not (is_page and well_placed) or _is_prose(candidate, body, topmost):
                 candidate.label = "paragraph"
-            elif topmost and _is_set_as_title(candidate, content, body):
+            elif topmost and _is_set_as_title(candidate, content, body, at_edge):
                 candidate.label = "heading"
         elif is_page and others and at_edge and (topmost or lowest) and _is_page_number(candidate, body):
             candidate.label = "header" if topmost else "footer"
@@ -47,9 +48,14 @@ def _is_prose(candidate: Candidate, body: float, topmost: bool) -> bool:
     return (topmost and sentence) or len(text) > _LONGEST_HEADER
 
 
-def _is_set_as_title(candidate: Candidate, content: Sequence[Candidate], body: float) -> bool:
-    large = candidate.size > _LARGE * body and not PAGE_NUMBER.fullmatch(candidate.text)
-    like_a_heading = any(other.label == "heading" and other.is_set_like(candidate) for other in content)
+def _is_set_as_title(candidate: Candidate, content: Sequence[Candidate], body: float, at_edge: bool) -> bool:
+    """A large number is the page's at its edge, and a chapter's further in."""
+    large = candidate.size > _LARGE * body and not (at_edge and PAGE_NUMBER.fullmatch(candidate.text))
+    headings = [other for other in content if other.label == "heading"]
+    tops_them = candidate.lines[0].bold and candidate.size > max(
+        (one.size for one in headings), default=math.inf
+    )
+    like_a_heading = tops_them or any(map(candidate.is_set_like, headings))
     return not candidate.lines[0].rotation and (large or (candidate.size > body and like_a_heading))
 
 

@@ -118,6 +118,21 @@ def test_a_sentence_at_the_top_is_no_running_header():
     )
 
 
+@pytest.mark.parametrize(("y", "texts"), [(40, ["7", "Tides"]), (160, ["7 Tides"])])
+def test_a_large_number_is_the_pages_at_the_edge_and_a_chapters_further_in(y, texts):
+    number, title, body = line("7", 50, y, size=24), line("Tides", 50, 200, size=20), prose(50, 250)
+    regions = [region("header", number), region("heading", title), region("paragraph", *body)]
+    assert [block.text for block in blocks_of([number, title, *body], regions)[:-1]] == texts
+
+
+@pytest.mark.parametrize(("size", "kind"), [(13, "heading"), (11, "header")])
+def test_a_header_that_is_larger_than_the_pages_headings_is_its_title(size, kind):
+    top, body = line("Our Boats", 50, 40, size=size, bold=True), prose(50, 220)
+    heading = line("Hulls", 50, 200, size=12, bold=True)
+    regions = [region("header", top), region("heading", heading), region("paragraph", *body)]
+    assert blocks_of([top, heading, *body], regions)[0].type == kind
+
+
 def test_the_parts_of_a_listing_are_one_block_with_its_empty_line():
     parts = [line("def f(n):", 50, 200, code=True)], [line("return n(1)", 70, 224, code=True)]
     (block,) = blocks_of([*parts[0], *parts[1]], [region("paragraph", *part) for part in parts])
