@@ -101,6 +101,7 @@ class Region:
     lines: list[TextLine] | None = None  # if the model groups lines rather than draws boxes
     declared_level: int | None = None  # of a heading that the PDF itself declares
     declared_by: Literal["bookmark", "tag"] | None = None
+    is_form_box: bool = False
 
 
 @dataclass(eq=False)
@@ -169,6 +170,10 @@ class Candidate:
     @property
     def size(self) -> float:
         return usual_size(self.lines)
+
+    @property
+    def is_in_form_box(self) -> bool:
+        return bool(self.region and self.region.is_form_box)
 
     def is_set_like(self, other: Candidate) -> bool:
         """In the same font, weight and size, as far as the source tells."""

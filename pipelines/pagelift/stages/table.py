@@ -17,6 +17,7 @@ from pagelift.core.state import PageState
 from pagelift.inference.engine import Model
 from pagelift.sources.pixels.dashes import find_dash
 from pagelift.stages.context import Context
+from pagelift.structure.form_boxes import box_regions, is_boxed_form
 from pagelift.structure.paragraphs import label_lines
 from pagelift.structure.tables.find import Table, find_tables
 from pagelift.structure.tables.grid import Places
@@ -43,6 +44,9 @@ def run(page: PageState, context: Context) -> None:
         # The networks know no vertical writing, whose columns look like rows.
         tables = [table for table in tables if table.rules.down or not read.vertical]
     for table in tables:
+        if not table.rotation and is_boxed_form(table.box, table.lines, table.rules, page.fields):
+            page.regions += box_regions(table.box, table.lines, table.rules)
+            continue
         needs_model = not read.from_text_layer and not table.rules.down
         if settings.paddle_named or (
             needs_model and context.is_available("table", "tables are read without SLANet")

@@ -116,11 +116,16 @@ def _with_value(field: Field, lines: list[TextLine], labels: Sequence[TextLine],
             label, words=label.words + value, box=label.box._replace(x1=own[0].box.x1), is_field=True
         )
         return [joined if line is label else line for line in lines if line is not own[0]]
-    return lines
+    return [replace(line, is_field=True) if [line] == own else line for line in lines]
 
 
 def _label_of(box: Box, labels: Sequence[TextLine], em: float) -> TextLine | None:
-    left = [line for line in _beside(box, labels) if line.box.x0 < box.x0 < line.box.x1 + _FARTHEST * em]
+    # A check box's label is a field's too only if the field follows at once, as after "Other:".
+    left = [
+        line
+        for line in _beside(box, labels)
+        if line.box.x0 < box.x0 < line.box.x1 + (_NEAR if line.is_field else _FARTHEST) * em
+    ]
     above = [
         line
         for line in labels

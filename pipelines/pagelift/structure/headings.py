@@ -68,7 +68,8 @@ def _could_be_a_heading(candidate: Candidate) -> bool:
     too_long = len(text) > _MOST_CHARACTERS or len(into_rows(candidate.lines)) > _MOST_ROWS
     sentence = text.endswith("。") or (text[0].islower() and text.endswith(".")) or _is_lead_in(text)
     bulleted = bool(marker) and is_bullet(marker)
-    return not (candidate.listed or too_long or sentence or bulleted or candidate.lines[0].rotation)
+    first = candidate.lines[0]
+    return not (candidate.listed or too_long or sentence or bulleted or first.rotation or first.is_field)
 
 
 def _is_lead_in(text: str) -> bool:

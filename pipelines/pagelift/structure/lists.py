@@ -32,7 +32,8 @@ def set_depths(candidates: Sequence[Candidate]) -> None:
         if candidate.kind != "list_item":
             previous = None
             continue
-        if previous is None or candidate.box.y0 < previous.box.y0:  # a new list, or a new column
+        # A new list, a new column, or a form's next item in the same row.
+        if previous is None or candidate.box.y0 < previous.lines[0].box.cy:
             indents = []
         x, slack = candidate.box.x0, _NESTING_INDENT * candidate.size
         while indents and indents[-1] > x - slack:

@@ -29,7 +29,7 @@ def reading_order(candidates: Sequence[Candidate], em: float, gutters: Sequence[
     backwards = is_right_to_left("".join(candidate.text[:80] for candidate in candidates))
     heads, feet = ([d for d in candidates if d.kind == kind] for kind in ("header", "footer"))
     body = [candidate for candidate in candidates if candidate.kind not in ("header", "footer")]
-    ordered = _by_model(_cut(body, _Page(em, backwards, gutters)))
+    ordered = _box_by_box(_by_model(_cut(body, _Page(em, backwards, gutters))))
     notes = [
         candidate
         for candidate in ordered
@@ -52,6 +52,14 @@ def _by_model(candidates: list[Candidate]) -> list[Candidate]:
         last = candidate.region.order if candidate.region and candidate.region.order is not None else last
         keys[candidate] = last
     return sorted(candidates, key=keys.__getitem__)
+
+
+def _box_by_box(candidates: list[Candidate]) -> list[Candidate]:
+    """All that a form's box holds follows its first block, so that a value stays with the label above it."""
+    groups: dict[object, list[Candidate]] = {}
+    for candidate in candidates:
+        groups.setdefault(candidate.region if candidate.is_in_form_box else candidate, []).append(candidate)
+    return [candidate for group in groups.values() for candidate in group]
 
 
 def _by_rows(candidates: Sequence[Candidate], backwards: bool) -> list[Candidate]:
@@ -132,7 +140,7 @@ def _columns_go_on(above: list[Candidate], below: list[Candidate], page: _Page) 
     columns = _columns(above + below)
     if len(columns) < 2 or max(len(_columns(above)), len(_columns(below))) < 2:
         return False
-    if all(any(line.is_field for one in part for line in one.lines) for part in (above, below)):
+    if all(any(map(_is_of_a_form, part)) for part in (above, below)):
         return False  # a form is read row by row
     # Short entries side by side are rows of a form or of a contents page, not columns.
     if sum(_extent(column).width > _NARROWEST_COLUMN * page.em for column in columns) < 2:
@@ -140,6 +148,10 @@ def _columns_go_on(above: list[Candidate], below: list[Candidate], page: _Page) 
     upper, lower, both = _extent(above), _extent(below), _extent(above + below)
     has_gutter = any(g.y0 < upper.y1 and lower.y0 < g.y1 and both.x0 < g.x0 < both.x1 for g in page.gutters)
     return lower.y0 - upper.y1 < (_WIDEST_BREAK_BESIDE_GUTTER if has_gutter else _WIDEST_BREAK) * page.em
+
+
+def _is_of_a_form(candidate: Candidate) -> bool:
+    return candidate.is_in_form_box or any(line.is_field for line in candidate.lines)
 
 
 def _untangle(candidates: Sequence[Candidate], page: _Page) -> list[Candidate]:

@@ -3,7 +3,8 @@
 import pymupdf
 import pytest
 
-from tests.helpers import PRODUCERS, PROSE, parse_here, text_of
+from pagelift.structure.leaders import without_spaced_leaders
+from tests.helpers import PRODUCERS, PROSE, line, parse_here, text_of
 
 
 @pytest.mark.parametrize("rotation", [0, 90])
@@ -111,3 +112,50 @@ def test_white_letters_drawn_as_paths_on_green_are_read_and_are_no_check_boxes(s
     document.save(tmp_path / "a.pdf")
     parsed = parse_here(tmp_path / "a.pdf")
     assert (parsed.fields, parsed.blocks[0].text) == (None, title)
+
+
+def fill(page, box, value):
+    widget = pymupdf.Widget()
+    widget.field_type, widget.field_name = pymupdf.PDF_WIDGET_TYPE_TEXT, value
+    widget.rect, widget.field_value, widget.text_fontsize = pymupdf.Rect(box), value, 12
+    page.add_widget(widget)
+
+
+def test_a_form_of_boxes_is_text_and_each_value_follows_its_label(tmp_path):
+    rows = [
+        {50: ("First name", "Ada"), 220: ("Last name", "Marsh"), 400: ("Ticket number", "4471")},
+        {50: ("Street", "Quay Road"), 400: ("Flat", "12b")},
+        {50: ("Town", "Eastport"), 220: ("County", "Wick"), 330: ("Postal code", "EP4")},
+    ]
+    page = pymupdf.open().new_page()
+    for top, row in zip((100, 135, 170), rows, strict=True):
+        for (left, (label, value)), right in zip(row.items(), [*list(row)[1:], 550], strict=True):
+            page.draw_rect((left, top, right, top + 35), width=0.5)
+            page.insert_text((left + 3, top + 9), label, fontsize=7)
+            fill(page, (left + 3, top + 15, right - 3, top + 31), value)
+    page.parent.save(tmp_path / "a.pdf")
+    parsed, pairs = parse_here(tmp_path / "a.pdf"), [pair for row in rows for pair in row.values()]
+    assert {block.type for block in parsed.blocks} == {"paragraph"}
+    assert text_of(parsed).split() == " ".join(text for pair in pairs for text in pair).split()
+    assert [(field.label, field.value) for field in parsed.fields] == pairs
+
+
+def test_lines_with_far_spaced_leaders_and_a_column_of_fields_are_a_table_without_dots(tmp_path):
+    rows = [["1", "Fares taken on board", "1,200"], ["2", "Freight", "310"], ["3", "Sale of old rope", "45"]]
+    rows += [["4", "Hire of the boat", "900"], ["5", "Add lines 1 to 4", "2,455"]]
+    page = pymupdf.open().new_page()
+    for top, (number, label, value) in zip(range(100, 200, 20), rows, strict=True):
+        page.insert_text((55, top + 14), number, fontsize=8)
+        page.insert_text((80, top + 14), label, fontsize=8)
+        for x in range(180, 440, 12):
+            page.insert_text((x, top + 14), ".", fontsize=8)
+        for left, right in ((50, 72), (72, 450), (450, 550)):
+            page.draw_rect((left, top, right, top + 20), width=0.5)
+        fill(page, (455, top + 3, 545, top + 17), value)
+    page.parent.save(tmp_path / "a.pdf")
+    assert [row.split("\t") for row in text_of(parse_here(tmp_path / "a.pdf")).split("\n")] == rows
+
+
+def test_dots_that_stand_for_missing_figures_are_no_leaders():
+    dots = [line(".", x, 100) for x in range(100, 400, 50)]
+    assert without_spaced_leaders(dots) == dots
