@@ -17,6 +17,7 @@ from pagelift.core.text import mostly_cjk
 _CONTRAST, _DARK = 25, 110  # shades of grey
 _FEWEST_IN_ROW = 4
 _BAND, _FEWEST_BANDS, _ENOUGH_LETTERS = 256, 6, 300  # a band is this many pixels high
+_FEW_UPRIGHT_SIGNS = re.compile(r"[0-9A-IK-PR-Z]{1,4}")  # figures and capitals that stand on the baseline
 
 
 def _blots(image: Array) -> tuple[Array, int]:
@@ -123,6 +124,9 @@ def measure_line(strip: Array, text: str) -> LineMetrics:
         baseline = bottom - 0.1 * size
     else:
         baseline = top + int(np.flatnonzero(density[top:bottom] > 0.36 * density[middle])[-1]) + 1
+        # The ink of a lone 7, 4 or T thins out well above its foot, as if the rest were a descender.
+        if bottom < height and _FEW_UPRIGHT_SIGNS.fullmatch(text.strip()):
+            baseline = bottom
         size = (baseline - top) / (0.71 if re.search(r"[^\sacegmnopqrsuvwxyz.,:;-]", text) else 0.5)
     paper = median_shade(shades, (~ink).view(np.uint8))
     darkness = np.abs(shades[top:bottom] - np.float32(paper))
