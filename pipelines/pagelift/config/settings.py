@@ -22,7 +22,7 @@ from pagelift.config.values import Device, ShapeRange, Size
 
 BackendName = Literal["paddle", "onnxruntime", "openvino", "tensorrt"]
 BackendChoice = Literal["auto", BackendName]
-Precision = Literal["fp32", "fp16", "bf16"]
+Precision = Literal["fp32", "fp16", "bf16", "int8"]
 StageName = Literal["layout", "orientation", "unwarp", "det", "rec", "table", "seal", "formula"]
 STAGES: tuple[StageName, ...] = get_args(StageName)
 # A text detector halves its input five times, so its sides must be multiples of this.
@@ -189,6 +189,12 @@ class Settings(Section):
             raise ValueError("ocr: always needs stages.det and stages.rec to be enabled")
         if self.stages.seal.enabled and not self.stages.rec.enabled:
             raise ValueError("stages.seal needs stages.rec to be enabled")
+        return self
+
+    @model_validator(mode="after")
+    def _int8_is_for_the_recogniser(self) -> Self:
+        if any(self.precision_of(stage) == "int8" for stage in STAGES if stage != "rec"):
+            raise ValueError("only the recogniser runs in int8; use --precision rec=int8")
         return self
 
     @property

@@ -18,7 +18,7 @@ offline: false       # download nothing
 # Every stage also takes these keys:
 #   model: auto          a PaddleX model's name, or a folder with an exported model
 #   backend: auto        auto follows the `backend` above
-#   precision: auto      auto follows the `precision` above
+#   precision: auto      auto follows the `precision` above; rec also takes int8, on the CPU
 #   shape: auto          {min: [n, c, h, w], opt: [...], max: [...]}; auto is the model's fixed size
 #   gpu_backend: null    on a GPU, this takes the place of the stage's backend
 #   gpu_precision: null  and this, of its precision

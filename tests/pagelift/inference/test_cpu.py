@@ -35,6 +35,26 @@ def test_paddle_recognises_too():
     assert "董事会计划在周末增加一班夜航" in text_of(page)
 
 
+@pytest.mark.parametrize("name", ["scan.jpg", "chinese.jpg"])
+def test_int8_reads_clean_print_as_fp32_does(name):
+    (exact,), (fast,) = (pages_of(SAMPLES / name, "--precision", f"rec={kind}") for kind in ("fp32", "int8"))
+    assert fast["stages"]["rec"]["precision"] == "int8"
+    assert text_of(fast) == text_of(exact)
+
+
+@pytest.mark.parametrize(
+    ("flags", "status", "cause"),
+    [
+        (["--precision", "det=int8"], 2, "only the recogniser runs in int8"),
+        (["--model", "rec=PP-OCRv4_mobile_rec"], 3, "int8 needs a PP-OCRv6 recogniser"),
+        (["--backend", "rec=openvino"], 3, "it has no int8"),
+        (["--set", "shared_engines=true"], 3, "with shared engines"),
+    ],
+)
+def test_int8_is_refused_where_it_would_not_run(flags, status, cause):
+    assert cause in run("parse", SCAN, "--precision", "rec=int8", *flags, status=status).stderr
+
+
 def test_a_backend_in_the_yaml_is_obeyed_for_that_stage_alone(tmp_path):
     (tmp_path / "p.yaml").write_text("device: cpu\nstages:\n  rec:\n    backend: openvino\n")
     (page,) = pages_of(SCAN, "-c", tmp_path / "p.yaml")

@@ -10,7 +10,7 @@ from onnx import TensorProto, helper
 from PIL import Image
 
 from pagelift.inference.backends.ort import cpu_session
-from pagelift.inference.graphs import cpu, gpu
+from pagelift.inference.graphs import cpu, gpu, int8
 from pagelift.inference.graphs.editing import constants, edited
 from pagelift.inference.graphs.warp import give_warp
 from pagelift.inference.head import Head
@@ -56,6 +56,13 @@ def test_regrouped_convolutions(name):
     assert count_depthwise(edited(graph_of(name), [])) > 5
     assert count_depthwise(edited(graph_of(name), [gpu.regroup_depthwise])) == 0
     np.testing.assert_allclose(answers(name, [gpu.regroup_depthwise])[0], answers(name)[0], atol=1e-3)
+
+
+def test_int8_takes_the_place_of_most_weights_and_keeps_the_scores():
+    name = RECOGNISERS[0]
+    assert len(edited(graph_of(name), [int8.quantise])) < 0.75 * graph_of(name).stat().st_size
+    (found,), (expected,) = answers(name, [int8.quantise]), answers(name)
+    assert 0 < np.abs(found - expected).max(axis=-1).mean() < 0.02
 
 
 @pytest.mark.parametrize("name", DETECTORS + RECOGNISERS)

@@ -14,7 +14,7 @@ from pagelift.core.arrays import Array
 from pagelift.core.errors import brief
 from pagelift.inference.backends.base import CacheState, SessionSpec
 from pagelift.inference.backends.installed import ORT_GPU_FIX, TENSORRT_FIX
-from pagelift.inference.graphs import cpu, gpu
+from pagelift.inference.graphs import cpu, gpu, int8
 from pagelift.inference.graphs.editing import Edit, edited
 from pagelift.inference.graphs.warp import give_warp
 from pagelift.inference.head import Head
@@ -50,7 +50,7 @@ class OrtSession:
             self.takes_lanes = spec.kind.answer == "frames"
             self._session = cpu_session(graph, 1 if self.takes_lanes else spec.threads)
         self.device = device_of(self._session)
-        self.precision = "fp16" if gpu.half_precision in edits else "fp32"
+        self.precision: str = spec.precision
         self.signature = signature_of(self._session)
         self.takes_bytes = takes_bytes(self._session)
 
@@ -70,6 +70,8 @@ def _arithmetic_edits(spec: SessionSpec) -> list[Edit]:
         edits.append(gpu.regroup_depthwise)
     if spec.precision == "fp16":
         edits.append(gpu.half_precision)
+    if spec.precision == "int8":
+        edits.append(int8.quantise)
     return edits
 
 

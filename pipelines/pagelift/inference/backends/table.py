@@ -33,7 +33,11 @@ class Backend:
 # In the order in which `auto` tries them; docs/performance.md has the measurements.
 BACKENDS: dict[BackendName, Backend] = {
     "onnxruntime": Backend(
-        "ort:OrtSession", ("onnx",), installed.onnxruntime_obstacle, cpu=("fp32",), gpu=("fp32", "fp16")
+        "ort:OrtSession",
+        ("onnx",),
+        installed.onnxruntime_obstacle,
+        cpu=("fp32", "int8"),
+        gpu=("fp32", "fp16"),
     ),
     "tensorrt": Backend(  # its builds take minutes
         "tensorrt:TensorRtSession",
@@ -71,6 +75,8 @@ def obstacle(
             else "it needs an NVIDIA GPU; see `pagelift doctor`"
         )
     if planned and name == "onnxruntime":  # the CPU provider runs the GPU's graphs too, though no faster
+        if precision == "int8":
+            return "it has no int8 on a GPU or with shared engines; use --precision rec=fp32"
         precisions = backend.gpu
     if precision not in precisions:
         able = [

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 Edit = Callable[["ModelProto"], None]
 # ONNX's codes for element types.
-FLOAT, UINT8, INT64 = 1, 2, 7
+FLOAT, UINT8, INT8, INT64 = 1, 2, 3, 7
 
 
 def read_model(file: Path) -> ModelProto:

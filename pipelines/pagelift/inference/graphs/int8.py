@@ -1,0 +1,91 @@
+"""Run a recogniser's heaviest layers on 8-bit integers.
+
+The activations are scaled anew for each line. That needs no calibration, which would favour the script of its samples.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pagelift.core.errors import UnavailableError
+from pagelift.inference.graphs.editing import (
+    INT8,
+    add_weights,
+    constants,
+    make_node,
+    remove_unused_nodes,
+    values_of,
+)
+
+if TYPE_CHECKING:
+    from onnx import GraphProto, ModelProto, NodeProto, TensorProto
+
+# Most of PP-OCRv6's time goes into such blocks: two pointwise convolutions, each with its bias, and a GELU between them.
+_BLOCK = ["Conv", "Add", "Div", "Erf", "Add", "Mul", "Mul", "Conv", "Add"]
+_LARGEST_WEIGHT = 64  # with larger ones, sums overflow on a CPU without VNNI
+_RUNTIME_DOMAIN = "com.microsoft"  # of ONNX Runtime's own operators
+_CHANNELS_LAST, _CHANNELS_FIRST = [0, 2, 3, 1], [0, 3, 1, 2]
+
+
+def quantise(model: ModelProto) -> None:
+    graph, weights = model.graph, constants(model.graph)
+    blocks = list(_blocks(graph, weights))
+    if not blocks:
+        raise UnavailableError("rec: int8 needs a PP-OCRv6 recogniser; use --precision rec=fp32")
+    for widen, widen_bias, *_, narrow, narrow_bias in blocks:
+        name = narrow_bias.output[0]
+        turn = make_node("Transpose", widen.input[:1], f"{name}.turned", perm=_CHANNELS_LAST)
+        first = _linear(graph, weights, turn, widen, widen_bias)
+        gelu = make_node("Gelu", first.output, f"{name}.gelu")
+        gelu.domain = _RUNTIME_DOMAIN
+        second = _linear(graph, weights, gelu, narrow, narrow_bias)
+        turn_back = make_node("Transpose", second.output, name, perm=_CHANNELS_FIRST)
+        at = list(graph.node).index(narrow_bias)
+        del graph.node[at]
+        for node in reversed([turn, first, gelu, second, turn_back]):
+            graph.node.insert(at, node)
+    model.opset_import.add(domain=_RUNTIME_DOMAIN, version=1)
+    remove_unused_nodes(graph)
+
+
+def _blocks(graph: GraphProto, weights: Mapping[str, TensorProto]) -> Iterator[list[NodeProto]]:
+    nodes = [node for node in graph.node if node.op_type not in ("Constant", "Identity")]
+    for start in range(len(nodes)):
+        block = nodes[start : start + len(_BLOCK)]
+        if [node.op_type for node in block] == _BLOCK and all(
+            _is_pointwise(convolution, bias, weights) for convolution, bias in (block[:2], block[-2:])
+        ):
+            yield block
+
+
+def _is_pointwise(convolution: NodeProto, bias: NodeProto, weights: Mapping[str, TensorProto]) -> bool:
+    kernel = weights.get(convolution.input[1])
+    return kernel is not None and list(kernel.dims[2:]) == [1, 1] and bias.input[1] in weights
+
+
+def _linear(
+    graph: GraphProto,
+    weights: Mapping[str, TensorProto],
+    source: NodeProto,
+    convolution: NodeProto,
+    bias: NodeProto,
+) -> NodeProto:
+    """A pointwise convolution and its bias as a matrix product, with a scale for each output channel."""
+    name = f"{convolution.output[0]}.int8"
+    matrix = values_of(weights[convolution.input[1]])[:, :, 0, 0].T
+    scales = np.maximum(np.abs(matrix).max(axis=0) / _LARGEST_WEIGHT, 1e-12)
+    steps = (matrix / scales).round().astype(np.int8)
+    graph.initializer.add(name=f"{name}.weights", data_type=INT8, dims=steps.shape, raw_data=steps.tobytes())
+    inputs = [
+        source.output[0],
+        f"{name}.weights",
+        add_weights(graph, f"{name}.scales", scales),
+        "",  # the weights have no zero point
+        add_weights(graph, f"{name}.bias", values_of(weights[bias.input[1]]).ravel()),
+    ]
+    node = make_node("DynamicQuantizeMatMul", inputs, name)
+    node.domain = _RUNTIME_DOMAIN
+    return node
