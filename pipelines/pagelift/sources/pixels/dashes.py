@@ -38,9 +38,11 @@ def find_dash(canvas: Canvas, cell: Box, em: float) -> TextLine | None:
     own = np.where(numbers == marks[0], depth, 0)
     x, y, width, height = cv2.boundingRect((own > own.max() / 2).view(np.uint8))
     box = Box(x, y, x + width, y + height).scale(1 / scale).shift(area.x0, area.y0)
-    is_dash = _SHORTEST * em <= box.width <= _LONGEST * em and box.height <= _THICKEST * em
-    if not (is_dash and box.width >= _FLAT * box.height and cell.holds_centre_of(box)):
+    # From whole pixels, not from the box, whose rounding would decide about a mark that is just at a limit.
+    length, thickness = width / _PIXELS_PER_EM, height / _PIXELS_PER_EM
+    is_dash = _SHORTEST <= length <= _LONGEST and thickness <= _THICKEST
+    if not (is_dash and width >= _FLAT * height and cell.holds_centre_of(box)):
         return None
-    sign = next(sign for longest, sign in _DASHES if box.width <= longest * em)
+    sign = next(sign for longest, sign in _DASHES if length <= longest)
     box = box._replace(y0=box.cy - em / 2, y1=box.cy + em / 2)
     return TextLine([Word(sign, box)], box, em, "ocr")
