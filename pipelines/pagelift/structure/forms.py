@@ -13,6 +13,9 @@ from pagelift.structure.lists import TICKED, UNTICKED
 _GLYPHS = {"☐": False, "☑": True, "☒": True, "🗹": True, "🗷": True}
 # These are bullets too, so they count only beside a ticked box.
 _EMPTY_SHAPES = dict.fromkeys("□◻❑❒", False)
+# TeX's ticked box is an operator too, so it counts only where some line starts with it and a word.
+_TEX_TICKED = "⊠"
+_TEX_TASK = re.compile(rf"{_TEX_TICKED} ?\w\w")
 _NEAR, _FARTHEST = 2.5, 25  # ems from a box to its label, and from a field to a label on its left
 _LABEL_GAP, _LABEL_ABOVE = 1.0, 1.5  # ems: a wider gap ends a label; and up to a label over its field
 _SENTENCE_END = re.compile(r"[.:?：？)]$")
@@ -22,7 +25,11 @@ _LONGEST_OPTION = 6  # words, in a label that is followed by its box
 def glyph_boxes(lines: Sequence[TextLine]) -> tuple[list[TextLine], list[Field]]:
     """The check boxes that are characters, and the lines without them."""
     found = {sign for line in lines if not line.text.isascii() for sign in line.text}
-    signs = _GLYPHS | (_EMPTY_SHAPES if any(_GLYPHS.get(sign) for sign in found) else {})
+    signs = dict(_GLYPHS)
+    if any(_TEX_TASK.match(line.text) for line in lines):
+        signs[_TEX_TICKED] = True
+    if any(signs.get(sign) for sign in found):
+        signs |= _EMPTY_SHAPES
     if not found & signs.keys():
         return list(lines), []
     kept, fields = [], []

@@ -3,6 +3,7 @@
 import pymupdf
 import pytest
 
+from pagelift.structure.forms import glyph_boxes
 from pagelift.structure.leaders import without_spaced_leaders
 from tests.helpers import PRODUCERS, PROSE, line, parse_here, text_of
 
@@ -54,6 +55,15 @@ def test_drawn_and_typed_check_boxes_stand_before_their_labels():
     ]
     assert "[x] Early breakfast\n[ ] Late supper\n[x] Upper deck\n[ ] Lower deck" in text_of(page)
     assert "before? [x] Yes [ ] No" in text_of(page)
+
+
+@pytest.mark.parametrize(
+    ("texts", "ticks"),
+    [(["⊠ Paint the hull", "□ Splice the rope"], [True, False]), (["Let A ⊠ B be closed. □", "⊠ C"], [])],
+)
+def test_texs_crossed_square_is_a_tick_in_a_list_and_not_in_a_formula(texts, ticks):
+    _, fields = glyph_boxes([line(text, 72, 100 + 14 * at) for at, text in enumerate(texts)])
+    assert [field.checked for field in fields] == ticks
 
 
 def test_scanned_check_boxes(tmp_path):
