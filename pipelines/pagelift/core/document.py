@@ -62,7 +62,7 @@ def document_blocks(page: Page) -> list[DocumentBlock]:
     """A page's blocks with their ids, and with each caption tied to its figure or table."""
     blocks = [
         DocumentBlock.model_construct(
-            **dict(block),
+            **vars(block),
             id=f"p{page.page}-{index}",
             boxes=[Part(page=page.page, bbox=block.bbox)],
             captions=[],

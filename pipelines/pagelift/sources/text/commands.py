@@ -6,6 +6,7 @@ Correcting the commands before it runs keeps its lines and spaces right.
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -54,33 +55,28 @@ class TextCommand:
     def fonts(self) -> set[str]:
         return {name for _, name in self._fonts}
 
-    def glyphs(self, fonts: Collection[str] | None = None) -> Iterator[Glyph]:
+    def glyphs(self, only: Mapping[str, Collection[str]] | None = None) -> Iterator[Glyph]:
+        """`only` gives the fonts that are wanted, each with its wanted characters."""
         a, b, c, d, e, f = self.matrix
         for span_number, (span, name) in enumerate(self._fonts):
-            if fonts is not None and name not in fonts:
+            if only is not None and name not in only:
                 continue
             font, shape = span.font, span.trm
             right, up = (shape.a, shape.b), (shape.c / 2, shape.d / 2)
             items = list(_items(span))
-            indexes = [item.gid for item in items] + [0]
             for number, item in enumerate(items):
-                if indexes[number] < 0:  # a further letter of a ligature
+                code = item.ucs
+                character = chr(code) if 0 <= code <= sys.maxunicode else "\ufffd"
+                if (only is not None and character not in only[name]) or _continues_ligature(item):
                     continue
                 x0, y0, advance = item.x, item.y, item.adv
                 x1, y1 = x0 + right[0] * advance + up[0], y0 + right[1] * advance + up[1]
                 xs = a * x0 + c * y0 + e, a * x1 + c * y1 + e
                 ys = b * x0 + d * y0 + f, b * x1 + d * y1 + f
                 box = Box(min(xs), min(ys), max(xs), max(ys))
-                character = chr(item.ucs) if 0 <= item.ucs < 0x110000 else "\ufffd"
-                yield Glyph(
-                    (self.number, span_number, number),
-                    font,
-                    name,
-                    indexes[number],
-                    character,
-                    box,
-                    indexes[number + 1] < 0,
-                )
+                is_ligature = number + 1 < len(items) and _continues_ligature(items[number + 1])
+                glyph_id = self.number, span_number, number
+                yield Glyph(glyph_id, font, name, item.gid, character, box, is_ligature)
 
 
 class Cover(NamedTuple):
@@ -132,6 +128,11 @@ def _spans(text: Raw) -> Iterator[Raw]:
 
 def _items(span: Raw) -> Iterator[Raw]:
     return map(mupdf.FzTextSpan(span).items, range(span.len))
+
+
+def _continues_ligature(item: Raw) -> bool:
+    """The letters of a ligature after its first have no glyph of their own."""
+    return bool(item.gid < 0)
 
 
 def _box(rect: Raw) -> Box:
@@ -208,7 +209,7 @@ class _Rewriter(mupdf.FzDevice2):  # type: ignore[misc]
             for number, item in enumerate(_items(span)):
                 key = command, span_number, number
                 # The further letters of a ligature go with its first.
-                is_edited = key in self._edits or (is_edited and item.gid < 0)
+                is_edited = key in self._edits or (is_edited and _continues_ligature(item))
                 codes = list(map(ord, self._edits.get(key) or "")) if is_edited else [item.ucs]
                 place = mupdf.ll_fz_make_matrix(shape.a, shape.b, shape.c, shape.d, item.x, item.y)
                 for index, code in enumerate(codes):

@@ -79,11 +79,10 @@ def repairs(recording: Recording, suspects: Mapping[str, set[str]]) -> list[tupl
     readings: dict[tuple[int, int, str], str] = {}
     for command in recording.texts:
         for glyph in command.glyphs(suspects):
-            if glyph.character in suspects[glyph.font_name]:
-                key = int(glyph.font.this), glyph.number_in_font, glyph.character
-                if key not in readings:
-                    readings[key] = glyph.character if glyph.is_ligature else _read(glyph)
-                found.append((glyph, readings[key]))
+            key = int(glyph.font.this), glyph.number_in_font, glyph.character
+            if key not in readings:
+                readings[key] = glyph.character if glyph.is_ligature else _read(glyph)
+            found.append((glyph, readings[key]))
     return found
 
 
@@ -119,8 +118,8 @@ def negations(recording: Recording) -> Edits:
     fonts = {font for command in recording.texts for font in command.fonts if is_symbol_font(font)}
     if not fonts:
         return {}
-    glyphs = (glyph for command in recording.texts for glyph in command.glyphs(fonts))
-    return {glyph.id: NEGATION for glyph in glyphs if glyph.character == "\u0338"}
+    strokes = dict.fromkeys(fonts, "\u0338")
+    return {glyph.id: NEGATION for command in recording.texts for glyph in command.glyphs(strokes)}
 
 
 def _read(glyph: Glyph) -> str:
