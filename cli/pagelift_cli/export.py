@@ -10,11 +10,13 @@ from pagelift.config.settings import Settings
 from pagelift.core.text import counted
 from pagelift_cli import display
 from pagelift_cli.parse import known_formats
+from pagelift_cli.signals import stop_on_signals
 
 
 def run_export(settings: Settings, folder: Path, formats: str, password: str | None) -> int:
     """Returns the exit status."""
     names, documents, pages, failed = known_formats(formats), 0, 0, False
+    stop_on_signals()
     with file_pool(settings.limits, display.is_verbose()) as pool:
         for done in export(folder, names, settings.output, pool, password):
             documents, pages = documents + 1, pages + done.pages

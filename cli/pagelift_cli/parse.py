@@ -5,8 +5,6 @@ from __future__ import annotations
 import logging
 import os
 import shlex
-import signal
-import sys
 import tempfile
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
@@ -29,6 +27,7 @@ from pagelift.core.text import counted
 from pagelift.writers.formats import FORMAT_BY_SUFFIX, FORMATS
 from pagelift_cli import display
 from pagelift_cli.inputs import gather
+from pagelift_cli.signals import stop_on_signals
 
 log = logging.getLogger("pagelift")
 
@@ -68,7 +67,7 @@ def run_parse(settings: Settings, options: Options) -> int:
             own_pool = stack.enter_context(file_pool(settings.limits, verbose))
         else:
             pool = own_pool = stack.enter_context(local_pool(settings, options.workers, timeout, verbose))
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that all is tidied up
+        stop_on_signals()  # after the pool, since Ray sets a handler of its own
         # A bar would garble results that go to the same terminal.
         shows_progress = log.isEnabledFor(logging.INFO) and (bool(options.output) or not results.isatty())
         stack.enter_context(display.progress(wanted=shows_progress))

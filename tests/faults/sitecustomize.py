@@ -7,6 +7,7 @@ import ctypes
 import os
 import signal
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -106,3 +107,29 @@ if os.getenv("BROKEN_WORKBOOK"):
     from pagelift.writers import xlsx
 
     xlsx.number_format = None
+
+if os.getenv("SIGNAL_MISHAP") and "parse" in sys.orig_argv:
+    # Once the run is stuck on its second page, SIGTERM arrives at a moment when Python can't act on it well.
+    from pagelift.batch import schedule
+
+    _wait, _output = schedule.wait, Path(sys.orig_argv[sys.orig_argv.index("-o") + 1])
+
+    class _Finalized:
+        def __del__(self):
+            signal.raise_signal(signal.SIGTERM)
+
+    def _wait_for_mishap(futures, **options):
+        if _wait(futures, timeout=1, **options).done or not list(_output.glob("*/page-0001.json")):
+            return
+        mishap = os.environ.pop("SIGNAL_MISHAP", None)
+        if mishap == "in a finalizer":
+            _Finalized()
+        if mishap == "on another thread":
+            threading.Timer(1, signal.raise_signal, [signal.SIGTERM]).start()
+        if mishap == "with a lock held":
+            for future in futures:
+                future._condition.acquire()
+            signal.raise_signal(signal.SIGTERM)
+        _wait(futures, **options)
+
+    schedule.wait = _wait_for_mishap

@@ -87,6 +87,16 @@ def test_a_signal_stops_a_stuck_run_and_leaves_no_orphan(stop, status, tmp_path)
     wait_until(lambda: gone(workers), 10)
 
 
+@pytest.mark.parametrize("mishap", ["in a finalizer", "on another thread", "with a lock held"])
+def test_a_signal_at_an_awkward_moment_still_stops_the_run_tidily(mishap, tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    env = {**FAULTS, "SIGNAL_MISHAP": mishap, "TMPDIR": str(scratch)}
+    with start("parse", numbered_pdf(tmp_path / "hang.pdf", 2), "-o", tmp_path / "out", env=env) as process:
+        assert process.wait(60) == 143
+    assert report_of(tmp_path / "out")["hang.pdf"]["parsed"] == 1
+    assert not list(scratch.glob("pagelift-*"))
+
+
 def test_after_kills_at_any_moment_the_resumed_output_is_a_clean_runs(tmp_path):
     numbered_pdf(tmp_path / "in" / "a.pdf", 40)
     (tmp_path / "in" / "b.pdf").write_bytes((SAMPLES / "report.pdf").read_bytes())

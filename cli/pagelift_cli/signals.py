@@ -1,0 +1,38 @@
+"""Make Ctrl-C and SIGTERM end a command: tidily if they can, but always."""
+
+from __future__ import annotations
+
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+
+_SECONDS_TO_TIDY_UP = 5
+_SIGNAL_STATUS = 128  # by convention, the exit status is this plus the signal's number
+
+
+def stop_on_signals() -> None:
+    """Either signal raises an exception in the main thread, which tidies up as it unwinds.
+
+    That alone can fail. The signal may reach another thread and leave the main one asleep. Python drops
+    the exception if a finalizer is running. And it may leave a lock held that a pool's thread then waits for.
+    So a thread watches for signals too.
+    """
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNAL_STATUS + number))
+    arrivals, announcer = socket.socketpair()
+    announcer.setblocking(False)
+    signal.set_wakeup_fd(announcer.detach(), warn_on_full_buffer=False)
+    threading.Thread(target=_insist, args=[arrivals], name="pagelift-signals", daemon=True).start()
+
+
+def _insist(arrivals: socket.socket) -> None:
+    """If the process outlives a signal, repeat it, and then exit. Every write is atomic, so none is torn."""
+    while (number := arrivals.recv(1)[0]) not in (signal.SIGINT, signal.SIGTERM):
+        pass
+    time.sleep(_SECONDS_TO_TIDY_UP)
+    if sys.platform != "win32" and (main_thread := threading.main_thread().ident):
+        signal.pthread_kill(main_thread, number)
+        time.sleep(_SECONDS_TO_TIDY_UP)
+    os._exit(_SIGNAL_STATUS + number)
