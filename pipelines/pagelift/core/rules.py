@@ -40,13 +40,17 @@ def _joined(pieces: Sequence[Box]) -> list[Box]:
     return rules
 
 
-def grids(rules: Rules) -> list[Box]:
-    """The extent of each net of rules that cross or meet."""
+def connected(rules: Rules) -> list[list[Box]]:
+    """The groups of rules that cross or meet."""
     both = [*rules.across, *rules.down]
-    groups = components(both, touching([rule.grow(_BREAK / 2 + 0.3) for rule in both]))
+    return components(both, touching([rule.grow(_BREAK / 2 + 0.3) for rule in both]))
+
+
+def grids(rules: Rules) -> list[Box]:
+    """The extent of each net of rules."""
     return [
         union(group)
-        for group in groups
+        for group in connected(rules)
         if sum(r.height == 0 for r in group) >= 2 and any(r.width == 0 for r in group)
     ]
 

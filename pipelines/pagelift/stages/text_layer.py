@@ -14,6 +14,7 @@ from pagelift.core.rows import usual_rotation
 from pagelift.core.rules import tidy
 from pagelift.core.state import PageState
 from pagelift.core.upright import UprightPage, rotation_matrix, scaling
+from pagelift.sources.highlights import without_highlights
 from pagelift.sources.pdf import PdfCanvas
 from pagelift.sources.pixels.glyphs import PrintedRows, find_print
 from pagelift.sources.pixels.marks import find_pictures, find_rules, visible_rules
@@ -61,7 +62,8 @@ def _read(original: PdfCanvas, context: Context) -> UprightPage | None:
         if layer.garbled:
             warnings.append("the text layer looks wrong, and OCR is off")
     with context.timed("structure"):
-        rules = visible_rules(layer.drawings.lines, layer.drawings.fills, preview)
+        fills = without_highlights(layer.drawings.fills, lines)
+        rules = visible_rules(layer.drawings.lines, fills, preview)
         images = [box for box, _ in canvas.images]
         drawn = images or layer.drawings
         pictures = find_pictures(preview, lines + layer.watermarks, images) if drawn else []

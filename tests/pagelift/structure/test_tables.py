@@ -3,6 +3,7 @@ from pagelift.core.items import Region, Rules
 from pagelift.core.rows import in_order
 from pagelift.structure.paragraphs import label_lines
 from pagelift.structure.tables.find import find_tables
+from pagelift.structure.tables.frames import to_whole_net
 from tests.helpers import line
 
 
@@ -171,3 +172,57 @@ def test_an_unruled_sheet_of_5000_cells_needs_no_layout_model():
     rows = [[str(10000 + 40 * row + column) for column in range(40)] for row in range(125)]
     lines = placed(rows, range(50, 50 + 40 * 45, 45), range(100, 100 + 125 * 14, 14))
     assert [(table.grid.rows, table.grid.columns) for table in find_tables(lines, Rules(), {})] == [(125, 40)]
+
+
+def test_a_running_header_of_two_lines_is_no_table():
+    rows = [["HARBOUR LINES", "SECTION 3: SAFETY"], ["HL20", "SMOKE AND FIRE"]]
+    assert tables(placed(rows, (50, 300), (30, 42)), called="header") == []
+
+
+def test_a_running_footer_is_no_row_but_figures_at_the_foot_of_a_page_are():
+    rows = [
+        ["State", "Ferries", "Piers", "Crew"],
+        *([state, "4", "12", "30"] for state in ("Maine", "Ohio", "Utah")),
+    ]
+    xs = (50, 200, 280, 360)
+    body = placed(rows, xs, range(100, 156, 14))
+    for last, count in ((["Form HL-20", "", "", "7"], 4), (["Total", "12", "36", "90"], 5)):
+        foot = placed([last], xs, [176])
+        regions = [
+            Region(kind, union(one.box for one in lines), lines=lines)
+            for kind, lines in (("table", body), ("footer", foot))
+        ]
+        (table,) = find_tables(body + foot, Rules(across(97, 112)), label_lines(body + foot, regions))
+        assert table.grid.rows == count
+
+
+def test_the_labels_of_a_framed_bar_chart_are_no_table():
+    ticks = [line(f"{30 - 5 * step}.0", 70, 107 + 18 * step, 6) for step in range(7)]
+    names = [line(f"Route {number}", 120 + 70 * number, 222, 6) for number in range(3)]
+    grid = across(*range(110, 236, 18), x0=90, x1=330)
+    rules = Rules([*across(100, 238, x0=50, x1=330), *grid], [*down(100, 238, 50, 330), *down(110, 218, 92)])
+    assert (
+        tables([*ticks, *names, line("riders for each crossing", 120, 116, 7)], rules, called="figure") == []
+    )
+
+
+def test_paragraphs_in_one_ruled_box_are_one_cell():
+    lines = placed([["State", "Send the claim to"]], (50, 150), [100])
+    address = ["Harbour Lines", "Seaside, PA 17055", "(For parcels, use this address:", "20 Quay Street"]
+    for state, top in (("Maine", 116), ("Ohio", 192), ("Texas", 268)):
+        lines.append(line(state, 50, top))
+        lines += [line(text, 150, top + drop) for text, drop in zip(address, (0, 12, 48, 60), strict=True)]
+    (rows,) = tables(lines, Rules(across(97, 113, 189, 265, 341), down(97, 341, 45, 145, 450)))
+    assert rows[1:] == [[state, " ".join(address)] for state in ("Maine", "Ohio", "Texas")]
+
+
+def test_a_table_goes_on_as_far_as_its_walls_and_leaves_out_the_note_in_its_frame():
+    rows = [["Pier", "Opens"], ["North", "6 am"], ["South", "7 am"], ["Closed on holidays"]]
+    rules = Rules(across(96, 114, 132, 150, 168), [*down(96, 168, 45, 450), *down(96, 150, 175)])
+    found = Box(45, 96, 450, 132)
+    assert to_whole_net(found, [found], placed(rows, (50, 180), range(100, 172, 18)), rules) == (
+        45,
+        96,
+        450,
+        150,
+    )

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from pagelift.core.geometry import Box
-from pagelift.core.items import GridCell, Rules
+from pagelift.core.items import GridCell, Rules, TextLine
 
 _THROUGH = 0.8  # of the table's width or height that a rule runs
 _LOWEST_ROW, _NARROWEST_COLUMN, _SLACK = 0.95, 2.0, 0.3  # ems; anything less is a spacer
@@ -33,6 +33,10 @@ def _mirrored(cell: GridCell) -> GridCell:
     return GridCell(cell.column, cell.row, cell.column_span, cell.row_span, cell.box.mirrored, cell.lines)
 
 
+def _middle(line: TextLine, mirrored: bool) -> float:
+    return line.box.cx if mirrored else line.box.cy
+
+
 def _with_blank_rows(
     cells: list[GridCell],
     across: Sequence[Box],
@@ -47,19 +51,19 @@ def _with_blank_rows(
     walls = [rule for rule in down if box.x0 + 3 * slack < rule.x0 < box.x1 - 3 * slack]
     if not walls:
         return cells
-    texts = sorted(line.box.cx if mirrored else line.box.cy for cell in cells for line in cell.lines)
+    texts = sorted(_middle(line, mirrored) for cell in cells for line in cell.lines)
     for top, bottom in pairwise(levels):
         is_blank = bottom - top > least and bisect_left(texts, top) == bisect_left(texts, bottom)
         if is_blank and any(wall.y0 < top + slack and bottom - slack < wall.y1 for wall in walls):
-            cells = _with_row(cells, top, bottom)
+            cells = _with_row(cells, top, bottom, mirrored)
     return cells
 
 
-def _with_row(cells: list[GridCell], top: float, bottom: float) -> list[GridCell]:
-    """The new row goes to the nearest border, and is cut from the row that had its space."""
-    borders = {cell.row: cell.box.y0 for cell in cells}
-    borders |= {cell.row + cell.row_span: cell.box.y1 for cell in cells}
-    row = min(borders, key=lambda at: (min(abs(borders[at] - top), abs(borders[at] - bottom)), -at))
+def _with_row(cells: list[GridCell], top: float, bottom: float, mirrored: bool) -> list[GridCell]:
+    """The new row goes before the first whose text lies below it, and is cut from the row that had its space."""
+    below = (cell for cell in cells if cell.lines and _middle(cell.lines[0], mirrored) > bottom)
+    end = max(cell.row + cell.row_span for cell in cells)
+    row = min((cell.row + cell.row_span - 1 for cell in below), default=end)
     starts = {cell.column: cell.box.x0 for cell in cells}
     starts |= {cell.column + cell.column_span: cell.box.x1 for cell in cells}
     result, spanned = [], set[int]()

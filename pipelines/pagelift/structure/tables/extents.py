@@ -10,8 +10,11 @@ from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box, components, runs, touching, union
 from pagelift.core.items import Rules, TextLine, usual_size
 from pagelift.core.page import BlockType
+from pagelift.structure.tables.charts import is_in_a_chart
+from pagelift.structure.tables.frames import to_whole_net
 from pagelift.structure.tables.network import predict
 from pagelift.structure.tables.page_graph import ABOVE, BELOW, LEFT, RIGHT, page_graph
+from pagelift.structure.tables.phrases import is_number
 from pagelift.structure.tables.wording import Phrases
 
 # Log odds that a phrase is in a table. The network's own are limited, since it never saw a real page.
@@ -29,6 +32,8 @@ _EDGE_SHARE = 0.5  # the votes say whether there is a table; at its edges the ne
 _IN_A_PICTURE = -6.0  # for what OCR read among a PDF's own text, such as a screenshot's labels
 _CLOSING_RULE, _CLOSING_SHARE = 1.2, 0.8  # ems from the text, and the share of its width
 _BELIEVED_IN_FRAME, _ROWS_SHARE = 0.7, 0.9  # shares of the phrases
+_RUNNING_GAP = 1.8  # ems between a table and the page's header or footer
+_MOST_RUNNING_NUMBERS = 2  # such as the page's and a date
 _FEWEST_PHRASES, _PROSE_WORDS, _MOST_PROSE = 3, 5, 0.3  # the last is a share of the characters
 
 
@@ -62,11 +67,17 @@ def find_extents(
         if len(group) < _FEWEST_PHRASES:
             continue
         for part in _parts(group, phrases, links):
-            part = _without_title_and_notes(sorted(part), phrases, kinds, rules)
+            part = _without_running_lines(sorted(part), phrases, kinds)
+            part = _without_title_and_notes(part, phrases, kinds, rules)
             part = _within_its_frame(part, phrases, is_alone, frames)
             if len(part) >= _FEWEST_PHRASES and belief[part].mean() > 0:
                 boxes.append(union(phrases[index].box for index in part))
-    return sorted(_merged(boxes, usual_size(phrases) / 2), key=lambda box: box.y0)
+    boxes = [
+        box
+        for box in _merged(boxes, usual_size(phrases) / 2)
+        if not is_in_a_chart(box, phrases, kinds, rules)
+    ]
+    return sorted((to_whole_net(box, boxes, phrases, rules) for box in boxes), key=lambda box: box.y0)
 
 
 def _vote(phrase: TextLine, kind: BlockType | None, frames: Sequence[Box], tagged: Sequence[Box]) -> float:
@@ -100,6 +111,23 @@ def _within_its_frame(
     """If frames hold every row of several cells, the lone phrases outside them are titles, units or notes."""
     framed = [index for index in part if any(frame.holds_centre_of(phrases[index].box) for frame in frames)]
     return framed if framed and is_alone[list(set(part) - set(framed))].all() else part
+
+
+def _without_running_lines(
+    part: list[int], phrases: Sequence[TextLine], kinds: Sequence[BlockType | None]
+) -> list[int]:
+    """Drop the page's header and footer where they stand well apart, or are all there is.
+
+    A label alone is not enough: a table's own first and last row get it too, near the edge of a page.
+    """
+    gap = _RUNNING_GAP * usual_size(phrases)
+    bands = runs(part, lambda index: (phrases[index].box.y0, phrases[index].box.y1), gap)
+    for end in (0, -1):
+        band = bands[end] if bands else []
+        has_figures = sum(is_number(phrases[index].text) for index in band) > _MOST_RUNNING_NUMBERS
+        if band and not has_figures and all(kinds[index] in ("header", "footer") for index in band):
+            del bands[end]
+    return sorted(index for band in bands for index in band)
 
 
 def _without_title_and_notes(

@@ -6,20 +6,39 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pagelift.core.geometry import Box, runs
-from pagelift.core.items import Rules, TextLine
+from pagelift.core.geometry import Box, runs, union
+from pagelift.core.items import Rules, TextLine, usual_size
 from pagelift.core.rules import grids, within
+from pagelift.structure.tables.net import closed_boxes
 
 _LONG_RULE = 0.5  # of the frame's width or height
 _SAME_RULE = 0.7  # ems between the strokes of a double rule
 _FILLED = 0.4  # of the cells, unless the whole first row is
 _MOST_CUT = 0.25  # of the phrases
+_LEAST_FOUND = 0.45  # of a net's phrases
 _FEWEST_ROWS_ALONE, _LONGEST_ROW = 4, 3  # in a frame of one column: rows, and lines in each
 
 
 def find_frames(rules: Rules, phrases: Sequence[TextLine], em: float) -> list[Box]:
     found = (_frame(box, within(rules, box.grow(1)), phrases, em) for box in grids(rules))
     return [frame for frame in found if frame]
+
+
+def to_whole_net(table: Box, tables: Sequence[Box], phrases: Sequence[TextLine], rules: Rules) -> Box:
+    """A table that is most of a net of closed boxes goes on as far as the net has boxes side by side."""
+    em = usual_size(phrases)
+    for extent in grids(rules) if rules.down else ():
+        if [other for other in tables if other.clip(extent).area] != [table]:
+            continue
+        inside = [phrase.box for phrase in phrases if extent.holds_centre_of(phrase.box)]
+        found = sum(map(table.holds_centre_of, inside))
+        if not _LEAST_FOUND * len(inside) <= found < len(inside):
+            continue
+        if net := closed_boxes(within(rules, extent.grow(1)), extent, em):
+            walled = [span for span in net.spans if span.left]
+            rows = (Box(extent.x0, net.ys[span.top], extent.x1, net.ys[span.bottom]) for span in walled)
+            return union([table, *rows])
+    return table
 
 
 def _frame(box: Box, rules: Rules, phrases: Sequence[TextLine], em: float) -> Box | None:

@@ -16,6 +16,7 @@ from pagelift.structure.tables.blanks import with_blank_bands
 from pagelift.structure.tables.borders import choose_borders, has_walls
 from pagelift.structure.tables.lattice import Lattice, finest_lattice
 from pagelift.structure.tables.network import predict
+from pagelift.structure.tables.ruled import ruled_cells
 from pagelift.structure.tables.slot_graph import slot_graph
 
 Slot = tuple[int, int]
@@ -52,6 +53,8 @@ def build_grid(phrases: Sequence[TextLine], rules: Rules, box: Box, votes: Seque
     header_rows = int(np.append(is_head[:-1], False).argmin())
     xs, ys = _borders(lattice, box)
     cells = _cells(_texts(lattice, originals, joins_left), joins_left, odds[..., 1] > 0, xs, ys)
+    if ruled := ruled_cells(cells, rules, box, lattice.phrases.em):
+        cells, header_rows = ruled, _head_among(ruled, [cell for cell in cells if cell.row < header_rows])
     cells = with_blank_bands(cells, rules, box, lattice.phrases.em)
     _set_indents(cells, header_rows)
     return Grid(
@@ -60,6 +63,13 @@ def build_grid(phrases: Sequence[TextLine], rules: Rules, box: Box, votes: Seque
         max(cell.column + cell.column_span for cell in cells),
         header_rows,
     )
+
+
+def _head_among(cells: Sequence[GridCell], head: Sequence[GridCell]) -> int:
+    """The number of rows that hold the text of another grid's head."""
+    lines = {line for cell in head for line in cell.lines}
+    rows = max((cell.row + 1 for cell in cells if not lines.isdisjoint(cell.lines)), default=0)
+    return min(rows, max(cell.row for cell in cells))
 
 
 def _levelled(phrase: TextLine, phrases: Sequence[TextLine], table: Box) -> TextLine:
