@@ -4,8 +4,9 @@ from collections import Counter
 
 import pymupdf
 import pytest
+from PIL import Image
 
-from tests.helpers import parse_here, text_of
+from tests.helpers import parse_here, run, text_of
 from tools.heavy_pages import FIRST_CELL, SHEET_COLUMNS, write_heavy_page
 
 
@@ -27,3 +28,16 @@ def test_every_letter_and_digit_is_there(kind, tmp_path):
     )
     assert found == expected
     assert all(len(block.cells or ()) < 20 for block in page.blocks)  # scattered labels are no table
+
+
+def test_a_posters_figure_is_saved_whole_at_a_bounded_size(tmp_path):
+    with pymupdf.open() as document:
+        page = document.new_page(width=2400, height=2400)
+        page.insert_text((100, 80), "Harbour festival", fontsize=40)
+        page.draw_oval((100, 200, 2300, 1850), fill=(0.2, 0.4, 0.8))
+        document.save(tmp_path / "poster.pdf")
+    run("parse", tmp_path / "poster.pdf", "--ocr", "never", "-o", tmp_path / "out")
+    (figure,) = tmp_path.glob("out/poster.pdf/figures/*.png")
+    with Image.open(figure) as image:
+        assert image.width * image.height == pytest.approx(8e6, rel=0.01)
+        assert image.width / image.height == pytest.approx(2200 / 1650, rel=0.01)

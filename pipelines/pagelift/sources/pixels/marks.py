@@ -15,6 +15,7 @@ from pagelift.core.rules import sides, tidy
 
 _EDGE = 14  # the least change of shade that counts as an edge
 _VISIBLE = 5
+_EDGE_SHOWN, _LINE_SHOWN = 0.9, 0.6  # of a fill's edge, and of a line
 _INK = 30  # shades from the paper
 _SMALLEST_PICTURE, _SMALLEST_PHOTOGRAPH, _SOLID = 18, 60, 7  # points
 _PROSE_LINE = 40  # characters
@@ -58,7 +59,7 @@ def _runs_of(mask: Array, size: tuple[int, int]) -> Array:
 
 def visible_rules(lines: Sequence[Box], fills: Sequence[Box], preview: Array) -> Rules:
     """Drop vector edges that don't show: white on white, or between two fills of one colour."""
-    shades = grey(preview)
+    shades = grey(preview).astype(np.int16)
     candidates = [(line, False) for line in lines] + [(side, True) for fill in fills for side in sides(fill)]
     across, down = list[Box](), list[Box]()
     for rule, of_fill in candidates:
@@ -71,8 +72,8 @@ def visible_rules(lines: Sequence[Box], fills: Sequence[Box], preview: Array) ->
         if not band.size:
             continue
         # A fill's edge must part two shades all the way: a seam or text along it does not. A line may be dashed.
-        contrast = np.ptp(band[[0, -1]] if of_fill else band, axis=0)
-        if np.mean(contrast > _VISIBLE) > (0.9 if of_fill else 0.6):
+        contrast = np.abs(band[0] - band[-1]) if of_fill else band.max(axis=0) - band.min(axis=0)
+        if np.count_nonzero(contrast > _VISIBLE) / len(contrast) > (_EDGE_SHOWN if of_fill else _LINE_SHOWN):
             (down if upright else across).append(rule)
     return tidy(across, down)
 

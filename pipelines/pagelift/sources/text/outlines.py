@@ -39,7 +39,8 @@ def shape_of(ink: Array, em: float, baseline: float | None = None) -> Shape | No
     if not width:
         return None
     pad = round(_THIN * em / 2)
-    padded = np.pad(ink[y : y + height, x : x + width], pad).astype(np.float32)
+    own = ink[y : y + height, x : x + width].astype(np.float32)
+    padded = cv2.copyMakeBorder(own, pad, pad, pad, pad, cv2.BORDER_CONSTANT)
     pixels = cv2.GaussianBlur(cv2.resize(padded, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA), (0, 0), _BLUR)
     pixels = pixels.ravel() - pixels.mean()
     pixels /= max(float(np.linalg.norm(pixels)), 1e-6)
@@ -62,10 +63,10 @@ def glyph_shape(font: Raw, indexes: Iterable[int], is_type3: bool = False) -> Sh
         em /= max(extent.x1 - extent.x0, extent.y1 - extent.y0, 1e-6)
     matrix = mupdf.FzMatrix(em, 0, 0, em, 0, 0)
     bounds = mupdf.ll_fz_bound_text(text.m_internal, None, matrix.internal())
-    area = pymupdf.Rect(bounds.x0, bounds.y0, bounds.x1, bounds.y1).round() & _LARGEST_AREA
-    if area.is_empty:
+    area = mupdf.fz_intersect_irect(mupdf.fz_round_rect(mupdf.FzRect(bounds)), mupdf.FzIrect(*_LARGEST_AREA))
+    if mupdf.fz_is_empty_irect(area):
         return None
-    pixmap = pymupdf.Pixmap(pymupdf.csGRAY, area, False)
+    pixmap = pymupdf.Pixmap(pymupdf.csGRAY, (area.x0, area.y0, area.x1, area.y1), False)
     pixmap.clear_with(0)
     device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap.this)
     mupdf.fz_fill_text(device, text, matrix, mupdf.fz_device_gray(), [1.0], 1.0, mupdf.FzColorParams())

@@ -66,8 +66,11 @@ def _under_covers(recording: Recording, lines: Sequence[Box]) -> list[Glyph]:
     if not covers:
         return []
     suspects: list[Glyph] = []
+    x0, y0, x1, y1, after = np.array([(*cover.box, cover.after) for cover in covers]).T
     for command in recording.texts:
-        later = [c for c in covers if c.after > command.number and _reaches_text(c, command.box, lines)]
+        box = command.box
+        overlaps = (after > command.number) & (x0 < box.x1) & (box.x0 < x1) & (y0 < box.y1) & (box.y0 < y1)
+        later = [covers[at] for at in np.flatnonzero(overlaps) if _reaches_text(covers[at], box, lines)]
         if later:
             glyphs = (glyph for glyph in command.glyphs() if glyph.character != " ")
             suspects += [glyph for glyph in glyphs if any(c.box.holds_centre_of(glyph.box) for c in later)]
