@@ -74,6 +74,7 @@ class PdfCanvas:
     commands: pymupdf.DisplayList
     matrix: pymupdf.Matrix
     text_commands: pymupdf.DisplayList | None = None  # a copy for text extraction, with its glyphs corrected
+    ignores_actual_text: bool = False  # which a PDF may give to stand for some glyphs
 
     @classmethod
     def of(cls, document: pymupdf.Document, number: int) -> PdfCanvas:
@@ -104,6 +105,8 @@ class PdfCanvas:
     def text_page(self, flags: int = TEXT_FLAGS) -> pymupdf.TextPage:
         page = mupdf.FzStextPage(mupdf.FzRect(*self.bounds))
         commands = self.text_commands or self.commands
+        if self.ignores_actual_text:
+            flags |= mupdf.FZ_STEXT_IGNORE_ACTUALTEXT
         self._run(commands, mupdf.fz_new_stext_device(page, mupdf.FzStextOptions(flags)), 1, self.bounds)
         return pymupdf.TextPage(page)
 

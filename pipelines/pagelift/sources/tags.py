@@ -62,10 +62,14 @@ def tags_set_aside(document: pymupdf.Document) -> Iterator[None]:
     document.xref_set_key(catalog, "StructTreeRoot", root)
 
 
+def is_tagged(canvas: PdfCanvas) -> bool:
+    document = canvas.page.parent
+    return bool(document.xref_get_key(document.pdf_catalog(), "StructTreeRoot")[0] != "null")
+
+
 def read_tags(canvas: PdfCanvas) -> Tags | None:
     """The page's tagged headings and tables, or None if it has no tags."""
-    document = canvas.page.parent
-    if document.xref_get_key(document.pdf_catalog(), "StructTreeRoot")[0] == "null":
+    if not is_tagged(canvas):
         return None
     blocks = canvas.text_page(mupdf.FZ_STEXT_COLLECT_STRUCTURE).extractDICT()["blocks"]
     if not any(block["type"] == _ELEMENT for block in blocks):

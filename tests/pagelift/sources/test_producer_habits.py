@@ -1,4 +1,4 @@
-"""Ways of drawing that Ghostscript and publishers' typesetting systems have."""
+"""Ways of drawing that Ghostscript, Word and publishers' typesetting systems have."""
 
 import pymupdf
 import pytest
@@ -113,3 +113,26 @@ def test_tags_that_run_in_a_circle_are_ignored_but_stay_in_the_searchable_copy(l
     run("parse", tmp_path / "a.pdf", "-o", tmp_path / "out", "-f", "pdf", "--ocr", "always")
     with pymupdf.open(tmp_path / "out/a.pdf/searchable.pdf") as copy:
         assert copy.xref_get_key(copy.pdf_catalog(), "StructTreeRoot") == ("xref", f"{root} 0 R")
+
+
+@pytest.mark.parametrize(
+    ("drawn", "actual", "read"),
+    [
+        (
+            "Harbour Lines Limited, 20 Quay Street, Seaside",
+            " ",
+            "Harbour Lines Limited, 20 Quay Street, Seaside",
+        ),
+        ("Pier X of the Harbour", "Pier 4 of the Harbour", "Pier 4 of the Harbour"),
+    ],
+)
+def test_a_tags_actual_text_is_taken_unless_it_hides_what_is_drawn(drawn, actual, read, tmp_path):
+    page = new_page()
+    document = page.parent
+    add_commands(page, f"\n/Span <</MCID 0>> BDC BT /tiro 11 Tf 72 600 Td ({drawn}) Tj ET EMC".encode())
+    root, span = document.get_new_xref(), document.get_new_xref()
+    document.update_object(span, f"<</S/Span/K 0/P {root} 0 R/Pg {page.xref} 0 R/ActualText({actual})>>")
+    document.update_object(root, f"<</Type/StructTreeRoot/K[{span} 0 R]/ParentTree<</Nums[0[{span} 0 R]]>>>>")
+    document.xref_set_key(document.pdf_catalog(), "StructTreeRoot", f"{root} 0 R")
+    document.xref_set_key(page.xref, "StructParents", "0")
+    assert text_of(parsed(page, tmp_path)).endswith(read)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field, replace
 
 from pymupdf import mupdf
@@ -10,12 +11,13 @@ from pagelift.core.geometry import Box
 from pagelift.core.items import TextLine
 from pagelift.sources.drawings import Drawings, read_drawings
 from pagelift.sources.pdf import PdfCanvas
+from pagelift.sources.tags import is_tagged
 from pagelift.sources.text.characters import join_accents, join_negations, mark_struck, restore_spaces
 from pagelift.sources.text.commands import record, rewrite
 from pagelift.sources.text.fonts import monospaced, survey_fonts
 from pagelift.sources.text.glyphs import may_have_mathematics
 from pagelift.sources.text.lines import tidy_lines
-from pagelift.sources.text.raw import RawLine, RawSpan, is_level, raw_lines
+from pagelift.sources.text.raw import RawLine, RawSpan, is_level, raw_lines, text_of
 from pagelift.sources.text.repair import doubtful, negations, repair_in_place, repairs
 from pagelift.sources.text.right_to_left import in_reading_order
 from pagelift.sources.text.visibility import clipped, painted_over
@@ -23,6 +25,8 @@ from pagelift.sources.text.words import text_line
 
 _PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
 _FULL_PAGE = 0.7  # of the page's area, for an image to be a scan of it
+_MOST_REPLACED = 20  # characters by which a page's ActualText may fall short of its glyphs
+_FILLERS = re.compile(r"[\s.·…_-]")  # spaces, leaders and hyphens, which it rightly leaves out
 # Of a watermark:
 _SLANT = 0.15  # the sine of its angle
 _LARGE, _VERY_LARGE = 0.04, 0.07  # its size against the page's shorter side
@@ -47,6 +51,9 @@ class TextLayer:
 
 def read_text_layer(canvas: PdfCanvas) -> TextLayer:
     raws = raw_lines(canvas)
+    if _tags_hide_text(canvas, raws):
+        canvas = replace(canvas, ignores_actual_text=True)
+        raws = raw_lines(canvas)
     fonts = survey_fonts([{**raw, "spans": _painted(raw)} for raw in raws])
     wrong = {name for name, use in fonts.items() if use.is_wrong}
     recording = record(canvas.commands, canvas.matrix)
@@ -82,6 +89,15 @@ def read_text_layer(canvas: PdfCanvas) -> TextLayer:
     vertical = sum(len(line.text) for line in layer.lines if line.face == "vertical")
     layer.upright_vertical = 2 * vertical > sum(len(line.text) for line in layer.lines)
     return layer
+
+
+def _tags_hide_text(canvas: PdfCanvas, raws: list[RawLine]) -> bool:
+    """A tag's ActualText replaces its glyphs. In some files from Word, blank ones stand for whole paragraphs."""
+    if not is_tagged(canvas):
+        return False
+    drawn = replace(canvas, ignores_actual_text=True).text_page(mupdf.FZ_STEXT_CLIP).extractText()
+    given = "".join(text_of(span) for raw in raws for span in raw["spans"])
+    return len(_FILLERS.sub("", drawn)) - len(_FILLERS.sub("", given)) > _MOST_REPLACED
 
 
 def _painted(raw: RawLine) -> list[RawSpan]:
