@@ -95,7 +95,7 @@ def _tags_hide_text(canvas: PdfCanvas, raws: list[RawLine]) -> bool:
     """A tag's ActualText replaces its glyphs. In some files from Word, blank ones stand for whole paragraphs."""
     if not is_tagged(canvas):
         return False
-    drawn = replace(canvas, ignores_actual_text=True).text_page(mupdf.FZ_STEXT_CLIP).extractText()
+    drawn = replace(canvas, ignores_actual_text=True).text_page().extractText()
     given = "".join(text_of(span) for raw in raws for span in raw["spans"])
     return len(_FILLERS.sub("", drawn)) - len(_FILLERS.sub("", given)) > _MOST_REPLACED
 

@@ -23,10 +23,8 @@ def is_in_a_chart(
     if 2 * own.count("figure") <= len(own):
         return False
     chart = union([table, *(net for net in grids(rules) if net.touches(table))])
-    if (
-        sum(phrase.box.area for phrase in phrases if chart.holds_centre_of(phrase.box))
-        > _MOST_TEXT * chart.area
-    ):
+    text_area = sum(phrase.box.area for phrase in phrases if chart.holds_centre_of(phrase.box))
+    if text_area > _MOST_TEXT * chart.area:
         return False
     levels = [rule.y0 for rule in rules.across if rule.touches(chart)]
     near = chart.grow(_AXIS_REACH * usual_size(phrases))

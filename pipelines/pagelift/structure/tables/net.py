@@ -14,10 +14,8 @@ from pagelift.core.items import Rules
 from pagelift.core.rules import connected
 
 _SAME_RULE = 0.5  # ems between the strokes of a double rule
-_CORNER_SLACK, _EDGE_SLACK = (
-    0.35,
-    1.0,
-)  # ems by which a rule may stop short of another, and of the table's edge
+# Ems by which a rule may stop short of another, and of the table's edge.
+_CORNER_SLACK, _EDGE_SLACK = 0.35, 1.0
 
 
 class Span(NamedTuple):

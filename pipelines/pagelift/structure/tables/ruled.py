@@ -28,7 +28,7 @@ def ruled_cells(cells: Sequence[GridCell], rules: Rules, box: Box, em: float) ->
     boxes = _texts_by_box(cells, net)
     if _is_open_head(net.spans[0], boxes[net.spans[0]], net, rules):
         return None
-    parts = dict(part for span, texts in boxes.items() for part in _parted(span, texts, net))
+    parts = _parted(boxes, net)
     return None if _lacks_borders(parts.values()) else _cells(parts, net)
 
 
@@ -71,24 +71,28 @@ def _texts_by_box(cells: Sequence[GridCell], net: Net) -> dict[Span, list[_Text]
     return texts
 
 
-def _parted(span: Span, texts: list[_Text], net: Net) -> Iterator[tuple[Span, list[_Text]]]:
+def _parted(boxes: dict[Span, list[_Text]], net: Net) -> dict[Span, list[_Text]]:
     """A box with several cells' text is cut at the borders that pass between them, as if their rules went on."""
-    if len(texts) > 1:
-        for row in range(span.top + 1, span.bottom):
-            above = [text for text in texts if text.extent.y1 < net.ys[row]]
-            below = [text for text in texts if text.extent.y0 > net.ys[row]]
-            if above and below and len(above) + len(below) == len(texts):
-                yield from _parted(span._replace(bottom=row), above, net)
-                yield from _parted(span._replace(top=row), below, net)
-                return
-        for column in range(span.left + 1, span.right):
-            before = [text for text in texts if text.extent.x1 < net.xs[column]]
-            after = [text for text in texts if text.extent.x0 > net.xs[column]]
+    parts, pending = {}, list(boxes.items())
+    while pending:
+        span, texts = pending.pop()
+        for first, second, axis, place in _cuts(span, net) if len(texts) > 1 else ():
+            before = [text for text in texts if text.extent[axis + 2] < place]
+            after = [text for text in texts if text.extent[axis] > place]
             if before and after and len(before) + len(after) == len(texts):
-                yield from _parted(span._replace(right=column), before, net)
-                yield from _parted(span._replace(left=column), after, net)
-                return
-    yield span, texts
+                pending += [(first, before), (second, after)]
+                break
+        else:
+            parts[span] = texts
+    return parts
+
+
+def _cuts(span: Span, net: Net) -> Iterator[tuple[Span, Span, int, float]]:
+    """Each way to cut a box in two: the parts, the axis (0 for x, 1 for y), and the place on it."""
+    for row in range(span.top + 1, span.bottom):
+        yield span._replace(bottom=row), span._replace(top=row), 1, net.ys[row]
+    for column in range(span.left + 1, span.right):
+        yield span._replace(right=column), span._replace(left=column), 0, net.xs[column]
 
 
 def _cells(parts: dict[Span, list[_Text]], net: Net) -> list[GridCell]:
