@@ -58,7 +58,7 @@ def main(
 
     \b
     Exit status: 0 all parsed; 1 some input or page failed; 2 bad usage or config;
-    3 a model, backend or device is unavailable; 130 interrupted.
+    3 a model, backend or device is unavailable; 130 or 143 stopped by a signal.
     """
 
 
