@@ -12,8 +12,9 @@ from pathlib import Path
 
 import psutil
 
+from pagelift.core.launch import NO_TELEMETRY
+
 PAGELIFT = Path(sys.executable).with_name("pagelift")
-_ENVIRONMENT = {"ORT_DISABLE_TELEMETRY": "1", "OPENVINO_TELEMETRY_OPTOUT": "1"}
 _INTERVAL = 0.1  # seconds between looks at memory
 
 
@@ -39,7 +40,7 @@ def measure(command: Sequence[str | Path]) -> Cost:
     before, start, peak, looked = os.times(), time.perf_counter(), 0, 0.0
     with tempfile.TemporaryFile() as log:
         process = psutil.Popen(
-            command, stdout=subprocess.DEVNULL, stderr=log, env={**os.environ, **_ENVIRONMENT}
+            command, stdout=subprocess.DEVNULL, stderr=log, env={**os.environ, **NO_TELEMETRY}
         )
         while process.poll() is None:
             if time.perf_counter() - looked > _INTERVAL:

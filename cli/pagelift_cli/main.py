@@ -110,9 +110,9 @@ def parse(
       pagelift parse papers/ -f chunks > chunks.jsonl
       pagelift parse scans/ -o out -f pdf,docx,xlsx
     """
-    from pagelift_cli.parse import Options, run_parse
+    from pagelift_cli.parse import ParseOptions, run_parse
 
-    options = Options(
+    options = ParseOptions(
         inputs=inputs or [],
         output=output,
         formats=formats,
@@ -265,9 +265,9 @@ def serve(
       pagelift serve --port 8080 &
       curl -F file=@scan.png 'http://127.0.0.1:8080/parse?format=md'
     """
-    from pagelift_cli.serve import Options, run_server
+    from pagelift_cli.serve import ServeOptions, run_server
 
-    options = Options(
+    options = ServeOptions(
         host=host,
         port=port,
         token=token,

@@ -35,7 +35,7 @@ _LONGEST_NAME = 30  # characters of a file's name in the line of progress
 
 
 @dataclass(frozen=True)
-class Options:
+class ParseOptions:
     inputs: list[str]
     output: Path | None
     formats: str | None
@@ -48,7 +48,7 @@ class Options:
     cluster: str | None
 
 
-def run_parse(settings: Settings, options: Options) -> int:
+def run_parse(settings: Settings, options: ParseOptions) -> int:
     """Returns the exit status."""
     formats = _formats(options)
     selection = PageSelection(options.pages) if options.pages is not None else None
@@ -105,7 +105,7 @@ def known_formats(text: str) -> frozenset[str]:
     return frozenset(names)
 
 
-def _formats(options: Options) -> frozenset[str]:
+def _formats(options: ParseOptions) -> frozenset[str]:
     names = known_formats(options.formats or ("json,md" if options.output else "md"))
     streams = [name for name, entry in FORMATS.items() if entry.stream]
     if not options.output and (len(names) > 1 or not names <= set(streams)):

@@ -20,7 +20,7 @@ log = logging.getLogger("pagelift")
 
 
 @dataclass(frozen=True)
-class Options:
+class ServeOptions:
     host: str
     port: int
     token: str | None
@@ -31,7 +31,7 @@ class Options:
     page_timeout: float
 
 
-def run_server(settings: Settings, options: Options) -> None:
+def run_server(settings: Settings, options: ServeOptions) -> None:
     try:
         import python_multipart  # noqa: F401
         import uvicorn
@@ -63,7 +63,7 @@ def run_server(settings: Settings, options: Options) -> None:
         uvicorn.Server(config).run([listener])
 
 
-def _bound(options: Options) -> socket.socket:
+def _bound(options: ServeOptions) -> socket.socket:
     """Bound before the models load, so that a port in use is reported at once."""
     listener = socket.socket(socket.AF_INET6 if ":" in options.host else socket.AF_INET)
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)

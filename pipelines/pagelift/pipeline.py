@@ -10,7 +10,7 @@ from pagelift.core.geometry import Box, runs, union
 from pagelift.core.items import Candidate
 from pagelift.core.page import BBox, FormField, Page
 from pagelift.core.state import PageState
-from pagelift.sources.document import Document
+from pagelift.sources.document import SourceDocument
 from pagelift.stages import (
     declared_headings,
     forms,
@@ -59,7 +59,7 @@ STAGES: tuple[Callable[[PageState, Context], None], ...] = (
 
 
 def extract_page(
-    document: Document, number: int, name: str, context: Context
+    document: SourceDocument, number: int, name: str, context: Context
 ) -> tuple[ExtractedPage, PageState]:
     with context.timed("render"):
         state = PageState(document.page(number))

@@ -26,17 +26,14 @@ from pagelift.batch.sizing import MemoryNeeds, memory_needs
 from pagelift.batch.tasks import Done, Open, PageTask, Task
 from pagelift.config.settings import Settings
 from pagelift.core.errors import InputError, PageliftError, UnavailableError, WorkerDiedError, brief
+from pagelift.core.launch import NO_TELEMETRY
 from pagelift.inference.placement import shares_engines
 from pagelift.inference.shared.usage import Usage
 from pagelift.sources.size import check_size, check_unchanged, stamp_of
 
 log = logging.getLogger(__name__)
 
-_ENVIRONMENT = {
-    "RAY_USAGE_STATS_ENABLED": "0",
-    "ORT_DISABLE_TELEMETRY": "1",
-    "OPENVINO_TELEMETRY_OPTOUT": "1",
-}
+_ENVIRONMENT = {**NO_TELEMETRY, "RAY_USAGE_STATS_ENABLED": "0"}
 _ATTEMPTS = 3  # a page that has taken down this many nodes is the cause
 _LAST_ANSWER_SECONDS = 2
 _PATIENCE = 120  # seconds to wait for a place on the cluster, when none is ours

@@ -19,6 +19,7 @@ from typing import Self
 from filelock import FileLock, Timeout
 
 from pagelift.core.errors import OutputError
+from pagelift.core.files import sha256_of
 from pagelift.sources.find import STATE_FOLDER, Input, identity
 
 log = logging.getLogger(__name__)
@@ -169,8 +170,7 @@ class OutputFolder:
             return True
         try:  # it is the same file, moved or copied
             recorded = json.loads((self.state_of(name) / "0.receipt").read_bytes())["content"]
-            with Path(item.path).open("rb") as file:
-                return bool(hashlib.file_digest(file, "sha256").hexdigest() == recorded)
+            return bool(sha256_of(Path(item.path)) == recorded)
         except (OSError, ValueError, KeyError):
             return False
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -27,12 +26,13 @@ from pagelift.batch.tasks import (
 from pagelift.config.catalog import PYMUPDF
 from pagelift.config.values import show_shape
 from pagelift.core.errors import InputError
+from pagelift.core.files import sha256_of
 from pagelift.document.running import REACH
 from pagelift.inference.loader import Loader
 from pagelift.inference.local import LocalEngine
 from pagelift.inference.shared.client import Pause
 from pagelift.pipeline import extract_page
-from pagelift.sources.document import Document
+from pagelift.sources.document import SourceDocument
 from pagelift.sources.pdf import free_memory
 from pagelift.sources.size import check_size, check_unchanged, stamp_of
 from pagelift.stages import paddlex_bridge, pymupdf_layout
@@ -48,7 +48,7 @@ class Handler:
     def __init__(self, setup: Setup, clock_paused: Pause) -> None:
         self._setup, self._clock_paused = setup, clock_paused
         self._loaders: dict[int, Loader] = {}
-        self._document: tuple[object, Document] | None = None
+        self._document: tuple[object, SourceDocument] | None = None
         self._pages_read = 0
 
     def __call__(self, task: Task) -> Opened | Done | Prepared | bytes | list[int] | None:
@@ -82,12 +82,11 @@ class Handler:
         path, limits = Path(task.path), self._setup.settings.limits
         check_size(path, limits)
         try:
-            with path.open("rb") as file:
-                opened = Opened(hashlib.file_digest(file, "sha256").hexdigest(), stamp_of(path))
+            opened = Opened(sha256_of(path), stamp_of(path))
         except OSError as error:
             raise InputError(f"can't be read: {error.strerror}") from error
         try:
-            document = Document(path, limits, task.password)
+            document = SourceDocument(path, limits, task.password)
         except InputError as error:
             return replace(opened, error=error)
         document.close()
@@ -95,7 +94,7 @@ class Handler:
 
     def _page_count(self, path: str, password: str | None) -> int:
         try:
-            document = Document(Path(path), self._setup.settings.limits, password)
+            document = SourceDocument(Path(path), self._setup.settings.limits, password)
         except InputError:
             return 0
         document.close()
@@ -107,7 +106,7 @@ class Handler:
         source, limit = Path(task.file.path), self._setup.settings.limits.pixels
         extend(Path(task.target), source, task.file.password, task.numbers, task.texts, limit)
 
-    def _document_of(self, task: PageTask) -> Document:
+    def _document_of(self, task: PageTask) -> SourceDocument:
         path = Path(task.file.path)
         check_unchanged(path, task.stamp)
         key = task.file, stamp_of(path), task.version
@@ -116,12 +115,12 @@ class Handler:
             self._document, self._pages_read = None, 0
         self._document = self._document or (
             key,
-            Document(path, self._setup.settings.limits, task.file.password),
+            SourceDocument(path, self._setup.settings.limits, task.file.password),
         )
         self._pages_read += 1
         return self._document[1]
 
-    def _extract(self, task: Extract, document: Document) -> Done:
+    def _extract(self, task: Extract, document: SourceDocument) -> Done:
         context = Context(self._loader(task.threads), task.settings or self._setup.settings, task.run_began)
         extracted, state = extract_page(document, task.number, task.name, context)
         if task.survey:

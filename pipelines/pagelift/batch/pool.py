@@ -15,13 +15,12 @@ from pagelift.batch.sizing import memory_needs
 from pagelift.batch.tasks import Setup, Task
 from pagelift.config.settings import Settings
 from pagelift.core.devices import Gpu, usable_cores, usable_memory
-from pagelift.inference.placement import Share, choose_gpus, shares_engines
+from pagelift.inference.placement import MOST_THREADS, Share, choose_gpus, shares_engines
 from pagelift.inference.shared.supervisor import EngineSupervisor
 from pagelift.inference.shared.usage import EngineReport, Usage, summarise
 
 # Without shared engines each worker has a CUDA context. While one has the GPU, the other renders and writes.
 WORKERS_PER_UNSHARED_GPU = 2
-_MOST_THREADS = 8  # the models are too small to keep more busy
 
 
 class Worker(Protocol):
@@ -73,7 +72,7 @@ class Pool:
 
     def threads_for(self, pages: int | None = None) -> int:
         """Inference threads for each worker: one, unless there are cores without a page."""
-        return min(_MOST_THREADS, max(1, self._cores // min(self.size, pages or self.size)))
+        return min(MOST_THREADS, max(1, self._cores // min(self.size, pages or self.size)))
 
     def cores_for_each(self) -> int:
         """For each worker that has a task now. It is more than one when the pages are running out."""

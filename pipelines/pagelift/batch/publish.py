@@ -55,9 +55,8 @@ class Publisher:
                     document.publish_document(file.name, file.write(view))
                 except OutputError:
                     raise
-                except (
-                    Exception
-                ) as error:  # whatever a format's library makes of one document, the batch goes on
+                except Exception as error:
+                    # Whatever a format's library makes of one document, the batch goes on.
                     log.debug("%s: %s", document.name, file.name, exc_info=True)
                     self.unwritten.append(f"{file.name} can't be made: {brief(error)}")
 

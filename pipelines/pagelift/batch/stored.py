@@ -40,7 +40,7 @@ class Receipt(BaseModel):
     files: dict[str, int] = {}  # by path in the document's folder: the CRC-32
     lacked: list[str] = []  # stages whose models the page did without
     warnings: list[str] = []  # the page's, for the report of a run that keeps it
-    stored: dict[str, int] = {}  # the same for the extraction and its figures
+    stored: dict[str, int] = {}  # like `files`, for the extraction and its figures
     replaced: dict[str, int] = {}  # what files held before, in case the run is killed before it writes them
     failed: dict[int, str] = {}  # on the document's: its pages that failed, with the reason
     written_with: str = ""  # on the document's: a hash of the output options, once every file is written
@@ -181,9 +181,8 @@ class StoredDocument:
         """Write a page's files. With `remove_others`, those that it had before and has no longer go afterwards."""
         receipt = self.receipt(number)
         assert receipt
-        with writing_to(
-            self._folder
-        ):  # even with no file in it, the folder is how `export` finds the document
+        # Even with no file in it, the folder is how `export` finds the document.
+        with writing_to(self._folder):
             self._folder.mkdir(parents=True, exist_ok=True)
         checksums = {name: zlib.crc32(data) for name, data in files.items()}
         changed = [name for name, crc in checksums.items() if checksum(self._folder / name) != crc]

@@ -55,9 +55,8 @@ def find_gpus() -> list[Gpu]:
         chosen = []
         for word in filter(None, visible.replace(" ", "").split(",")):
             # A MIG instance is not listed, but it is a device of its own.
-            chosen += [r for r in rows if word == r[0] or r[1].startswith(word) or word.startswith("MIG-")][
-                :1
-            ]
+            is_mig = word.startswith("MIG-")
+            chosen += [row for row in rows if is_mig or word == row[0] or row[1].startswith(word)][:1]
         rows = chosen
     return [
         Gpu(index, name, driver, float(capability) if capability[:1].isdigit() else None)

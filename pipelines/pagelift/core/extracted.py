@@ -14,6 +14,7 @@ from pagelift.core.page import BlockType, Page
 TITLE_LEVEL = 0  # the declared level of a document's title
 # Running headers and footers lie within this share of a page's height from its top or bottom.
 MARGIN = 0.2
+PAGE_EDGE = 0.13  # of the page's height: where a header or a footer usually stands
 
 
 class MarginLine(NamedTuple):

@@ -8,11 +8,10 @@ from collections.abc import Iterable, Sequence
 import cv2
 import numpy as np
 
-from pagelift.core.arrays import Array
+from pagelift.core.arrays import IMAGENET_DEVIATION, IMAGENET_MEAN, Array
 from pagelift.core.geometry import Box
 
 _LARGE_PICTURE = 1e6  # pixels
-_IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
 def resize(image: Array, width: int, height: int) -> Array:
@@ -46,9 +45,10 @@ def rescale(image: Array, scale: float) -> Array:
 def normalise(image: Array, mean: Sequence[float] | None, deviation: Sequence[float] | None) -> Array:
     """A batch of one, channels first."""
     batch = np.empty((1, 3, *image.shape[:2]), np.float32)
-    for channel, (m, d) in enumerate(zip(mean or _IMAGENET[0], deviation or _IMAGENET[1], strict=True)):
-        np.multiply(image[:, :, channel], np.float32(1 / 255 / d), out=batch[0, channel])
-        batch[0, channel] -= np.float32(m / d)
+    mean, deviation = mean or IMAGENET_MEAN, deviation or IMAGENET_DEVIATION
+    for channel in range(3):
+        np.multiply(image[:, :, channel], np.float32(1 / 255 / deviation[channel]), out=batch[0, channel])
+        batch[0, channel] -= np.float32(mean[channel] / deviation[channel])
     return batch
 
 

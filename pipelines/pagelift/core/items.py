@@ -25,6 +25,8 @@ class Style(NamedTuple):
 
 PLAIN = Style()
 ASCENT, DESCENT = 0.8, 0.22  # ems that a line's box reaches above and below its baseline
+_BOLD_SHARE = 0.8  # of a line's characters, for the line to be bold
+_SAME_SIZE = {"pdf": 0.02, "ocr": 0.08}  # the share by which two font sizes may differ, by their origin
 
 
 class Glyph(NamedTuple):
@@ -70,7 +72,7 @@ class TextLine:
 
     @cached_property
     def text(self) -> str:
-        return "".join(" " * word.spaced + word.plain for word in self.words).lstrip(" ")
+        return plain_text(self.words)
 
     def keeping(self, words: list[Word]) -> list[TextLine]:
         """This level line with only these words: one line, or none."""
@@ -80,13 +82,18 @@ class TextLine:
         return [replace(self, words=words, box=self.box._replace(x0=extent.x0, x1=extent.x1), ink=extent)]
 
     @property
+    def tight_box(self) -> Box:
+        """Around its ink, where that is known."""
+        return self.ink or self.box
+
+    @property
     def baseline(self) -> float:
         """Of a level line."""
         return self.box.y1 - DESCENT * self.size
 
     @cached_property
     def bold(self) -> bool:
-        return sum(len(word.text) * (1 if word.style.bold else -4) for word in self.words) > 0
+        return is_mostly_bold((word.text, word.style.bold) for word in self.words)
 
 
 @dataclass(eq=False)
@@ -178,12 +185,23 @@ class Candidate:
     def is_set_like(self, other: Candidate) -> bool:
         """In the same font, weight and size, as far as the source tells."""
         a, b = (max(candidate.lines, key=lambda line: len(line.text)) for candidate in (self, other))
-        slack = 0.02 if a.origin == "pdf" else 0.08
-        return (a.face, a.bold) == (b.face, b.bold) and abs(self.size / other.size - 1) < slack
+        return (a.face, a.bold) == (b.face, b.bold) and abs(self.size / other.size - 1) < _SAME_SIZE[a.origin]
 
 
 # Many labels in pictures are too small to read, and come out as noise with a lower score.
 LEGIBLE_LABEL = 0.85
+
+
+def plain_text(words: Iterable[Word]) -> str:
+    return "".join(" " * word.spaced + word.plain for word in words).lstrip(" ")
+
+
+def is_mostly_bold(pieces: Iterable[tuple[str, bool]]) -> bool:
+    """Of pieces of text, each with whether it is bold."""
+    bold = total = 0
+    for text, is_bold in pieces:
+        bold, total = bold + len(text) * is_bold, total + len(text)
+    return bold > _BOLD_SHARE * total
 
 
 def usual_size(lines: Iterable[TextLine]) -> float:

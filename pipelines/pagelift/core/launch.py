@@ -8,9 +8,9 @@ import sys
 from collections.abc import Sequence
 
 _WORKER = "pagelift.batch.worker"
+NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "OPENVINO_TELEMETRY_OPTOUT": "1"}
 _ENVIRONMENT = {
-    "ORT_DISABLE_TELEMETRY": "1",
-    "OPENVINO_TELEMETRY_OPTOUT": "1",
+    **NO_TELEMETRY,
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "CUDA_DEVICE_ORDER": "PCI_BUS_ID",  # as nvidia-smi counts
     "OPENBLAS_NUM_THREADS": "1",

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pagelift.core.geometry import Box, union
-from pagelift.core.items import TextLine, usual_size
+from pagelift.core.items import Candidate, TextLine, is_mostly_bold, usual_size
 from pagelift.core.text import is_right_to_left
 
 _UPRIGHT_WEIGHT = 1.5
+_DROP_CAP_SIZE, _FIRST_ROW = 20, 0.2  # points, and the share of its height at which its first row stands
 
 
 @dataclass
@@ -29,7 +30,7 @@ class Row:
 
     @cached_property
     def bold(self) -> bool:
-        return sum(len(line.text) * (1 if line.bold else -4) for line in self.lines) > 0
+        return is_mostly_bold((line.text, line.bold) for line in self.lines)
 
 
 def usual_rotation(lines: Iterable[TextLine]) -> int:
@@ -61,10 +62,15 @@ def in_order(lines: Sequence[TextLine]) -> list[TextLine]:
     return [line for row in into_rows(lines) for line in row.lines]
 
 
+def lines_as_read(candidate: Candidate) -> list[TextLine]:
+    """A table keeps its lines as they were found, and any other block has them in order."""
+    return in_order(candidate.lines) if candidate.cells else candidate.lines
+
+
 def _height_on_page(entry: tuple[Box, TextLine]) -> float:
     # A drop cap belongs to the first of the rows that it stands beside.
     box, line = entry
-    return box.y0 + 0.2 * box.height if len(line.text) == 1 and line.size > 20 else box.cy
+    return box.y0 + _FIRST_ROW * box.height if len(line.text) == 1 and line.size > _DROP_CAP_SIZE else box.cy
 
 
 def _same_row(a: Box, b: Box) -> bool:

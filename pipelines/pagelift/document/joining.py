@@ -74,7 +74,7 @@ class Joiner:
                 continue
             if skipped != _ASIDES and not _resumes_sentence(blocks[start]):
                 continue
-            if whole := continued(self._held[end], blocks[start], spelling):
+            if whole := _continued(self._held[end], blocks[start], spelling):
                 self._held[end] = whole
                 del blocks[start]
                 return
@@ -122,7 +122,7 @@ def _across_columns(
         if (
             end is not None
             and _starts_next_column(result[end], block)
-            and (whole := continued(result[end], block, spelling))
+            and (whole := _continued(result[end], block, spelling))
         ):
             result[end] = whole
         else:
@@ -143,7 +143,7 @@ def _starts_next_column(last: Block, block: Block) -> bool:
     return beside and block.bbox[3] < last.bbox[3] + _SLACK
 
 
-def continued(before: DocumentBlock, after: DocumentBlock, spelling: Spelling) -> DocumentBlock | None:
+def _continued(before: DocumentBlock, after: DocumentBlock, spelling: Spelling) -> DocumentBlock | None:
     """The two as one block, or None if the second does not continue the first."""
     if before.type == after.type == "table":
         return joined_table(before, after)

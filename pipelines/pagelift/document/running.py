@@ -12,14 +12,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from pagelift.core.extracted import MARGIN, Evidence, ExtractedPage, MarginLine
+from pagelift.core.extracted import MARGIN, PAGE_EDGE, Evidence, ExtractedPage, MarginLine
 from pagelift.core.numbering import PAGE_NUMBER, comparable
 from pagelift.core.page import Block
 
 REACH = 4  # pages on either side that a page is compared with
 _SAME_HEIGHT, _SAME_HEIGHT_ON_SCANS = 0.012, 0.03  # shares of the page's height
 _ALIKE_ON_SCANS = 0.85  # OCR does not read a line the same way every time
-_EDGE = 0.13  # of the page's height; text further in must repeat on more pages
 _TITLE_SIZE = 1.25  # against the body; slides repeat their titles, and those are content
 _HIGHEST_BARE_NUMBER = 999  # on its own, a higher one may be a year or an invoice's number
 # Words in a line, for a number at its end, and a number anywhere in it, to be taken for the page's.
@@ -125,7 +124,9 @@ class _Margin:
         elif self.labelled or self.evidence.label in ("header", "footer") or self._has_page_number():
             needed = 1
         else:  # a table's key may stand at the foot of a few pages in a row
-            small_at_edge = self.evidence.size < self.page.body_size and not _EDGE < self.middle < 1 - _EDGE
+            small_at_edge = (
+                self.evidence.size < self.page.body_size and not PAGE_EDGE < self.middle < 1 - PAGE_EDGE
+            )
             needed = max(1 if small_at_edge else 2, math.ceil(_MOST_PAGES * len(neighbours)))
         return "it repeats in the same place on other pages" if self.repeats(neighbours) >= needed else None
 

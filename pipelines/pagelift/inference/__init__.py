@@ -2,6 +2,7 @@
 
 import os
 
+from pagelift.core.launch import NO_TELEMETRY
+
 # Both runtimes read their switch on import, which can only come after this package's.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
+os.environ.update(NO_TELEMETRY)

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 _T = TypeVar("_T")
 
-MOST_LANES = 16  # more would only wait for each other in Python
+_MOST_LANES = 16  # more would only wait for each other in Python
 _SECONDS_BETWEEN_QUESTIONS = 0.2
 
 
@@ -47,10 +47,10 @@ def run_in_lanes(run: Callable[[_T], None], jobs: Sequence[_T], least_lanes: int
         while lane < lanes and run_next():
             pass
 
-    with ThreadPoolExecutor(MOST_LANES) as threads:
+    with ThreadPoolExecutor(_MOST_LANES) as threads:
         try:
             while waiting:
-                lanes = min(MOST_LANES, max(least_lanes, CORES.now()))
+                lanes = min(_MOST_LANES, max(least_lanes, CORES.now()))
                 for lane in range(1, min(lanes, len(waiting))):
                     if lane not in helpers or (helpers[lane].done() and not helpers[lane].exception()):
                         helpers[lane] = threads.submit(help_out, lane)

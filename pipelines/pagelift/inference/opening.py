@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pagelift.config import catalog
 from pagelift.config.settings import BackendName, Precision, Settings, StageName
 from pagelift.config.values import show_size
+from pagelift.core.arrays import IMAGENET_DEVIATION, IMAGENET_MEAN
 from pagelift.core.errors import ConfigError, UnavailableError, brief
 from pagelift.inference.backends.base import Normalisation, SessionSpec, is_out_of_memory
 from pagelift.inference.backends.table import BACKENDS
@@ -18,12 +19,11 @@ from pagelift.inference.models.folder import ModelFolder, WeightsFormat
 from pagelift.inference.models.store import ModelStore
 from pagelift.inference.placement import Placement, Share, place
 from pagelift.inference.probing import probed
-from pagelift.inference.ranges import line_height, wanted_range
+from pagelift.inference.ranges import exported_line_height, wanted_range
 
 log = logging.getLogger(__name__)
 
 _WEIGHTS_SHARE = 1 / 3  # of the memory ceiling, at most, for one model
-_IMAGENET_MEAN, _IMAGENET_DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
 def out_of_memory_advice(stage: StageName) -> str:
@@ -84,7 +84,7 @@ class Opener:
         lower_lines = (
             stage == "rec"
             and rec.narrow
-            and rec.shape.min[2] < line_height(folder)
+            and rec.shape.min[2] < exported_line_height(folder)
             and not placement.planned
             and weights == "onnx"
             and can_take_lower_lines(folder.name, folder.files(weights)[0])
@@ -147,7 +147,7 @@ def _check_room_for_weights(spec: SessionSpec) -> None:
 
 def _normalisation(folder: ModelFolder) -> Normalisation:
     step = folder.step("NormalizeImage")
-    means, deviations = step.get("mean") or _IMAGENET_MEAN, step.get("std") or _IMAGENET_DEVIATION
+    means, deviations = step.get("mean") or IMAGENET_MEAN, step.get("std") or IMAGENET_DEVIATION
     return Normalisation(
         scale=tuple(1 / 255 / deviation for deviation in deviations),
         shift=tuple(-mean / deviation for mean, deviation in zip(means, deviations, strict=True)),

@@ -16,6 +16,8 @@ from pagelift.inference.models.folder import WeightsFormat
 
 log = logging.getLogger(__name__)
 
+MOST_THREADS = 8  # for one model on the CPU; they are too small to keep more busy
+
 
 @dataclass(frozen=True)
 class Share:

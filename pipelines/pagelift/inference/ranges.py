@@ -25,7 +25,7 @@ def wanted_range(settings: Settings, stage: StageName, folder: ModelFolder, lowe
     if kind.answer != "frames":
         return WantedRange(stage, given, chosen)
     # Many exports declare a free height, though they work at one alone.
-    height = line_height(folder)
+    height = exported_line_height(folder)
     if chosen and not given.min[2] <= height <= given.max[2]:
         raise ConfigError(
             f"stages.{stage}.shape: {folder.name} takes lines {height} pixels high, which is outside the range {given}"
@@ -39,7 +39,7 @@ def wanted_range(settings: Settings, stage: StageName, folder: ModelFolder, lowe
     return WantedRange(stage, bounds, chosen)
 
 
-def line_height(folder: ModelFolder) -> int:
+def exported_line_height(folder: ModelFolder) -> int:
     """The height of the lines that a recogniser was exported for."""
     return int(folder.step("RecResizeImg").get("image_shape", _USUAL_LINE_SHAPE)[1])
 

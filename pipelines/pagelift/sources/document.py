@@ -18,10 +18,10 @@ from pagelift.sources.images import ImageFile
 from pagelift.sources.sniff import sniff
 
 
-class Document:
+class SourceDocument:
     def __init__(self, path: Path, limits: Limits, password: str | None = None) -> None:
         self._limits = limits
-        self._file: pymupdf.Document | ImageFile = (
+        self._file: pymupdf.SourceDocument | ImageFile = (
             pdf.open_pdf(path, password) if sniff(path) == "pdf" else ImageFile(path, limits.pixels)
         )
         self._margins: dict[int, list[MarginLine] | None] = {}

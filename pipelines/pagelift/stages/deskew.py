@@ -16,7 +16,7 @@ from pagelift.core.items import TextLine, usual_size
 from pagelift.core.state import PageState
 from pagelift.core.text import mostly_cjk
 from pagelift.core.upright import UprightPage, rotation_matrix, scaling
-from pagelift.sources.pixels.check_boxes import find_frames
+from pagelift.sources.pixels.check_boxes import find_squares
 from pagelift.sources.pixels.marks import find_pictures, find_rules
 from pagelift.stages.context import Context
 from pagelift.stages.ocr_lines import Ocr, OcrLine, is_tall
@@ -60,7 +60,7 @@ def set_upright(
         shades = rescale(grey(image), detail / canvas.scale)
         rules, pictures = find_rules(shades, detail, lines), find_pictures(small, lines, [])
         frames = (
-            [box.scale(1 / detail) for box in find_frames(shades, usual_size(lines) * detail)]
+            [box.scale(1 / detail) for box in find_squares(shades, usual_size(lines) * detail)]
             if lines
             else []
         )

@@ -24,7 +24,7 @@ def detect(model: Model, settings: Detection, image: Array, scale: float) -> lis
     height, width = image.shape[:2]
     small = resize(image, max(1, round(width * scale)), max(1, round(height * scale)))
     post = model.folder.config["PostProcess"]
-    quads = quads_from_map(
+    quads = _quads_from_map(
         text_map(model, small),
         post.get("thresh", 0.3) if settings.threshold is None else settings.threshold,
         post.get("box_thresh", 0.6) if settings.box_threshold is None else settings.box_threshold,
@@ -68,7 +68,7 @@ def _tiling(info: EngineInfo, height: int, width: int, whole: bool) -> tuple[lis
     return tiles(height, heights, _OVERLAP), columns
 
 
-def quads_from_map(probability: Array, threshold: float, box_threshold: float, unclip: float) -> list[Array]:
+def _quads_from_map(probability: Array, threshold: float, box_threshold: float, unclip: float) -> list[Array]:
     """Differentiable Binarization's decoding: the model marks each line's core, which is grown back."""
     contours, _ = cv2.findContours(
         (probability > threshold).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE

@@ -15,7 +15,7 @@ from pagelift.config.settings import Stages
 from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box, union, weighted_median
 from pagelift.core.imaging import grey, rescale, strip_along
-from pagelift.core.items import Style, TextLine, Word
+from pagelift.core.items import ASCENT, DESCENT, Style, TextLine, Word
 from pagelift.core.text import is_cjk, is_right_to_left
 from pagelift.inference.engine import Model
 from pagelift.sources.pixels.glyphs import LineMetrics, measure_line, small_letter_height
@@ -127,7 +127,7 @@ class Ocr:
         return [Box(*quad.min(axis=0).tolist(), *quad.max(axis=0).tolist()) for quad in quads]
 
     def lines(self, ocr_lines: Sequence[OcrLine], matrix: Array) -> list[TextLine]:
-        """The lines worth keeping, moved by a 2x3 matrix from pixels to the sheet."""
+        """The lines worth keeping, moved by a 2x3 matrix from pixels to the upright page."""
         kept = [
             replace(line, quad=line.quad @ matrix[:, :2].T + matrix[:, 2])
             for line in ocr_lines
@@ -182,7 +182,7 @@ def _text_line(line: OcrLine, bold: bool) -> TextLine:
     (x, y), (x_end, y_end), _, (x_foot, y_foot) = line.quad.tolist()
     metrics, unit = line.metrics, line.thickness / line.length
 
-    def box(start: float, stop: float, up: float = 0.8, below: float = 0.22) -> Box:
+    def box(start: float, stop: float, up: float = ASCENT, below: float = DESCENT) -> Box:
         heights = (metrics.baseline - up * metrics.size, metrics.baseline + below * metrics.size)
         xs = [x + (x_end - x) * along + (x_foot - x) * down for along in (start, stop) for down in heights]
         ys = [y + (y_end - y) * along + (y_foot - y) * down for along in (start, stop) for down in heights]

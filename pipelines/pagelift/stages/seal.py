@@ -30,7 +30,7 @@ def run(page: PageState, context: Context) -> None:
     inked = [box for box in find_stamps(read.preview) if all(box.share_in(b) < _SAME_STAMP for b in labelled)]
     for box in labelled + inked:
         with context.using("rec") as recogniser, context.using("seal") as detector:
-            lines = read_seal(detector, recogniser, context.settings.stages, read.canvas, box)
+            lines = _read_seal(detector, recogniser, context.settings.stages, read.canvas, box)
         if lines:
             letters = set("".join(line.text for line in lines))
             read.lines = [line for line in read.lines if not _is_stamp_ink(line, box, letters)]
@@ -44,7 +44,7 @@ def _is_stamp_ink(line: TextLine, stamp: Box, letters: set[str]) -> bool:
     return line.score <= _SURE_SCORE or letters >= set(line.text)
 
 
-def read_seal(
+def _read_seal(
     detector: Model, recogniser: Model, settings: Stages, canvas: Canvas, box: Box
 ) -> list[TextLine]:
     box = box.grow(0.04 * box.width).clip(canvas.bounds)

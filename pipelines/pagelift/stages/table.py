@@ -19,7 +19,7 @@ from pagelift.sources.pixels.dashes import find_dash
 from pagelift.stages.context import Context
 from pagelift.structure.form_boxes import box_regions, is_boxed_form
 from pagelift.structure.paragraphs import label_lines
-from pagelift.structure.tables.find import Table, find_tables
+from pagelift.structure.tables.find import FoundTable, find_tables
 from pagelift.structure.tables.grid import Places
 
 # The model stops after 500 tokens, a token for each plain cell and two for each row. Larger tables
@@ -59,7 +59,7 @@ def run(page: PageState, context: Context) -> None:
         page.blocks.append(table.candidate(labels))
 
 
-def _add_dashes(table: Table, canvas: Canvas) -> None:
+def _add_dashes(table: FoundTable, canvas: Canvas) -> None:
     """Look into each cell that OCR left empty, or in which it read a single sign."""
     em = usual_size(table.phrases)
     for cell in table.grid.cells:
@@ -78,7 +78,7 @@ def _as_told(region: Region, pictures: Sequence[Box]) -> Region:
     return region if drawn and not is_dense else Region("paragraph", region.box)
 
 
-def read_table(model: Model, canvas: Canvas, table: Table) -> Places:
+def read_table(model: Model, canvas: Canvas, table: FoundTable) -> Places:
     """The row and column in which the model sees each of the table's phrases."""
     edges = sorted({cell.box.y0 for cell in table.grid.cells} | {table.box.y1})
     step = max(1, min(_MOST_ROWS, _BAND_TOKENS // (table.grid.columns + 2)))

@@ -18,7 +18,7 @@ from pagelift.sources.highlights import without_highlights
 from pagelift.sources.pdf import PdfCanvas
 from pagelift.sources.pixels.glyphs import PrintedRows, find_print
 from pagelift.sources.pixels.marks import find_pictures, find_rules, visible_rules
-from pagelift.sources.text.layer import TextLayer, read_text_layer
+from pagelift.sources.text.layer import FULL_PAGE, TextLayer, read_text_layer
 from pagelift.sources.text.visibility import shows
 from pagelift.stages.context import Context
 from pagelift.stages.ocr_lines import Ocr
@@ -27,6 +27,12 @@ from pagelift.stages.render import MOST_PIXELS
 _LARGEST_PAGE = 2500  # points; a poster is scaled down to this
 _SMALLEST_PART = (30, 8)  # points: no line of text fits into less
 _FEWEST_OUTLINES = 12
+_LETTER_HEIGHTS, _WIDEST_WORD = (2, 60), 600  # points, for an outline to be one of text
+_MOST_OUTLINES = 20_000  # more are taken as one part, since grouping them would take long
+_FEWEST_TABLE_LINES = 6  # read by OCR, for rules to be looked for in the pixels
+_FEW_CHARACTERS = 200  # as are typed onto a scan
+_GLANCE_SCALE, _GLANCE_LENGTH = 2.0, 1600  # pixels to a point at most, and along the long side
+_FEWEST_LETTERS, _LEAST_PRINT = 5, 0.1  # in a picture, and as a share of its ink, for it to be read at all
 # A picture is a scan of text, which must be read, if its print is this long and this much of its ink.
 _SCAN_LETTERS, _SCAN_ROW, _SCAN_INK = 60, 30, 0.8
 
@@ -91,10 +97,10 @@ def _read(original: PdfCanvas, context: Context) -> UprightPage | None:
 
 def _with_scanned_rules(rules: Rules, canvas: PdfCanvas, lines: Sequence[TextLine]) -> Rules:
     """A pasted table's rules are pixels, not vectors."""
-    if sum(line.origin == "ocr" for line in lines) < 6:
+    if sum(line.origin == "ocr" for line in lines) < _FEWEST_TABLE_LINES:
         return rules
-    ocr_lines = find_rules(canvas.draw(2), 2, lines)
-    return tidy([*rules.across, *ocr_lines.across], [*rules.down, *ocr_lines.down])
+    scanned = find_rules(canvas.draw(_GLANCE_SCALE), _GLANCE_SCALE, lines)
+    return tidy([*rules.across, *scanned.across], [*rules.down, *scanned.down])
 
 
 def _length(lines: Sequence[TextLine]) -> int:
@@ -113,13 +119,15 @@ def _is_trusted(layer: TextLayer) -> bool:
         )
     if _length(layer.garbled) > _length(layer.lines):
         return False
-    if sum(box.area for box, _ in canvas.images) < 0.7 * canvas.bounds.area:
+    if sum(box.area for box, _ in canvas.images) < FULL_PAGE * canvas.bounds.area:
         return True
     if _length(layer.hidden) > _length(layer.lines):
         return False
     # A scan with a stamp or a page number typed onto it may still need rotating and deskewing.
-    if _length(layer.lines) < 200:
-        image = _without_text(layer, canvas.bounds, min(2.0, 1600 / max(canvas.bounds[2:])))
+    if _length(layer.lines) < _FEW_CHARACTERS:
+        image = _without_text(
+            layer, canvas.bounds, min(_GLANCE_SCALE, _GLANCE_LENGTH / max(canvas.bounds[2:]))
+        )
         return not any(
             _is_scanned_text(find_print(view)) for view in (image, np.ascontiguousarray(np.rot90(image)))
         )
@@ -135,9 +143,11 @@ def _is_scanned_text(found: PrintedRows) -> bool:
 def _unexplained(layer: TextLayer) -> Iterator[Box]:
     """Parts of the page that may show text which the layer lacks: images, outlines and garbled lines."""
     small = [
-        box.grow(box.height, 4) for box in layer.drawings.curves if 2 < box.height < 60 and box.width < 600
+        box.grow(box.height, 4)
+        for box in layer.drawings.curves
+        if _LETTER_HEIGHTS[0] < box.height < _LETTER_HEIGHTS[1] and box.width < _WIDEST_WORD
     ]
-    groups = components(small, touching(small)) if len(small) < 20000 else [small]
+    groups = components(small, touching(small)) if len(small) < _MOST_OUTLINES else [small]
     boxes = [union(group) for group in groups if len(group) >= _FEWEST_OUTLINES]
     boxes += [box.grow(1) for box, _ in layer.canvas.images]
     boxes += [line.box.grow(line.size) for line in layer.garbled]
@@ -169,7 +179,7 @@ def _read_part(layer: TextLayer, part: Box, context: Context) -> list[TextLine] 
     with context.timed("text"):
         if not any(part.holds_centre_of(line.box) for line in layer.garbled):
             found = find_print(image)
-            if found.letters * found.share_of_ink < 5 or found.share_of_ink < 0.1:
+            if found.letters * found.share_of_ink < _FEWEST_LETTERS or found.share_of_ink < _LEAST_PRINT:
                 return []
             if not _is_scanned_text(found):
                 least_score = LEGIBLE_LABEL

@@ -11,7 +11,7 @@ from pagelift.core.cells import table_text
 from pagelift.core.geometry import Box
 from pagelift.core.items import LEGIBLE_LABEL, PLAIN, Candidate, TextLine
 from pagelift.core.page import BBox, Block, Cell, Line, Span, StyleName
-from pagelift.core.rows import in_order, into_rows
+from pagelift.core.rows import in_order, into_rows, lines_as_read
 from pagelift.core.text import flow
 from pagelift.structure.lists import CHECK_BOXES, marker_of
 
@@ -35,7 +35,7 @@ def to_blocks(candidates: Sequence[Candidate], place: Place) -> list[Block]:
         )
         block.lines = [
             Line(text=line.text, bbox=place(line.box), origin=line.origin, score=round(line.score, 3))
-            for line in (in_order(candidate.lines) if candidate.cells else candidate.lines)
+            for line in lines_as_read(candidate)
         ]
         block.caption_of = indexes[candidate.caption_of] if candidate.caption_of else None
         if candidate.cells:

@@ -17,14 +17,14 @@ _RISING_SHARE = 0.8  # of the steps from one page number to the next
 _WIDEST_GAP_IN_TITLE, _ROOM_AFTER_NUMBER = 4, 2  # ems
 
 
-def is_entry(text: str) -> bool:
+def _is_entry(text: str) -> bool:
     return bool(_LEADER.search(text[-60:]))
 
 
 def find_entries(lines: Sequence[TextLine]) -> list[list[TextLine]]:
     """Rows that end in a leader and a number, or in one of a column of rising numbers."""
     level = [line for line in lines if not line.rotation]
-    ends = [line for line in level if is_entry(line.text)]
+    ends = [line for line in level if _is_entry(line.text)]
     if len(ends) >= _FEWEST:  # a long title leaves no room for its leader
         margin = median(line.box.x1 for line in ends)
         flush = (line for line in level if abs(line.box.x1 - margin) < line.size and line not in ends)

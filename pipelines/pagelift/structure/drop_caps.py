@@ -27,7 +27,7 @@ def with_drop_caps_joined(lines: Sequence[TextLine]) -> list[TextLine]:
             or not (_INITIAL.fullmatch(initial.text) and initial.text.isupper())
         ):
             continue
-        cap = initial.ink or initial.box
+        cap = initial.tight_box
         beside = sorted(
             (
                 line
@@ -44,7 +44,7 @@ def with_drop_caps_joined(lines: Sequence[TextLine]) -> list[TextLine]:
             for line in beside:
                 # The lines beside it are not indented.
                 wider = replace(
-                    line, box=line.box._replace(x0=cap.x0), ink=(line.ink or line.box)._replace(x0=cap.x0)
+                    line, box=line.box._replace(x0=cap.x0), ink=line.tight_box._replace(x0=cap.x0)
                 )
                 if line is beside[0]:
                     start = line.words[0]

@@ -15,7 +15,7 @@ CAPTION = re.compile(
     r"(?:\s*[A-Z]?[-.]?\d[\d.\-]*|\s+[IVX]+\b|\s*:)",
     re.IGNORECASE,
 )
-TABLE_CAPTION = re.compile(rf"(?={_TABLE_WORDS}){CAPTION.pattern}", re.IGNORECASE)
+_TABLE_CAPTION = re.compile(rf"(?={_TABLE_WORDS}){CAPTION.pattern}", re.IGNORECASE)
 _PROSE_LINE = 45  # characters; labels in charts are shorter
 _NEAR_TABLE_SHARE, _IN_TABLE_SHARE = 0.6, 0.25  # of a picture's area, for it to belong to a table
 _BACKDROP_SHARE = 0.1  # of a picture's area under ordinary text
@@ -97,7 +97,7 @@ def decide_captions(candidates: Sequence[Candidate]) -> None:
         named = None if named and candidate.text[named.end() :].lstrip(" ,")[:1].islower() else named
         if not named and candidate.kind != "caption":
             continue
-        wanted = named and ("table" if TABLE_CAPTION.match(candidate.text) else "figure")
+        wanted = named and ("table" if _TABLE_CAPTION.match(candidate.text) else "figure")
         distances = {
             target: max(0, -target.box.y_overlap(candidate.box))
             + 2 * max(0, -target.box.x_overlap(candidate.box))

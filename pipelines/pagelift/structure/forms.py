@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pagelift.core.geometry import Box, runs, union
-from pagelift.core.items import Field, TextLine, Word, usual_size
+from pagelift.core.items import Field, TextLine, Word, plain_text, usual_size
 from pagelift.structure.lists import TICKED, UNTICKED
 
 _GLYPHS = {"☐": False, "☑": True, "☒": True, "🗹": True, "🗷": True}
@@ -151,9 +151,7 @@ def _word_groups(words: Sequence[Word], em: float) -> list[list[Word]]:
 def _phrase(words: Sequence[Word], em: float, from_end: bool = False) -> str:
     groups = _word_groups(words, em)
     chosen = groups[-1 if from_end else 0] if groups else []
-    return "".join(
-        f" {word.plain}" if word.spaced else word.plain for word in words if word in chosen
-    ).strip()
+    return plain_text(word for word in words if word in chosen).strip()
 
 
 def _with_row_of_boxes(

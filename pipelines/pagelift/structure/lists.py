@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 from pagelift.core.items import Candidate
 
-BULLETS = "•·●▪■□◦○‣⁃∙►▶➢➤✓✔❖◆◇-–—*"
+_BULLETS = "•·●▪■□◦○‣⁃∙►▶➢➤✓✔❖◆◇-–—*"
 TICKED, UNTICKED = CHECK_BOXES = "[x]", "[ ]"
 _NESTING_INDENT = 0.8  # ems
 _MARKER = re.compile(
-    rf"[{re.escape(BULLETS[:-4])}\ue000-\uf8ff]\s*"
+    rf"[{re.escape(_BULLETS[:-4])}\ue000-\uf8ff]\s*"
     r"|(?:[-–—*](?! [-–—*])|(?!\(\d{3}\) \d)\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4}|[IVX]{2,4})\)|(?:\d{1,3}|[a-z]|[ivx]{2,4})\."
     r"|\[(?:\d{1,3}|x| )\])\s+"
     r"|（\d{1,2}）\s*|\d{1,2}[、）]\s*|[①-⑳]\s*"

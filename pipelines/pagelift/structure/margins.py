@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+from pagelift.core.extracted import PAGE_EDGE
 from pagelift.core.geometry import Box
 from pagelift.core.items import Candidate
 from pagelift.core.numbering import PAGE_NUMBER
 
-_EDGE = 0.13  # of the page's height
 # A receipt or a snip is no page of a book, and has nothing running over it.
 _LONGEST_PAGE, _FEWEST_EMS = 2.2, 25  # a page's long side against its short one, and its height
 _LARGE, _AS_LARGE = 1.4, 0.95  # against the body's size
@@ -29,7 +29,7 @@ def correct_margin_labels(candidates: Sequence[Candidate], page: Box, body: floa
         middle = candidate.box.cy
         topmost = middle < page.height / 2 and not any(box.y1 < middle for box in others)
         lowest = middle > page.height / 2 and not any(box.y0 > middle for box in others)
-        at_edge = not _EDGE < middle / page.height < 1 - _EDGE
+        at_edge = not PAGE_EDGE < middle / page.height < 1 - PAGE_EDGE
         if candidate.label in _MARGINS:
             well_placed = topmost or lowest or at_edge or bool(candidate.lines[0].rotation)
             if not (is_page and well_placed) or _is_prose(candidate, body, topmost):

@@ -11,7 +11,7 @@ import numpy as np
 from pagelift.core.arrays import Array
 from pagelift.core.extracted import OcrWord
 from pagelift.core.items import ASCENT, DESCENT, Candidate, TextLine
-from pagelift.core.rows import in_order
+from pagelift.core.rows import lines_as_read
 from pagelift.core.text import is_right_to_left
 
 _SPACE = 0.25  # ems
@@ -20,7 +20,7 @@ _BELOW_THE_MIDDLE = (ASCENT - DESCENT) / 2  # ems from the middle of a word's bo
 
 def ocr_words(blocks: Sequence[Candidate], to_page: Array) -> list[OcrWord]:
     """`to_page` takes a point from the upright page to the page, and brings back the scan's skew."""
-    lines = (line for block in blocks for line in (in_order(block.lines) if block.cells else block.lines))
+    lines = (line for block in blocks for line in lines_as_read(block))
     return [word for line in lines if line.origin == "ocr" for word in _words_of(line, to_page)]
 
 

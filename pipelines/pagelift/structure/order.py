@@ -27,7 +27,7 @@ class _Page(NamedTuple):
 
 def reading_order(candidates: Sequence[Candidate], em: float, gutters: Sequence[Box]) -> list[Candidate]:
     backwards = is_right_to_left("".join(candidate.text[:80] for candidate in candidates))
-    heads, feet = ([d for d in candidates if d.kind == kind] for kind in ("header", "footer"))
+    heads, feet = ([one for one in candidates if one.kind == kind] for kind in ("header", "footer"))
     body = [candidate for candidate in candidates if candidate.kind not in ("header", "footer")]
     ordered = _box_by_box(_by_model(_cut(body, _Page(em, backwards, gutters))))
     notes = [
@@ -41,7 +41,8 @@ def reading_order(candidates: Sequence[Candidate], em: float, gutters: Sequence[
 
 def _ends_its_column(note: Candidate, body: Sequence[Candidate]) -> bool:
     return not any(
-        d.kind != "footnote" and d.box.y0 > note.box.cy and d.box.x_overlap(note.box) > 0 for d in body
+        one.kind != "footnote" and one.box.y0 > note.box.cy and one.box.x_overlap(note.box) > 0
+        for one in body
     )
 
 
@@ -63,7 +64,11 @@ def _box_by_box(candidates: list[Candidate]) -> list[Candidate]:
 
 
 def _by_rows(candidates: Sequence[Candidate], backwards: bool) -> list[Candidate]:
-    return [d for band in _bands(candidates) for d in sorted(band, key=lambda d: d.box.x0, reverse=backwards)]
+    return [
+        one
+        for band in _bands(candidates)
+        for one in sorted(band, key=lambda one: one.box.x0, reverse=backwards)
+    ]
 
 
 def _bands(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
@@ -131,8 +136,11 @@ def _sections(bands: list[list[Candidate]], page: _Page) -> list[list[Candidate]
     # A heading or a caption over something wide is short enough to pass for the end of a column.
     for index in range(len(sections) - 1):
         *above, last = _bands(sections[index])
-        if above and all(d.kind == "heading" or d.caption_of in sections[index + 1] for d in last):
-            sections[index : index + 2] = [[d for band in above for d in band], last + sections[index + 1]]
+        if above and all(one.kind == "heading" or one.caption_of in sections[index + 1] for one in last):
+            sections[index : index + 2] = [
+                [one for band in above for one in band],
+                last + sections[index + 1],
+            ]
     return sections
 
 
@@ -158,10 +166,12 @@ def _untangle(candidates: Sequence[Candidate], page: _Page) -> list[Candidate]:
     """No straight cut exists, as when text flows round a figure. Order the rest, and put that one back."""
     if len(candidates) >= _MOST_TO_UNTANGLE:
         return sorted(candidates, key=lambda candidate: (candidate.box.y0, candidate.box.x0))
-    obstacle = max(candidates, key=lambda d: (d.kind == "figure", d.box.width))
+    obstacle = max(candidates, key=lambda one: (one.kind == "figure", one.box.width))
     rest = _cut([candidate for candidate in candidates if candidate is not obstacle], page)
     below = (
-        i for i, d in enumerate(rest) if d.box.y0 > obstacle.box.y0 and d.box.x_overlap(obstacle.box) > 0
+        i
+        for i, one in enumerate(rest)
+        if one.box.y0 > obstacle.box.y0 and one.box.x_overlap(obstacle.box) > 0
     )
     at = next(below, len(rest))
     return [*rest[:at], obstacle, *rest[at:]]

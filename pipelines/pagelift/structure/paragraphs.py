@@ -225,7 +225,9 @@ def _runs_into(above: Candidate, below: Candidate) -> bool:
 
 def _with_stray_bullets_joined(candidates: list[Candidate]) -> list[Candidate]:
     """A marker that the model left on its own goes to the text beside it."""
-    strays = [d for d in candidates if len(d.lines) == 1 and marker_of(d.text + " x").strip() == d.text]
+    strays = [
+        one for one in candidates if len(one.lines) == 1 and marker_of(one.text + " x").strip() == one.text
+    ]
     for stray in strays:
         beside = (
             candidate

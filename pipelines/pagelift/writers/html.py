@@ -14,7 +14,7 @@ from pagelift.writers.mathml import mathml
 from pagelift.writers.overlay import COLOURS
 from pagelift.writers.views import DocumentView
 
-DOUBTFUL = 0.9  # lines read with a lower score are marked
+_DOUBTFUL = 0.9  # lines read with a lower score are marked
 
 _STYLE = """
 body { margin: 0; font: 15px/1.5 system-ui, sans-serif; color: #1c1e21; background: #eceef1 }
@@ -89,7 +89,7 @@ def _section(page: Page, jpeg: bytes) -> str:
 
 
 def _content(block: Block) -> str:
-    doubts = [line for line in block.lines if line.score < DOUBTFUL]
+    doubts = [line for line in block.lines if line.score < _DOUBTFUL]
 
     def marked(text: str) -> str:
         out = []

@@ -114,11 +114,11 @@ def _block(block: Block) -> str:
 def _table(cells: Sequence[Cell], header_rows: int | None) -> str:
     if has_spans(cells):
         return "\n".join(["<table>", *html_rows(cells, header_rows), "</table>"])
-    head, *body = pipe_rows(cells)
+    head, *body = _pipe_rows(cells)
     return "\n".join([head, "|" + " --- |" * len(as_rows(cells)[0]), *body])
 
 
-def pipe_rows(cells: Sequence[Cell]) -> list[str]:
+def _pipe_rows(cells: Sequence[Cell]) -> list[str]:
     return [
         f"| {' | '.join(row)} |"
         for row in as_rows(cells, lambda cell: styled(cell.text, meaningful(cell.spans)))

@@ -26,10 +26,10 @@ COLOURS: dict[BlockType, str] = {
 
 
 def page_files(view: PageView) -> dict[str, bytes]:
-    return {f"{page_stem(view.page.page)}-overlay.png": overlay_png(view.page, view.picture(view.page))}
+    return {f"{page_stem(view.page.page)}-overlay.png": _overlay_png(view.page, view.picture(view.page))}
 
 
-def overlay_png(page: Page, jpeg: bytes) -> bytes:
+def _overlay_png(page: Page, jpeg: bytes) -> bytes:
     out = io.BytesIO()
     draw_overlay(page, Image.open(io.BytesIO(jpeg))).save(out, "PNG", compress_level=1)
     return out.getvalue()

@@ -110,9 +110,8 @@ class _Workbook:
     def _write_cell(self, sheet: Any, cell: Cell, number: Number | None, in_head: bool) -> None:
         last_row, last_column = cell.row + cell.row_span - 1, cell.column + cell.column_span - 1
         if (last_row, last_column) != (cell.row, cell.column):
-            sheet.merge_range(
-                cell.row, cell.column, last_row, last_column, ""
-            )  # with no format, it writes no cell
+            # With no format, this writes no cell.
+            sheet.merge_range(cell.row, cell.column, last_row, last_column, "")
         if number:
             style = self._format(num_format=number_format(number), valign="top")
             sheet.write_number(cell.row, cell.column, float(number.value), style)

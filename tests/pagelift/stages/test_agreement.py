@@ -88,7 +88,7 @@ def test_the_layout_models_graph_is_pymupdfs(count):
     canvas = PdfCanvas.of(open_pdf(SAMPLES / "report.pdf", None), 1)
     odd = line("※ (渡轮) 1234567890123 → a_b", 50, 20)
     lines, text_page = [odd, *read_text_layer(canvas).lines][:count], canvas.text_page()
-    config, boxes = pymupdf_layout.load(1)._by_text.config, [list(one.ink or one.box) for one in lines]
+    config, boxes = pymupdf_layout.load(1)._by_text.config, [list(one.tight_box) for one in lines]
     measured = [internals.fz_features_for_region(text_page, mupdf.FzRect(*box), 0) for box in boxes]
     custom = [
         make_custom_feature("text", one.text) | {name: getattr(found, name) for name in dir(found)}

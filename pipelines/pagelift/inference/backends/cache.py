@@ -14,6 +14,7 @@ from typing import TypeVar
 from filelock import FileLock
 
 from pagelift.core.errors import ConfigError, UnavailableError
+from pagelift.core.files import sha256_of, write_json
 from pagelift.inference.backends.base import CacheState, SessionSpec, is_out_of_memory
 
 log = logging.getLogger(__name__)
@@ -26,7 +27,7 @@ def entry_for(spec: SessionSpec, backend: str, runtime_version: str) -> Path:
     """Named by all that an engine depends on. The runtimes' own keys leave out the weights or the range."""
     device = [spec.gpu.name, spec.gpu.driver] if spec.gpu else [platform.machine()]
     facts = [
-        *map(_digest, spec.files),
+        *map(sha256_of, spec.files),
         str(spec.shape.range),
         spec.precision,
         runtime_version,
@@ -69,14 +70,9 @@ def load_or_build(entry: Path, compile_in: Callable[[Path], _T]) -> tuple[_T, Ca
         lock.release()
 
 
-def _digest(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
 def _contents(entry: Path) -> dict[str, str]:
     files = (file for file in entry.rglob("*") if file.is_file() and file.stem != Path(_MANIFEST).stem)
-    return {file.relative_to(entry).as_posix(): _digest(file) for file in files}
+    return {file.relative_to(entry).as_posix(): sha256_of(file) for file in files}
 
 
 def _recorded(entry: Path) -> object:
@@ -89,7 +85,5 @@ def _recorded(entry: Path) -> object:
 def _seal(entry: Path) -> dict[str, str]:
     contents = _contents(entry)
     if contents != _recorded(entry):
-        draft = (entry / _MANIFEST).with_suffix(".tmp")
-        draft.write_text(json.dumps(contents))
-        draft.replace(entry / _MANIFEST)
+        write_json(entry / _MANIFEST, contents)
     return contents

@@ -17,6 +17,7 @@ import numpy as np
 from pagelift.config.catalog import dislikes_onednn
 from pagelift.core.arrays import Array
 from pagelift.core.errors import brief
+from pagelift.core.files import write_json
 from pagelift.inference.backends import cache
 from pagelift.inference.backends.base import CacheState, SessionSpec, is_out_of_memory
 from pagelift.inference.backends.installed import PADDLE_GPU_FIX
@@ -150,9 +151,7 @@ class PaddleSession:
         self._mode = mode
         with contextlib.suppress(OSError):  # without the note, the next start merely tries again
             self._memo.parent.mkdir(parents=True, exist_ok=True)
-            draft = self._memo.with_suffix(f".{os.getpid()}")
-            draft.write_text(json.dumps(asdict(mode)))
-            draft.replace(self._memo)
+            write_json(self._memo, asdict(mode))
 
 
 def _inputs(paddle: Any, graph: Path) -> dict[str, list[int]]:

@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 
+from pagelift.core.files import write_json
+
 _MOST_KEPT = 200  # failures, of all runs that use this cache
 
 
-class Failure(NamedTuple):
+class FailedDownload(NamedTuple):
     cause: str
     unreachable: bool  # the hub did not answer at all
 
@@ -22,19 +24,17 @@ class RunFailures:
     def __init__(self, folder: Path, run_id: str | None) -> None:
         self._file, self._run_id = folder / ".failed.json", run_id
 
-    def read(self) -> dict[str, Failure]:
+    def read(self) -> dict[str, FailedDownload]:
         """This run's failures, by the model's name."""
         own = (entry for entry in self._entries() if entry["run"] == self._run_id)
-        return {entry["model"]: Failure(entry["cause"], entry["unreachable"]) for entry in own}
+        return {entry["model"]: FailedDownload(entry["cause"], entry["unreachable"]) for entry in own}
 
-    def add(self, model: str, failure: Failure) -> None:
+    def add(self, model: str, failure: FailedDownload) -> None:
         if self._run_id is None:
             return
         with FileLock(self._file.with_suffix(".lock")):
             entries = [*self._entries(), {"run": self._run_id, "model": model, **failure._asdict()}]
-            draft = self._file.with_suffix(".tmp")
-            draft.write_text(json.dumps(entries[-_MOST_KEPT:]))
-            draft.replace(self._file)
+            write_json(self._file, entries[-_MOST_KEPT:])
 
     def _entries(self) -> list[dict[str, Any]]:
         try:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import io
 import logging
 import os
@@ -17,6 +16,7 @@ import huggingface_hub
 from huggingface_hub.utils.tqdm import tqdm
 
 from pagelift.core.errors import brief
+from pagelift.core.files import sha256_of
 from pagelift.inference.models.folder import CONFIG_FILE, FILES, REVISION_FILE, ModelFolder, WeightsFormat
 
 log = logging.getLogger(__name__)
@@ -70,10 +70,9 @@ def _fetch(repository: str, file: str, revision: str, folder: Path, retry: bool)
         if status := _status_of(error) or _status_of(error.__cause__):
             raise DownloadError(f"{endpoint} answered {status} for {source}") from error
         raise NoAnswerError(f"{endpoint} did not deliver it ({brief(error, 100)})") from error
-    if metadata.etag and re.fullmatch("[0-9a-f]{64}", metadata.etag):  # a large file's tag is its SHA-256
-        with (folder / file).open("rb") as stream:
-            if hashlib.file_digest(stream, "sha256").hexdigest() != metadata.etag:
-                raise DownloadError(f"{file} from {endpoint} arrived damaged")
+    is_hashed = re.fullmatch("[0-9a-f]{64}", metadata.etag or "")  # a large file's tag is its SHA-256
+    if is_hashed and sha256_of(folder / file) != metadata.etag:
+        raise DownloadError(f"{file} from {endpoint} arrived damaged")
     return commit
 
 

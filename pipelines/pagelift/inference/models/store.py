@@ -13,7 +13,7 @@ from pagelift.config import catalog
 from pagelift.config.settings import Settings, StageName
 from pagelift.core.errors import HubUnreachableError, ModelMissingError, UnavailableError
 from pagelift.inference.backends.table import formats_of
-from pagelift.inference.models.failures import Failure, RunFailures
+from pagelift.inference.models.failures import FailedDownload, RunFailures
 from pagelift.inference.models.folder import CONFIG_FILE, ModelFolder, WeightsFormat
 from pagelift.inference.placement import Placement
 
@@ -157,7 +157,7 @@ class ModelStore:
             try:
                 return hub.download(name, kind, self._downloads, retry)
             except hub.DownloadError as error:
-                failure = Failure(str(error), unreachable=isinstance(error, hub.NoAnswerError))
+                failure = FailedDownload(str(error), unreachable=isinstance(error, hub.NoAnswerError))
                 self._failures.add(name, failure)
                 raise self._failed(name, failure) from error
 
@@ -165,7 +165,7 @@ class ModelStore:
         if failure := self._failures.read().get(name):
             raise self._failed(name, failure)
 
-    def _failed(self, name: str, failure: Failure) -> ModelMissingError:
+    def _failed(self, name: str, failure: FailedDownload) -> ModelMissingError:
         return self._missing(
             name, failure.cause, HubUnreachableError if failure.unreachable else ModelMissingError
         )

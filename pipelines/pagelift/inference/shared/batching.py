@@ -41,7 +41,7 @@ class Call:
         return self._error or (self._parts if isinstance(self.request, RunPictures) else self._parts[0])
 
 
-class Part(NamedTuple):
+class RequestPart(NamedTuple):
     """One picture of a call, or the whole of a call that has no pictures."""
 
     call: Call
@@ -53,7 +53,7 @@ class Part(NamedTuple):
 class Batch:
     stage: StageName
     shape: Shape | None  # None for a call that runs alone
-    parts: list[Part]
+    parts: list[RequestPart]
 
 
 _Key = tuple[StageName, Shape | None]
@@ -63,7 +63,7 @@ class Batcher:
     """Any thread may add calls, and one takes batches. It never waits for a batch to fill."""
 
     def __init__(self) -> None:
-        self._queues: dict[_Key, deque[Part]] = defaultdict(deque)
+        self._queues: dict[_Key, deque[RequestPart]] = defaultdict(deque)
         self._changed = threading.Condition()
         self._taken = 0
 
@@ -72,7 +72,7 @@ class Batcher:
         shapes = [shape for shape, _ in request.pictures] if isinstance(request, RunPictures) else [None]
         with self._changed:
             for position, shape in enumerate(shapes):
-                self._queues[request.stage, shape].append(Part(call, position, self._taken))
+                self._queues[request.stage, shape].append(RequestPart(call, position, self._taken))
             self._changed.notify()
 
     def take(self, timeout: float) -> Batch | None:

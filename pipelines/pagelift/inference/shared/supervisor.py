@@ -20,14 +20,13 @@ from pagelift.core.devices import Gpu, usable_cores
 from pagelift.core.errors import UnavailableError
 from pagelift.core.launch import launch
 from pagelift.core.processes import Clock, Notice, how_it_died, stop
-from pagelift.inference.placement import place
+from pagelift.inference.placement import MOST_THREADS, place
 from pagelift.inference.shared.messages import HEARTBEAT, EngineSetup, Failed, Ran, Ready
 from pagelift.inference.shared.usage import Usage
 
 # Seconds of silence after which the process counts as hung: in a batch, and while it starts,
 # downloads a model or builds a TensorRT engine.
 _LONGEST_BATCH, _LONGEST_LOAD = 60.0, 3600.0
-_MOST_THREADS = 8  # on the CPU; the models are too small to keep more busy
 _BACKLOG = 1024
 _OCR: tuple[StageName, ...] = ("det", "rec")
 
@@ -123,7 +122,7 @@ class EngineSupervisor:
         """Take in the process's messages until it ends. Says why it did, and whether it ever took requests."""
         assert process.stdin and process.stdout
         preload, self._preload = self._preload, ()
-        threads = min(usable_cores(), _MOST_THREADS)
+        threads = min(usable_cores(), MOST_THREADS)
         setup = EngineSetup(
             self._settings, self.gpu, self._listener.fileno(), threads, self._verbose, preload, self._run_id
         )

@@ -25,7 +25,7 @@ def is_box_sized(box: Box, em: float) -> bool:
     return SIDES[0] * em <= short and long <= SIDES[1] * em and long <= _SQUARE * short
 
 
-def find_frames(shades: Array, em: float) -> list[Box]:
+def find_squares(shades: Array, em: float) -> list[Box]:
     """Where a scan may have a square frame, in pixels. A tick that overshoots it is left aside."""
     ink = cv2.threshold(shades, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
     side = max(3, round(SIDES[0] * em)) | 1

@@ -54,7 +54,7 @@ def find_icons(
             (other.shift(-around.x0, -around.y0).scale(scale) for other in known if other.touches(around)),
         )
         place = Box(box.x0, box.cy - em / 2, box.x1, box.cy + em / 2)
-        icons.append(TextLine([Word(read_icon(picture), place)], place, em, lines[0].origin))
+        icons.append(TextLine([Word(_read_icon(picture), place)], place, em, lines[0].origin))
     return icons if sum(icon.text in "✓✗" for icon in icons) >= max(2, _TICKS_SHARE * len(icons)) else []
 
 
@@ -71,7 +71,7 @@ def _marks(preview: Array, area: Box, known: Sequence[Box]) -> list[Box]:
     return [box for box in boxes if area.holds_centre_of(box)]
 
 
-def read_icon(picture: Array) -> str:
+def _read_icon(picture: Array) -> str:
     """The sign itself, or the one that is cut out of a coloured badge."""
     paper = paper_colour(np.vstack([picture[0], picture[-1]])[None])
     ink = (np.abs(picture.astype(np.int16) - paper).max(axis=2) > _INK).view(np.uint8)

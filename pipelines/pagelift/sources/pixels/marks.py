@@ -36,7 +36,7 @@ def find_rules(image: Array, scale: float, lines: Sequence[TextLine]) -> Rules:
         long = (round(2.2 * size) | 1, 1) if down else (1, round(5 * size) | 1)
         sure = _runs_of(edges, long)
         for line in lines:
-            place = window((line.ink or line.box).grow(0.3), scale)
+            place = window(line.tight_box.grow(0.3), scale)
             edges[place] = sure[place] if line.size * scale < 1.5 * size and not line.rotation else 0
         length = max(3, round(size * (1.1 if down else 2.5))) | 1
         edges = _runs_of(edges, (length, 1) if down else (1, length))

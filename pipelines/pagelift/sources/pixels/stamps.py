@@ -12,7 +12,7 @@ _SMALLEST = 30  # points
 _COLOUR = 30  # how far red or blue ink stands out from the other channels
 
 
-def stamp_ink(image: Array) -> Array:
+def _stamp_ink(image: Array) -> Array:
     red, green, blue = (channel.astype(np.int16) for channel in cv2.split(image))
     ink: Array = (red - np.maximum(green, blue) > _COLOUR) | (blue - np.maximum(red, green) > _COLOUR)
     return ink
@@ -20,7 +20,7 @@ def stamp_ink(image: Array) -> Array:
 
 def find_stamps(preview: Array) -> list[Box]:
     """Round or oval frames of red or blue ink, with paper showing inside."""
-    ink = stamp_ink(preview).view(np.uint8)
+    ink = _stamp_ink(preview).view(np.uint8)
     joined = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
     stamps = []
     for contour in cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:

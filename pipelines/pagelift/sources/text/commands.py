@@ -29,7 +29,7 @@ _COPIED = (
 )
 
 
-class Glyph(NamedTuple):
+class DrawnGlyph(NamedTuple):
     id: GlyphId
     font: Raw
     font_name: str
@@ -55,7 +55,7 @@ class TextCommand:
     def fonts(self) -> set[str]:
         return {name for _, name in self._fonts}
 
-    def glyphs(self, only: Mapping[str, Collection[str]] | None = None) -> Iterator[Glyph]:
+    def glyphs(self, only: Mapping[str, Collection[str]] | None = None) -> Iterator[DrawnGlyph]:
         """`only` gives the fonts that are wanted, each with its wanted characters."""
         a, b, c, d, e, f = self.matrix
         for span_number, (span, name) in enumerate(self._fonts):
@@ -76,7 +76,7 @@ class TextCommand:
                 box = Box(min(xs), min(ys), max(xs), max(ys))
                 is_ligature = number + 1 < len(items) and _continues_ligature(items[number + 1])
                 glyph_id = self.number, span_number, number
-                yield Glyph(glyph_id, font, name, item.gid, character, box, is_ligature)
+                yield DrawnGlyph(glyph_id, font, name, item.gid, character, box, is_ligature)
 
 
 class Cover(NamedTuple):

@@ -57,7 +57,7 @@ _FONTS = {
 _ANY_PICTURE_FONT = re.compile("dingbats|wingdings|webdings", re.IGNORECASE)
 
 
-def table_of(font: str) -> dict[int, str] | None:
+def _table_of(font: str) -> dict[int, str] | None:
     return next((table for name, table in _FONTS.items() if re.match(name, font, re.IGNORECASE)), None)
 
 
@@ -66,7 +66,7 @@ def decoded(font: str, character: str) -> str:
     code = ord(character)
     if code in _BRACKET_PARTS:
         return _BRACKET_PARTS[code]
-    table = table_of(font) or {}
+    table = _table_of(font) or {}
     if _PRIVATE_BASE <= code <= _PRIVATE_BASE + 0xFF:
         return table.get(code - _PRIVATE_BASE, character)
     if table is _SYMBOL:

@@ -24,7 +24,7 @@ from pagelift.sources.text.visibility import clipped, painted_over
 from pagelift.sources.text.words import text_line
 
 _PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
-_FULL_PAGE = 0.7  # of the page's area, for an image to be a scan of it
+FULL_PAGE = 0.7  # of the page's area, for an image to be a scan of it
 _MOST_REPLACED = 20  # characters by which a page's ActualText may fall short of its glyphs
 _FILLERS = re.compile(r"[\s.·…_-]")  # spaces, leaders and hyphens, which it rightly leaves out
 # Of a watermark:
@@ -60,7 +60,7 @@ def read_text_layer(canvas: PdfCanvas) -> TextLayer:
     covered = painted_over(canvas, recording, [Box(*raw["bbox"]) for raw in raws])
     # Some OCR programs write visible text, and then lay the scan on top of it.
     under_a_scan = 2 * len(covered) > sum(use.counts.total() for use in fonts.values()) and any(
-        cover.is_image and cover.after and cover.box.area > _FULL_PAGE * canvas.bounds.area
+        cover.is_image and cover.after and cover.box.area > FULL_PAGE * canvas.bounds.area
         for cover in recording.covers
     )
     repaired = repairs(recording, doubtful({name: use for name, use in fonts.items() if name not in wrong}))

@@ -11,7 +11,7 @@ from string import ascii_letters, digits
 from pymupdf import mupdf
 
 from pagelift.core.maths_fonts import is_symbol_font
-from pagelift.sources.text.commands import Edits, Glyph, Recording
+from pagelift.sources.text.commands import DrawnGlyph, Edits, Recording
 from pagelift.sources.text.encodings import NEGATION, UNKNOWN, decoded
 from pagelift.sources.text.fonts import MEANINGLESS, FontUse
 from pagelift.sources.text.outlines import Shape, best_match, glyph_shape, likeness
@@ -71,7 +71,7 @@ def _is_doubtful(font: str, use: FontUse, character: str) -> bool:
     return is_flat or (is_of_signs and not is_maths_letter)
 
 
-def repairs(recording: Recording, suspects: Mapping[str, set[str]]) -> list[tuple[Glyph, str]]:
+def repairs(recording: Recording, suspects: Mapping[str, set[str]]) -> list[tuple[DrawnGlyph, str]]:
     """Every glyph of the suspect characters, with what it shows. Each different one is read once."""
     if not suspects:
         return []
@@ -86,7 +86,7 @@ def repairs(recording: Recording, suspects: Mapping[str, set[str]]) -> list[tupl
     return found
 
 
-def repair_in_place(lines: Sequence[RawLine], repaired: Sequence[tuple[Glyph, str]]) -> bool:
+def repair_in_place(lines: Sequence[RawLine], repaired: Sequence[tuple[DrawnGlyph, str]]) -> bool:
     """Write the repairs into the extracted lines, which is far quicker than extracting the text again.
 
     Returns False if the extracted characters don't pair up with the glyphs.
@@ -122,7 +122,7 @@ def negations(recording: Recording) -> Edits:
     return {glyph.id: NEGATION for command in recording.texts for glyph in command.glyphs(strokes)}
 
 
-def _read(glyph: Glyph) -> str:
+def _read(glyph: DrawnGlyph) -> str:
     font = glyph.font_name
     said = decoded(font, glyph.character)
     is_unmapped = bool(MEANINGLESS.match(said))
@@ -143,7 +143,7 @@ def _read(glyph: Glyph) -> str:
     return sign if score >= _SURE else UNKNOWN
 
 
-def _by_name(glyph: Glyph) -> str | None:
+def _by_name(glyph: DrawnGlyph) -> str | None:
     font = mupdf.FzFont(mupdf.ll_fz_keep_font(glyph.font))
     name = _SIZE_IN_NAME.sub("", mupdf.fz_get_glyph_name2(font, glyph.number_in_font))
     if name in _TEX_NAMES:

@@ -13,7 +13,7 @@ from pagelift.core.geometry import Box, union
 from pagelift.core.imaging import window
 from pagelift.core.items import TextLine
 from pagelift.sources.pdf import PdfCanvas
-from pagelift.sources.text.commands import Cover, Edits, Glyph, Recording, rewrite
+from pagelift.sources.text.commands import Cover, DrawnGlyph, Edits, Recording, rewrite
 
 _LEAST_COVER = 3.0  # points; anything thinner is a rule
 _OVERHANG = 2.0  # points by which the bounds of text may pass its clip with nothing cut off
@@ -33,7 +33,7 @@ def clipped(recording: Recording) -> Edits:
     }
 
 
-def painted_over(canvas: PdfCanvas, recording: Recording, lines: Sequence[Box]) -> list[Glyph]:
+def painted_over(canvas: PdfCanvas, recording: Recording, lines: Sequence[Box]) -> list[DrawnGlyph]:
     """The glyphs under a later shape that make no difference to the picture.
 
     Drawing the page without them settles it for any kind of shape, mask and blend mode.
@@ -54,18 +54,18 @@ def painted_over(canvas: PdfCanvas, recording: Recording, lines: Sequence[Box]) 
 
 def shows(line: TextLine, preview: Array) -> bool:
     """Whether a line differs in colour from its background. `preview` has one pixel to a point."""
-    pixels = preview[window((line.ink or line.box).grow(1))]
+    pixels = preview[window(line.tight_box.grow(1))]
     # One row mostly settles it.
     if not pixels.size or np.ptp(pixels[len(pixels) // 2, :, 1]) >= 2 * _LEAST_CONTRAST:
         return True
     return bool(np.abs(pixels - pixels[0, 0].astype(np.int16)).max() >= _LEAST_CONTRAST)
 
 
-def _under_covers(recording: Recording, lines: Sequence[Box]) -> list[Glyph]:
+def _under_covers(recording: Recording, lines: Sequence[Box]) -> list[DrawnGlyph]:
     covers = [cover for cover in recording.covers if min(cover.box.width, cover.box.height) > _LEAST_COVER]
     if not covers:
         return []
-    suspects: list[Glyph] = []
+    suspects: list[DrawnGlyph] = []
     x0, y0, x1, y1, after = np.array([(*cover.box, cover.after) for cover in covers]).T
     for command in recording.texts:
         box = command.box

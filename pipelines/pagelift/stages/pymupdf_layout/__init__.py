@@ -14,7 +14,7 @@ from pagelift.core.state import PageState
 from pagelift.core.upright import UprightPage
 from pagelift.sources.pdf import TEXT_FLAGS, PdfCanvas
 from pagelift.stages.context import Context
-from pagelift.stages.pymupdf_layout.features import Part
+from pagelift.stages.pymupdf_layout.features import LinesOnPage
 from pagelift.stages.pymupdf_layout.network import load
 from pagelift.stages.pymupdf_layout.typeset import typeset
 
@@ -52,7 +52,7 @@ def run(page: PageState, context: Context) -> None:
         network = load(context.loader.threads)
     with context.timed("layout"):
         flags = _FLAGS | mupdf.FZ_STEXT_SEGMENT if _is_quick_to_segment(read) else _FLAGS
-        parts: list[Part] = []
+        parts: list[LinesOnPage] = []
         if own := [line for line in read.lines if line.origin == "pdf"]:
             assert isinstance(read.canvas, PdfCanvas)
             parts.append((own, read.canvas.text_page(flags)))

@@ -15,7 +15,7 @@ from pagelift.core.arrays import Array
 from pagelift.core.items import TextLine
 from pagelift.stages.pymupdf_layout.internals import common_util, fz_features_for_region, pymupdf_util_edge
 
-Part = tuple[Sequence[TextLine], pymupdf.TextPage]  # lines, and the text page that holds them
+LinesOnPage = tuple[Sequence[TextLine], pymupdf.TextPage]  # lines, and the text page that holds them
 
 _NEIGHBOURS, _EDGE_TYPE, _EDGE_FEATURES = 20, "SEO", 24
 # The model's features begin with a line's share of digits, and then say that it is text, and no picture or rule.
@@ -26,9 +26,9 @@ _SYMBOLS = "•-*+<>()→✓#□■‣◦▪.:※"
 _PATTERN_LENGTH = 20
 
 
-def graph_of(parts: Sequence[Part], feature_names: Sequence[str]) -> dict[str, Array]:
+def graph_of(parts: Sequence[LinesOnPage], feature_names: Sequence[str]) -> dict[str, Array]:
     lines = [line for some, _ in parts for line in some]
-    boxes = np.array([line.ink or line.box for line in lines], np.float32)
+    boxes = np.array([line.tight_box for line in lines], np.float32)
     edges, edge_features = [(0, 0)], np.zeros((1, _EDGE_FEATURES), np.float32)
     if len(lines) > 1:
         edges = pymupdf_util_edge.build_edge_index(boxes)
@@ -49,7 +49,7 @@ def graph_of(parts: Sequence[Part], feature_names: Sequence[str]) -> dict[str, A
 
 
 def _features(line: TextLine, text_page: pymupdf.TextPage, names: tuple[str, ...]) -> list[float]:
-    measured = fz_features_for_region(text_page, mupdf.FzRect(*(line.ink or line.box)), 0)
+    measured = fz_features_for_region(text_page, mupdf.FzRect(*line.tight_box), 0)
     kind: Any = type(measured)
     digits = sum(map(str.isdigit, line.text)) / max(1, len(line.text))
     pointer = measured.this  # SWIG reads a field seven times as fast from this as from its wrapper

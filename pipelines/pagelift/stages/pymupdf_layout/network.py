@@ -15,7 +15,7 @@ from pagelift.core.page import BlockType
 from pagelift.inference.backends.ort import InferenceSession, cpu_session
 from pagelift.inference.graphs.cpu import small_feature_maps, weigh_nodes_once
 from pagelift.inference.graphs.editing import edited
-from pagelift.stages.pymupdf_layout.features import Part, graph_of
+from pagelift.stages.pymupdf_layout.features import LinesOnPage, graph_of
 from pagelift.stages.pymupdf_layout.internals import FOLDER
 from pagelift.stages.pymupdf_layout.picture import image_features
 
@@ -66,7 +66,7 @@ class PymupdfLayout:
         extractor = cpu_session(edited(FOLDER / "feature_imf1.onnx", [small_feature_maps]), self._threads)
         return extractor, _Network("layout_rf2.4.1+imf1", self._threads)
 
-    def regions(self, parts: Sequence[Part], preview: Array) -> list[Region]:
+    def regions(self, parts: Sequence[LinesOnPage], preview: Array) -> list[Region]:
         lines = [line for some, _ in parts for line in some]
         feed = graph_of(parts, self._by_text.config["data"]["rf_names"])
         classes, links = self._by_text(feed)
@@ -74,7 +74,7 @@ class PymupdfLayout:
         if not is_doubtful:
             return regions
         extractor, network = self._by_sight
-        boxes = [line.ink or line.box for line in lines]
+        boxes = [line.tight_box for line in lines]
         seen = network({**feed, "image_features": image_features(extractor, preview, boxes)})
         classes, links = (
             _TRUST_IN_SIGHT * new + (1 - _TRUST_IN_SIGHT) * old

@@ -12,16 +12,14 @@ from pagelift.core.items import Glyph
 from pagelift.structure.maths import signs
 from pagelift.structure.maths.alphabets import UPRIGHT, VARIABLE, letter_of
 
-AXIS = 0.25  # ems from the baseline up to the middle of a plus sign
+_AXIS = 0.25  # ems from the baseline up to the middle of a plus sign
 TALL = 1.15  # ems; a bracket or an operator that is taller is a large one
 SMALLER = 0.9  # a script or a limit is less than this share of the size of its base
 _LETTER_GAP, _WORD_GAP, _DOT_GAP, _OVERLAP = 0.1, 0.6, 0.45, 0.08  # ems
 _LARGE_FORMS = {"⊕": "⨁", "⊗": "⨂", "⊙": "⨀", "∪": "⋃", "∩": "⋂", "∧": "⋀", "∨": "⋁", "Σ": "∑", "Π": "∏"}
 _LARGE_FORM = 0.9  # ems
-_SAME_AXIS, _DOTS_HEIGHT = (
-    0.05,
-    1.2,
-)  # ems; the second is from the first to the last of three dots that run down
+_SAME_AXIS = 0.05  # ems
+_DOTS_HEIGHT = 1.2  # ems from the first to the last of three dots that run down
 _SAME_SIZE = 0.5  # points
 _IN_TEXT = str.maketrans({sign: f"\\{sign}" for sign in "%#&$_{}"})
 
@@ -82,7 +80,7 @@ def _atom(glyph: Glyph) -> Atom:
     atom = Atom(
         signs.NAMES.get(sign, sign),
         glyph.box,
-        glyph.baseline - AXIS * glyph.size,
+        glyph.baseline - _AXIS * glyph.size,
         glyph.size,
         glyph.order,
         sign,

@@ -15,7 +15,7 @@ from pagelift.structure.maths.inline import Kind, Token
 from pagelift.structure.maths.rows import GlyphRow
 from pagelift.structure.maths.tree import environment_of, formula_latex
 
-EQUATION_NUMBER = re.compile(r"\(([A-Z]?[-.]?\d{1,3}(?:[-.]\d{1,3})*[a-z]?)\)")
+_EQUATION_NUMBER = re.compile(r"\(([A-Z]?[-.]?\d{1,3}(?:[-.]\d{1,3})*[a-z]?)\)")
 # In ems:
 _INDENTED, _CENTRED, _ALIGNED = 1.9, 1.2, 0.15
 _PROSE_WIDTH, _NUMBER_GAP, _ROW_GAP, _ROW_GAP_IF_ALIGNED, _SET_OFF = 12, 0.35, 0.8, 1.6, 0.9
@@ -119,7 +119,7 @@ def find_displays(
         for row in rows
         if len(texts[row].loose_words) >= _FEWEST_WORDS and row.box.width > _PROSE_WIDTH * row.size
     ]
-    numbers = [row for row in rows if EQUATION_NUMBER.fullmatch(_text(row))]
+    numbers = [row for row in rows if _EQUATION_NUMBER.fullmatch(_text(row))]
     displays: list[Display] = []
     for row in rows:
         if row in numbers or kinds.get(row) in ("figure", "header", "footer") or CAPTION.match(_text(row)):
@@ -165,7 +165,7 @@ def _is_number_of(number: GlyphRow, row: GlyphRow, rows: Sequence[GlyphRow]) -> 
 
 def _without_number(row: GlyphRow) -> tuple[GlyphRow, GlyphRow | None]:
     """Split off an equation number that a long formula comes so close to that both are one row."""
-    match = re.search(f"{EQUATION_NUMBER.pattern}$", _text(row))
+    match = re.search(f"{_EQUATION_NUMBER.pattern}$", _text(row))
     rest, own = (row.glyphs[: -len(match[0])], row.glyphs[-len(match[0]) :]) if match else ([], [])
     if not rest or own[0].box.x0 - max(glyph.box.x1 for glyph in rest) < _NUMBER_GAP * row.size:
         return row, None

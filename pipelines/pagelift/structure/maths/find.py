@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from pagelift.core.geometry import Box, union
-from pagelift.core.items import ASCENT, DESCENT, Candidate, Glyph, Region, Style, TextLine, Word
+from pagelift.core.items import ASCENT, DESCENT, Candidate, Glyph, Region, Style, TextLine, Word, plain_text
 from pagelift.structure.maths import signs
 from pagelift.structure.maths.atoms import UnexplainedError
 from pagelift.structure.maths.displays import find_displays
@@ -159,4 +159,4 @@ def _plain(glyphs: Sequence[Glyph], latex: str, owners: Mapping[int, tuple[TextL
     for glyph in glyphs:
         by_word.setdefault(id(owners[glyph.order][1]), []).append(glyph)
     words = (_part_of(owners[own[0].order][1], own) for own in by_word.values())
-    return "".join(f" {word.plain}" if word.spaced else word.plain for word in words).strip()
+    return plain_text(words).strip()

@@ -131,7 +131,7 @@ def formulas_in(tokens: Sequence[Token], is_continued: bool = False) -> list[lis
             runs.append([token])
     rest = runs[0] if is_continued and (len(runs[0]) > 1 or runs[0][0].kind != Kind.WORD) else None
     return [
-        trimmed for run in runs if (trimmed := _trimmed(run)) and (run is rest or is_mathematics(trimmed))
+        trimmed for run in runs if (trimmed := _trimmed(run)) and (run is rest or _is_mathematics(trimmed))
     ]
 
 
@@ -279,7 +279,7 @@ def _ends_in_dots(run: Sequence[Token]) -> bool:
     return [token.text for token in run[-3:]] == ["."] * 3
 
 
-def is_mathematics(run: Sequence[Token]) -> bool:
+def _is_mathematics(run: Sequence[Token]) -> bool:
     """Whether a run of tokens is a formula.
 
     An italic word, a footnote mark, a unit such as "m²" or "µg", and a figure with its error are not.

@@ -27,7 +27,7 @@ _TURNED_HEAD_GAP = 1.5  # ems
 
 
 @dataclass
-class Table:
+class FoundTable:
     """A table that was found. All fields but `lines` and `rotation` are as if it were upright."""
 
     lines: list[TextLine]
@@ -55,9 +55,9 @@ class Table:
 
 def find_tables(
     lines: Sequence[TextLine], rules: Rules, labels: Labels, tagged: Sequence[Box] = ()
-) -> list[Table]:
+) -> list[FoundTable]:
     """`tagged` are the tables that the PDF declares."""
-    tables: list[Table] = []
+    tables: list[FoundTable] = []
     free = list(lines)
     for rotation in (0, 90, 270, 180):
         if sum(line.rotation == rotation for line in free) >= (_FEWEST_TURNED if rotation else 2):
@@ -86,7 +86,7 @@ def _rotated_back(line: TextLine, rotation: int) -> TextLine:
 
 def _upright_tables(
     lines: Sequence[TextLine], rules: Rules, labels: Labels, tagged: Sequence[Box]
-) -> Iterator[Table]:
+) -> Iterator[FoundTable]:
     sources = phrases([line for line in lines if not line.rotation], rules.down)
     ordered = sorted(sources, key=lambda phrase: phrase.box.cy)
     if len(ordered) < 2:
@@ -114,7 +114,7 @@ def _upright_tables(
         grid = build_grid(pieces, own_rules, box)
         if _is_table(grid, box, frames) and not _is_contents(inside, grid, own_rules):
             free = [line for line in free if line not in own]
-            yield Table(inside, 0, box, pieces, own_rules, grid)
+            yield FoundTable(inside, 0, box, pieces, own_rules, grid)
 
 
 def _has_rows(ordered: Sequence[TextLine]) -> bool:

@@ -10,11 +10,12 @@ from itertools import pairwise
 import numpy as np
 
 from pagelift.core.arrays import Array
-from pagelift.core.geometry import Box, components, runs, union
+from pagelift.core.geometry import Box, runs, union
 from pagelift.core.items import GridCell, Rules, TextLine
 from pagelift.structure.tables.blanks import with_blank_bands
 from pagelift.structure.tables.borders import choose_borders, has_walls
 from pagelift.structure.tables.lattice import Lattice, finest_lattice
+from pagelift.structure.tables.net import joined_slots
 from pagelift.structure.tables.network import predict
 from pagelift.structure.tables.ruled import ruled_cells
 from pagelift.structure.tables.slot_graph import slot_graph
@@ -160,12 +161,8 @@ def _cells(
     xs: Sequence[float],
     ys: Sequence[float],
 ) -> list[GridCell]:
-    rows, columns = joins_left.shape
-    slots = [(row, column) for row in range(rows) for column in range(columns)]
-    links = [(at, at - 1) for at in np.flatnonzero(joins_left).tolist() if at % columns]
-    links += [(at, at - columns) for at in np.flatnonzero(joins_above).tolist() if at >= columns]
     cells = []
-    for group in (part for joined in components(slots, links) for part in _rectangles(joined)):
+    for group in (part for joined in joined_slots(joins_left, joins_above) for part in _rectangles(joined)):
         (top, left), (bottom, right) = group[0], group[-1]
         lines = [line for slot in group for line in texts.get(slot, ())]
         box = Box(xs[left], ys[top], xs[right + 1], ys[bottom + 1])

@@ -18,7 +18,7 @@ _SAME_RULE = 0.5  # ems between the strokes of a double rule
 _CORNER_SLACK, _EDGE_SLACK = 0.35, 1.0
 
 
-class Span(NamedTuple):
+class SlotSpan(NamedTuple):
     """Rows from `top` and columns from `left`, up to but without `bottom` and `right`."""
 
     top: int
@@ -31,7 +31,7 @@ class Span(NamedTuple):
 class Net:
     ys: list[float]  # the borders between rows, with the outer ones
     xs: list[float]
-    spans: list[Span]
+    spans: list[SlotSpan]
 
 
 def closed_boxes(rules: Rules, box: Box, em: float) -> Net | None:
@@ -44,16 +44,22 @@ def closed_boxes(rules: Rules, box: Box, em: float) -> Net | None:
     if rows < 2 or columns < 2:
         return None
     open_above, open_left = ~_drawn(across, ys, xs, em), ~_drawn(down, xs, ys, em).T
-    links = [(at, at - 1) for at in np.flatnonzero(open_left).tolist() if at % columns]
-    links += [(at, at - columns) for at in np.flatnonzero(open_above).tolist() if at >= columns]
     spans = []
-    for slots in components([divmod(at, columns) for at in range(rows * columns)], links):
+    for slots in joined_slots(open_left, open_above):
         own_rows, own_columns = zip(*slots, strict=True)
-        span = Span(min(own_rows), min(own_columns), max(own_rows) + 1, max(own_columns) + 1)
+        span = SlotSpan(min(own_rows), min(own_columns), max(own_rows) + 1, max(own_columns) + 1)
         if len(slots) != (span.bottom - span.top) * (span.right - span.left):
             return None
         spans.append(span)
     return Net(ys.mean(axis=1).tolist(), xs.mean(axis=1).tolist(), spans)
+
+
+def joined_slots(joins_left: Array, joins_above: Array) -> list[list[tuple[int, int]]]:
+    """Group a grid's slots, each a row and a column. The arrays say which slots join those neighbours."""
+    rows, columns = joins_left.shape
+    links = [(at, at - 1) for at in np.flatnonzero(joins_left).tolist() if at % columns]
+    links += [(at, at - columns) for at in np.flatnonzero(joins_above).tolist() if at >= columns]
+    return components([divmod(at, columns) for at in range(rows * columns)], links)
 
 
 def _levels(across: Sequence[Box], box: Box, em: float) -> Array:

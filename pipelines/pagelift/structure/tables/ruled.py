@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pagelift.core.geometry import Box, union
 from pagelift.core.items import GridCell, Rules, TextLine
-from pagelift.structure.tables.net import Net, Span, closed_boxes
+from pagelift.structure.tables.net import Net, SlotSpan, closed_boxes
 
 
 class _Text(NamedTuple):
@@ -32,7 +32,7 @@ def ruled_cells(cells: Sequence[GridCell], rules: Rules, box: Box, em: float) ->
     return None if _lacks_borders(parts.values()) else _cells(parts, net)
 
 
-def _is_open_head(span: Span, texts: Sequence[_Text], net: Net, rules: Rules) -> bool:
+def _is_open_head(span: SlotSpan, texts: Sequence[_Text], net: Net, rules: Rules) -> bool:
     """A row of several cells stands above all the rules, which then say nothing of its spans."""
     is_row = span.right == len(net.xs) - 1 and len(texts) > 1
     return is_row and all(rule.y0 > texts[0].extent.y0 for rule in rules.across)
@@ -51,17 +51,17 @@ def _lacks_borders(boxes: Iterable[list[_Text]]) -> bool:
     return max([beside_others, *new_rows.values()]) > 1
 
 
-def _texts_by_box(cells: Sequence[GridCell], net: Net) -> dict[Span, list[_Text]]:
+def _texts_by_box(cells: Sequence[GridCell], net: Net) -> dict[SlotSpan, list[_Text]]:
     span_at = {
         (row, column): span
         for span in net.spans
         for row in range(span.top, span.bottom)
         for column in range(span.left, span.right)
     }
-    texts: dict[Span, list[_Text]] = {span: [] for span in net.spans}
+    texts: dict[SlotSpan, list[_Text]] = {span: [] for span in net.spans}
     inner_ys, inner_xs = net.ys[1:-1], net.xs[1:-1]
     for cell in cells:
-        own: dict[Span, list[TextLine]] = defaultdict(list)
+        own: dict[SlotSpan, list[TextLine]] = defaultdict(list)
         for line in cell.lines:
             own[span_at[bisect(inner_ys, line.box.cy), bisect(inner_xs, line.box.cx)]].append(line)
         for span, lines in own.items():
@@ -71,7 +71,7 @@ def _texts_by_box(cells: Sequence[GridCell], net: Net) -> dict[Span, list[_Text]
     return texts
 
 
-def _parted(boxes: dict[Span, list[_Text]], net: Net) -> dict[Span, list[_Text]]:
+def _parted(boxes: dict[SlotSpan, list[_Text]], net: Net) -> dict[SlotSpan, list[_Text]]:
     """A box with several cells' text is cut at the borders that pass between them, as if their rules went on."""
     parts, pending = {}, list(boxes.items())
     while pending:
@@ -87,7 +87,7 @@ def _parted(boxes: dict[Span, list[_Text]], net: Net) -> dict[Span, list[_Text]]
     return parts
 
 
-def _cuts(span: Span, net: Net) -> Iterator[tuple[Span, Span, int, float]]:
+def _cuts(span: SlotSpan, net: Net) -> Iterator[tuple[SlotSpan, SlotSpan, int, float]]:
     """Each way to cut a box in two: the parts, the axis (0 for x, 1 for y), and the place on it."""
     for row in range(span.top + 1, span.bottom):
         yield span._replace(bottom=row), span._replace(top=row), 1, net.ys[row]
@@ -95,7 +95,7 @@ def _cuts(span: Span, net: Net) -> Iterator[tuple[Span, Span, int, float]]:
         yield span._replace(right=column), span._replace(left=column), 0, net.xs[column]
 
 
-def _cells(parts: dict[Span, list[_Text]], net: Net) -> list[GridCell]:
+def _cells(parts: dict[SlotSpan, list[_Text]], net: Net) -> list[GridCell]:
     """The boxes as cells, in the fewest rows and columns that keep their texts apart."""
     filled = [span for span, texts in parts.items() if texts]
     tops, row_starts = _bands((span.top, span.bottom) for span in filled)

@@ -1,0 +1,20 @@
+"""Small things that are done to files in several places."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from pathlib import Path
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def write_json(path: Path, value: object) -> None:
+    """Whole or not at all, so that another process may read it at any time."""
+    draft = path.with_suffix(f".{os.getpid()}")
+    draft.write_text(json.dumps(value))
+    draft.replace(path)
