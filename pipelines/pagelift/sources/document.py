@@ -21,7 +21,7 @@ from pagelift.sources.sniff import sniff
 class SourceDocument:
     def __init__(self, path: Path, limits: Limits, password: str | None = None) -> None:
         self._limits = limits
-        self._file: pymupdf.SourceDocument | ImageFile = (
+        self._file: pymupdf.Document | ImageFile = (
             pdf.open_pdf(path, password) if sniff(path) == "pdf" else ImageFile(path, limits.pixels)
         )
         self._margins: dict[int, list[MarginLine] | None] = {}

@@ -66,6 +66,15 @@ def free_memory() -> None:
     pymupdf.TOOLS.reset_mupdf_warnings()
 
 
+def _white_pixmap(area: pymupdf.IRect) -> mupdf.FzPixmap:
+    """It has no spot colours. On `pymupdf.Pixmap`, MuPDF imitates a press, which is slow and hides white overprint."""
+    pixmap = mupdf.fz_new_pixmap_with_bbox(
+        mupdf.fz_device_rgb(), mupdf.FzIrect(*area), mupdf.FzSeparations(), 0
+    )
+    mupdf.fz_clear_pixmap_with_value(pixmap, 255)
+    return pixmap
+
+
 @dataclass(frozen=True)
 class PdfCanvas:
     """A page's drawing commands, form fields included, with `matrix` from the viewer's points to ours."""
@@ -97,10 +106,10 @@ class PdfCanvas:
     def draw(self, scale: float, part: Box | None = None) -> Array:
         area = pymupdf.Rect((part.clip(self.bounds) if part else self.bounds).scale(scale)).round()
         area = pymupdf.IRect(area.x0, area.y0, max(area.x1, area.x0 + 1), max(area.y1, area.y0 + 1))
-        pixmap = pymupdf.Pixmap(pymupdf.csRGB, area, False)
-        pixmap.clear_with(255)
-        self._run(self.commands, mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap.this), scale, area)
-        return np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width, 3)
+        pixmap = _white_pixmap(area)
+        self._run(self.commands, mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap), scale, area)
+        samples = bytes(mupdf.fz_pixmap_samples_memoryview(pixmap))
+        return np.frombuffer(samples, np.uint8).reshape(area.height, area.width, 3)
 
     def text_page(self, flags: int = TEXT_FLAGS) -> pymupdf.TextPage:
         page = mupdf.FzStextPage(mupdf.FzRect(*self.bounds))

@@ -70,3 +70,17 @@ def test_a_portfolio_is_refused_by_name_and_a_mere_attachment_is_not(tmp_path):
     assert (
         "bundle.pdf: it is a PDF portfolio, whose content is in embedded files (Minutes.pdf)" in done.stderr
     )
+
+
+def test_white_text_that_is_marked_to_overprint_is_read_as_a_viewer_shows_it(tmp_path):
+    """A press would lay no ink for it, but a screen shows it."""
+    with pymupdf.open() as document:
+        page = document.new_page()
+        page.draw_rect((60, 280, 400, 320), fill=(1, 0.5, 0, 0), color=None)
+        page.insert_text((72, 305), "Reserved for ferry passengers", color=(0, 0, 0, 0))
+        resources = int(document.xref_get_key(page.xref, "Resources")[1].split()[0])
+        document.xref_set_key(resources, "ExtGState", "<</Over <</OP true /op true /OPM 1>>>>")
+        text = page.get_contents()[-1]
+        document.update_stream(text, b"/Over gs " + document.xref_stream(text))
+        document.save(tmp_path / "a.pdf")
+    assert text_of(parse_here(tmp_path / "a.pdf", ocr="never")) == "Reserved for ferry passengers"
