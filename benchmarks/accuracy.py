@@ -17,7 +17,7 @@ def _summary(documents: list[dict[str, float]]) -> str:
     values = {
         name: [scores[name] for scores in documents if name in scores] for name in ("overall", *MEASURES)
     }
-    return "  ".join(f"{name} {fmean(scores):.3f}" for name, scores in values.items() if scores)
+    return "  ".join(f"{name} {fmean(scores):.4f}" for name, scores in values.items() if scores)
 
 
 def main() -> None:

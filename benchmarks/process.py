@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +16,7 @@ import psutil
 from pagelift.core.launch import NO_TELEMETRY
 
 PAGELIFT = Path(sys.executable).with_name("pagelift")
-_INTERVAL = 0.1  # seconds between looks at memory
+_FIRST_LOOK, _INTERVAL = 0.01, 0.1  # seconds before the first look at memory, and between the others
 
 
 @dataclass(frozen=True)
@@ -37,15 +38,15 @@ def resident(process: psutil.Process) -> int:
 
 
 def measure(command: Sequence[str | Path]) -> Cost:
-    before, start, peak, looked = os.times(), time.perf_counter(), 0, 0.0
-    with tempfile.TemporaryFile() as log:
-        process = psutil.Popen(
+    before, start, peak = os.times(), time.perf_counter(), 0
+    with tempfile.TemporaryFile() as log, ThreadPoolExecutor(1) as waiter:
+        process = subprocess.Popen(
             command, stdout=subprocess.DEVNULL, stderr=log, env={**os.environ, **NO_TELEMETRY}
         )
-        while process.poll() is None:
-            if time.perf_counter() - looked > _INTERVAL:
-                peak, looked = max(peak, resident(process)), time.perf_counter()
-            time.sleep(0.002)
+        # A thread waits for the end, since asking every moment would take time from the command.
+        watched, ended = psutil.Process(process.pid), waiter.submit(process.wait)
+        while not wait([ended], _INTERVAL if peak else _FIRST_LOOK).done:
+            peak = max(peak, resident(watched))
         wall, after = time.perf_counter() - start, os.times()
         if process.returncode:
             log.seek(0)
