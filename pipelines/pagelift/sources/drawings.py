@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -40,11 +41,12 @@ def read_drawings(canvas: PdfCanvas) -> Drawings:
             continue
         if min(whole.width, whole.height) > _SMALLEST_DOT:
             found.outlines.append(whole.grow((path.get("width") or 0) / 2 * abs(a + b)))
-        parts = [placed(*edges) for item in items if (edges := _straight(item))]
-        plain, filled = len(parts) == len(items), path["type"] == "f"
-        if items[0][0] != "re" and (_is_thin(whole) or (plain and filled and len(parts) <= _RECTANGLE_PARTS)):
+        is_plain, filled = all(map(_straight, items)), path["type"] == "f"
+        is_free_form = items[0][0] != "re"
+        parts: Iterable[Box] = (placed(*edges) for edges in map(_straight, items) if edges)
+        if is_free_form and (_is_thin(whole) or (is_plain and filled and len(items) <= _RECTANGLE_PARTS)):
             parts = [whole]
-        elif not plain or (filled and items[0][0] != "re"):
+        elif not is_plain or (filled and is_free_form):
             found.curves.append(whole)
             # A frame with round corners still has its sides.
             parts = parts if max(whole.width, whole.height) > _LARGEST_LETTER else []

@@ -19,6 +19,7 @@ from pagelift.sources.pdf import PdfCanvas, open_pdf
 from pagelift.sources.text.layer import read_text_layer
 from pagelift.stages import pymupdf_layout
 from pagelift.stages.pymupdf_layout import features, internals
+from pagelift.stages.pymupdf_layout.edits import scatter_whole_rows, weigh_nodes_once
 from tests.helpers import MODELS, SAMPLES
 
 DETECTORS = ["PP-OCRv6_small_det", "PP-OCRv4_mobile_det", "PP-OCRv4_mobile_seal_det"]
@@ -185,13 +186,13 @@ def test_the_short_list_of_classes_reads_what_all_classes_read(text, is_short_li
 
 
 @pytest.mark.parametrize("name", ["layout_rf2.4.1", "layout_rf2.4.1+imf1"])
-def test_the_layout_network_answers_the_same_when_each_node_is_weighed_once(name):
+def test_the_layout_network_answers_the_same_when_it_is_edited(name):
     canvas = PdfCanvas.of(open_pdf(SAMPLES / "report.pdf", None), 1)
     lines, names = read_text_layer(canvas).lines, pymupdf_layout.load(1)._by_text.config["data"]["rf_names"]
     feed = features.graph_of([(lines, canvas.text_page())], names)
     sessions = [
         cpu_session(edited(internals.FOLDER / f"{name}.onnx", edits), 1)
-        for edits in ([], [cpu.weigh_nodes_once])
+        for edits in ([], [weigh_nodes_once, scatter_whole_rows])
     ]
     for node in sessions[0].get_inputs():
         if node.name == "image_features":

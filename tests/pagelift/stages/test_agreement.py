@@ -8,7 +8,6 @@ from pagelift.config.load import load_settings
 from pagelift.core.geometry import Box
 from pagelift.core.imaging import grey, resize, strip_along
 from pagelift.inference.backends.ort import cpu_session
-from pagelift.inference.graphs.cpu import small_feature_maps
 from pagelift.inference.graphs.editing import edited
 from pagelift.inference.loader import Loader
 from pagelift.sources.pdf import PdfCanvas, open_pdf
@@ -17,6 +16,7 @@ from pagelift.stages import paddlex_bridge, pymupdf_layout, table
 from pagelift.stages.det import detect
 from pagelift.stages.orientation import likely_rotations
 from pagelift.stages.pymupdf_layout import features, internals, picture
+from pagelift.stages.pymupdf_layout.edits import small_feature_maps
 from pagelift.stages.rec import recognise
 from tests.helpers import SAMPLES, line
 

@@ -59,6 +59,8 @@ def _runs_of(mask: Array, size: tuple[int, int]) -> Array:
 
 def visible_rules(lines: Sequence[Box], fills: Sequence[Box], preview: Array) -> Rules:
     """Drop vector edges that don't show: white on white, or between two fills of one colour."""
+    if not (lines or fills):
+        return Rules()
     shades = grey(preview).astype(np.int16)
     candidates = [(line, False) for line in lines] + [(side, True) for fill in fills for side in sides(fill)]
     across, down = list[Box](), list[Box]()

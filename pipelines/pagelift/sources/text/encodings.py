@@ -6,6 +6,7 @@ Their glyphs reach us as the Latin letter with the same code, or as that code pl
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 UNKNOWN = "\ufffd"
 # Stands for TeX's stroke of negation, which as a combining mark MuPDF would drop at the start of a line.
@@ -57,6 +58,7 @@ _FONTS = {
 _ANY_PICTURE_FONT = re.compile("dingbats|wingdings|webdings", re.IGNORECASE)
 
 
+@lru_cache(maxsize=1024)
 def _table_of(font: str) -> dict[int, str] | None:
     return next((table for name, table in _FONTS.items() if re.match(name, font, re.IGNORECASE)), None)
 

@@ -13,8 +13,8 @@ from pagelift.core.geometry import components, union
 from pagelift.core.items import Region, TextLine
 from pagelift.core.page import BlockType
 from pagelift.inference.backends.ort import InferenceSession, cpu_session
-from pagelift.inference.graphs.cpu import small_feature_maps, weigh_nodes_once
 from pagelift.inference.graphs.editing import edited
+from pagelift.stages.pymupdf_layout.edits import scatter_whole_rows, small_feature_maps, weigh_nodes_once
 from pagelift.stages.pymupdf_layout.features import LinesOnPage, graph_of
 from pagelift.stages.pymupdf_layout.internals import FOLDER
 from pagelift.stages.pymupdf_layout.picture import image_features
@@ -47,7 +47,9 @@ class _Network:
     def __init__(self, name: str, threads: int) -> None:
         loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
         self.config = yaml.load((FOLDER / f"{name}.yaml").read_bytes(), loader)
-        self._session = cpu_session(edited(FOLDER / f"{name}.onnx", [weigh_nodes_once]), threads)
+        self._session = cpu_session(
+            edited(FOLDER / f"{name}.onnx", [weigh_nodes_once, scatter_whole_rows]), threads
+        )
 
     def __call__(self, feed: dict[str, Array]) -> list[Array]:
         """For each line the probability of each class, and for each link that of holding."""
