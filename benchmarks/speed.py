@@ -11,15 +11,19 @@ from benchmarks.process import PAGELIFT, Cost, measure
 Command = Callable[[str], Sequence[str | Path]]  # of an output folder
 
 
+def _cost(command: Command) -> Cost:
+    with tempfile.TemporaryDirectory() as out:
+        return measure(command(out))
+
+
 def _compare(title: str, ours: Command, theirs: Command, rounds: int) -> None:
-    costs: tuple[list[Cost], list[Cost]] = [], []
-    for _ in range(rounds):
-        for command, measured in zip((ours, theirs), costs, strict=True):
-            with tempfile.TemporaryDirectory() as out:
-                measured.append(measure(command(out)))
-    own, peer = (sorted(measured, key=lambda cost: cost.wall)[rounds // 2] for measured in costs)
+    """Print the pair of runs with the median ratio. A shared machine's speed drifts, but little within a pair."""
+    pairs = [(_cost(ours), _cost(theirs)) for _ in range(rounds)]
+    pairs.sort(key=lambda pair: pair[1].wall / pair[0].wall)
+    own, peer = pairs[rounds // 2]
     ratios = f"wall {peer.wall / own.wall:.2f}x, CPU {peer.cpu / own.cpu:.2f}x, memory {peer.memory / own.memory:.2f}x"
-    print(f"{title}\n  pagelift {own}\n  peer     {peer}\n  peer / pagelift: {ratios}", flush=True)
+    print(f"{title}\n  pagelift {own}\n  peer     {peer}\n  peer / pagelift: {ratios}")
+    print("  wall, every pair:", *(f"{b.wall / a.wall:.2f}x" for a, b in pairs), flush=True)
 
 
 def main() -> None:
@@ -46,10 +50,10 @@ def main() -> None:
         ]
 
     comparisons: list[tuple[str, Command, Command, int]] = [
-        ("scans, PaddleX", ours(scans), peer("paddlex", scans), 1),
+        ("scans, PaddleX", ours(scans), peer("paddlex", scans), 3),
         ("scans in int8, PaddleX", ours(scans, "--precision", "rec=int8"), peer("paddlex", scans), 1),
         ("PDFs, PaddleX", ours(pdfs), peer("paddlex", pdfs), 1),
-        ("PDFs without OCR, pymupdf4llm", ours(pdfs, "--ocr", "never"), peer("pymupdf4llm", pdfs), 3),
+        ("PDFs without OCR, pymupdf4llm", ours(pdfs, "--ocr", "never"), peer("pymupdf4llm", pdfs), 7),
         ("PDFs without OCR, pdf-inspector", ours(pdfs, "--ocr", "never"), peer("pdf-inspector", pdfs), 1),
         ("one scan from a cold start, PaddleX", ours(scans[:1]), peer("paddlex", scans[:1]), 5),
         (

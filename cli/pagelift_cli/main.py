@@ -11,7 +11,7 @@ import typer
 
 from pagelift import PageliftError, __version__
 from pagelift.batch import DEFAULT_TIMEOUT
-from pagelift.core.launch import launch_worker_ahead
+from pagelift.core.launch import OBJECTS_BETWEEN_COLLECTIONS, launch_worker_ahead
 from pagelift_cli.options import (
     AsJson,
     ChunkSize,
@@ -295,6 +295,7 @@ def _lacks_its_command(words: list[str]) -> bool:
 def run() -> None:
     """The console script."""
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts background jobs deaf to it
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     if _lacks_its_command(sys.argv[1:]):
         sys.argv.insert(1, "parse")
     words = set(sys.argv[2:])

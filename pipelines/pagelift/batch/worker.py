@@ -13,18 +13,19 @@ from importlib import import_module
 import psutil
 
 from pagelift.core.errors import InputError, PageliftError, UnavailableError, brief
+from pagelift.core.launch import OBJECTS_BETWEEN_COLLECTIONS
 from pagelift.core.processes import Parent
 from pagelift.inference.backends.installed import OPENCV_FIX
 from pagelift.inference.lanes import CORES
 
 _USUAL_MEMORY = 400 << 20  # of a worker that has read an ordinary scan
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # imports and pages make many that live on, and few cycles
+_THIS_PROCESS = psutil.Process()
 log = logging.getLogger("pagelift")
 
 
 def main() -> None:
     parent = Parent()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     # No time is lost waiting for the parent. A failure is reported with the first task.
     with suppress(Exception):
         import_module("pagelift.batch.handler")
@@ -58,7 +59,7 @@ def main() -> None:
 def _tidy_memory() -> None:
     """Freed memory is kept for the next page, but what an unusually large one took goes back."""
     gc.collect(0)  # a cycle may hold a page's pixels
-    if sys.platform == "linux" and psutil.Process().memory_info().rss > _USUAL_MEMORY:
+    if sys.platform == "linux" and _THIS_PROCESS.memory_info().rss > _USUAL_MEMORY:
         with suppress(AttributeError):  # only glibc has it
             ctypes.CDLL(None).malloc_trim(0)
 

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 
 _WORKER = "pagelift.batch.worker"
+OBJECTS_BETWEEN_COLLECTIONS = 50_000  # for `gc`: imports and pages make many that live on, and few cycles
 NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "OPENVINO_TELEMETRY_OPTOUT": "1"}
 _ENVIRONMENT = {
     **NO_TELEMETRY,

@@ -24,6 +24,7 @@ _PLAIN = {
     "number in brackets": r"[（(]?\d{1,2}[）)]",
     "letter in brackets": r"\(?[a-z]\)\s+",
 }
+_SCHEMES = {scheme: re.compile(pattern) for scheme, pattern in (_NAMED | _PLAIN).items()}
 _DECIMAL = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+)(?:[.、]\s*|\s+)(?=[^\W\d_])")
 PAGE_NUMBER = re.compile(
     r"[-–— ]*(?:page |seite |p\. ?|第 ?)?(\d{1,4}|[ivx]{1,5})(?: ?(?:of|von|/) ?\d+| ?页)?[-–— ]*",
@@ -45,8 +46,8 @@ class Numbering(NamedTuple):
 def numbering_of(heading: str) -> Numbering | None:
     if match := _DECIMAL.match(heading):
         return Numbering("decimal", match[0], match[1].count(".") + 1)
-    for scheme, pattern in (_NAMED | _PLAIN).items():
-        if match := re.match(pattern, heading):
+    for scheme, pattern in _SCHEMES.items():
+        if match := pattern.match(heading):
             return Numbering(scheme, match[0])
     return None
 

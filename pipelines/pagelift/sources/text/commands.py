@@ -43,7 +43,7 @@ class DrawnGlyph(NamedTuple):
 class TextCommand:
     number: int
     text: Raw
-    matrix: pymupdf.Matrix
+    matrix: tuple[float, ...]
     box: Box
     clip: Box
 
@@ -148,7 +148,7 @@ class _Recorder(mupdf.FzDevice2):  # type: ignore[misc]
 
     def fill_text(self, _: Raw, text: Raw, matrix: Raw, *paint: Raw) -> None:
         box = _box(mupdf.ll_fz_bound_text(text, None, matrix))
-        own_matrix = pymupdf.Matrix(matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f)
+        own_matrix = matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f
         self.found.texts.append(TextCommand(len(self.found.texts), text, own_matrix, box, self._clip()))
 
     def stroke_text(self, context: Raw, text: Raw, _: Raw, matrix: Raw, *paint: Raw) -> None:

@@ -10,7 +10,7 @@ import yaml
 
 from pagelift.core.arrays import Array
 from pagelift.core.geometry import components, union
-from pagelift.core.items import Region, TextLine
+from pagelift.core.items import Region, TextLine, usual_size
 from pagelift.core.page import BlockType
 from pagelift.inference.backends.ort import InferenceSession, cpu_session
 from pagelift.inference.graphs.editing import edited
@@ -18,6 +18,7 @@ from pagelift.stages.pymupdf_layout.edits import scatter_whole_rows, small_featu
 from pagelift.stages.pymupdf_layout.features import LinesOnPage, graph_of
 from pagelift.stages.pymupdf_layout.internals import FOLDER
 from pagelift.stages.pymupdf_layout.picture import image_features
+from pagelift.structure.figures import CAPTION
 
 _KINDS: dict[str, BlockType] = {
     "text": "paragraph",
@@ -37,8 +38,9 @@ _LINKED = 0.55
 _HEADING = 0.5
 _HEADINGS = ("title", "section-header")
 # Looking at the picture takes several times as long as the rest, and changes little but headings. So it is kept for
-# pages with a short region that has this share of votes for a heading, and is yet not taken for one.
+# pages with a short region that stands out, has this share of votes for a heading, and is yet not taken for one.
 _MAYBE_HEADING, _HEADING_LINES = 0.18, 3
+_LARGER = 1.05  # than most of the page's text, for a line to stand out
 _LARGE_TABLE = 50  # lines
 _TRUST_IN_SIGHT = 0.7
 
@@ -102,13 +104,27 @@ class PymupdfLayout:
             regions.append(
                 Region(_KINDS[name], box, float(votes[best]), title=name == "title", lines=members)
             )
-            is_short = len(members) <= _HEADING_LINES and any(map(str.isalpha, members[0].text))
-            is_text = _KINDS[name] in ("paragraph", "caption", "list_item", "table")
-            is_doubtful |= is_short and is_text and for_heading > _MAYBE_HEADING
+            if for_heading > _MAYBE_HEADING and _KINDS[name] in (
+                "paragraph",
+                "caption",
+                "list_item",
+                "table",
+            ):
+                is_doubtful |= _looks_like_a_heading(members, lines)
             # By their text alone, the narrow columns of a scanned newspaper are like a large table.
             is_large_scan = len(members) > _LARGE_TABLE and members[0].origin == "ocr"
             is_doubtful |= is_large_scan and name == "table"
         return regions, is_doubtful
+
+
+def _looks_like_a_heading(members: Sequence[TextLine], page: Sequence[TextLine]) -> bool:
+    first = members[0]
+    if len(members) > _HEADING_LINES or not any(map(str.isalpha, first.text)):
+        return False
+    if first.origin == "ocr":  # only the picture tells how it is set
+        return True
+    stands_out = first.bold or first.text.isupper() or first.size > _LARGER * usual_size(page)
+    return stands_out and not CAPTION.match(first.text)
 
 
 @cache
