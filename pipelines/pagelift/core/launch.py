@@ -15,6 +15,7 @@ _ENVIRONMENT = {
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "CUDA_DEVICE_ORDER": "PCI_BUS_ID",  # as nvidia-smi counts
     "OPENBLAS_NUM_THREADS": "1",
+    "PYDANTIC_DISABLE_PLUGINS": "1",  # looking for them reads every installed package's metadata
     # Tensors are large and short-lived. By default glibc maps and unmaps each one, and the kernel
     # then spends a quarter of the time clearing pages. This keeps freed memory for the next tensor.
     "MALLOC_MMAP_MAX_": "0",

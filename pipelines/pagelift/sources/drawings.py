@@ -10,6 +10,8 @@ from pagelift.core.geometry import Box
 from pagelift.core.rules import sides
 from pagelift.sources.pdf import PdfCanvas
 
+_Path = dict[str, Any]  # as PyMuPDF gives it
+
 _STRAIGHT = 0.6  # points by which a rule's ends may differ
 _THIN, _SMALLEST_DOT, _LARGEST_LETTER = 3.0, 1.5, 60  # points
 _RECTANGLE_PARTS = 5  # the most strokes in which a filled rectangle is drawn
@@ -26,24 +28,51 @@ class Drawings:
         return len(self.lines) + len(self.fills) + len(self.curves)
 
 
-def read_drawings(canvas: PdfCanvas) -> Drawings:
-    a, b, c, d, e, f = canvas.page.rotation_matrix * canvas.matrix
+def read_drawings(canvas: PdfCanvas, has_paths: bool = True) -> Drawings:
+    """Listing the paths runs through the page's content again, which `has_paths` saves where there are none."""
+    reader = _Reader(canvas)
+    if has_paths:
+        # One path at a time takes half as long as a list of them all.
+        canvas.page.get_cdrawings(callback=reader.take)
+        reader.close()
+    return reader.found
 
-    def placed(x0: float, y0: float, x1: float, y1: float) -> Box:
+
+class _Reader:
+    def __init__(self, canvas: PdfCanvas) -> None:
+        # Ghostscript and dvips draw a rule, or a fraction's bar, as one stretched pixel.
+        self.found = Drawings(lines=[box for box, pixels in canvas.images if pixels == 1 and _is_thin(box)])
+        self._matrix, self._bounds = tuple(canvas.page.rotation_matrix * canvas.matrix), canvas.bounds
+        self._last: _Path | None = None
+
+    def take(self, path: _Path) -> None:
+        """A shape with an outline comes twice: filled ("f"), and then stroked ("s")."""
+        last = self._last
+        if last and (last["type"], path["type"]) == ("f", "s") and last["items"] == path["items"]:
+            path["type"] = "fs"
+        elif last:
+            self._sort(last)
+        self._last = path
+
+    def close(self) -> None:
+        if self._last:
+            self._sort(self._last)
+
+    def _placed(self, x0: float, y0: float, x1: float, y1: float) -> Box:
+        a, b, c, d, e, f = self._matrix
         xs, ys = (a * x0 + c * y0 + e, a * x1 + c * y1 + e), (b * x0 + d * y0 + f, b * x1 + d * y1 + f)
         return Box(min(xs), min(ys), max(xs), max(ys))
 
-    # Ghostscript and dvips draw a rule, or a fraction's bar, as one stretched pixel.
-    found = Drawings(lines=[box for box, pixels in canvas.images if pixels == 1 and _is_thin(box)])
-    for path in canvas.page.get_cdrawings():
-        whole, items = placed(*path["rect"]), path["items"]
-        if not items or not whole.touches(canvas.bounds):
-            continue
+    def _sort(self, path: _Path) -> None:
+        found, whole, items = self.found, self._placed(*path["rect"]), path["items"]
+        if not items or not whole.touches(self._bounds):
+            return
         if min(whole.width, whole.height) > _SMALLEST_DOT:
-            found.outlines.append(whole.grow((path.get("width") or 0) / 2 * abs(a + b)))
+            scale = abs(self._matrix[0] + self._matrix[1])
+            found.outlines.append(whole.grow((path.get("width") or 0) / 2 * scale))
         is_plain, filled = all(map(_straight, items)), path["type"] == "f"
         is_free_form = items[0][0] != "re"
-        parts: Iterable[Box] = (placed(*edges) for edges in map(_straight, items) if edges)
+        parts: Iterable[Box] = (self._placed(*edges) for edges in map(_straight, items) if edges)
         if is_free_form and (_is_thin(whole) or (is_plain and filled and len(items) <= _RECTANGLE_PARTS)):
             parts = [whole]
         elif not is_plain or (filled and is_free_form):
@@ -57,7 +86,6 @@ def read_drawings(canvas: PdfCanvas) -> Drawings:
                 found.fills.append(part)
             else:
                 found.lines += sides(part)
-    return found
 
 
 def _is_thin(box: Box) -> bool:

@@ -91,6 +91,7 @@ class Cover(NamedTuple):
 class Recording:
     texts: list[TextCommand] = field(default_factory=list)
     covers: list[Cover] = field(default_factory=list)
+    has_paths: bool = False
 
 
 def _name_of(font: Raw) -> str:
@@ -143,7 +144,7 @@ class _Recorder(mupdf.FzDevice2):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self.found = Recording()
-        for name in ("fill_text", "stroke_text", "fill_path", "fill_image", "fill_shade"):
+        for name in ("fill_text", "stroke_text", "fill_path", "stroke_path", "fill_image", "fill_shade"):
             getattr(self, f"use_virtual_{name}")()
 
     def fill_text(self, _: Raw, text: Raw, matrix: Raw, *paint: Raw) -> None:
@@ -155,8 +156,12 @@ class _Recorder(mupdf.FzDevice2):  # type: ignore[misc]
         self.fill_text(context, text, matrix)
 
     def fill_path(self, _: Raw, path: Raw, even_odd: int, matrix: Raw, *paint: Raw) -> None:
+        self.found.has_paths = True
         if self.found.texts:
             self._cover(mupdf.ll_fz_bound_path(path, None, matrix))
+
+    def stroke_path(self, *_: Raw) -> None:
+        self.found.has_paths = True
 
     def fill_image(self, _: Raw, image: Raw, matrix: Raw, *paint: Raw) -> None:
         self._cover(mupdf.ll_fz_transform_rect(mupdf.fz_unit_rect, matrix), is_image=True)

@@ -81,7 +81,7 @@ def read_text_layer(canvas: PdfCanvas) -> TextLayer:
         chars = (char for raw in raws if is_level(raw) for span in raw["spans"] for char in span["chars"])
         for order, char in enumerate(chars):
             char["order"] = order
-    layer = TextLayer(canvas, read_drawings(canvas))
+    layer = TextLayer(canvas, read_drawings(canvas, recording.has_paths))
     _sort_lines(layer, _corrected(raws, layer.drawings), wrong)
     if under_a_scan:
         layer.lines, layer.hidden = [], layer.hidden + layer.lines
