@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 
 import pytest
 from lxml import etree
@@ -9,12 +10,14 @@ from lxml import etree
 from tests.helpers import CASES, rendered, run
 
 EXPECTED = json.loads((CASES.parent / "expected.json").read_text(encoding="utf-8"))
+REFUSALS = {
+    name: words for name, want in EXPECTED.items() if (words := want.get("error") or want.get("or_says"))
+}
+READ = [name for name in EXPECTED if name not in REFUSALS]
 CHECKED = {
     "why",
     "args",
     "pages",
-    "error",
-    "or_says",
     "contains",
     "once",
     "absent",
@@ -29,18 +32,31 @@ def squeezed(node):
     return " ".join(node.text_content().split())
 
 
-@pytest.mark.parametrize("name", EXPECTED)
-def test_case(name, tmp_path):
+@pytest.fixture(scope="module")
+def parsed(tmp_path_factory):
+    """The output folder of all cases that can be read, from one run for each set of flags."""
+    out, batches = tmp_path_factory.mktemp("cases"), defaultdict(list)
+    for name in READ:
+        batches[tuple(EXPECTED[name].get("args", ()))].append(CASES / name)
+    for flags, files in batches.items():
+        run("parse", *files, "-o", out, *flags)
+    return out
+
+
+@pytest.mark.parametrize("name", REFUSALS)
+def test_a_case_that_is_refused(name, tmp_path):
+    said = run("parse", CASES / name, "-o", tmp_path, status=1).stderr
+    assert name in said
+    assert any(word in said.replace(name, "").lower() for word in REFUSALS[name])
+
+
+@pytest.mark.xdist_group("cases")  # or each of pytest's processes would parse them all
+@pytest.mark.parametrize("name", READ)
+def test_a_case_that_is_read(name, parsed):
     want = EXPECTED[name]
     assert want.keys() <= CHECKED
-    refusal = want.get("error") or want.get("or_says")
-    done = run("parse", CASES / name, "-o", tmp_path, *want.get("args", []), status=int(bool(refusal)))
-    if refusal:
-        assert name in done.stderr
-        assert any(word in done.stderr.replace(name, "").lower() for word in refusal)
-        return
-    assert len(list((tmp_path / name).glob("page-*.json"))) == want["pages"]
-    markdown = (tmp_path / name / "document.md").read_text(encoding="utf-8")
+    assert len(list((parsed / name).glob("page-*.json"))) == want["pages"]
+    markdown = (parsed / name / "document.md").read_text(encoding="utf-8")
     assert [phrase for phrase in want.get("absent", []) if phrase in markdown] == []
     assert [pattern for pattern in want.get("matches", []) if not re.search(pattern, markdown)] == []
     check_rendered(rendered(markdown), want)

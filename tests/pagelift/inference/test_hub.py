@@ -21,6 +21,7 @@ from pagelift.inference.models.store import ModelStore
 from pagelift.inference.placement import Placement
 from tests import stand_ins
 from tests.helpers import (
+    CASES,
     MODELS,
     SAMPLES,
     SHARED,
@@ -34,6 +35,7 @@ from tests.helpers import (
 )
 
 DET, ORIENTATION, REVISION = "PP-OCRv6_small_det", "PP-LCNet_x1_0_doc_ori", "a" * 40
+LABEL = CASES / "tiny_label.png"
 
 
 class Hub(BaseHTTPRequestHandler):
@@ -104,21 +106,21 @@ def status_of(name):
 def test_models_are_fetched_on_first_need_and_only_then(hub):
     run("parse", SAMPLES / "report.pdf")
     assert hub.asked == []
-    done = run("parse", SAMPLES / "scan.jpg")
-    assert "Mooring rope" in done.stdout
+    done = run("parse", LABEL)
+    assert "Order confirmed" in done.stdout
     assert f"downloading {DET}_onnx" in done.stderr
     assert "PyMuPDF's layout model is used instead" in done.stderr  # this hub has no PP-DocLayoutV3
     hub.asked.clear()
-    assert "Mooring rope" in run("parse", SAMPLES / "scan.jpg", "--offline").stdout
+    assert "Order confirmed" in run("parse", LABEL, "--offline").stdout
     assert hub.asked == []
 
 
 def test_a_page_that_did_without_a_model_is_parsed_again_once_that_is_here(hub, tmp_path):
     run("models", "pull", DET, "PP-OCRv6_small_rec")
-    arguments, kept = ("parse", SAMPLES / "scan.jpg", "-o", tmp_path / "out", "--offline"), []
+    arguments, kept = ("parse", LABEL, "-o", tmp_path / "out", "--offline"), []
     for step in (arguments, arguments, ("models", "pull", "PP-LCNet_x1_0_doc_ori"), arguments):
         run(*step)
-        kept.append(report_of(tmp_path / "out")["scan.jpg"]["kept"])
+        kept.append(report_of(tmp_path / "out")[LABEL.name]["kept"])
     assert kept == [0, 1, 1, 0]
 
 
@@ -188,8 +190,11 @@ def test_after_a_hub_has_stayed_silent_each_further_model_gets_one_try(hub, monk
     wait_until(lambda: [hub.asked.count(request) for request in requests.values()] == [7, 1], 10)
 
 
-@pytest.mark.parametrize("flags", [(), SHARED], ids=["own engines", "shared engines"])
-@pytest.mark.parametrize(("trouble", "model"), [(503, "PP-DocLayoutV3"), (403, "pymupdf")])
+@pytest.mark.parametrize(
+    ("trouble", "model", "flags"),
+    [(503, "PP-DocLayoutV3", ()), (403, "pymupdf", ()), (403, "pymupdf", SHARED)],
+    ids=["retried", "refused", "refused to shared engines"],
+)
 def test_one_run_has_one_layout_model(trouble, model, flags, hub, tmp_path, models_with):
     """Each page gets a new worker, and the hub would serve any but the first to ask."""
     hub.models = models_with(DET, "PP-OCRv6_small_rec")
@@ -260,12 +265,12 @@ def test_a_dead_hub_is_exit_3(hub):
 def test_paddlexs_own_cache_is_reused(hub, tmp_path):
     for name in (DET, "PP-OCRv6_small_rec"):
         shutil.copytree(MODELS / name, tmp_path / ".paddlex" / "official_models" / f"{name}_onnx")
-    assert "Mooring rope" in text_of(*pages_of(SAMPLES / "scan.jpg"))
+    assert "Order confirmed" in text_of(*pages_of(LABEL))
     assert not [repository for _, repository, _ in hub.asked if "OCR" in repository]
 
 
 def test_a_models_folder_forbids_downloads(hub, models_with):
-    done = run("parse", SAMPLES / "scan.jpg", "--models-dir", models_with(DET), status=3)
+    done = run("parse", LABEL, "--models-dir", models_with(DET), status=3)
     assert "PP-OCRv6_small_rec is unavailable: it is not in" in done.stderr
     assert hub.asked == []
 

@@ -1,5 +1,7 @@
 """A model in reduced precision must first read the built-in sample."""
 
+import json
+
 import numpy as np
 import onnx
 import pytest
@@ -7,7 +9,7 @@ import pytest
 from pagelift.config.load import load_settings
 from pagelift.inference.loader import Loader
 from pagelift.stages import sample_check
-from tests.helpers import SAMPLES, SHARED, pages_of, run, text_of
+from tests.helpers import SAMPLES, SHARED, label_png, run, text_of
 
 SCAN = SAMPLES / "scan.jpg"
 
@@ -35,9 +37,9 @@ def test_a_sound_model_passes_and_one_that_answers_zeros_does_not(stage, model, 
 
 
 def test_fp16_applies_where_it_is_sound_and_the_json_says_so():
-    done = run("parse", SCAN, *SHARED, "--precision", "fp16")
+    done = run("parse", SCAN, "-f", "json", *SHARED, "--precision", "fp16")
     assert "det stays in fp32" in done.stderr
-    (page,) = pages_of(SCAN, *SHARED, "--precision", "fp16")
+    page = json.loads(done.stdout)
     assert [page["stages"][stage]["precision"] for stage in ("det", "rec", "orientation")] == [
         "fp32",
         "fp16",
@@ -46,7 +48,7 @@ def test_fp16_applies_where_it_is_sound_and_the_json_says_so():
     assert "Mooring rope\t12\t38.50\t462.00" in text_of(page)
 
 
-def test_a_detector_that_fails_in_fp16_is_refused_with_the_cause(models_with):
+def test_a_detector_that_fails_in_fp16_is_refused_with_the_cause(models_with, tmp_path):
     """Its input passes through a number too small for fp16, as happens within the real one on a GPU."""
     models = models_with("PP-OCRv6_small_det", "PP-OCRv6_small_rec")
     file = models / "PP-OCRv6_small_det" / "inference.onnx"
@@ -58,7 +60,7 @@ def test_a_detector_that_fails_in_fp16_is_refused_with_the_cause(models_with):
     graph.node.insert(0, onnx.helper.make_node("Mul", ["given", "tiny"], ["shrunk"]))
     graph.node.insert(1, onnx.helper.make_node("Mul", ["shrunk", "huge"], [name]))
     onnx.save(model, file)
-    arguments = "parse", SCAN, *SHARED, "--models-dir", models
+    arguments = "parse", label_png(tmp_path / "a.png", "Mooring rope"), *SHARED, "--models-dir", models
     assert "Mooring rope" in run(*arguments).stdout
     done = run(*arguments, "--precision", "det=fp16", status=3)
     assert "in fp16 does not find the lines in a built-in sample" in done.stderr
