@@ -71,3 +71,12 @@ def test_a_stroked_rule_is_as_thin_as_it_is_drawn():
     document = pymupdf.open()
     document.new_page().draw_line((50, 100), (300, 100), width=1)
     assert read_drawings(PdfCanvas.of(document, 1)).lines == [(50, 100, 300, 100)]
+
+
+def test_a_filled_shape_with_an_outline_is_one_shape():
+    document = pymupdf.open()
+    page = document.new_page()
+    page.draw_rect((50, 100, 300, 200), color=(0, 0, 0), fill=(1, 1, 0))
+    page.draw_rect((50, 300, 300, 400), color=None, fill=(1, 1, 0))
+    found = read_drawings(PdfCanvas.of(document, 1))
+    assert (len(found.outlines), len(found.lines), found.fills) == (2, 4, [(50, 300, 300, 400)])
