@@ -40,6 +40,7 @@ _HEADINGS = ("title", "section-header")
 # Looking at the picture takes several times as long as the rest, and changes little but headings. So it is kept for
 # pages with a short region that stands out, has this share of votes for a heading, and is yet not taken for one.
 _MAYBE_HEADING, _HEADING_LINES = 0.18, 3
+_MISTAKEN_FOR = ("paragraph", "caption", "list_item", "table")  # what a missed heading may be called
 _LARGER = 1.05  # than most of the page's text, for a line to stand out
 _LARGE_TABLE = 50  # lines
 _TRUST_IN_SIGHT = 0.7
@@ -104,12 +105,7 @@ class PymupdfLayout:
             regions.append(
                 Region(_KINDS[name], box, float(votes[best]), title=name == "title", lines=members)
             )
-            if for_heading > _MAYBE_HEADING and _KINDS[name] in (
-                "paragraph",
-                "caption",
-                "list_item",
-                "table",
-            ):
+            if for_heading > _MAYBE_HEADING and _KINDS[name] in _MISTAKEN_FOR:
                 is_doubtful |= _looks_like_a_heading(members, lines)
             # By their text alone, the narrow columns of a scanned newspaper are like a large table.
             is_large_scan = len(members) > _LARGE_TABLE and members[0].origin == "ocr"
