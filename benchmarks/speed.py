@@ -17,7 +17,7 @@ def _cost(command: Command) -> Cost:
 
 
 def _compare(title: str, ours: Command, theirs: Command, rounds: int) -> None:
-    """Print the pair of runs with the median ratio. A shared machine's speed drifts, but little within a pair."""
+    """Print the pair of runs with the median ratio. They take turns, since a shared machine's speed drifts."""
     pairs = [(_cost(ours), _cost(theirs)) for _ in range(rounds)]
     pairs.sort(key=lambda pair: pair[1].wall / pair[0].wall)
     own, peer = pairs[rounds // 2]

@@ -44,8 +44,16 @@ class _Reader:
         self.found = Drawings(lines=[box for box, pixels in canvas.images if pixels == 1 and _is_thin(box)])
         self._matrix, self._bounds = tuple(canvas.page.rotation_matrix * canvas.matrix), canvas.bounds
         self._last: _Path | None = None
+        self._error: Exception | None = None
 
     def take(self, path: _Path) -> None:
+        """PyMuPDF swallows an error in its callback and goes on without the path, so `close` raises it."""
+        try:
+            self._take(path)
+        except Exception as error:
+            self._error = error
+
+    def _take(self, path: _Path) -> None:
         """A shape with an outline comes twice: filled ("f"), and then stroked ("s")."""
         last = self._last
         if last and (last["type"], path["type"]) == ("f", "s") and last["items"] == path["items"]:
@@ -55,6 +63,8 @@ class _Reader:
         self._last = path
 
     def close(self) -> None:
+        if self._error:
+            raise self._error
         if self._last:
             self._sort(self._last)
 

@@ -80,3 +80,16 @@ def test_a_filled_shape_with_an_outline_is_one_shape():
     page.draw_rect((50, 300, 300, 400), color=None, fill=(1, 1, 0))
     found = read_drawings(PdfCanvas.of(document, 1))
     assert (len(found.outlines), len(found.lines), found.fills) == (2, 4, [(50, 300, 300, 400)])
+
+
+def test_a_path_that_cannot_be_read_is_not_dropped_in_silence(monkeypatch):
+    def out_of_memory(_):
+        raise MemoryError
+
+    document = pymupdf.open()
+    page = document.new_page()
+    page.draw_rect((50, 100, 300, 200))
+    page.draw_line((50, 300), (300, 300))
+    monkeypatch.setattr("pagelift.sources.drawings.sides", out_of_memory)
+    with pytest.raises(MemoryError):
+        read_drawings(PdfCanvas.of(document, 1))
