@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
 
 from pagelift.config.load import default_settings
 from pagelift.config.values import ShapeRange
@@ -128,12 +127,12 @@ def test_a_lower_ceiling_plans_smaller_shapes(stage):
     assert largest(128 << 20) < largest(512 << 20) < largest(2 << 30) == largest(None)
 
 
-def test_a_long_receipt_reads_the_same_in_a_small_range(tmp_path):
-    whole, receipt = Image.open(CASES / "long_receipt.png"), tmp_path / "receipt.png"
-    whole.crop((0, 0, whole.width, whole.height // 3)).save(receipt)
-    narrow = parse_here(receipt, stages={"det": {"shape": "1x3x32x32:1x3x640x640:1x3x640x640"}})
-    assert text_of(narrow) == text_of(parse_here(receipt))
-    assert len(text_of(narrow).splitlines()) > 50
+def test_a_long_receipt_reads_the_same_in_a_small_range():
+    narrow = parse_here(
+        CASES / "long_receipt.png", stages={"det": {"shape": "1x3x32x32:1x3x640x640:1x3x640x640"}}
+    )
+    assert text_of(narrow) == text_of(parse_here(CASES / "long_receipt.png"))
+    assert len(text_of(narrow).splitlines()) > 150
 
 
 def test_long_lines_are_split_at_gaps():

@@ -1,6 +1,7 @@
 """Shared engines on the CPU provider, with real weights and real processes."""
 
 import json
+import shutil
 from types import SimpleNamespace
 
 import numpy as np
@@ -13,7 +14,7 @@ from pagelift.core.imaging import bgr_planes
 from pagelift.inference.loader import Loader
 from pagelift.inference.shared.batching import Batcher, Call
 from pagelift.inference.shared.messages import RunPictures
-from tests.helpers import FAULTS, SAMPLES, SHARED, label_png, pages_of, parse_here, results, run, text_of
+from tests.helpers import FAULTS, SAMPLES, SHARED, label_png, pages_of, results, run, text_of
 
 SCAN = SAMPLES / "scan.jpg"
 
@@ -22,13 +23,17 @@ def engines_of(out):
     return json.loads((out / "report.json").read_text()).get("engines")
 
 
-def test_it_reads_as_the_default_path_does(tmp_path):
-    inputs, graphs = [SAMPLES / "chinese.jpg", SCAN], tmp_path / "graphs"
-    flags = "-o", tmp_path / "out", "-j", "2", "--device", "cpu", "--set", "shared_engines=true"
-    run("parse", *inputs, *flags, env={**FAULTS, "WORKER_GRAPHS": str(graphs)})
-    shared = [json.loads(file.read_text()) for file in sorted(tmp_path.glob("out/*/page-0001.json"))]
-    assert list(map(text_of, shared)) == [text_of(parse_here(file)) for file in inputs]
-    engines = engines_of(tmp_path / "out")
+def test_it_reads_as_the_default_path_does_whatever_the_number_of_workers(tmp_path):
+    for name in ("scan.jpg", "chinese.jpg"):
+        shutil.copy(SAMPLES / name, tmp_path)
+    inputs, graphs = sorted(tmp_path.glob("*.jpg")), tmp_path / "graphs"
+    for workers in "12":
+        flags = "-o", tmp_path / workers, "-j", workers, "--device", "cpu", "--set", "shared_engines=true"
+        run("parse", *inputs, *flags, env={**FAULTS, "WORKER_GRAPHS": str(graphs)})
+    assert results(tmp_path / "1") == results(tmp_path / "2")
+    shared = [json.loads(file.read_text()) for file in sorted(tmp_path.glob("1/*/page-0001.json"))]
+    assert list(map(text_of, shared)) == list(map(text_of, pages_of(*inputs, "--device", "cpu")))
+    engines = engines_of(tmp_path / "2")
     assert {stage: engine["shapes"] for stage, engine in engines.items()} == {
         "det": ["1x3x512x384", "1x3x1024x768"],
         "rec": ["16x3x48x160", "16x3x48x320", "16x3x48x640", "10x3x48x960", "8x3x48x1280"],
@@ -36,12 +41,6 @@ def test_it_reads_as_the_default_path_does(tmp_path):
     assert engines["det"]["runs"] == 2
     assert 0 < engines["rec"]["fill"] < 1
     assert set(graphs.read_text().splitlines()) == {"orientation ''"}
-
-
-def test_pages_do_not_depend_on_the_number_of_workers(tmp_path):
-    for index in range(4):
-        label_png(tmp_path / "in" / f"{index}.png", f"Berth number {index}")
-    assert pages_of(tmp_path / "in", *SHARED, "-j", "1") == pages_of(tmp_path / "in", *SHARED, "-j", "2")
 
 
 def test_a_lines_result_does_not_depend_on_its_batch_mates():
