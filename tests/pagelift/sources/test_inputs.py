@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pymupdf
 import pytest
@@ -83,13 +85,10 @@ def test_a_filled_shape_with_an_outline_is_one_shape():
 
 
 def test_a_path_that_cannot_be_read_is_not_dropped_in_silence(monkeypatch):
-    def out_of_memory(_):
-        raise MemoryError
-
     document = pymupdf.open()
     page = document.new_page()
     page.draw_rect((50, 100, 300, 200))
     page.draw_line((50, 300), (300, 300))
-    monkeypatch.setattr("pagelift.sources.drawings.sides", out_of_memory)
+    monkeypatch.setattr("pagelift.sources.drawings.sides", Mock(side_effect=[MemoryError, []]))
     with pytest.raises(MemoryError):
         read_drawings(PdfCanvas.of(document, 1))
