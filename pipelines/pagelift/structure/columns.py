@@ -41,7 +41,12 @@ def find_gutters(lines: Sequence[TextLine], walls: Sequence[Box], obstacles: Seq
         )
     ]
     for wall in (wall for wall in walls if wall.height > _SHORTEST_RULE * em):
-        beside = [line.box for line in prose if wall.y0 < line.box.cy < wall.y1]
+        # Lines that it runs through are on neither side. A chart's clipped bar may reach far into the text below.
+        beside = [
+            line.box
+            for line in prose
+            if wall.y0 < line.box.cy < wall.y1 and not _crosses(line.box, wall.x0, em)
+        ]
         sides = Counter(box.cx < wall.x0 for box in beside if -box.x_overlap(wall) < _RAGGED * em)
         if min(sides[True], sides[False]) >= _FEWEST_LINES:
             gutters.append(wall)

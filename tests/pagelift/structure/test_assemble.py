@@ -10,9 +10,10 @@ from pagelift.core.items import Region, Rules, TextLine
 from pagelift.core.page import BlockType
 from pagelift.structure.assemble import assemble
 from pagelift.structure.blocks import to_blocks
+from pagelift.structure.columns import find_gutters
 from pagelift.structure.paragraphs import label_lines
 from pagelift.structure.tables.find import find_tables
-from tests.helpers import line
+from tests.helpers import PROSE, line
 
 PAGE = Box(0, 0, 600, 800)
 FULL = "the crew added a second gangway to the boat"
@@ -218,3 +219,12 @@ def test_a_line_whose_size_ocr_misjudged_stays_in_its_paragraph(origin, count):
 def test_a_sentence_goes_on_behind_an_opening_quote(text, count):
     body, last = prose(50, 100), line(text, 50, 148)
     assert len(blocks_of([*body, last], [region("paragraph", *body), region("paragraph", last)])) == count
+
+
+@pytest.mark.parametrize(("x", "is_a_gutter"), [(180, False), (300, True)])
+def test_an_upright_rule_is_a_gutter_only_between_lines_and_not_through_them(x, is_a_gutter):
+    """The first is like a chart's bar, whose clipped part reaches into the text below."""
+    texts = PROSE[:44].strip(), PROSE[:60].strip()
+    lines = [line(texts[row % 2], left, 100 + 12 * row, size=8) for row in range(16) for left in (72, 310)]
+    wall = Box(x, 90, x, 300)
+    assert (wall in find_gutters(lines, [wall], [])) == is_a_gutter
