@@ -15,6 +15,7 @@ from pagelift.structure.tables.frames import to_whole_net
 from pagelift.structure.tables.network import predict
 from pagelift.structure.tables.page_graph import ABOVE, BELOW, LEFT, RIGHT, page_graph
 from pagelift.structure.tables.phrases import is_number
+from pagelift.structure.tables.stacked import split_at_captions
 from pagelift.structure.tables.wording import Phrases
 
 # Log odds that a phrase is in a table. The network's own are limited, since it never saw a real page.
@@ -66,7 +67,8 @@ def find_extents(
     for group in components(range(len(phrases)), ((own, other) for own, other, link in links if link > 0)):
         if len(group) < _FEWEST_PHRASES:
             continue
-        for part in _parts(group, phrases, links):
+        stacks = _parts(group, phrases, links)
+        for part in (part for stack in stacks for part in split_at_captions(stack, phrases, kinds, rules)):
             part = _without_running_lines(sorted(part), phrases, kinds)
             part = _without_title_and_notes(part, phrases, kinds, rules)
             part = _within_its_frame(part, phrases, is_alone, frames)
