@@ -10,6 +10,8 @@ import subprocess
 import pytest
 
 from pagelift import __version__
+from pagelift_cli.commands import app
+from pagelift_cli.main import COMMANDS
 from tests.helpers import FAULTS, SAMPLES, command, numbered_pdf, pages_of, run, start
 
 REPORT = SAMPLES / "report.pdf"
@@ -119,6 +121,10 @@ def test_an_input_with_no_command_is_parsed(tmp_path):
     assert run(REPORT).stdout == run("-q", REPORT).stdout == run("parse", REPORT).stdout
     assert "nowhere.pdf: No such file" in run("nowhere.pdf", status=1).stderr
     assert "No such command 'prase'" in run("prase", REPORT, status=2).stderr
+
+
+def test_no_command_is_taken_for_an_input():
+    assert {entry.callback.__name__ for entry in app.registered_commands} == COMMANDS
 
 
 def test_an_output_that_looks_like_a_file_is_a_folder_with_a_warning(tmp_path):

@@ -1,0 +1,276 @@
+"""The commands and their help. Their work is imported only when one runs, so that help is instant."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pagelift import __version__
+from pagelift.batch import DEFAULT_TIMEOUT
+from pagelift_cli.options import (
+    AsJson,
+    ChunkSize,
+    KeepHeaders,
+    PageTimeout,
+    Workers,
+    with_output_flags,
+    with_pipeline,
+)
+
+if TYPE_CHECKING:
+    from pagelift.config.settings import Settings
+
+_FORMATS = "Any of json, md, txt, doc, chunks, html, csv, xlsx, docx, pdf, overlay."
+_STYLE = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
+app = typer.Typer(
+    rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True, context_settings=_STYLE
+)
+models = typer.Typer(
+    rich_markup_mode=None, no_args_is_help=True, help="List models, or download them ahead of time."
+)
+app.add_typer(models, name="models")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"pagelift {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def main(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Parse PDFs and images into JSON, Markdown and more: layout, text, tables and reading order.
+
+    \b
+    Examples:
+      pagelift scan.png                 (short for: pagelift parse scan.png)
+      pagelift parse papers/ -o out
+      pagelift parse report.pdf -f json | jq -r '.blocks[].text'
+
+    \b
+    Exit status: 0 all parsed; 1 some input or page failed; 2 bad usage or config;
+    3 a model, backend or device is unavailable; 130 or 143 stopped by a signal.
+    """
+
+
+@app.command()
+@with_pipeline
+def parse(
+    settings: "Settings",
+    inputs: Annotated[
+        list[str] | None, typer.Argument(metavar="INPUT...", help="Files, folders, or - for standard input.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="DIR", help="Write files here, not to standard output."),
+    ] = None,
+    formats: Annotated[
+        str | None,
+        typer.Option(
+            "-f",
+            "--format",
+            metavar="LIST",
+            help=f"{_FORMATS}  [default: md; with -o json,md]",
+        ),
+    ] = None,
+    pages: Annotated[
+        str | None, typer.Option(metavar="LIST", help="Pages to parse, such as 1-3,7,10-.")
+    ] = None,
+    password: Annotated[
+        str | None, typer.Option(envvar="PAGELIFT_PASSWORD", metavar="TEXT", help="For encrypted PDFs.")
+    ] = None,
+    keep_headers: KeepHeaders = False,
+    chunk_size: ChunkSize = None,
+    files_from: Annotated[
+        str | None, typer.Option(metavar="FILE|-", help="More inputs, one a line or separated by NULs.")
+    ] = None,
+    workers: Workers = None,
+    page_timeout: PageTimeout = DEFAULT_TIMEOUT,
+    force: Annotated[bool, typer.Option("--force", help="Parse finished pages again.")] = False,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on a Ray cluster; `local` starts one here.")
+    ] = None,
+) -> None:
+    """Parse documents. With -o, running the command again resumes.
+
+    \b
+    Examples:
+      pagelift parse papers/ -o out
+      pagelift parse scan.png > scan.md
+      pagelift parse report.pdf --pages 1-3 -f json | jq -r '.blocks[].text'
+      pagelift parse papers/ -f chunks > chunks.jsonl
+      pagelift parse scans/ -o out -f pdf,docx,xlsx
+    """
+    from pagelift_cli.parse import ParseOptions, run_parse
+
+    options = ParseOptions(
+        inputs=inputs or [],
+        output=output,
+        formats=formats,
+        pages=pages,
+        password=password,
+        files_from=files_from,
+        workers=workers,
+        page_timeout=page_timeout,
+        force=force,
+        cluster=cluster,
+    )
+    raise typer.Exit(run_parse(with_output_flags(settings, keep_headers, chunk_size), options))
+
+
+@app.command()
+@with_pipeline
+def export(
+    settings: "Settings",
+    folder: Annotated[Path, typer.Argument(metavar="OUT", help="A folder that `parse -o` wrote.")],
+    formats: Annotated[str, typer.Option("-f", "--format", metavar="LIST", help=_FORMATS)],
+    keep_headers: KeepHeaders = False,
+    chunk_size: ChunkSize = None,
+    password: Annotated[
+        str | None,
+        typer.Option(
+            envvar="PAGELIFT_PASSWORD", metavar="TEXT", help="For pdf, html and overlay from encrypted PDFs."
+        ),
+    ] = None,
+) -> None:
+    """Write other formats from an output folder's stored pages. No model runs.
+
+    \b
+    Examples:
+      pagelift export out -f xlsx,docx
+      pagelift export out -f chunks --chunk-size 1000
+      pagelift export out -f md --keep-headers
+    """
+    from pagelift_cli.export import run_export
+
+    raise typer.Exit(
+        run_export(with_output_flags(settings, keep_headers, chunk_size), folder, formats, password)
+    )
+
+
+@app.command()
+@with_pipeline
+def config(settings: "Settings") -> None:
+    """Print the merged pipeline as YAML, which --config loads again.
+
+    \b
+    Example:
+      pagelift config -c paddle --backend det=openvino > pipeline.yaml
+    """
+    from pagelift.config.load import dump_settings
+
+    sys.stdout.buffer.write(dump_settings(settings).encode())
+
+
+@models.command("list")
+@with_pipeline
+def list_models(settings: "Settings", as_json: AsJson = False) -> None:
+    """Show each stage's model, and whether it is on this machine."""
+    from pagelift_cli.models import show_models
+
+    show_models(settings, as_json)
+
+
+@models.command()
+@with_pipeline
+def pull(
+    settings: "Settings",
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[NAME]...", help="Models to download.  [default: the pipeline's]"),
+    ] = None,
+) -> None:
+    """Download official models from huggingface.co, or from the mirror in HF_ENDPOINT.
+
+    \b
+    Examples:
+      pagelift models pull
+      pagelift models pull --lang ko
+      pagelift models pull PP-OCRv6_medium_rec
+    """
+    from pagelift_cli.models import pull_models
+
+    pull_models(settings, names or [])
+
+
+@app.command()
+@with_pipeline
+def warmup(settings: "Settings") -> None:
+    """Get every model, and build and cache its engine.
+
+    \b
+    Example:
+      pagelift warmup --backend tensorrt --precision rec=fp16
+    """
+    from pagelift_cli.warmup import warm_up
+
+    warm_up(settings)
+
+
+@app.command()
+@with_pipeline
+def doctor(settings: "Settings", as_json: AsJson = False) -> None:
+    """Show devices, backends, models and clashes, and how to fix each."""
+    from pagelift_cli.doctor import show_doctor
+
+    show_doctor(settings, as_json)
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of a page."""
+    import json
+
+    from pagelift.core.page import Page
+
+    print(
+        json.dumps(
+            {"$schema": "https://json-schema.org/draft/2020-12/schema", **Page.model_json_schema()}, indent=2
+        )
+    )
+
+
+@app.command()
+@with_pipeline
+def serve(
+    settings: "Settings",
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8080,
+    token: Annotated[
+        str | None, typer.Option(envvar="PAGELIFT_TOKEN", metavar="TEXT", help="Require this bearer token.")
+    ] = None,
+    max_upload: Annotated[str, typer.Option(metavar="SIZE", help="The largest file.")] = "100MB",
+    max_pages: Annotated[int, typer.Option(min=1, metavar="N", help="The most pages in a request.")] = 200,
+    max_queue: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Requests that may wait for a worker.")
+    ] = 16,
+    keep_headers: KeepHeaders = False,
+    chunk_size: ChunkSize = None,
+    workers: Workers = None,
+    page_timeout: PageTimeout = DEFAULT_TIMEOUT,
+) -> None:
+    """Keep the models warm behind HTTP. Needs the `serve` extra.
+
+    \b
+    Example:
+      pagelift serve --port 8080 &
+      curl -F file=@scan.png 'http://127.0.0.1:8080/parse?format=md'
+    """
+    from pagelift_cli.serve import ServeOptions, run_server
+
+    options = ServeOptions(
+        host=host,
+        port=port,
+        token=token,
+        max_upload=max_upload,
+        max_pages=max_pages,
+        max_queue=max_queue,
+        workers=workers,
+        page_timeout=page_timeout,
+    )
+    run_server(with_output_flags(settings, keep_headers, chunk_size), options)
