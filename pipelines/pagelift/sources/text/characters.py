@@ -18,6 +18,7 @@ _COMBINING = {
     **{"¯": "\u0304", "ˉ": "\u0304", "˘": "\u0306", "˙": "\u0307", "¨": "\u0308", "˚": "\u030a"},
     **{"˝": "\u030b", "ˇ": "\u030c", "¸": "\u0327", "˛": "\u0328"},
 }
+ACCENTS = frozenset(_COMBINING)
 _DOTTED = {"ı": "i", "ȷ": "j"}
 _NEIGHBOURS = (1, -1, 2, -2)  # where an accent's letter may be in the line; a false space may lie between
 _LONG_WORD = 16  # letters without a space, from which a line is searched for lost spaces
@@ -28,7 +29,7 @@ _STRIKE_OVERHANG, _THICKEST_STRIKE = 0.6, 0.2  # ems
 
 def join_accents(line: RawLine) -> None:
     """TeX draws an accent as a glyph of its own, over or under its letter."""
-    if not any(_COMBINING.keys() & text_of(span) for span in line["spans"]):
+    if all(ACCENTS.isdisjoint(text_of(span)) for span in line["spans"]):
         return
     chars = [char for span in line["spans"] for char in span["chars"]]
     for index, accent in enumerate(chars):
@@ -58,8 +59,6 @@ def join_accents(line: RawLine) -> None:
 
 def join_negations(lines: Sequence[RawLine]) -> None:
     """TeX draws the stroke of "≠" first, as a glyph of its own."""
-    if not any(NEGATION in text_of(span) for line in lines for span in line["spans"]):
-        return
     chars = [
         (span, char) for line in lines for span in line["spans"] for char in span["chars"] if char["c"] != " "
     ]
@@ -72,12 +71,13 @@ def join_negations(lines: Sequence[RawLine]) -> None:
 
 
 def restore_spaces(line: RawLine) -> None:
-    for span in line["spans"]:
-        _restore_narrow_spaces(span)
-    # MuPDF makes no space after a sign or a letter of the scripts that follow Arabic in Unicode.
     for span, following in zip(line["spans"], [*line["spans"][1:], None], strict=True):
-        if text_of(span).isascii():
+        text = text_of(span)
+        if len(span["chars"]) >= _LONG_WORD and max(map(len, text.split()), default=0) >= _LONG_WORD:
+            _restore_narrow_spaces(span)
+        if text.isascii():
             continue
+        # MuPDF makes no space after a sign or a letter of the scripts that follow Arabic in Unicode.
         chars = span["chars"] + (following["chars"][:1] if following else [])
         for index, (before, after) in reversed(list(enumerate(pairwise(chars), 1))):
             is_apart = after["bbox"][0] - before["bbox"][2] > _SPACE * span["size"]
@@ -87,8 +87,6 @@ def restore_spaces(line: RawLine) -> None:
 
 def _restore_narrow_spaces(span: RawSpan) -> None:
     """In a tightly justified line, the gaps between words are too narrow for MuPDF, but all alike."""
-    if len(span["chars"]) < _LONG_WORD or max(map(len, text_of(span).split()), default=0) < _LONG_WORD:
-        return
     chars, size = span["chars"], max(span["size"], 0.1)
     gaps = [(after["origin"][0] - before["bbox"][2]) / size for before, after in pairwise(chars)]
     wide = [gap for gap in gaps if gap > _NARROWEST_SPACE]

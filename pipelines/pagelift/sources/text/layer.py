@@ -12,14 +12,21 @@ from pagelift.core.items import TextLine
 from pagelift.sources.drawings import Drawings, read_drawings
 from pagelift.sources.pdf import PdfCanvas
 from pagelift.sources.tags import is_tagged
-from pagelift.sources.text.characters import join_accents, join_negations, mark_struck, restore_spaces
+from pagelift.sources.text.characters import (
+    ACCENTS,
+    join_accents,
+    join_negations,
+    mark_struck,
+    restore_spaces,
+)
 from pagelift.sources.text.commands import record, rewrite
+from pagelift.sources.text.encodings import NEGATION
 from pagelift.sources.text.fonts import monospaced, survey_fonts
 from pagelift.sources.text.glyphs import may_have_mathematics
 from pagelift.sources.text.lines import tidy_lines
-from pagelift.sources.text.raw import RawLine, RawSpan, is_level, raw_lines, text_of
+from pagelift.sources.text.raw import RawLine, RawSpan, is_level, raw_lines
 from pagelift.sources.text.repair import doubtful, negations, repair_in_place, repairs
-from pagelift.sources.text.right_to_left import in_reading_order
+from pagelift.sources.text.right_to_left import has_right_to_left, in_reading_order
 from pagelift.sources.text.visibility import clipped, painted_over
 from pagelift.sources.text.words import text_line
 
@@ -96,8 +103,11 @@ def _tags_hide_text(canvas: PdfCanvas, raws: list[RawLine]) -> bool:
     if not is_tagged(canvas):
         return False
     drawn = replace(canvas, ignores_actual_text=True).text_page().extractText()
-    given = "".join(text_of(span) for raw in raws for span in raw["spans"])
-    return len(_FILLERS.sub("", drawn)) - len(_FILLERS.sub("", given)) > _MOST_REPLACED
+    return len(_FILLERS.sub("", drawn)) - len(_FILLERS.sub("", _whole_text(raws))) > _MOST_REPLACED
+
+
+def _whole_text(raws: list[RawLine]) -> str:
+    return "".join([char["c"] for raw in raws for span in raw["spans"] for char in span["chars"]])
 
 
 def _painted(raw: RawLine) -> list[RawSpan]:
@@ -106,7 +116,11 @@ def _painted(raw: RawLine) -> list[RawSpan]:
 
 def _corrected(raws: list[RawLine], drawings: Drawings) -> list[RawLine]:
     """Correct accents, spaces and order, and take the strokes that strike text out from the drawings."""
-    join_negations(raws)
+    # One look at the page's text spares most pages most of the corrections.
+    text = _whole_text(raws)
+    has_accents = any(accent in text for accent in ACCENTS)
+    if NEGATION in text:
+        join_negations(raws)
     raws = [raw for raw in raws if raw["spans"]]
     mono = monospaced(raws)
     strokes = sorted((box for box in drawings.lines if box.width > box.height), key=lambda box: box.cy)
@@ -117,11 +131,12 @@ def _corrected(raws: list[RawLine], drawings: Drawings) -> list[RawLine]:
             # The space after a raised mark may be raised too, and says nothing of the text that follows.
             span["origin"] = next((c["origin"] for c in span["chars"] if c["c"] != " "), span["origin"])
         if is_level(raw):
-            join_accents(raw)
+            if has_accents:
+                join_accents(raw)
             restore_spaces(raw)
             striking.update(mark_struck(raw, strokes))
     drawings.lines = [box for box in drawings.lines if box not in striking]
-    return in_reading_order(raws)
+    return in_reading_order(raws) if has_right_to_left(text) else raws
 
 
 def _sort_lines(layer: TextLayer, raws: list[RawLine], wrong_fonts: set[str]) -> None:

@@ -39,10 +39,12 @@ class _Glyph(NamedTuple):
         return union(Box(*char["bbox"]) for char in self.chars)
 
 
+def has_right_to_left(text: str) -> bool:
+    return bool(_LETTER.search(text))
+
+
 def in_reading_order(lines: list[RawLine]) -> list[RawLine]:
-    has_letters = [any(_LETTER.search(text_of(span)) for span in line["spans"]) for line in lines]
-    if not any(has_letters):
-        return lines
+    has_letters = [any(has_right_to_left(text_of(span)) for span in line["spans"]) for line in lines]
     page_is_backwards = is_right_to_left("".join(text_of(span) for line in lines for span in line["spans"]))
     result: list[RawLine] = []
     for group in components(range(len(lines)), _neighbours(lines)):
