@@ -90,10 +90,12 @@ class OutputFolder:
             if before:
                 before(checksum(draft) or 0)
             filecmp.clear_cache()
-            if not (path.is_file() and filecmp.cmp(draft, path, shallow=False)):
+            if not path.is_file():
                 path.parent.mkdir(parents=True, exist_ok=True)
-                draft.replace(path)
-            draft.unlink(missing_ok=True)
+            elif filecmp.cmp(draft, path, shallow=False):
+                draft.unlink()
+                return
+            draft.replace(path)
 
     def state_of(self, name: str) -> Path:
         """Where the receipts of the document with this name are kept."""

@@ -66,13 +66,15 @@ def free_memory() -> None:
     pymupdf.TOOLS.reset_mupdf_warnings()
 
 
-def _white_pixmap(area: pymupdf.IRect) -> mupdf.FzPixmap:
-    """It has no spot colours. On `pymupdf.Pixmap`, MuPDF imitates a press, which is slow and hides white overprint."""
-    pixmap = mupdf.fz_new_pixmap_with_bbox(
-        mupdf.fz_device_rgb(), mupdf.FzIrect(*area), mupdf.FzSeparations(), 0
+def _pixmap_on(pixels: Array, area: pymupdf.IRect) -> mupdf.FzPixmap:
+    """A pixmap that draws into these RGB pixels, and must not outlive them.
+
+    It has no spot colours. On `pymupdf.Pixmap`, MuPDF imitates a press, which is slow and hides white overprint.
+    """
+    samples = mupdf.python_mutable_buffer_data(pixels.data)
+    return mupdf.fz_new_pixmap_with_bbox_and_data(
+        mupdf.fz_device_rgb(), mupdf.FzIrect(*area), mupdf.FzSeparations(), 0, samples
     )
-    mupdf.fz_clear_pixmap_with_value(pixmap, 255)
-    return pixmap
 
 
 @dataclass(frozen=True)
@@ -106,10 +108,11 @@ class PdfCanvas:
     def draw(self, scale: float, part: Box | None = None) -> Array:
         area = pymupdf.Rect((part.clip(self.bounds) if part else self.bounds).scale(scale)).round()
         area = pymupdf.IRect(area.x0, area.y0, max(area.x1, area.x0 + 1), max(area.y1, area.y0 + 1))
-        pixmap = _white_pixmap(area)
+        pixels = np.full((area.height, area.width, 3), 255, np.uint8)
+        pixmap = _pixmap_on(pixels, area)
         self._run(self.commands, mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap), scale, area)
-        samples = bytes(mupdf.fz_pixmap_samples_memoryview(pixmap))
-        return np.frombuffer(samples, np.uint8).reshape(area.height, area.width, 3)
+        pixels.flags.writeable = False
+        return pixels
 
     def text_page(self, flags: int = TEXT_FLAGS) -> pymupdf.TextPage:
         page = mupdf.FzStextPage(mupdf.FzRect(*self.bounds))
@@ -122,7 +125,11 @@ class PdfCanvas:
     @cached_property
     def images(self) -> list[tuple[Box, int]]:
         """Where each embedded image shows, and its number of pixels."""
-        page = self.text_page(mupdf.FZ_STEXT_PRESERVE_IMAGES | mupdf.FZ_STEXT_CLIP).this
+        page = mupdf.FzStextPage(mupdf.FzRect(*self.bounds))
+        options = mupdf.FzStextOptions(mupdf.FZ_STEXT_PRESERVE_IMAGES | mupdf.FZ_STEXT_CLIP)
+        device = mupdf.fz_new_stext_device(page, options)
+        device.m_internal.fill_text = None  # the text would take nearly all of the time
+        self._run(self.commands, device, 1, self.bounds)
         found = []
         for block in page:
             if block.m_internal.type == mupdf.FZ_STEXT_BLOCK_IMAGE:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -85,7 +86,7 @@ def find_pictures(preview: Array, lines: Sequence[TextLine], images: Sequence[Bo
     image = preview.copy()
     erase(image, (line.box.grow(1.5) for line in lines))
     difference = cv2.absdiff(image, (*paper_colour(image), 0, 0, 0)[:4])  # OpenCV's scalars have four values
-    contrast, page = np.maximum.reduce(cv2.split(difference)), Box(0, 0, *preview.shape[1::-1])
+    contrast, page = reduce(cv2.max, cv2.split(difference)), Box(0, 0, *preview.shape[1::-1])
     prose = [line.box for line in lines if len(line.text) > _PROSE_LINE]
 
     def is_backdrop(box: Box) -> bool:
