@@ -18,7 +18,11 @@ def _cost(command: Command) -> Cost:
 
 def _compare(title: str, ours: Command, theirs: Command, rounds: int) -> None:
     """Print the pair of runs with the median ratio. They take turns, since a shared machine's speed drifts."""
-    pairs = [(_cost(ours), _cost(theirs)) for _ in range(rounds)]
+    pairs = []
+    for number in range(1, rounds + 1):
+        own, peer = _cost(ours), _cost(theirs)
+        pairs.append((own, peer))
+        print(f"{title}, pair {number} of {rounds}: {own.wall:.2f} s and {peer.wall:.2f} s", file=sys.stderr)
     pairs.sort(key=lambda pair: pair[1].wall / pair[0].wall)
     own, peer = pairs[rounds // 2]
     ratios = f"wall {peer.wall / own.wall:.2f}x, CPU {peer.cpu / own.cpu:.2f}x, memory {peer.memory / own.memory:.2f}x"
@@ -53,7 +57,7 @@ def main() -> None:
         ("scans, PaddleX", ours(scans), peer("paddlex", scans), 3),
         ("scans in int8, PaddleX", ours(scans, "--precision", "rec=int8"), peer("paddlex", scans), 1),
         ("PDFs, PaddleX", ours(pdfs), peer("paddlex", pdfs), 1),
-        ("PDFs without OCR, pymupdf4llm", ours(pdfs, "--ocr", "never"), peer("pymupdf4llm", pdfs), 7),
+        ("PDFs without OCR, pymupdf4llm", ours(pdfs, "--ocr", "never"), peer("pymupdf4llm", pdfs), 21),
         ("PDFs without OCR, pdf-inspector", ours(pdfs, "--ocr", "never"), peer("pdf-inspector", pdfs), 1),
         ("one scan from a cold start, PaddleX", ours(scans[:1]), peer("paddlex", scans[:1]), 5),
         (
