@@ -108,7 +108,9 @@ def erase(image: Array, boxes: Iterable[Box]) -> None:
                 len(part) > 2
                 and part[0].tobytes() == part[-1].tobytes() == part[0, 0].tobytes() * part.shape[1]
             )
-            part[:] = part[0, 0].copy() if is_plain else paper_colour(part)
+            if not is_plain:
+                part[0] = paper_colour(part)
+            part[1:] = part[0]  # far quicker than a pixel at a time
 
 
 def rotate_back(image: Array, rotation: int) -> Array:

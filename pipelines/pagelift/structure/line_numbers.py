@@ -20,10 +20,10 @@ _CELL_GAP, _TABLE_SHARE = 1.5, 0.5  # ems between cells, and the share of rows w
 
 def without_line_numbers(lines: Sequence[TextLine], page: Box) -> tuple[list[TextLine], list[TextLine]]:
     """The lines without their line numbers, and the numbers as lines of their own."""
-    ends = {(line, word) for line in lines if not line.rotation for word in (line.words[0], line.words[-1])}
-    candidates = [
+    ends = ((line, word) for line in lines if not line.rotation for word in (line.words[0], line.words[-1]))
+    candidates = {
         (line, word) for line, word in ends if word.text.isdecimal() and len(word.text) <= _MOST_DIGITS
-    ]
+    }
     numbers: list[tuple[TextLine, Word]] = []
     for column in runs(candidates, lambda entry: (entry[1].box.x0, entry[1].box.x1)):
         column.sort(key=lambda entry: entry[1].box.cy)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import reduce
 
 import cv2
 import numpy as np
@@ -85,30 +84,36 @@ def find_pictures(preview: Array, lines: Sequence[TextLine], images: Sequence[Bo
     """Clumps of ink that are not text, from an RGB or grey picture with one pixel per point."""
     image = preview.copy()
     erase(image, (line.box.grow(1.5) for line in lines))
-    difference = cv2.absdiff(image, (*paper_colour(image), 0, 0, 0)[:4])  # OpenCV's scalars have four values
-    contrast, page = reduce(cv2.max, cv2.split(difference)), Box(0, 0, *preview.shape[1::-1])
+    page = Box(0, 0, *preview.shape[1::-1])
     prose = [line.box for line in lines if len(line.text) > _PROSE_LINE]
 
     def is_backdrop(box: Box) -> bool:
         """A frame or a tint around running text is no picture, though it may hold some."""
         return sum(line.area for line in prose if box.holds_centre_of(line)) >= _PROSE_SHARE * box.area
 
-    ink = cv2.morphologyEx((contrast > _INK).view(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+    ink = cv2.morphologyEx(_unlike_paper(image, _INK), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
     boxes = [Box(x, y, x + w, y + h) for x, y, w, h in _bounds(ink)] + [box.clip(page) for box in images]
     boxes = [box for box in boxes if min(box.width, box.height) >= 5]
     is_full_of_text = sum(line.box.area for line in lines) > _FULL_OF_TEXT * page.area
     if is_full_of_text and any(box.area > _WHOLE_PAGE * page.area for box in boxes):
         boxes = [box for box in boxes if box.area <= _WHOLE_PAGE * page.area] + _solid_parts(
-            contrast, lines, page
+            image, lines, page
         )
     boxes = [box for box in boxes if not is_backdrop(box)]
     groups = components(boxes, touching([box.grow(2) for box in boxes]))
     return [box for box in map(union, groups) if min(box.width, box.height) >= _SMALLEST_PICTURE]
 
 
-def _solid_parts(contrast: Array, lines: Sequence[TextLine], page: Box) -> list[Box]:
+def _unlike_paper(image: Array, shades: int) -> Array:
+    """A mask of the pixels that differ from the paper by more than this in any channel."""
+    paper = np.array(paper_colour(image), float)
+    mask: Array = ~cv2.inRange(image, paper - shades, paper + shades)
+    return mask
+
+
+def _solid_parts(image: Array, lines: Sequence[TextLine], page: Box) -> list[Box]:
     """Where rules or dirty paper tie all ink together, a photograph is a large, dark part away from the edges."""
-    ink = cv2.morphologyEx((contrast > 2 * _INK).view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    ink = cv2.morphologyEx(_unlike_paper(image, 2 * _INK), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
     ink = cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((_SOLID, _SOLID), np.uint8))
     boxes = (Box(x, y, x + w, y + h) for x, y, w, h in _bounds(ink))
     return [
