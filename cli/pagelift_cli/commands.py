@@ -54,7 +54,7 @@ def main(
 
     \b
     Exit status: 0 all parsed; 1 some input or page failed; 2 bad usage or config;
-    3 a model, backend or device is unavailable; 130 or 143 stopped by a signal.
+    3 a model, backend or device is unavailable; 129, 130 or 143 stopped by a signal.
     """
 
 
@@ -89,6 +89,10 @@ def parse(
     files_from: Annotated[
         str | None, typer.Option(metavar="FILE|-", help="More inputs, one a line or separated by NULs.")
     ] = None,
+    name: Annotated[
+        str | None,
+        typer.Option("--name", metavar="NAME", help="What to call a piped document.  [default: stdin]"),
+    ] = None,
     workers: Workers = None,
     page_timeout: PageTimeout = DEFAULT_TIMEOUT,
     force: Annotated[bool, typer.Option("--force", help="Parse finished pages again.")] = False,
@@ -108,6 +112,7 @@ def parse(
     """
     from pagelift_cli.parse import ParseOptions, run_parse
 
+    output_flags = {"keep_headers": keep_headers, "chunk_size": chunk_size}
     options = ParseOptions(
         inputs=inputs or [],
         output=output,
@@ -115,6 +120,8 @@ def parse(
         pages=pages,
         password=password,
         files_from=files_from,
+        name=name,
+        output_flags=frozenset(key for key, value in output_flags.items() if value),
         workers=workers,
         page_timeout=page_timeout,
         force=force,

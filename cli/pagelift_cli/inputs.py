@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from pagelift.config.settings import Limits
 from pagelift.core.errors import ConfigError
+from pagelift.core.permissions import mode_after
 from pagelift.sources.find import Found, Input, find_inputs, printable
 from pagelift.sources.size import spool
 
@@ -16,7 +17,12 @@ _STDIN = ("-", "/dev/stdin")
 
 
 def gather(
-    names: Sequence[str], files_from: str | None, output: Path | None, scratch: Path, limits: Limits
+    names: Sequence[str],
+    files_from: str | None,
+    piped_name: str | None,
+    output: Path | None,
+    scratch: Path,
+    limits: Limits,
 ) -> Found:
     """Piped documents are copied into `scratch`, since workers need to seek in them."""
     if not names and files_from is None:
@@ -26,19 +32,20 @@ def gather(
         raise ConfigError("standard input can be read only once")
     if readers and sys.stdin.isatty():
         raise ConfigError("- reads standard input, but nothing is piped in")
+    if piped_name is not None:
+        piped_name = _checked_name(piped_name, pipes=sum(map(_is_pipe, names)))
     given: list[str | Input] = []
     for name in names:
-        if name in _STDIN or name.startswith("/dev/fd/") or (os.path.lexists(name) and Path(name).is_fifo()):
+        if _is_pipe(name):
             copy = scratch / str(len(given))
             try:
                 with sys.stdin.buffer if name in _STDIN else Path(name).open("rb") as stream:
-                    spool(stream, copy, limits.file_size)
+                    spool(stream, copy, limits.file_size, mode_after(stream.fileno()))
                 problem = None
             except OSError as error:
                 problem = error.strerror
-            given.append(
-                Input(str(copy), "stdin" if name in _STDIN else printable(Path(name).name), problem, True)
-            )
+            own_name = "stdin" if name in _STDIN else printable(Path(name).name)
+            given.append(Input(str(copy), piped_name or own_name, problem, piped=True))
         elif not name:
             raise ConfigError("an input's name is empty")
         else:
@@ -52,6 +59,21 @@ def gather(
             f"{output} is both an input and the output; write to another folder, such as {output / 'out'}"
         )
     return find_inputs(given, output)
+
+
+def _is_pipe(name: str) -> bool:
+    return name in _STDIN or name.startswith("/dev/fd/") or (os.path.lexists(name) and Path(name).is_fifo())
+
+
+def _checked_name(name: str, pipes: int) -> str:
+    if pipes != 1:
+        raise ConfigError("--name is for one piped document, such as -")
+    path = PurePath(name)
+    if not path.parts or path.anchor or ".." in path.parts:
+        raise ConfigError(
+            f"--name {name!r}: give a name such as scan.pdf, which stays inside the output folder"
+        )
+    return printable(path.as_posix())
 
 
 def _listed(source: str) -> Iterator[str]:

@@ -27,7 +27,7 @@ from pagelift.core.text import counted
 from pagelift.writers.formats import FORMAT_BY_SUFFIX, FORMATS
 from pagelift_cli import display
 from pagelift_cli.inputs import gather
-from pagelift_cli.signals import stop_on_signals
+from pagelift_cli.signals import exit_on_signals, stop_on_signals
 
 log = logging.getLogger("pagelift")
 
@@ -42,6 +42,8 @@ class ParseOptions:
     pages: str | None
     password: str | None
     files_from: str | None
+    name: str | None
+    output_flags: frozenset[str]  # the output options that the command line names
     workers: int | None
     page_timeout: float
     force: bool
@@ -55,9 +57,13 @@ def run_parse(settings: Settings, options: ParseOptions) -> int:
     if options.output:
         _warn_if_meant_as_a_file(options.output)
     results, timeout, verbose = _private_stdout(), options.page_timeout or None, display.is_verbose()
+    stop_on_signals()
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pagelift-")))
-        tally = Tally(gather(options.inputs, options.files_from, options.output, scratch, settings.limits))
+        found = gather(
+            options.inputs, options.files_from, options.name, options.output, scratch, settings.limits
+        )
+        tally = Tally(found)
         if options.cluster:
             from pagelift.batch.cluster import cluster_pool
 
@@ -65,9 +71,9 @@ def run_parse(settings: Settings, options: ParseOptions) -> int:
                 cluster_pool(options.cluster, settings, options.workers, timeout, verbose)
             )
             own_pool = stack.enter_context(file_pool(settings.limits, verbose))
+            exit_on_signals()  # again, since Ray sets a handler of its own
         else:
             pool = own_pool = stack.enter_context(local_pool(settings, options.workers, timeout, verbose))
-        stop_on_signals()  # after the pool, since Ray sets a handler of its own
         # A bar would garble results that go to the same terminal.
         shows_progress = log.isEnabledFor(logging.INFO) and (bool(options.output) or not results.isatty())
         stack.enter_context(display.progress(wanted=shows_progress))
@@ -80,6 +86,7 @@ def run_parse(settings: Settings, options: ParseOptions) -> int:
                 run_options,
                 settings,
                 formats=formats,
+                flags=options.output_flags,
                 root=options.output,
                 force=options.force,
                 own_pool=own_pool,
@@ -174,6 +181,7 @@ def _status(tally: Tally, total: int | None, name: str) -> str:
 
 
 def _summarise(tally: Tally, output: Path | None) -> None:
+    tally.found.name_skipped_documents()
     if not tally.inputs:
         log.warning("no PDFs or images were found")
     parts = [
@@ -185,8 +193,10 @@ def _summarise(tally: Tally, output: Path | None) -> None:
         parts.append(f"{counted(tally.pages_to_review, 'page')} to review")
     if tally.files_failed:
         parts.append(f"{counted(tally.files_failed, 'file')} had errors")
-    if tally.skipped:
-        parts.append(f"skipped {counted(tally.skipped, 'other file')}")
+    if documents := len(tally.found.skipped_documents):
+        parts.append(f"skipped {counted(documents, 'unsupported document')}, named above")
+    if others := tally.found.skipped - documents:
+        parts.append(f"skipped {counted(others, 'other file')}")
     display.say("; ".join(parts) + (f". Output is in {output}" if output else "."))
     ways = sorted({run.rpartition(" on ")[2] for run in tally.stages_run})
     if display.is_verbose():

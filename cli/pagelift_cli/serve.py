@@ -15,6 +15,7 @@ from pagelift.config.values import parse_size
 from pagelift.core.errors import ConfigError, UnavailableError
 from pagelift.serve.service import ServerLimits, Service
 from pagelift_cli import display
+from pagelift_cli.signals import ending_signals
 
 log = logging.getLogger("pagelift")
 
@@ -47,6 +48,8 @@ def run_server(settings: Settings, options: ServeOptions) -> None:
         raise ConfigError(f"--max-upload: {error}") from error
     # Uvicorn lets running requests finish, and then passes the signal on to this.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    for other in set(ending_signals()) - {signal.SIGTERM}:
+        signal.signal(other, lambda *_: signal.raise_signal(signal.SIGTERM))
     verbose = display.is_verbose()
     with (
         _bound(options) as listener,

@@ -137,3 +137,39 @@ def test_a_page_that_fails_is_named_and_costs_no_other(tmp_path, monkeypatch, ca
     assert ([page.page for page in document.pages], list(document.errors)) == ([1, 3], [2])
     assert "crash.pdf, page 2: the worker" in caplog.text
     assert "Page 2 is missing" in document.to_markdown()
+
+
+def test_a_warm_parser_follows_the_working_folder(tmp_path, monkeypatch):
+    for count, folder in enumerate(("one", "two"), 1):
+        numbered_pdf(tmp_path / folder / "a.pdf", count)
+    monkeypatch.chdir(tmp_path / "one")
+    with pagelift.Parser(workers=1) as parser:
+        assert len(parser.convert("a.pdf").pages) == 1
+        monkeypatch.chdir(tmp_path / "two")
+        assert len(parser.convert("a.pdf").pages) == 2
+
+
+def test_a_parser_works_in_a_forked_child_and_afterwards_in_its_parent(tmp_path):
+    program = """if True:
+        import os, sys, pagelift
+        parser = pagelift.Parser(workers=1)
+        parser.convert(sys.argv[1])
+        if os.fork():
+            os.wait()
+        print(len(parser.convert(sys.argv[1]).pages), flush=True)
+    """
+    source = numbered_pdf(tmp_path / "a.pdf", 2)
+    assert subprocess.check_output([sys.executable, "-c", program, source], timeout=60).split() == [
+        b"2",
+        b"2",
+    ]
+
+
+def test_pages_may_be_given_as_numbers(tmp_path):
+    source = numbered_pdf(tmp_path / "a.pdf", 4)
+    with pagelift.Parser(workers=1) as parser:
+        for pages, expected in (([3, 1], [1, 3]), (2, [2]), (range(3, 9), [3, 4])):
+            assert [page.page for page in parser.convert(source, pages=pages).pages] == expected
+        for pages in ([], [0], [1.5]):
+            with pytest.raises(pagelift.ConfigError, match="pages"):
+                parser.convert(source, pages=pages)

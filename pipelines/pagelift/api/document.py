@@ -20,8 +20,10 @@ from pagelift.core.document import Chunk, DocumentBlock
 from pagelift.core.errors import ConfigError, InputError
 from pagelift.core.extracted import ExtractedPage, Missing, with_missing
 from pagelift.core.page import Page
+from pagelift.core.permissions import UNRESTRICTED, create, make_folder
 from pagelift.document.chunks import chunks_of
 from pagelift.document.joining import joined_blocks
+from pagelift.document.numbers.marks import DocumentMarks
 from pagelift.writers.formats import FORMAT_BY_SUFFIX, FORMATS
 from pagelift.writers.views import DocumentView
 
@@ -33,6 +35,7 @@ class Origin:
     content: Path | bytes | None = field(default=None, repr=False)
     password: str | None = field(default=None, repr=False)
     digests: Mapping[int, str] = field(default_factory=dict)  # by page: the hash that the input had then
+    mode: int = UNRESTRICTED  # for the files that are made from it
 
     def has_page(self, number: int, digest: str) -> bool:
         return self.digests.get(number) == digest
@@ -66,7 +69,8 @@ class Document:
 
     @cached_property
     def tables(self) -> list[Table]:
-        return [Table.model_construct(**dict(block)) for block in self.blocks if block.cells]
+        marks = DocumentMarks(self.pages, self._settings.lang)
+        return [Table.of(block, marks) for block in self.blocks if block.cells]
 
     def chunks(self, size: int | None = None) -> list[Chunk]:
         """Pieces of at most `size` characters, 2000 unless the settings say otherwise. None crosses a section."""
@@ -95,7 +99,7 @@ class Document:
             with tempfile.TemporaryDirectory(prefix=".pagelift-", dir=target.parent) as folder:
                 draft = Path(folder, "draft")
                 try:
-                    with draft.open("wb") as file:
+                    with create(draft, self._origin.mode) as file:
                         file.writelines(self.written_as(name, pages=pages))
                 except InputError as error:
                     raise InputError(f"{target} can't be made from {self.source}: {error}") from error
@@ -116,11 +120,12 @@ class Document:
         with self._original(pool) as original:
             view = DocumentView(
                 name=self.source,
-                pages=with_missing(pages or self.pages, self.errors),
+                pages=list(with_missing(pages or self.pages, self.errors)),
                 output=output.model_copy(update={"chunk_size": chunk_size or output.chunk_size}),
                 picture=lambda page: original().picture(page) or blank_picture(page),
                 figure=self._figure,
                 make_searchable=lambda path: original().make_searchable(self._extracted, path),
+                language=self._settings.lang,
             )
             yield from file.write(view)
 
@@ -156,8 +161,9 @@ class Document:
             blocks = [block.model_copy() for block in page.blocks]
             for block in blocks:
                 if block.image and (png := self._figure(block.image)):
-                    folder.mkdir(exist_ok=True)
-                    (folder / Path(block.image).name).write_bytes(png)
+                    make_folder(folder, self._origin.mode)
+                    with create(folder / Path(block.image).name, self._origin.mode) as file:
+                        file.write(png)
                     block.image = quote(f"{folder.name}/{Path(block.image).name}")
             pages.append(page.model_copy(update={"blocks": blocks}))
         return pages

@@ -10,31 +10,33 @@ from pydantic import ValidationError
 
 from pagelift.api.document import Document, Origin
 from pagelift.batch.disk import OutputFolder
-from pagelift.batch.stored import StoredDocument, is_inside
+from pagelift.batch.owners import Owners
+from pagelift.batch.stored import DOCUMENT, StoredDocument, is_inside
 from pagelift.config.load import Config, load_settings
 from pagelift.config.settings import Settings
 from pagelift.core.errors import InputError
 from pagelift.core.extracted import ExtractedPage
 from pagelift.core.page import Page
+from pagelift.core.permissions import mode_after
 from pagelift.document.finish import finished_pages
-from pagelift.sources.find import STATE_FOLDER
+from pagelift.sources.outputs import STATE_FOLDER
 
 
 def load(path: str | os.PathLike[str], config: Config = None, *, password: str | None = None) -> Document:
     """Open one document's folder in an output folder, such as "out/a.pdf", or a copy of its page JSON files.
 
-    Of `config`, only `output` applies. `password` is for saving an encrypted input as PDF or HTML.
+    Of `config`, only `output` and `lang` apply. `password` is for saving an encrypted input as PDF or HTML.
     """
     folder, settings = Path(os.path.abspath(path)), load_settings(config)  # noqa: PTH100 (links are not followed)
     for root in (parent for parent in folder.parents if (parent / STATE_FOLDER).is_dir()):
         output, name = OutputFolder(root), folder.relative_to(root).as_posix()
         if (stored := StoredDocument(output, name)).numbers():
-            return _from_stored(stored, output.input_of(name), password, settings)
+            return _from_stored(stored, Owners(output).input_of(name), password, settings)
     if files := list(folder.glob("page-*[0-9].json")):
         pages = sorted((ExtractedPage(page=_read_page(file)) for file in files), key=lambda page: page.number)
-        figure = partial(_figure_in, folder)
+        figure, origin = partial(_figure_in, folder), Origin(mode=mode_after(files[0]))
         return Document(
-            pages[0].page.source, pages, errors={}, figure=figure, origin=Origin(), settings=settings
+            pages[0].page.source, pages, errors={}, figure=figure, origin=origin, settings=settings
         )
     inside = OutputFolder(folder).documents() if (folder / STATE_FOLDER).is_dir() else []
     hint = (
@@ -48,8 +50,8 @@ def load(path: str | os.PathLike[str], config: Config = None, *, password: str |
 def _from_stored(
     stored: StoredDocument, path: str | None, password: str | None, settings: Settings
 ) -> Document:
-    errors, pages, digests = stored.failures(), [], {}
-    for number in stored.numbers():
+    errors, pages, digests = stored.gaps(), [], {}
+    for number in stored.current():
         if number not in errors:
             try:
                 pages.append(stored.read(number))
@@ -57,7 +59,9 @@ def _from_stored(
                 errors[number] = str(error)
         if receipt := stored.receipt(number):
             digests[number] = receipt.content
-    origin = Origin(Path(path) if path else None, password, digests)
+    origin = Origin(Path(path) if path else None, password, digests, stored.mode)
+    if not settings.lang and (whole := stored.receipt(DOCUMENT)):
+        settings = settings.model_copy(update={"lang": whole.language})
     return Document(
         stored.name,
         finished_pages(pages),

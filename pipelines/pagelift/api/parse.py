@@ -11,7 +11,7 @@ from pagelift.batch.run import finishing
 from pagelift.batch.schedule import Job, RunOptions, run_jobs
 from pagelift.config.load import Config, load_settings
 from pagelift.config.settings import Settings
-from pagelift.config.values import PageSelection
+from pagelift.config.values import Pages, PageSelection
 from pagelift.core.errors import InputError, UnavailableError
 from pagelift.core.page import Page
 from pagelift.sources.find import Input, find_inputs
@@ -23,19 +23,20 @@ def parse(
     path: str | os.PathLike[str],
     config: Config = None,
     *,
-    pages: str | None = None,
+    pages: Pages = None,
     password: str | None = None,
 ) -> Iterator[Page]:
     """Yield the pages of a file, or of every document below a folder, in order.
 
-    `config` is a preset's name, a YAML file, or a mapping laid out like one. `pages` is a list such
-    as "1-3,7". Wrong settings raise ConfigError at once. A file or page that fails does not stop the
+    `config` is a preset's name, a YAML file, or a mapping laid out like one. `pages` is numbers,
+    or a list such as "1-3,7". Wrong settings raise ConfigError at once. A file or page that fails does not stop the
     others: after the last good page, InputError names what failed, or UnavailableError if a model
     is unavailable.
     """
-    settings, inputs = load_settings(config), find_inputs([os.fspath(path)]).inputs
-    run_options = RunOptions(PageSelection(pages) if pages else None, password, single=len(inputs) == 1)
-    return _pages(inputs, settings, run_options)
+    settings, found = load_settings(config), find_inputs([os.fspath(path)])
+    found.name_skipped_documents()
+    run_options = RunOptions(PageSelection.of(pages), password, single=len(found.inputs) == 1)
+    return _pages(found.inputs, settings, run_options)
 
 
 def _pages(inputs: list[Input], settings: Settings, run_options: RunOptions) -> Iterator[Page]:
@@ -43,7 +44,7 @@ def _pages(inputs: list[Input], settings: Settings, run_options: RunOptions) -> 
     with local_pool(settings) as pool:
         check_choices(settings, pool)
         for step, pages in finishing(run_jobs((Job(item, item.name) for item in inputs), pool, run_options)):
-            yield from pages
+            yield from (page for page in pages if isinstance(page, Page))
             if step.error:
                 failures.append(f"{step.place}: {step.error}")
                 unavailable |= isinstance(step.error, UnavailableError)

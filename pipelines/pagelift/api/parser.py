@@ -6,6 +6,7 @@ import io
 import logging
 import os
 import tempfile
+import threading
 import weakref
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
@@ -14,14 +15,15 @@ from pathlib import Path
 from typing import BinaryIO, Self
 
 from pagelift.api.document import Document, Origin
-from pagelift.batch.pool import local_pool
+from pagelift.batch.pool import Pool, local_pool
 from pagelift.batch.prepare import check_choices
 from pagelift.batch.schedule import Job, RunOptions, Step, run_jobs
 from pagelift.batch.tasks import Done
 from pagelift.config.load import Config, load_settings
 from pagelift.config.settings import Settings
-from pagelift.config.values import PageSelection
+from pagelift.config.values import Pages, PageSelection
 from pagelift.core.errors import ConfigError, InputError, UnavailableError
+from pagelift.core.permissions import PRIVATE, UNRESTRICTED, mode_after
 from pagelift.document.finish import finished_pages
 from pagelift.sources.find import Input, find_inputs, printable
 from pagelift.sources.size import spool
@@ -37,11 +39,23 @@ class Parser:
 
     def __init__(self, config: Config = None, *, workers: int | None = None) -> None:
         """`config` is a preset's name, a YAML file, or a mapping laid out like one."""
-        self._settings = load_settings(config)
+        self._settings, self._workers, self._restarting = load_settings(config), workers, threading.Lock()
+        self._start()
+
+    def _start(self) -> None:
         with ExitStack() as stack:
-            self._pool = stack.enter_context(local_pool(self._settings, workers))
+            self._pool = stack.enter_context(local_pool(self._settings, self._workers))
             check_choices(self._settings, self._pool)
-            self._stop = weakref.finalize(self, stack.pop_all().close)
+            self._stop = weakref.finalize(self, _close_in, os.getpid(), stack.pop_all())
+        self._process_id = os.getpid()
+
+    def _own_pool(self) -> Pool:
+        """A forked child can't reach its parent's workers, so it starts its own."""
+        if self._process_id != os.getpid():
+            with self._restarting:
+                if self._process_id != os.getpid():
+                    self._start()
+        return self._pool
 
     def __enter__(self) -> Self:
         return self
@@ -56,7 +70,7 @@ class Parser:
     def convert(
         self,
         source: Source,
-        pages: str | None = None,
+        pages: Pages = None,
         password: str | None = None,
         *,
         name: str | None = None,
@@ -68,14 +82,16 @@ class Parser:
         """
         if not self._stop.alive:
             raise ConfigError("this Parser is closed")
-        options = RunOptions(PageSelection(pages) if pages else None, password)
+        options = RunOptions(PageSelection.of(pages), password)
         with tempfile.TemporaryDirectory(prefix="pagelift-") as scratch:
             item = self._as_input(source, name, Path(scratch, "input"))
             job = Job(item, name or item.name, figures=True)
-            with closing(run_jobs([job], self._pool, options)) as steps:
+            with closing(run_jobs([job], self._own_pool(), options)) as steps:
                 done, errors = _sorted_out(steps)
-            content = Path(item.path).read_bytes() if item.piped else Path(item.path).absolute()
-        return document_of(job, done, Origin(content, password), self._settings, errors)
+            content = Path(item.path).read_bytes() if item.piped else Path(item.path)
+            is_encrypted = job.opened and job.opened.needs_password
+            origin = Origin(content, password, mode=PRIVATE if is_encrypted else mode_after(item.path))
+        return document_of(job, done, origin, self._settings, errors)
 
     def _as_input(self, source: Source, name: str | None, copy: Path) -> Input:
         if isinstance(source, str | os.PathLike):
@@ -85,16 +101,23 @@ class Parser:
         if isinstance(source, io.TextIOBase):
             raise ConfigError("a stream must be opened in binary mode, as with open(path, 'rb')")
         stream = io.BytesIO(source) if isinstance(source, bytes | bytearray | memoryview) else source
-        spool(stream, copy, self._settings.limits.file_size)
         own_name = getattr(source, "name", None)
+        mode = mode_after(own_name) if isinstance(own_name, str | int) else UNRESTRICTED
+        spool(stream, copy, self._settings.limits.file_size, mode)
         name = name or (printable(Path(own_name).name) if isinstance(own_name, str) else _UNNAMED)
         return Input(str(copy), name, piped=True)
+
+
+def _close_in(process_id: int, workers: ExitStack) -> None:
+    """Only the process that started the workers may stop them."""
+    if os.getpid() == process_id:
+        workers.close()
 
 
 def convert(
     source: Source,
     config: Config = None,
-    pages: str | None = None,
+    pages: Pages = None,
     password: str | None = None,
     *,
     name: str | None = None,

@@ -8,7 +8,8 @@ from pagelift.core.cells import body_rows, column_names, head_size
 from pagelift.core.document import DocumentBlock
 from pagelift.core.page import Cell
 from pagelift.core.spans import plain_text
-from pagelift.document.numbers import numbers_in
+from pagelift.document.numbers.marks import DocumentMarks
+from pagelift.document.numbers.table import numbers_in
 
 if TYPE_CHECKING:
     import pandas
@@ -17,18 +18,28 @@ if TYPE_CHECKING:
 class Table(DocumentBlock):
     """A table, joined across pages."""
 
+    _marks: DocumentMarks
+
+    @classmethod
+    def of(cls, block: DocumentBlock, marks: DocumentMarks) -> Table:
+        """This is not public."""
+        table = cls.model_construct(**dict(block))
+        table._marks = marks
+        return table
+
     def to_dataframe(self, numbers: bool = True) -> pandas.DataFrame:
-        """The head gives the columns their names. With `numbers`, figures are read as they are for a workbook."""
+        """The head gives the columns their names. With `numbers`, cells are read as they are for a workbook."""
         import pandas
 
         assert self.cells
         head_rows = head_size(self)
-        found = numbers_in(self.cells, head_rows) if numbers else {}
+        found = numbers_in(self, self._marks) if numbers else {}
 
         def value_of(cell: Cell) -> str | int | float:
             if not (number := found.get((cell.row, cell.column))):
                 return plain_text(cell)
-            return float(number.value) if number.decimals or "%" in number.suffix else int(number.value)
+            is_whole = not (number.decimals or number.numeral.is_percentage)
+            return int(number.value) if is_whole else float(number.value)
 
         names = column_names(self.cells, head_rows, plain_text) if head_rows else None
         return pandas.DataFrame(body_rows(self.cells, head_rows, value_of), columns=names)

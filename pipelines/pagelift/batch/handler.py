@@ -90,7 +90,7 @@ class Handler:
         except InputError as error:
             return replace(opened, error=error)
         document.close()
-        return replace(opened, page_count=document.page_count)
+        return replace(opened, page_count=document.page_count, needs_password=document.needs_password)
 
     def _page_count(self, path: str, password: str | None) -> int:
         try:

@@ -47,7 +47,9 @@ class Original:
     @cached_property
     def _opened(self) -> tuple[Open, Opened]:
         if not self.path or not Path(self.path).is_file():
-            raise InputError("the input is no longer where it was")
+            raise InputError(
+                "the input is no longer where it was; if it has moved, parse it from there again"
+            )
         task = Open(self.path, self.password)
         opened: Opened = self.pool.submit(task).result()
         if opened.error:

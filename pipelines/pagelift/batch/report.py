@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
+from pagelift.batch.disk import REPORT, SPARE_REPORT
 from pagelift.batch.schedule import Step
 from pagelift.inference.shared.usage import EngineReport
-from pagelift.sources.find import Found
+from pagelift.sources.find import Found, Skipped
 
 
 class Failure(BaseModel):
@@ -40,10 +43,30 @@ class InputReport(BaseModel):
 class Report(BaseModel):
     schema_version: Literal[1] = 1
     inputs: list[InputReport]
-    skipped: int  # files in folders that are not documents
+    skipped: int  # files in folders that are no inputs
+    skipped_documents: list[Skipped] = []  # those of them that a user would miss
     seconds: float
     stage_seconds: dict[str, float]
     engines: dict[str, EngineReport] = Field(default={}, exclude_if=lambda engines: not engines)
+
+
+def report_path(root: Path) -> Path:
+    """Where an output folder's report goes. A file that is not one of our reports is never replaced."""
+    is_taken = os.path.lexists(root / REPORT) and not _report_in(root / REPORT)
+    return root / (SPARE_REPORT if is_taken else REPORT)
+
+
+def unfinished_inputs(root: Path) -> list[InputReport]:
+    """The inputs that the latest run into an output folder was stopped before it finished."""
+    report = _report_in(report_path(root))
+    return [entry for entry in report.inputs if entry.status == "pending"] if report else []
+
+
+def _report_in(path: Path) -> Report | None:
+    try:
+        return Report.model_validate_json(path.read_bytes())
+    except (OSError, ValidationError):
+        return None
 
 
 class Tally:
@@ -51,7 +74,7 @@ class Tally:
 
     def __init__(self, found: Found) -> None:
         self.inputs = {item: InputReport(source=item.name, path=item.label) for item in found.inputs}
-        self.skipped = found.skipped
+        self.found = found
         self.files_done = self.files_failed = self.exit_status = 0
         self.parsed = self.kept = self.pages_failed = 0
         self.stage_seconds: dict[str, float] = {}
@@ -102,7 +125,8 @@ class Tally:
         inputs, seconds = list(self.inputs.values()), round(self.seconds, 3)
         return Report(
             inputs=inputs,
-            skipped=self.skipped,
+            skipped=self.found.skipped,
+            skipped_documents=self.found.skipped_documents,
             seconds=seconds,
             stage_seconds=self.stage_seconds,
             engines=engines,

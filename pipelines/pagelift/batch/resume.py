@@ -15,13 +15,17 @@ from pathlib import Path
 from pagelift import __version__
 from pagelift.batch.disk import OutputFolder
 from pagelift.batch.original import Original
+from pagelift.batch.owners import Owners
 from pagelift.batch.pool import Pool
 from pagelift.batch.publish import Publisher
 from pagelift.batch.schedule import Job
-from pagelift.batch.stored import DOCUMENT, Receipt, StoredDocument
+from pagelift.batch.stored import DOCUMENT, OutputOptions, Receipt, StoredDocument
 from pagelift.batch.tasks import Done, Opened
+from pagelift.config.load import default_settings
 from pagelift.config.settings import Settings
+from pagelift.config.values import show_pages
 from pagelift.core.errors import InputError
+from pagelift.core.permissions import PRIVATE, mode_after
 from pagelift.document.finish import finish
 from pagelift.inference.models.store import ModelStore
 from pagelift.sources.find import Input
@@ -39,9 +43,11 @@ class FolderRun:
     """What all of a run's inputs have in common."""
 
     output: OutputFolder
+    owners: Owners
     pool: Pool  # on this machine
     settings: Settings
     formats: frozenset[str]
+    flags: Set[str]  # the output options that the command line names
     password: str | None
     force: bool
     fingerprint: str
@@ -55,18 +61,21 @@ class FolderRun:
 
 class DocumentRun:
     def __init__(self, run: FolderRun, item: Input) -> None:
-        name = run.output.claim(item)
+        name = run.owners.claim(item)
         self._run, self._document = run, StoredDocument(run.output, name)
         earlier = self._document.receipt(DOCUMENT)
         # Asking for another format does not lose the first.
         self._formats = run.formats | (set(earlier.formats if earlier else ()) & FORMATS.keys())
+        self._exported = _exported_options(earlier, run)
         job = self.job = Job(item, name, figures=True, picture=need_pictures(self._formats))
         job.resumed = bool(earlier) and not run.force
         self._signature, stamp = ("", (0, 0)) if run.password else _signature_of(item, run.limits_hash)
         if earlier and job.resumed and self._signature and earlier.signature == self._signature:
             job.opened = Opened(earlier.content, stamp, earlier.page_count)
         self._original = Original(job.name, job.input.path, run.password, run.pool, self._document.is_from)
-        self._publisher = Publisher(self._document, self._formats, run.settings.output, self._original)
+        output = run.settings.output
+        options = {kind: output.model_copy(update=self._exported.get(kind)) for kind in self._formats}
+        self._publisher = Publisher(self._document, options, self._original, run.settings.lang)
         self._has_new_pages = False
 
     def plan(self, selected: Sequence[int]) -> list[int]:
@@ -74,7 +83,11 @@ class DocumentRun:
         assert self.job.opened
         self._opened, earlier = self.job.opened, self._document.receipt(DOCUMENT)
         self._made = Receipt(content=self._opened.digest, settings=self._run.fingerprint)
-        self._failed = self._document.failures() if earlier and earlier.content == self._made.content else {}
+        self._document.restrict(PRIVATE if self._opened.needs_password else mode_after(self.job.input.path))
+        is_unchanged = earlier and earlier.content == self._made.content
+        self._failed = self._document.failures() if is_unchanged else {}
+        asked_before = self._document.asked() if is_unchanged and not self._run.force else []
+        self._asked = show_pages([*asked_before, *selected])
         waiting = []
         for number in selected:
             receipt = None if self._run.force else self._document.receipt(number)
@@ -87,7 +100,6 @@ class DocumentRun:
     def add(self, done: Done, more_to_come: bool) -> None:
         if not self._has_new_pages:
             self._has_new_pages = True
-            self._run.output.record_owner(self.job.name, self.job.input)
             self._note(written_with="")
         self._failed.pop(done.page.page, None)
         made = self._made.model_copy(update={"lacked": sorted(done.lacked), "warnings": done.page.warnings})
@@ -108,16 +120,16 @@ class DocumentRun:
         """
         numbers = self._document.numbers()
         outdated = [number for number in numbers if not self._is_of_this_file(number)]
-        options = _hash([sorted(self._formats), self._run.settings.output.model_dump(), self._failed])
+        output = self._run.settings.output.model_dump()
+        options = _hash([sorted(self._formats), output, self._exported, self._failed, self._asked])
         if outdated and len(outdated) == len(numbers):
             return None
         if self._is_written(options, numbers):
-            self._note(written_with=options)  # the input may have been touched, and have another signature
+            self._note(written_with=options)  # the input may have been touched or moved
             return None
-        self._run.output.record_owner(self.job.name, self.job.input)
         self._note(written_with="")
         self._settle_outdated(outdated)
-        self._publisher.write_all(self._failed, remove_others=True)
+        self._publisher.write_all(remove_others=True)
         for number, reason in self._publisher.damaged.items():
             log.warning("%s, page %d: %s", self.job.input.label, number, reason)
         unwritten = self._publisher.unwritten
@@ -129,11 +141,12 @@ class DocumentRun:
         if outdated and all(map(self._is_of_this_file, range(1, self._opened.page_count + 1))):
             for number in outdated:
                 self._document.remove(number)
-        elif shown := [str(number) for number in outdated if number not in self._failed]:
+        elif shown := [number for number in outdated if number not in self._failed]:
             log.warning(
-                "%s has changed, and these pages in its output are still from the earlier version: %s",
+                "%s has changed. The whole-document files leave out the pages that are "
+                "still from the earlier version: %s",
                 self.job.input.label,
-                ", ".join(shown[:10]) + (" and more" if shown[10:] else ""),
+                show_pages(shown),
             )
 
     def _is_finished(self, number: int, receipt: Receipt) -> bool:
@@ -153,10 +166,35 @@ class DocumentRun:
 
     def _note(self, written_with: str) -> None:
         earlier = self._document.receipt(DOCUMENT) or self._made
-        facts = {"formats": sorted(self._formats), "failed": self._failed, "written_with": written_with}
-        files = {"files": earlier.files, "replaced": earlier.replaced}
-        known = {"signature": self._signature, "page_count": self._opened.page_count}
-        self._document.record(DOCUMENT, self._made.model_copy(update=facts | files | known))
+        receipt = Receipt(
+            content=self._made.content,
+            settings=self._made.settings,
+            formats=sorted(self._formats),
+            files=earlier.files,
+            replaced=earlier.replaced,
+            failed=self._failed,
+            written_with=written_with,
+            signature=self._signature,
+            page_count=self._opened.page_count,
+            asked=self._asked,
+            language=self._run.settings.lang,
+            options=self._run.settings.output.model_dump(),
+            exported=self._exported,
+        )
+        self._run.owners.record(self.job.name, self.job.input, self._document.mode)
+        self._document.record(DOCUMENT, receipt)
+
+
+def _exported_options(earlier: Receipt | None, run: FolderRun) -> dict[str, OutputOptions]:
+    """By format, the options that an export set. They hold until a parse names them or changes them."""
+    if not earlier or run.force or not earlier.exported:
+        return {}
+    before, now = earlier.options or default_settings().output.model_dump(), run.settings.output.model_dump()
+    untouched = {key for key in now if now[key] == before.get(key)} - run.flags
+    return {
+        kind: {key: value for key, value in options.items() if key in untouched}
+        for kind, options in earlier.exported.items()
+    }
 
 
 def _signature_of(item: Input, limits_hash: str) -> tuple[str, tuple[int, int]]:

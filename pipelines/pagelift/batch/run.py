@@ -3,35 +3,53 @@
 from __future__ import annotations
 
 import contextlib
+import logging
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
 from pagelift.batch.disk import REPORT, OutputFolder, writing_to
+from pagelift.batch.owners import Owners
 from pagelift.batch.pool import Pool
-from pagelift.batch.report import Tally
+from pagelift.batch.report import Tally, report_path
 from pagelift.batch.resume import DocumentRun, FolderRun, fingerprint
 from pagelift.batch.schedule import Job, RunOptions, Step, run_jobs
 from pagelift.config.settings import Settings
 from pagelift.core.errors import OutputError, PageliftError
+from pagelift.core.extracted import Missing, with_missing
 from pagelift.core.page import Page
+from pagelift.core.permissions import PRIVATE, UNRESTRICTED, mode_after
+from pagelift.core.text import counted
 from pagelift.document.finish import Finisher
 from pagelift.inference.models.store import ModelStore
 from pagelift.sources.find import Input
 from pagelift.writers.formats import FORMATS
 
+log = logging.getLogger(__name__)
+
+_MOST_ORPHANS = 10  # that are named in a message
+
 Steps = Generator[Step, None, None]
 
 
-def finishing(steps: Iterable[Step]) -> Iterator[tuple[Step, list[Page]]]:
-    """Each step of an ordered run, with the pages that it lets be finished."""
-    finisher = Finisher()
+def finishing(steps: Iterable[Step]) -> Iterator[tuple[Step, list[Page | Missing]]]:
+    """Each step of an ordered run, with the pages that it lets be finished.
+
+    Failed pages are at their places among them, unless the whole document has failed.
+    """
+    finisher, failed, has_pages = Finisher(), dict[int, str](), False
     for step in steps:
         pages = finisher.add(step.done.extracted) if step.done else []
+        has_pages = has_pages or bool(step.done)
+        if step.number and step.error:
+            failed[step.number] = str(step.error)
         if step.last:
-            pages, finisher = pages + finisher.close(), Finisher()
-        yield step, pages
+            yield step, list(with_missing(pages + finisher.close(), failed)) if has_pages else []
+            finisher, failed, has_pages = Finisher(), {}, False
+        else:
+            due = [number for number in failed if pages and number < pages[-1].page]
+            yield step, list(with_missing(pages, {number: failed.pop(number) for number in due}))
 
 
 def to_stream(
@@ -71,16 +89,22 @@ def to_folder(
     settings: Settings,
     *,
     formats: frozenset[str],
+    flags: frozenset[str],
     root: Path,
     force: bool,
     own_pool: Pool,
 ) -> Steps:
     """Pages as they are extracted. The report is written however the run ends.
 
-    `own_pool` is on this machine, even where `pool` is a cluster's.
+    `own_pool` is on this machine, even where `pool` is a cluster's. `flags` are the output options that
+    the command line names.
     """
     documents: dict[Job, DocumentRun] = {}
     at_hand = {stage for stage in settings.stages_in_use() if ModelStore(settings).at_hand(stage)}
+
+    # The report names every input, and its warnings may quote them.
+    modes = (mode_after(item.path) for item in tally.inputs)
+    report_mode = PRIVATE if options.password else min(modes, default=UNRESTRICTED)
 
     def job_for(item: Input) -> Job:
         document = DocumentRun(run, item)
@@ -91,24 +115,28 @@ def to_folder(
         return documents[job].plan(selected)
 
     def write_report() -> None:
-        output.write(
-            root / REPORT, [tally.report(pool.engine_report()).model_dump_json(indent=1).encode(), b"\n"]
-        )
+        report = tally.report(pool.engine_report())
+        output.write(report_file, [report.model_dump_json(indent=1).encode(), b"\n"], report_mode)
 
     with OutputFolder(root) as output:
         run = FolderRun(
             output=output,
+            owners=Owners(output),
             pool=own_pool,
             settings=settings,
             formats=formats,
+            flags=flags,
             password=options.password,
             force=force,
             fingerprint=fingerprint(settings),
             at_hand=at_hand,
         )
+        report_file = report_path(root)
+        if report_file.name != REPORT:
+            log.warning("%s is not pagelift's, so the report goes to %s", root / REPORT, report_file.name)
         # Whatever becomes of this run, a full disk included, the last one's report must not pass for its own.
-        with writing_to(root / REPORT):
-            (root / REPORT).unlink(missing_ok=True)
+        with writing_to(report_file):
+            report_file.unlink(missing_ok=True)
         write_report()
         try:
             for step in run_jobs(map(job_for, tally.inputs), pool, replace(options, ordered=False), plan):
@@ -127,6 +155,15 @@ def to_folder(
                 write_report()
             raise
         write_report()
+        _name_orphans(root, run.owners.settle_orphans())
+
+
+def _name_orphans(root: Path, names: Sequence[str]) -> None:
+    if names:
+        shown = ", ".join(names[:_MOST_ORPHANS]) + (" and more" if names[_MOST_ORPHANS:] else "")
+        log.warning(
+            "%s also holds the output of %s no longer there: %s", root, counted(len(names), "input"), shown
+        )
 
 
 def _followed_by(last: Step, problem: PageliftError) -> list[Step]:

@@ -11,16 +11,19 @@ import contextlib
 import logging
 import os
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 from pathlib import Path, PurePosixPath
 
 from pydantic import BaseModel, ValidationError
 
 from pagelift.batch.disk import OutputFolder, checksum, writing_to
-from pagelift.core.errors import InputError
+from pagelift.batch.report import unfinished_inputs
+from pagelift.config.values import PageSelection
+from pagelift.core.errors import BlockedFileError, InputError
 from pagelift.core.extracted import ExtractedPage
 from pagelift.core.page import Page, page_stem
+from pagelift.core.permissions import make_folder, mode_after, restrict
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +33,10 @@ _EXTRACTED, _PICTURE = ".extracted", ".picture"
 # Release 0.1 stored no extraction. It kept the page's record under this name if JSON was not asked for,
 # and gave this checksum to whole-document files, which it wrote within a few seconds of its last receipt.
 _OLD_RECORD, _UNKNOWN, _OLD_DELAY = ".record", 0, 2.0
+_UNFINISHED = "the run was stopped before this page; parse the input again"
+_STALE = "the input has changed since this page was parsed; parse it again"
+
+OutputOptions = dict[str, bool | int]
 
 
 class Receipt(BaseModel):
@@ -47,6 +54,11 @@ class Receipt(BaseModel):
     # On the document's: a hash of the input's size and dates, and its number of pages. They save opening it again.
     signature: str = ""
     page_count: int = 0
+    asked: str = ""  # on the document's: the pages that were selected, as `--pages` takes them
+    language: str | None = None  # on the document's: the one that the user named
+    # On the document's: the output options of the last parse, and by format those that an export has set since.
+    options: OutputOptions = {}
+    exported: dict[str, OutputOptions] = {}
 
 
 class StoredDocument:
@@ -55,6 +67,17 @@ class StoredDocument:
         self._folder, self._state = output.root / name, output.state_of(name)
         self._receipts: dict[int, Receipt] = {}  # the latest that were read or written
         self._last_written: float | None = None  # by an earlier run
+        self.mode = mode_after(self._state / f"{DOCUMENT}.receipt")  # for every file
+
+    def restrict(self, mode: int) -> None:
+        """Write with this mode from now on. If it is stricter than before, it holds for what is there too."""
+        if self.mode & ~mode and self._state.is_dir():
+            receipts = filter(None, map(self.receipt, [DOCUMENT, *self.numbers()]))
+            names = {name for receipt in receipts for name in receipt.files if is_inside(name)}
+            edited = self._folder.glob("*.edited*")
+            for path in (*(self._folder / name for name in names), *edited, *self._state.iterdir()):
+                restrict(path, mode)
+        self.mode = mode
 
     def numbers(self) -> list[int]:
         names = os.listdir(self._state) if self._state.is_dir() else []  # noqa: PTH208 (pathlib takes far longer)
@@ -74,7 +97,9 @@ class StoredDocument:
     def record(self, number: int, receipt: Receipt) -> None:
         self._when_last_written()  # before this run changes the answer
         if receipt != self.receipt(number):
-            self._output.write(self._state / f"{number}.receipt", [receipt.model_dump_json().encode()])
+            self._output.write(
+                self._state / f"{number}.receipt", [receipt.model_dump_json().encode()], self.mode
+            )
             self._remember(number, receipt)
 
     def _remember(self, number: int, receipt: Receipt) -> None:
@@ -95,6 +120,38 @@ class StoredDocument:
             return {}
         return {n: reason for n, reason in whole.failed.items() if not self.is_from(n, whole.content)}
 
+    def asked(self) -> list[int]:
+        """The pages that were selected of the input as it last was."""
+        whole = self.receipt(DOCUMENT)
+        if not whole:
+            return []
+        if whole.asked:
+            return PageSelection(whole.asked).among(whole.page_count)
+        # Release 0.2 did not record them, but its report shows a document that it left unfinished.
+        unfinished = [] if whole.written_with else unfinished_inputs(self._output.root)
+        if any((entry.source, entry.pages) == (self.name, whole.page_count) for entry in unfinished):
+            return list(range(1, whole.page_count + 1))
+        return []
+
+    def gaps(self) -> dict[int, str]:
+        """The pages that belong in the document and can't be given, with the reasons."""
+        whole, numbers = self.receipt(DOCUMENT), self.numbers()
+        if not whole:
+            return {}
+        unfinished = set(self.asked()).difference(numbers)
+        stale = [number for number in self.outdated() if number <= (whole.page_count or number)]
+        return dict.fromkeys(unfinished, _UNFINISHED) | dict.fromkeys(stale, _STALE) | self.failures()
+
+    def outdated(self) -> list[int]:
+        """The stored pages that are from an earlier version of the input."""
+        whole = self.receipt(DOCUMENT)
+        receipts = ((number, self.receipt(number)) for number in self.numbers())
+        return [number for number, page in receipts if whole and page and page.content != whole.content]
+
+    def current(self) -> list[int]:
+        """The stored pages that are from the input as it last was."""
+        return sorted(set(self.numbers()).difference(self.outdated()))
+
     def is_from(self, number: int, content: str) -> bool:
         """Whether a page is stored, and was extracted from the input with this hash."""
         receipt = self.receipt(number)
@@ -109,7 +166,7 @@ class StoredDocument:
         number, earlier = page.number, self.receipt(page.number)
         files = {**figures, _EXTRACTED: page.model_dump_json(exclude_defaults=True).encode()}
         for name, data in files.items():
-            self._output.write(self._stored_path(number, name), [data])
+            self._output.write(self._stored_path(number, name), [data], self.mode)
         if picture:
             self.store_picture(number, picture)
         stored = {name: zlib.crc32(data) for name, data in files.items()}
@@ -141,7 +198,9 @@ class StoredDocument:
             if not (receipt := self.receipt(number)):
                 raise FileNotFoundError
             if receipt.stored:
-                return ExtractedPage.model_validate_json(self._stored_path(number, _EXTRACTED).read_bytes())
+                stored = ExtractedPage.model_validate_json(self._stored_path(number, _EXTRACTED).read_bytes())
+                stored.page.source = self.name  # the document may have been moved aside
+                return stored
             visible = self._folder / f"{page_stem(number)}.json"
             record = visible if "json" in receipt.formats else self._stored_path(number, _OLD_RECORD)
             return ExtractedPage(page=Page.model_validate_json(record.read_bytes()))
@@ -162,7 +221,7 @@ class StoredDocument:
         return path.read_bytes() if path.is_file() else None
 
     def store_picture(self, number: int, jpeg: bytes) -> None:
-        self._output.write(self._stored_path(number, _PICTURE), [jpeg])
+        self._output.write(self._stored_path(number, _PICTURE), [jpeg], self.mode)
 
     def _stored_path(self, number: int, name: str) -> Path:
         return self._state / (f"{number}{name}" if name.startswith(".") else PurePosixPath(name).name)
@@ -178,20 +237,31 @@ class StoredDocument:
         return all(checksum(self._folder / name) == crc for name, crc in receipt.files.items())
 
     def publish(self, number: int, files: Mapping[str, bytes], remove_others: bool) -> None:
-        """Write a page's files. With `remove_others`, those that it had before and has no longer go afterwards."""
+        """Write a page's files. With `remove_others`, those that it had before and has no longer go afterwards.
+
+        A file that can't be replaced raises BlockedFileError, once the others are written.
+        """
         receipt = self.receipt(number)
         assert receipt
         # Even with no file in it, the folder is how `export` finds the document.
         with writing_to(self._folder):
-            self._folder.mkdir(parents=True, exist_ok=True)
+            make_folder(self._folder, self.mode)
         checksums = {name: zlib.crc32(data) for name, data in files.items()}
         changed = [name for name, crc in checksums.items() if checksum(self._folder / name) != crc]
+        blocked: dict[str, BlockedFileError] = {}
         for name in changed:
-            self._keep_if_edited(name, receipt)
+            with _noting(blocked, name):
+                self._keep_if_edited(name, receipt)
+        for name in blocked:  # it must still pass for edited next time
+            changed.remove(name)
+            del checksums[name]
         if changed or not checksums.items() <= receipt.files.items():
             receipt = self._listing(number, receipt, checksums)
         for name in changed:
-            self._output.write(self._folder / name, [files[name]])
+            with _noting(blocked, name):
+                self._output.write(self._folder / name, [files[name]], self.mode)
+        if blocked:
+            raise next(iter(blocked.values()))
         if remove_others and (obsolete := receipt.files.keys() - files.keys()):
             self._remove_files(obsolete, receipt)
             self.record(number, receipt.model_copy(update={"files": checksums}))
@@ -204,7 +274,7 @@ class StoredDocument:
                 self._keep_if_edited(name, receipt)
             self._listing(DOCUMENT, receipt, {name: crc})
 
-        self._output.write(self._folder / name, pieces, before_replacing)
+        self._output.write(self._folder / name, pieces, self.mode, before_replacing)
 
     def remove(self, number: int) -> None:
         if receipt := self.receipt(number):
@@ -240,6 +310,14 @@ class StoredDocument:
         log.warning("%s was changed since pagelift wrote it; your version is kept as %s", path, copy.name)
         with writing_to(copy):
             path.rename(copy)
+
+
+@contextlib.contextmanager
+def _noting(blocked: dict[str, BlockedFileError], name: str) -> Iterator[None]:
+    try:
+        yield
+    except BlockedFileError as error:
+        blocked[name] = error
 
 
 def is_inside(name: str) -> bool:

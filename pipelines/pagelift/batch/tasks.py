@@ -31,6 +31,7 @@ class Opened:
     stamp: tuple[int, int]  # size and time, by which a change during the run is noticed
     page_count: int = 0
     error: InputError | None = None
+    needs_password: bool = False
 
 
 @dataclass(frozen=True)

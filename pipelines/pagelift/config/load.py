@@ -6,6 +6,7 @@ import difflib
 import logging
 import os
 import re
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path, PureWindowsPath
@@ -71,6 +72,7 @@ def dump_settings(settings: Settings) -> str:
     Dumper.add_representer(
         list, lambda out, items: out.represent_sequence("tag:yaml.org,2002:seq", items, True)
     )
+    Dumper.add_representer(str, lambda out, text: out.represent_str(_from_file_name(text)))
     return yaml.dump(settings.model_dump(mode="json"), Dumper=Dumper, sort_keys=False, allow_unicode=True)
 
 
@@ -156,10 +158,21 @@ def _with_full_paths(layer: Layer) -> dict[Any, Any]:
     return tree
 
 
+def _as_file_name(text: str) -> str:
+    """Under an ASCII locale, the bytes of a name with accents are taken to be UTF-8."""
+    is_ascii_locale = sys.getfilesystemencoding() == "ascii"
+    return os.fsdecode(text.encode(errors="surrogateescape")) if is_ascii_locale else text
+
+
+def _from_file_name(text: str) -> str:
+    return text.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
 def _full_path(text: str, source: str, key: str) -> Path:
     """A path in a YAML file starts at that file, unless only the working folder has it."""
     if os.name != "nt" and re.match(r"[A-Za-z]:[\\/]|\\\\", text):
         raise ConfigError(f"{source}: {key}: {text} is a Windows path, and this is not Windows")
+    text = _as_file_name(text)
     path = Path(os.path.expanduser(text))  # noqa: PTH111 (pathlib's raises for an unknown user)
     if path.is_absolute() or not os.path.isfile(source):  # noqa: PTH113
         return path.resolve()

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import operator
 import re
+from collections.abc import Iterable
+from itertools import groupby
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, PositiveInt, model_validator
@@ -69,6 +72,18 @@ class ShapeRange(BaseModel):
         return ":".join(map(show_shape, (self.min, self.opt, self.max)))
 
 
+Pages = str | int | Iterable[int] | None
+
+
+def show_pages(numbers: Iterable[int]) -> str:
+    """As `--pages` takes them: 1-3,7."""
+    parts = []
+    for _, run in groupby(enumerate(sorted(set(numbers))), key=lambda pair: pair[1] - pair[0]):
+        first, *others = (number for _, number in run)
+        parts.append(f"{first}-{others[-1]}" if others else str(first))
+    return ",".join(parts)
+
+
 class PageSelection:
     """Pages as `--pages` names them: 1-3,7,10-."""
 
@@ -84,6 +99,21 @@ class PageSelection:
             if first < 1 or (last is not None and last < first):
                 raise ConfigError(f"--pages: {part!r} names no page; pages count upwards from 1")
             self._ranges.append((first, last))
+
+    @classmethod
+    def of(cls, pages: Pages) -> PageSelection | None:
+        """From what a Python caller gives. None means every page."""
+        if pages is None or isinstance(pages, str):
+            return cls(pages) if pages else None
+        try:
+            numbers = [operator.index(n) for n in (pages if isinstance(pages, Iterable) else [pages])]
+        except TypeError:
+            raise ConfigError(
+                f"pages: {pages!r} is neither page numbers nor a list such as '1-3,7'"
+            ) from None
+        if not numbers or min(numbers) < 1:
+            raise ConfigError(f"pages: {pages!r} names no page; pages count upwards from 1")
+        return cls(show_pages(numbers))
 
     def among(self, count: int) -> list[int]:
         """The chosen page numbers of a document with `count` pages."""

@@ -43,6 +43,10 @@ class OutputError(PageliftError):
     """Results can't be written."""
 
 
+class BlockedFileError(OutputError):
+    """One file or folder can't be written, though others may be."""
+
+
 class ConfigError(PageliftError):
     """A flag or a setting is wrong."""
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 from pagelift.core.cells import body_rows, column_names, head_size
 from pagelift.core.document import Chunk, DocumentBlock, PageBox
@@ -144,9 +145,10 @@ def _table_parts(table: DocumentBlock, first_room: int, size: int) -> Iterator[t
     if once or first_room < len(repeated) + len(rows[0] if rows else ""):
         first_room = size
     body, offsets = "".join(rows), [0, *accumulate(map(len, rows))]
+    places = _RowPlaces(table)
     for start, end in _cut_text(body, first_room - len(repeated), size - len(repeated)):
         first, last = (head_rows + bisect_right(offsets, at) - 1 for at in (start, end - 1))
-        boxes = _row_boxes(table, 0 if start == 0 else first, last)
+        boxes = places.boxes(0 if start == 0 else first, last)
         yield repeated + body[start:end], [*caption_boxes, *boxes] if start == 0 else boxes
     if repeated and not rows:
         yield repeated.rstrip(), table.boxes
@@ -156,12 +158,22 @@ def _pipe_row(texts: Sequence[str | None]) -> str:
     return "| " + " | ".join((text or "").replace("|", "\\|") for text in texts) + " |"
 
 
-def _row_boxes(table: DocumentBlock, first: int, last: int) -> list[PageBox]:
-    """Where these rows of a table stand: one box for each of its parts that has some."""
-    boxes = []
-    ends = [*(part.start for part in table.boxes[1:]), last + 1]
-    for part, part_end in zip(table.boxes, ends, strict=True):
-        start, end = max(first, part.start), min(last + 1, part_end)
-        if cells := [Box(*cell.bbox) for cell in table.cells or () if start <= cell.row < end]:
-            boxes.append(PageBox(page=part.page, bbox=union(cells)))
-    return boxes
+class _RowPlaces:
+    """Where a table's rows stand. A table may have thousands, so its cells are gone through only once."""
+
+    def __init__(self, table: DocumentBlock) -> None:
+        self._parts, self._starts = table.boxes, [part.start for part in table.boxes]
+        self._cells: dict[int, list[Box]] = defaultdict(list)
+        for cell in table.cells or ():
+            self._cells[cell.row].append(Box(*cell.bbox))
+
+    def boxes(self, first: int, last: int) -> list[PageBox]:
+        """One box for each of the table's parts that has some of these rows."""
+        boxes = []
+        for index, rows in groupby(range(first, last + 1), key=self._part_of):
+            if cells := [box for row in rows for box in self._cells[row]]:
+                boxes.append(PageBox(page=self._parts[index].page, bbox=union(cells)))
+        return boxes
+
+    def _part_of(self, row: int) -> int:
+        return bisect_right(self._starts, row) - 1

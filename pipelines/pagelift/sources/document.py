@@ -21,9 +21,11 @@ from pagelift.sources.sniff import sniff
 class SourceDocument:
     def __init__(self, path: Path, limits: Limits, password: str | None = None) -> None:
         self._limits = limits
+        is_pdf = sniff(path) == "pdf"
         self._file: pymupdf.Document | ImageFile = (
-            pdf.open_pdf(path, password) if sniff(path) == "pdf" else ImageFile(path, limits.pixels)
+            pdf.open_pdf(path, password) if is_pdf else ImageFile(path, limits.pixels)
         )
+        self.needs_password = bool(is_pdf and password) and pdf.needs_password(path)
         self._margins: dict[int, list[MarginLine] | None] = {}
         self._are_tags_checked = False  # not before a page is read, since it takes time
         self.page_count: int = self._file.page_count

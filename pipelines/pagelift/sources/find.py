@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -9,19 +10,26 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pagelift.core.errors import InputError
-from pagelift.sources.sniff import SUFFIXES, sniff
+from pagelift.sources.outputs import STATE_FOLDER, is_output_file
+from pagelift.sources.sniff import SUFFIXES, sniff, unsupported_kind
 
-# An output folder is known by this folder in it.
-STATE_FOLDER = ".pagelift"
-_SAVED_PICTURE = re.compile(r"page-\d{4,}-(\d+|overlay)\.png")
+log = logging.getLogger(__name__)
+
+# macOS keeps a file's attributes under the first on foreign disks, and Office its lock under the second.
+_COMPANION_PREFIXES = ("._", "~$")
 
 
 @dataclass(frozen=True, slots=True)
 class Input:
-    path: str
+    path: str  # absolute, since a worker may have another working folder
     name: str  # below the output folder, with forward slashes
     problem: str | None = None  # why it can't even be tried
     piped: bool = False  # `path` is a temporary copy
+    given_as: str = ""  # the path as the user wrote it
+
+    @classmethod
+    def at(cls, path: str | Path, name: str, problem: str | None) -> Input:
+        return cls(str(Path(path).absolute()), printable(name), problem, given_as=str(path))
 
     @property
     def looks_like_image(self) -> bool:
@@ -30,13 +38,26 @@ class Input:
 
     @property
     def label(self) -> str:
-        return self.name if self.piped else printable(self.path)
+        return self.name if self.piped else printable(self.given_as)
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A file in a folder that is no input."""
+
+    path: str
+    reason: str | None  # None unless it is a document
 
 
 @dataclass
 class Found:
     inputs: list[Input] = field(default_factory=list)
     skipped: int = 0
+    skipped_documents: list[Skipped] = field(default_factory=list)  # some of those
+
+    def name_skipped_documents(self) -> None:
+        for file in self.skipped_documents:
+            log.warning("%s was skipped: it is %s", file.path, file.reason)
 
 
 def printable(name: str) -> str:
@@ -48,14 +69,16 @@ def find_inputs(given: Iterable[str | Input], output: Path | None = None) -> Fou
     found, seen = Found(), set[str]()
     for item in given:
         if isinstance(item, Input):
-            entries: Iterable[Input | None] = [item]
+            entries: Iterable[Input | Skipped] = [item]
         elif Path(item).is_dir():
             entries = _walk(Path(item), output)
         else:
-            entries = [Input(item, printable(Path(item).name), _why_not_a_file(Path(item)))]
+            entries = [Input.at(item, Path(item).name, _why_not_a_file(Path(item)))]
         for entry in entries:
-            if entry is None:
+            if isinstance(entry, Skipped):
                 found.skipped += 1
+                if entry.reason:
+                    found.skipped_documents.append(entry)
             elif (key := identity(entry.path)) not in seen:
                 seen.add(key)
                 found.inputs.append(entry)
@@ -77,8 +100,8 @@ def _why_not_a_file(path: Path) -> str | None:
     return "not a regular file"
 
 
-def _walk(root: Path, output: Path | None) -> Iterator[Input | None]:
-    """Documents in natural order, and None for each file that is skipped."""
+def _walk(root: Path, output: Path | None) -> Iterator[Input | Skipped]:
+    """Every file below a folder, in natural order."""
     visited = {os.path.realpath(output)} - {os.path.realpath(root)} if output else set()
     folders, linked = [root], list[Path]()  # links wait, so that a folder goes by its own name if it can
     while folders or linked:
@@ -89,28 +112,26 @@ def _walk(root: Path, output: Path | None) -> Iterator[Input | None]:
         try:
             entries = sorted(folder.iterdir(), key=_natural)
         except OSError as error:
-            yield Input(str(folder), printable(folder.relative_to(root).as_posix()), error.strerror)
+            yield Input.at(folder, folder.relative_to(root).as_posix(), error.strerror)
             continue
         inner: list[Path] = []
         for entry in entries:
             if os.path.isdir(entry):  # noqa: PTH112
                 if entry.name != STATE_FOLDER:
                     (linked if entry.is_symlink() else inner).append(entry)
+            elif entry.name.startswith(_COMPANION_PREFIXES) or is_output_file(entry):
+                yield Skipped(printable(str(entry)), None)
             elif _is_document(entry):
-                yield Input(str(entry), printable(entry.relative_to(root).as_posix()), _why_not_a_file(entry))
+                yield Input.at(entry, entry.relative_to(root).as_posix(), _why_not_a_file(entry))
             else:
-                yield None
+                yield Skipped(
+                    printable(str(entry)), None if _why_not_a_file(entry) else unsupported_kind(entry)
+                )
         folders += reversed(inner)
 
 
 def _is_document(path: Path) -> bool:
     """Whether a file in a folder is an input. Its suffix is enough, so that a broken download is reported."""
-    if path.name.startswith("._"):  # macOS keeps a file's attributes under this name on foreign disks
-        return False
-    if _SAVED_PICTURE.fullmatch(path.name) and any(
-        (up / STATE_FOLDER).is_dir() for up in path.absolute().parents
-    ):
-        return False
     if path.suffix.lower() in SUFFIXES:
         return True
     try:

@@ -28,12 +28,22 @@ TEXT_FLAGS = (
 _MOST_NAMES = 5  # of embedded files, in a message
 
 
+def _open(path: Path) -> pymupdf.Document:
+    if printable(str(path)) == str(path):
+        return pymupdf.open(path, filetype="pdf")
+    # A name that is not UTF-8 can't be handed to MuPDF.
+    return pymupdf.open(stream=path.read_bytes(), filetype="pdf")
+
+
+def needs_password(path: Path) -> bool:
+    """The file is opened anew, since to ask this of an open document makes it forget its password."""
+    with _open(path) as document:
+        return bool(document.needs_pass)
+
+
 def open_pdf(path: Path, password: str | None) -> pymupdf.Document:
     try:
-        if printable(str(path)) == str(path):
-            document = pymupdf.open(path, filetype="pdf")
-        else:  # a name that is not UTF-8 can't be handed to MuPDF
-            document = pymupdf.open(stream=path.read_bytes(), filetype="pdf")
+        document = _open(path)
         if document.needs_pass and not document.authenticate(password or ""):
             hint = "the password is wrong" if password else "give its password with --password"
             raise InputError(f"the PDF is encrypted: {hint}")

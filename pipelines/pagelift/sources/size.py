@@ -8,6 +8,7 @@ from typing import BinaryIO
 from pagelift.config.settings import Limits
 from pagelift.config.values import show_size
 from pagelift.core.errors import InputChangedError, InputError, LimitError
+from pagelift.core.permissions import UNRESTRICTED, create
 
 
 def check_size(path: Path, limits: Limits) -> None:
@@ -33,8 +34,8 @@ def check_unchanged(path: Path, stamp: tuple[int, int] | None) -> None:
         raise InputChangedError("the file was changed or removed while it was being parsed")
 
 
-def spool(stream: BinaryIO, path: Path, limit: int) -> None:
+def spool(stream: BinaryIO, path: Path, limit: int, mode: int = UNRESTRICTED) -> None:
     """Copy a stream to a file, stopping just past the limit, where a check of its size will refuse it."""
-    with path.open("wb") as file:
+    with create(path, mode) as file:
         while file.tell() <= limit and (chunk := stream.read(1 << 20)):
             file.write(chunk)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pagelift.core.cells import as_rows
 from pagelift.core.page import Cell, page_stem
 from pagelift.core.spans import plain_text
-from pagelift.document.numbers import is_figure
+from pagelift.document.numbers.numerals import numeral_in
 from pagelift.writers.views import PageView
 
 _MINUS = re.compile("[-−–] ?")
@@ -30,7 +30,7 @@ def as_csv(cells: Sequence[Cell]) -> bytes:
 
 def _inert(text: str) -> str:
     """Figures stay figures, with a plain minus sign; whatever else a spreadsheet would run gets an apostrophe."""
-    if is_figure(text):
+    if numeral_in(text):
         return _MINUS.sub("-", text)
     runs = text.lstrip().startswith(tuple("=+-@＝＋－＠")) and text != "-"
     return f"'{text}" if runs else text

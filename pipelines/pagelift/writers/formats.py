@@ -69,10 +69,5 @@ FORMAT_BY_SUFFIX = {
 }
 
 
-def page_files(view: PageView, names: Iterable[str]) -> dict[str, bytes]:
-    writers = filter(None, (FORMATS[name].page_files for name in sorted(names)))
-    return {path: data for writer in writers for path, data in writer(view).items()}
-
-
 def need_pictures(names: Iterable[str]) -> bool:
     return any(FORMATS[name].needs_picture for name in names)

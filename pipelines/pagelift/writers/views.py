@@ -24,8 +24,9 @@ class PageView:
 @dataclass(frozen=True)
 class DocumentView:
     name: str
-    pages: Iterable[Page | Missing]  # to be read once
+    pages: Iterable[Page | Missing]  # may be read more than once
     output: Output
     picture: Picture
     figure: Callable[[str], bytes | None]  # a PNG, by the path that its block gives
     make_searchable: Callable[[Path], None]  # writes the input, with a text layer, to this path
+    language: str | None = None  # that the user named

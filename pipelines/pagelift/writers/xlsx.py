@@ -13,10 +13,12 @@ from typing import Any
 from pagelift.core.cells import column_count, column_lengths, head_size, row_count
 from pagelift.core.document import DocumentBlock
 from pagelift.core.extracted import Missing
-from pagelift.core.page import Cell
+from pagelift.core.page import Cell, Page
 from pagelift.core.spans import plain_text
 from pagelift.document.joining import joined_blocks
-from pagelift.document.numbers import Number, numbers_in
+from pagelift.document.numbers.marks import DocumentMarks
+from pagelift.document.numbers.numerals import Number
+from pagelift.document.numbers.table import numbers_in
 from pagelift.writers.files import FIXED_DATE, through_file
 from pagelift.writers.views import DocumentView
 
@@ -60,13 +62,14 @@ class _Workbook:
             index.set_column(column, column, width)
             index.write_string(0, column, title, self._format(**_HEAD))
         index.freeze_panes(1, 0)
+        marks = DocumentMarks((page for page in view.pages if isinstance(page, Page)), view.language)
         for block in joined_blocks(view.pages, view.output):
             if isinstance(block, Missing):
                 row += 1
                 index.write_string(row, 0, str(block))
             elif block.cells:
                 row += 1
-                name = self._add_sheet(block, view.name)
+                name = self._add_sheet(block, view.name, marks)
                 self._list(index, row, name, block)
         if not row:
             index.write_string(1, 0, "No tables were found.")
@@ -86,12 +89,12 @@ class _Workbook:
         index.write_number(row, 4, row_count(table.cells))
         index.write_number(row, 5, column_count(table.cells))
 
-    def _add_sheet(self, table: DocumentBlock, source: str) -> str:
+    def _add_sheet(self, table: DocumentBlock, source: str, marks: DocumentMarks) -> str:
         assert table.cells
         name = next(name for name in _names_for(table) if name.casefold() not in self._names)
         self._names.add(name.casefold())
         sheet, head_rows = self._book.add_worksheet(name), head_size(table)
-        numbers = numbers_in(table.cells, head_rows)
+        numbers = numbers_in(table, marks)
         for column, length in enumerate(column_lengths(table.cells, head_rows)):
             sheet.set_column(column, column, min(length.text + _PADDING, _WIDEST))
         if head_rows:
@@ -137,15 +140,16 @@ def number_format(number: Number) -> str:
     digits = "#,##0" if number.is_grouped else "0"
     if number.decimals:
         digits += "." + "0" * number.decimals
-    prefix = f'"{number.prefix}"' if number.prefix else ""
-    if "%" in number.suffix:
-        suffix = "%" if number.suffix == "%" else "\\ %"
+    numeral = number.numeral
+    prefix = f'"{numeral.prefix}"' if numeral.prefix else ""
+    if numeral.is_percentage:
+        suffix = "%" if numeral.suffix == "%" else "\\ %"
     else:
-        suffix = f'"{number.suffix}"' if number.suffix else ""
+        suffix = f'"{numeral.suffix}"' if numeral.suffix else ""
     plain = prefix + digits + suffix
-    if number.in_brackets:
+    if numeral.in_brackets:
         return f"{plain};{prefix}\\({digits}{suffix}\\)"
-    return f"+{plain};-{plain}" if number.has_plus else plain
+    return f"+{plain};-{plain}" if numeral.sign == "+" else plain
 
 
 def _names_for(table: DocumentBlock) -> Iterator[str]:

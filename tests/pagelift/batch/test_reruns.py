@@ -168,6 +168,7 @@ def test_what_the_first_release_stored_opens_whole(tmp_path, no_models):
     assert b'"North quay","5,840"' in results(out)["report.pdf/tables/page-0001-1.csv"]
     run("export", out, "-f", "md", "--keep-headers", env=no_models)
     assert b"Harbour Ferry Company" in results(out)["report.pdf/document.md"]
+    run("export", out, "-f", "md", env=no_models)
     run("parse", SAMPLES / "report.pdf", "-c", tmp_path / "pipeline.yaml", "-o", out)
     assert results(out)["report.pdf/document.md"] == stored["report.pdf/document.md"]
     assert not list(out.rglob("*.edited*"))

@@ -4,6 +4,7 @@ from pagelift.config.flags import flag_layers
 from pagelift.config.load import dump_settings, load_settings
 from pagelift.config.values import PageSelection
 from pagelift.core.errors import ConfigError
+from tests.helpers import MODELS, label_png, run
 
 YAML = "# réglages\nocr: never\nstages:\n  det:\n    threshold: 0.4\n"
 
@@ -98,3 +99,15 @@ def test_page_lists():
 def test_wrong_page_lists(text):
     with pytest.raises(ConfigError, match="--pages"):
         PageSelection(text)
+
+
+def test_a_path_with_accents_works_under_an_ascii_locale(tmp_path):
+    (tmp_path / "modèles").symlink_to(MODELS)
+    (tmp_path / "a.yaml").write_text("models_dir: modèles\ncache_dir: café\n", encoding="utf-8")
+    env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PAGELIFT_MODELS_DIR": None}
+    env["PAGELIFT_CACHE_DIR"] = None
+    assert (
+        "Ferry"
+        in run("parse", label_png(tmp_path / "a.png", "Ferry"), "-c", tmp_path / "a.yaml", env=env).stdout
+    )
+    assert "café" in run("config", "-c", tmp_path / "a.yaml", env=env).stdout

@@ -4,8 +4,11 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pagelift.config.load import default_settings
 from pagelift.core.extracted import Missing
 from pagelift.core.page import Span
+from pagelift.document.chunks import chunks_of
+from pagelift.document.joining import joined_blocks
 from tests.records import BOX, block, page, table, written
 
 
@@ -169,3 +172,20 @@ def test_plain_text_has_no_markup_but_keeps_what_the_page_means():
     assert written("txt", page(*blocks), Missing(2, "damaged")).decode() == (
         "Rules *\n\nmay ~~not~~ keep\n\n- one\n  a) two\n\nA\tB\n\t2\n\n[Page 2 is missing: damaged]\n"
     )
+
+
+def test_a_long_tables_cells_are_not_gone_through_again_for_each_chunk():
+    class Counted(list):
+        passes = 0
+
+        def __iter__(self):
+            Counted.passes += 1
+            return super().__iter__()
+
+    rows = [["Route", "Trips"], *([f"Quay {number}", str(number)] for number in range(30))]
+    pages = [page(table(rows, header_rows=1), number=number) for number in range(1, 11)]
+    (joined,) = joined_blocks(pages, default_settings().output)
+    joined.cells = Counted(joined.cells)
+    found = list(chunks_of([joined], "a", 200))
+    assert {number for chunk in found for number in chunk.pages} == set(range(1, 11))
+    assert Counted.passes < len(found)

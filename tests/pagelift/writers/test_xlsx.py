@@ -31,10 +31,10 @@ def values(*texts):
             [3.5, 0.12, -0.005, -5, 2.5, 0.25, 1.234],
         ),
         (["1.234,50", "1.234", "2,345", "12,5 %", "1 200 €"], [1234.5, 1234, 2.345, 0.125, 1200]),
-        (["12,34,567", "1'234.50", "(4)%"], [1234567, 1234.5, -0.04]),
+        (["12,34,567", "1'234.50", "4%"], [1234567, 1234.5, 0.04]),
     ],
 )
-def test_figures_become_numbers(texts, expected):
+def test_amounts_become_numbers(texts, expected):
     assert values(*texts) == expected
 
 

@@ -7,6 +7,7 @@ import copy
 import logging
 import pickle
 import select
+import shutil
 import socket
 import subprocess
 import tempfile
@@ -47,12 +48,14 @@ class EngineSupervisor:
         self._settings, self._verbose, self._notify = settings, verbose, notify
         self._batch_limit = min(_LONGEST_BATCH, page_timeout or _LONGEST_BATCH)
         # Only this user may enter the folder, so nobody else can reach the socket.
-        self._folder = tempfile.TemporaryDirectory(prefix="pagelift-")
-        self.address = str(Path(self._folder.name, "engine"))
+        # It is no TemporaryDirectory, which a forked child would remove as it exits.
+        self._folder = tempfile.mkdtemp(prefix="pagelift-")
+        self.address = str(Path(self._folder, "engine"))
         self._listener = socket.socket(socket.AF_UNIX)
         try:
             self._listener.bind(self.address)
         except OSError as error:
+            shutil.rmtree(self._folder)
             raise UnavailableError(
                 f"can't open the engine's socket at {self.address} ({error}); set TMPDIR to a short, local path"
             ) from error
@@ -86,7 +89,7 @@ class EngineSupervisor:
         self._thread.join()
         self._wake_signal.close()
         self._listener.close()
-        self._folder.cleanup()
+        shutil.rmtree(self._folder, ignore_errors=True)
 
     def _supervise(self) -> None:
         while True:

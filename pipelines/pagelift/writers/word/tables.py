@@ -11,7 +11,7 @@ from docx.shared import Emu, Length, Pt
 
 from pagelift.core.cells import column_count, column_lengths, head_size, row_count
 from pagelift.core.page import Block, Cell
-from pagelift.document.numbers import is_figure
+from pagelift.document.numbers.numerals import numeral_in
 from pagelift.writers.word.package import Package
 from pagelift.writers.word.text import paragraph
 
@@ -51,7 +51,7 @@ def _fill(package: Package, slot: CT_Tc, cell: Cell, in_head: bool) -> None:
     content = paragraph(package, "TableHead" if in_head else "TableText", cell.text, cell.spans)
     if in_head and cell.column:
         content.alignment = WD_ALIGN_PARAGRAPH.CENTER
-    elif cell.column and is_figure(cell.text):
+    elif cell.column and numeral_in(cell.text):
         content.alignment = WD_ALIGN_PARAGRAPH.RIGHT
     elif cell.indent:
         content.paragraph_format.left_indent = Pt(_INDENT * cell.indent)

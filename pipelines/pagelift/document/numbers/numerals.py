@@ -1,0 +1,102 @@
+"""A numeral is a number as it is written: its digits, with their sign and unit."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+Mark = Literal[".", ","]
+
+_CURRENCY = r"(?:[A-Z]{1,2})?\$|[€£¥₹₩₽₪₺]"
+# A currency may stand before or after a sign or a bracket: -$5, $-5, $ (265), ($265).
+_NUMERAL = re.compile(
+    rf"""(?P<outer_currency>(?:{_CURRENCY})[ ]?)?
+    (?:(?P<sign>[-−–+])[ ]?|(?P<bracket>\()[ ]?)?
+    (?P<inner_currency>(?:{_CURRENCY})[ ]?)?
+    (?P<digits>[.,]?[0-9](?:[0-9.,'’ \xa0\u202f]*[0-9])?)
+    (?P<inner_unit>[ \xa0\u202f]?(?:%|{_CURRENCY}))?
+    (?(bracket)[ ]?\))
+    (?P<outer_unit>[ ]?%)?""",
+    re.VERBOSE,
+)
+# The digits, under each decimal mark. Thousands are grouped in threes; in India, in twos above the first three.
+_DIGITS: dict[Mark, re.Pattern[str]] = {
+    ".": re.compile(
+        r"(?P<whole>0|[1-9]\d*|[1-9]\d{0,2}(?:[,'’]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}|[1-9]\d{0,2}(?:\s\d{3})+(?=\.)|)"
+        r"(?:\.(?P<fraction>\d+))?"
+    ),
+    ",": re.compile(r"(?P<whole>0|[1-9]\d*|[1-9]\d{0,2}(?:[.\s]\d{3})+)(?:,(?P<fraction>\d+))?"),
+}
+_LONGEST_UNGROUPED = 9  # digits; more of them make an identifier
+_MOST_DIGITS = 15  # that a spreadsheet keeps
+
+
+@dataclass(frozen=True)
+class Numeral:
+    digits: str  # with their separators
+    sign: str = ""
+    prefix: str = ""  # a currency, with any space that follows it
+    suffix: str = ""  # a currency or a percent sign, with any space before it
+    in_brackets: bool = False
+
+    @property
+    def is_bare(self) -> bool:
+        """With no sign or unit, it may as well be a date, a version or a section's number."""
+        return not (self.sign or self.prefix or self.suffix)
+
+    @property
+    def has_minus(self) -> bool:
+        return self.sign not in ("", "+")
+
+    @property
+    def is_percentage(self) -> bool:
+        return "%" in self.suffix
+
+    @property
+    def has_currency(self) -> bool:
+        return bool(self.prefix or self.suffix) and not self.is_percentage
+
+    @property
+    def marks(self) -> list[Mark]:
+        """The decimal marks under which its digits make sense."""
+        return [mark for mark, pattern in _DIGITS.items() if pattern.fullmatch(self.digits)]
+
+
+@dataclass(frozen=True)
+class Number:
+    numeral: Numeral
+    value: Decimal  # 0.12 for 12 %
+    decimals: int
+    is_grouped: bool
+
+
+def numeral_in(text: str) -> Numeral | None:
+    """None unless the text is one numeral and nothing else."""
+    if not (match := _NUMERAL.fullmatch(text)):
+        return None
+    return Numeral(
+        digits=match["digits"],
+        sign=match["sign"] or "",
+        prefix=match["outer_currency"] or match["inner_currency"] or "",
+        suffix=match["inner_unit"] or match["outer_unit"] or "",
+        in_brackets=bool(match["bracket"]),
+    )
+
+
+def number_of(numeral: Numeral, mark: Mark) -> Number | None:
+    """Its value under this decimal mark, with brackets as a minus. None if it has none, or is too long for one."""
+    if not (parts := _DIGITS[mark].fullmatch(numeral.digits)):
+        return None
+    whole, fraction = re.sub(r"\D", "", parts["whole"]), parts["fraction"] or ""
+    has_unit = numeral.prefix or numeral.suffix
+    is_identifier = len(whole) > _LONGEST_UNGROUPED and numeral.digits.isdigit() and not has_unit
+    if is_identifier or len(whole + fraction) > _MOST_DIGITS:
+        return None
+    value = Decimal(f"{whole or 0}.{fraction}")
+    if numeral.in_brackets or numeral.has_minus:
+        value = -value
+    if numeral.is_percentage:
+        value /= 100
+    return Number(numeral, value, decimals=len(fraction), is_grouped=whole != parts["whole"])
