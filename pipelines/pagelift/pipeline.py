@@ -98,6 +98,7 @@ def extract_page(
             body_size=round(body_size(state.blocks), 2),
             tagged=state.tagged,
             ocr_words=ocr_words([*state.blocks, *asides], read.to_page),
+            has_unseen_text=read.has_unseen_text,
         )
     return extracted, state
 

@@ -51,7 +51,7 @@ class Handler:
         self._document: tuple[object, SourceDocument] | None = None
         self._pages_read = 0
 
-    def __call__(self, task: Task) -> Opened | Done | Prepared | bytes | list[int] | None:
+    def __call__(self, task: Task) -> Opened | Done | Prepared | bytes | list[int] | list[str]:
         if isinstance(task, Open):
             return self._open(task)
         if isinstance(task, Prepare):
@@ -60,8 +60,7 @@ class Handler:
             return [self._page_count(path, task.password) if path else 0 for path in task.paths]
         try:
             if isinstance(task, ExtendSearchable):
-                self._extend_searchable(task)
-                return None
+                return self._extend_searchable(task)
             document = self._document_of(task)
             if isinstance(task, Draw):
                 return page_picture(document.page(task.number).canvas)
@@ -100,11 +99,12 @@ class Handler:
         document.close()
         return document.page_count
 
-    def _extend_searchable(self, task: ExtendSearchable) -> None:
-        from pagelift.searchable.steps import extend  # its libraries are imported only when needed
+    def _extend_searchable(self, task: ExtendSearchable) -> list[str]:
+        from pagelift.searchable.steps import cautions, extend  # its libraries are imported only when needed
 
         source, limit = Path(task.file.path), self._setup.settings.limits.pixels
         extend(Path(task.target), source, task.file.password, task.numbers, task.texts, limit)
+        return cautions(source, task.file.password) if task.numbers.start == 1 else []
 
     def _document_of(self, task: PageTask) -> SourceDocument:
         path = Path(task.file.path)

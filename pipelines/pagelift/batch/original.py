@@ -16,6 +16,7 @@ from pagelift.batch.pool import Pool, local_pool
 from pagelift.batch.tasks import Draw, ExtendSearchable, Open, Opened
 from pagelift.config.load import default_settings
 from pagelift.config.settings import Limits
+from pagelift.config.values import show_pages
 from pagelift.core.errors import InputError, PageliftError
 from pagelift.core.extracted import ExtractedPage, OcrWord, PageText
 from pagelift.core.geometry import Box
@@ -79,19 +80,31 @@ class Original:
 
     def make_searchable(self, pages: Iterable[ExtractedPage], target: Path) -> None:
         """Write the whole input to `target`, with a text layer on those of these pages where OCR ran."""
-        (file, opened), texts = self._opened, self._texts(pages)
+        with_unseen_text: list[int] = []
+        (file, opened), texts = self._opened, self._texts(pages, with_unseen_text)
         waiting = next(texts, None)
         for first in range(1, opened.page_count + 1, _PAGES_IN_A_STEP):
             numbers, batch = range(first, min(first + _PAGES_IN_A_STEP, opened.page_count + 1)), []
             while waiting and waiting.number in numbers:
                 batch.append(waiting)
                 waiting = next(texts, None)
-            self.pool.submit(ExtendSearchable(file, opened.stamp, str(target), numbers, batch)).result()
+            step = ExtendSearchable(file, opened.stamp, str(target), numbers, batch)
+            for caution in self.pool.submit(step).result():
+                log.warning("%s: %s", self.name, caution)
+        if with_unseen_text:
+            log.warning(
+                "%s: the searchable PDF still holds hidden or redacted text that the other formats leave out (%s %s)",
+                self.name,
+                "pages" if with_unseen_text[1:] else "page",
+                show_pages(with_unseen_text),
+            )
 
-    def _texts(self, pages: Iterable[ExtractedPage]) -> Iterator[PageText]:
+    def _texts(self, pages: Iterable[ExtractedPage], with_unseen_text: list[int]) -> Iterator[PageText]:
         for extracted in pages:
             page = extracted.page
             self._holding(page.page)
+            if extracted.has_unseen_text:
+                with_unseen_text.append(page.page)
             lines = [line for block in page.blocks for line in block.lines]
             read = [line for line in lines if line.origin == "ocr"]
             if not read:

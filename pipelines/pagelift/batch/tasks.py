@@ -74,7 +74,7 @@ class Done:
 
 @dataclass(frozen=True)
 class ExtendSearchable:
-    """One step in making a searchable PDF. Only for a worker on this machine."""
+    """One step in making a searchable PDF. The answer is warnings. Only for a worker on this machine."""
 
     file: Open
     stamp: tuple[int, int]

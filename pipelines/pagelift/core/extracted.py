@@ -80,6 +80,7 @@ class ExtractedPage(BaseModel):
     tagged: bool = False
     survey: Survey | None = None
     ocr_words: list[OcrWord] = []  # in reading order, for a searchable PDF
+    has_unseen_text: bool = False  # the input holds text on this page that was left out
 
     @property
     def number(self) -> int:

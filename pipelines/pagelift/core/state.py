@@ -9,7 +9,7 @@ from typing import Literal
 from pagelift.core.arrays import Array
 from pagelift.core.canvas import Canvas
 from pagelift.core.geometry import Box
-from pagelift.core.items import Candidate, Field, Region
+from pagelift.core.items import Candidate, Field, Region, TextLine
 from pagelift.core.upright import UprightPage
 
 
@@ -20,6 +20,16 @@ class SourcePage:
     unit: Literal["pt", "px"]
     pixel_aspect: float = 1.0  # how much taller than wide a pixel is, as on a fax
     bookmarks: Sequence[tuple[int, str]] = ()  # those that lead to this page: level and title
+    warnings: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class EarlierOcr:
+    """The invisible text that another program has laid under a scan."""
+
+    lines: list[TextLine]
+    rotation: int  # by which the page was turned back, to set them upright
+    to_page: Array  # a 3x3 matrix, back to the page as a viewer shows it
 
 
 @dataclass
@@ -29,6 +39,7 @@ class PageState:
     image: Array | None = None
     needs_ocr: bool = False  # it is not blank, and OCR is on
     rotations: list[int] = field(default_factory=lambda: [0])  # of its text, the likeliest first
+    earlier_ocr: EarlierOcr | None = None
     unwarped: Array | None = None
     # For every page:
     upright: UprightPage | None = None

@@ -31,6 +31,8 @@ class UprightPage:
     unread: list[Box] = field(default_factory=list)  # lines that OCR found but could not read
     from_text_layer: bool = False  # the text is the PDF's own, but for what pictures show
     marks: list[Box] = field(default_factory=list)  # a PDF's every line and path, whether or not it shows
+    concealed: list[Box] = field(default_factory=list)  # glyphs that were left out, since they don't show
+    has_unseen_text: bool = False  # the PDF holds text here that is left out
     warnings: list[str] = field(default_factory=list)
 
     @property

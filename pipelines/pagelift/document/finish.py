@@ -13,6 +13,7 @@ from pagelift.core.page import Block, BlockType, Page
 from pagelift.core.spans import shifted
 from pagelift.core.spelling import PageWords, Spelling
 from pagelift.document.contents import Contents
+from pagelift.document.footnotes import is_footnote
 from pagelift.document.hyphens import with_hyphens_settled
 from pagelift.document.levels import Heading, HeadingTree
 from pagelift.document.lists import OpenList
@@ -119,6 +120,8 @@ class Finisher:
             and any(map(heading.is_set_like, self._recent))
         ):
             return "heading", "it does not repeat, and is set like other headings"
+        if block.type == "footer" and is_footnote(block, evidence, page.page):
+            return "footnote", "it opens with a note's mark"
         if block.type in ("header", "footer"):
             return "paragraph", "it does not repeat on other pages"
         all_are_tagged = page.tagged and self._tagged_headings >= _FEWEST_TAGS
@@ -179,7 +182,10 @@ def finish(pages: Iterable[ExtractedPage], explain: bool = True) -> Iterator[Pag
 def finished_pages(pages: Sequence[ExtractedPage]) -> list[ExtractedPage]:
     """Each page with its finished record, and without the evidence that finishing has used up."""
     pairs = zip(pages, finish(pages), strict=True)
-    return [ExtractedPage(page=page, ocr_words=extracted.ocr_words) for extracted, page in pairs]
+    return [
+        ExtractedPage(page=page, ocr_words=extracted.ocr_words, has_unseen_text=extracted.has_unseen_text)
+        for extracted, page in pairs
+    ]
 
 
 def _headings(page: ExtractedPage) -> list[Heading]:

@@ -15,6 +15,7 @@ from difflib import SequenceMatcher
 from pagelift.core.extracted import MARGIN, PAGE_EDGE, Evidence, ExtractedPage, MarginLine
 from pagelift.core.numbering import PAGE_NUMBER, comparable
 from pagelift.core.page import Block
+from pagelift.document.footnotes import is_footnote
 
 REACH = 4  # pages on either side that a page is compared with
 _SAME_HEIGHT, _SAME_HEIGHT_ON_SCANS = 0.012, 0.03  # shares of the page's height
@@ -45,7 +46,7 @@ def find_running(page: ExtractedPage, neighbours: Neighbours) -> dict[int, str]:
     blocks = [
         _Margin(index, block, evidence, page)
         for index, (block, evidence) in enumerate(zip(page.page.blocks, page.evidence or (), strict=True))
-        if not evidence.watermark
+        if not evidence.watermark and not is_footnote(block, evidence, page.page)
     ]
     found: dict[int, str] = {}
     for block in blocks:

@@ -51,7 +51,9 @@ def _extent(words: Sequence[OcrWord]) -> pymupdf.Rect:
 
 def _without_unseen_text(page: pymupdf.Page, area: pymupdf.Rect) -> pymupdf.Page:
     """An OCR layer lies under the scan, or is invisible. It goes only if the page then looks the same."""
-    document, look = page.parent, page.get_pixmap().digest
+    document, look, text = page.parent, page.get_pixmap().digest, page.get_text()
+    if not text.strip():
+        return page
     original, (_, annotations) = document.xref_object(page.xref), document.xref_get_key(page.xref, "Annots")
     for which in (mupdf.PDF_REDACT_TEXT_REMOVE, mupdf.PDF_REDACT_TEXT_REMOVE_INVISIBLE):
         # Redaction would also remove the page's links, and apply any redactions that are marked on it.
@@ -59,10 +61,12 @@ def _without_unseen_text(page: pymupdf.Page, area: pymupdf.Rect) -> pymupdf.Page
         page.add_redact_annot(area * page.derotation_matrix, fill=False)
         page.apply_redactions(mupdf.PDF_REDACT_IMAGE_NONE, mupdf.PDF_REDACT_LINE_ART_NONE, which)
         page = _with_annotations(page, annotations)
-        if page.get_pixmap().digest == look:
+        if page.get_pixmap().digest == look and page.get_text() != text:
             break
         document.update_object(page.xref, original)
         page = document.reload_page(page)
+    # MuPDF would now insist on writing the whole file anew, as a real redaction needs.
+    mupdf.pdf_document_from_fz_document(document.this).m_internal.redacted = 0
     return page
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pymupdf
 from PIL import ExifTags, Image, TiffImagePlugin
 
+from pagelift.searchable.jpeg import without_metadata
 from pagelift.searchable.objects import add_object, draw_last
 from pagelift.sources.images import ImageFile
 
@@ -34,7 +35,7 @@ def add_page(document: pymupdf.Document, file: ImageFile, path: Path, number: in
     stored, shown = file.current, Image.fromarray(pixels)
     turn = _UNCHANGED
     if stored.format in ("JPEG", "MPO") and stored.mode in _COLOUR_SPACES:
-        xref = _add_image(document, stored, "/Filter/DCTDecode", path.read_bytes())
+        xref = _add_image(document, stored, "/Filter/DCTDecode", without_metadata(path.read_bytes()))
         turn = _ORIENTATIONS.get(stored.getexif().get(ExifTags.Base.Orientation, 1), _UNCHANGED)
     elif stored.mode == "1":
         xref = _add_fax(document, shown.convert("1"))

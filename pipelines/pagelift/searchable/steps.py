@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import mmap
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -48,6 +49,25 @@ def extend(
         rewritten = target.with_suffix(".new")  # it is new, or had to be repaired
         document.save(rewritten, **options)
     rewritten.replace(target)
+
+
+def cautions(source: Path, password: str | None) -> list[str]:
+    """What a user should know before they pass the searchable copy on."""
+    if sniff(source) != "pdf":
+        return []
+    found = []
+    with open_pdf(source, password) as document:
+        if _is_signed(source):
+            found.append("the input is signed, and its signature does not cover what the searchable PDF adds")
+        if not all(layer["on"] for layer in document.get_ocgs().values()):
+            found.append("the searchable PDF still holds the input's hidden layers")
+    return found
+
+
+def _is_signed(source: Path) -> bool:
+    """A signature names the bytes that it covers, and that entry is never compressed or encrypted."""
+    with source.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return content.find(b"/ByteRange") >= 0
 
 
 def _add_pictures(document: pymupdf.Document, source: Path, numbers: range, pixel_limit: int) -> None:

@@ -16,11 +16,12 @@ from pagelift.core.state import SourcePage
 from pagelift.sources import pdf, survey, tags
 from pagelift.sources.images import ImageFile
 from pagelift.sources.sniff import sniff
+from pagelift.sources.truncation import Remains
 
 
 class SourceDocument:
     def __init__(self, path: Path, limits: Limits, password: str | None = None) -> None:
-        self._limits = limits
+        self._path, self._limits = path, limits
         is_pdf = sniff(path) == "pdf"
         self._file: pymupdf.Document | ImageFile = (
             pdf.open_pdf(path, password) if is_pdf else ImageFile(path, limits.pixels)
@@ -48,6 +49,10 @@ class SourceDocument:
         return by_page
 
     @cached_property
+    def _remains(self) -> Remains:
+        return Remains(self._file, self._path)
+
+    @cached_property
     def _heading_sizes(self) -> list[float]:
         return survey.heading_sizes(self._file)
 
@@ -72,9 +77,10 @@ class SourceDocument:
             tags.ignore_looping_tags(self._file)
             self._are_tags_checked = True
         canvas = pdf.PdfCanvas.of(self._file, number)
+        warnings = self._remains.check(canvas.page) if self._file.is_repaired else []
         if (largest := max((pixels for _, pixels in canvas.images), default=0)) > self._limits.pixels:
             raise LimitError(
                 f"an image of {largest:,} pixels is more than the limit of {self._limits.pixels:,}; "
                 "raise it with --set limits.pixels="
             )
-        return SourcePage(number, canvas, "pt", bookmarks=self._bookmarks.get(number, ()))
+        return SourcePage(number, canvas, "pt", bookmarks=self._bookmarks.get(number, ()), warnings=warnings)

@@ -12,6 +12,7 @@ from pagelift.core.arrays import Array
 from pagelift.core.errors import InputError, LimitError, brief
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP")
+_ANIMATED = ("GIF", "WEBP", "PNG")
 _SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
 Image.MAX_IMAGE_PIXELS = None  # limits.pixels takes its place
 
@@ -24,7 +25,7 @@ class ImageFile:
                 self._image = Image.open(path, formats=_FORMATS)
         except Exception as error:  # Pillow's decoders raise all kinds
             raise InputError("the image is damaged or truncated") from error
-        self._frames = self._tiff_pages() if self._image.format == "TIFF" else [0]
+        self._frames = self._tiff_pages() if self._image.format == "TIFF" else self._animation_frames()
         self.page_count = len(self._frames)
 
     @property
@@ -34,6 +35,14 @@ class ImageFile:
 
     def close(self) -> None:
         self._image.close()
+
+    def _animation_frames(self) -> list[int]:
+        if self._image.format not in _ANIMATED:  # a JPEG's further pictures are previews and depth maps
+            return [0]
+        try:
+            return list(range(getattr(self._image, "n_frames", 1)))
+        except Exception:  # cut short here: that page fails by name, and the others are read
+            return list(range(self._image.tell() + 2))
 
     def _tiff_pages(self) -> list[int]:
         pages: list[int] = []

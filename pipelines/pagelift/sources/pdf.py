@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +14,7 @@ from pymupdf import mupdf
 from pagelift.core.arrays import Array
 from pagelift.core.errors import InputError, brief
 from pagelift.core.geometry import Box
+from pagelift.sources.annotations import page_commands, redactions
 from pagelift.sources.find import printable
 
 pymupdf.TOOLS.mupdf_display_errors(False)
@@ -26,6 +28,7 @@ TEXT_FLAGS = (
     | mupdf.FZ_STEXT_CLIP
 )
 _MOST_NAMES = 5  # of embedded files, in a message
+_NOTICE = re.compile(r"please wait|(?:adobe|acrobat)\W+reader", re.IGNORECASE)
 
 
 def _open(path: Path) -> pymupdf.Document:
@@ -50,6 +53,7 @@ def open_pdf(path: Path, password: str | None) -> pymupdf.Document:
         if not document.page_count:
             raise InputError("the PDF is damaged or truncated: no pages can be recovered")
         _refuse_portfolio(document)
+        _refuse_dynamic_form(document)
     except InputError:
         raise
     except Exception as error:
@@ -67,6 +71,22 @@ def _refuse_portfolio(document: pymupdf.Document) -> None:
         raise InputError(
             f"it is a PDF portfolio, whose content is in embedded files ({shown}); "
             "save those from a PDF viewer or with `pdfdetach -saveall`, and parse them"
+        )
+
+
+def _refuse_dynamic_form(document: pymupdf.Document) -> None:
+    """Raise InputError for a dynamic XFA form. Its one page only says that the viewer can't show it."""
+    if not document.is_pdf or document.page_count > 1:
+        return
+    catalog = document.pdf_catalog()
+    if document.xref_get_key(catalog, "AcroForm/XFA")[0] == "null" or document[0].first_widget:
+        return
+    if document.xref_get_key(catalog, "NeedsRendering")[1] == "true" or _NOTICE.search(
+        document[0].get_text()
+    ):
+        raise InputError(
+            "it is a dynamic XFA form, whose pages are made by the viewer; "
+            "open it in Adobe Reader or Firefox, print it to a PDF, and parse that"
         )
 
 
@@ -101,13 +121,17 @@ class PdfCanvas:
     def of(cls, document: pymupdf.Document, number: int) -> PdfCanvas:
         try:
             page = document[number - 1]
-            return cls(page, page.get_displaylist(), pymupdf.Identity)
+            return cls(page, page_commands(page), pymupdf.Identity)
         except Exception as error:
             raise InputError(f"the page is damaged ({brief(error, 80)})") from error
 
     @cached_property
     def bounds(self) -> Box:
         return Box(*self.page.rect * self.matrix)
+
+    @cached_property
+    def redactions(self) -> list[Box]:
+        return [Box(*area * self.matrix) for area in redactions(self.page)]
 
     def transformed(self, rotation: int, scale: float) -> PdfCanvas:
         """With text that was turned by `rotation` set upright."""

@@ -26,7 +26,7 @@ _READ_AS_A_BOX = "口囗□回区凶冈"  # Chinese characters that OCR gives fo
 def run(page: PageState, context: Context) -> None:
     read = page.read
     with context.timed("structure"):
-        fields = read_fields(read.canvas) if isinstance(read.canvas, PdfCanvas) else []
+        fields = read_fields(read.canvas, read) if isinstance(read.canvas, PdfCanvas) else []
         drawn = _drawn_boxes(read, fields)
         lines, typed = glyph_boxes(read.lines)
         for field in typed + drawn:

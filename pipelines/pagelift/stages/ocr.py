@@ -9,9 +9,11 @@ import numpy as np
 from pagelift.core.arrays import Array
 from pagelift.core.imaging import grey_if_colourless, rotate_back
 from pagelift.core.state import PageState
-from pagelift.core.text import mostly_cjk
+from pagelift.core.text import counted, mostly_cjk
+from pagelift.stages import earlier_ocr
 from pagelift.stages.context import Context
 from pagelift.stages.deskew import set_upright
+from pagelift.stages.missed_print import with_missed_print
 from pagelift.stages.ocr_lines import Ocr, OcrLine
 
 _LEGIBLE = 0.85  # text that is the right way up is read with a higher score than this
@@ -24,11 +26,24 @@ _FEW_CHARACTERS = 40
 def run(page: PageState, context: Context) -> None:
     if page.image is None:
         return
-    rotation, ocr_lines = 0, list[OcrLine]()
+    rotation, ocr_lines, recovered = 0, list[OcrLine](), 0
     if page.needs_ocr:
         page.image = grey_if_colourless(page.image)
         rotation, ocr_lines = _read_upright(page.image, page.rotations, context)
-    page.upright = set_upright(page, rotation, ocr_lines, context)
+        ocr_lines, recovered = with_missed_print(rotate_back(page.image, rotation), ocr_lines, context)
+    # A flattened page no longer matches the layer.
+    layer = page.earlier_ocr if page.needs_ocr and page.unwarped is None else None
+    if layer and earlier_ocr.is_better(layer, ocr_lines, context.loader.get("rec").folder.alphabet):
+        if rotation != layer.rotation:
+            rotation, ocr_lines = _read_upright(page.image, [layer.rotation], context)
+        page.upright = set_upright(page, rotation, ocr_lines, context)
+        earlier_ocr.take_over(layer, page.upright)
+    else:
+        page.upright = set_upright(page, rotation, ocr_lines, context)
+        if recovered:
+            page.upright.warnings.append(
+                f"{counted(recovered, 'faint or blurred line')} could be read only on a second try"
+            )
 
 
 def _read_upright(image: Array, rotations: Sequence[int], context: Context) -> tuple[int, list[OcrLine]]:

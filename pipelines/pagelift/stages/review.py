@@ -10,6 +10,7 @@ from pagelift.core.items import Candidate, GridCell
 from pagelift.core.rows import into_rows
 from pagelift.core.state import PageState
 from pagelift.core.text import counted
+from pagelift.sources.pdf import PdfCanvas
 from pagelift.sources.text.fonts import MEANINGLESS
 from pagelift.stages.context import Context
 
@@ -25,9 +26,16 @@ _PICTURES = ("figure", "formula", "seal")
 
 def run(page: PageState, context: Context) -> None:
     read = page.read
+    read.warnings += page.source.warnings
     text = [line for block in page.blocks if block.kind not in _PICTURES for line in block.lines]
     if not context.settings.reads_pixels and not read.lines and read.preview.min() < read.preview.max():
         read.warnings.append("the page has no text layer, and OCR is off")
+    if isinstance(canvas := page.source.canvas, PdfCanvas) and canvas.redactions:
+        read.has_unseen_text = True
+        read.warnings.append(
+            f"the content of {counted(len(canvas.redactions), 'area')} marked for redaction is left out; "
+            "the input still holds it"
+        )
     if unmapped := sum(
         len(MEANINGLESS.findall(line.text))
         for block in page.blocks

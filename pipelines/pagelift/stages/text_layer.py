@@ -12,14 +12,13 @@ from pagelift.core.imaging import erase
 from pagelift.core.items import LEGIBLE_LABEL, Rules, TextLine
 from pagelift.core.rows import usual_rotation
 from pagelift.core.rules import tidy
-from pagelift.core.state import PageState
+from pagelift.core.state import EarlierOcr, PageState
 from pagelift.core.upright import UprightPage, rotation_matrix, scaling
 from pagelift.sources.highlights import without_highlights
 from pagelift.sources.pdf import PdfCanvas
 from pagelift.sources.pixels.glyphs import PrintedRows, find_print
 from pagelift.sources.pixels.marks import find_pictures, find_rules, visible_rules
 from pagelift.sources.text.layer import FULL_PAGE, TextLayer, read_text_layer
-from pagelift.sources.text.visibility import shows
 from pagelift.stages.context import Context
 from pagelift.stages.ocr_lines import Ocr
 from pagelift.stages.render import MOST_PIXELS
@@ -39,10 +38,10 @@ _SCAN_LETTERS, _SCAN_ROW, _SCAN_INK = 60, 30, 0.8
 
 def run(page: PageState, context: Context) -> None:
     if isinstance(page.source.canvas, PdfCanvas) and context.settings.ocr != "always":
-        page.upright = _read(page.source.canvas, context)
+        page.upright = _read(page, page.source.canvas, context)
 
 
-def _read(original: PdfCanvas, context: Context) -> UprightPage | None:
+def _read(page: PageState, original: PdfCanvas, context: Context) -> UprightPage | None:
     """Read the page from its text layer. Returns None if it must be read from its pixels as a whole."""
     may_ocr = context.settings.reads_pixels
     scale = min(1.0, _LARGEST_PAGE / max(original.bounds.width, original.bounds.height))
@@ -51,12 +50,16 @@ def _read(original: PdfCanvas, context: Context) -> UprightPage | None:
         vertical = layer.upright_vertical
         if rotation := usual_rotation(layer.lines + layer.garbled or layer.hidden):
             layer = read_text_layer(original.transformed(rotation, scale))
+        to_page = np.linalg.inv(
+            scaling(scale) @ rotation_matrix(rotation, original.bounds.width, original.bounds.height)
+        )
         if may_ocr and not _is_trusted(layer):
+            page.earlier_ocr = EarlierOcr(layer.hidden, rotation, to_page) if layer.hidden else None
             return None
     canvas, warnings = layer.canvas, []
     with context.timed("render"):
-        preview = canvas.draw(1)
-    lines = [line for line in layer.lines if shows(line, preview)]
+        preview = canvas.draw(1) if layer.preview is None else layer.preview
+    lines = layer.lines
     if may_ocr:
         for part in _unexplained(layer):
             found = _read_part(layer, part, context)
@@ -74,9 +77,6 @@ def _read(original: PdfCanvas, context: Context) -> UprightPage | None:
         drawn = images or layer.drawings
         pictures = find_pictures(preview, lines + layer.watermarks, images) if drawn else []
         rules = _with_scanned_rules(rules, canvas, lines)
-    to_page = np.linalg.inv(
-        scaling(scale) @ rotation_matrix(rotation, original.bounds.width, original.bounds.height)
-    )
     return UprightPage(
         canvas,
         preview,
@@ -89,6 +89,8 @@ def _read(original: PdfCanvas, context: Context) -> UprightPage | None:
         watermarks=layer.watermarks,
         from_text_layer=True,
         marks=layer.marks,
+        concealed=layer.concealed,
+        has_unseen_text=layer.has_unseen_text,
         warnings=warnings,
         frames=layer.drawings.outlines + images,
         bars=[box for box in layer.drawings.lines if box.width > box.height],

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from pymupdf import mupdf
 
+from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box
 from pagelift.core.items import TextLine
 from pagelift.sources.drawings import Drawings, read_drawings
@@ -27,7 +29,7 @@ from pagelift.sources.text.lines import tidy_lines
 from pagelift.sources.text.raw import RawLine, RawSpan, is_level, raw_lines
 from pagelift.sources.text.repair import doubtful, negations, repair_in_place, repairs
 from pagelift.sources.text.right_to_left import has_right_to_left, in_reading_order
-from pagelift.sources.text.visibility import clipped, painted_over
+from pagelift.sources.text.visibility import clipped, unseen
 from pagelift.sources.text.words import text_line
 
 _PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
@@ -44,10 +46,13 @@ _FAINT, _PALE = 180, (150, 245)  # its alpha, and each channel of its colour
 class TextLayer:
     canvas: PdfCanvas
     drawings: Drawings
+    preview: Array | None = None  # one pixel to a point; only a page with painted text is drawn
     lines: list[TextLine] = field(default_factory=list)
     hidden: list[TextLine] = field(default_factory=list)  # as OCR programs lay under a scan
     garbled: list[TextLine] = field(default_factory=list)  # in a font whose character map is wrong
     watermarks: list[TextLine] = field(default_factory=list)
+    concealed: list[Box] = field(default_factory=list)  # glyphs that were left out, since they don't show
+    has_unseen_text: bool = False
     upright_vertical: bool = False  # most text runs down the page in upright Chinese or Japanese
 
     @property
@@ -64,16 +69,18 @@ def read_text_layer(canvas: PdfCanvas) -> TextLayer:
     fonts = survey_fonts([{**raw, "spans": _painted(raw)} for raw in raws])
     wrong = {name for name, use in fonts.items() if use.is_wrong}
     recording = record(canvas.commands, canvas.matrix)
-    covered = painted_over(canvas, recording, [Box(*raw["bbox"]) for raw in raws])
+    preview = canvas.draw(1) if recording.texts else None
+    covered = [] if preview is None else unseen(canvas, recording, raws, preview)
     # Some OCR programs write visible text, and then lay the scan on top of it.
     under_a_scan = 2 * len(covered) > sum(use.counts.total() for use in fonts.values()) and any(
         cover.is_image and cover.after and cover.box.area > FULL_PAGE * canvas.bounds.area
         for cover in recording.covers
     )
     repaired = repairs(recording, doubtful({name: use for name, use in fonts.items() if name not in wrong}))
+    cut_off = clipped(recording)
     edits = {
         **negations(recording),
-        **clipped(recording),
+        **cut_off,
         **{glyph.id: None for glyph in covered if not under_a_scan},
     }
     if edits or not repair_in_place(raws, repaired):
@@ -88,14 +95,26 @@ def read_text_layer(canvas: PdfCanvas) -> TextLayer:
         chars = (char for raw in raws if is_level(raw) for span in raw["spans"] for char in span["chars"])
         for order, char in enumerate(chars):
             char["order"] = order
-    layer = TextLayer(canvas, read_drawings(canvas, recording.has_paths))
+    _blank_out(raws, canvas.redactions)
+    layer = TextLayer(canvas, read_drawings(canvas, recording.has_paths), preview)
+    layer.concealed = [] if under_a_scan else [glyph.box for glyph in covered]
     _sort_lines(layer, _corrected(raws, layer.drawings), wrong)
+    is_off_the_page = any(not command.box.touches(canvas.bounds) for command in recording.texts)
+    layer.has_unseen_text = bool(covered or cut_off or layer.hidden or is_off_the_page)
     if under_a_scan:
         layer.lines, layer.hidden = [], layer.hidden + layer.lines
     layer.lines = tidy_lines(layer.lines)
     vertical = sum(len(line.text) for line in layer.lines if line.face == "vertical")
     layer.upright_vertical = 2 * vertical > sum(len(line.text) for line in layer.lines)
     return layer
+
+
+def _blank_out(raws: list[RawLine], redactions: Sequence[Box]) -> None:
+    """Invisible text is not hidden by what is painted over it, so it is taken out by its place."""
+    for box in redactions:
+        for char in (char for raw in raws for span in raw["spans"] for char in span["chars"]):
+            if box.holds_centre_of(Box(*char["bbox"])):
+                char["c"] = " "
 
 
 def _tags_hide_text(canvas: PdfCanvas, raws: list[RawLine]) -> bool:

@@ -1,8 +1,14 @@
-"""Find the glyphs that a page holds but does not show, because they are clipped or painted over."""
+"""Find the glyphs that a page holds but does not show.
+
+A glyph may be clipped, painted over, or of its background's colour. Cheap signs pick out the suspects. Drawing
+the page without them then settles it, for any kind of shape, mask and blend mode.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import cv2
@@ -10,16 +16,34 @@ import numpy as np
 
 from pagelift.core.arrays import Array
 from pagelift.core.geometry import Box, union
-from pagelift.core.imaging import window
-from pagelift.core.items import TextLine
+from pagelift.core.imaging import grey, window
 from pagelift.sources.pdf import PdfCanvas
-from pagelift.sources.text.commands import Cover, DrawnGlyph, Edits, Recording, rewrite
+from pagelift.sources.text.blending import LEAST_CONTRAST, SMALL_TYPE, blending_in
+from pagelift.sources.text.commands import (
+    LEAST_COVER,
+    Cover,
+    DrawnGlyph,
+    Edits,
+    GlyphId,
+    Recording,
+    inked,
+    rewrite,
+)
+from pagelift.sources.text.raw import RawLine
 
-_LEAST_COVER = 3.0  # points; anything thinner is a rule
 _OVERHANG = 2.0  # points by which the bounds of text may pass its clip with nothing cut off
 _SHOWN_SHARE = 0.5  # of a clipped glyph, for it to be read
-_LEAST_CONTRAST = 2  # shades
-_SCALE, _LEAST_CHANGE = 2, 12  # pixels to a point, and shades by which a glyph that shows changes the picture
+_SHOWN_INK = 0.4  # the share of a glyph's ink that must stand out, for it to be read
+_SHOWN_INK_AMONG_HIDDEN = 0.7  # the same next to a hidden glyph, as where white text lies across black
+_LEAST_SHARE_OF_CONTRAST = (
+    0.35  # of a glyph's strongest, for a pixel to stand out; other print has soft edges
+)
+_SMALLEST_TYPE = 1.0  # points; anything smaller is a speck on paper and on a screen
+_SCALE = 2  # pixels to a point
+_FINE_SCALE = 6  # pixels to a point, for small type
+_MOST_PIXELS = 16e6
+_MOST_DEPTH = 3  # covers over a glyph that are told apart
+_FULL_INK = 255
 
 
 def clipped(recording: Recording) -> Edits:
@@ -33,54 +57,105 @@ def clipped(recording: Recording) -> Edits:
     }
 
 
-def painted_over(canvas: PdfCanvas, recording: Recording, lines: Sequence[Box]) -> list[DrawnGlyph]:
-    """The glyphs under a later shape that make no difference to the picture.
+def unseen(
+    canvas: PdfCanvas, recording: Recording, raws: Sequence[RawLine], preview: Array
+) -> list[DrawnGlyph]:
+    """The glyphs that nobody could read on the page. `preview` has one pixel to a point."""
+    suspects = _suspects(recording, [Box(*raw["bbox"]) for raw in raws], blending_in(raws, preview))
+    hidden: list[DrawnGlyph] = []
+    # Text under a cover is judged apart from the text that was written on that cover, and light text from dark.
+    for group in sorted(suspects, reverse=True):
+        hidden += _making_no_difference(canvas, suspects[group], hidden)
+    return list({glyph.id: glyph for glyph in (*hidden, *_specks(canvas, recording, raws))}.values())
 
-    Drawing the page without them settles it for any kind of shape, mask and blend mode.
-    """
-    suspects = _under_covers(recording, lines)
-    if not suspects:
+
+def _specks(canvas: PdfCanvas, recording: Recording, raws: Sequence[RawLine]) -> list[DrawnGlyph]:
+    smallest = _SMALLEST_TYPE * math.sqrt(canvas.bounds.area / Box(*canvas.page.rect).area)
+    if all(span["size"] >= smallest for raw in raws for span in raw["spans"]):
         return []
-    area = union(glyph.box for glyph in suspects).grow(1).clip(canvas.bounds)
-    area = Box(*(round(side) for side in area))
-    without = replace(canvas, commands=rewrite(canvas.commands, {glyph.id: None for glyph in suspects}))
-    change = cv2.absdiff(canvas.draw(_SCALE, area), without.draw(_SCALE, area))
-    return [
-        glyph
-        for glyph in suspects
-        if change[window(glyph.box.shift(-area.x0, -area.y0), _SCALE)].max(initial=0) < _LEAST_CHANGE
-    ]
+    glyphs = (glyph for command in recording.texts for glyph in command.glyphs())
+    return [glyph for glyph in glyphs if glyph.size < smallest and not glyph.has_own_scale]
 
 
-def shows(line: TextLine, preview: Array) -> bool:
-    """Whether a line differs in colour from its background. `preview` has one pixel to a point."""
-    pixels = preview[window(line.tight_box.grow(1))]
-    # One row mostly settles it.
-    if not pixels.size or np.ptp(pixels[len(pixels) // 2, :, 1]) >= 2 * _LEAST_CONTRAST:
-        return True
-    return bool(np.abs(pixels - pixels[0, 0].astype(np.int16)).max() >= _LEAST_CONTRAST)
-
-
-def _under_covers(recording: Recording, lines: Sequence[Box]) -> list[DrawnGlyph]:
-    covers = [cover for cover in recording.covers if min(cover.box.width, cover.box.height) > _LEAST_COVER]
-    if not covers:
-        return []
-    suspects: list[DrawnGlyph] = []
-    x0, y0, x1, y1, after = np.array([(*cover.box, cover.after) for cover in covers]).T
+def _suspects(
+    recording: Recording, lines: Sequence[Box], blending: Sequence[Box]
+) -> dict[tuple[int, bool], list[DrawnGlyph]]:
+    """By the number of covers over them, and by whether they are light."""
+    covers = [cover for cover in recording.covers if min(cover.box.width, cover.box.height) > LEAST_COVER]
+    suspects: dict[tuple[int, bool], list[DrawnGlyph]] = defaultdict(list)
+    if not covers and not blending:
+        return suspects
+    cover_edges, blending_edges = _edges([cover.box for cover in covers]), _edges(blending)
+    drawn_after = np.array([cover.after for cover in covers])
     for command in recording.texts:
-        box = command.box
-        overlaps = (after > command.number) & (x0 < box.x1) & (box.x0 < x1) & (y0 < box.y1) & (box.y0 < y1)
-        later = [covers[at] for at in np.flatnonzero(overlaps) if _reaches_text(covers[at], box, lines)]
-        if later:
-            glyphs = (glyph for glyph in command.glyphs() if glyph.character != " ")
-            suspects += [glyph for glyph in glyphs if any(c.box.holds_centre_of(glyph.box) for c in later)]
+        is_over = _overlap(cover_edges, command.box) & (drawn_after > command.number)
+        later = [
+            covers[at] for at in np.flatnonzero(is_over) if _reaches_text(covers[at], command.box, lines)
+        ]
+        near = blending_edges[:, _overlap(blending_edges, command.box)]
+        if not later and not near.size:
+            continue
+        for glyph in command.glyphs():
+            if glyph.character.isspace():
+                continue
+            depth = sum(cover.box.holds_centre_of(glyph.box) for cover in later)
+            if depth or _overlap(near, glyph.box).any():
+                suspects[min(depth, _MOST_DEPTH), command.is_light].append(glyph)
     return suspects
+
+
+def _edges(boxes: Sequence[Box]) -> Array:
+    return np.array(boxes, float).reshape(-1, 4).T
+
+
+def _overlap(edges: Array, box: Box) -> Array:
+    x0, y0, x1, y1 = edges
+    return np.asarray((x0 < box.x1) & (box.x0 < x1) & (y0 < box.y1) & (box.y0 < y1))
 
 
 def _reaches_text(cover: Cover, text: Box, lines: Sequence[Box]) -> bool:
     """One command may draw a whole page's text, so its bounds alone say little."""
     shared = cover.box.clip(text)
     return bool(shared.area) and any(
-        min(shared.x_overlap(line), shared.y_overlap(line)) > min(_LEAST_COVER, line.height / 2)
+        min(shared.x_overlap(line), shared.y_overlap(line)) > min(LEAST_COVER, line.height / 2)
         for line in lines
     )
+
+
+def _making_no_difference(
+    canvas: PdfCanvas, suspects: Sequence[DrawnGlyph], hidden: Sequence[DrawnGlyph]
+) -> list[DrawnGlyph]:
+    """`hidden` are left out of both pictures, or of two copies of a word each would hide the other's absence."""
+    whole = union(glyph.ink_box for glyph in suspects).grow(1).clip(canvas.bounds)
+    area = Box(*(round(side) for side in whole))
+    if not area.area:
+        return []
+    finest = _FINE_SCALE if min(glyph.size for glyph in suspects) < SMALL_TYPE else _SCALE
+    scale = max(1, min(finest, int(math.sqrt(_MOST_PIXELS / area.area))))
+    without = rewrite(canvas.commands, {glyph.id: None for glyph in (*suspects, *hidden)})
+    shown = rewrite(canvas.commands, {glyph.id: None for glyph in hidden}) if hidden else canvas.commands
+    alone = inked(canvas.commands, {glyph.id for glyph in suspects})
+    pictures = [replace(canvas, commands=commands).draw(scale, area) for commands in (shown, without, alone)]
+    red, green, blue = cv2.split(cv2.absdiff(pictures[0], pictures[1]))
+    change, ink = np.maximum(np.maximum(red, green), blue), _FULL_INK - grey(pictures[2])
+    places = (window(glyph.ink_box.shift(-area.x0, -area.y0), scale) for glyph in suspects)
+    shares = {
+        glyph.id: _share_that_shows(change[at], ink[at]) for glyph, at in zip(suspects, places, strict=True)
+    }
+    return [glyph for glyph in suspects if shares[glyph.id] < _share_needed(glyph.id, shares)]
+
+
+def _share_needed(glyph: GlyphId, shares: Mapping[GlyphId, float]) -> float:
+    command, span, number = glyph
+    neighbours = (shares.get((command, span, number + step), 1.0) for step in (-2, -1, 1, 2))
+    return _SHOWN_INK_AMONG_HIDDEN if min(neighbours) < _SHOWN_INK else _SHOWN_INK
+
+
+def _share_that_shows(change: Array, ink: Array) -> float:
+    """`change` is what a glyph does to each pixel, and `ink` how much of that pixel it fills."""
+    if not ink.any():  # a glyph in white, as a Type 3 font may have, or a blank one
+        return float(change.max(initial=0) >= LEAST_CONTRAST)
+    contrast = change / np.maximum(ink, 1) * _FULL_INK
+    strongest = contrast[2 * ink.astype(int) >= ink.max()].max()
+    visible = contrast >= max(LEAST_CONTRAST, _LEAST_SHARE_OF_CONTRAST * min(strongest, _FULL_INK))
+    return float(ink[visible].sum() / ink.sum())

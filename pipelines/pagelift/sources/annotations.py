@@ -1,0 +1,78 @@
+"""Draw a page with its annotations, so that whatever they cover is covered."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pymupdf
+from pymupdf import mupdf
+
+_NOT_PAINTED = (pymupdf.PDF_ANNOT_LINK, pymupdf.PDF_ANNOT_POPUP)
+
+
+def page_commands(page: pymupdf.Page) -> pymupdf.DisplayList:
+    """MuPDF draws form fields last, and a mark for redaction as a mere outline. Here each keeps its place in
+    the page's order, and what is marked for redaction is blank.
+    """
+    if not page.first_annot:
+        return page.get_displaylist()
+    commands = mupdf.FzDisplayList(mupdf.fz_bound_page(page.this))
+    device, unmoved, cookie = mupdf.fz_new_list_device(commands), mupdf.FzMatrix(), mupdf.FzCookie()
+    mupdf.fz_run_page_contents(page.this, device, unmoved, cookie)
+    for annotation in in_drawing_order(page):
+        if mupdf.pdf_annot_type(annotation) != pymupdf.PDF_ANNOT_REDACT:
+            mupdf.pdf_run_annot(annotation, device, unmoved, cookie)
+    for area in redactions(page):
+        path = mupdf.fz_new_path()
+        mupdf.fz_rectto(path, *area)
+        with grey_paint(1.0) as paint:
+            mupdf.ll_fz_fill_path(device.m_internal, path.m_internal, 0, unmoved.internal(), *paint)
+    mupdf.fz_close_device(device)
+    return pymupdf.DisplayList(commands)
+
+
+@contextmanager
+def grey_paint(lightness: float) -> Iterator[tuple[Any, ...]]:
+    """The last arguments of MuPDF's calls that paint: colour space, colour, opacity and settings."""
+    space, colour, settings = mupdf.fz_device_gray(), mupdf.new_floats(1), mupdf.FzColorParams()
+    mupdf.floats_setitem(colour, 0, lightness)
+    try:
+        yield space.m_internal, colour, 1.0, settings.internal()
+    finally:
+        mupdf.delete_floats(colour)
+
+
+def in_drawing_order(page: pymupdf.Page) -> list[mupdf.PdfAnnot]:
+    """The page's annotations and form fields."""
+    own, found = mupdf.pdf_page_from_fz_page(page.this), []
+    for first, following in (
+        (mupdf.pdf_first_annot, mupdf.pdf_next_annot),
+        (mupdf.pdf_first_widget, mupdf.pdf_next_widget),
+    ):
+        annotation = first(own)
+        while annotation.m_internal:
+            if mupdf.pdf_annot_type(annotation) not in _NOT_PAINTED:
+                found.append(annotation)
+            annotation = following(annotation)
+    places = {xref: place for place, (xref, _, _) in enumerate(page.annot_xrefs())}
+    return sorted(found, key=lambda annotation: places.get(xref_of(annotation), 0))
+
+
+def xref_of(annotation: mupdf.PdfAnnot) -> int:
+    return int(mupdf.pdf_to_num(mupdf.pdf_annot_obj(annotation)))
+
+
+def redactions(page: pymupdf.Page) -> list[pymupdf.Rect]:
+    """The areas that are marked for redaction, but whose content has not been removed."""
+    if not page.first_annot:
+        return []
+    areas = []
+    for mark in in_drawing_order(page):
+        if mupdf.pdf_annot_type(mark) == pymupdf.PDF_ANNOT_REDACT:
+            quads = (
+                mupdf.pdf_annot_quad_point(mark, at) for at in range(mupdf.pdf_annot_quad_point_count(mark))
+            )
+            areas += [mupdf.fz_rect_from_quad(quad) for quad in quads] or [mupdf.pdf_annot_rect(mark)]
+    return [pymupdf.Rect(area.x0, area.y0, area.x1, area.y1) for area in areas]
