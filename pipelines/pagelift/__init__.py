@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from pagelift.core.document import Chunk, DocumentBlock
     from pagelift.core.page import Block, Cell, Line, Page
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Block",
     "Cell",

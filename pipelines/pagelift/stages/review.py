@@ -63,7 +63,7 @@ def run(page: PageState, context: Context) -> None:
     ):
         read.warnings.append(f"{counted(len(unread), 'line')} of print could not be read")
     if crowded := _crowded_cells(page.blocks):
-        read.warnings.append(f"several figures share one cell of a table, such as {crowded[0][:40]!r}")
+        read.warnings.append(f"several numbers share one cell of a table, such as {crowded[0][:40]!r}")
     if "rec" in context.ran and (
         lacking := letters_lacking(context.settings.lang, context.loader.get("rec").folder.alphabet)
     ):

@@ -38,6 +38,7 @@ def named(head, *texts, label="North"):
         (named("Version", "3.10", "3.11"), ENGLISH, ["3.10", "3.11"]),
         (named("Python", "3.9", "3.10"), ENGLISH, ["3.9", "3.10"]),
         (named("Weight", "3.10", "4.25"), ENGLISH, [3.1, 4.25]),
+        (named("Std. Dev.", "15.9", "0.50"), ENGLISH, [15.9, 0.5]),
     ],
 )
 def test_the_decimal_mark_comes_from_the_document_and_never_from_numbering(rows, prose, expected):

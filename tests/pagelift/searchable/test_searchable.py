@@ -11,7 +11,7 @@ import pytest
 from PIL import Image, ImageOps
 
 import pagelift
-from tests.helpers import CASES, SAMPLES, label_png, report_of, run
+from tests.helpers import CASES, SAMPLES, label_png, numbered_pdf, run
 
 pytestmark = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Poppler")
 WORDS = {"Harbour": (72, 120), "timetable": (300, 120), "Lighthouse": (72, 400), "412,000": (380, 640)}
@@ -231,19 +231,12 @@ def test_export_gives_the_same_file_as_parse_and_says_when_the_input_is_gone(tmp
 
 
 def test_a_pdf_that_cannot_be_made_is_the_inputs_error_and_costs_no_other_format(tmp_path):
-    scan_pdf(tmp_path / "a.pdf")
-    with pymupdf.open(tmp_path / "a.pdf") as document:
-        document.new_page().insert_text((72, 200), "An old second page.")
-        document.save(tmp_path / "b.pdf")
-        run("parse", tmp_path / "b.pdf", "-o", tmp_path / "out", "--pages", "2")
-        document[1].insert_text((72, 300), "It has changed.")
-        document.save(tmp_path / "b.pdf")
-    done = run("parse", tmp_path / "b.pdf", "-o", tmp_path / "out", "--pages", "1", "-f", "pdf,txt", status=1)
+    scan_pdf(tmp_path / "b.pdf")
+    run("parse", tmp_path / "b.pdf", "-o", tmp_path / "out")
+    numbered_pdf(tmp_path / "b.pdf", 1)
+    done = run("export", tmp_path / "out", "-f", "pdf,txt", status=1)
     assert "searchable.pdf can't be made" in done.stderr
-    assert (
-        report_of(tmp_path / "out")["b.pdf"]["status"],
-        report_of(tmp_path / "out")["b.pdf"]["parsed"],
-    ) == ("partial", 1)
+    assert "has changed" in done.stderr
     assert "Lighthouse" in (tmp_path / "out" / "b.pdf" / "document.txt").read_text()
 
 

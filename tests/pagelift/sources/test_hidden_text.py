@@ -200,3 +200,24 @@ def test_a_field_gives_only_as_much_of_its_value_as_shows(tmp_path):
         "Captain",
         "Written over dots",
     ]
+
+
+def test_a_type_3_font_that_claims_a_tiny_size_and_no_bounds_is_read(tmp_path):
+    with pymupdf.open() as document:
+        page = document.new_page()
+        page.insert_text((72, 100), PROSE[:80])
+        glyph = document.get_new_xref()
+        document.update_object(glyph, "<<>>")
+        document.update_stream(glyph, b"60 0 d0 5 0 50 10 re 5 0 10 70 re f")
+        font = (
+            f"<</Type/Font/Subtype/Type3/FontBBox[0 0 0 0]/FontMatrix[1 0 0 1 0 0]/CharProcs<</L {glyph} 0 R>>"
+            "/Encoding<</Differences[76/L]>>/FirstChar 76/LastChar 76/Widths[60]>>"
+        )
+        resources = int(document.xref_get_key(page.xref, "Resources")[1].split()[0])
+        document.xref_set_key(resources, "Font/T3", font)
+        stream = page.get_contents()[-1]
+        document.update_stream(
+            stream, document.xref_stream(stream) + b" BT /T3 0.12 Tf 72 500 Td (LLL) Tj ET"
+        )
+        document.save(tmp_path / "a.pdf")
+    assert "LLL" in text_of(parse_here(tmp_path / "a.pdf", ocr="never"))

@@ -58,7 +58,7 @@ def test_several_figures_in_one_cell(tmp_path):
     page = parse_here(
         write_pdf(tmp_path / "a.pdf", f"{style}<table><tr><td>Place</td><td>Depth</td></tr>{rows}</table>")
     )
-    assert page.warnings == ["several figures share one cell of a table, such as '2.25 3.75'"]
+    assert page.warnings == ["several numbers share one cell of a table, such as '2.25 3.75'"]
 
 
 def test_a_stage_that_is_skipped_for_its_size_is_not_said_to_have_run(tmp_path, monkeypatch):

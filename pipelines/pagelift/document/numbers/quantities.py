@@ -110,8 +110,8 @@ def _are_dotted_names(texts: Sequence[str], name: str, is_first: bool) -> bool:
 
 def _look_like_versions(parts: Sequence[tuple[int, int]]) -> bool:
     """Nobody writes the measures 3.9 and 3.10 in one column: they would be 3.90 and 3.10, or 3.9 and 3.1."""
-    minors = [minor for _, minor in parts]
-    return any(minor < 10 for minor in minors) and any(minor >= 10 and minor % 10 == 0 for minor in minors)
+    with_one_digit = {major for major, minor in parts if minor < 10}
+    return any(major in with_one_digit for major, minor in parts if minor >= 10 and minor % 10 == 0)
 
 
 def _count_up(parts: Sequence[tuple[int, int]]) -> bool:

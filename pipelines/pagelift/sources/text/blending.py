@@ -37,7 +37,8 @@ def blending_in(raws: Sequence[RawLine], preview: Array) -> list[Box]:
 
 
 def _of_colour(colour: int, spans: Sequence[RawSpan], preview: Array, marks: Array) -> list[Box]:
-    places = [(*char["bbox"], span["size"]) for span in spans for char in span["chars"] if char["c"] != " "]
+    sized = ((span["chars"], _size_of(span)) for span in spans)
+    places = [(*char["bbox"], size) for chars, size in sized for char in chars if char["c"] != " "]
     if not places:
         return []
     table = np.array(places)
@@ -54,6 +55,13 @@ def _of_colour(colour: int, spans: Sequence[RawSpan], preview: Array, marks: Arr
     is_blank = _sums(marks, starts, ends) == 0
     around = np.hstack([centres - _NEIGHBOURS * sizes, centres + _NEIGHBOURS * sizes])
     return [Box(*box) for box in around[is_alike | is_blank | (sizes[:, 0] < SMALL_TYPE)].tolist()]
+
+
+def _size_of(span: RawSpan) -> float:
+    """A Type 3 font may claim a fraction of the size at which it draws."""
+    if span["size"] >= SMALL_TYPE:
+        return span["size"]
+    return max(span["size"], *(char["bbox"][2] - char["bbox"][0] for char in span["chars"]))
 
 
 def _sums(integral: Array, starts: Array, ends: Array) -> Array:

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import pymupdf
 from pymupdf import _mupdf, mupdf
 
-from pagelift.core.geometry import Box, union
+from pagelift.core.geometry import Box
 from pagelift.sources.annotations import grey_paint
 
 Raw = Any  # one of MuPDF's C structures, which lives as long as the commands do
@@ -25,8 +25,7 @@ GlyphId = tuple[int, int, int]  # the numbers of its command, of its span in tha
 Edits = Mapping[GlyphId, str | None]
 
 LEAST_COVER = 3.0  # points; anything thinner is a rule
-_INK_FOOT = -0.2  # ems above the baseline
-_INK_TOP = 0.75  # ems above the baseline
+_LEAST_REACH = 6.0  # points around a glyph's origin, within which its ink is looked for
 
 _COPIED = (
     *("fill_path", "stroke_path", "clip_path", "clip_stroke_path", "clip_text", "clip_stroke_text"),
@@ -52,11 +51,11 @@ class DrawnGlyph(NamedTuple):
     character: str
     box: Box  # about as large as a small letter
     is_ligature: bool  # further letters follow `character`
-    up: tuple[float, float]  # one em, towards its top
+    matrix: tuple[float, ...]  # from its font's units to the page
 
     @property
     def size(self) -> float:
-        return math.hypot(*self.up)
+        return math.hypot(*self.matrix[2:4])
 
     @property
     def has_own_scale(self) -> bool:
@@ -65,9 +64,10 @@ class DrawnGlyph(NamedTuple):
 
     @property
     def ink_box(self) -> Box:
-        """`box` with room for ascenders and descenders."""
-        across, down = self.up
-        return union(self.box.shift(across * ems, down * ems) for ems in (_INK_FOOT, _INK_TOP - 0.5))
+        place = mupdf.ll_fz_make_matrix(*self.matrix)
+        bounds = _box(mupdf.ll_fz_bound_glyph(self.font, self.number_in_font, place))
+        # A Type 3 font may not say where its ink is.
+        return bounds if bounds.area else self.box.grow(max(self.box.width, self.box.height, _LEAST_REACH))
 
 
 @dataclass
@@ -110,7 +110,9 @@ class TextCommand:
                 box = Box(min(xs), min(ys), max(xs), max(ys))
                 is_ligature = number + 1 < len(items) and _continues_ligature(items[number + 1])
                 glyph_id = self.number, span_number, number
-                yield DrawnGlyph(glyph_id, font, name, item.gid, character, box, is_ligature, up)
+                yield DrawnGlyph(
+                    glyph_id, font, name, item.gid, character, box, is_ligature, (*right, *up, x0, y0)
+                )
 
 
 class Cover(NamedTuple):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 
 import cv2
@@ -34,10 +34,7 @@ from pagelift.sources.text.raw import RawLine
 _OVERHANG = 2.0  # points by which the bounds of text may pass its clip with nothing cut off
 _SHOWN_SHARE = 0.5  # of a clipped glyph, for it to be read
 _SHOWN_INK = 0.4  # the share of a glyph's ink that must stand out, for it to be read
-_SHOWN_INK_AMONG_HIDDEN = 0.7  # the same next to a hidden glyph, as where white text lies across black
-_LEAST_SHARE_OF_CONTRAST = (
-    0.35  # of a glyph's strongest, for a pixel to stand out; other print has soft edges
-)
+_WHOLE_INK = 0.9  # the share at which it is plainly there
 _SMALLEST_TYPE = 1.0  # points; anything smaller is a speck on paper and on a screen
 _SCALE = 2  # pixels to a point
 _FINE_SCALE = 6  # pixels to a point, for small type
@@ -65,7 +62,7 @@ def unseen(
     hidden: list[DrawnGlyph] = []
     # Text under a cover is judged apart from the text that was written on that cover, and light text from dark.
     for group in sorted(suspects, reverse=True):
-        hidden += _making_no_difference(canvas, suspects[group], hidden)
+        hidden += _making_no_difference(canvas, recording, suspects[group], hidden)
     return list({glyph.id: glyph for glyph in (*hidden, *_specks(canvas, recording, raws))}.values())
 
 
@@ -123,39 +120,42 @@ def _reaches_text(cover: Cover, text: Box, lines: Sequence[Box]) -> bool:
 
 
 def _making_no_difference(
-    canvas: PdfCanvas, suspects: Sequence[DrawnGlyph], hidden: Sequence[DrawnGlyph]
+    canvas: PdfCanvas, recording: Recording, suspects: Sequence[DrawnGlyph], hidden: Sequence[DrawnGlyph]
 ) -> list[DrawnGlyph]:
-    """`hidden` are left out of both pictures, or of two copies of a word each would hide the other's absence."""
-    whole = union(glyph.ink_box for glyph in suspects).grow(1).clip(canvas.bounds)
-    area = Box(*(round(side) for side in whole))
+    """`hidden` are left out of the pictures, or of two copies of a word each would hide the other's absence."""
+    shares = _shares_that_show(canvas, suspects, {glyph.id for glyph in hidden})
+    # White text that lies across black text shows in scraps, and without that text not at all.
+    if partial := [glyph for glyph in suspects if _SHOWN_INK <= shares[glyph.id] < _WHOLE_INK]:
+        everything = {glyph.id for command in recording.texts for glyph in command.glyphs()}
+        shares |= _shares_that_show(canvas, partial, everything - {glyph.id for glyph in partial})
+    return [glyph for glyph in suspects if shares[glyph.id] < _SHOWN_INK]
+
+
+def _shares_that_show(
+    canvas: PdfCanvas, glyphs: Sequence[DrawnGlyph], left_out: Set[GlyphId]
+) -> dict[GlyphId, float]:
+    """How much of each glyph's ink changes the picture."""
+    boxes = {glyph.id: glyph.ink_box for glyph in glyphs}
+    area = Box(*(round(side) for side in union(boxes.values()).grow(1).clip(canvas.bounds)))
     if not area.area:
-        return []
-    finest = _FINE_SCALE if min(glyph.size for glyph in suspects) < SMALL_TYPE else _SCALE
-    scale = max(1, min(finest, int(math.sqrt(_MOST_PIXELS / area.area))))
-    without = rewrite(canvas.commands, {glyph.id: None for glyph in (*suspects, *hidden)})
-    shown = rewrite(canvas.commands, {glyph.id: None for glyph in hidden}) if hidden else canvas.commands
-    alone = inked(canvas.commands, {glyph.id for glyph in suspects})
-    pictures = [replace(canvas, commands=commands).draw(scale, area) for commands in (shown, without, alone)]
-    red, green, blue = cv2.split(cv2.absdiff(pictures[0], pictures[1]))
-    change, ink = np.maximum(np.maximum(red, green), blue), _FULL_INK - grey(pictures[2])
-    places = (window(glyph.ink_box.shift(-area.x0, -area.y0), scale) for glyph in suspects)
-    shares = {
-        glyph.id: _share_that_shows(change[at], ink[at]) for glyph, at in zip(suspects, places, strict=True)
-    }
-    return [glyph for glyph in suspects if shares[glyph.id] < _share_needed(glyph.id, shares)]
-
-
-def _share_needed(glyph: GlyphId, shares: Mapping[GlyphId, float]) -> float:
-    command, span, number = glyph
-    neighbours = (shares.get((command, span, number + step), 1.0) for step in (-2, -1, 1, 2))
-    return _SHOWN_INK_AMONG_HIDDEN if min(neighbours) < _SHOWN_INK else _SHOWN_INK
+        return dict.fromkeys(boxes, 0.0)
+    is_small = any(glyph.size < SMALL_TYPE and not glyph.has_own_scale for glyph in glyphs)
+    scale = max(1, min(_FINE_SCALE if is_small else _SCALE, int(math.sqrt(_MOST_PIXELS / area.area))))
+    versions = (
+        rewrite(canvas.commands, dict.fromkeys(left_out)) if left_out else canvas.commands,
+        rewrite(canvas.commands, dict.fromkeys(left_out | boxes.keys())),
+        inked(canvas.commands, boxes.keys()),
+    )
+    shown, without, alone = (replace(canvas, commands=commands).draw(scale, area) for commands in versions)
+    red, green, blue = cv2.split(cv2.absdiff(shown, without))
+    change, ink = np.maximum(np.maximum(red, green), blue), _FULL_INK - grey(alone)
+    places = {key: window(box.shift(-area.x0, -area.y0), scale) for key, box in boxes.items()}
+    return {key: _share_that_shows(change[at], ink[at]) for key, at in places.items()}
 
 
 def _share_that_shows(change: Array, ink: Array) -> float:
     """`change` is what a glyph does to each pixel, and `ink` how much of that pixel it fills."""
     if not ink.any():  # a glyph in white, as a Type 3 font may have, or a blank one
         return float(change.max(initial=0) >= LEAST_CONTRAST)
-    contrast = change / np.maximum(ink, 1) * _FULL_INK
-    strongest = contrast[2 * ink.astype(int) >= ink.max()].max()
-    visible = contrast >= max(LEAST_CONTRAST, _LEAST_SHARE_OF_CONTRAST * min(strongest, _FULL_INK))
+    visible = change >= ink * (LEAST_CONTRAST / _FULL_INK)
     return float(ink[visible].sum() / ink.sum())
