@@ -115,6 +115,11 @@ def white_on_black(page):
     write(page, WHITE)
 
 
+def white_and_running_off_its_bar(page):
+    page.draw_rect((158, 188, 180, 204), fill=BLACK)
+    write(page, WHITE)
+
+
 def outlined(page):
     write(page, render_mode=2, fill=WHITE)
 
@@ -135,6 +140,7 @@ def twice_with_glass_between(page):
     "show",
     [
         white_on_black,
+        white_and_running_off_its_bar,
         outlined,
         framed_thickly,
         twice_with_glass_between,

@@ -22,7 +22,8 @@ _DEDUCTIONS = (
 _DEDUCTION_WORD = re.compile(rf"\b(?:{_DEDUCTIONS})(?!\w)", re.IGNORECASE)
 _ACCOUNT_WORD = re.compile(
     rf"\b(?:{_DEDUCTIONS}|net (?:income|sales|cash|change)|profits?|revenues?|earnings|ebitd?a?|cash flows?|assets"
-    r"|operating (?:income|margin)|gross margin|equity|balance (?:at|as)|dividends?|tax(?:es)?|costs? of|forfeited|\w*ergebnis|umsatz\w*|résultat|ingresos)(?!\w)",
+    r"|operating (?:income|margin)|gross margin|equity|balance (?:at|as)"
+    r"|dividends?|tax(?:es)?|costs? of|forfeited|\w*ergebnis|umsatz\w*|résultat|ingresos)(?!\w)",
     re.IGNORECASE,
 )
 _CHANGE_WORD = re.compile(r"\b(?:change|variance|growth|adjustments?|veränderung|variation)\b", re.IGNORECASE)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
 
 import cv2
@@ -41,6 +41,8 @@ _FINE_SCALE = 6  # pixels to a point, for small type
 _MOST_PIXELS = 16e6
 _MOST_DEPTH = 3  # covers over a glyph that are told apart
 _FULL_INK = 255
+_LIGHT_AND_UNCOVERED = (0, True)
+_WORD_GAP = 0.15  # ems
 
 
 def clipped(recording: Recording) -> Edits:
@@ -62,8 +64,30 @@ def unseen(
     hidden: list[DrawnGlyph] = []
     # Text under a cover is judged apart from the text that was written on that cover, and light text from dark.
     for group in sorted(suspects, reverse=True):
-        hidden += _making_no_difference(canvas, recording, suspects[group], hidden)
+        found = _making_no_difference(canvas, recording, suspects[group], hidden)
+        hidden += _in_whole_words(found, recording) if group == _LIGHT_AND_UNCOVERED else found
     return list({glyph.id: glyph for glyph in (*hidden, *_specks(canvas, recording, raws))}.values())
+
+
+def _in_whole_words(hidden: Sequence[DrawnGlyph], recording: Recording) -> list[DrawnGlyph]:
+    """A chart's white label may run off its bar. To give only the "1" of "12%" would change its value."""
+    ids, whole = {glyph.id for glyph in hidden}, list[DrawnGlyph]()
+    for number in {command for command, _, _ in ids}:
+        for word in _words(recording.texts[number].glyphs()):
+            whole += word if all(glyph.id in ids for glyph in word) else []
+    return whole
+
+
+def _words(glyphs: Iterable[DrawnGlyph]) -> list[list[DrawnGlyph]]:
+    words: list[list[DrawnGlyph]] = []
+    for glyph in glyphs:
+        if glyph.character.isspace():
+            continue
+        if words and words[-1][-1].box.grow(_WORD_GAP * glyph.size).touches(glyph.box):
+            words[-1].append(glyph)
+        else:
+            words.append([glyph])
+    return words
 
 
 def _specks(canvas: PdfCanvas, recording: Recording, raws: Sequence[RawLine]) -> list[DrawnGlyph]:
