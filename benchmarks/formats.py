@@ -10,9 +10,9 @@ from pathlib import Path
 import pymupdf
 
 from benchmarks.process import PAGELIFT, measure
-from pagelift.batch.disk import OutputFolder
-from pagelift.batch.stored import StoredDocument
-from pagelift.core.page import page_stem
+from pagelift.records.page import page_stem
+from pagelift.store.folder import OutputFolder
+from pagelift.store.stored import StoredDocument
 
 _FORMATS = ("md", "txt", "doc", "chunks", "xlsx", "docx", "pdf")
 

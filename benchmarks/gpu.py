@@ -18,7 +18,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.process import PAGELIFT, measure
-from pagelift.core.devices import usable_cores
+from pagelift.inference.devices import usable_cores
 
 _INTERVAL_MS = 250  # between looks at the GPU
 _WARM_SHARE = 0.15  # of the pages; the rate is taken after these, and before as many are left

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from pagelift.core.launch import NO_TELEMETRY
+from pagelift.system.launch import NO_TELEMETRY
 
 PAGELIFT = Path(sys.executable).with_name("pagelift")
 _FIRST_LOOK, _INTERVAL = 0.01, 0.1  # seconds before the first look at memory, and between the others

@@ -57,7 +57,7 @@ def fake_gpus(tmp_path, monkeypatch):
 @pytest.fixture
 def slanet_places(monkeypatch):
     """Where SLANet saw each phrase of each table in this process. Without this, a test would pass on our own grid."""
-    from pagelift.stages import table
+    from pagelift.tables import stage as table
 
     answers, read_table = [], table.read_table
     monkeypatch.setattr(table, "read_table", lambda *given: answers.append(read_table(*given)) or answers[-1])

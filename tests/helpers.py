@@ -15,13 +15,13 @@ from lxml import html
 from markdown_it import MarkdownIt
 from PIL import Image, ImageDraw, ImageFont
 
-from pagelift.batch.handler import Handler
-from pagelift.batch.tasks import Extract, Open, Setup
 from pagelift.config.load import load_settings
-from pagelift.core.geometry import Box
-from pagelift.core.items import Style, TextLine, Word
 from pagelift.document.finish import finish
+from pagelift.geometry.boxes import Box
 from pagelift.inference.placement import Share
+from pagelift.records.items import Style, TextLine, Word
+from pagelift.runtime.handler import Handler
+from pagelift.runtime.tasks import Extract, Open, Setup
 
 ROOT = Path(__file__).parent.parent
 MODELS, SAMPLES, CASES = ROOT / ".test-models", ROOT / "samples", ROOT / "tests" / "cases" / "files"

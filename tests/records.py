@@ -7,7 +7,7 @@ import pytest
 from hypothesis import strategies as st
 
 from pagelift.config.load import default_settings
-from pagelift.core.page import Block, Cell, Page
+from pagelift.records.page import Block, Cell, Page
 from pagelift.writers.formats import FORMATS
 from pagelift.writers.views import DocumentView
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pagelift import __version__
-from pagelift.batch import DEFAULT_TIMEOUT
+from pagelift.runtime import DEFAULT_TIMEOUT
 from pagelift_cli.options import (
     AsJson,
     ChunkSize,
@@ -233,7 +233,7 @@ def schema() -> None:
     """Print the JSON Schema of a page."""
     import json
 
-    from pagelift.core.page import Page
+    from pagelift.records.page import Page
 
     print(
         json.dumps(

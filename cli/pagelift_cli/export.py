@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from pagelift.batch.export import export
-from pagelift.batch.original import file_pool
 from pagelift.config.settings import Settings
 from pagelift.config.values import show_pages
-from pagelift.core.text import counted
+from pagelift.records.text.joining import counted
+from pagelift.store.export import export
+from pagelift.store.original import file_pool
 from pagelift_cli import display
 from pagelift_cli.parse import known_formats
 from pagelift_cli.signals import stop_on_signals

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePath
 
 from pagelift.config.settings import Limits
-from pagelift.core.errors import ConfigError
-from pagelift.core.permissions import mode_after
-from pagelift.sources.find import Found, Input, find_inputs, printable
-from pagelift.sources.size import spool
+from pagelift.inputs.find import Found, Input, find_inputs, printable
+from pagelift.inputs.size import spool
+from pagelift.records.errors import ConfigError
+from pagelift.system.permissions import mode_after
 
 _STDIN = ("-", "/dev/stdin")
 

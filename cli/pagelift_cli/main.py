@@ -6,7 +6,7 @@ import signal
 import sys
 
 from pagelift import PageliftError
-from pagelift.core.launch import OBJECTS_BETWEEN_COLLECTIONS, launch_worker_ahead
+from pagelift.system.launch import OBJECTS_BETWEEN_COLLECTIONS, launch_worker_ahead
 
 # Those that take no subcommand. A test holds this to the commands themselves.
 COMMANDS = frozenset(("parse", "export", "config", "warmup", "doctor", "schema", "serve"))

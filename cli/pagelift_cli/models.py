@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 from pagelift.config.catalog import PYMUPDF, RANKING
 from pagelift.config.settings import STAGES, Settings, StageName
-from pagelift.core.errors import HubUnreachableError, ModelMissingError, UnavailableError
 from pagelift.inference.models.folder import ModelFolder
 from pagelift.inference.models.store import PULL_ADVICE, ModelStore
 from pagelift.inference.placement import choose_gpus, place
+from pagelift.records.errors import HubUnreachableError, ModelMissingError, UnavailableError
 from pagelift_cli import display
 from pagelift_cli.tables import print_table
 

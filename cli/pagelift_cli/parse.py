@@ -12,18 +12,18 @@ from datetime import timedelta
 from pathlib import Path
 from typing import BinaryIO
 
-from pagelift.batch.census import Census
-from pagelift.batch.original import file_pool
-from pagelift.batch.pool import local_pool
-from pagelift.batch.prepare import check_choices
-from pagelift.batch.report import Tally
-from pagelift.batch.run import Steps, to_folder, to_stream
-from pagelift.batch.schedule import RunOptions
 from pagelift.config.load import suggest
 from pagelift.config.settings import Settings
 from pagelift.config.values import PageSelection
-from pagelift.core.errors import ConfigError, UnavailableError
-from pagelift.core.text import counted
+from pagelift.records.errors import ConfigError, UnavailableError
+from pagelift.records.text.joining import counted
+from pagelift.runtime.page_count import Census
+from pagelift.runtime.pool import local_pool
+from pagelift.runtime.prepare import check_choices
+from pagelift.runtime.schedule import RunOptions
+from pagelift.store.original import file_pool
+from pagelift.store.report import Tally
+from pagelift.store.run import Steps, to_folder, to_stream
 from pagelift.writers.formats import FORMAT_BY_SUFFIX, FORMATS
 from pagelift_cli import display
 from pagelift_cli.inputs import gather
@@ -65,7 +65,7 @@ def run_parse(settings: Settings, options: ParseOptions) -> int:
         )
         tally = Tally(found)
         if options.cluster:
-            from pagelift.batch.cluster import cluster_pool
+            from pagelift.runtime.cluster.pool import cluster_pool
 
             pool = stack.enter_context(
                 cluster_pool(options.cluster, settings, options.workers, timeout, verbose)

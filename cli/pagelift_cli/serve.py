@@ -9,10 +9,10 @@ import socket
 import sys
 from dataclasses import dataclass
 
-from pagelift.batch.pool import local_pool
 from pagelift.config.settings import Settings
 from pagelift.config.values import parse_size
-from pagelift.core.errors import ConfigError, UnavailableError
+from pagelift.records.errors import ConfigError, UnavailableError
+from pagelift.runtime.pool import local_pool
 from pagelift.serve.service import ServerLimits, Service
 from pagelift_cli import display
 from pagelift_cli.signals import ending_signals

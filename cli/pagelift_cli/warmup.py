@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from pagelift.batch.pool import local_pool
-from pagelift.batch.prepare import warm_stages
 from pagelift.config.settings import Settings
+from pagelift.runtime.pool import local_pool
+from pagelift.runtime.prepare import warm_stages
 from pagelift_cli import display
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from pagelift.core.errors import ConfigError, InputError, PageliftError, UnavailableError
+from pagelift.records.errors import ConfigError, InputError, PageliftError, UnavailableError
 
 if TYPE_CHECKING:
     from pagelift.api.document import Document
@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from pagelift.api.parse import parse
     from pagelift.api.parser import Parser, convert
     from pagelift.api.table import Table
-    from pagelift.core.document import Chunk, DocumentBlock
-    from pagelift.core.page import Block, Cell, Line, Page
+    from pagelift.records.document import Chunk, DocumentBlock
+    from pagelift.records.page import Block, Cell, Line, Page
 
 __version__ = "0.3.0"
 __all__ = [

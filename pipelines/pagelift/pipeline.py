@@ -5,36 +5,29 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from pagelift.core.extracted import Evidence, ExtractedPage
-from pagelift.core.geometry import Box, runs, union
-from pagelift.core.items import Candidate
-from pagelift.core.page import BBox, FormField, Page
-from pagelift.core.state import PageState
-from pagelift.sources.document import SourceDocument
-from pagelift.stages import (
-    declared_headings,
-    forms,
-    formula,
-    icons,
-    layout,
-    lines,
-    maths,
-    ocr,
-    orientation,
-    pymupdf_layout,
-    render,
-    review,
-    seal,
-    structure,
-    table,
-    text_layer,
-    unwarp,
-)
-from pagelift.stages.context import Context
-from pagelift.structure.assemble import body_size
-from pagelift.structure.blocks import to_blocks
-from pagelift.structure.evidence import measure
-from pagelift.structure.ocr_words import ocr_words
+from pagelift import review
+from pagelift.forms import stage as forms
+from pagelift.geometry.boxes import Box, runs, union
+from pagelift.inference.context import Context
+from pagelift.inputs.base import SourceDocument
+from pagelift.layout import declared_headings, pymupdf_layout
+from pagelift.layout import paddle as layout
+from pagelift.layout import stage as structure
+from pagelift.layout.assemble import body_size
+from pagelift.layout.blocks import to_blocks
+from pagelift.layout.evidence import measure
+from pagelift.layout.lines import stage as lines
+from pagelift.maths import model as formula
+from pagelift.maths import stage as maths
+from pagelift.ocr import orientation, render, seal, text_layer, unwarp
+from pagelift.ocr import page as ocr
+from pagelift.ocr.words import ocr_words
+from pagelift.records.extracted import Evidence, ExtractedPage
+from pagelift.records.items import Candidate
+from pagelift.records.page import BBox, FormField, Page
+from pagelift.records.state import PageState
+from pagelift.tables import icons
+from pagelift.tables import stage as table
 
 # Each stage looks at the page's state, and does nothing where it does not apply.
 STAGES: tuple[Callable[[PageState, Context], None], ...] = (

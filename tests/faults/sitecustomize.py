@@ -11,8 +11,8 @@ import threading
 import time
 from pathlib import Path
 
-if "pagelift.batch.worker" in sys.orig_argv:
-    from pagelift.batch import handler
+if "pagelift.runtime.worker" in sys.orig_argv:
+    from pagelift.runtime import handler
 
     _extract_page, _ballast = handler.extract_page, []
 
@@ -40,7 +40,7 @@ if "pagelift.batch.worker" in sys.orig_argv:
 
     handler.extract_page = _faulty
 
-if "pagelift.batch.worker" in sys.orig_argv and os.getenv("WORKER_GRAPHS"):
+if "pagelift.runtime.worker" in sys.orig_argv and os.getenv("WORKER_GRAPHS"):
     from pagelift.inference.local import LocalEngine
 
     _init = LocalEngine.__init__
@@ -81,12 +81,12 @@ if "pagelift.inference.shared" in sys.orig_argv and os.getenv("ENGINE_FAULT"):
 
 if os.getenv("CORES_TOLD"):
     # The machine has two cores, and scan.jpg's page waits until the pool says that it may have both.
-    from pagelift.batch import pool
-    from pagelift.inference.lanes import CORES
+    from pagelift.inference.threads import CORES
+    from pagelift.runtime import pool
 
     pool.usable_cores = lambda: 2
 
-if "pagelift.batch.worker" in sys.orig_argv and os.getenv("CORES_TOLD"):
+if "pagelift.runtime.worker" in sys.orig_argv and os.getenv("CORES_TOLD"):
     _extract_in_time = handler.extract_page
 
     def _last_of_all(document, number, name, models):
@@ -100,7 +100,7 @@ if "pagelift.batch.worker" in sys.orig_argv and os.getenv("CORES_TOLD"):
 
     handler.extract_page = _last_of_all
 
-if "pagelift.batch.worker" in sys.orig_argv and os.getenv("NO_OPENING"):
+if "pagelift.runtime.worker" in sys.orig_argv and os.getenv("NO_OPENING"):
     handler.Handler._open = None
 
 if os.getenv("BROKEN_WORKBOOK"):
@@ -110,7 +110,7 @@ if os.getenv("BROKEN_WORKBOOK"):
 
 if os.getenv("SIGNAL_MISHAP") and "parse" in sys.orig_argv:
     # Once the run is stuck on its second page, SIGTERM arrives at a moment when Python can't act on it well.
-    from pagelift.batch import schedule
+    from pagelift.runtime import schedule
 
     _wait, _output = schedule.wait, Path(sys.orig_argv[sys.orig_argv.index("-o") + 1])
 

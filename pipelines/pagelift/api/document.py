@@ -12,18 +12,18 @@ from pathlib import Path
 from urllib.parse import quote
 
 from pagelift.api.table import Table
-from pagelift.batch.disk import writing_to
-from pagelift.batch.original import Original, blank_picture, file_pool
-from pagelift.batch.pool import Pool
 from pagelift.config.settings import SMALLEST_CHUNK, Settings
-from pagelift.core.document import Chunk, DocumentBlock
-from pagelift.core.errors import ConfigError, InputError
-from pagelift.core.extracted import ExtractedPage, Missing, with_missing
-from pagelift.core.page import Page
-from pagelift.core.permissions import UNRESTRICTED, create, make_folder
 from pagelift.document.chunks import chunks_of
 from pagelift.document.joining import joined_blocks
 from pagelift.document.numbers.marks import DocumentMarks
+from pagelift.records.document import Chunk, DocumentBlock
+from pagelift.records.errors import ConfigError, InputError
+from pagelift.records.extracted import ExtractedPage, Missing, with_missing
+from pagelift.records.page import Page
+from pagelift.runtime.pool import Pool
+from pagelift.store.folder import writing_to
+from pagelift.store.original import Original, blank_picture, file_pool
+from pagelift.system.permissions import UNRESTRICTED, create, make_folder
 from pagelift.writers.formats import FORMAT_BY_SUFFIX, FORMATS
 from pagelift.writers.views import DocumentView
 

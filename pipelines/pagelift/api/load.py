@@ -9,17 +9,17 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from pagelift.api.document import Document, Origin
-from pagelift.batch.disk import OutputFolder
-from pagelift.batch.owners import Owners
-from pagelift.batch.stored import DOCUMENT, StoredDocument, is_inside
 from pagelift.config.load import Config, load_settings
 from pagelift.config.settings import Settings
-from pagelift.core.errors import InputError
-from pagelift.core.extracted import ExtractedPage
-from pagelift.core.page import Page
-from pagelift.core.permissions import mode_after
 from pagelift.document.finish import finished_pages
-from pagelift.sources.outputs import STATE_FOLDER
+from pagelift.inputs.outputs import STATE_FOLDER
+from pagelift.records.errors import InputError
+from pagelift.records.extracted import ExtractedPage
+from pagelift.records.page import Page
+from pagelift.store.folder import OutputFolder
+from pagelift.store.owners import Owners
+from pagelift.store.stored import DOCUMENT, StoredDocument, is_inside
+from pagelift.system.permissions import mode_after
 
 
 def load(path: str | os.PathLike[str], config: Config = None, *, password: str | None = None) -> Document:

@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from pagelift.batch.pool import local_pool
-from pagelift.batch.prepare import check_choices
-from pagelift.batch.run import finishing
-from pagelift.batch.schedule import Job, RunOptions, run_jobs
 from pagelift.config.load import Config, load_settings
 from pagelift.config.settings import Settings
 from pagelift.config.values import Pages, PageSelection
-from pagelift.core.errors import InputError, UnavailableError
-from pagelift.core.page import Page
-from pagelift.sources.find import Input, find_inputs
+from pagelift.inputs.find import Input, find_inputs
+from pagelift.records.errors import InputError, UnavailableError
+from pagelift.records.page import Page
+from pagelift.runtime.pool import local_pool
+from pagelift.runtime.prepare import check_choices
+from pagelift.runtime.schedule import Job, RunOptions, run_jobs
+from pagelift.store.run import finishing
 
 _FAILURES_NAMED = 20
 

@@ -15,18 +15,18 @@ from pathlib import Path
 from typing import BinaryIO, Self
 
 from pagelift.api.document import Document, Origin
-from pagelift.batch.pool import Pool, local_pool
-from pagelift.batch.prepare import check_choices
-from pagelift.batch.schedule import Job, RunOptions, Step, run_jobs
-from pagelift.batch.tasks import Done
 from pagelift.config.load import Config, load_settings
 from pagelift.config.settings import Settings
 from pagelift.config.values import Pages, PageSelection
-from pagelift.core.errors import ConfigError, InputError, UnavailableError
-from pagelift.core.permissions import PRIVATE, UNRESTRICTED, mode_after
 from pagelift.document.finish import finished_pages
-from pagelift.sources.find import Input, find_inputs, printable
-from pagelift.sources.size import spool
+from pagelift.inputs.find import Input, find_inputs, printable
+from pagelift.inputs.size import spool
+from pagelift.records.errors import ConfigError, InputError, UnavailableError
+from pagelift.runtime.pool import Pool, local_pool
+from pagelift.runtime.prepare import check_choices
+from pagelift.runtime.schedule import Job, RunOptions, Step, run_jobs
+from pagelift.runtime.tasks import Done
+from pagelift.system.permissions import PRIVATE, UNRESTRICTED, mode_after
 
 log = logging.getLogger(__name__)
 

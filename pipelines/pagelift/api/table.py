@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from pagelift.core.cells import body_rows, column_names, head_size
-from pagelift.core.document import DocumentBlock
-from pagelift.core.page import Cell
-from pagelift.core.spans import plain_text
 from pagelift.document.numbers.marks import DocumentMarks
 from pagelift.document.numbers.table import numbers_in
+from pagelift.records.cells import body_rows, column_names, head_size
+from pagelift.records.document import DocumentBlock
+from pagelift.records.page import Cell
+from pagelift.records.spans import plain_text
 
 if TYPE_CHECKING:
     import pandas

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pagelift.config.load import Layer, suggest
 from pagelift.config.settings import STAGES
 from pagelift.config.yaml_file import parse_yaml
-from pagelift.core.errors import ConfigError
+from pagelift.records.errors import ConfigError
 
 _FOR_ALL_STAGES = ("backend", "precision")
 

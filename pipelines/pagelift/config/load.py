@@ -20,7 +20,7 @@ from pagelift.config import paddlex_yaml
 from pagelift.config.settings import STAGES, Settings
 from pagelift.config.values import parse_size
 from pagelift.config.yaml_file import read_yaml
-from pagelift.core.errors import ConfigError
+from pagelift.records.errors import ConfigError
 
 log = logging.getLogger(__name__)
 

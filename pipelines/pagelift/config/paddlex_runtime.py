@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from pagelift.core.errors import ConfigError
+from pagelift.records.errors import ConfigError
 
 _BACKENDS = {
     **dict.fromkeys(("paddle", "paddle_static", "paddle_infer"), "paddle"),

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pagelift.config.paddlex_runtime import take_runtime
-from pagelift.core.errors import ConfigError
+from pagelift.records.errors import ConfigError
 
 _PIPELINES = ("layout_parsing", "PP-StructureV3")
 _DETECTION = {"thresh": "threshold", "box_thresh": "box_threshold", "unclip_ratio": "unclip_ratio"}

@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from pagelift.config.values import show_size
-from pagelift.core.errors import ConfigError
+from pagelift.records.errors import ConfigError
 
 # Aliases let a small file stand for a huge tree; no real pipeline comes near this many values.
 _MAX_VALUES, _MAX_DEPTH = 100_000, 50

@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby
 
-from pagelift.core.cells import body_rows, column_names, head_size
-from pagelift.core.document import Chunk, DocumentBlock, PageBox
-from pagelift.core.extracted import Missing
-from pagelift.core.geometry import Box, union
-from pagelift.core.spans import plain_text
 from pagelift.document.plain import gap_between, plain_block
+from pagelift.geometry.boxes import Box, union
+from pagelift.records.cells import body_rows, column_names, head_size
+from pagelift.records.document import Chunk, DocumentBlock, PageBox
+from pagelift.records.extracted import Missing
+from pagelift.records.spans import plain_text
 
 # Where a long text is cut, the best kind of place first: after a line, a sentence, a clause, a word.
 _BREAKS = tuple(

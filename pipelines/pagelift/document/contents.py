@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from pagelift.core.document import DocumentBlock
-from pagelift.core.extracted import ExtractedPage
-from pagelift.core.geometry import runs
-from pagelift.core.numbering import comparable, same_title, without_numbering
+from pagelift.geometry.boxes import runs
+from pagelift.records.document import DocumentBlock
+from pagelift.records.extracted import ExtractedPage
+from pagelift.records.text.numbering import comparable, same_title, without_numbering
 
 _PAGE_REFERENCE = re.compile(r"[\s.·…]+(?:\d{1,4}|[ivx]{1,5})$")
 _LEADER = re.compile(r"(?<![.·… ]) ?(?:[.·…] ?){4,}+(?=(?:\d{1,4}|[ivx]{1,5})$)")

@@ -8,16 +8,16 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from pagelift.core.extracted import MARGIN, TITLE_LEVEL, Evidence, ExtractedPage, MarginLine, Survey
-from pagelift.core.page import Block, BlockType, Page
-from pagelift.core.spans import shifted
-from pagelift.core.spelling import PageWords, Spelling
 from pagelift.document.contents import Contents
 from pagelift.document.footnotes import is_footnote
 from pagelift.document.hyphens import with_hyphens_settled
 from pagelift.document.levels import Heading, HeadingTree
 from pagelift.document.lists import OpenList
 from pagelift.document.running import REACH, find_running, margin_lines
+from pagelift.records.extracted import MARGIN, TITLE_LEVEL, Evidence, ExtractedPage, MarginLine, Survey
+from pagelift.records.page import Block, BlockType, Page
+from pagelift.records.spans import shifted
+from pagelift.records.text.spelling import PageWords, Spelling
 
 log = logging.getLogger(__name__)
 

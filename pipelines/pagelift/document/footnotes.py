@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from pagelift.core.extracted import Evidence
-from pagelift.core.page import Block, Page
+from pagelift.records.extracted import Evidence
+from pagelift.records.page import Block, Page
 
 _NOTE = re.compile(r"[\[(]?(\d{1,3}|[*†‡]+)[\]).]?\s*([^\W\d].*)", re.DOTALL)
 _CITATION = re.compile(

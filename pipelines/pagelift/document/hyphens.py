@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TypeVar
 
-from pagelift.core.page import Block, Cell
-from pagelift.core.spans import without_character
-from pagelift.core.spelling import UNDECIDED_HYPHEN, Spelling
+from pagelift.records.page import Block, Cell
+from pagelift.records.spans import without_character
+from pagelift.records.text.spelling import UNDECIDED_HYPHEN, Spelling
 
 _Text = TypeVar("_Text", Block, Cell)
 

@@ -7,14 +7,14 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 
 from pagelift.config.settings import Output
-from pagelift.core.document import DocumentBlock, document_blocks
-from pagelift.core.extracted import Missing
-from pagelift.core.page import Block, Page
-from pagelift.core.spans import shifted
-from pagelift.core.spelling import UNDECIDED_HYPHEN, PageWords, Spelling
-from pagelift.core.text import is_cjk, joint, starts_in_lower_case
 from pagelift.document.contents import without_leader
 from pagelift.document.tables import joined_table, repeats_head
+from pagelift.records.document import DocumentBlock, document_blocks
+from pagelift.records.extracted import Missing
+from pagelift.records.page import Block, Page
+from pagelift.records.spans import shifted
+from pagelift.records.text.joining import is_cjk, joint, starts_in_lower_case
+from pagelift.records.text.spelling import UNDECIDED_HYPHEN, PageWords, Spelling
 
 _FINAL = tuple('.!?:。！？：”"')
 # Joining stops at this many characters, and at this many blocks held back, so that memory stays bounded.

@@ -10,9 +10,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from pagelift.core.extracted import TITLE_LEVEL, Evidence
-from pagelift.core.numbering import Numbering, numbering_of, without_numbering
-from pagelift.core.page import Block
+from pagelift.records.extracted import TITLE_LEVEL, Evidence
+from pagelift.records.page import Block
+from pagelift.records.text.numbering import Numbering, numbering_of, without_numbering
 
 _DEEPEST = 6
 _SAME_SIZE, _SAME_SIZE_ON_SCANS = 1.03, 1.15  # ratios

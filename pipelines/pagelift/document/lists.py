@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from pagelift.core.extracted import Evidence
-from pagelift.core.page import Block
+from pagelift.records.extracted import Evidence
+from pagelift.records.page import Block
 
 _SAME_INDENT = 5  # points
 

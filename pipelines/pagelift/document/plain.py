@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from pagelift.core.cells import as_rows
-from pagelift.core.page import Block
-from pagelift.core.spans import plain_text
-from pagelift.core.text import is_bullet
+from pagelift.records.cells import as_rows
+from pagelift.records.page import Block
+from pagelift.records.spans import plain_text
+from pagelift.records.text.joining import is_bullet
 
 _INDENT = "  "  # for each level of a list
 

@@ -12,10 +12,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from pagelift.core.extracted import MARGIN, PAGE_EDGE, Evidence, ExtractedPage, MarginLine
-from pagelift.core.numbering import PAGE_NUMBER, comparable
-from pagelift.core.page import Block
 from pagelift.document.footnotes import is_footnote
+from pagelift.records.extracted import MARGIN, PAGE_EDGE, Evidence, ExtractedPage, MarginLine
+from pagelift.records.page import Block
+from pagelift.records.text.numbering import PAGE_NUMBER, comparable
 
 REACH = 4  # pages on either side that a page is compared with
 _SAME_HEIGHT, _SAME_HEIGHT_ON_SCANS = 0.012, 0.03  # shares of the page's height

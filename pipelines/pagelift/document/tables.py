@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from pagelift.core.cells import as_rows, column_count, row_count, table_text
-from pagelift.core.document import DocumentBlock
-from pagelift.core.page import Block, Cell
+from pagelift.records.cells import as_rows, column_count, row_count, table_text
+from pagelift.records.document import DocumentBlock
+from pagelift.records.page import Block, Cell
 
 _COLUMN_SLACK = 0.06  # of the table's width
 _MOST_CELLS = 20_000  # joining stops here, so that memory stays bounded

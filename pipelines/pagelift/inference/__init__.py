@@ -2,7 +2,7 @@
 
 import os
 
-from pagelift.core.launch import NO_TELEMETRY
+from pagelift.system.launch import NO_TELEMETRY
 
 # Both runtimes read their switch on import, which can only come after this package's.
 os.environ.update(NO_TELEMETRY)

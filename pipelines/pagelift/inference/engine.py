@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from pagelift.config.values import Shape, ShapeRange
-from pagelift.core.arrays import Array
-from pagelift.core.page import StageRun
+from pagelift.geometry.arrays import Array
 from pagelift.inference.backends.base import CacheState
 from pagelift.inference.models.folder import ModelFolder
-from pagelift.inference.planning import FRAME
-from pagelift.inference.shapes import allowed_sizes, round_up
+from pagelift.inference.shapes.planning import FRAME
+from pagelift.inference.shapes.sizes import allowed_sizes, round_up
+from pagelift.records.page import StageRun
 
 
 class Frames(NamedTuple):

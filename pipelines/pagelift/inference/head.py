@@ -10,8 +10,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pagelift.core.arrays import Array
-from pagelift.core.text import is_cjk
+from pagelift.geometry.arrays import Array
+from pagelift.records.text.joining import is_cjk
 
 # Scouts are the ideographs with the highest bias, which are the most common, and one in so many of the rest.
 _COMMON_SCOUTS, _SCOUT_STEP = 300, 64

@@ -7,13 +7,13 @@ from collections.abc import Callable
 from contextlib import nullcontext
 
 from pagelift.config.settings import Settings, StageName
-from pagelift.core.errors import ModelMissingError, UnavailableError
 from pagelift.inference.backends.table import BACKENDS
 from pagelift.inference.engine import Model
 from pagelift.inference.models.store import ModelStore
 from pagelift.inference.opening import Opener
 from pagelift.inference.placement import Placement, Share, on_cpu, place, prefers_cpu
 from pagelift.inference.shared.client import EngineClient, Pause
+from pagelift.records.errors import ModelMissingError, UnavailableError
 
 log = logging.getLogger(__name__)
 

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from pagelift.config.values import Shape, show_shape
-from pagelift.core.arrays import Array
-from pagelift.core.errors import InputError
-from pagelift.core.page import StageRun
+from pagelift.geometry.arrays import Array
 from pagelift.inference.backends.base import Session, SessionSpec
 from pagelift.inference.engine import EngineInfo, Frames
-from pagelift.inference.lanes import run_in_lanes
-from pagelift.inference.shapes import input_shapes
+from pagelift.inference.shapes.sizes import input_shapes
+from pagelift.inference.threads import run_in_lanes
+from pagelift.records.errors import InputError
+from pagelift.records.page import StageRun
 
 _GREY = 128  # lines are padded with this, as they were in training
 _SURELY_BEST = 0.5  # a frame's scores add up to 1

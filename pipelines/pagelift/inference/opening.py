@@ -7,19 +7,19 @@ from dataclasses import dataclass
 
 from pagelift.config import catalog
 from pagelift.config.settings import BackendName, Precision, Settings, StageName
+from pagelift.config.stages import KINDS
 from pagelift.config.values import show_size
-from pagelift.core.arrays import IMAGENET_DEVIATION, IMAGENET_MEAN
-from pagelift.core.errors import ConfigError, UnavailableError, brief
+from pagelift.geometry.arrays import IMAGENET_DEVIATION, IMAGENET_MEAN
 from pagelift.inference.backends.base import Normalisation, SessionSpec, is_out_of_memory
 from pagelift.inference.backends.table import BACKENDS
 from pagelift.inference.graphs.cpu import can_take_lower_lines
-from pagelift.inference.kinds import KINDS
 from pagelift.inference.local import LocalEngine
 from pagelift.inference.models.folder import ModelFolder, WeightsFormat
 from pagelift.inference.models.store import ModelStore
 from pagelift.inference.placement import Placement, Share, place
 from pagelift.inference.probing import probed
-from pagelift.inference.ranges import exported_line_height, wanted_range
+from pagelift.inference.shapes.ranges import exported_line_height, wanted_range
+from pagelift.records.errors import ConfigError, UnavailableError, brief
 
 log = logging.getLogger(__name__)
 

@@ -8,11 +8,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from pagelift.config.settings import BackendChoice, BackendName, Precision, Settings, StageName
-from pagelift.core.devices import Gpu, driver_problem, find_gpus, named_gpus
-from pagelift.core.errors import UnavailableError
+from pagelift.config.stages import KINDS
 from pagelift.inference.backends.table import BACKENDS, candidates, obstacle
-from pagelift.inference.kinds import KINDS
+from pagelift.inference.devices import Gpu, driver_problem, find_gpus, named_gpus
 from pagelift.inference.models.folder import WeightsFormat
+from pagelift.records.errors import UnavailableError
 
 log = logging.getLogger(__name__)
 

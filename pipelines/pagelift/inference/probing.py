@@ -8,10 +8,10 @@ import numpy as np
 
 from pagelift.config.load import default_settings
 from pagelift.config.values import Shape
-from pagelift.core.errors import ConfigError
 from pagelift.inference.backends.base import SessionSpec
 from pagelift.inference.engine import EngineInfo
 from pagelift.inference.local import LocalEngine
+from pagelift.records.errors import ConfigError
 
 _SMALL_SIDE = 128  # pixels
 

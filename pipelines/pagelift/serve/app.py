@@ -11,10 +11,9 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from pagelift import __version__
-from pagelift.batch import schedule
 from pagelift.config.settings import SMALLEST_CHUNK
 from pagelift.config.values import PageSelection
-from pagelift.core.errors import (
+from pagelift.records.errors import (
     ClientLeftError,
     ConfigError,
     InputError,
@@ -23,7 +22,8 @@ from pagelift.core.errors import (
     PageTimeoutError,
     WorkerDiedError,
 )
-from pagelift.core.page import Page, StageRun
+from pagelift.records.page import Page, StageRun
+from pagelift.runtime import schedule
 from pagelift.serve import paddlex_reply, paddlex_request
 from pagelift.serve.gate import Gate, departure_of
 from pagelift.serve.paddlex_options import apply_options

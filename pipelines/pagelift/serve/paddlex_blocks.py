@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from pagelift.core.page import Block, BlockType
+from pagelift.records.page import Block, BlockType
 from pagelift.writers.cells import html_rows
 from pagelift.writers.markdown import MarkdownWriter
 

@@ -11,10 +11,10 @@ from typing import Any
 
 from PIL import Image
 
-from pagelift.batch.tasks import Done
 from pagelift.config.settings import Settings
-from pagelift.core.page import Block, Page
 from pagelift.document.joining import reads_on, shown_blocks
+from pagelift.records.page import Block, Page
+from pagelift.runtime.tasks import Done
 from pagelift.serve.paddlex_blocks import LABELS, block_content, markdown_of
 from pagelift.serve.paddlex_options import AppliedOptions
 from pagelift.serve.paddlex_request import LayoutRequest

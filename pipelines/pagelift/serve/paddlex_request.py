@@ -10,8 +10,8 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from pagelift.config.settings import Score, UnclipRatio
-from pagelift.core.errors import InputError
-from pagelift.sources.sniff import sniff
+from pagelift.inputs.kinds import sniff
+from pagelift.records.errors import InputError
 
 
 class LayoutRequest(BaseModel):

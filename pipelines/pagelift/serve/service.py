@@ -11,17 +11,17 @@ from typing import BinaryIO
 
 from pagelift.api.document import Document, Origin
 from pagelift.api.parser import document_of
-from pagelift.batch.pool import Pool
-from pagelift.batch.prepare import warm_stages
-from pagelift.batch.schedule import Job, RunOptions, run_jobs
-from pagelift.batch.tasks import Done
 from pagelift.config.settings import Settings
 from pagelift.config.values import show_size
-from pagelift.core.errors import ClientLeftError, LimitError
-from pagelift.core.page import StageRun
 from pagelift.document.finish import finished_pages
-from pagelift.sources.find import Input
-from pagelift.sources.size import spool
+from pagelift.inputs.find import Input
+from pagelift.inputs.size import spool
+from pagelift.records.errors import ClientLeftError, LimitError
+from pagelift.records.page import StageRun
+from pagelift.runtime.pool import Pool
+from pagelift.runtime.prepare import warm_stages
+from pagelift.runtime.schedule import Job, RunOptions, run_jobs
+from pagelift.runtime.tasks import Done
 
 
 @dataclass(frozen=True)

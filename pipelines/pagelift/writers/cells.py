@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from pagelift.core.cells import row_count
-from pagelift.core.page import Cell, Span
-from pagelift.core.scripts import on_the_line
-from pagelift.core.spans import meaningful, pieces
+from pagelift.records.cells import row_count
+from pagelift.records.page import Cell, Span
+from pagelift.records.spans import meaningful, pieces
+from pagelift.records.text.scripts import on_the_line
 from pagelift.writers.escape import for_html
 from pagelift.writers.mathml import mathml
 

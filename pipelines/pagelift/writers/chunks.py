@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from pagelift.config.settings import Output
-from pagelift.core.document import Chunk, DocumentBlock
-from pagelift.core.extracted import Missing
-from pagelift.core.page import Page
 from pagelift.document.chunks import Chunker
 from pagelift.document.joining import Joiner
+from pagelift.records.document import Chunk, DocumentBlock
+from pagelift.records.extracted import Missing
+from pagelift.records.page import Page
 
 
 class ChunkStream:

@@ -7,10 +7,10 @@ import io
 import re
 from collections.abc import Sequence
 
-from pagelift.core.cells import as_rows
-from pagelift.core.page import Cell, page_stem
-from pagelift.core.spans import plain_text
 from pagelift.document.numbers.numerals import numeral_in
+from pagelift.records.cells import as_rows
+from pagelift.records.page import Cell, page_stem
+from pagelift.records.spans import plain_text
 from pagelift.writers.views import PageView
 
 _MINUS = re.compile("[-−–] ?")

@@ -6,10 +6,10 @@ import json
 from collections.abc import Iterable
 
 from pagelift.config.settings import Output
-from pagelift.core.document import DocumentBlock
-from pagelift.core.extracted import Missing
-from pagelift.core.page import Page
 from pagelift.document.joining import Joiner
+from pagelift.records.document import DocumentBlock
+from pagelift.records.extracted import Missing
+from pagelift.records.page import Page
 
 _VERSION = 1
 

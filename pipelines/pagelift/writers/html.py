@@ -6,8 +6,8 @@ import base64
 import hashlib
 from collections.abc import Iterable, Iterator
 
-from pagelift.core.extracted import Missing
-from pagelift.core.page import Block, Page
+from pagelift.records.extracted import Missing
+from pagelift.records.page import Block, Page
 from pagelift.writers.cells import html_rows, html_text
 from pagelift.writers.escape import for_html
 from pagelift.writers.mathml import mathml

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from pagelift.config.settings import Output
-from pagelift.core.extracted import Missing
-from pagelift.core.page import Page, page_stem
+from pagelift.records.extracted import Missing
+from pagelift.records.page import Page, page_stem
 from pagelift.writers.views import PageView
 
 

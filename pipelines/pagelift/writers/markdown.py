@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from pagelift.config.settings import Output
-from pagelift.core.cells import as_rows, has_spans
-from pagelift.core.extracted import Missing
-from pagelift.core.page import Block, Cell, Page, Span, page_stem
-from pagelift.core.scripts import on_the_line
-from pagelift.core.spans import meaningful
-from pagelift.core.text import is_bullet
 from pagelift.document.joining import Joiner, shown_blocks
+from pagelift.records.cells import as_rows, has_spans
+from pagelift.records.extracted import Missing
+from pagelift.records.page import Block, Cell, Page, Span, page_stem
+from pagelift.records.spans import meaningful
+from pagelift.records.text.joining import is_bullet
+from pagelift.records.text.scripts import on_the_line
 from pagelift.writers.cells import SCRIPT_TAGS, html_rows
 from pagelift.writers.escape import at_line_start, inert_latex, inline, safe_address
 from pagelift.writers.views import PageView

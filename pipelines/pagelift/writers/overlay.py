@@ -6,7 +6,7 @@ import io
 
 from PIL import Image, ImageDraw, ImageFont
 
-from pagelift.core.page import BlockType, Page, page_stem
+from pagelift.records.page import BlockType, Page, page_stem
 from pagelift.writers.views import PageView
 
 COLOURS: dict[BlockType, str] = {

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from typing import Protocol
 
 from pagelift.config.settings import Output
-from pagelift.core.extracted import Missing
-from pagelift.core.page import Page
+from pagelift.records.extracted import Missing
+from pagelift.records.page import Page
 from pagelift.writers.views import DocumentView
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from pagelift.config.settings import Output
-from pagelift.core.extracted import Missing
-from pagelift.core.page import Block, Page
 from pagelift.document.joining import Joiner
 from pagelift.document.plain import gap_between, plain_block
+from pagelift.records.extracted import Missing
+from pagelift.records.page import Block, Page
 
 
 class TextStream:

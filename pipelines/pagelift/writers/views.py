@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pagelift.config.settings import Output
-from pagelift.core.extracted import Missing
-from pagelift.core.page import Page
+from pagelift.records.extracted import Missing
+from pagelift.records.page import Page
 
 Picture = Callable[[Page], bytes]  # gives a whole page as a JPEG
 

@@ -10,15 +10,15 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from pagelift.core.cells import column_count, column_lengths, head_size, row_count
-from pagelift.core.document import DocumentBlock
-from pagelift.core.extracted import Missing
-from pagelift.core.page import Cell, Page
-from pagelift.core.spans import plain_text
 from pagelift.document.joining import joined_blocks
 from pagelift.document.numbers.marks import DocumentMarks
 from pagelift.document.numbers.numerals import Number
 from pagelift.document.numbers.table import numbers_in
+from pagelift.records.cells import column_count, column_lengths, head_size, row_count
+from pagelift.records.document import DocumentBlock
+from pagelift.records.extracted import Missing
+from pagelift.records.page import Cell, Page
+from pagelift.records.spans import plain_text
 from pagelift.writers.files import FIXED_DATE, through_file
 from pagelift.writers.views import DocumentView
 

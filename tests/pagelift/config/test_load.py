@@ -3,7 +3,7 @@ import pytest
 from pagelift.config.flags import flag_layers
 from pagelift.config.load import dump_settings, load_settings
 from pagelift.config.values import PageSelection
-from pagelift.core.errors import ConfigError
+from pagelift.records.errors import ConfigError
 from tests.helpers import MODELS, label_png, run
 
 YAML = "# réglages\nocr: never\nstages:\n  det:\n    threshold: 0.4\n"

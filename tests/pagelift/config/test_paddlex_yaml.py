@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from pagelift.config.load import Layer, load_settings
-from pagelift.core.errors import ConfigError
+from pagelift.records.errors import ConfigError
 from tests import stand_ins
 from tests.helpers import MODELS, SAMPLES, pages_of, run, text_of
 

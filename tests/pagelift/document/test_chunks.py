@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pagelift.config.load import default_settings
-from pagelift.core.extracted import Missing
-from pagelift.core.page import Span
 from pagelift.document.chunks import chunks_of
 from pagelift.document.joining import joined_blocks
+from pagelift.records.extracted import Missing
+from pagelift.records.page import Span
 from tests.records import BOX, block, page, table, written
 
 

@@ -7,10 +7,10 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import pagelift
-from pagelift.core.extracted import Evidence, ExtractedPage, MarginLine
-from pagelift.core.page import Block, Line, Page
 from pagelift.document.finish import LOOKAHEAD, Finisher, finish
 from pagelift.document.joining import shown_blocks
+from pagelift.records.extracted import Evidence, ExtractedPage, MarginLine
+from pagelift.records.page import Block, Line, Page
 from tests.helpers import PROSE, write_pdf
 
 

@@ -3,8 +3,8 @@
 import pymupdf
 import pytest
 
-from pagelift.core.spelling import UNDECIDED_HYPHEN, PageWords, Spelling
-from pagelift.core.text import joint
+from pagelift.records.text.joining import joint
+from pagelift.records.text.spelling import UNDECIDED_HYPHEN, PageWords, Spelling
 from tests.helpers import PROSE, run
 
 BREAKS_WORDS = ["the ferry's pas-", "sengers were counted, and all passengers paid"]

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from pagelift.core import devices
+from pagelift.inference import devices
 from tests.helpers import MODELS, SAMPLES, pages_of, run, start, text_of
 
 SCAN, V4 = SAMPLES / "scan.jpg", ("--model", "det=PP-OCRv4_mobile_det")

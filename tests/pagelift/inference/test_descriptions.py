@@ -5,9 +5,9 @@ import pytest
 import yaml
 
 from pagelift.config.load import load_settings
-from pagelift.core.errors import UnavailableError
 from pagelift.inference.loader import Loader
-from pagelift.stages.sample_check import check_on_sample
+from pagelift.records.errors import UnavailableError
+from pagelift.sample_check import check_on_sample
 from tests.helpers import MODELS, SAMPLES, label_png, parse_here, run, text_of
 from tools.test_models.descriptions import official
 

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from pagelift.config.load import load_settings
-from pagelift.core.devices import Gpu
 from pagelift.inference import doctor
 from pagelift.inference.backends import installed
+from pagelift.inference.devices import Gpu
 from tests.helpers import run
 
 

@@ -9,19 +9,18 @@ from unittest.mock import MagicMock
 import numpy as np
 import pytest
 
-from pagelift.batch.pool import local_pool
 from pagelift.config.load import load_settings
 from pagelift.config.values import ShapeRange
-from pagelift.core import devices
-from pagelift.core.devices import Gpu
-from pagelift.core.errors import ModelMissingError, brief
-from pagelift.inference import placement
+from pagelift.inference import devices, placement
 from pagelift.inference.backends import cache, installed, ort, paddle, table
 from pagelift.inference.backends.base import SessionSpec
 from pagelift.inference.backends.tensorrt import TensorRtSession
+from pagelift.inference.devices import Gpu
 from pagelift.inference.models.store import ModelStore
 from pagelift.inference.opening import Opener
-from pagelift.inference.shapes import WantedRange, input_shapes
+from pagelift.inference.shapes.sizes import WantedRange, input_shapes
+from pagelift.records.errors import ModelMissingError, brief
+from pagelift.runtime.pool import local_pool
 from tests.helpers import MODELS, SAMPLES, pages_of, run, text_of
 
 T4 = Gpu(1, "Tesla T4", "580.1")
@@ -194,8 +193,8 @@ def test_paddle_options(asked, monkeypatch):
 @pytest.mark.parametrize(("shared", "workers", "engines"), [("auto", 16, 2), (False, 4, 0)])
 def test_each_card_has_one_engine_and_each_core_a_worker(shared, workers, engines, gpu_runtimes, monkeypatch):
     monkeypatch.setattr(devices, "find_gpus", lambda: [replace(T4, index=0), T4])
-    monkeypatch.setattr("pagelift.batch.pool.usable_cores", lambda: 16)
-    monkeypatch.setattr("pagelift.batch.pool.usable_memory", lambda: 64 << 30)
+    monkeypatch.setattr("pagelift.runtime.pool.usable_cores", lambda: 16)
+    monkeypatch.setattr("pagelift.runtime.pool.usable_memory", lambda: 64 << 30)
     with local_pool(load_settings({"device": "gpu:0,1", "shared_engines": shared})) as pool:
         shares = [worker._setup.share for worker in pool.workers]
     assert [share.gpu.index for share in shares] == [0, 1] * (workers // 2)

@@ -15,11 +15,11 @@ from pagelift.inference.graphs.editing import constants, edited
 from pagelift.inference.graphs.warp import give_warp
 from pagelift.inference.head import Head
 from pagelift.inference.models.folder import ModelFolder
-from pagelift.sources.pdf import PdfCanvas, open_pdf
-from pagelift.sources.text.layer import read_text_layer
-from pagelift.stages import pymupdf_layout
-from pagelift.stages.pymupdf_layout import features, internals
-from pagelift.stages.pymupdf_layout.edits import scatter_whole_rows, weigh_nodes_once
+from pagelift.inputs.pdf.canvas import PdfCanvas, open_pdf
+from pagelift.inputs.pdf.text.layer import read_text_layer
+from pagelift.layout import pymupdf_layout
+from pagelift.layout.pymupdf_layout import features, internals
+from pagelift.layout.pymupdf_layout.edits import scatter_whole_rows, weigh_nodes_once
 from tests.helpers import MODELS, SAMPLES
 
 DETECTORS = ["PP-OCRv6_small_det", "PP-OCRv4_mobile_det", "PP-OCRv4_mobile_seal_det"]

@@ -11,14 +11,14 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from pagelift.batch.agreement import ModelAgreement
-from pagelift.batch.pool import local_pool
-from pagelift.batch.tasks import Extract, Open
 from pagelift.config import catalog
 from pagelift.config.load import Layer, load_settings
-from pagelift.core.errors import HubUnreachableError, UnavailableError
 from pagelift.inference.models.store import ModelStore
 from pagelift.inference.placement import Placement
+from pagelift.records.errors import HubUnreachableError, UnavailableError
+from pagelift.runtime.cluster.agreement import ModelAgreement
+from pagelift.runtime.pool import local_pool
+from pagelift.runtime.tasks import Extract, Open
 from tests import stand_ins
 from tests.helpers import (
     CASES,
@@ -273,7 +273,7 @@ def test_a_models_folder_forbids_downloads(hub, models_with):
 
 
 def test_the_catalog_agrees_with_paddlex():
-    from pagelift.stages import paddlex_bridge  # noqa: F401, I001 (keeps PaddleX from probing its hosts)
+    from pagelift.inference import paddlex_bridge  # noqa: F401, I001 (keeps PaddleX from probing its hosts)
     from paddlex.inference.utils.official_models import ALL_MODELS, ONNX_SUPPORTED_MODELS
 
     names = {name for names in catalog.RANKING.values() for name in names} | set(catalog.SCRIPT_MODELS)

@@ -9,10 +9,11 @@ from PIL import Image, ImageOps
 
 from pagelift.config.load import load_settings
 from pagelift.config.settings import STAGES
-from pagelift.core.errors import ConfigError
 from pagelift.inference.loader import Loader
-from pagelift.stages import formula, table
-from pagelift.stages.unwarp import unwarp
+from pagelift.maths import model as formula
+from pagelift.ocr.unwarp import unwarp
+from pagelift.records.errors import ConfigError
+from pagelift.tables import stage as table
 from tests import stand_ins
 from tests.helpers import SAMPLES, STAMP_TEXT, draw_stamp, parse_here, run
 from tests.stand_ins import published_range

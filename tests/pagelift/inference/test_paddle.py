@@ -8,7 +8,7 @@ from pagelift.config.load import default_settings
 from pagelift.inference.backends.base import SessionSpec
 from pagelift.inference.backends.paddle import PaddleSession
 from pagelift.inference.models.folder import ModelFolder
-from pagelift.inference.shapes import WantedRange
+from pagelift.inference.shapes.sizes import WantedRange
 from tests.helpers import MODELS
 
 TRACE = (

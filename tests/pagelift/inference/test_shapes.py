@@ -8,17 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pagelift.config.load import default_settings
+from pagelift.config.stages import KINDS
 from pagelift.config.values import ShapeRange
-from pagelift.core.errors import InputError
 from pagelift.inference.backends.base import SessionSpec
 from pagelift.inference.engine import Model
-from pagelift.inference.kinds import KINDS
 from pagelift.inference.local import LocalEngine
 from pagelift.inference.models.folder import ModelFolder
-from pagelift.inference.planning import plan_shapes
-from pagelift.inference.shapes import WantedRange
-from pagelift.stages.det import text_map
-from pagelift.stages.rec import recognise
+from pagelift.inference.shapes.planning import plan_shapes
+from pagelift.inference.shapes.sizes import WantedRange
+from pagelift.ocr.det import text_map
+from pagelift.ocr.rec import recognise
+from pagelift.records.errors import InputError
 from tests.helpers import CASES, MODELS, SAMPLES, parse_here, text_of
 
 DET, REC = (ModelFolder(MODELS / f"PP-OCRv6_small_{stage}") for stage in ("det", "rec"))

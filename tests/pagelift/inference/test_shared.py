@@ -10,7 +10,7 @@ from PIL import Image
 
 import pagelift
 from pagelift.config.load import load_settings
-from pagelift.core.imaging import bgr_planes
+from pagelift.geometry.imaging import bgr_planes
 from pagelift.inference.loader import Loader
 from pagelift.inference.shared.batching import Batcher, Call
 from pagelift.inference.shared.messages import RunPictures

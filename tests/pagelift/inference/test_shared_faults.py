@@ -8,7 +8,7 @@ import pytest
 
 from tests.helpers import FAULTS, SHARED, children, gone, label_png, report_of, run, start, wait_until
 
-ENGINE, WORKER = "pagelift.inference.shared", "pagelift.batch.worker"
+ENGINE, WORKER = "pagelift.inference.shared", "pagelift.runtime.worker"
 LABELS = ["North quay", "South quay", "Harbour office"]
 
 

@@ -15,7 +15,7 @@ import pymupdf
 import pytest
 from PIL import Image
 
-from pagelift.stages import paddlex_bridge  # noqa: F401 (keeps PaddleX from probing its hosts)
+from pagelift.inference import paddlex_bridge  # noqa: F401 (keeps PaddleX from probing its hosts)
 from tests.helpers import (
     CASES,
     FAULTS,

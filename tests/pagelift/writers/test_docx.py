@@ -6,8 +6,8 @@ import pymupdf
 from hypothesis import given, settings
 from PIL import Image
 
-from pagelift.core.extracted import Missing
-from pagelift.core.page import Cell, Span
+from pagelift.records.extracted import Missing
+from pagelift.records.page import Cell, Span
 from tests.records import BOX, block, hostile, needs_libreoffice, page, table, through_libreoffice, written
 
 

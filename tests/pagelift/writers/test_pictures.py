@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, ImageColor
 from playwright.sync_api import expect, sync_playwright
 
-from pagelift.core.page import Block, Line, Page
+from pagelift.records.page import Block, Line, Page
 from pagelift.writers.html import document_html
 from pagelift.writers.overlay import COLOURS
 from tests.helpers import SAMPLES, run

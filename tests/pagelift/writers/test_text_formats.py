@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pagelift.core.extracted import Missing
-from pagelift.core.page import Line, Span
+from pagelift.records.extracted import Missing
+from pagelift.records.page import Line, Span
 from pagelift.writers.csv import as_csv
 from pagelift.writers.markdown import page_markdown
 from tests.helpers import rendered

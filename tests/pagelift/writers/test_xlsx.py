@@ -5,8 +5,8 @@ import openpyxl
 import pytest
 from hypothesis import given, settings
 
-from pagelift.core.extracted import Missing
-from pagelift.core.page import Cell
+from pagelift.records.extracted import Missing
+from pagelift.records.page import Cell
 from tests.records import BOX, block, hostile, needs_libreoffice, page, table, through_libreoffice, written
 
 

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from pagelift.core.cells import column_names, head_size
-from pagelift.core.page import Block, Cell
 from pagelift.document.numbers.numerals import Numeral, numeral_in
+from pagelift.records.cells import column_names, head_size
+from pagelift.records.page import Block, Cell
 
 _DOTTED = re.compile(r"\d+(?:\.\d+)+")
 _TWO_PARTS = re.compile(r"\d{1,2}\.(?:0|[1-9]\d?)")

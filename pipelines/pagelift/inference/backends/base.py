@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Literal, Protocol
 
 from pagelift.config.settings import Precision
+from pagelift.config.stages import KINDS, ModelKind
 from pagelift.config.values import Shape, ShapeRange
-from pagelift.core.arrays import Array
-from pagelift.core.devices import Gpu
+from pagelift.geometry.arrays import Array
+from pagelift.inference.devices import Gpu
 from pagelift.inference.head import Head
-from pagelift.inference.kinds import KINDS, ModelKind
-from pagelift.inference.planning import plan_shapes
-from pagelift.inference.shapes import Signature, WantedRange
+from pagelift.inference.shapes.planning import plan_shapes
+from pagelift.inference.shapes.sizes import Signature, WantedRange
 
 # "loaded" is for runtimes that compile nothing worth keeping.
 CacheState = Literal["built", "reused", "loaded"]

@@ -13,9 +13,9 @@ from typing import TypeVar
 
 from filelock import FileLock
 
-from pagelift.core.errors import ConfigError, UnavailableError
-from pagelift.core.files import sha256_of, write_json
 from pagelift.inference.backends.base import CacheState, SessionSpec, is_out_of_memory
+from pagelift.records.errors import ConfigError, UnavailableError
+from pagelift.system.files import sha256_of, write_json
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ import re
 from functools import cache
 from importlib import metadata
 
-from pagelift.core.devices import Gpu
+from pagelift.inference.devices import Gpu
 
 ORT_GPU_FIX = "pip uninstall -y onnxruntime onnxruntime-gpu && pip install 'onnxruntime-gpu[cuda,cudnn]'"
 TENSORRT_FIX = "pip install 'tensorrt-cu13<11'"

@@ -9,14 +9,14 @@ from typing import Any
 
 import openvino
 
-from pagelift.core.arrays import Array
+from pagelift.geometry.arrays import Array
 from pagelift.inference.backends import cache
 from pagelift.inference.backends.base import SessionSpec
 from pagelift.inference.graphs.cpu import free_height, zero_tiny_weights
 from pagelift.inference.graphs.editing import Edit, edited
 from pagelift.inference.graphs.warp import give_warp
 from pagelift.inference.head import Head
-from pagelift.inference.shapes import Signature
+from pagelift.inference.shapes.sizes import Signature
 
 _TYPES = {"fp32": "f32", "fp16": "f16", "bf16": "bf16"}
 # Kernels are kept for each shape seen, 5000 by default.

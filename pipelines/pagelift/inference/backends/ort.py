@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING
 import onnxruntime
 from onnxruntime import InferenceSession as InferenceSession
 
-from pagelift.core.arrays import Array
-from pagelift.core.errors import brief
+from pagelift.geometry.arrays import Array
 from pagelift.inference.backends.base import CacheState, SessionSpec
 from pagelift.inference.backends.installed import ORT_GPU_FIX, TENSORRT_FIX
 from pagelift.inference.graphs import cpu, gpu, int8
 from pagelift.inference.graphs.editing import Edit, edited
 from pagelift.inference.graphs.warp import give_warp
 from pagelift.inference.head import Head
-from pagelift.inference.shapes import Signature
+from pagelift.inference.shapes.sizes import Signature
+from pagelift.records.errors import brief
 
 if TYPE_CHECKING:
     from onnx import ModelProto

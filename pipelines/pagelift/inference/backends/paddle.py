@@ -15,14 +15,14 @@ from typing import Any
 import numpy as np
 
 from pagelift.config.catalog import dislikes_onednn
-from pagelift.core.arrays import Array
-from pagelift.core.errors import brief
-from pagelift.core.files import write_json
+from pagelift.geometry.arrays import Array
 from pagelift.inference.backends import cache
 from pagelift.inference.backends.base import CacheState, SessionSpec, is_out_of_memory
 from pagelift.inference.backends.installed import PADDLE_GPU_FIX
 from pagelift.inference.head import Head
-from pagelift.inference.shapes import Signature
+from pagelift.inference.shapes.sizes import Signature
+from pagelift.records.errors import brief
+from pagelift.system.files import write_json
 
 log = logging.getLogger(__name__)
 

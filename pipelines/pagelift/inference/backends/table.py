@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from pagelift.core.devices import Gpu
 from pagelift.inference.backends import installed
+from pagelift.inference.devices import Gpu
 
 if TYPE_CHECKING:
     from pagelift.config.settings import BackendChoice, BackendName, Precision

@@ -19,14 +19,14 @@ import onnxruntime
 from onnxruntime import InferenceSession
 
 from pagelift.config.values import Shape, show_shape
-from pagelift.core.arrays import Array
+from pagelift.geometry.arrays import Array
 from pagelift.inference.backends import cache, ort
 from pagelift.inference.backends.base import SessionSpec
 from pagelift.inference.backends.installed import tensorrt_version
 from pagelift.inference.graphs.editing import edited
 from pagelift.inference.graphs.gpu import fix_input_shapes
 from pagelift.inference.head import Head
-from pagelift.inference.shapes import input_shapes
+from pagelift.inference.shapes.sizes import input_shapes
 
 _WORKSPACE_SHARE = 0.25  # of the memory ceiling, for one engine's scratch space
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pagelift.core.arrays import Array
+from pagelift.geometry.arrays import Array
 from pagelift.inference.graphs.editing import (
     FLOAT,
     constants,

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pagelift.core.errors import UnavailableError
 from pagelift.inference.graphs.editing import (
     INT8,
     add_weights,
@@ -19,6 +18,7 @@ from pagelift.inference.graphs.editing import (
     remove_unused_nodes,
     values_of,
 )
+from pagelift.records.errors import UnavailableError
 
 if TYPE_CHECKING:
     from onnx import GraphProto, ModelProto, NodeProto, TensorProto

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 
-from pagelift.core.files import write_json
+from pagelift.system.files import write_json
 
 _MOST_KEPT = 200  # failures, of all runs that use this cache
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import yaml
 
-from pagelift.core.errors import UnavailableError, brief
+from pagelift.records.errors import UnavailableError, brief
 
 # "pir" is Paddle 3's format, "pdmodel" Paddle 2's.
 WeightsFormat = Literal["onnx", "pir", "pdmodel"]

@@ -15,9 +15,9 @@ from typing import Any
 import huggingface_hub
 from huggingface_hub.utils.tqdm import tqdm
 
-from pagelift.core.errors import brief
-from pagelift.core.files import sha256_of
 from pagelift.inference.models.folder import CONFIG_FILE, FILES, REVISION_FILE, ModelFolder, WeightsFormat
+from pagelift.records.errors import brief
+from pagelift.system.files import sha256_of
 
 log = logging.getLogger(__name__)
 

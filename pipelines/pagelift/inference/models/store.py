@@ -11,11 +11,11 @@ from filelock import FileLock
 
 from pagelift.config import catalog
 from pagelift.config.settings import Settings, StageName
-from pagelift.core.errors import HubUnreachableError, ModelMissingError, UnavailableError
 from pagelift.inference.backends.table import formats_of
 from pagelift.inference.models.failures import FailedDownload, RunFailures
 from pagelift.inference.models.folder import CONFIG_FILE, ModelFolder, WeightsFormat
 from pagelift.inference.placement import Placement
+from pagelift.records.errors import HubUnreachableError, ModelMissingError, UnavailableError
 
 PULL_ADVICE = (
     "Run `pagelift models pull` where huggingface.co can be reached, set HF_ENDPOINT to a mirror, "

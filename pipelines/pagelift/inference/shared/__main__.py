@@ -1,6 +1,6 @@
 """Where the engine process starts."""
 
-from pagelift.core.processes import Parent
+from pagelift.system.processes import Parent
 
 if __name__ == "__main__":
     parent = Parent()

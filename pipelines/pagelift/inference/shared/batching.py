@@ -9,8 +9,8 @@ from typing import BinaryIO, NamedTuple
 
 from pagelift.config.settings import StageName
 from pagelift.config.values import Shape
-from pagelift.core.errors import PageliftError
 from pagelift.inference.shared.messages import Request, RunPictures
+from pagelift.records.errors import PageliftError
 
 # Full batches go first, since a partial one may still fill up. But nothing waits for more batches than this.
 _LONGEST_WAIT = 24

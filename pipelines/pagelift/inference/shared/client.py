@@ -12,12 +12,12 @@ from typing import Any
 from filelock import FileLock
 
 from pagelift.config.settings import StageName
-from pagelift.core.arrays import Array
-from pagelift.core.errors import PageliftError, UnavailableError, WorkerDiedError
+from pagelift.geometry.arrays import Array
 from pagelift.inference.engine import EngineInfo, Frames, Model
 from pagelift.inference.local import as_probabilities
 from pagelift.inference.models.folder import ModelFolder
 from pagelift.inference.shared.messages import Failed, Load, Loaded, Request, RunPictures, RunTensors, send
+from pagelift.records.errors import PageliftError, UnavailableError, WorkerDiedError
 
 Pause = Callable[[], AbstractContextManager[object]]
 

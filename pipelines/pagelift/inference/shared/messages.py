@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from pagelift.config.settings import Settings, StageName
 from pagelift.config.values import Shape
-from pagelift.core.devices import Gpu
+from pagelift.inference.devices import Gpu
 
 if TYPE_CHECKING:
-    from pagelift.core.arrays import Array
+    from pagelift.geometry.arrays import Array
     from pagelift.inference.engine import EngineInfo
 
 HEARTBEAT = 0.5  # seconds between an idle engine process's signs of life

@@ -13,9 +13,7 @@ import time
 from typing import NoReturn
 
 from pagelift.config.settings import StageName
-from pagelift.core.arrays import Array
-from pagelift.core.errors import PageliftError, UnavailableError, brief
-from pagelift.core.processes import Parent
+from pagelift.geometry.arrays import Array
 from pagelift.inference.backends.base import is_out_of_memory
 from pagelift.inference.local import LocalEngine
 from pagelift.inference.models.folder import ModelFolder
@@ -24,6 +22,8 @@ from pagelift.inference.placement import Share, place
 from pagelift.inference.shared import messages
 from pagelift.inference.shared.batching import Batch, Batcher, Call
 from pagelift.inference.shared.messages import EngineSetup, Failed, Load, RunPictures, RunTensors
+from pagelift.records.errors import PageliftError, UnavailableError, brief
+from pagelift.system.processes import Parent
 
 log = logging.getLogger("pagelift")
 

@@ -17,13 +17,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from pagelift.config.settings import Settings, StageName
-from pagelift.core.devices import Gpu, usable_cores
-from pagelift.core.errors import UnavailableError
-from pagelift.core.launch import launch
-from pagelift.core.processes import Clock, Notice, how_it_died, stop
+from pagelift.inference.devices import Gpu, usable_cores
 from pagelift.inference.placement import MOST_THREADS, place
 from pagelift.inference.shared.messages import HEARTBEAT, EngineSetup, Failed, Ran, Ready
 from pagelift.inference.shared.usage import Usage
+from pagelift.records.errors import UnavailableError
+from pagelift.system.launch import launch
+from pagelift.system.processes import Clock, Notice, how_it_died, stop
 
 # Seconds of silence after which the process counts as hung: in a batch, and while it starts,
 # downloads a model or builds a TensorRT engine.

@@ -12,12 +12,12 @@ from docx.shared import Emu, Pt
 from docx.text.paragraph import Paragraph
 from PIL import Image
 
-from pagelift.core.document import DocumentBlock
-from pagelift.core.extracted import Missing
-from pagelift.core.geometry import Box
-from pagelift.core.page import Page
-from pagelift.core.spans import meaningful
 from pagelift.document.joining import joined_blocks
+from pagelift.geometry.boxes import Box
+from pagelift.records.document import DocumentBlock
+from pagelift.records.extracted import Missing
+from pagelift.records.page import Page
+from pagelift.records.spans import meaningful
 from pagelift.writers.escape import for_xml
 from pagelift.writers.mathml import split_number
 from pagelift.writers.views import DocumentView

@@ -11,7 +11,7 @@ from docx.oxml.ns import nsdecls
 from docx.oxml.parser import parse_xml
 from docx.text.paragraph import Paragraph
 
-from pagelift.core.text import is_bullet
+from pagelift.records.text.joining import is_bullet
 from pagelift.writers.escape import for_xml
 from pagelift.writers.word.package import Package
 

@@ -11,10 +11,10 @@ from docx.oxml.text.paragraph import CT_P
 from docx.text.paragraph import Paragraph
 from docx.text.run import Run
 
-from pagelift.core.page import Span
-from pagelift.core.scripts import on_the_line
-from pagelift.core.spans import pieces
-from pagelift.core.text import is_right_to_left
+from pagelift.records.page import Span
+from pagelift.records.spans import pieces
+from pagelift.records.text.joining import is_right_to_left
+from pagelift.records.text.scripts import on_the_line
 from pagelift.writers.escape import for_xml, safe_address
 from pagelift.writers.word.equations import equation
 from pagelift.writers.word.package import Package

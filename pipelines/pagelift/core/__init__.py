@@ -1,1 +1,0 @@
-"""What every other package builds on: geometry, records, errors and child processes."""

@@ -1,0 +1,110 @@
+"""Find a page's form fields and check boxes, whether they are declared, typed, drawn or scanned."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from string import ascii_letters
+
+from pagelift.forms.check_boxes import SIDES, is_box_sized, is_swatch, read_box, touched_sides
+from pagelift.forms.fields import glyph_boxes, with_fields
+from pagelift.forms.widgets import read_fields
+from pagelift.geometry.boxes import Box, components, touching, union
+from pagelift.geometry.rules import Rules
+from pagelift.inference.context import Context
+from pagelift.inputs.pdf.canvas import PdfCanvas
+from pagelift.records.items import Field, TextLine, usual_size
+from pagelift.records.state import PageState
+from pagelift.records.text.joining import is_cjk
+from pagelift.records.upright import UprightPage
+
+_FRAME_SLACK = 2  # points around a field
+_PIXELS = 40  # across a box, as it is read
+_LABEL_GAP, _LEGEND_REACH = 3, 15  # ems: from a box to a word, and to a swatch that makes it part of a legend
+_MOST_FRAMES = 400  # more are a pattern
+_READ_AS_A_BOX = "口囗□回区凶冈"  # Chinese characters that OCR gives for one
+
+
+def run(page: PageState, context: Context) -> None:
+    read = page.read
+    with context.timed("structure"):
+        fields = read_fields(read.canvas, read) if isinstance(read.canvas, PdfCanvas) else []
+        drawn = _drawn_boxes(read, fields)
+        lines, typed = glyph_boxes(read.lines)
+        for field in typed + drawn:
+            if not any(other.box.touches(field.box) and other.checked is not None for other in fields):
+                fields.append(field)
+        if fields:
+            read.lines, page.fields = with_fields(lines, fields), fields
+            read.rules = Rules(
+                *(
+                    [rule for rule in some if not _frames_a_field(rule, fields)]
+                    for some in (read.rules.across, read.rules.down)
+                )
+            )
+            # A form is text, however much of it is frames and tints.
+            read.pictures = [
+                box for box in read.pictures if not any(box.holds_centre_of(f.box) for f in fields)
+            ]
+
+
+def _frames_a_field(rule: Box, fields: Sequence[Field]) -> bool:
+    return any(rule.grow(0.1).share_in(field.box.grow(_FRAME_SLACK)) > 0.99 for field in fields)
+
+
+def _drawn_boxes(read: UprightPage, declared: Sequence[Field]) -> list[Field]:
+    em = usual_size(read.lines)
+    sized = [box for box in read.frames if is_box_sized(box, em)]
+    if len(sized) > _MOST_FRAMES:
+        return []
+    frames = [union(group) for group in components(sized, touching(sized))]
+    found, swatches, rings = [], [], []
+    for box in frames:
+        if (
+            not is_box_sized(box, em)
+            or any(f.box.touches(box) for f in declared)
+            or not _is_in_text(box, read, em)
+        ):
+            continue
+        if touched_sides(read.preview, box) > (1 if read.from_text_layer else 0):
+            continue
+        picture = read.canvas.draw(_PIXELS / box.width, box)
+        if is_swatch(picture):
+            swatches.append(box)
+        elif (checked := read_box(picture)) is not None:
+            found.append(Field(box, checked=checked))
+        elif (checked := read_box(picture, is_round=True)) is not None:
+            rings.append(Field(box, checked=checked))
+    # Rings are bullets or a chart's points, unless one of several is chosen.
+    found += rings if len({ring.checked for ring in rings}) == 2 else []
+    return [
+        f for f in found if not any(f.box.grow(_LEGEND_REACH * em).touches(swatch) for swatch in swatches)
+    ]
+
+
+def _is_in_text(box: Box, read: UprightPage, em: float) -> bool:
+    """It stands beside a word, and is neither a letter nor a frame around one."""
+    reach = box.grow(_LABEL_GAP * em, -box.height / 3)
+    near = [(line, word) for line in read.lines if line.box.touches(reach) for word in line.words]
+    for line, word in near:
+        # Among a PDF's own text, OCR reads the words that are drawn as paths, and this path is a letter.
+        is_letter = read.from_text_layer and len(word.text) > 1 and word.text[0] in ascii_letters
+        if word.box.x_overlap(box) > box.width / 4 and (
+            is_letter or not _is_a_mark(line, word.text, word.box, box)
+        ):
+            return False
+    return any(
+        word.box.touches(reach) and sum(map(str.isalpha, word.text)) > (not is_cjk(word.text[0]))
+        for _, word in near
+    )
+
+
+def _is_a_mark(line: TextLine, text: str, place: Box, box: Box) -> bool:
+    if line.origin == "pdf":
+        return len(text) == 1 and (text in "xX" or not text.isalnum())
+    starts_the_word = place.x0 > box.x0 - box.width / 2
+    return (
+        starts_the_word
+        and box.height >= SIDES[0] * line.size  # or it is the bowl of a large letter
+        and (not is_cjk(text[0]) or text[0] in _READ_AS_A_BOX)
+        and (len(text) == 1 or place.x1 > box.x1)
+    )

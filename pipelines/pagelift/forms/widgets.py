@@ -1,0 +1,100 @@
+"""A fillable PDF's fields, as the file declares them."""
+
+from __future__ import annotations
+
+import numpy as np
+import pymupdf
+from pymupdf import mupdf
+
+from pagelift.geometry.arrays import Array
+from pagelift.geometry.boxes import Box
+from pagelift.geometry.imaging import grey, window
+from pagelift.inputs.pdf.annotations import in_drawing_order, xref_of
+from pagelift.inputs.pdf.canvas import PdfCanvas
+from pagelift.inputs.pdf.glyphs.blending import LEAST_CONTRAST
+from pagelift.records.items import Field
+from pagelift.records.upright import UprightPage
+
+_BUTTONS = (pymupdf.PDF_WIDGET_TYPE_CHECKBOX, pymupdf.PDF_WIDGET_TYPE_RADIOBUTTON)
+_ENTRIES = (pymupdf.PDF_WIDGET_TYPE_TEXT, pymupdf.PDF_WIDGET_TYPE_COMBOBOX, pymupdf.PDF_WIDGET_TYPE_LISTBOX)
+_NOT_SHOWN = pymupdf.PDF_ANNOT_IS_HIDDEN | pymupdf.PDF_ANNOT_IS_NO_VIEW
+_RIM = 2  # points
+
+
+def read_fields(canvas: PdfCanvas, read: UprightPage) -> list[Field]:
+    """Those that show. Where a part of a value is hidden, the value is what is left to see."""
+    fields, page = [], canvas.page
+    covers = _covers_by_field(canvas) if page.first_widget and page.first_annot else {}
+    for widget in page.widgets(types=_BUTTONS + _ENTRIES):
+        box = Box(*widget.rect * page.rotation_matrix * canvas.matrix)
+        if _is_switched_off(widget) or not box.area or not canvas.bounds.holds_centre_of(box):
+            read.has_unseen_text |= widget.field_type in _ENTRIES and bool(widget.field_value)
+            continue
+        is_under_a_cover = any(cover.holds_centre_of(box) for cover in covers.get(widget.xref, ()))
+        if is_under_a_cover and _is_blank(read.preview[window(box)]):
+            read.has_unseen_text = True
+            continue
+        field = Field(box, name=widget.field_name, label=widget.field_label or "")
+        if widget.field_type in _BUTTONS:
+            state = _state(widget)
+            field.checked, field.value = state is not None, state
+        elif not _is_password(widget):
+            value = widget.field_value or ""
+            field.value = "\n".join(
+                (", ".join(value) if isinstance(value, list | tuple) else str(value)).splitlines()
+            )
+            if any(map(box.holds_centre_of, read.concealed)) or any(map(box.touches, canvas.redactions)):
+                field.value = _shown_part(field.value, box, read)
+        fields.append(field)
+    return fields
+
+
+def _is_switched_off(widget: pymupdf.Widget) -> bool:
+    """By its flags, or since it is in a hidden layer."""
+    document = mupdf.pdf_document_from_fz_document(widget.parent.parent.this)
+    entry = mupdf.pdf_load_object(document, widget.xref)
+    if mupdf.pdf_to_int(mupdf.pdf_dict_gets(entry, "F")) & _NOT_SHOWN:
+        return True
+    layers = (mupdf.pdf_dict_getp(entry, key) for key in ("OC", "AP/N/OC"))
+    return any(
+        mupdf.ll_pdf_is_ocg_hidden(document.m_internal, None, "View", layer.m_internal) for layer in layers
+    )
+
+
+def _covers_by_field(canvas: PdfCanvas) -> dict[int, list[Box]]:
+    """For each field's object number, where the annotations are that are drawn after it."""
+    covers, later = {}, canvas.redactions
+    for annotation in reversed(in_drawing_order(canvas.page)):
+        if mupdf.pdf_annot_type(annotation) == pymupdf.PDF_ANNOT_WIDGET:
+            covers[xref_of(annotation)] = later
+        else:
+            area = mupdf.pdf_bound_annot(annotation)
+            later = [*later, Box(*pymupdf.Rect(area.x0, area.y0, area.x1, area.y1) * canvas.matrix)]
+    return covers
+
+
+def _is_blank(pixels: Array) -> bool:
+    """But for its rim, where a border may show."""
+    inside = pixels[_RIM:-_RIM, _RIM:-_RIM]
+    return not inside.size or bool(np.ptp(grey(inside.copy())) < LEAST_CONTRAST)
+
+
+def _shown_part(value: str, box: Box, read: UprightPage) -> str:
+    """The hidden glyphs may be no part of the value, but dots on the page that the field covers."""
+    inside = ([word for word in line.words if box.holds_centre_of(word.box)] for line in read.lines)
+    shown = "\n".join(" ".join(word.text for word in words) for words in inside if words)
+    return value if "".join(value.split()) in "".join(shown.split()) else shown
+
+
+def _is_password(widget: pymupdf.Widget) -> bool:
+    is_text = widget.field_type == pymupdf.PDF_WIDGET_TYPE_TEXT
+    return bool(is_text and widget.field_flags & pymupdf.PDF_TX_FIELD_IS_PASSWORD)
+
+
+def _state(widget: pymupdf.Widget) -> str | None:
+    """The name of the state that it shows, or None if it is off. The buttons of a group share one value."""
+    kind, shown = widget.parent.parent.xref_get_key(widget.xref, "AS")
+    if kind == "name":
+        return None if shown == "/Off" else str(shown[1:])
+    is_on = widget.field_value not in (None, "", "Off") and widget.on_state() in (True, widget.field_value)
+    return str(widget.field_value) if is_on else None

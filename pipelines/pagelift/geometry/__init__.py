@@ -1,0 +1,1 @@
+"""Boxes, drawn rules and pixels."""

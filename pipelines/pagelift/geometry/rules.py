@@ -1,0 +1,72 @@
+"""From drawn shapes to rules, and from rules to grids."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pagelift.geometry.boxes import Box, components, runs, touching, union
+
+_SNAP = 1.2  # points; rules this close are one
+_BREAK = 3.0  # a rule goes on across a gap this small
+_SHORTEST = 5.0
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Drawn lines, each a box of no thickness."""
+
+    across: Sequence[Box] = ()
+    down: Sequence[Box] = ()
+
+
+def sides(box: Box) -> list[Box]:
+    return [
+        *(Box(box.x0, y, box.x1, y) for y in (box.y0, box.y1)),
+        *(Box(x, box.y0, x, box.y1) for x in (box.x0, box.x1)),
+    ]
+
+
+def tidy(across: Sequence[Box], down: Sequence[Box]) -> Rules:
+    """Join the pieces that lie on one line."""
+    return Rules(_joined(across), [rule.mirrored for rule in _joined([rule.mirrored for rule in down])])
+
+
+def _joined(pieces: Sequence[Box]) -> list[Box]:
+    levels: list[list[Box]] = []
+    for piece in sorted(pieces, key=lambda box: box.cy):
+        if levels and piece.cy - levels[-1][0].cy <= _SNAP:
+            levels[-1].append(piece)
+        else:
+            levels.append([piece])
+    rules = []
+    for level in levels:
+        for run in runs(level, lambda box: (box.x0, box.x1), _BREAK):
+            whole, y = union(run), max(run, key=lambda box: box.width).cy
+            if whole.width >= _SHORTEST:
+                rules.append(Box(whole.x0, y, whole.x1, y))
+    return rules
+
+
+def connected(rules: Rules) -> list[list[Box]]:
+    """The groups of rules that cross or meet."""
+    both = [*rules.across, *rules.down]
+    return components(both, touching([rule.grow(_BREAK / 2 + 0.3) for rule in both]))
+
+
+def grids(rules: Rules) -> list[Box]:
+    """The extent of each net of rules."""
+    return [
+        union(group)
+        for group in connected(rules)
+        if sum(r.height == 0 for r in group) >= 2 and any(r.width == 0 for r in group)
+    ]
+
+
+def within(rules: Rules, box: Box) -> Rules:
+    return Rules(*([r.clip(box) for r in some if r.touches(box)] for some in (rules.across, rules.down)))
+
+
+def rotated_back(rules: Rules, rotation: int) -> Rules:
+    across, down = ([rule.rotated_back(rotation) for rule in some] for some in (rules.across, rules.down))
+    return Rules(down, across) if rotation % 180 else Rules(across, down)

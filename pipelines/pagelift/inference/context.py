@@ -1,0 +1,68 @@
+"""What a stage is given besides the page: the settings, and models that are loaded on demand and timed."""
+
+from __future__ import annotations
+
+import logging
+import math
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pagelift.config.settings import Settings, StageName
+from pagelift.inference.engine import Model
+from pagelift.inference.loader import Loader
+from pagelift.records.errors import ModelMissingError
+from pagelift.records.page import StageRun
+
+log = logging.getLogger(__name__)
+
+
+class Context:
+    def __init__(self, loader: Loader, settings: Settings, run_began: float = math.inf) -> None:
+        self.loader, self.settings, self._run_began = loader, settings, run_began
+        self.ran: dict[str, StageRun] = {}
+        self.lacked: set[StageName] = set()  # models that the page did without
+        self.seconds: dict[str, float] = defaultdict(float)
+        self._inner = 0.0
+
+    @contextmanager
+    def timed(self, name: str) -> Iterator[None]:
+        """Count time under `name`, less what is counted under another name within."""
+        outer, self._inner, start = self._inner, 0.0, time.perf_counter()
+        try:
+            yield
+        finally:
+            elapsed = time.perf_counter() - start
+            self.seconds[name] += elapsed - self._inner
+            self._inner = outer + elapsed
+
+    @contextmanager
+    def using(self, stage: StageName) -> Iterator[Model]:
+        with self.timed("load"):
+            model = self.loader.get(stage)
+        with self.timed(stage):
+            yield model
+        self.ran[stage] = model.info.record
+
+    def at_hand(self, *stages: StageName) -> bool:
+        """Whether these were here when the run began. What arrives during it would reach only some pages."""
+        missing = {stage for stage in stages if not self.loader.store.was_at_hand(stage, self._run_began)}
+        self.lacked |= missing
+        return not missing
+
+    def is_available(self, stage: StageName, otherwise: str) -> bool:
+        """For a stage that a page can do without: only a model that was asked for by name must be available."""
+        try:
+            with self.timed("load"):
+                self.loader.get(stage)
+        except ModelMissingError as error:
+            if not self.settings.can_do_without(stage):
+                raise
+            # In a folder of the user's choosing, `auto` is expected to make do with what is there.
+            log.log(
+                logging.DEBUG if self.settings.models_dir else logging.WARNING, "%s: %s", otherwise, error
+            )
+            self.lacked.add(stage)
+            return False
+        return True

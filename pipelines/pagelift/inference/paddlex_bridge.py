@@ -1,0 +1,64 @@
+"""PaddleX's predictors over our runners. They are not a public API, so only this module touches them."""
+
+from __future__ import annotations
+
+import copy
+import logging
+import os
+import re
+from importlib.util import find_spec
+from typing import Any
+
+from pagelift.geometry.arrays import Array
+from pagelift.inference.engine import Model
+from pagelift.records.errors import UnavailableError, brief
+
+os.environ["PADDLE_PDX_DISABLE_MODEL_SOURCE_CHECK"] = "True"  # or it probes four hosts
+
+
+def predict(model: Model, image: Array, **options: Any) -> Any:
+    """PaddleX's result for one RGB image."""
+    return next(iter(predictor(model)([image[:, :, ::-1].copy()], **options)))
+
+
+def predictor(model: Model) -> Any:
+    if model.predictor is None:
+        from paddlex.inference.models.bindings import get_predictor_cls
+
+        logging.getLogger("paddlex").setLevel(logging.ERROR)
+        folder = model.folder
+        try:
+            # The engine's name only selects the class: every runner-based engine has the same one.
+            model.predictor = get_predictor_cls(folder.name, "paddle_static")(
+                model_name=folder.name,
+                model_dir=folder.path,
+                model_config=copy.deepcopy(folder.config),
+                runner=model.engine,
+            )
+        except Exception as error:
+            reads_formulas = re.search("Formula|LaTeX|UniMERNet", folder.name)
+            lacks_extra = reads_formulas and not all(map(find_spec, ("tokenizers", "ftfy")))
+            advice = "Run: pip install 'tokenizers<1' ftfy" if lacks_extra else ""
+            raise UnavailableError(
+                f"PaddleX can't use {folder.path} as {folder.name}: {brief(error)}", advice
+            ) from error
+    return model.predictor
+
+
+def straighten(image: Array, polygon: Array) -> Array:
+    """A curved line of text, unrolled."""
+    from paddlex.inference.pipelines.components.common.crop_image_regions import CropByPolys
+
+    crop: Array = CropByPolys("poly").get_poly_rect_crop(image, polygon)
+    return crop
+
+
+def polygons(probability: Array, threshold: float, box_threshold: float, unclip: float) -> list[Array]:
+    """The outlines of curved lines in a detector's map."""
+    from paddlex.inference.models.text_detection.processors import DBPostProcess
+
+    shape = (*probability.shape, 1.0, 1.0)
+    found, _ = DBPostProcess(box_type="poly").process(
+        probability[None], shape, threshold, box_threshold, unclip
+    )
+    return list(found)

@@ -1,0 +1,1 @@
+"""The input sizes at which models run."""

@@ -1,0 +1,1 @@
+"""Find and open inputs. kinds.py lists what can be opened."""

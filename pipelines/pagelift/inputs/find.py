@@ -1,0 +1,144 @@
+"""From the paths that a user gives to the list of inputs."""
+
+from __future__ import annotations
+
+import logging
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pagelift.inputs.kinds import SUFFIXES, sniff, unsupported_kind
+from pagelift.inputs.outputs import STATE_FOLDER, is_output_file
+from pagelift.records.errors import InputError
+
+log = logging.getLogger(__name__)
+
+# macOS keeps a file's attributes under the first on foreign disks, and Office its lock under the second.
+_COMPANION_PREFIXES = ("._", "~$")
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    path: str  # absolute, since a worker may have another working folder
+    name: str  # below the output folder, with forward slashes
+    problem: str | None = None  # why it can't even be tried
+    piped: bool = False  # `path` is a temporary copy
+    given_as: str = ""  # the path as the user wrote it
+
+    @classmethod
+    def at(cls, path: str | Path, name: str, problem: str | None) -> Input:
+        return cls(str(Path(path).absolute()), printable(name), problem, given_as=str(path))
+
+    @property
+    def looks_like_image(self) -> bool:
+        """Judged by its name alone, before it is opened."""
+        return not self.problem and Path(self.path).suffix.lower() in SUFFIXES - {".pdf"}
+
+    @property
+    def label(self) -> str:
+        return self.name if self.piped else printable(self.given_as)
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A file in a folder that is no input."""
+
+    path: str
+    reason: str | None  # None unless it is a document
+
+
+@dataclass
+class Found:
+    inputs: list[Input] = field(default_factory=list)
+    skipped: int = 0
+    skipped_documents: list[Skipped] = field(default_factory=list)  # some of those
+
+    def name_skipped_documents(self) -> None:
+        for file in self.skipped_documents:
+            log.warning("%s was skipped: it is %s", file.path, file.reason)
+
+
+def printable(name: str) -> str:
+    """A file name as valid Unicode, whatever bytes it has."""
+    return os.fsencode(name).decode("utf-8", "backslashreplace")
+
+
+def find_inputs(given: Iterable[str | Input], output: Path | None = None) -> Found:
+    found, seen = Found(), set[str]()
+    for item in given:
+        if isinstance(item, Input):
+            entries: Iterable[Input | Skipped] = [item]
+        elif Path(item).is_dir():
+            entries = _walk(Path(item), output)
+        else:
+            entries = [Input.at(item, Path(item).name, _why_not_a_file(Path(item)))]
+        for entry in entries:
+            if isinstance(entry, Skipped):
+                found.skipped += 1
+                if entry.reason:
+                    found.skipped_documents.append(entry)
+            elif (key := identity(entry.path)) not in seen:
+                seen.add(key)
+                found.inputs.append(entry)
+    return found
+
+
+def identity(path: str) -> str:
+    """A key that is the same for every spelling of one folder entry's path."""
+    return str(Path(os.path.realpath(Path(path).parent), Path(path).name))
+
+
+def _why_not_a_file(path: Path) -> str | None:
+    if os.path.isfile(path):  # noqa: PTH113 (pathlib's raises where this says no)
+        return None
+    try:
+        path.stat()
+    except (OSError, ValueError) as error:
+        return getattr(error, "strerror", None) or str(error)
+    return "not a regular file"
+
+
+def _walk(root: Path, output: Path | None) -> Iterator[Input | Skipped]:
+    """Every file below a folder, in natural order."""
+    visited = {os.path.realpath(output)} - {os.path.realpath(root)} if output else set()
+    folders, linked = [root], list[Path]()  # links wait, so that a folder goes by its own name if it can
+    while folders or linked:
+        folder = folders.pop() if folders else linked.pop(0)
+        if (real := os.path.realpath(folder)) in visited:
+            continue
+        visited.add(real)
+        try:
+            entries = sorted(folder.iterdir(), key=_natural)
+        except OSError as error:
+            yield Input.at(folder, folder.relative_to(root).as_posix(), error.strerror)
+            continue
+        inner: list[Path] = []
+        for entry in entries:
+            if os.path.isdir(entry):  # noqa: PTH112
+                if entry.name != STATE_FOLDER:
+                    (linked if entry.is_symlink() else inner).append(entry)
+            elif entry.name.startswith(_COMPANION_PREFIXES) or is_output_file(entry):
+                yield Skipped(printable(str(entry)), None)
+            elif _is_document(entry):
+                yield Input.at(entry, entry.relative_to(root).as_posix(), _why_not_a_file(entry))
+            else:
+                yield Skipped(
+                    printable(str(entry)), None if _why_not_a_file(entry) else unsupported_kind(entry)
+                )
+        folders += reversed(inner)
+
+
+def _is_document(path: Path) -> bool:
+    """Whether a file in a folder is an input. Its suffix is enough, so that a broken download is reported."""
+    if path.suffix.lower() in SUFFIXES:
+        return True
+    try:
+        return _why_not_a_file(path) is None and bool(sniff(path))
+    except InputError:
+        return False
+
+
+def _natural(path: Path) -> tuple[list[str], str]:
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", path.name)], path.name

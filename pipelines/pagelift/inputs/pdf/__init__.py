@@ -1,0 +1,1 @@
+"""PDF files: their pages, text, drawings and tags."""

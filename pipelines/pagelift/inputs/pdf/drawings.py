@@ -1,0 +1,114 @@
+"""A PDF page's vector paths, sorted into straight shapes and the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from pagelift.geometry.boxes import Box
+from pagelift.geometry.rules import sides
+from pagelift.inputs.pdf.canvas import PdfCanvas
+
+_Path = dict[str, Any]  # as PyMuPDF gives it
+
+_STRAIGHT = 0.6  # points by which a rule's ends may differ
+_THIN, _SMALLEST_DOT, _LARGEST_LETTER = 3.0, 1.5, 60  # points
+_RECTANGLE_PARTS = 5  # the most strokes in which a filled rectangle is drawn
+
+
+@dataclass
+class Drawings:
+    lines: list[Box] = field(default_factory=list)  # level or upright ones, which may be rules
+    fills: list[Box] = field(default_factory=list)  # rectangles, whose edges may serve as rules
+    curves: list[Box] = field(default_factory=list)  # the extent of every other path
+    outlines: list[Box] = field(default_factory=list)  # the extent of every path that is no line
+
+    def __len__(self) -> int:
+        return len(self.lines) + len(self.fills) + len(self.curves)
+
+
+def read_drawings(canvas: PdfCanvas, has_paths: bool = True) -> Drawings:
+    """Listing the paths runs through the page's content again, which `has_paths` saves where there are none."""
+    reader = _Reader(canvas)
+    if has_paths:
+        # One path at a time takes half as long as a list of them all.
+        canvas.page.get_cdrawings(callback=reader.take)
+        reader.close()
+    return reader.found
+
+
+class _Reader:
+    def __init__(self, canvas: PdfCanvas) -> None:
+        # Ghostscript and dvips draw a rule, or a fraction's bar, as one stretched pixel.
+        self.found = Drawings(lines=[box for box, pixels in canvas.images if pixels == 1 and _is_thin(box)])
+        self._matrix, self._bounds = tuple(canvas.page.rotation_matrix * canvas.matrix), canvas.bounds
+        self._last: _Path | None = None
+        self._error: Exception | None = None
+
+    def take(self, path: _Path) -> None:
+        """PyMuPDF swallows an error in its callback and goes on without the path, so `close` raises it."""
+        try:
+            self._take(path)
+        except Exception as error:
+            self._error = error
+
+    def _take(self, path: _Path) -> None:
+        """A shape with an outline comes twice: filled ("f"), and then stroked ("s")."""
+        last = self._last
+        if last and (last["type"], path["type"]) == ("f", "s") and last["items"] == path["items"]:
+            path["type"] = "fs"
+        elif last:
+            self._sort(last)
+        self._last = path
+
+    def close(self) -> None:
+        if self._error:
+            raise self._error
+        if self._last:
+            self._sort(self._last)
+
+    def _placed(self, x0: float, y0: float, x1: float, y1: float) -> Box:
+        a, b, c, d, e, f = self._matrix
+        xs, ys = (a * x0 + c * y0 + e, a * x1 + c * y1 + e), (b * x0 + d * y0 + f, b * x1 + d * y1 + f)
+        return Box(min(xs), min(ys), max(xs), max(ys))
+
+    def _sort(self, path: _Path) -> None:
+        found, whole, items = self.found, self._placed(*path["rect"]), path["items"]
+        if not items or not whole.touches(self._bounds):
+            return
+        if min(whole.width, whole.height) > _SMALLEST_DOT:
+            scale = abs(self._matrix[0] + self._matrix[1])
+            found.outlines.append(whole.grow((path.get("width") or 0) / 2 * scale))
+        is_plain, filled = all(map(_straight, items)), path["type"] == "f"
+        is_free_form = items[0][0] != "re"
+        parts: Iterable[Box] = (self._placed(*edges) for edges in map(_straight, items) if edges)
+        if is_free_form and (_is_thin(whole) or (is_plain and filled and len(items) <= _RECTANGLE_PARTS)):
+            parts = [whole]
+        elif not is_plain or (filled and is_free_form):
+            found.curves.append(whole)
+            # A frame with round corners still has its sides.
+            parts = parts if max(whole.width, whole.height) > _LARGEST_LETTER else []
+        for part in parts:
+            if _is_thin(part):
+                found.lines.append(part)
+            elif filled:
+                found.fills.append(part)
+            else:
+                found.lines += sides(part)
+
+
+def _is_thin(box: Box) -> bool:
+    return min(box.width, box.height) <= _THIN
+
+
+def _straight(item: tuple[Any, ...]) -> tuple[float, ...] | None:
+    if item[0] == "re":
+        return tuple(item[1])
+    if item[0] == "c":
+        return None
+    xs, ys = zip(*(item[1] if item[0] == "qu" else item[1:]), strict=True)
+    x0, y0, x1, y1 = min(xs), min(ys), max(xs), max(ys)
+    upright_quad = item[0] == "qu" and all(min(x - x0, x1 - x) < _STRAIGHT for x in xs)
+    level = upright_quad or min(x1 - x0, y1 - y0) < _STRAIGHT
+    return (x0, y0, x1, y1) if level else None

@@ -1,0 +1,1 @@
+"""What each glyph of a PDF stands for, and whether it shows."""

@@ -1,0 +1,70 @@
+"""A quick look for text that may blend into the page. It errs on the side of suspicion."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from pagelift.geometry.arrays import Array
+from pagelift.geometry.boxes import Box
+from pagelift.geometry.imaging import grey
+from pagelift.inputs.pdf.text.raw import RawLine, RawSpan
+
+LEAST_CONTRAST = 12  # shades by which a glyph must differ from its background to be read
+SMALL_TYPE = 4.0  # points; the preview is too coarse to show whether this can be seen
+_REACH = 0.25  # ems from a glyph's centre, within which its pixels are looked at
+_NEIGHBOURS = 0.7  # ems around a suspect; the glyph at the end of a black bar is half outside it
+_LIKE_COLOUR = 0.6  # the share of those pixels that have the text's own colour, for it to be suspect
+_LIKE_WHITE = 0.15  # the same for white text, which may lie across other print
+_WHITE = 235  # the least shade of each channel
+_MOST_COLOURS = 32  # of the text on a page; with more, all of it is suspect
+
+
+def blending_in(raws: Sequence[RawLine], preview: Array) -> list[Box]:
+    """Where characters leave no mark, or stand on their own colour. `preview` has one pixel to a point."""
+    by_colour: dict[int, list[RawSpan]] = defaultdict(list)
+    for raw in raws:
+        for span in raw["spans"]:
+            by_colour[span["color"]].append(span)
+    if len(by_colour) > _MOST_COLOURS:
+        return [Box(*raw["bbox"]) for raw in raws]
+    edges = cv2.morphologyEx(grey(preview), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
+    marks = cv2.integral((edges >= LEAST_CONTRAST).view(np.uint8))
+    return [box for colour, spans in by_colour.items() for box in _of_colour(colour, spans, preview, marks)]
+
+
+def _of_colour(colour: int, spans: Sequence[RawSpan], preview: Array, marks: Array) -> list[Box]:
+    sized = ((span["chars"], _size_of(span)) for span in spans)
+    places = [(*char["bbox"], size) for chars, size in sized for char in chars if char["c"] != " "]
+    if not places:
+        return []
+    table = np.array(places)
+    centres, sizes = (table[:, :2] + table[:, 2:4]) / 2, table[:, 4:]
+    last_pixel = np.array(preview.shape[1::-1]) - 1
+    starts = np.clip(centres - _REACH * sizes, 0, last_pixel).astype(int)
+    ends = np.clip(centres + _REACH * sizes, 0, last_pixel).astype(int) + 1
+    channels = np.array(list(colour.to_bytes(4)[1:]), float)
+    (left, top), (right, bottom) = starts.min(axis=0), ends.max(axis=0)
+    alike = cv2.inRange(preview[top:bottom, left:right], channels - LEAST_CONTRAST, channels + LEAST_CONTRAST)
+    alike_counts = _sums(cv2.integral(alike & 1), starts - (left, top), ends - (left, top))
+    least_share = _LIKE_WHITE if channels.min() >= _WHITE else _LIKE_COLOUR
+    is_alike = alike_counts >= least_share * (ends - starts).prod(axis=1)
+    is_blank = _sums(marks, starts, ends) == 0
+    around = np.hstack([centres - _NEIGHBOURS * sizes, centres + _NEIGHBOURS * sizes])
+    return [Box(*box) for box in around[is_alike | is_blank | (sizes[:, 0] < SMALL_TYPE)].tolist()]
+
+
+def _size_of(span: RawSpan) -> float:
+    """A Type 3 font may claim a fraction of the size at which it draws."""
+    if span["size"] >= SMALL_TYPE:
+        return span["size"]
+    return max(span["size"], *(char["bbox"][2] - char["bbox"][0] for char in span["chars"]))
+
+
+def _sums(integral: Array, starts: Array, ends: Array) -> Array:
+    """Each window's sum, from an integral image."""
+    (x0, y0), (x1, y1) = starts.T, ends.T
+    return np.asarray(integral[y1, x1] - integral[y0, x1] - integral[y1, x0] + integral[y0, x0])

@@ -1,0 +1,134 @@
+"""What glyphs tell of a font: whether it is monospaced, and whether its character map lies.
+
+A wrong map leaves the glyphs right, so it shows as a clash between what a character is said to be
+and the shape that is drawn: an "a" that hangs below the line, or a "W" no taller than an "x".
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
+from statistics import median
+
+from pagelift.inputs.pdf.text.raw import RawLine, has_no_width, is_level
+from pagelift.records.text.joining import is_cjk
+
+# Within each group, all letters reach equally high and rest on the baseline, in any text face.
+_GROUPS = ("acemnorsuvwxz", "ABCDEFGHIKLMNOPRSTUVWXYZbdhkl")
+_NARROW, _WIDE = "ilI", "mwnouMWEO"
+_MONO_NAME = re.compile(r"courier|mono(?!type)|consol|menlo|typewriter|cmtt|sftt|nimbusmon", re.IGNORECASE)
+_ENOUGH_ADVANCES = 8  # different letters of a font
+_SAME_ADVANCE, _LEAST_ADVANCE = 0.95, 0.3  # the narrowest against the widest, and ems
+# For a map to be wrong: the share of meaningless characters, among at least so many, of so many kinds.
+_MEANINGLESS_SHARE, _FEWEST_COUNTED, _FEWEST_KINDS = 0.5, 60, 12
+# Or: of at least so many letters, so many and such a share have the wrong height.
+_FEWEST_CHECKED, _FEWEST_MISFITS, _MISFIT_SHARE = 8, 3, 0.3
+# Or: accented letters are such a share of its letters, in runs of at least so many characters.
+_ACCENTED_SHARE, _SHORTEST_RUN = 0.6, 5
+_SMALLEST_IDEOGRAPH = 0.7  # ems
+_TOLERANCE = 0.13  # of the font size
+_FEWEST_CHARACTERS = 12
+_IN_LIGATURES, _LIGATURE_WIDTH = "filt", 1.4  # against the width of the letter alone
+MEANINGLESS = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
+
+
+def monospaced(lines: Iterable[RawLine]) -> set[str]:
+    """Fonts whose name says so, or in which narrow letters advance as far as wide ones."""
+    advances: dict[str, dict[str, float]] = defaultdict(dict)
+    for span in (span for line in lines for span in line["spans"] if span["size"] > 0):
+        own = advances[span["font"]]
+        if len(own) >= _ENOUGH_ADVANCES:
+            continue
+        for char, following in pairwise(span["chars"]):
+            if char["c"] in _NARROW + _WIDE and not following["synthetic"]:
+                own[char["c"]] = (following["origin"][0] - char["origin"][0]) / span["size"]
+    return {font for font, own in advances.items() if _MONO_NAME.search(font) or _advance_alike(own)}
+
+
+def _advance_alike(advances: dict[str, float]) -> bool:
+    if not (advances.keys() & _NARROW and advances.keys() & _WIDE):
+        return False
+    return min(advances.values()) > _SAME_ADVANCE * max(advances.values()) > _LEAST_ADVANCE
+
+
+@dataclass
+class FontUse:
+    """What one page shows of a font."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    runs: int = 0
+    # In ems: how far each character reaches above and below the baseline, and its width.
+    shapes: dict[str, tuple[float, float, float]] = field(default_factory=dict)
+    two_widths: set[str] = field(default_factory=set)  # letters that a ligature may be mapped to as well
+
+    @property
+    def is_wrong(self) -> bool:
+        """Whether the map is wrong as a whole."""
+        return _is_wrong(self.counts, self.shapes) or _is_mojibake(self.counts, self.runs)
+
+
+def survey_fonts(lines: Iterable[RawLine]) -> dict[str, FontUse]:
+    fonts: dict[str, FontUse] = defaultdict(FontUse)
+    for line in lines:
+        for span in line["spans"]:
+            use, size = fonts[span["font"]], span["size"]
+            use.counts.update([char["c"] for char in span["chars"] if not char["synthetic"]])
+            use.runs += 1
+            if not is_level(line) or size <= 0:
+                continue
+            for char, following in zip(span["chars"], [*span["chars"][1:], None], strict=True):
+                character = char["c"]
+                if character in use.shapes and character not in _IN_LIGATURES:
+                    continue
+                (x0, y0, x1, y1), baseline = char["bbox"], char["origin"][1]
+                if character in _IN_LIGATURES and (
+                    has_no_width(char) or (following and has_no_width(following))
+                ):
+                    continue  # a ligature that is mapped to all its letters
+                shape = (baseline - y0) / size, (y1 - baseline) / size, (x1 - x0) / size
+                first = use.shapes.setdefault(character, shape)[2]
+                if max(first, shape[2]) > _LIGATURE_WIDTH * min(first, shape[2]):
+                    use.two_widths.add(character)
+    return fonts
+
+
+def _is_mojibake(counts: Counter[str], runs: int) -> bool:
+    """Whether codes were taken for Western letters, as in "Ïðèâåò". No language has so many accents.
+
+    A font that only supplies the accented letters which another lacks has short runs.
+    """
+    letters = {char: count for char, count in counts.items() if char.isalpha()}
+    accented = [count for char, count in letters.items() if "À" <= char <= "ÿ"]
+    is_running_text = (
+        counts.total() >= max(_FEWEST_COUNTED, _SHORTEST_RUN * runs) and len(accented) >= _FEWEST_KINDS
+    )
+    return is_running_text and sum(accented) > _ACCENTED_SHARE * sum(letters.values())
+
+
+def _is_wrong(counts: Counter[str], shapes: dict[str, tuple[float, float, float]]) -> bool:
+    counts = Counter({char: count for char, count in counts.items() if char != " "})
+    total = counts.total()
+    meaningless = sum(count for char, count in counts.items() if MEANINGLESS.match(char))
+    # Bullets and mathematical signs are often unmapped too, but come singly, in few shapes.
+    is_running_text = total >= _FEWEST_COUNTED and (len(counts) >= _FEWEST_KINDS or "\ufffd" in counts)
+    if is_running_text and meaningless > _MEANINGLESS_SHARE * total:
+        return True
+    ideographs = [
+        shape for char, shape in shapes.items() if char >= "\u3400" and char.isalpha() and is_cjk(char)
+    ]
+    if (
+        len(ideographs) >= _FEWEST_CHARACTERS
+        and median(max(w, up + down) for up, down, w in ideographs) < _SMALLEST_IDEOGRAPH
+    ):
+        return True
+    checked = misfits = 0
+    for group in _GROUPS:
+        letters = [shapes[char] for char in group if char in shapes]
+        if len(letters) >= 3:
+            top = median(up for up, _, _ in letters)
+            checked += len(letters)
+            misfits += sum(abs(up - top) > _TOLERANCE or down > _TOLERANCE for up, down, _ in letters)
+    return checked >= _FEWEST_CHECKED and misfits >= _FEWEST_MISFITS and misfits > _MISFIT_SHARE * checked

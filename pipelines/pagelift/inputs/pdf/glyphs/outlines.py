@@ -1,0 +1,110 @@
+"""Tell a glyph or an icon by its shape, against the signs of the fonts that come with MuPDF."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import pymupdf
+from pymupdf import mupdf
+
+from pagelift.geometry.arrays import Array
+from pagelift.inputs.pdf.glyphs.commands import Raw
+
+_FONTS = ("tiro", "helv", "tiit", "hebo")
+_EM, _SIDE = 64, 20  # pixels: of a glyph as it is drawn, and of the square in which shapes are compared
+_LARGEST_AREA = (-4 * _EM, -4 * _EM, 6 * _EM, 4 * _EM)  # that is drawn of a glyph, around its origin
+_BLUR = 1.1  # pixels of that square, so that the weight of strokes matters little
+_THIN = 0.1  # ems that are added to both sides of a shape, for the same reason
+_PROPORTION_COST, _HEIGHT_COST, _SIZE_COST = 0.3, 0.5, 0.15  # for each unit of difference
+_FILL_SLACK = 0.25  # as between a light and a bold face
+
+
+class Shape(NamedTuple):
+    pixels: Array  # of length 1
+    proportion: float | None  # the logarithm of width over height; None if it may be stretched
+    fill: float  # the share of its box that is ink
+    # Unknown for an icon, and in a Type 3 font:
+    middle: float | None = None  # ems above the baseline
+    size: float | None = None  # the logarithm of its longer side in ems
+
+
+def shape_of(ink: Array, em: float, baseline: float | None = None) -> Shape | None:
+    """`ink` is 255 where there is ink, and `em` and `baseline` are in its pixels. None if it is blank."""
+    x, y, width, height = cv2.boundingRect((ink > 100).view(np.uint8))
+    if not width:
+        return None
+    pad = round(_THIN * em / 2)
+    own = ink[y : y + height, x : x + width].astype(np.float32)
+    padded = cv2.copyMakeBorder(own, pad, pad, pad, pad, cv2.BORDER_CONSTANT)
+    pixels = cv2.GaussianBlur(cv2.resize(padded, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA), (0, 0), _BLUR)
+    pixels = pixels.ravel() - pixels.mean()
+    pixels /= max(float(np.linalg.norm(pixels)), 1e-6)
+    proportion = math.log(padded.shape[1] / padded.shape[0])
+    fill = float(ink.sum()) / 255 / (width * height)
+    if baseline is None:
+        return Shape(pixels, proportion, fill)
+    return Shape(pixels, proportion, fill, (baseline - y - height / 2) / em, math.log(max(padded.shape) / em))
+
+
+def glyph_shape(font: Raw, indexes: Iterable[int], is_type3: bool = False) -> Shape | None:
+    """The shape of one glyph, or of several side by side."""
+    text, em = mupdf.FzText(), float(_EM)
+    place = mupdf.ll_fz_make_matrix(1, 0, 0, -1, 0, 0)
+    for index in indexes:
+        mupdf.ll_fz_show_glyph(text.m_internal, font, place, index, 0, 0, 0, 0, 0)
+        place.e += mupdf.ll_fz_advance_glyph(font, index, 0)
+    if is_type3:  # its units may be anything
+        extent = mupdf.ll_fz_bound_glyph(font, index, mupdf.fz_identity)
+        em /= max(extent.x1 - extent.x0, extent.y1 - extent.y0, 1e-6)
+    matrix = mupdf.FzMatrix(em, 0, 0, em, 0, 0)
+    bounds = mupdf.ll_fz_bound_text(text.m_internal, None, matrix.internal())
+    area = mupdf.fz_intersect_irect(mupdf.fz_round_rect(mupdf.FzRect(bounds)), mupdf.FzIrect(*_LARGEST_AREA))
+    if mupdf.fz_is_empty_irect(area):
+        return None
+    pixmap = pymupdf.Pixmap(pymupdf.csGRAY, (area.x0, area.y0, area.x1, area.y1), False)
+    pixmap.clear_with(0)
+    device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap.this)
+    mupdf.fz_fill_text(device, text, matrix, mupdf.fz_device_gray(), [1.0], 1.0, mupdf.FzColorParams())
+    mupdf.fz_close_device(device)
+    ink = np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width)
+    return shape_of(ink, _EM, None if is_type3 else -area.y0)
+
+
+@cache
+def _font(name: str) -> pymupdf.Font:
+    return pymupdf.Font(name)
+
+
+@cache
+def _examples(sign: str) -> list[Shape]:
+    shapes = []
+    for name in (*_FONTS, "symb", "zadb"):
+        indexes = [_font(name).has_glyph(ord(character)) for character in sign]
+        if all(indexes) and (shape := glyph_shape(_font(name).this.m_internal, indexes)):
+            shapes.append(shape)
+    return shapes
+
+
+def likeness(shape: Shape, sign: str) -> float | None:
+    """1 for the very same shape, and near 0 for another. None if no font here has the sign."""
+    return max((_compared(shape, example) for example in _examples(sign)), default=None)
+
+
+def best_match(shape: Shape, signs: Iterable[str]) -> tuple[float, str]:
+    return max(((likeness(shape, sign) or 0.0, sign) for sign in signs), default=(0.0, ""))
+
+
+def _compared(shape: Shape, example: Shape) -> float:
+    score = float(shape.pixels @ example.pixels)
+    if shape.proportion is not None:
+        score -= _PROPORTION_COST * abs(shape.proportion - (example.proportion or 0))
+    score -= max(0, abs(shape.fill - example.fill) - _FILL_SLACK)
+    if shape.middle is not None and shape.size is not None:
+        score -= _HEIGHT_COST * abs(shape.middle - (example.middle or 0))
+        score -= _SIZE_COST * abs(shape.size - (example.size or 0))
+    return score

@@ -1,0 +1,189 @@
+"""Find the glyphs that a font's character map gets wrong, and read them by their encoding, name or outline."""
+
+from __future__ import annotations
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from string import ascii_letters, digits
+
+from pymupdf import mupdf
+
+from pagelift.inputs.pdf.glyphs.commands import DrawnGlyph, Edits, Recording
+from pagelift.inputs.pdf.glyphs.encodings import NEGATION, UNKNOWN, decoded
+from pagelift.inputs.pdf.glyphs.fonts import MEANINGLESS, FontUse
+from pagelift.inputs.pdf.glyphs.outlines import Shape, best_match, glyph_shape, likeness
+from pagelift.inputs.pdf.text.raw import RawLine
+from pagelift.records.text.maths_fonts import is_symbol_font
+
+_SIGNS = (
+    *"−+=<>≤≥±×÷≈≠∼∞√∑∏∫∂∈→←↑↓()[]{}/|°′%&*†‡§¶©®™€£¥$?!:;,.“”‘’—•■▲►▶➤◆★✓✗□○¯ˆ˜",
+    *"αβγδεζηθκλμνξπρστφχψωΓΔΘΛΠΦΨΩ",
+)
+_LARGE_SIGNS = "()[]{}∑∏∫√"  # these may be stretched, and hang from the baseline
+_HANGING, _LIKELY_LARGE = -0.35, 0.6  # ems from the baseline to their middle, and a likeness
+_LIGATURES = ("fi", "fl", "ff", "ffi", "ffl", "ft", "ti", "tt", "tti", "Th")
+_LETTERS = (*ascii_letters, *digits, *_LIGATURES)
+# Likenesses of shapes: for a glyph to be what its map says, and for it to be read as something else.
+_AS_MAPPED, _SURE, _CLEARLY_BETTER, _FAR_BETTER = 0.5, 0.72, 0.25, 0.42
+_EM_DASH, _WIDEST_SIGN = 0.95, 1.25  # ems; anything wider is a picture, such as that of a key
+_FEW_GLYPHS, _SHORT_RUN = 16, 2.0  # a font of signs has few different glyphs on a page, and they come singly
+_WIDEST_ALONE = {"T": 0.9, "f": 0.48}  # ems; a wider one may be a ligature that is mapped to its first letter
+_FLAT = 0.2  # ems; no letter or digit is lower
+# Fonts of mathematics whose letters come singly, as signs do, but are mapped rightly.
+_ALWAYS_A_LETTER = re.compile(
+    r"^(cm(sy|bsy|mi)|msbm|eu[fs]|rsfs)|math.*(sy|cal|scr|ital)|(tx|px).*(sy|mi)", re.I
+)
+# TeX names the larger forms of a sign after the sign.
+_SIZE_IN_NAME = re.compile(r"(display|text|low|[bB]igg?)\d?$|(?<=wide)\d$")
+_TEX_NAMES = {
+    **dict.fromkeys(("hatwide", "hatwider", "hatwidest"), "ˆ"),
+    **dict.fromkeys(("tildewide", "tildewider", "tildewidest"), "˜"),
+    **dict.fromkeys(("vextendsingle", "barex"), "|"),
+    **dict.fromkeys(("vextenddouble", "bardblex"), "‖"),
+    **dict.fromkeys(("mapsto", "mapstochar"), "↦"),
+    **{"contintegral": "∮", "union": "⋃", "intersection": "⋂", "nequal": "≠", "simequal": "≅"},
+}
+
+
+def doubtful(fonts: Mapping[str, FontUse]) -> dict[str, set[str]]:
+    """For each font, the characters whose glyphs are worth a closer look."""
+    found = {name: {c for c in use.counts if _is_doubtful(name, use, c)} for name, use in fonts.items()}
+    return {name: characters for name, characters in found.items() if characters}
+
+
+def _is_doubtful(font: str, use: FontUse, character: str) -> bool:
+    if character.isspace():
+        return False
+    if MEANINGLESS.match(character) or character in use.two_widths or decoded(font, character) != character:
+        return True
+    if font.startswith("Type3"):  # TeX's bitmap fonts have quotes and dashes at these codes
+        return character in '\\"{|<>'
+    if character >= "\u0250":  # nobody reaches these by mistake
+        return False
+    up, down, width = use.shapes.get(character, (1, 0, 0))
+    if width > _WIDEST_ALONE.get(character, math.inf):
+        return True
+    is_flat = character.isalnum() and 0 < up + down < _FLAT
+    is_of_signs = len(use.counts) <= _FEW_GLYPHS and use.counts.total() <= _SHORT_RUN * use.runs
+    is_maths_letter = character.isascii() and character.isalpha() and _ALWAYS_A_LETTER.search(font)
+    return is_flat or (is_of_signs and not is_maths_letter)
+
+
+def repairs(recording: Recording, suspects: Mapping[str, set[str]]) -> list[tuple[DrawnGlyph, str]]:
+    """Every glyph of the suspect characters, with what it shows. Each different one is read once."""
+    if not suspects:
+        return []
+    found = []
+    readings: dict[tuple[int, int, str], str] = {}
+    for command in recording.texts:
+        for glyph in command.glyphs(suspects):
+            key = int(glyph.font.this), glyph.number_in_font, glyph.character
+            if key not in readings:
+                readings[key] = glyph.character if glyph.is_ligature else _read(glyph)
+            found.append((glyph, readings[key]))
+    return found
+
+
+def repair_in_place(lines: Sequence[RawLine], repaired: Sequence[tuple[DrawnGlyph, str]]) -> bool:
+    """Write the repairs into the extracted lines, which is far quicker than extracting the text again.
+
+    Returns False if the extracted characters don't pair up with the glyphs.
+    """
+    changed = {
+        (glyph.font_name, glyph.character) for glyph, reading in repaired if reading != glyph.character
+    }
+    fonts = {font for font, _ in changed}
+    spans = [span for line in lines for span in line["spans"] if span["font"] in fonts]
+    chars = [
+        (span["font"], char)
+        for span in spans
+        for char in span["chars"]
+        if (span["font"], char["c"]) in changed
+    ]
+    glyphs = [
+        (glyph, reading) for glyph, reading in repaired if (glyph.font_name, glyph.character) in changed
+    ]
+    if [(font, char["c"]) for font, char in chars] != [
+        (glyph.font_name, glyph.character) for glyph, _ in glyphs
+    ]:
+        return False
+    for (_, char), (_, reading) in zip(chars, glyphs, strict=True):
+        char["c"] = reading
+    return True
+
+
+def negations(recording: Recording) -> Edits:
+    fonts = {font for command in recording.texts for font in command.fonts if is_symbol_font(font)}
+    if not fonts:
+        return {}
+    strokes = dict.fromkeys(fonts, "\u0338")
+    return {glyph.id: NEGATION for command in recording.texts for glyph in command.glyphs(strokes)}
+
+
+def _read(glyph: DrawnGlyph) -> str:
+    font = glyph.font_name
+    said = decoded(font, glyph.character)
+    is_unmapped = bool(MEANINGLESS.match(said))
+    if not is_unmapped and said != glyph.character:
+        return said
+    if is_unmapped and (named := _by_name(glyph)):
+        return named
+    shape = glyph_shape(glyph.font, [glyph.number_in_font], font.startswith("Type3"))
+    if shape is None:
+        return " " if is_unmapped else said
+    if shape.middle is not None and shape.middle < _HANGING:
+        score, sign = best_match(shape._replace(proportion=None, middle=None), _LARGE_SIGNS)
+        if score >= _LIKELY_LARGE and (is_unmapped or said.isascii()):
+            return sign
+    if not is_unmapped:
+        return _checked(shape, said)
+    score, sign = _best_sign(shape, (*_SIGNS, *_LETTERS))
+    return sign if score >= _SURE else UNKNOWN
+
+
+def _by_name(glyph: DrawnGlyph) -> str | None:
+    font = mupdf.FzFont(mupdf.ll_fz_keep_font(glyph.font))
+    name = _SIZE_IN_NAME.sub("", mupdf.fz_get_glyph_name2(font, glyph.number_in_font))
+    if name in _TEX_NAMES:
+        return _TEX_NAMES[name]
+    if styled := re.fullmatch("([A-Z])(bbb|cal)", name):
+        return _mathematical(styled[1], "DOUBLE-STRUCK" if styled[2] == "bbb" else "SCRIPT")
+    if not re.fullmatch(r"[A-Za-z_]{2,}1?|uni[0-9A-F]{4}", name) or len(name.rstrip("1")) < 2:
+        return None  # a mere number, such as "C0" or "g23"
+    character = chr(mupdf.fz_unicode_from_glyph_name(name) or ord(UNKNOWN))
+    return None if MEANINGLESS.match(character) else character
+
+
+def _mathematical(letter: str, alphabet: str) -> str:
+    try:
+        return unicodedata.lookup(f"MATHEMATICAL {alphabet} CAPITAL {letter}")
+    except KeyError:  # the most common ones were in Unicode earlier, under shorter names
+        return unicodedata.lookup(f"{alphabet} CAPITAL {letter}")
+
+
+def _checked(shape: Shape, said: str) -> str:
+    """The map stands, unless the glyph is unlike what it says and very like something else."""
+    fit = likeness(shape, said)
+    if fit is None:
+        return said
+    score, ligature = best_match(shape, (one for one in _LIGATURES if said in one and said.isalpha()))
+    if score >= max(_SURE, fit + _CLEARLY_BETTER):
+        return ligature
+    # A small capital has the shape of its capital, but not the size.
+    fit = max(fit, likeness(shape._replace(middle=None), said.upper()) or 0) if said.islower() else fit
+    score, sign = _best_sign(shape, _SIGNS) if fit < _AS_MAPPED else (0, said)
+    if score >= max(_SURE, fit + _FAR_BETTER):
+        return sign
+    is_a_picture = (
+        shape.size is not None and shape.size > math.log(_WIDEST_SIGN) and (shape.proportion or 0) > 0
+    )
+    return UNKNOWN if is_a_picture and fit < _AS_MAPPED else said
+
+
+def _best_sign(shape: Shape, signs: Iterable[str]) -> tuple[float, str]:
+    """The likeness and the sign that fit best. A minus and a dash differ only in length."""
+    score, sign = best_match(shape, signs)
+    is_short = shape.size is not None and shape.size < math.log(_EM_DASH)
+    return score, "−" if sign == "—" and is_short else sign

@@ -1,0 +1,105 @@
+"""The headings and tables that a tagged PDF declares in its structure tree."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import pymupdf
+from pymupdf import mupdf
+
+from pagelift.geometry.boxes import Box, union
+from pagelift.inputs.pdf.canvas import PdfCanvas
+from pagelift.records.extracted import TITLE_LEVEL
+
+_TEXT, _ELEMENT = 0, 2  # MuPDF's types of block
+# A heading's style within these is no part of the document's outline.
+_NO_OUTLINE = ("Table", "TOC", "Figure")
+
+
+class TaggedHeading(NamedTuple):
+    level: int
+    boxes: list[Box]
+
+
+class Tags(NamedTuple):
+    headings: list[TaggedHeading]
+    tables: list[Box]
+
+
+def ignore_looping_tags(document: pymupdf.Document) -> None:
+    """Drop the structure tree, in memory, if it reaches an element twice. MuPDF may walk such a tree for ever."""
+    trailer = mupdf.pdf_trailer(mupdf.pdf_specifics(document.this))
+    pending, seen = [mupdf.pdf_dict_getp(trailer, "Root/StructTreeRoot")], set[int]()
+    while pending:
+        element = pending.pop()
+        children = element if element.pdf_is_array() else element.pdf_dict_get(mupdf.PDF_ENUM_NAME_K)
+        if not (children.pdf_is_array() or children.pdf_is_dict()):
+            continue
+        if number := element.pdf_to_num():
+            if number in seen:
+                document.xref_set_key(document.pdf_catalog(), "StructTreeRoot", "null")
+                return
+            seen.add(number)
+        if children is element:
+            pending += map(element.pdf_array_get, range(element.pdf_array_len()))
+        else:
+            pending.append(children)
+
+
+@contextmanager
+def tags_set_aside(document: pymupdf.Document) -> Iterator[None]:
+    """For drawing the pages of a file that is then saved, with its structure tree as it was."""
+    catalog = document.pdf_catalog()
+    kind, root = document.xref_get_key(catalog, "StructTreeRoot")
+    if kind == "null":
+        yield
+        return
+    document.xref_set_key(catalog, "StructTreeRoot", "null")
+    yield
+    document.xref_set_key(catalog, "StructTreeRoot", root)
+
+
+def is_tagged(canvas: PdfCanvas) -> bool:
+    document = canvas.page.parent
+    return bool(document.xref_get_key(document.pdf_catalog(), "StructTreeRoot")[0] != "null")
+
+
+def read_tags(canvas: PdfCanvas) -> Tags | None:
+    """The page's tagged headings and tables, or None if it has no tags."""
+    if not is_tagged(canvas):
+        return None
+    blocks = canvas.text_page(mupdf.FZ_STEXT_COLLECT_STRUCTURE).extractDICT()["blocks"]
+    if not any(block["type"] == _ELEMENT for block in blocks):
+        return None
+    return Tags(list(_headings(blocks, 0)), list(_tables(blocks)))
+
+
+def _tables(blocks: list[dict[str, Any]]) -> Iterator[Box]:
+    for block in (block for block in blocks if block["type"] == _ELEMENT):
+        if block["std"] == "Table" and (boxes := list(_text_boxes(block))):
+            yield union(boxes)
+        else:
+            yield from _tables(block.get("blocks", []))
+
+
+def _headings(blocks: list[dict[str, Any]], sections: int) -> Iterator[TaggedHeading]:
+    """`sections` counts the enclosing Sect elements, which give a plain H its level."""
+    for block in blocks:
+        if block["type"] != _ELEMENT or block["std"] in _NO_OUTLINE:
+            continue
+        if "Title" in (block["raw"], block["std"]):
+            yield TaggedHeading(TITLE_LEVEL, list(_text_boxes(block)))
+        elif numbered := re.fullmatch(r"H([1-6]?)", block["std"]):
+            yield TaggedHeading(int(numbered[1] or max(1, sections)), list(_text_boxes(block)))
+        else:
+            yield from _headings(block.get("blocks", []), sections + (block["std"] == "Sect"))
+
+
+def _text_boxes(block: dict[str, Any]) -> Iterator[Box]:
+    if block["type"] == _TEXT:
+        yield from (Box(*line["bbox"]) for line in block["lines"])
+    for inner in block.get("blocks", []):
+        yield from _text_boxes(inner)

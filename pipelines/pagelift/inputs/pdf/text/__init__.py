@@ -1,0 +1,1 @@
+"""From a PDF's characters to its words and lines."""

@@ -1,0 +1,186 @@
+"""Read the text that a PDF page shows, and the vector marks around it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from pymupdf import mupdf
+
+from pagelift.geometry.arrays import Array
+from pagelift.geometry.boxes import Box
+from pagelift.inputs.pdf.canvas import PdfCanvas
+from pagelift.inputs.pdf.drawings import Drawings, read_drawings
+from pagelift.inputs.pdf.glyphs.commands import record, rewrite
+from pagelift.inputs.pdf.glyphs.encodings import NEGATION
+from pagelift.inputs.pdf.glyphs.fonts import monospaced, survey_fonts
+from pagelift.inputs.pdf.glyphs.repair import doubtful, negations, repair_in_place, repairs
+from pagelift.inputs.pdf.glyphs.visibility import clipped, unseen
+from pagelift.inputs.pdf.tags import is_tagged
+from pagelift.inputs.pdf.text.characters import (
+    ACCENTS,
+    join_accents,
+    join_negations,
+    mark_struck,
+    restore_spaces,
+)
+from pagelift.inputs.pdf.text.glyphs import may_have_mathematics
+from pagelift.inputs.pdf.text.lines import tidy_lines
+from pagelift.inputs.pdf.text.raw import RawLine, RawSpan, is_level, raw_lines
+from pagelift.inputs.pdf.text.right_to_left import has_right_to_left, in_reading_order
+from pagelift.inputs.pdf.text.words import text_line
+from pagelift.records.items import TextLine
+
+_PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
+FULL_PAGE = 0.7  # of the page's area, for an image to be a scan of it
+_MOST_REPLACED = 20  # characters by which a page's ActualText may fall short of its glyphs
+_FILLERS = re.compile(r"[\s.·…_-]")  # spaces, leaders and hyphens, which it rightly leaves out
+# Of a watermark:
+_SLANT = 0.15  # the sine of its angle
+_LARGE, _VERY_LARGE = 0.04, 0.07  # its size against the page's shorter side
+_FAINT, _PALE = 180, (150, 245)  # its alpha, and each channel of its colour
+
+
+@dataclass
+class TextLayer:
+    canvas: PdfCanvas
+    drawings: Drawings
+    preview: Array | None = None  # one pixel to a point; only a page with painted text is drawn
+    lines: list[TextLine] = field(default_factory=list)
+    hidden: list[TextLine] = field(default_factory=list)  # as OCR programs lay under a scan
+    garbled: list[TextLine] = field(default_factory=list)  # in a font whose character map is wrong
+    watermarks: list[TextLine] = field(default_factory=list)
+    concealed: list[Box] = field(default_factory=list)  # glyphs that were left out, since they don't show
+    has_unseen_text: bool = False
+    upright_vertical: bool = False  # most text runs down the page in upright Chinese or Japanese
+
+    @property
+    def marks(self) -> list[Box]:
+        lines = (*self.lines, *self.hidden, *self.garbled)
+        return [*(line.box for line in lines), *self.drawings.lines, *self.drawings.outlines]
+
+
+def read_text_layer(canvas: PdfCanvas) -> TextLayer:
+    raws = raw_lines(canvas)
+    if _tags_hide_text(canvas, raws):
+        canvas = replace(canvas, ignores_actual_text=True)
+        raws = raw_lines(canvas)
+    fonts = survey_fonts([{**raw, "spans": _painted(raw)} for raw in raws])
+    wrong = {name for name, use in fonts.items() if use.is_wrong}
+    recording = record(canvas.commands, canvas.matrix)
+    preview = canvas.draw(1) if recording.texts else None
+    covered = [] if preview is None else unseen(canvas, recording, raws, preview)
+    # Some OCR programs write visible text, and then lay the scan on top of it.
+    under_a_scan = 2 * len(covered) > sum(use.counts.total() for use in fonts.values()) and any(
+        cover.is_image and cover.after and cover.box.area > FULL_PAGE * canvas.bounds.area
+        for cover in recording.covers
+    )
+    repaired = repairs(recording, doubtful({name: use for name, use in fonts.items() if name not in wrong}))
+    cut_off = clipped(recording)
+    edits = {
+        **negations(recording),
+        **cut_off,
+        **{glyph.id: None for glyph in covered if not under_a_scan},
+    }
+    if edits or not repair_in_place(raws, repaired):
+        changed = {glyph.id: reading for glyph, reading in repaired if reading != glyph.character}
+        canvas = replace(canvas, text_commands=rewrite(canvas.commands, {**changed, **edits}))
+        raws = raw_lines(canvas)
+    for glyph, reading in repaired:
+        counts = fonts[glyph.font_name].counts
+        counts[glyph.character] -= 1
+        counts[reading] += 1
+    if may_have_mathematics(fonts):
+        chars = (char for raw in raws if is_level(raw) for span in raw["spans"] for char in span["chars"])
+        for order, char in enumerate(chars):
+            char["order"] = order
+    _blank_out(raws, canvas.redactions)
+    layer = TextLayer(canvas, read_drawings(canvas, recording.has_paths), preview)
+    layer.concealed = [] if under_a_scan else [glyph.box for glyph in covered]
+    _sort_lines(layer, _corrected(raws, layer.drawings), wrong)
+    is_off_the_page = any(not command.box.touches(canvas.bounds) for command in recording.texts)
+    layer.has_unseen_text = bool(covered or cut_off or layer.hidden or is_off_the_page)
+    if under_a_scan:
+        layer.lines, layer.hidden = [], layer.hidden + layer.lines
+    layer.lines = tidy_lines(layer.lines)
+    vertical = sum(len(line.text) for line in layer.lines if line.face == "vertical")
+    layer.upright_vertical = 2 * vertical > sum(len(line.text) for line in layer.lines)
+    return layer
+
+
+def _blank_out(raws: list[RawLine], redactions: Sequence[Box]) -> None:
+    """Invisible text is not hidden by what is painted over it, so it is taken out by its place."""
+    for box in redactions:
+        for char in (char for raw in raws for span in raw["spans"] for char in span["chars"]):
+            if box.holds_centre_of(Box(*char["bbox"])):
+                char["c"] = " "
+
+
+def _tags_hide_text(canvas: PdfCanvas, raws: list[RawLine]) -> bool:
+    """A tag's ActualText replaces its glyphs. In some files from Word, blank ones stand for whole paragraphs."""
+    if not is_tagged(canvas):
+        return False
+    drawn = replace(canvas, ignores_actual_text=True).text_page().extractText()
+    return len(_FILLERS.sub("", drawn)) - len(_FILLERS.sub("", _whole_text(raws))) > _MOST_REPLACED
+
+
+def _whole_text(raws: list[RawLine]) -> str:
+    return "".join([char["c"] for raw in raws for span in raw["spans"] for char in span["chars"]])
+
+
+def _painted(raw: RawLine) -> list[RawSpan]:
+    return [span for span in raw["spans"] if span["alpha"] and span["char_flags"] & _PAINTED]
+
+
+def _corrected(raws: list[RawLine], drawings: Drawings) -> list[RawLine]:
+    """Correct accents, spaces and order, and take the strokes that strike text out from the drawings."""
+    # One look at the page's text spares most pages most of the corrections.
+    text = _whole_text(raws)
+    has_accents = any(accent in text for accent in ACCENTS)
+    if NEGATION in text:
+        join_negations(raws)
+    raws = [raw for raw in raws if raw["spans"]]
+    mono = monospaced(raws)
+    strokes = sorted((box for box in drawings.lines if box.width > box.height), key=lambda box: box.cy)
+    striking: set[Box] = set()
+    for raw in raws:
+        for span in raw["spans"]:
+            span["mono"] = span["font"] in mono
+            # The space after a raised mark may be raised too, and says nothing of the text that follows.
+            span["origin"] = next((c["origin"] for c in span["chars"] if c["c"] != " "), span["origin"])
+        if is_level(raw):
+            if has_accents:
+                join_accents(raw)
+            restore_spaces(raw)
+            striking.update(mark_struck(raw, strokes))
+    drawings.lines = [box for box in drawings.lines if box not in striking]
+    return in_reading_order(raws) if has_right_to_left(text) else raws
+
+
+def _sort_lines(layer: TextLayer, raws: list[RawLine], wrong_fonts: set[str]) -> None:
+    links, page = layer.canvas.links(), layer.canvas.bounds
+    for raw in raws:
+        painted = _painted(raw)
+        line = text_line(raw, painted or raw["spans"], links)
+        if line is None or not page.holds_centre_of(line.box):
+            continue
+        garbled = sum(len(span["chars"]) for span in painted if span["font"] in wrong_fonts)
+        if not painted:
+            layer.hidden.append(line)
+        elif _is_watermark(raw, line, page):
+            layer.watermarks.append(line)
+        elif garbled >= min(3, len(line.text)):
+            layer.garbled.append(line)
+        else:
+            layer.lines.append(line)
+
+
+def _is_watermark(raw: RawLine, line: TextLine, page: Box) -> bool:
+    """Slanted or very large, and either see-through or pale. Slanted chart labels are small and dark."""
+    span = raw["spans"][0]
+    size, side = line.size, min(page.width, page.height)
+    slanted = min(map(abs, raw["dir"])) > _SLANT
+    faint = span["alpha"] < _FAINT
+    pale = all(_PALE[0] < channel < _PALE[1] for channel in span["color"].to_bytes(4)[1:])
+    return (slanted and (size > _LARGE * side or faint or pale)) or (faint and size > _VERY_LARGE * side)

@@ -1,0 +1,94 @@
+"""Corrections between lines: those drawn twice, and those that are parts of another."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from pagelift.geometry.boxes import touching, union
+from pagelift.records.items import TextLine, Word
+from pagelift.records.text.joining import is_cjk
+from pagelift.records.text.scripts import script_style
+
+_COPY_SHARE, _SHADOW = 0.7, 0.1  # of a copy's area, and the ems by which it may be shifted
+_LONGEST_MARK = 8  # characters
+_MARK_GAP, _SPACE, _HIGHEST_MARK = 0.35, 0.15, 0.7  # ems of the line that it stands beside
+_STACK_OFFSET, _STACK_STEPS = 0.6, (0.3, 1.35)  # ems across and down from one stacked character to the next
+
+
+def tidy_lines(lines: list[TextLine]) -> list[TextLine]:
+    return with_marks_attached(_stack_vertical(_without_doubles(lines)))
+
+
+def with_marks_attached(lines: list[TextLine]) -> list[TextLine]:
+    """A raised or lowered mark that was drawn apart from its line goes to the word that it follows."""
+    attached: set[int] = set()
+    pairs = touching([line.box.grow(_MARK_GAP * line.size / 2, 0) for line in lines])
+    # From the foot of the page up, since a mark between two lines is far more often raised than lowered.
+    for pair in sorted(pairs, key=lambda pair: -max(lines[index].box.y1 for index in pair)):
+        small, large = sorted(pair, key=lambda index: lines[index].size)
+        mark, line = lines[small], lines[large]
+        if attached & set(pair) or len(mark.text) > _LONGEST_MARK or mark.rotation or line.rotation:
+            continue
+        rise = line.baseline - mark.baseline
+        raised, lowered = script_style(mark.size, line.size, rise)
+        at = sum(word.box.cx < mark.box.x0 for word in line.words)
+        gap = (mark.box.x0 - line.words[at - 1].box.x1) / line.size
+        is_script = (
+            (raised or lowered) and abs(rise) < _HIGHEST_MARK * line.size and 2 * mark.size > line.size
+        )
+        if is_script and at and -_SPACE < gap < _MARK_GAP:
+            words = [
+                w._replace(style=w.style._replace(superscript=raised, subscript=lowered)) for w in mark.words
+            ]
+            words[0] = words[0]._replace(spaced=gap > _SPACE)
+            box = line.box._replace(x1=max(line.box.x1, mark.box.x1))
+            lines[large] = replace(line, words=[*line.words[:at], *words, *line.words[at:]], box=box)
+            attached.add(small)
+    kept = [line for index, line in enumerate(lines) if index not in attached]
+    return with_marks_attached(kept) if attached else kept  # one mark may follow another
+
+
+def _without_doubles(lines: list[TextLine]) -> list[TextLine]:
+    """Shadows and imitated bold draw a line twice."""
+    doubles = set()
+    for first, second in touching([line.box for line in lines]):
+        short, long = sorted((first, second), key=lambda index: (len(lines[index].text), -index))
+        if _is_copy(lines[short], lines[long]):
+            doubles.add(short)
+    return [line for index, line in enumerate(lines) if index not in doubles]
+
+
+def _is_copy(short: TextLine, long: TextLine) -> bool:
+    """A subscript or a denominator may also repeat some of the line that it stands in, but not in the same place."""
+    if short.text not in long.text or short.box.share_in(long.box.grow(0.5)) <= _COPY_SHARE:
+        return False
+    first = short.words[0]
+    return any(
+        first.text in word.text and first.box.share_in(word.box.grow(_SHADOW * long.size)) > _COPY_SHARE
+        for word in long.words
+    )
+
+
+def _stack_vertical(lines: list[TextLine]) -> list[TextLine]:
+    """Vertical writing is often set one character at a time, each below the last."""
+    stacks: list[list[TextLine]] = []
+    for line in lines:
+        above = stacks[-1][-1] if stacks else None
+        if above and all(len(one.text) == 1 and is_cjk(one.text) for one in (above, line)):
+            a, b = (one.box.rotated_back(line.rotation) for one in (above, line))
+            is_in_line = abs(a.cx - b.cx) < _STACK_OFFSET * line.size
+            if is_in_line and _STACK_STEPS[0] < (b.cy - a.cy) / line.size < _STACK_STEPS[1]:
+                stacks[-1].append(line)
+                continue
+        stacks.append([line])
+    result = []
+    for stack in stacks:
+        if len(stack) < 3:
+            result += stack
+            continue
+        box, first = union(line.box for line in stack), stack[0]
+        word = Word("".join(line.text for line in stack), box, False, first.words[0].style)
+        result.append(
+            TextLine([word], box, first.size, rotation=(first.rotation + 90) % 360, face="vertical")
+        )
+    return result

@@ -1,0 +1,1 @@
+"""A page's blocks and their reading order."""

@@ -1,0 +1,114 @@
+"""Turn candidates into the Page record's blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import groupby, pairwise
+from statistics import median
+from typing import get_args
+
+from pagelift.geometry.boxes import Box
+from pagelift.layout.roles.lists import CHECK_BOXES, marker_of
+from pagelift.records.cells import table_text
+from pagelift.records.items import LEGIBLE_LABEL, PLAIN, Candidate, TextLine
+from pagelift.records.page import BBox, Block, Cell, Line, Span, StyleName
+from pagelift.records.text.joining import flow
+from pagelift.records.text.rows import in_order, into_rows, lines_as_read
+
+_NARROWEST_CHARACTER, _USUAL_PITCH, _WIDEST_PITCH = 0.4, 1.2, 1.8  # ems, in a listing
+_MOST_LINE_ENDS = 3
+Place = Callable[[Box], BBox]
+
+
+def to_blocks(candidates: Sequence[Candidate], place: Place) -> list[Block]:
+    """`place` takes a box from the upright page to the page."""
+    indexes = {candidate: index for index, candidate in enumerate(candidates)}
+    blocks = []
+    for candidate in candidates:
+        block = Block(
+            type=candidate.kind,
+            level=candidate.level,
+            bbox=place(candidate.box),
+            text="",
+            latex=candidate.latex,
+            header_rows=candidate.header_rows,
+        )
+        block.lines = [
+            Line(text=line.text, bbox=place(line.box), origin=line.origin, score=round(line.score, 3))
+            for line in lines_as_read(candidate)
+        ]
+        block.caption_of = indexes[candidate.caption_of] if candidate.caption_of else None
+        if candidate.cells:
+            _fill_table(block, candidate, place)
+        elif candidate.kind == "code":
+            block.text = _code(candidate.lines)
+        elif candidate.kind in ("figure", "formula"):
+            legible = [
+                line for line in candidate.lines if candidate.kind == "formula" or line.score >= LEGIBLE_LABEL
+            ]
+            block.text = "\n".join(_plain(row.lines) for row in into_rows(legible))
+        elif candidate.kind == "seal":
+            block.text = "\n".join(line.text for line in candidate.lines)
+        else:
+            _fill_text(block, candidate.lines)
+        blocks.append(block)
+    return blocks
+
+
+def _plain(lines: Sequence[TextLine]) -> str:
+    return "".join(text for text, _ in flow(lines))
+
+
+def _fill_table(block: Block, candidate: Candidate, place: Place) -> None:
+    block.cells = [
+        Cell(
+            row=cell.row,
+            column=cell.column,
+            row_span=cell.row_span,
+            column_span=cell.column_span,
+            bbox=place(cell.box),
+            text=_plain(lines := in_order(cell.lines)),
+            spans=_spans(lines),
+            indent=cell.indent or None,
+        )
+        for cell in candidate.cells or ()
+    ]
+    block.text = table_text(block.cells)
+
+
+def _code(lines: Sequence[TextLine]) -> str:
+    """Rows with their indentation and the empty lines between them."""
+    rows = into_rows(lines)
+    widths = [word.box.width / len(word.text) for line in lines for word in line.words if len(word.text) > 2]
+    character = max(median(widths) if widths else 0, _NARROWEST_CHARACTER * rows[0].size)
+    steps = ((below.box.y1 - above.box.y1) / rows[0].size for above, below in pairwise(rows))
+    pitch = rows[0].size * min((step for step in steps if 0.5 < step < _WIDEST_PITCH), default=_USUAL_PITCH)
+    left, text = min(row.box.x0 for row in rows), ""
+    for above, row in zip([rows[0], *rows], rows, strict=False):
+        line_ends = max(1, min(_MOST_LINE_ENDS, round((row.box.y1 - above.box.y1) / pitch - 0.2)))
+        text += "\n" * line_ends + " " * round((row.box.x0 - left) / character) + row.text
+    return text.removeprefix("\n")
+
+
+def _fill_text(block: Block, lines: Sequence[TextLine]) -> None:
+    text = _plain(lines)
+    marker = marker_of(text) if block.type == "list_item" else ""
+    # A check box stays in the text, since it is part of what the item says.
+    marker = "" if marker.startswith(CHECK_BOXES) else marker
+    block.text, block.marker = text[len(marker) :], marker.strip() or None
+    block.spans = _spans(lines, skipped=len(marker))
+
+
+def _spans(lines: Sequence[TextLine], skipped: int = 0) -> list[Span] | None:
+    # OCR's guess at weight helps to find headings, but is too rough to print.
+    if not any(line.origin == "pdf" and word.style != PLAIN for line in lines for word in line.words):
+        return None
+    spans, position = [], -skipped
+    for style, group in groupby(flow(lines), lambda piece: piece[1]):
+        start, position = max(0, position), position + sum(len(piece) for piece, _ in group)
+        if style != PLAIN and position > start:
+            names = [
+                name for name in get_args(StyleName) if getattr(style, "latex" if name == "math" else name)
+            ]
+            spans.append(Span(start=start, end=position, styles=names, link=style.link, latex=style.latex))
+    return spans or None

@@ -1,0 +1,38 @@
+"""Measure each block once, for the decisions that are made across pages."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pagelift.geometry.boxes import Box
+from pagelift.records.extracted import MARGIN, Evidence, MarginLine
+from pagelift.records.items import Candidate
+
+_MOST_MARGIN_LINES = 12
+
+
+def measure(candidates: Sequence[Candidate], page: Box) -> list[Evidence]:
+    lowest = max((candidate.box.cy for candidate in candidates), default=0)
+    return [_evidence(candidate, page, is_last=candidate.box.cy == lowest) for candidate in candidates]
+
+
+def _evidence(candidate: Candidate, page: Box, is_last: bool) -> Evidence:
+    box, lines, region = candidate.box, candidate.lines, candidate.region
+    top, bottom = round(box.y0 / page.height, 4), round(box.y1 / page.height, 4)
+    evidence = Evidence(
+        left=round(box.x0, 1), top=top, bottom=bottom, listed=candidate.listed, reason=candidate.reason
+    )
+    if region:
+        evidence.label, evidence.score = region.kind, round(region.score, 3)
+        evidence.labelled_title = region.title
+        evidence.declared_level, evidence.declared_by = region.declared_level, region.declared_by
+    if not lines:
+        return evidence
+    main = max(lines, key=lambda line: len(line.text))
+    evidence.size, evidence.bold, evidence.font = round(candidate.size, 2), main.bold, main.face
+    evidence.italic = all(word.style.italic for word in main.words if word.text.isalpha())
+    evidence.italic = evidence.italic and any(word.style.italic for word in main.words)
+    near_edge = bottom < MARGIN or top > 1 - MARGIN or is_last or candidate.kind in ("header", "footer")
+    if near_edge and len(lines) <= _MOST_MARGIN_LINES and candidate.kind != "table":
+        evidence.margin_lines = [MarginLine(line.text, round(line.box.cy / page.height, 4)) for line in lines]
+    return evidence

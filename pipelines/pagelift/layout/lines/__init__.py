@@ -1,0 +1,1 @@
+"""Tidy a page's lines before they are grouped."""

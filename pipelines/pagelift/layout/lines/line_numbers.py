@@ -1,0 +1,77 @@
+"""Take the numbers that count a page's lines, as in pleadings, transcripts and drafts, out of its text."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from pagelift.geometry.boxes import Box, runs, union
+from pagelift.records.items import TextLine, Word
+
+_FEWEST = {1: 8, 5: 4, 10: 3}  # numbers, by the step between them
+_MOST_DIGITS = 4
+_IN_STEP = 0.85  # of the steps
+_LEAST_HEIGHT = 0.25  # of the page that the numbers cover
+_CROSSING_SHARE = 0.1  # of the other lines at their height, which may reach into their margin
+_RUNS_ON_SHARE = 0.25  # of the numbered lines, that go on with a sentence or are empty
+_CELL_GAP, _TABLE_SHARE = 1.5, 0.5  # ems between cells, and the share of rows with such a gap in a table
+
+
+def without_line_numbers(lines: Sequence[TextLine], page: Box) -> tuple[list[TextLine], list[TextLine]]:
+    """The lines without their line numbers, and the numbers as lines of their own."""
+    ends = ((line, word) for line in lines if not line.rotation for word in (line.words[0], line.words[-1]))
+    candidates = {
+        (line, word) for line, word in ends if word.text.isdecimal() and len(word.text) <= _MOST_DIGITS
+    }
+    numbers: list[tuple[TextLine, Word]] = []
+    for column in runs(candidates, lambda entry: (entry[1].box.x0, entry[1].box.x1)):
+        column.sort(key=lambda entry: entry[1].box.cy)
+        words = [word for _, word in column]
+        if _counts_lines(words, lines, page):
+            numbers += column
+    taken, owners = {word for _, word in numbers}, {line for line, _ in numbers}
+    kept = [
+        rest
+        for line in lines
+        for rest in (line.keeping([w for w in line.words if w not in taken]) if line in owners else [line])
+    ]
+    return kept, [own for line, word in numbers for own in line.keeping([word])]
+
+
+def _counts_lines(numbers: Sequence[Word], lines: Sequence[TextLine], page: Box) -> bool:
+    steps = Counter(int(after.text) - int(before.text) for before, after in pairwise(numbers))
+    step, count = steps.most_common(1)[0] if steps else (0, 0)
+    if step not in _FEWEST or len(numbers) < _FEWEST[step] or count < _IN_STEP * steps.total() - 1:
+        return False
+    margin, own = union(word.box for word in numbers), set(numbers)
+    if margin.height < _LEAST_HEIGHT * page.height:
+        return False
+    level = [line for line in lines if not line.rotation and margin.y_overlap(line.box) > 0]
+    others = [word for line in level for word in line.words if word not in own]
+    beyond = min(sum(w.box.x0 < margin.x1 for w in others), sum(w.box.x1 > margin.x0 for w in others))
+    if not others or beyond > _CROSSING_SHARE * len(level):
+        return False
+    rows = [
+        sorted(
+            (w for w in others if w.box.y0 < n.box.cy < w.box.y1 or n.box.y0 < w.box.cy < n.box.y1),
+            key=lambda w: w.box.x0,
+        )
+        for n in numbers
+    ]
+    return _is_running_text([row for row in rows if row], len(rows), len(level) if step > 1 else 0)
+
+
+def _is_running_text(rows: Sequence[Sequence[Word]], numbered: int, unnumbered: int) -> bool:
+    """Whether the numbered rows are running text or code, and not a list's items or a table's rows."""
+    heights = [max(word.box.height for word in row) for row in rows]
+    with_cells = sum(
+        sum(after.box.x0 - before.box.x1 > _CELL_GAP * height for before, after in pairwise(row)) > 1
+        for row, height in zip(rows, heights, strict=True)
+    )
+    words = [word for row in rows for word in row]
+    is_code = all(word.style.code for word in words) and any(set("{}=") & set(word.text) for word in words)
+    runs_on = numbered - len(rows) + sum(row[0].text[0].islower() for row in rows)
+    return with_cells <= _TABLE_SHARE * len(rows) and (
+        is_code or unnumbered > 2 * numbered or runs_on >= _RUNS_ON_SHARE * numbered
+    )

@@ -1,0 +1,64 @@
+"""Paddle's layout models: labelled boxes, and from PP-DocLayoutV2 on their reading order."""
+
+from __future__ import annotations
+
+from pagelift.config.catalog import PYMUPDF
+from pagelift.config.settings import Layout
+from pagelift.geometry.arrays import Array
+from pagelift.geometry.boxes import Box
+from pagelift.inference import paddlex_bridge
+from pagelift.inference.context import Context
+from pagelift.inference.engine import Model
+from pagelift.records.items import Region
+from pagelift.records.page import BlockType
+from pagelift.records.state import PageState
+
+_LABELS: dict[BlockType, str] = {
+    "heading": "doc_title paragraph_title title",
+    "paragraph": "abstract aside_text content formula_number reference reference_content text vertical_text list",
+    "caption": "figure_title table_title chart_title figure_table_chart_title",
+    "figure": "chart figure image",
+    "table": "table",
+    "formula": "display_formula formula",
+    "code": "algorithm",
+    "footnote": "footnote vision_footnote",
+    "header": "header header_image number",  # a page number goes to the foot if that is where it stands
+    "footer": "footer footer_image",
+    "seal": "seal",
+}
+KINDS = {label: kind for kind, labels in _LABELS.items() for label in labels.split()}
+# It lies within a line of text, which must stay whole.
+IGNORED = ("inline_formula",)
+_PICTURE_SIDE = 1200  # pixels; the models take 800 or fewer
+
+
+def run(page: PageState, context: Context) -> None:
+    settings, read = context.settings.stages.layout, page.read
+    if not settings.enabled or not (read.lines or read.pictures):
+        return
+    scanned = not read.from_text_layer and context.settings.reads_pixels and settings.model != PYMUPDF
+    if settings.paddle_named or (
+        scanned and context.is_available("layout", "PyMuPDF's layout model is used instead")
+    ):
+        scale = _PICTURE_SIDE / max(read.canvas.bounds[2:])
+        with context.using("layout") as model:
+            page.regions = find_regions(model, settings, read.canvas.draw(scale), scale)
+
+
+def find_regions(model: Model, settings: Layout, image: Array, scale: float) -> list[Region]:
+    """`scale` is the picture's pixels per point."""
+    options: dict[str, object] = {"threshold": settings.threshold, "layout_nms": True}
+    ordered = type(paddlex_bridge.predictor(model)).__name__.startswith("LayoutAnalysis")
+    if ordered:
+        options["layout_shape_mode"] = "rect"
+    regions = []
+    for index, found in enumerate(paddlex_bridge.predict(model, image, **options)["boxes"]):
+        label, box = found["label"].lower(), Box(*map(float, found["coordinate"])).scale(1 / scale)
+        kind = KINDS.get(label, "paragraph")
+        if label == "number" and box.cy * scale > image.shape[0] / 2:
+            kind = "footer"
+        if label not in IGNORED:
+            regions.append(
+                Region(kind, box, found["score"], index if ordered else None, label == "doc_title")
+            )
+    return regions

@@ -1,0 +1,1 @@
+"""The rules that group lines into blocks and give each its type."""

@@ -1,0 +1,42 @@
+"""List markers, and the depth of items."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from pagelift.records.items import Candidate
+
+_BULLETS = "•·●▪■□◦○‣⁃∙►▶➢➤✓✔❖◆◇-–—*"
+TICKED, UNTICKED = CHECK_BOXES = "[x]", "[ ]"
+_NESTING_INDENT = 0.8  # ems
+_MARKER = re.compile(
+    rf"[{re.escape(_BULLETS[:-4])}\ue000-\uf8ff]\s*"
+    r"|(?:[-–—*](?! [-–—*])|(?!\(\d{3}\) \d)\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4}|[IVX]{2,4})\)|(?:\d{1,3}|[a-z]|[ivx]{2,4})\."
+    r"|\[(?:\d{1,3}|x| )\])\s+"
+    r"|（\d{1,2}）\s*|\d{1,2}[、）]\s*|[①-⑳]\s*"
+)
+
+
+def marker_of(text: str) -> str:
+    """The bullet or number that starts a text, with the space after it; empty if there is none."""
+    match = _MARKER.match(text)
+    return match[0] if match and match.end() < len(text) else ""
+
+
+def set_depths(candidates: Sequence[Candidate]) -> None:
+    """An item is nested in the nearest one before it that starts further left."""
+    indents: list[float] = []
+    previous: Candidate | None = None
+    for candidate in candidates:
+        if candidate.kind != "list_item":
+            previous = None
+            continue
+        # A new list, a new column, or a form's next item in the same row.
+        if previous is None or candidate.box.y0 < previous.lines[0].box.cy:
+            indents = []
+        x, slack = candidate.box.x0, _NESTING_INDENT * candidate.size
+        while indents and indents[-1] > x - slack:
+            indents.pop()
+        indents.append(x)
+        candidate.level, previous = len(indents), candidate

@@ -1,0 +1,1 @@
+"""Formulas as LaTeX. docs/maths.md has the method."""

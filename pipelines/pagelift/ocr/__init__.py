@@ -1,0 +1,1 @@
+"""Read what the text layer lacks from the page's pixels."""

@@ -1,0 +1,100 @@
+"""Text detection: find the lines in a picture of any size, within the model's shape range."""
+
+from __future__ import annotations
+
+from itertools import product
+
+import cv2
+import numpy as np
+
+from pagelift.config.settings import STRIDE, Detection
+from pagelift.geometry.arrays import Array
+from pagelift.geometry.imaging import bgr_planes, paper_colour, resize
+from pagelift.inference.engine import EngineInfo, Model
+from pagelift.inference.shapes.sizes import Tile, allowed_sizes, tiles
+
+# Tiles share this many pixels, so that each keeps only what it saw with context.
+_OVERLAP = 96
+_CPU_TILE = 500_000  # pixels. The model needs 330 bytes for each, and a CPU is no faster on more at once.
+_SMALLEST_SIDE = 2
+
+
+def detect(model: Model, settings: Detection, image: Array, scale: float) -> list[Array]:
+    """The four corners of each line, clockwise from the top left, in the picture's pixels."""
+    height, width = image.shape[:2]
+    small = resize(image, max(1, round(width * scale)), max(1, round(height * scale)))
+    post = model.folder.config["PostProcess"]
+    quads = _quads_from_map(
+        text_map(model, small),
+        post.get("thresh", 0.3) if settings.threshold is None else settings.threshold,
+        post.get("box_thresh", 0.6) if settings.box_threshold is None else settings.box_threshold,
+        settings.unclip_ratio or post.get("unclip_ratio", 1.5),
+    )
+    return [quad * np.array((width / small.shape[1], height / small.shape[0]), np.float32) for quad in quads]
+
+
+def text_map(model: Model, image: Array, whole: bool = False) -> Array:
+    """Each pixel's probability of being text. Tiles are joined here, so no line is cut at a seam.
+
+    `whole` uses tiles only where the engine's shapes demand them.
+    """
+    rows, columns = _tiling(model.info, image.shape[0], image.shape[1], whole)
+    paper = paper_colour(image)
+    result = np.zeros(image.shape[:2], np.float32)
+    for row, column in product(rows, columns):
+        part = image[row.start : row.start + row.size, column.start : column.start + column.size]
+        if part.min() == part.max():
+            continue
+        below, right = row.size - part.shape[0], column.size - part.shape[1]
+        part = cv2.copyMakeBorder(part, 0, below, 0, right, cv2.BORDER_CONSTANT, value=paper)
+        (found,) = model.engine.text_maps([bgr_planes(part)])
+        ys, xs = row.keep, column.keep
+        result[ys.start : ys.stop, xs.start : xs.stop] = found[
+            ys.start - row.start : ys.stop - row.start, xs.start - column.start : xs.stop - column.start
+        ]
+    return result
+
+
+def _tiling(info: EngineInfo, height: int, width: int, whole: bool) -> tuple[list[Tile], list[Tile]]:
+    """The rows and the columns of tiles that cover a picture."""
+    if info.shapes:
+        holding = (shape for shape in info.shapes if shape[2] >= height and shape[3] >= width)
+        _, _, down, across = next(holding, info.shapes[-1])
+        return tiles(height, [down], _OVERLAP), tiles(width, [across], _OVERLAP)
+    heights, widths = (allowed_sizes(info.range.min[axis], info.range.max[axis], STRIDE) for axis in (2, 3))
+    columns = tiles(width, widths, _OVERLAP)
+    if not whole:
+        heights = [size for size in heights if size * columns[0].size <= _CPU_TILE] or heights[:1]
+    return tiles(height, heights, _OVERLAP), columns
+
+
+def _quads_from_map(probability: Array, threshold: float, box_threshold: float, unclip: float) -> list[Array]:
+    """Differentiable Binarization's decoding: the model marks each line's core, which is grown back."""
+    contours, _ = cv2.findContours(
+        (probability > threshold).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
+    )
+    quads = []
+    for contour in contours:
+        centre, (width, height), angle = cv2.minAreaRect(contour)
+        if min(width, height) < _SMALLEST_SIDE or _mean_inside(probability, contour) < box_threshold:
+            continue
+        margin = unclip * width * height / (width + height)
+        corners = cv2.boxPoints(
+            ((centre[0] + 0.5, centre[1] + 0.5), (width + margin, height + margin), angle)
+        )
+        along = (
+            corners[1] - corners[0],
+            corners[2] - corners[1],
+            corners[3] - corners[2],
+            corners[0] - corners[3],
+        )
+        top = max(range(4), key=lambda index: along[index][0] / np.hypot(*along[index]))
+        quads.append(np.roll(corners, -top, axis=0))
+    return sorted(quads, key=lambda quad: (quad[0, 1], quad[0, 0]))
+
+
+def _mean_inside(probability: Array, contour: Array) -> float:
+    x, y, width, height = cv2.boundingRect(contour)
+    mask = np.zeros((height, width), np.uint8)
+    cv2.fillPoly(mask, [contour - (x, y)], 1)
+    return float(cv2.mean(probability[y : y + height, x : x + width], mask)[0])

@@ -1,0 +1,223 @@
+"""Detection and recognition together: from a picture to lines of words."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from pagelift.config.settings import Stages
+from pagelift.geometry.arrays import Array
+from pagelift.geometry.boxes import Box, union, weighted_median
+from pagelift.geometry.imaging import grey, rescale, strip_along
+from pagelift.inference.context import Context
+from pagelift.inference.engine import Model
+from pagelift.ocr.det import detect
+from pagelift.ocr.pixels.letters import LineMetrics, measure_line, small_letter_height
+from pagelift.ocr.rec import Reading, line_height, recognise
+from pagelift.records.items import ASCENT, DESCENT, Style, TextLine, Word
+from pagelift.records.text.joining import is_cjk, is_right_to_left
+
+_TALL = 1.5  # a box this much taller than wide holds text that runs up or down
+_UPRIGHT_BONUS = 0.1  # added to the score of a tall box that is read upright
+_SURVEY_PIXELS = 6e6
+# With no print to measure, or only large print, the picture is seen at this long side at least.
+_BLIND_SIDE, _LEAST_SIDE = 1024, 640
+_LARGEST_MAP = 40e6
+_ONE = "一"  # on a page with no other Chinese, this is a dash
+_BOLD = 1.15  # strokes this much heavier than the page's usual ones
+
+
+@dataclass(frozen=True)
+class OcrLine:
+    """A line as it was read. Its corners start at the top left of the text, whichever way that runs."""
+
+    quad: Array
+    reading: Reading
+    metrics: LineMetrics
+    rotation: int
+
+    @cached_property
+    def length(self) -> float:
+        return float(np.hypot(*(self.quad[1] - self.quad[0])))
+
+    @cached_property
+    def thickness(self) -> float:
+        return float(np.hypot(*(self.quad[3] - self.quad[0])))
+
+
+@dataclass(frozen=True)
+class Ocr:
+    det: Model
+    rec: Model
+    settings: Stages
+    least_score: float = 0  # for a line to be kept, where that is more than the settings ask
+
+    @classmethod
+    def load(cls, context: Context, least_score: float = 0) -> Ocr:
+        with context.timed("load"):
+            return cls(
+                context.loader.get("det"), context.loader.get("rec"), context.settings.stages, least_score
+            )
+
+    def find(self, image: Array) -> list[Array]:
+        """Each line's corners. Blank margins are skipped, and the scale follows the size of the print."""
+        shrink = min(1.0, (_SURVEY_PIXELS / (image.shape[0] * image.shape[1])) ** 0.5 * 1.5)
+        shades = rescale(grey(image), shrink)
+        small_letter = small_letter_height(shades)
+        longest = max(image.shape[:2])
+        scale = min(_BLIND_SIDE / longest, 2.0)
+        if small_letter:
+            wanted = self.settings.det.text_height * shrink / small_letter
+            scale = min(max(wanted, min(_LEAST_SIDE / longest, 1.0)), 2.0)
+        scale = min(scale, (_LARGEST_MAP / (image.shape[0] * image.shape[1])) ** 0.5)
+        marked = cv2.morphologyEx(
+            rescale(shades, scale / shrink), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)
+        )
+        x, y, width, height = cv2.boundingRect((marked > 20).view(np.uint8))
+        if not width:
+            return []
+        area = Box(x, y, x + width, y + height).grow(12)
+        x0, y0, x1, y1 = (max(0, round(side / scale)) for side in area)
+        quads = detect(self.det, self.settings.det, image[y0:y1, x0:x1], scale)
+        return [quad + np.array((x0, y0), np.float32) for quad in quads]
+
+    def read(self, image: Array, quads: Sequence[Array]) -> list[OcrLine]:
+        """Every line, however poor its score."""
+        first = [(quad, 90 if is_tall(quad) else 0) for quad in quads]
+        ocr_lines = self._read(image, first)
+        # A tall box may also hold text that runs upwards, or a single upright character.
+        retries = [
+            (index, rotation)
+            for index, line in enumerate(ocr_lines)
+            for rotation in ((270, 0) if line.length < 3 * line.thickness else (270,))
+            if line.rotation and (not line.reading.sure or len(line.reading.text) < 3)
+        ]
+        for (index, _), other in zip(
+            retries, self._read(image, [(quads[i], t) for i, t in retries]), strict=True
+        ):
+            bonus = _UPRIGHT_BONUS if other.rotation == 0 else 0
+            if other.reading.score + bonus > ocr_lines[index].reading.score:
+                ocr_lines[index] = other
+        return ocr_lines
+
+    def _read(self, image: Array, jobs: Sequence[tuple[Array, int]]) -> list[OcrLine]:
+        quads = [np.roll(quad, -rotation // 90, axis=0) for quad, rotation in jobs]
+        strips = [strip_along(image, quad, line_height(self.rec)) for quad in quads]
+        readings = recognise(self.rec, self.settings.rec, strips, hopeless=0.9 * self.least_score)
+        return [
+            OcrLine(quad, reading, measure_line(strip, reading.text), rotation)
+            for quad, reading, strip, (_, rotation) in zip(quads, readings, strips, jobs, strict=True)
+        ]
+
+    def _is_legible(self, line: OcrLine) -> bool:
+        least_score = max(self.settings.rec.threshold, self.least_score)
+        return bool(line.reading.text.strip()) and line.reading.score >= least_score
+
+    def unread(self, ocr_lines: Sequence[OcrLine], matrix: Array) -> list[Box]:
+        """Where the lines are that `lines` leaves out."""
+        quads = (
+            line.quad @ matrix[:, :2].T + matrix[:, 2] for line in ocr_lines if not self._is_legible(line)
+        )
+        return [Box(*quad.min(axis=0).tolist(), *quad.max(axis=0).tolist()) for quad in quads]
+
+    def lines(self, ocr_lines: Sequence[OcrLine], matrix: Array) -> list[TextLine]:
+        """The lines worth keeping, moved by a 2x3 matrix from pixels to the upright page."""
+        kept = [
+            replace(line, quad=line.quad @ matrix[:, :2].T + matrix[:, 2])
+            for line in ocr_lines
+            if self._is_legible(line)
+        ]
+        if not any(is_cjk(c) for line in kept for c in line.reading.characters if c != _ONE):
+            kept = [_with_dashes(line) for line in kept]
+        kept = _with_sizes_checked(kept)
+        usual = weighted_median(((_stroke(line), len(line.reading.text)) for line in kept), default=1.0)
+        size = weighted_median(((_size(line), len(line.reading.text)) for line in kept), default=1.0)
+        # Strokes widen more slowly than type grows, since blur adds the same to all.
+        return [
+            _text_line(line, _stroke(line) > _BOLD * usual * (_size(line) / size) ** 0.6) for line in kept
+        ]
+
+
+def is_tall(quad: Array) -> bool:
+    return bool(np.hypot(*(quad[3] - quad[0])) > _TALL * np.hypot(*(quad[1] - quad[0])))
+
+
+def _with_sizes_checked(lines: list[OcrLine]) -> list[OcrLine]:
+    """Descenders or a neighbour's ink can make a line seem tall. The width of its letters gives it away."""
+    prose = [
+        line
+        for line in lines
+        if sum(map(str.islower, line.reading.text)) > max(15, 0.6 * len(line.reading.text))
+    ]
+    widths = {id(line): line.length / len(line.reading.text) for line in prose}
+    usual = weighted_median(((_size(line) / widths[id(line)], line.length) for line in prose), default=1.0)
+    return [
+        replace(line, metrics=replace(line.metrics, size=largest / line.thickness))
+        if (largest := 1.1 * usual * widths.get(id(line), math.inf)) < _size(line)
+        else line
+        for line in lines
+    ]
+
+
+def _with_dashes(line: OcrLine) -> OcrLine:
+    characters = ["-" if character == _ONE else character for character in line.reading.characters]
+    return replace(line, reading=replace(line.reading, characters=characters))
+
+
+def _size(line: OcrLine) -> float:
+    return line.metrics.size * line.thickness
+
+
+def _stroke(line: OcrLine) -> float:
+    return line.metrics.stroke * line.thickness
+
+
+def _text_line(line: OcrLine, bold: bool) -> TextLine:
+    (x, y), (x_end, y_end), _, (x_foot, y_foot) = line.quad.tolist()
+    metrics, unit = line.metrics, line.thickness / line.length
+
+    def box(start: float, stop: float, up: float = ASCENT, below: float = DESCENT) -> Box:
+        heights = (metrics.baseline - up * metrics.size, metrics.baseline + below * metrics.size)
+        xs = [x + (x_end - x) * along + (x_foot - x) * down for along in (start, stop) for down in heights]
+        ys = [y + (y_end - y) * along + (y_foot - y) * down for along in (start, stop) for down in heights]
+        return Box(min(xs), min(ys), max(xs), max(ys))
+
+    left, right = metrics.left * unit, metrics.right * unit
+    spans = _word_spans(line.reading, metrics.size * unit)
+    words = []
+    for index, (text, start, stop, spaced) in enumerate(spans):
+        start = max(start, left) if index else left
+        stop = min(stop, right) if index < len(spans) - 1 else right
+        words.append(Word(text, box(start, stop), spaced, Style(bold)))
+    whole = union(word.box for word in words)
+    if is_right_to_left(line.reading.text):
+        from bidi import get_display
+
+        words = [Word(str(get_display(line.reading.text.strip(), base_dir="R")), whole, False, Style(bold))]
+    ink = box(left, right, 0.7, 0.2 if set("gjpqy,(") & set(line.reading.text) else 0.02)
+    return TextLine(words, whole, _size(line), "ocr", line.reading.score, line.rotation, ink)
+
+
+def _word_spans(reading: Reading, em: float) -> list[tuple[str, float, float, bool]]:
+    """Each word with its start and end along the strip. A wide gap parts words even if no space was read."""
+    marks = [(" ", -1.0), *zip(reading.characters, reading.centres, strict=True)]
+    spans: list[tuple[str, float, float, bool]] = []
+    for (before, at), (character, centre) in pairwise(marks):
+        if character.isspace():
+            continue
+        half = em * (0.5 if is_cjk(character) else 0.28)
+        far = bool(spans) and centre - at > em * (2.0 if is_cjk(character) or is_cjk(before) else 1.5)
+        if before.isspace() or far:
+            close_cjk = (
+                spans and is_cjk(character) and is_cjk(spans[-1][0][-1]) and centre - spans[-1][2] < em
+            )
+            spans.append((character, centre - half, centre + half, not close_cjk))
+        else:
+            spans[-1] = (spans[-1][0] + character, spans[-1][1], centre + half, spans[-1][3])
+    return spans

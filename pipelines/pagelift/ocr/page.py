@@ -1,0 +1,96 @@
+"""Read a whole page by OCR, the right way up."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pagelift.geometry.arrays import Array
+from pagelift.geometry.imaging import grey_if_colourless, rotate_back
+from pagelift.inference.context import Context
+from pagelift.ocr import earlier_layer as earlier_ocr
+from pagelift.ocr.deskew import set_upright
+from pagelift.ocr.lines import Ocr, OcrLine
+from pagelift.ocr.missed_print import with_missed_print
+from pagelift.records.state import PageState
+from pagelift.records.text.joining import counted, mostly_cjk
+
+_LEGIBLE = 0.85  # text that is the right way up is read with a higher score than this
+_PROBE_LINES = 5
+# How much better another rotation must read to be taken. Upright is by far the likeliest.
+_GAIN_TO_ROTATE, _GAIN_TO_STAY_UPRIGHT = 0.1, -0.03
+_FEW_CHARACTERS = 40
+
+
+def run(page: PageState, context: Context) -> None:
+    if page.image is None:
+        return
+    rotation, ocr_lines, recovered = 0, list[OcrLine](), 0
+    if page.needs_ocr:
+        page.image = grey_if_colourless(page.image)
+        rotation, ocr_lines = _read_upright(page.image, page.rotations, context)
+        ocr_lines, recovered = with_missed_print(rotate_back(page.image, rotation), ocr_lines, context)
+    # A flattened page no longer matches the layer.
+    layer = page.earlier_ocr if page.needs_ocr and page.unwarped is None else None
+    if layer and earlier_ocr.is_better(layer, ocr_lines, context.loader.get("rec").folder.alphabet):
+        if rotation != layer.rotation:
+            rotation, ocr_lines = _read_upright(page.image, [layer.rotation], context)
+        page.upright = set_upright(page, rotation, ocr_lines, context)
+        earlier_ocr.take_over(layer, page.upright)
+    else:
+        page.upright = set_upright(page, rotation, ocr_lines, context)
+        if recovered:
+            page.upright.warnings.append(
+                f"{counted(recovered, 'faint or blurred line')} could be read only on a second try"
+            )
+
+
+def _read_upright(image: Array, rotations: Sequence[int], context: Context) -> tuple[int, list[OcrLine]]:
+    """The classifier errs on sparse pages, so its answer stands only if the text then reads well."""
+    ocr = Ocr.load(context)
+
+    def find(rotation: int) -> tuple[Array, list[Array]]:
+        upright = rotate_back(image, rotation)
+        with context.using("det"):
+            return upright, ocr.find(upright)
+
+    def read(upright: Array, quads: Sequence[Array]) -> list[OcrLine]:
+        with context.using("rec"):
+            return ocr.read(upright, quads)
+
+    best = rotations[0]
+    ocr_lines = read(*find(best))
+    top = _legibility(ocr_lines)
+    if (
+        len(rotations) == 1
+        or (top >= _LEGIBLE and (best == 0 or not _is_doubtful_rotation(ocr_lines)))
+        or not (ocr_lines or best)
+    ):
+        return best, ocr_lines
+    for rotation in sorted(rotations[1:], key=lambda rotation: rotation != 0):  # upright first
+        upright, quads = find(rotation)
+        longest = sorted(quads, key=lambda quad: -np.ptp(quad, axis=0).max())[:_PROBE_LINES]
+        gain = _GAIN_TO_ROTATE if rotation else _GAIN_TO_STAY_UPRIGHT
+        if (score := _legibility(read(upright, longest))) > top + gain:
+            best, top, ocr_lines = rotation, score, read(upright, quads)
+        if top >= _LEGIBLE:
+            break
+    return best, ocr_lines
+
+
+def _is_doubtful_rotation(ocr_lines: Sequence[OcrLine]) -> bool:
+    """Vertical writing reads as well on its side, and a few words prove little."""
+    text = "".join(line.reading.text for line in ocr_lines)
+    return len(text) < _FEW_CHARACTERS or mostly_cjk(text)
+
+
+def _legibility(ocr_lines: Sequence[OcrLine]) -> float:
+    """The mean score by length, with lines that run up or down counted as unread, unless they should."""
+    fitting = (
+        line
+        for line in ocr_lines
+        if line.rotation == 0 or (line.rotation == 90 and mostly_cjk(line.reading.text))
+    )
+    total = sum(line.length for line in ocr_lines)
+    return sum(line.reading.score * line.length for line in fitting) / total if total else 0.0

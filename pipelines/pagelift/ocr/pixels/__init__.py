@@ -1,0 +1,1 @@
+"""What can be seen of print without a model."""

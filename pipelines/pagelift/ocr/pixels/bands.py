@@ -1,0 +1,63 @@
+"""Rows of print as bands of ink. They can be found where the letters are too blurred to be told apart."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from pagelift.geometry.arrays import Array
+from pagelift.geometry.imaging import grey, median_shade, rescale
+
+_SIDE = 1000  # pixels along the picture's longer side, at which the sizes below hold
+_THICKEST = 25  # pixels
+_THINNEST = 4  # pixels
+_WORD_GAP = 11  # pixels
+_DARK_PAPER = 110  # a shade
+_LEAST_CONTRAST = 25  # shades
+_LEAST_LENGTH = 10  # times the thickness
+_LEAST_FILL = 0.5  # of a band's rectangle
+_STEEPEST = 0.1  # a slope
+_LEAST_VARIATION = 0.15  # of the ink along a band, against its mean; a bar or a shadow has less
+_MOST_COVERED = 0.5  # of a band, by lines that were found
+_MARGIN = 0.55  # thicknesses around a band, for ascenders and descenders
+
+
+def bands_outside(image: Array, found: Sequence[Array]) -> list[Array]:
+    """The corners of each row of print that the `found` lines mostly miss, clockwise from the top left."""
+    scale = min(1.0, _SIDE / max(image.shape[:2]))
+    shades = rescale(grey(image), scale)
+    operation = cv2.MORPH_TOPHAT if median_shade(shades) < _DARK_PAPER else cv2.MORPH_BLACKHAT
+    ink = cv2.morphologyEx(shades, operation, np.ones((_THICKEST, _THICKEST), np.uint8))
+    level, _ = cv2.threshold(ink, 0, 1, cv2.THRESH_OTSU)
+    inked = (ink > max(level, _LEAST_CONTRAST)).view(np.uint8)
+    rows = cv2.morphologyEx(inked, cv2.MORPH_CLOSE, np.ones((1, _WORD_GAP), np.uint8))
+    covered = np.zeros_like(rows)
+    for quad in found:
+        cv2.fillConvexPoly(covered, np.round(quad * scale).astype(np.int32), 1)
+    contours, _ = cv2.findContours(rows, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    bands = (_band(contour, ink, rows, covered) for contour in contours)
+    return [band / np.float32(scale) for band in bands if band is not None]
+
+
+def _band(contour: Array, ink: Array, rows: Array, covered: Array) -> Array | None:
+    x, y, width, height = cv2.boundingRect(contour)
+    at = slice(y, y + height), slice(x, x + width)
+    if width < _LEAST_LENGTH * _THINNEST or (covered[at] & rows[at]).sum() > _MOST_COVERED * rows[at].sum():
+        return None
+    centre, (length, extent), angle = cv2.minAreaRect(contour)
+    if length < extent:
+        length, extent, angle = extent, length, angle - 90
+    thickness, slope = cv2.contourArea(contour) / length, np.tan(np.radians(angle))
+    is_a_row = _THINNEST <= thickness <= _THICKEST and length >= _LEAST_LENGTH * thickness
+    if not is_a_row or thickness < _LEAST_FILL * extent or abs(slope) > _STEEPEST:
+        return None
+    along = (ink[at] * rows[at]).sum(axis=0)
+    if along.std() < _LEAST_VARIATION * along.mean():
+        return None
+    across = np.array([1, slope]) * (length / 2 + thickness)
+    down = np.array([-slope, 1]) * max(extent / 2, thickness * (0.5 + _MARGIN))
+    return np.array([-across - down, across - down, across + down, down - across], np.float32) + np.float32(
+        centre
+    )

@@ -1,0 +1,141 @@
+"""Letters as blots of ink: how large they are, whether they stand in rows, and how heavy they are."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from statistics import median
+
+import cv2
+import numpy as np
+
+from pagelift.geometry.arrays import Array
+from pagelift.geometry.boxes import Box
+from pagelift.geometry.imaging import grey, ink_of, median_shade
+from pagelift.records.text.joining import mostly_cjk
+
+_CONTRAST, _DARK = 25, 110  # shades of grey
+_FEWEST_IN_ROW = 4
+_BAND, _FEWEST_BANDS, _ENOUGH_LETTERS = 256, 6, 300  # a band is this many pixels high
+_FEW_UPRIGHT_SIGNS = re.compile(r"[0-9A-IK-PR-Z]{1,4}")  # figures and capitals that stand on the baseline
+
+
+def _blots(image: Array) -> tuple[Array, int]:
+    """Rows of x, y, width, height and area for blots shaped like letters, and the area of all ink."""
+    shades = grey(image)
+    ground = median_shade(np.ascontiguousarray(shades[::4, ::4]))
+    if ground < _DARK or shades.min() > ground - _CONTRAST:  # light print, also on a colour of middle shade
+        shades = 255 - shades
+    ink = cv2.adaptiveThreshold(shades, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 41, _CONTRAST)
+    left, top, across, down = cv2.boundingRect(ink)
+    inked = ink[top : top + max(down, 1), left : left + max(across, 1)]
+    stats = cv2.connectedComponentsWithStats(inked, connectivity=8)[2][1:] + np.array(
+        [left, top, 0, 0, 0], np.int32
+    )
+    _, _, width, height, area = stats.T
+    lettered = (
+        (height >= 4) & (width <= 6 * height) & (height <= 10 * width) & (area >= 0.15 * width * height)
+    )
+    return stats[lettered & (area >= 8)], int(area.sum())
+
+
+@dataclass(frozen=True)
+class PrintedRows:
+    """The rows of letters in a picture."""
+
+    rows: list[Box]
+    letters: int
+    small_letter: float | None  # the height of the smaller letters, in pixels
+    share_of_ink: float
+    longest_row: int
+
+
+def find_print(image: Array) -> PrintedRows:
+    """Blots of one height that follow each other on one baseline are taken for print."""
+    blots, all_ink = _blots(image)
+    canvas = np.zeros(image.shape[:2], np.uint8)
+    for x, y, width, height, _ in blots.tolist():
+        canvas[
+            y + height // 3 : y + height - height // 4, max(0, x - height // 2) : x + width + height // 2
+        ] = 1
+    # Rows with nothing on them are left out, but for one after each run, since labelling costs by area.
+    marked = canvas.any(axis=1)
+    kept = marked | np.roll(marked, 1)
+    if not kept.any():
+        return PrintedRows([], 0, None, 0, 0)
+    labels = cv2.connectedComponents(canvas[kept], connectivity=4)[1]
+    owners = labels[kept.cumsum()[blots[:, 1] + blots[:, 3] // 2] - 1, blots[:, 0] + blots[:, 2] // 2]
+    order = np.argsort(owners, kind="stable")
+    rows, members = [], []
+    for row in np.split(blots[order], np.flatnonzero(np.diff(owners[order])) + 1):
+        if len(row) < _FEWEST_IN_ROW:
+            continue
+        corners = row[:, :2]
+        box = Box(*corners.min(axis=0).tolist(), *(corners + row[:, 2:4]).max(axis=0).tolist())
+        height = median(row[:, 3].tolist())
+        feet = (row[:, 1] + row[:, 3])[np.argsort(row[:, 0])]
+        level = np.mean(np.abs(np.diff(feet)) <= 0.15 * height + 0.5)
+        if box.height < 3 * height + 0.07 * box.width and box.width > 2.5 * height and level > 0.3:
+            rows.append(box)
+            members.append(row)
+    if not rows:
+        return PrintedRows([], 0, None, 0, 0)
+    letters = np.concatenate(members)
+    small = float(np.percentile(letters[:, 3], 20, weights=letters[:, 3], method="inverted_cdf"))
+    return PrintedRows(rows, len(letters), small, letters[:, 4].sum() / all_ink, max(map(len, members)))
+
+
+def small_letter_height(shades: Array) -> float | None:
+    """In pixels. On a page full of print, every other band of rows is enough to tell."""
+    if len(shades) >= _FEWEST_BANDS * _BAND:
+        sample = find_print(
+            np.vstack([shades[top : top + _BAND] for top in range(0, len(shades), 2 * _BAND)])
+        )
+        if sample.letters >= _ENOUGH_LETTERS:
+            return sample.small_letter
+    return find_print(shades).small_letter
+
+
+@dataclass(frozen=True)
+class LineMetrics:
+    """A line's measures, as shares of its strip's height."""
+
+    baseline: float
+    size: float
+    stroke: float
+    left: float
+    right: float
+
+
+def measure_line(strip: Array, text: str) -> LineMetrics:
+    shades, height = grey(strip), len(strip)
+    ink = ink_of(shades)
+    density = np.array([np.count_nonzero(row) for row in ink])
+    columns = np.flatnonzero(ink[height // 4 : -height // 4].any(axis=0))
+    if not columns.size:
+        return LineMetrics(0.75, 0.7, 0.0, 0, strip.shape[1] / height)
+    # Walk out from the middle, since neighbouring lines may reach into the strip.
+    middle = height // 4 + int(density[height // 4 : -height // 4].argmax())
+    faint = np.flatnonzero(density <= 0.03 * density[middle])
+    top = int(max(faint[faint < middle], default=-1)) + 1
+    bottom = int(min(faint[faint > middle], default=height))
+    if mostly_cjk(text):
+        size = (bottom - top) / 0.92
+        baseline = bottom - 0.1 * size
+    else:
+        baseline = top + int(np.flatnonzero(density[top:bottom] > 0.36 * density[middle])[-1]) + 1
+        # The ink of a lone 7, 4 or T thins out well above its foot, as if the rest were a descender.
+        if bottom < height and _FEW_UPRIGHT_SIGNS.fullmatch(text.strip()):
+            baseline = bottom
+        size = (baseline - top) / (0.71 if re.search(r"[^\sacegmnopqrsuvwxyz.,:;-]", text) else 0.5)
+    paper = median_shade(shades, (~ink).view(np.uint8))
+    darkness = np.abs(shades[top:bottom] - np.float32(paper))
+    edges = _variation(darkness[:, 1:], darkness[:, :-1]) + _variation(darkness[1:], darkness[:-1])
+    stroke = 2 * cv2.sumElems(darkness)[0] / max(edges, 1.0)
+    size = min(max(size, 0.3 * height), 1.2 * height)
+    left, right = int(columns[0]), int(columns[-1]) + 1
+    return LineMetrics(baseline / height, size / height, stroke / height, left / height, right / height)
+
+
+def _variation(first: Array, second: Array) -> float:
+    return float(cv2.norm(first, second, cv2.NORM_L1)) if first.size else 0.0

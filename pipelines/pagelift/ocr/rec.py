@@ -1,0 +1,199 @@
+"""Text recognition: read strips of one line each, at their own width, within the shape range."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+
+from pagelift.config.settings import Rec
+from pagelift.geometry.arrays import Array
+from pagelift.geometry.imaging import bgr_planes, ink_of, resize
+from pagelift.inference.engine import EngineInfo, Model
+from pagelift.inference.shapes.planning import FRAME
+from pagelift.inference.shapes.sizes import allowed_sizes, round_up
+from pagelift.records.text.joining import is_cjk, mostly_cjk
+
+# Time grows with a line's area. Print reads as well squeezed, as long as each character has 1.5 frames.
+# With fewer, narrow letters begin to drop out, and a line that had far too few is read again.
+_FRAMES_GIVEN, _FRAMES_NEEDED = 1.5, 1.36
+_SAFE_FRAMES, _SAFE_NARROWEST = 2.0, 0.6  # for a line that will not be read again
+# Characters for each stroke that crosses a line's middle, and for each run of inked columns.
+_PER_STROKE, _PER_RUN = 0.45, 0.52
+_NARROWEST, _LOWEST, _SAMPLES = 0.5, 32, 4
+# A squeezed line with a score below these is read again at full size.
+_SURE_LINE, _SURE_LETTER, _SURE_IDEOGRAPH = 0.95, 0.45, 0.9
+_STRONGEST_RIVAL = 0.33
+_SHORT_LINE, _SURE_IN_SHORT_LINE = 20, 0.8  # it has little context, and a second reading costs little
+_IN_PARTS = '"“”„%…«»ыЫ'
+
+
+@dataclass
+class Reading:
+    """Characters in the order of the picture, with their centres as shares of the strip's width."""
+
+    characters: list[str]
+    centres: list[float]
+    scores: list[float]
+    rival: float = 0  # the highest score of a letter that was not chosen, and so may be missing
+
+    def add(self, characters: list[str], centres: list[float], scores: list[float]) -> None:
+        self.characters += characters
+        self.centres += centres
+        self.scores += scores
+
+    @property
+    def text(self) -> str:
+        return "".join(self.characters)
+
+    @property
+    def score(self) -> float:
+        return sum(self.scores) / len(self.scores) if self.text.strip() else 0.0
+
+    @property
+    def sure(self) -> bool:
+        return self.score >= _SURE_LINE and all(
+            score >= (_SURE_IDEOGRAPH if is_cjk(character) else _SURE_LETTER)
+            for character, score in zip(self.characters, self.scores, strict=True)
+            if character.isalnum()
+        )
+
+
+class _Piece(NamedTuple):
+    """The part of a strip that the model is shown at once."""
+
+    line: int
+    start: int
+    stop: int
+    spaced: bool  # a space comes before it
+    picture: Array
+
+
+def line_height(model: Model) -> int:
+    return model.info.range.opt[2]
+
+
+def recognise(model: Model, settings: Rec, strips: Sequence[Array], hopeless: float = 0) -> list[Reading]:
+    """A line that first scores below `hopeless` is not worth a second reading."""
+    height = line_height(model)
+    strips = [
+        resize(strip, max(1, round(strip.shape[1] * height / strip.shape[0])), height) for strip in strips
+    ]
+    if not settings.narrow:
+        return _read(model, strips)
+    inks = [ink_of(strip) for strip in strips]
+    runs = list(map(_runs, inks))
+    counts = {
+        index: _PER_STROKE * _strokes(ink) + _PER_RUN * runs[index] + 0.5 for index, ink in enumerate(inks)
+    }
+    if model.info.shapes:
+        return _read(model, strips, [_safe_squeeze(strips[index], count) for index, count in counts.items()])
+    longest = sorted(counts, key=lambda index: -counts[index])[:_SAMPLES]
+    readings, correction = dict[int, Reading](), 1.05
+    # The first few lines show how far the count is off for this page's type.
+    for lot in (longest, [index for index in counts if index not in longest]):
+        small = [_shrunk(model, strips[index], counts[index] * correction) for index in lot]
+        for index, strip, reading in zip(lot, small, _read(model, small), strict=True):
+            if _is_whole(reading, strip.shape[1], runs[index]) or reading.score < hopeless:
+                readings[index] = reading
+        if shares := [
+            len(readings[i].characters) / counts[i]
+            for i in lot
+            if i in readings and counts[i] > 15 and not mostly_cjk(readings[i].text)
+        ]:
+            correction = max(0.85, float(np.median(shares)))
+    rest = [index for index in range(len(strips)) if index not in readings]
+    readings.update(zip(rest, _read(model, [strips[index] for index in rest]), strict=True))
+    return [readings[index] for index in range(len(strips))]
+
+
+def _strokes(ink: Array) -> float:
+    """How many cross the line's middle."""
+    middle = ink[len(ink) * 3 // 8 : len(ink) * 2 // 3 : 2]
+    return median([int(np.count_nonzero(row)) for row in middle[:, 1:] & ~middle[:, :-1]])
+
+
+def _runs(ink: Array) -> int:
+    """How many runs of inked columns there are: as many as letters, if none touch and none is broken."""
+    inked = ink[len(ink) // 6 : -len(ink) // 6].max(axis=0)
+    return int(np.count_nonzero(inked[1:] & ~inked[:-1]))
+
+
+def _is_whole(reading: Reading, width: int, runs: int) -> bool:
+    """Whether a squeezed line's reading shows no sign of a lost or a wrong character."""
+    text = reading.text
+    if not reading.sure or reading.rival >= _STRONGEST_RIVAL or width < _FRAMES_NEEDED * FRAME * len(text):
+        return False
+    if len(text) >= _SHORT_LINE:  # in a long line, some thin stroke is nearly always broken
+        return True
+    most_runs = sum(3 if is_cjk(sign) or sign in _IN_PARTS else sign != " " for sign in text)
+    had_room_for_one_more = width >= _FRAMES_NEEDED * FRAME * (len(text) + 1)
+    return had_room_for_one_more and min(reading.scores) >= _SURE_IN_SHORT_LINE and runs <= most_runs
+
+
+def _safe_squeeze(strip: Array, characters: float) -> float:
+    """How far a line may be narrowed with no need to check the result.
+
+    At planned shapes, a second reading of a few lines would cost whole batches. So each line is read once,
+    and narrowed only where that fits it into a smaller shape.
+    """
+    return min(1.0, max(_SAFE_NARROWEST, _SAFE_FRAMES * FRAME * (characters + 1) / strip.shape[1]))
+
+
+def _shrunk(model: Model, strip: Array, characters: float) -> Array:
+    height, width = strip.shape[:2]
+    # A short line has little context to help it, and its count is rough, so it keeps most of its width.
+    least = _NARROWEST if characters > _SHORT_LINE else 0.75
+    narrow = min(width, round(max(least * width, _FRAMES_GIVEN * FRAME * (characters + 1))))
+    low = min(height, max(_LOWEST, model.info.range.min[2]))
+    return resize(strip, narrow, low)
+
+
+def _read(model: Model, strips: Sequence[Array], squeezes: Sequence[float] | None = None) -> list[Reading]:
+    """`squeezes` are the shares of their widths to which the strips may be narrowed to fit a planned shape."""
+    pieces = [
+        piece
+        for line, strip in enumerate(strips)
+        for piece in _pieces(model.info, line, strip, squeezes[line] if squeezes else 1)
+    ]
+    answers = model.engine.frames([bgr_planes(piece.picture) for piece in pieces])
+    alphabet, readings = model.folder.alphabet, [Reading([], [], []) for _ in strips]
+    for piece, (classes, scores, frame_width, rivals) in zip(pieces, answers, strict=True):
+        reading, width = readings[piece.line], strips[piece.line].shape[1]
+        # CTC: a run of one class is one character, and class 0 stands between characters.
+        frames = np.flatnonzero((classes != 0) & (classes != np.concatenate([[0], classes[:-1]])))
+        characters = [alphabet[kind] for kind in classes[frames].tolist()]
+        if piece.spaced and characters and reading.characters and not is_cjk(characters[0]):
+            reading.add([" "], [piece.start / width], [1.0])
+        step = frame_width * (piece.stop - piece.start) / piece.picture.shape[1]
+        centres = np.minimum(piece.stop, piece.start + (frames + 0.5) * step) / width
+        reading.add(characters, centres.tolist(), scores[frames].tolist())
+        reading.rival = max([reading.rival, *(score for kind, score in rivals if alphabet[kind].isalpha())])
+    return readings
+
+
+def _pieces(info: EngineInfo, line: int, strip: Array, squeeze: float) -> Iterator[_Piece]:
+    widths = [shape[3] for shape in info.shapes] or allowed_sizes(info.range.min[3], info.range.max[3], FRAME)
+    for start, stop, spaced in _cut(strip, int(widths[-1] / squeeze)):
+        width = min(stop - start, round_up(int((stop - start) * squeeze), widths))
+        yield _Piece(line, start, stop, spaced, resize(strip[:, start:stop], width, len(strip)))
+
+
+def _cut(strip: Array, widest: int) -> Iterator[tuple[int, int, bool]]:
+    """Split a long line at its widest gaps: each piece's columns, and whether a space comes before it."""
+    start, spaced = 0, False
+    if strip.shape[1] > widest:
+        ink = ink_of(strip)[strip.shape[0] // 6 : -strip.shape[0] // 6].sum(axis=0)
+        edges = np.flatnonzero(np.diff(ink == 0, prepend=False, append=False)).reshape(-1, 2)
+        gaps = [(int(right - left), int(left + right) // 2) for left, right in edges]
+        space = 2 * float(np.median([size for size, _ in gaps] or [0]))
+        while strip.shape[1] - start > widest:
+            low, high = start + widest // 3, start + widest
+            faintest = (0, low + int(np.argmin(ink[low:high])))
+            size, stop = max((gap for gap in gaps if low <= gap[1] <= high), default=faintest)
+            yield start, stop, spaced
+            start, spaced = stop, size > max(space, 0.12 * strip.shape[0])
+    yield start, strip.shape[1], spaced

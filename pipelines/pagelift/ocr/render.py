@@ -1,0 +1,48 @@
+"""Draw a page that has no usable text layer, for the stages that read pixels."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pagelift.geometry.arrays import Array
+from pagelift.geometry.imaging import grey, resize
+from pagelift.inference.context import Context
+from pagelift.inputs.pdf.canvas import PdfCanvas
+from pagelift.ocr.lines import Ocr
+from pagelift.records.state import PageState, SourcePage
+
+# A page is drawn with at most this many pixels: an A0 sheet at 160 dpi.
+MOST_PIXELS = 40e6
+LONGEST_SIDE = 32000  # OpenCV's limit
+_LEAST_SIDE = 1400  # for a PDF page, however small it claims to be
+_LEAST_CONTRAST = 16  # shades of grey; a page with less is blank
+_FULL_PAGE, _FINE_SCAN = 0.9, 2e6  # a scan's share of its page, and its pixels
+
+
+def run(page: PageState, context: Context) -> None:
+    if page.upright:
+        return
+    with context.timed("render"):
+        page.image = _draw(page.source, context.settings.dpi)
+    page.needs_ocr = context.settings.reads_pixels and _has_marks(page.image)
+    if page.needs_ocr:
+        Ocr.load(context)  # first, so that a missing model is one error and not several warnings
+
+
+def _has_marks(image: Array) -> bool:
+    """A few rows nearly always settle it."""
+    return bool(np.ptp(grey(image[::16].copy())) > _LEAST_CONTRAST or np.ptp(grey(image)) > _LEAST_CONTRAST)
+
+
+def _draw(page: SourcePage, dpi: int) -> Array:
+    canvas, scale = page.canvas, 1.0
+    bounds = canvas.bounds
+    if isinstance(canvas, PdfCanvas):
+        scale = max(dpi / 72, _LEAST_SIDE / max(bounds.width, bounds.height))
+        # Some scanners make a page one point for each pixel. Drawing that larger adds nothing.
+        for box, pixels in canvas.images:
+            if box.area > _FULL_PAGE * bounds.area and pixels > _FINE_SCAN and len(canvas.images) == 1:
+                scale = min(scale, (pixels / box.area) ** 0.5)
+    scale = min(scale, (MOST_PIXELS / bounds.area) ** 0.5, LONGEST_SIDE / max(bounds.width, bounds.height))
+    image, aspect = canvas.draw(scale), page.pixel_aspect
+    return resize(image, round(image.shape[1] * max(1, 1 / aspect)), round(image.shape[0] * max(1, aspect)))

@@ -1,0 +1,72 @@
+"""The curved and straight text in a stamp."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from pagelift.config.settings import Stages
+from pagelift.geometry.arrays import Array
+from pagelift.geometry.boxes import Box
+from pagelift.geometry.canvas import Canvas
+from pagelift.inference import paddlex_bridge
+from pagelift.inference.context import Context
+from pagelift.inference.engine import Model
+from pagelift.ocr.det import text_map
+from pagelift.ocr.pixels.stamps import find_stamps
+from pagelift.ocr.rec import recognise
+from pagelift.records.items import Candidate, TextLine, Word
+from pagelift.records.state import PageState
+
+_SAME_STAMP, _INSIDE = 0.5, 0.8  # shares of a box's area
+_SURE_SCORE = 0.9
+_USUAL_SIDE = 736  # pixels across a stamp, as the official detectors take it
+
+
+def run(page: PageState, context: Context) -> None:
+    if not context.settings.stages.seal.enabled:
+        return
+    read, labelled = page.read, [region.box for region in page.regions if region.kind == "seal"]
+    inked = [box for box in find_stamps(read.preview) if all(box.share_in(b) < _SAME_STAMP for b in labelled)]
+    for box in labelled + inked:
+        with context.using("rec") as recogniser, context.using("seal") as detector:
+            lines = _read_seal(detector, recogniser, context.settings.stages, read.canvas, box)
+        if lines:
+            letters = set("".join(line.text for line in lines))
+            read.lines = [line for line in read.lines if not _is_stamp_ink(line, box, letters)]
+            page.blocks.append(Candidate("seal", box, lines))
+
+
+def _is_stamp_ink(line: TextLine, stamp: Box, letters: set[str]) -> bool:
+    """Whether the ordinary detector made this line of the stamp's own ink, and not of text under it."""
+    if line.origin == "pdf" or line.box.share_in(stamp) < _INSIDE:
+        return False
+    return line.score <= _SURE_SCORE or letters >= set(line.text)
+
+
+def _read_seal(
+    detector: Model, recogniser: Model, settings: Stages, canvas: Canvas, box: Box
+) -> list[TextLine]:
+    box = box.grow(0.04 * box.width).clip(canvas.bounds)
+    # The detector knows stamps of one size. In a smaller range it finds nothing, so there the stamp is tiled.
+    side = detector.folder.step("DetResizeForTest").get("resize_long", _USUAL_SIDE)
+    scale = (side - 2) / max(box.width, box.height)
+    image = canvas.draw(scale, box)
+    post, own = detector.folder.config["PostProcess"], settings.seal
+    polygons = paddlex_bridge.polygons(
+        text_map(detector, image, whole=True),
+        post.get("thresh", 0.2) if own.threshold is None else own.threshold,
+        post.get("box_thresh", 0.6) if own.box_threshold is None else own.box_threshold,
+        own.unclip_ratio or post.get("unclip_ratio", 0.5),
+    )
+    polygons.sort(key=lambda polygon: polygon[:, 1].min())
+    strips: list[Array] = [paddlex_bridge.straighten(image, polygon) for polygon in polygons]
+    lines = []
+    for polygon, reading in zip(polygons, recognise(recogniser, settings.rec, strips), strict=True):
+        if reading.text.strip() and reading.score >= settings.rec.threshold:
+            x, y, width, height = cv2.boundingRect(polygon.astype(np.int32))
+            place = Box(x, y, x + width, y + height).scale(1 / scale).shift(box.x0, box.y0)
+            lines.append(
+                TextLine([Word(reading.text.strip(), place)], place, box.height / 8, "ocr", reading.score)
+            )
+    return lines

@@ -1,0 +1,196 @@
+"""Read a page from its text layer, and by OCR only where that is missing or wrong."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from pagelift.geometry.arrays import Array
+from pagelift.geometry.boxes import Box, components, touching, union
+from pagelift.geometry.imaging import erase
+from pagelift.geometry.rules import Rules, tidy
+from pagelift.inference.context import Context
+from pagelift.inputs.marks import find_pictures, find_rules, visible_rules
+from pagelift.inputs.pdf.canvas import PdfCanvas
+from pagelift.inputs.pdf.highlights import without_highlights
+from pagelift.inputs.pdf.text.layer import FULL_PAGE, TextLayer, read_text_layer
+from pagelift.ocr.lines import Ocr
+from pagelift.ocr.pixels.letters import PrintedRows, find_print
+from pagelift.ocr.render import MOST_PIXELS
+from pagelift.records.items import LEGIBLE_LABEL, TextLine
+from pagelift.records.state import EarlierOcr, PageState
+from pagelift.records.text.rows import usual_rotation
+from pagelift.records.upright import UprightPage, rotation_matrix, scaling
+
+_LARGEST_PAGE = 2500  # points; a poster is scaled down to this
+_SMALLEST_PART = (30, 8)  # points: no line of text fits into less
+_FEWEST_OUTLINES = 12
+_LETTER_HEIGHTS, _WIDEST_WORD = (2, 60), 600  # points, for an outline to be one of text
+_MOST_OUTLINES = 20_000  # more are taken as one part, since grouping them would take long
+_FEWEST_TABLE_LINES = 6  # read by OCR, for rules to be looked for in the pixels
+_FEW_CHARACTERS = 200  # as are typed onto a scan
+_GLANCE_SCALE, _GLANCE_LENGTH = 2.0, 1600  # pixels to a point at most, and along the long side
+_FEWEST_LETTERS, _LEAST_PRINT = 5, 0.1  # in a picture, and as a share of its ink, for it to be read at all
+# A picture is a scan of text, which must be read, if its print is this long and this much of its ink.
+_SCAN_LETTERS, _SCAN_ROW, _SCAN_INK = 60, 30, 0.8
+
+
+def run(page: PageState, context: Context) -> None:
+    if isinstance(page.source.canvas, PdfCanvas) and context.settings.ocr != "always":
+        page.upright = _read(page, page.source.canvas, context)
+
+
+def _read(page: PageState, original: PdfCanvas, context: Context) -> UprightPage | None:
+    """Read the page from its text layer. Returns None if it must be read from its pixels as a whole."""
+    may_ocr = context.settings.reads_pixels
+    scale = min(1.0, _LARGEST_PAGE / max(original.bounds.width, original.bounds.height))
+    with context.timed("text"):
+        layer = read_text_layer(original if scale == 1 else original.transformed(0, scale))
+        vertical = layer.upright_vertical
+        if rotation := usual_rotation(layer.lines + layer.garbled or layer.hidden):
+            layer = read_text_layer(original.transformed(rotation, scale))
+        to_page = np.linalg.inv(
+            scaling(scale) @ rotation_matrix(rotation, original.bounds.width, original.bounds.height)
+        )
+        if may_ocr and not _is_trusted(layer):
+            page.earlier_ocr = EarlierOcr(layer.hidden, rotation, to_page) if layer.hidden else None
+            return None
+    canvas, warnings = layer.canvas, []
+    with context.timed("render"):
+        preview = canvas.draw(1) if layer.preview is None else layer.preview
+    lines = layer.lines
+    if may_ocr:
+        for part in _unexplained(layer):
+            found = _read_part(layer, part, context)
+            if found is None:
+                warnings.append("text in a picture was not read; `pagelift models pull` gets the OCR models")
+            lines = lines + (found or [])
+    else:
+        lines = lines + layer.garbled + [line for line in layer.hidden if not _covered(line, lines)]
+        if layer.garbled:
+            warnings.append("the text layer looks wrong, and OCR is off")
+    with context.timed("structure"):
+        fills = without_highlights(layer.drawings.fills, lines)
+        rules = visible_rules(layer.drawings.lines, fills, preview)
+        images = [box for box, _ in canvas.images]
+        drawn = images or layer.drawings
+        pictures = find_pictures(preview, lines + layer.watermarks, images) if drawn else []
+        rules = _with_scanned_rules(rules, canvas, lines)
+    return UprightPage(
+        canvas,
+        preview,
+        to_page,
+        lines,
+        rules,
+        pictures,
+        turned_by=rotation,
+        vertical=vertical,
+        watermarks=layer.watermarks,
+        from_text_layer=True,
+        marks=layer.marks,
+        concealed=layer.concealed,
+        has_unseen_text=layer.has_unseen_text,
+        warnings=warnings,
+        frames=layer.drawings.outlines + images,
+        bars=[box for box in layer.drawings.lines if box.width > box.height],
+    )
+
+
+def _with_scanned_rules(rules: Rules, canvas: PdfCanvas, lines: Sequence[TextLine]) -> Rules:
+    """A pasted table's rules are pixels, not vectors."""
+    if sum(line.origin == "ocr" for line in lines) < _FEWEST_TABLE_LINES:
+        return rules
+    scanned = find_rules(canvas.draw(_GLANCE_SCALE), _GLANCE_SCALE, lines)
+    return tidy([*rules.across, *scanned.across], [*rules.down, *scanned.down])
+
+
+def _length(lines: Sequence[TextLine]) -> int:
+    return sum(len(line.text) for line in lines)
+
+
+def _covered(line: TextLine, others: Sequence[TextLine]) -> bool:
+    return any(line.box.share_in(other.box) > 0.5 for other in others)
+
+
+def _is_trusted(layer: TextLayer) -> bool:
+    canvas = layer.canvas
+    if not layer.lines:
+        return not (
+            layer.garbled or layer.drawings.curves or canvas.images or len(layer.drawings) > _FEWEST_OUTLINES
+        )
+    if _length(layer.garbled) > _length(layer.lines):
+        return False
+    if sum(box.area for box, _ in canvas.images) < FULL_PAGE * canvas.bounds.area:
+        return True
+    if _length(layer.hidden) > _length(layer.lines):
+        return False
+    # A scan with a stamp or a page number typed onto it may still need rotating and deskewing.
+    if _length(layer.lines) < _FEW_CHARACTERS:
+        image = _without_text(
+            layer, canvas.bounds, min(_GLANCE_SCALE, _GLANCE_LENGTH / max(canvas.bounds[2:]))
+        )
+        return not any(
+            _is_scanned_text(find_print(view)) for view in (image, np.ascontiguousarray(np.rot90(image)))
+        )
+    return True
+
+
+def _is_scanned_text(found: PrintedRows) -> bool:
+    return (
+        found.letters >= _SCAN_LETTERS and found.longest_row >= _SCAN_ROW and found.share_of_ink >= _SCAN_INK
+    )
+
+
+def _unexplained(layer: TextLayer) -> Iterator[Box]:
+    """Parts of the page that may show text which the layer lacks: images, outlines and garbled lines."""
+    small = [
+        box.grow(box.height, 4)
+        for box in layer.drawings.curves
+        if _LETTER_HEIGHTS[0] < box.height < _LETTER_HEIGHTS[1] and box.width < _WIDEST_WORD
+    ]
+    groups = components(small, touching(small)) if len(small) < _MOST_OUTLINES else [small]
+    boxes = [union(group) for group in groups if len(group) >= _FEWEST_OUTLINES]
+    boxes += [box.grow(1) for box, _ in layer.canvas.images]
+    boxes += [line.box.grow(line.size) for line in layer.garbled]
+    for group in components(boxes, touching(boxes)):
+        box = union(group).clip(layer.canvas.bounds)
+        if box.width >= _SMALLEST_PART[0] and box.height >= _SMALLEST_PART[1]:
+            yield box
+
+
+def _without_text(layer: TextLayer, part: Box, scale: float) -> Array:
+    image = layer.canvas.draw(scale, part).copy()
+    near = (line for line in layer.lines if line.box.touches(part))
+    erase(
+        image,
+        (word.box.grow(1).shift(-part.x0, -part.y0).scale(scale) for line in near for word in line.words),
+    )
+    return image
+
+
+def _read_part(layer: TextLayer, part: Box, context: Context) -> list[TextLine] | None:
+    """Read one part of the page by OCR.
+
+    Returns None for a picture with mere labels when the models are not here: labels are not worth a download.
+    """
+    scale = min(context.settings.dpi / 72, (MOST_PIXELS / part.area) ** 0.5)
+    with context.timed("render"):
+        image = _without_text(layer, part, scale)
+    least_score = 0.0
+    with context.timed("text"):
+        if not any(part.holds_centre_of(line.box) for line in layer.garbled):
+            found = find_print(image)
+            if found.letters * found.share_of_ink < _FEWEST_LETTERS or found.share_of_ink < _LEAST_PRINT:
+                return []
+            if not _is_scanned_text(found):
+                least_score = LEGIBLE_LABEL
+                if not context.at_hand("det", "rec"):
+                    return None
+    ocr = Ocr.load(context, least_score)
+    with context.using("det"):
+        quads = ocr.find(image)
+    with context.using("rec"):
+        ocr_lines = ocr.read(image, quads)
+    lines = ocr.lines(ocr_lines, np.array([[1 / scale, 0, part.x0], [0, 1 / scale, part.y0]]))
+    return [line for line in lines if not _covered(line, layer.lines)]

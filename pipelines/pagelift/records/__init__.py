@@ -1,0 +1,1 @@
+"""What is read from a page and what is written of it, and the errors."""

@@ -1,0 +1,77 @@
+"""The records of a whole document: its blocks, joined across pages, and its chunks."""
+
+from __future__ import annotations
+
+from pydantic import BaseModel, Field
+
+from pagelift.records.page import BBox, Block, Line, Page, optional
+
+
+class PageBox(BaseModel):
+    """A place in the document."""
+
+    page: int
+    bbox: BBox
+
+
+class Part(PageBox):
+    """What a block has in one column of one page."""
+
+    start: int = Field(default=0, description="Where it begins: an offset into `text`, or a table's row.")
+
+    def moved(self, by: int) -> Part:
+        return self.model_copy(update={"start": self.start + by})
+
+
+class DocumentBlock(Block):
+    """A block with its place in the whole document. It may run over several columns and pages."""
+
+    id: str = Field(description='"p3-7" begins as `blocks[7]` of page 3.')
+    parent: str | None = Field(default=None, description="The id of the heading that it stands under.")
+    boxes: list[Part]
+    describes: str | None = optional("For a caption, the id of its figure or table.")
+    describes_table: bool = Field(default=False, exclude=True)
+    headings: tuple[str, ...] = Field(default=(), exclude=True)  # that it stands under, the outermost first
+    captions: list[DocumentBlock] = Field(default=[], exclude=True, repr=False)  # of a figure or a table
+    # These three are those of its last part, and make sense only beside that part's page.
+    bbox: BBox = Field(exclude=True)
+    lines: list[Line] = Field(default=[], exclude=True, repr=False)
+    caption_of: int | None = Field(default=None, exclude=True)
+
+    @property
+    def pages(self) -> list[int]:
+        return sorted({part.page for part in self.boxes})
+
+    @property
+    def caption(self) -> str:
+        return " ".join(caption.text for caption in self.captions)
+
+
+class Chunk(BaseModel):
+    """A piece of one section, small enough to embed, with what an answer needs to cite it."""
+
+    id: str
+    source: str
+    text: str
+    headings: list[str]  # the outermost first
+    pages: list[int]
+    boxes: list[PageBox]
+
+
+def document_blocks(page: Page) -> list[DocumentBlock]:
+    """A page's blocks with their ids, and with each caption tied to its figure or table."""
+    blocks = [
+        DocumentBlock.model_construct(
+            **vars(block),
+            id=f"p{page.page}-{index}",
+            boxes=[Part(page=page.page, bbox=block.bbox)],
+            captions=[],
+        )
+        for index, block in enumerate(page.blocks)
+    ]
+    for block in blocks:
+        if block.caption_of is not None:
+            described = blocks[block.caption_of]
+            block.describes, block.describes_table = described.id, bool(described.cells)
+            described.captions.append(block)
+    return blocks

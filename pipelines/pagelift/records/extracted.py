@@ -1,0 +1,104 @@
+"""A page as extraction leaves it: its record, and the evidence that finishing the document needs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from heapq import merge
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel
+
+from pagelift.records.page import BlockType, Page
+
+TITLE_LEVEL = 0  # the declared level of a document's title
+# Running headers and footers lie within this share of a page's height from its top or bottom.
+MARGIN = 0.2
+PAGE_EDGE = 0.13  # of the page's height: where a header or a footer usually stands
+
+
+class MarginLine(NamedTuple):
+    text: str
+    height: float  # of its middle, as a share of the upright page from the top
+
+
+class Evidence(BaseModel):
+    """What was measured of one block, on the upright page."""
+
+    size: float = 0
+    bold: bool = False
+    italic: bool = False
+    font: str = ""
+    left: float = 0  # points
+    top: float = 0  # this and `bottom` are shares of the page's height
+    bottom: float = 0
+    label: BlockType | None = None  # the layout model's
+    score: float | None = None
+    labelled_title: bool = False
+    declared_level: int | None = None  # from a bookmark or a tag
+    declared_by: Literal["bookmark", "tag"] | None = None
+    listed: bool = False  # an entry in a table of contents
+    watermark: bool = False  # or line numbers: neither is part of the text
+    margin_lines: list[MarginLine] = []  # its lines, if it stands near the top or bottom or is the last block
+    reason: str = ""  # why it has its type
+
+
+class Survey(BaseModel):
+    """What a PDF's text layer shows of the pages that were not selected."""
+
+    heading_sizes: list[float] = []  # those in use in the document, the largest first
+    margins: dict[int, list[MarginLine]] = {}  # of the pages nearby, by number
+
+
+class OcrWord(NamedTuple):
+    """A word that OCR read. Its baseline runs from (x0, y0) to (x1, y1) on the page as a viewer shows it."""
+
+    text: str  # with a space at its end, if one follows
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+    size: float
+
+
+class PageText(NamedTuple):
+    """What a searchable PDF adds to one page."""
+
+    number: int
+    width: float
+    height: float
+    words: list[OcrWord]
+    is_scan: bool  # all of its text was read by OCR
+
+
+class ExtractedPage(BaseModel):
+    page: Page
+    # One for each block. A page that release 0.1 stored has none, and keeps its types and levels.
+    evidence: list[Evidence] | None = None
+    page_count: int = 1
+    body_size: float = 10
+    tagged: bool = False
+    survey: Survey | None = None
+    ocr_words: list[OcrWord] = []  # in reading order, for a searchable PDF
+    has_unseen_text: bool = False  # the input holds text on this page that was left out
+
+    @property
+    def number(self) -> int:
+        return self.page.page
+
+
+@dataclass(frozen=True)
+class Missing:
+    """A page that could not be parsed."""
+
+    number: int
+    reason: str
+
+    def __str__(self) -> str:
+        return f"Page {self.number} is missing: {self.reason}"
+
+
+def with_missing(pages: Iterable[Page], failed: Mapping[int, str]) -> Iterator[Page | Missing]:
+    """Pages in order, with each one that failed at its place among them."""
+    missing = (Missing(number, reason) for number, reason in sorted(failed.items()))
+    return merge(pages, missing, key=lambda page: page.number if isinstance(page, Missing) else page.page)

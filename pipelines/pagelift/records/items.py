@@ -1,0 +1,201 @@
+"""What is read from a page, and the candidates that become its blocks. All in the upright page's points."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from pagelift.geometry.boxes import Box, union, weighted_median
+from pagelift.records.page import BlockType
+from pagelift.records.text.scripts import as_script
+
+
+class Style(NamedTuple):
+    bold: bool = False
+    italic: bool = False
+    code: bool = False
+    superscript: bool = False
+    subscript: bool = False
+    strikethrough: bool = False
+    link: str | None = None
+    latex: str | None = None  # of the formula that the word is
+
+
+PLAIN = Style()
+ASCENT, DESCENT = 0.8, 0.22  # ems that a line's box reaches above and below its baseline
+_BOLD_SHARE = 0.8  # of a line's characters, for the line to be bold
+_SAME_SIZE = {"pdf": 0.02, "ocr": 0.08}  # the share by which two font sizes may differ, by their origin
+
+
+class Glyph(NamedTuple):
+    text: str  # with its accents
+    box: Box  # as wide as its advance, and as tall as its ink
+    baseline: float
+    size: float
+    font: str
+    bold: bool
+    italic: bool
+    order: int  # in which the page draws it
+
+
+class Word(NamedTuple):
+    """Characters of one style with no space among them. `spaced` says that a space comes before."""
+
+    text: str
+    box: Box
+    spaced: bool = True
+    style: Style = PLAIN
+    glyphs: tuple[Glyph, ...] = ()  # only on a page that may have mathematics
+
+    @property
+    def plain(self) -> str:
+        """The text in a form that keeps its meaning without its style."""
+        if self.style.superscript or self.style.subscript:
+            return as_script(self.text, raised=self.style.superscript)
+        return self.text
+
+
+@dataclass(eq=False)
+class TextLine:
+    words: list[Word]
+    box: Box
+    size: float
+    origin: Literal["pdf", "ocr"] = "pdf"
+    score: float = 1.0
+    rotation: int = 0  # degrees clockwise against the rest of the page
+    ink: Box | None = None  # the glyphs' own extent, where `box` is the font's
+    face: str = ""  # font and colour, where they are known
+    has_drop_cap: bool = False
+    is_field: bool = False  # it holds a form's value or check box
+
+    @cached_property
+    def text(self) -> str:
+        return plain_text(self.words)
+
+    def keeping(self, words: list[Word]) -> list[TextLine]:
+        """This level line with only these words: one line, or none."""
+        if words == self.words or not words:
+            return [self] if words else []
+        extent = union(word.box for word in words)
+        return [replace(self, words=words, box=self.box._replace(x0=extent.x0, x1=extent.x1), ink=extent)]
+
+    @property
+    def tight_box(self) -> Box:
+        """Around its ink, where that is known."""
+        return self.ink or self.box
+
+    @property
+    def baseline(self) -> float:
+        """Of a level line."""
+        return self.box.y1 - DESCENT * self.size
+
+    @cached_property
+    def bold(self) -> bool:
+        return is_mostly_bold((word.text, word.style.bold) for word in self.words)
+
+
+@dataclass(eq=False)
+class Region:
+    """A part of the page, with the label that a layout model or the PDF itself gives it."""
+
+    kind: BlockType
+    box: Box
+    score: float = 1.0
+    order: int | None = None  # the model's reading order, if it has one
+    title: bool = False
+    lines: list[TextLine] | None = None  # if the model groups lines rather than draws boxes
+    declared_level: int | None = None  # of a heading that the PDF itself declares
+    declared_by: Literal["bookmark", "tag"] | None = None
+    is_form_box: bool = False
+
+
+@dataclass(eq=False)
+class Field:
+    """A form's field, or a check box, for which alone `checked` is set."""
+
+    box: Box
+    name: str | None = None
+    label: str = ""
+    value: str | None = None
+    checked: bool | None = None
+
+
+@dataclass
+class GridCell:
+    row: int
+    column: int
+    row_span: int
+    column_span: int
+    box: Box
+    lines: list[TextLine] = field(default_factory=list)
+    indent: int = 0
+
+
+@dataclass(eq=False)
+class Candidate:
+    """Lines that belong together, on their way to becoming a block."""
+
+    label: BlockType  # what segmentation takes it for
+    box: Box
+    lines: list[TextLine]
+    region: Region | None = None
+    level: int | None = None
+    cells: list[GridCell] | None = None
+    header_rows: int | None = None
+    latex: str | None = None
+    caption_of: Candidate | None = None
+    listed: bool = False  # an entry in a table of contents
+    reason: str = ""  # why a rule gave it its type
+    _decided: BlockType | None = None
+
+    @property
+    def kind(self) -> BlockType:
+        return self._decided or self.label
+
+    def decide(self, kind: BlockType, reason: str) -> None:
+        assert self._decided is None, "a block's type is decided once"
+        self._decided, self.reason = kind, reason
+
+    @property
+    def declared_by(self) -> str | None:
+        return self.region.declared_by if self.region else None
+
+    @property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+    @property
+    def size(self) -> float:
+        return usual_size(self.lines)
+
+    @property
+    def is_in_form_box(self) -> bool:
+        return bool(self.region and self.region.is_form_box)
+
+    def is_set_like(self, other: Candidate) -> bool:
+        """In the same font, weight and size, as far as the source tells."""
+        a, b = (max(candidate.lines, key=lambda line: len(line.text)) for candidate in (self, other))
+        return (a.face, a.bold) == (b.face, b.bold) and abs(self.size / other.size - 1) < _SAME_SIZE[a.origin]
+
+
+# Many labels in pictures are too small to read, and come out as noise with a lower score.
+LEGIBLE_LABEL = 0.85
+
+
+def plain_text(words: Iterable[Word]) -> str:
+    return "".join(" " * word.spaced + word.plain for word in words).lstrip(" ")
+
+
+def is_mostly_bold(pieces: Iterable[tuple[str, bool]]) -> bool:
+    """Of pieces of text, each with whether it is bold."""
+    bold = total = 0
+    for text, is_bold in pieces:
+        bold, total = bold + len(text) * is_bold, total + len(text)
+    return bold > _BOLD_SHARE * total
+
+
+def usual_size(lines: Iterable[TextLine]) -> float:
+    """The font size of most characters."""
+    return weighted_median(((line.size, len(line.text)) for line in lines), default=10.0)

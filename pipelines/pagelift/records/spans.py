@@ -1,0 +1,53 @@
+"""Keep styled spans in place while their text changes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from pagelift.records.page import Block, Cell, Span, StyleName
+
+
+def shifted(spans: Sequence[Span] | None, by: int) -> list[Span]:
+    return [span.model_copy(update={"start": span.start + by, "end": span.end + by}) for span in spans or ()]
+
+
+def without_character(spans: Sequence[Span] | None, position: int) -> list[Span] | None:
+    moved = [
+        span.model_copy(
+            update={"start": span.start - (span.start > position), "end": span.end - (span.end > position)}
+        )
+        for span in spans or ()
+    ]
+    return [span for span in moved if span.start < span.end] or None
+
+
+def meaningful(spans: Sequence[Span] | None) -> list[Span]:
+    """Only the styles without which the text says something else. Headings and cells show no others."""
+    kept: list[Span] = []
+    for span in spans or ():
+        styles: list[StyleName] = [
+            style for style in span.styles if style in ("superscript", "subscript", "strikethrough")
+        ]
+        if span.latex:
+            kept.append(span)
+        elif styles and kept and (kept[-1].end, kept[-1].styles) == (span.start, styles):
+            kept[-1].end = span.end
+        elif styles:
+            kept.append(Span(start=span.start, end=span.end, styles=styles))
+    return kept
+
+
+def pieces(text: str, spans: Sequence[Span]) -> Iterator[tuple[str, Span]]:
+    """The whole text in order, each piece with its span. Those between the spans have one with no style."""
+    position = 0
+    for span in spans:
+        yield text[position : span.start], Span(start=position, end=span.start, styles=[])
+        yield text[span.start : span.end], span
+        position = span.end
+    yield text[position:], Span(start=position, end=len(text), styles=[])
+
+
+def plain_text(item: Block | Cell) -> str:
+    """For a format without styles. Struck text would pass for text that holds, so it is marked as in Markdown."""
+    parts = pieces(item.text, meaningful(item.spans))
+    return "".join(f"~~{part}~~" if "strikethrough" in span.styles else part for part, span in parts)

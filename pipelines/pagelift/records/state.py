@@ -1,0 +1,57 @@
+"""One page's working state, which each stage reads and adds to."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pagelift.geometry.arrays import Array
+from pagelift.geometry.boxes import Box
+from pagelift.geometry.canvas import Canvas
+from pagelift.records.items import Candidate, Field, Region, TextLine
+from pagelift.records.upright import UprightPage
+
+
+@dataclass(frozen=True)
+class SourcePage:
+    number: int
+    canvas: Canvas
+    unit: Literal["pt", "px"]
+    pixel_aspect: float = 1.0  # how much taller than wide a pixel is, as on a fax
+    bookmarks: Sequence[tuple[int, str]] = ()  # those that lead to this page: level and title
+    warnings: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class EarlierOcr:
+    """The invisible text that another program has laid under a scan."""
+
+    lines: list[TextLine]
+    rotation: int  # by which the page was turned back, to set them upright
+    to_page: Array  # a 3x3 matrix, back to the page as a viewer shows it
+
+
+@dataclass
+class PageState:
+    source: SourcePage
+    # Only for a page without a usable text layer:
+    image: Array | None = None
+    needs_ocr: bool = False  # it is not blank, and OCR is on
+    rotations: list[int] = field(default_factory=lambda: [0])  # of its text, the likeliest first
+    earlier_ocr: EarlierOcr | None = None
+    unwarped: Array | None = None
+    # For every page:
+    upright: UprightPage | None = None
+    regions: list[Region] = field(default_factory=list)
+    blocks: list[Candidate] = field(default_factory=list)  # tables and seals first, and in the end all
+    fields: list[Field] = field(default_factory=list)
+    unexplained_formulas: int = 0  # inline ones, which are left as they were read
+    tagged: bool = False  # it has a structure tree
+    tagged_tables: list[Box] = field(default_factory=list)
+
+    @property
+    def read(self) -> UprightPage:
+        """The page's lines and marks, for the stages that come after the text layer and OCR."""
+        assert self.upright
+        return self.upright

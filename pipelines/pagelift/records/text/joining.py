@@ -1,0 +1,102 @@
+"""Join lines into text: spaces, hyphens, scripts and styles."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from pagelift.records.items import PLAIN, Style, TextLine
+from pagelift.records.text.spelling import HYPHENS, UNDECIDED_HYPHEN, WORD
+
+# Scripts written without spaces: Han, kana, and their punctuation and full-width forms. Not Hangul.
+_CJK = re.compile("[\u2e80-\u30ff\u31f0-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff9f\U00020000-\U0003ffff]")
+_SOFT_HYPHEN = "\xad"
+# After these a hyphen is suspended, as in "pre- and post-war".
+_CONJUNCTIONS = frozenset(("and", "or", "und", "oder"))
+
+
+def is_cjk(character: str) -> bool:
+    return not character.isascii() and bool(_CJK.match(character))
+
+
+def mostly_cjk(text: str) -> bool:
+    return len(_CJK.findall(text)) * 2 > len(text.replace(" ", ""))
+
+
+def is_right_to_left(text: str) -> bool:
+    if text.isascii():
+        return False
+    kinds = [unicodedata.bidirectional(character) for character in text]
+    return kinds.count("R") + kinds.count("AL") > kinds.count("L")
+
+
+def joint(before: str, after: str) -> tuple[int, str]:
+    """How two lines meet: the characters to drop from the first one's end, and what to put between.
+
+    A hyphen between two letters is replaced by UNDECIDED_HYPHEN.
+    """
+    if not before or not after:
+        return 0, ""
+    if is_cjk(before[-1]) or is_cjk(after[0]):
+        return 0, ""
+    if before[-1] == _SOFT_HYPHEN and not before[-2:-1].isalnum():
+        return 1, ""
+    if before[-1] in HYPHENS + _SOFT_HYPHEN and before[-2:-1].isalnum():
+        tail = WORD.match(after)
+        if not (tail and before[-2].isalpha()) or "/" in before.rpartition(" ")[2].partition(".")[2]:
+            return 1, "-"  # in a number, a code or an address
+        if before[-1] == _SOFT_HYPHEN:
+            return 1, ""
+        return (0, " ") if tail[0] in _CONJUNCTIONS else (1, UNDECIDED_HYPHEN)
+    in_address = before[-1] in "/_=" and "://" in before.rpartition(" ")[2] and "/" in after.partition(" ")[0]
+    return 0, "" if in_address or (before[-1] in "–—" and before[-2:-1].isalnum()) else " "
+
+
+def flow(lines: Sequence[TextLine]) -> list[tuple[str, Style]]:
+    """Lines in reading order as one text, in pieces of one style each."""
+    pieces: list[tuple[str, Style]] = []
+    previous: TextLine | None = None
+    for line in lines:
+        for index, word in enumerate(line.words):
+            gap = " " * word.spaced if index else ""
+            if previous and not index:
+                drop, gap = _between(previous, line)
+                if drop and not previous.text.endswith(_SOFT_HYPHEN):
+                    pieces[-1] = pieces[-1][0][:-drop], pieces[-1][1]
+            if gap:
+                pieces.append((gap, _shared(pieces[-1][1], word.style)))
+            pieces.append((word.plain.replace(_SOFT_HYPHEN, ""), word.style))
+        previous = line
+    return pieces
+
+
+def _between(previous: TextLine, line: TextLine) -> tuple[int, str]:
+    a, b = previous.box.rotated_back(line.rotation), line.box.rotated_back(line.rotation)
+    if a.y_overlap(b) < 0.5 * min(a.height, b.height):
+        return joint(previous.text, line.text)
+    gap = -a.x_overlap(b) / line.size
+    close = 1.0 if is_cjk(previous.text[-1]) and is_cjk(line.text[0]) else 0.12
+    return 0, "" if line.origin == "pdf" and -0.5 < gap < close else " "
+
+
+def _shared(first: Style, second: Style) -> Style:
+    """The style of the space between two words."""
+    if first == second:
+        return first
+    return Style._make(
+        own if own == other else plain for own, other, plain in zip(first, second, PLAIN, strict=True)
+    )
+
+
+def is_bullet(marker: str) -> bool:
+    return not any(character.isalnum() for character in marker)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def starts_in_lower_case(text: str) -> bool:
+    """Such text goes on with a sentence, also behind an opening quote."""
+    return text.lstrip("'\"‘“„«")[:1].islower()

@@ -1,0 +1,78 @@
+"""Put lines that share a baseline into rows."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from pagelift.geometry.boxes import Box, union
+from pagelift.records.items import Candidate, TextLine, is_mostly_bold, usual_size
+from pagelift.records.text.joining import is_right_to_left
+
+_UPRIGHT_WEIGHT = 1.5
+_DROP_CAP_SIZE, _FIRST_ROW = 20, 0.2  # points, and the share of its height at which its first row stands
+
+
+@dataclass
+class Row:
+    lines: list[TextLine]
+    box: Box  # with the text upright
+
+    @cached_property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+    @cached_property
+    def size(self) -> float:
+        return usual_size(self.lines)
+
+    @cached_property
+    def bold(self) -> bool:
+        return is_mostly_bold((line.text, line.bold) for line in self.lines)
+
+
+def usual_rotation(lines: Iterable[TextLine]) -> int:
+    """Long lines count for little more than short ones, or a table's turned heads would outweigh its figures."""
+    weights: dict[int, float] = defaultdict(float)
+    for line in lines:
+        weights[line.rotation] += len(line.text) ** 0.5 * (1 if line.rotation else _UPRIGHT_WEIGHT)
+    return max(weights, key=weights.__getitem__, default=0)
+
+
+def into_rows(lines: Sequence[TextLine]) -> list[Row]:
+    """Rows from top to bottom, each in the order in which it is read."""
+    rotation = usual_rotation(lines)
+    groups: list[list[tuple[Box, TextLine]]] = []
+    for box, line in sorted(((line.box.rotated_back(rotation), line) for line in lines), key=_height_on_page):
+        if groups and _same_row(max((b for b, _ in groups[-1]), key=lambda b: b.width), box):
+            groups[-1].append((box, line))
+        else:
+            groups.append([(box, line)])
+    rows = []
+    for group in groups:
+        backwards = is_right_to_left("".join(line.text for _, line in group))
+        group.sort(key=lambda entry: entry[0].x0, reverse=backwards)
+        rows.append(Row([line for _, line in group], union(box for box, _ in group)))
+    return rows
+
+
+def in_order(lines: Sequence[TextLine]) -> list[TextLine]:
+    return [line for row in into_rows(lines) for line in row.lines]
+
+
+def lines_as_read(candidate: Candidate) -> list[TextLine]:
+    """A table keeps its lines as they were found, and any other block has them in order."""
+    return in_order(candidate.lines) if candidate.cells else candidate.lines
+
+
+def _height_on_page(entry: tuple[Box, TextLine]) -> float:
+    # A drop cap belongs to the first of the rows that it stands beside.
+    box, line = entry
+    return box.y0 + _FIRST_ROW * box.height if len(line.text) == 1 and line.size > _DROP_CAP_SIZE else box.cy
+
+
+def _same_row(a: Box, b: Box) -> bool:
+    stacked = a.x_overlap(b) > 2 * max(a.height, b.height)
+    return a.y_overlap(b) > 0.5 * min(a.height, b.height) and not stacked

@@ -1,0 +1,62 @@
+"""A page's lines and marks, with the page set upright and deskewed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from pagelift.geometry.arrays import Array
+from pagelift.geometry.boxes import Box
+from pagelift.geometry.canvas import Canvas
+from pagelift.geometry.rules import Rules
+from pagelift.records.items import TextLine
+
+
+@dataclass
+class UprightPage:
+    """The page set upright and level, in points of a page of ordinary size."""
+
+    canvas: Canvas
+    preview: Array  # one pixel to a point
+    to_page: Array  # a 3x3 matrix, back to the page as a viewer shows it
+    lines: list[TextLine]
+    rules: Rules
+    pictures: list[Box]
+    turned_by: int = 0  # degrees by which the page was turned back
+    vertical: bool = False  # a quarter of that only lays vertical writing on its side
+    watermarks: list[TextLine] = field(default_factory=list)
+    line_numbers: list[TextLine] = field(default_factory=list)
+    bars: list[Box] = field(default_factory=list)  # every thin level line, however short
+    frames: list[Box] = field(default_factory=list)  # small shapes that may be check boxes or bullets
+    unread: list[Box] = field(default_factory=list)  # lines that OCR found but could not read
+    from_text_layer: bool = False  # the text is the PDF's own, but for what pictures show
+    marks: list[Box] = field(default_factory=list)  # a PDF's every line and path, whether or not it shows
+    concealed: list[Box] = field(default_factory=list)  # glyphs that were left out, since they don't show
+    has_unseen_text: bool = False  # the PDF holds text here that is left out
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def rotation(self) -> int:
+        return (self.turned_by - 90 * self.vertical) % 360
+
+    def on_page(self, box: Box) -> Box:
+        (a, b, c), (d, e, f) = self.to_page[:2].tolist()
+        corners = [(x, y) for x in (box.x0, box.x1) for y in (box.y0, box.y1)]
+        xs, ys = [a * x + b * y + c for x, y in corners], [d * x + e * y + f for x, y in corners]
+        return Box(min(xs), min(ys), max(xs), max(ys))
+
+
+def rotation_matrix(rotation: int, width: float, height: float) -> Array:
+    """The 3x3 matrix that sets a picture of this size upright if its text is turned by `rotation`."""
+    rows: dict[int, list[list[float]]] = {
+        0: [[1, 0, 0], [0, 1, 0]],
+        90: [[0, 1, 0], [-1, 0, width]],
+        180: [[-1, 0, width], [0, -1, height]],
+        270: [[0, -1, height], [1, 0, 0]],
+    }
+    return np.array([*rows[rotation], [0, 0, 1]], float)
+
+
+def scaling(across: float, down: float | None = None) -> Array:
+    return np.diag([across, across if down is None else down, 1.0])

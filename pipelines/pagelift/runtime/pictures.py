@@ -1,0 +1,48 @@
+"""The pictures that a worker saves with a page: its figures, and the whole page."""
+
+from __future__ import annotations
+
+import io
+
+import cv2
+from PIL import Image
+
+from pagelift.geometry.canvas import Canvas, ImageCanvas
+from pagelift.geometry.imaging import rotate_back
+from pagelift.records.page import Page, page_stem
+from pagelift.records.state import PageState
+
+_FIGURE_SCALE, _FIGURE_MARGIN = 2.0, 2  # pixels to a point, and points
+_MOST_FIGURE_PIXELS = 8e6  # as many as a whole A2 sheet has at that scale
+# A page's picture has the first many pixels along its long side. A strip gets the second across, up to the third.
+_USUAL_LENGTH, _LEAST_WIDTH, _MOST_LENGTH = 1400, 500, 16000
+
+
+def save_figures(page: Page, state: PageState) -> dict[str, bytes]:
+    """Each figure, formula and seal as an upright PNG, by its path. This also gives each block its `image`."""
+    canvas, files = state.read.canvas, dict[str, bytes]()
+    scale = min(_FIGURE_SCALE, canvas.scale) if isinstance(canvas, ImageCanvas) else _FIGURE_SCALE
+    for block, candidate in zip(page.blocks, state.blocks, strict=False):  # watermarks follow those
+        if block.type in ("figure", "formula", "seal"):
+            area = candidate.box.grow(_FIGURE_MARGIN)
+            image = canvas.draw(min(scale, (_MOST_FIGURE_PIXELS / area.area) ** 0.5), area)
+            image = rotate_back(image, 270 if state.read.vertical else 0)
+            block.image = f"figures/{page_stem(page.page)}-{len(files) + 1}.png"
+            # OpenCV's default is a fast setting; Pillow's took longer than parsing the page.
+            files[block.image] = bytes(cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1])
+    return files
+
+
+def shown_canvas(state: PageState) -> Canvas:
+    """What the record's boxes refer to."""
+    if state.unwarped is None:
+        return state.source.canvas
+    return ImageCanvas(state.unwarped, state.unwarped.shape[1] / state.source.canvas.bounds.width)
+
+
+def page_picture(canvas: Canvas) -> bytes:
+    short, long = sorted((canvas.bounds.width, canvas.bounds.height))
+    scale = min(max(_USUAL_LENGTH / long, _LEAST_WIDTH / short), _MOST_LENGTH / long)
+    out = io.BytesIO()
+    Image.fromarray(canvas.draw(scale)).save(out, "JPEG", quality=85)
+    return out.getvalue()

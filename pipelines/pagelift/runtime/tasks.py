@@ -1,0 +1,111 @@
+"""What a worker is asked to do, and what it answers. Everything here crosses a pipe."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from pagelift.config.settings import Settings, StageName
+from pagelift.inference.placement import Share
+from pagelift.records.errors import InputError
+from pagelift.records.extracted import ExtractedPage, PageText
+from pagelift.records.page import Page, StageRun
+
+
+@dataclass(frozen=True)
+class Setup:
+    settings: Settings
+    share: Share
+    verbose: bool = False
+
+
+@dataclass(frozen=True)
+class Open:
+    path: str
+    password: str | None
+
+
+@dataclass(frozen=True)
+class Opened:
+    digest: str
+    stamp: tuple[int, int]  # size and time, by which a change during the run is noticed
+    page_count: int = 0
+    error: InputError | None = None
+    needs_password: bool = False
+
+
+@dataclass(frozen=True)
+class PageTask:
+    file: Open
+    stamp: tuple[int, int] | None
+    number: int
+    version: str | None = None  # tells apart documents that take turns at one path
+
+
+@dataclass(frozen=True)
+class Draw(PageTask):
+    """Draw a page as a JPEG. No model runs."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extract(PageTask):
+    name: str
+    figures: bool = False  # save them
+    picture: bool = False  # draw the whole page too
+    survey: bool = False  # look at the pages around it, since they may not be extracted
+    threads: int = 1
+    run_began: float = math.inf  # seconds since the epoch
+    settings: Settings | None = None  # thresholds and switches for this page alone
+
+
+@dataclass(frozen=True)
+class Done:
+    extracted: ExtractedPage
+    figures: dict[str, bytes]  # by the path that their blocks give
+    picture: bytes | None
+    seconds: dict[str, float]
+    lacked: frozenset[StageName]  # models that the page did without
+
+    @property
+    def page(self) -> Page:
+        """As it stands before its document is finished."""
+        return self.extracted.page
+
+
+@dataclass(frozen=True)
+class ExtendSearchable:
+    """One step in making a searchable PDF. The answer is warnings. Only for a worker on this machine."""
+
+    file: Open
+    stamp: tuple[int, int]
+    target: str
+    numbers: range
+    texts: list[PageText]
+
+
+@dataclass(frozen=True)
+class Count:
+    """Count each file's pages: 0 if it can't be opened. Only for a worker on this machine."""
+
+    paths: list[str | None]
+    password: str | None
+
+
+@dataclass(frozen=True)
+class Prepare:
+    """Load a stage's model ahead of the pages. `warm` also downloads it and runs it once."""
+
+    stage: StageName
+    warm: bool
+    threads: int = 1
+
+
+@dataclass(frozen=True)
+class Prepared:
+    run: StageRun
+    state: str
+    shape: str
+    seconds: float
+
+
+Task = Open | Draw | Extract | Prepare | ExtendSearchable | Count

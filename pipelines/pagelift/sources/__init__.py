@@ -1,1 +1,0 @@
-"""Find inputs, open PDFs and images, and read and judge text layers."""

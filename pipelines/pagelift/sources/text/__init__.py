@@ -1,1 +1,0 @@
-"""A PDF page's own text: from its drawing commands to lines of words."""

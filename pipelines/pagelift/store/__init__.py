@@ -1,0 +1,1 @@
+"""The output folder: stored pages, receipts, resuming and export."""

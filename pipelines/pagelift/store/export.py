@@ -1,0 +1,81 @@
+"""Write formats from the pages that an output folder holds. No model runs."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass
+from pathlib import Path
+
+from pagelift.config.settings import Settings
+from pagelift.config.values import show_pages
+from pagelift.inputs.find import printable
+from pagelift.inputs.outputs import STATE_FOLDER
+from pagelift.records.errors import ConfigError
+from pagelift.runtime.pool import Pool
+from pagelift.store.folder import OutputFolder
+from pagelift.store.original import Original
+from pagelift.store.owners import Owners
+from pagelift.store.publish import Publisher
+from pagelift.store.report import unfinished_inputs
+from pagelift.store.stored import DOCUMENT, StoredDocument
+from pagelift.system.permissions import mode_after
+from pagelift.writers.formats import FORMATS
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Exported:
+    name: str
+    pages: int
+    errors: dict[int, str]  # by page
+    unwritten: Sequence[str] = ()  # files that could not be made, each with the reason
+
+
+def export(
+    root: Path, formats: Set[str], settings: Settings, pool: Pool, password: str | None
+) -> Iterator[Exported]:
+    """Files of other formats are left as they are. `pool` only opens inputs, for the formats that need them."""
+    if not (root / STATE_FOLDER).is_dir():
+        raise ConfigError(
+            f"{root} is not a folder that `pagelift parse -o` wrote: it has no {STATE_FOLDER} in it"
+        )
+    with OutputFolder(root) as output:
+        owners, names = Owners(output), output.documents()
+        for name in owners.settle_orphans():
+            log.warning(
+                "%s: its input is no longer at %s", root / name, printable(owners.input_of(name) or "")
+            )
+        for name in names:
+            document = StoredDocument(output, name)
+            original = Original(name, owners.input_of(name), password, pool, document.is_from)
+            yield _export_document(document, formats, settings, original)
+        begun = set(names)
+        for entry in unfinished_inputs(root):
+            if entry.source not in begun:
+                yield Exported(entry.source, 0, {}, ["the run was stopped before this input; parse it again"])
+
+
+def _export_document(
+    document: StoredDocument, formats: Set[str], settings: Settings, original: Original
+) -> Exported:
+    receipt = document.receipt(DOCUMENT)
+    if not receipt:
+        errors = dict.fromkeys(document.numbers(), "its receipt is damaged; parse the input again")
+        return Exported(document.name, 0, errors)
+    if original.path:
+        document.restrict(document.mode & mode_after(original.path))
+    changes = {
+        "formats": sorted({*receipt.formats, *formats} & FORMATS.keys()),
+        "asked": show_pages(document.asked()),
+        "exported": receipt.exported | dict.fromkeys(formats, settings.output.model_dump()),
+        "written_with": "",
+    }
+    document.record(DOCUMENT, receipt.model_copy(update=changes))
+    options = dict.fromkeys(formats, settings.output)
+    publisher = Publisher(document, options, original, settings.lang or receipt.language)
+    publisher.write_all(remove_others=False)
+    errors = document.gaps() | publisher.damaged
+    written = set(document.current()) - errors.keys()
+    return Exported(document.name, len(written), dict(sorted(errors.items())), publisher.unwritten)

@@ -1,0 +1,121 @@
+"""An output folder as a whole: its lock, its atomic writes, and the documents in it."""
+
+from __future__ import annotations
+
+import contextlib
+import errno
+import filecmp
+import itertools
+import logging
+import os
+import shutil
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from filelock import FileLock, Timeout
+
+from pagelift.inputs.outputs import STATE_FOLDER, state_name
+from pagelift.records.errors import BlockedFileError, OutputError
+from pagelift.system.permissions import UNRESTRICTED, create, make_folder
+
+log = logging.getLogger(__name__)
+
+REPORT = "report.json"
+SPARE_REPORT = "report.pagelift.json"  # where the user has a report.json of their own
+_PIECE = 1 << 16  # bytes
+_OF_THE_WHOLE_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG, errno.EIO)
+
+
+def checksum(path: Path) -> int | None:
+    """A file's CRC-32, or None if it can't be read."""
+    crc = 0
+    try:
+        with path.open("rb", buffering=0) as file:
+            while piece := file.read(_PIECE):
+                crc = zlib.crc32(piece, crc)
+        return crc
+    except OSError:
+        return None
+
+
+@contextlib.contextmanager
+def writing_to(path: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        kind = OutputError if error.errno in _OF_THE_WHOLE_DISK else BlockedFileError
+        raise kind(f"can't write to {path}: {error.strerror or error}") from error
+
+
+class OutputFolder:
+    def __init__(self, root: Path) -> None:
+        self.root, self._state = root, root / STATE_FOLDER
+        self._drafts = self._state / "drafts"
+        self._lock = FileLock(self._state / "lock")
+        self._draft_numbers = itertools.count()
+
+    def __enter__(self) -> Self:
+        with writing_to(self.root):
+            self._state.mkdir(parents=True, exist_ok=True)
+            try:
+                self._lock.acquire(timeout=0)
+            except Timeout:
+                log.warning("another run is writing to %s; waiting for it to end", self.root)
+                self._lock.acquire()
+            shutil.rmtree(self._drafts, ignore_errors=True)
+            self._drafts.mkdir()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        shutil.rmtree(self._drafts, ignore_errors=True)
+        self._lock.release()
+
+    @cached_property
+    def _ignores_case(self) -> bool:
+        return (self.root / STATE_FOLDER.upper()).exists()
+
+    def write(
+        self,
+        path: Path,
+        pieces: Iterable[bytes],
+        mode: int = UNRESTRICTED,
+        before: Callable[[int], None] | None = None,
+    ) -> None:
+        """Whole or not at all. A file that would not change keeps its date.
+
+        `before` is given the new content's checksum, once that is safely on the disk.
+        """
+        draft = self._drafts / str(next(self._draft_numbers))
+        with writing_to(path):
+            with create(draft, mode) as file:
+                file.writelines(pieces)
+            if before:
+                before(checksum(draft) or 0)
+            filecmp.clear_cache()
+            if not path.is_file():
+                make_folder(path.parent, mode)
+            elif filecmp.cmp(draft, path, shallow=False):
+                draft.unlink()
+                return
+            draft.replace(path)
+
+    def state_of(self, name: str) -> Path:
+        """Where the receipts of the document with this name are kept."""
+        return self._state / state_name(name.casefold() if self._ignores_case else name)
+
+    def documents(self) -> list[str]:
+        """The names of the documents that have stored pages here."""
+        names = []
+        for folder, inner, _ in os.walk(self.root):
+            inner[:] = sorted(name for name in inner if name != STATE_FOLDER)
+            name = Path(folder).relative_to(self.root).as_posix()
+            if (self.state_of(name) / "0.receipt").is_file():
+                names.append(name)
+        return names
+
+    def states(self) -> list[Path]:
+        """The folders of stored pages, whether or not their documents' own folders are still there."""
+        return [folder for folder in self._state.iterdir() if folder.is_dir() and folder != self._drafts]

@@ -1,0 +1,226 @@
+"""One input's way into an output folder: which pages to extract, and what becomes of the earlier ones."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import logging
+import os
+import time
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from pagelift import __version__
+from pagelift.config.load import default_settings
+from pagelift.config.settings import Settings
+from pagelift.config.values import show_pages
+from pagelift.document.finish import finish
+from pagelift.inference.models.store import ModelStore
+from pagelift.inputs.find import Input
+from pagelift.records.errors import InputError
+from pagelift.runtime.pool import Pool
+from pagelift.runtime.schedule import Job
+from pagelift.runtime.tasks import Done, Opened
+from pagelift.store.folder import OutputFolder
+from pagelift.store.original import Original
+from pagelift.store.owners import Owners
+from pagelift.store.publish import Publisher
+from pagelift.store.stored import DOCUMENT, OutputOptions, Receipt, StoredDocument
+from pagelift.system.permissions import PRIVATE, mode_after
+from pagelift.writers.formats import FORMATS, need_pictures
+
+log = logging.getLogger(__name__)
+
+# Settings that change no page's extraction, or so little that it is not worth doing again.
+_INCIDENTAL = {"cache_dir", "offline", "limits", "gpu_memory", "models_dir", "output"}
+_COARSEST_CLOCK = 2  # seconds, of any file system
+
+
+@dataclass(frozen=True)
+class FolderRun:
+    """What all of a run's inputs have in common."""
+
+    output: OutputFolder
+    owners: Owners
+    pool: Pool  # on this machine
+    settings: Settings
+    formats: frozenset[str]
+    flags: Set[str]  # the output options that the command line names
+    password: str | None
+    force: bool
+    fingerprint: str
+    at_hand: Set[str]  # the stages whose models are on this machine now
+
+    @cached_property
+    def limits_hash(self) -> str:
+        """An input that was opened under other limits must be checked against these."""
+        return _hash(self.settings.limits.model_dump(mode="json"))
+
+
+class DocumentRun:
+    def __init__(self, run: FolderRun, item: Input) -> None:
+        name = run.owners.claim(item)
+        self._run, self._document = run, StoredDocument(run.output, name)
+        earlier = self._document.receipt(DOCUMENT)
+        # Asking for another format does not lose the first.
+        self._formats = run.formats | (set(earlier.formats if earlier else ()) & FORMATS.keys())
+        self._exported = _exported_options(earlier, run)
+        job = self.job = Job(item, name, figures=True, picture=need_pictures(self._formats))
+        job.resumed = bool(earlier) and not run.force
+        self._signature, stamp = ("", (0, 0)) if run.password else _signature_of(item, run.limits_hash)
+        if earlier and job.resumed and self._signature and earlier.signature == self._signature:
+            job.opened = Opened(earlier.content, stamp, earlier.page_count)
+        self._original = Original(job.name, job.input.path, run.password, run.pool, self._document.is_from)
+        output = run.settings.output
+        options = {kind: output.model_copy(update=self._exported.get(kind)) for kind in self._formats}
+        self._publisher = Publisher(self._document, options, self._original, run.settings.lang)
+        self._has_new_pages = False
+
+    def plan(self, selected: Sequence[int]) -> list[int]:
+        """The selected pages that are still to be extracted. This comes first, once the input is open."""
+        assert self.job.opened
+        self._opened, earlier = self.job.opened, self._document.receipt(DOCUMENT)
+        self._made = Receipt(content=self._opened.digest, settings=self._run.fingerprint)
+        self._document.restrict(PRIVATE if self._opened.needs_password else mode_after(self.job.input.path))
+        is_unchanged = earlier and earlier.content == self._made.content
+        self._failed = self._document.failures() if is_unchanged else {}
+        asked_before = self._document.asked() if is_unchanged and not self._run.force else []
+        self._asked = show_pages([*asked_before, *selected])
+        waiting = []
+        for number in selected:
+            receipt = None if self._run.force else self._document.receipt(number)
+            if not receipt or not self._is_finished(number, receipt):
+                waiting.append(number)
+            elif receipt.warnings:
+                self.job.kept_warnings[number] = receipt.warnings
+        return waiting
+
+    def add(self, done: Done, more_to_come: bool) -> None:
+        if not self._has_new_pages:
+            self._has_new_pages = True
+            self._note(written_with="")
+        self._failed.pop(done.page.page, None)
+        made = self._made.model_copy(update={"lacked": sorted(done.lacked), "warnings": done.page.warnings})
+        self._document.store(done.extracted, done.figures, done.picture, made)
+        if more_to_come:  # so that a run that is stopped leaves its pages to be seen
+            for page in finish([done.extracted], explain=False):
+                self._publisher.write_page(page, remove_others=True)
+
+    def fail(self, number: int, reason: str) -> None:
+        """A page that an earlier run extracted from this same file stays in the document."""
+        if not self._is_of_this_file(number):
+            self._failed[number] = reason
+
+    def finish(self) -> InputError | None:
+        """Write every format from all of the folder's pages, unless that is done already.
+
+        Returns an error if one of them could not be made.
+        """
+        numbers = self._document.numbers()
+        outdated = [number for number in numbers if not self._is_of_this_file(number)]
+        output = self._run.settings.output.model_dump()
+        options = _hash([sorted(self._formats), output, self._exported, self._failed, self._asked])
+        if outdated and len(outdated) == len(numbers):
+            return None
+        if self._is_written(options, numbers):
+            self._note(written_with=options)  # the input may have been touched or moved
+            return None
+        self._note(written_with="")
+        self._settle_outdated(outdated)
+        self._publisher.write_all(remove_others=True)
+        for number, reason in self._publisher.damaged.items():
+            log.warning("%s, page %d: %s", self.job.input.label, number, reason)
+        unwritten = self._publisher.unwritten
+        self._note(written_with="" if unwritten or self._original.lacks_pictures else options)
+        return InputError("; ".join(unwritten)) if unwritten else None
+
+    def _settle_outdated(self, outdated: list[int]) -> None:
+        """Pages of an earlier version of the file go only when this version is there in full."""
+        if outdated and all(map(self._is_of_this_file, range(1, self._opened.page_count + 1))):
+            for number in outdated:
+                self._document.remove(number)
+        elif shown := [number for number in outdated if number not in self._failed]:
+            log.warning(
+                "%s has changed. The whole-document files leave out the pages that are "
+                "still from the earlier version: %s",
+                self.job.input.label,
+                show_pages(shown),
+            )
+
+    def _is_finished(self, number: int, receipt: Receipt) -> bool:
+        if (receipt.content, receipt.settings) != (self._made.content, self._made.settings):
+            return False
+        return self._run.at_hand.isdisjoint(receipt.lacked) and self._document.is_intact(number, receipt)
+
+    def _is_of_this_file(self, number: int) -> bool:
+        return self._document.is_from(number, self._made.content)
+
+    def _is_written(self, options: str, numbers: list[int]) -> bool:
+        whole = self._document.receipt(DOCUMENT)
+        if not whole or whole.written_with != options:
+            return False
+        receipts = (whole, *map(self._document.receipt, numbers))
+        return all(receipt and self._document.are_files_intact(receipt) for receipt in receipts)
+
+    def _note(self, written_with: str) -> None:
+        earlier = self._document.receipt(DOCUMENT) or self._made
+        receipt = Receipt(
+            content=self._made.content,
+            settings=self._made.settings,
+            formats=sorted(self._formats),
+            files=earlier.files,
+            replaced=earlier.replaced,
+            failed=self._failed,
+            written_with=written_with,
+            signature=self._signature,
+            page_count=self._opened.page_count,
+            asked=self._asked,
+            language=self._run.settings.lang,
+            options=self._run.settings.output.model_dump(),
+            exported=self._exported,
+        )
+        self._run.owners.record(self.job.name, self.job.input, self._document.mode)
+        self._document.record(DOCUMENT, receipt)
+
+
+def _exported_options(earlier: Receipt | None, run: FolderRun) -> dict[str, OutputOptions]:
+    """By format, the options that an export set. They hold until a parse names them or changes them."""
+    if not earlier or run.force or not earlier.exported:
+        return {}
+    before, now = earlier.options or default_settings().output.model_dump(), run.settings.output.model_dump()
+    untouched = {key for key in now if now[key] == before.get(key)} - run.flags
+    return {
+        kind: {key: value for key, value in options.items() if key in untouched}
+        for kind, options in earlier.exported.items()
+    }
+
+
+def _signature_of(item: Input, limits_hash: str) -> tuple[str, tuple[int, int]]:
+    """What changes whenever a file does, even if its date is set back; and its stamp. Empty if there is no telling."""
+    try:
+        status = os.stat(item.path)  # noqa: PTH116
+    except (OSError, ValueError):
+        return "", (0, 0)
+    stamp = status.st_size, status.st_mtime_ns
+    # On Windows, that date is the file's creation. Elsewhere, a second change may yet fall within the same tick.
+    is_settled = os.name == "posix" and time.time() - status.st_ctime > _COARSEST_CLOCK
+    return _hash([stamp, status.st_ctime_ns, limits_hash]) if is_settled and not item.piped else "", stamp
+
+
+def fingerprint(settings: Settings) -> str:
+    """All but the input that extraction depends on: the version, the settings, and the user's model files."""
+    store, weights = ModelStore(settings), []
+    for stage in settings.stages_in_use():
+        # Downloads are left out: they arrive during a run, and a name always means the same model.
+        if settings.models_dir or Path(settings.stages[stage].model).is_absolute():
+            files = (
+                file for folder in store.at_hand(stage) for file in sorted(folder.path.glob("inference.*"))
+            )
+            weights += [(f.parent.name, f.name, f.stat().st_size, int(f.stat().st_mtime)) for f in files]
+    return _hash([__version__, settings.model_dump(mode="json", exclude=_INCIDENTAL), weights])
+
+
+def _hash(facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()

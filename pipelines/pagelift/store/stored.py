@@ -1,0 +1,325 @@
+"""One document in an output folder: its stored pages, the files written from them, and their receipts.
+
+Each page's extraction is stored out of sight, beside a receipt. Every file that the user sees is written
+from those, and is put on the receipt before it is written. Only files on a receipt are ever removed,
+and one that the user has changed is kept under another name.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+import os
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
+from pathlib import Path, PurePosixPath
+
+from pydantic import BaseModel, ValidationError
+
+from pagelift.config.values import PageSelection
+from pagelift.records.errors import BlockedFileError, InputError
+from pagelift.records.extracted import ExtractedPage
+from pagelift.records.page import Page, page_stem
+from pagelift.store.folder import OutputFolder, checksum, writing_to
+from pagelift.store.report import unfinished_inputs
+from pagelift.system.permissions import make_folder, mode_after, restrict
+
+log = logging.getLogger(__name__)
+
+DOCUMENT = 0  # the number of the receipt for the whole-document files
+_RECEIPTS_KEPT = 50  # in memory
+_EXTRACTED, _PICTURE = ".extracted", ".picture"
+# Release 0.1 stored no extraction. It kept the page's record under this name if JSON was not asked for,
+# and gave this checksum to whole-document files, which it wrote within a few seconds of its last receipt.
+_OLD_RECORD, _UNKNOWN, _OLD_DELAY = ".record", 0, 2.0
+_UNFINISHED = "the run was stopped before this page; parse the input again"
+_STALE = "the input has changed since this page was parsed; parse it again"
+
+OutputOptions = dict[str, bool | int]
+
+
+class Receipt(BaseModel):
+    version: int = 1
+    content: str  # a hash of the input
+    settings: str  # a hash of all else that extraction depends on
+    formats: list[str] = []
+    files: dict[str, int] = {}  # by path in the document's folder: the CRC-32
+    lacked: list[str] = []  # stages whose models the page did without
+    warnings: list[str] = []  # the page's, for the report of a run that keeps it
+    stored: dict[str, int] = {}  # like `files`, for the extraction and its figures
+    replaced: dict[str, int] = {}  # what files held before, in case the run is killed before it writes them
+    failed: dict[int, str] = {}  # on the document's: its pages that failed, with the reason
+    written_with: str = ""  # on the document's: a hash of the output options, once every file is written
+    # On the document's: a hash of the input's size and dates, and its number of pages. They save opening it again.
+    signature: str = ""
+    page_count: int = 0
+    asked: str = ""  # on the document's: the pages that were selected, as `--pages` takes them
+    language: str | None = None  # on the document's: the one that the user named
+    # On the document's: the output options of the last parse, and by format those that an export has set since.
+    options: OutputOptions = {}
+    exported: dict[str, OutputOptions] = {}
+
+
+class StoredDocument:
+    def __init__(self, output: OutputFolder, name: str) -> None:
+        self.name, self._output = name, output
+        self._folder, self._state = output.root / name, output.state_of(name)
+        self._receipts: dict[int, Receipt] = {}  # the latest that were read or written
+        self._last_written: float | None = None  # by an earlier run
+        self.mode = mode_after(self._state / f"{DOCUMENT}.receipt")  # for every file
+
+    def restrict(self, mode: int) -> None:
+        """Write with this mode from now on. If it is stricter than before, it holds for what is there too."""
+        if self.mode & ~mode and self._state.is_dir():
+            receipts = filter(None, map(self.receipt, [DOCUMENT, *self.numbers()]))
+            names = {name for receipt in receipts for name in receipt.files if is_inside(name)}
+            edited = self._folder.glob("*.edited*")
+            for path in (*(self._folder / name for name in names), *edited, *self._state.iterdir()):
+                restrict(path, mode)
+        self.mode = mode
+
+    def numbers(self) -> list[int]:
+        names = os.listdir(self._state) if self._state.is_dir() else []  # noqa: PTH208 (pathlib takes far longer)
+        stems = (name.removesuffix(".receipt") for name in names if name.endswith(".receipt"))
+        return sorted(int(stem) for stem in stems if stem.isdecimal() and int(stem) != DOCUMENT)
+
+    def receipt(self, number: int) -> Receipt | None:
+        if number not in self._receipts:
+            try:
+                self._remember(
+                    number, Receipt.model_validate_json((self._state / f"{number}.receipt").read_bytes())
+                )
+            except (OSError, ValidationError):
+                return None
+        return self._receipts[number]
+
+    def record(self, number: int, receipt: Receipt) -> None:
+        self._when_last_written()  # before this run changes the answer
+        if receipt != self.receipt(number):
+            self._output.write(
+                self._state / f"{number}.receipt", [receipt.model_dump_json().encode()], self.mode
+            )
+            self._remember(number, receipt)
+
+    def _remember(self, number: int, receipt: Receipt) -> None:
+        if len(self._receipts) > _RECEIPTS_KEPT:
+            self._receipts.clear()
+        self._receipts[number] = receipt
+
+    def _when_last_written(self) -> float:
+        if self._last_written is None:
+            dates = [file.stat().st_mtime for file in self._state.glob("*.receipt")]
+            self._last_written = max(dates, default=0) + _OLD_DELAY + len(dates) / 100
+        return self._last_written
+
+    def failures(self) -> dict[int, str]:
+        """The pages of the input as it last was that failed and have not been extracted since, with the reasons."""
+        whole = self.receipt(DOCUMENT)
+        if not whole:
+            return {}
+        return {n: reason for n, reason in whole.failed.items() if not self.is_from(n, whole.content)}
+
+    def asked(self) -> list[int]:
+        """The pages that were selected of the input as it last was."""
+        whole = self.receipt(DOCUMENT)
+        if not whole:
+            return []
+        if whole.asked:
+            return PageSelection(whole.asked).among(whole.page_count)
+        # Release 0.2 did not record them, but its report shows a document that it left unfinished.
+        unfinished = [] if whole.written_with else unfinished_inputs(self._output.root)
+        if any((entry.source, entry.pages) == (self.name, whole.page_count) for entry in unfinished):
+            return list(range(1, whole.page_count + 1))
+        return []
+
+    def gaps(self) -> dict[int, str]:
+        """The pages that belong in the document and can't be given, with the reasons."""
+        whole, numbers = self.receipt(DOCUMENT), self.numbers()
+        if not whole:
+            return {}
+        unfinished = set(self.asked()).difference(numbers)
+        stale = [number for number in self.outdated() if number <= (whole.page_count or number)]
+        return dict.fromkeys(unfinished, _UNFINISHED) | dict.fromkeys(stale, _STALE) | self.failures()
+
+    def outdated(self) -> list[int]:
+        """The stored pages that are from an earlier version of the input."""
+        whole = self.receipt(DOCUMENT)
+        receipts = ((number, self.receipt(number)) for number in self.numbers())
+        return [number for number, page in receipts if whole and page and page.content != whole.content]
+
+    def current(self) -> list[int]:
+        """The stored pages that are from the input as it last was."""
+        return sorted(set(self.numbers()).difference(self.outdated()))
+
+    def is_from(self, number: int, content: str) -> bool:
+        """Whether a page is stored, and was extracted from the input with this hash."""
+        receipt = self.receipt(number)
+        return receipt is not None and receipt.content == content
+
+    # What extraction leaves.
+
+    def store(
+        self, page: ExtractedPage, figures: Mapping[str, bytes], picture: bytes | None, made: Receipt
+    ) -> None:
+        """Put an extraction in place of any earlier one. `made` says from what and how it was made."""
+        number, earlier = page.number, self.receipt(page.number)
+        files = {**figures, _EXTRACTED: page.model_dump_json(exclude_defaults=True).encode()}
+        for name, data in files.items():
+            self._output.write(self._stored_path(number, name), [data], self.mode)
+        if picture:
+            self.store_picture(number, picture)
+        stored = {name: zlib.crc32(data) for name, data in files.items()}
+        visible = {name: crc for name, crc in earlier.files.items() if name[0] != "."} if earlier else {}
+        replaced = earlier.replaced if earlier else {}
+        self.record(
+            number, made.model_copy(update={"stored": stored, "files": visible, "replaced": replaced})
+        )
+        if earlier:
+            obsolete = {*earlier.stored, _OLD_RECORD} - stored.keys()
+            if earlier.content != made.content and not picture:
+                obsolete.add(_PICTURE)
+            self._unstore(number, obsolete)
+
+    def is_intact(self, number: int, receipt: Receipt) -> bool:
+        stored = receipt.stored.items()
+        return bool(stored) and all(checksum(self._stored_path(number, name)) == crc for name, crc in stored)
+
+    def load(self, number: int) -> ExtractedPage:
+        """Like `read`, but a page of release 0.1 is also stored as pages are stored now."""
+        extracted, receipt = self.read(number), self.receipt(number)
+        if receipt and not receipt.stored:
+            self.store(extracted, self.figures(extracted.page), None, receipt)
+        return extracted
+
+    def read(self, number: int) -> ExtractedPage:
+        """Raises InputError if the stored page is gone or damaged."""
+        try:
+            if not (receipt := self.receipt(number)):
+                raise FileNotFoundError
+            if receipt.stored:
+                stored = ExtractedPage.model_validate_json(self._stored_path(number, _EXTRACTED).read_bytes())
+                stored.page.source = self.name  # the document may have been moved aside
+                return stored
+            visible = self._folder / f"{page_stem(number)}.json"
+            record = visible if "json" in receipt.formats else self._stored_path(number, _OLD_RECORD)
+            return ExtractedPage(page=Page.model_validate_json(record.read_bytes()))
+        except (OSError, ValidationError) as error:
+            raise InputError("its stored record is missing or damaged; parse the input again") from error
+
+    def figure(self, name: str) -> bytes | None:
+        """By the path that its block gives. Release 0.1 kept only the file that the user sees."""
+        places = (self._state / PurePosixPath(name).name, self._folder / name) if is_inside(name) else ()
+        return next((path.read_bytes() for path in places if path.is_file()), None)
+
+    def figures(self, page: Page) -> dict[str, bytes]:
+        names = (block.image for block in page.blocks if block.image)
+        return {name: png for name in names if (png := self.figure(name))}
+
+    def picture(self, number: int) -> bytes | None:
+        path = self._stored_path(number, _PICTURE)
+        return path.read_bytes() if path.is_file() else None
+
+    def store_picture(self, number: int, jpeg: bytes) -> None:
+        self._output.write(self._stored_path(number, _PICTURE), [jpeg], self.mode)
+
+    def _stored_path(self, number: int, name: str) -> Path:
+        return self._state / (f"{number}{name}" if name.startswith(".") else PurePosixPath(name).name)
+
+    def _unstore(self, number: int, names: Iterable[str]) -> None:
+        with writing_to(self._state):
+            for name in filter(is_inside, names):
+                self._stored_path(number, name).unlink(missing_ok=True)
+
+    # What the user sees.
+
+    def are_files_intact(self, receipt: Receipt) -> bool:
+        return all(checksum(self._folder / name) == crc for name, crc in receipt.files.items())
+
+    def publish(self, number: int, files: Mapping[str, bytes], remove_others: bool) -> None:
+        """Write a page's files. With `remove_others`, those that it had before and has no longer go afterwards.
+
+        A file that can't be replaced raises BlockedFileError, once the others are written.
+        """
+        receipt = self.receipt(number)
+        assert receipt
+        # Even with no file in it, the folder is how `export` finds the document.
+        with writing_to(self._folder):
+            make_folder(self._folder, self.mode)
+        checksums = {name: zlib.crc32(data) for name, data in files.items()}
+        changed = [name for name, crc in checksums.items() if checksum(self._folder / name) != crc]
+        blocked: dict[str, BlockedFileError] = {}
+        for name in changed:
+            with _noting(blocked, name):
+                self._keep_if_edited(name, receipt)
+        for name in blocked:  # it must still pass for edited next time
+            changed.remove(name)
+            del checksums[name]
+        if changed or not checksums.items() <= receipt.files.items():
+            receipt = self._listing(number, receipt, checksums)
+        for name in changed:
+            with _noting(blocked, name):
+                self._output.write(self._folder / name, [files[name]], self.mode)
+        if blocked:
+            raise next(iter(blocked.values()))
+        if remove_others and (obsolete := receipt.files.keys() - files.keys()):
+            self._remove_files(obsolete, receipt)
+            self.record(number, receipt.model_copy(update={"files": checksums}))
+
+    def publish_document(self, name: str, pieces: Iterable[bytes]) -> None:
+        def before_replacing(crc: int) -> None:
+            receipt = self.receipt(DOCUMENT)
+            assert receipt
+            if checksum(self._folder / name) != crc:
+                self._keep_if_edited(name, receipt)
+            self._listing(DOCUMENT, receipt, {name: crc})
+
+        self._output.write(self._folder / name, pieces, self.mode, before_replacing)
+
+    def remove(self, number: int) -> None:
+        if receipt := self.receipt(number):
+            self._remove_files([name for name in receipt.files if name[0] != "."], receipt)
+            self._unstore(number, [*receipt.stored, _OLD_RECORD, _PICTURE, ".receipt"])
+            del self._receipts[number]
+
+    def _listing(self, number: int, receipt: Receipt, checksums: dict[str, int]) -> Receipt:
+        """Put files on the receipt, before they are written."""
+        present = {name: checksum(self._folder / name) for name in checksums}
+        replaced = receipt.replaced | {name: crc for name, crc in present.items() if crc is not None}
+        receipt = receipt.model_copy(update={"files": receipt.files | checksums, "replaced": replaced})
+        self.record(number, receipt)
+        return receipt
+
+    def _remove_files(self, names: Iterable[str], receipt: Receipt) -> None:
+        for name in filter(is_inside, names):
+            self._keep_if_edited(name, receipt)
+            with writing_to(self._folder):
+                (self._folder / name).unlink(missing_ok=True)
+            if "/" in name:
+                with contextlib.suppress(OSError):  # only if that has left it empty
+                    (self._folder / name).parent.rmdir()
+
+    def _keep_if_edited(self, name: str, receipt: Receipt) -> None:
+        path = self._folder / name
+        if checksum(path) in (None, receipt.files.get(name), receipt.replaced.get(name)):
+            return
+        if receipt.files.get(name) == _UNKNOWN and path.stat().st_mtime <= self._when_last_written():
+            return
+        copies = (path.with_stem(f"{path.stem}.edited{f'-{n}' if n > 1 else ''}") for n in count(1))
+        copy = next(copy for copy in copies if not copy.exists())
+        log.warning("%s was changed since pagelift wrote it; your version is kept as %s", path, copy.name)
+        with writing_to(copy):
+            path.rename(copy)
+
+
+@contextlib.contextmanager
+def _noting(blocked: dict[str, BlockedFileError], name: str) -> Iterator[None]:
+    try:
+        yield
+    except BlockedFileError as error:
+        blocked[name] = error
+
+
+def is_inside(name: str) -> bool:
+    """A receipt or a record may have been tampered with, and must not lead out of the folder."""
+    return not PurePosixPath(name).is_absolute() and ".." not in PurePosixPath(name).parts

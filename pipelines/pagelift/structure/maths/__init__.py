@@ -1,1 +1,0 @@
-"""Mathematics as LaTeX, from the glyphs of a PDF."""

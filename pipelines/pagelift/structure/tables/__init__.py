@@ -1,1 +1,0 @@
-"""Tables: where they are, and their rows, columns and spans."""

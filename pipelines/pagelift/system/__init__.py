@@ -1,0 +1,1 @@
+"""Child processes, files and their permissions."""

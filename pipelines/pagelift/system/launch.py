@@ -1,0 +1,47 @@
+"""Start child processes. This imports next to nothing, so that a command can call it first of all."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+
+_WORKER = "pagelift.runtime.worker"
+OBJECTS_BETWEEN_COLLECTIONS = 50_000  # for `gc`: imports and pages make many that live on, and few cycles
+NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "OPENVINO_TELEMETRY_OPTOUT": "1"}
+_ENVIRONMENT = {
+    **NO_TELEMETRY,
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "CUDA_DEVICE_ORDER": "PCI_BUS_ID",  # as nvidia-smi counts
+    "OPENBLAS_NUM_THREADS": "1",
+    "PYDANTIC_DISABLE_PLUGINS": "1",  # looking for them reads every installed package's metadata
+    # Tensors are large and short-lived. By default glibc maps and unmaps each one, and the kernel
+    # then spends a quarter of the time clearing pages. This keeps freed memory for the next tensor.
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
+    "MALLOC_ARENA_MAX": "1",
+}
+_started_ahead: dict[bool, subprocess.Popen[bytes]] = {}
+
+
+def launch(module: str, verbose: bool, pass_fds: Sequence[int] = ()) -> subprocess.Popen[bytes]:
+    """Run one of our modules, with pipes to its standard input and output."""
+    return subprocess.Popen(
+        # -P keeps the working folder, where documents lie, off the import path.
+        [sys.executable, "-P", "-m", module],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=None if verbose else subprocess.DEVNULL,
+        env={**os.environ, **_ENVIRONMENT},
+        pass_fds=pass_fds,
+    )
+
+
+def launch_worker_ahead(verbose: bool) -> None:
+    """Let the first worker import its libraries while this process imports its own."""
+    _started_ahead[verbose] = launch(_WORKER, verbose)
+
+
+def launch_worker(verbose: bool) -> subprocess.Popen[bytes]:
+    return _started_ahead.pop(verbose, None) or launch(_WORKER, verbose)

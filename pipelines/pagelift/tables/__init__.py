@@ -1,0 +1,1 @@
+"""Find tables and their cells. docs/tables.md has the method."""

@@ -1,0 +1,125 @@
+"""Where rules close in every cell of a table, they give its grid, and the networks' cells only check it."""
+
+from __future__ import annotations
+
+from bisect import bisect, bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from pagelift.geometry.boxes import Box, union
+from pagelift.geometry.rules import Rules
+from pagelift.records.items import GridCell, TextLine
+from pagelift.tables.ruling import Net, SlotSpan, closed_boxes
+
+
+class _Text(NamedTuple):
+    """What one of the networks' cells has within one box."""
+
+    row: int  # in the networks' grid
+    lines: list[TextLine]
+    extent: Box
+
+
+def ruled_cells(cells: Sequence[GridCell], rules: Rules, box: Box, em: float) -> list[GridCell] | None:
+    """None if the networks' `cells` have rows or columns that the rules leave undrawn."""
+    has_columns = any(cell.column for cell in cells)
+    if not (has_columns and rules.down and (net := closed_boxes(rules, box, em))):
+        return None
+    boxes = _texts_by_box(cells, net)
+    if _is_open_head(net.spans[0], boxes[net.spans[0]], net, rules):
+        return None
+    parts = _parted(boxes, net)
+    return None if _lacks_borders(parts.values()) else _cells(parts, net)
+
+
+def _is_open_head(span: SlotSpan, texts: Sequence[_Text], net: Net, rules: Rules) -> bool:
+    """A row of several cells stands above all the rules, which then say nothing of its spans."""
+    is_row = span.right == len(net.xs) - 1 and len(texts) > 1
+    return is_row and all(rule.y0 > texts[0].extent.y0 for rule in rules.across)
+
+
+def _lacks_borders(boxes: Iterable[list[_Text]]) -> bool:
+    """Whether the networks see a row begin within several boxes, or see several cells beside others in a box.
+
+    Just one of either is a new paragraph, or a note beside its mark.
+    """
+    new_rows, beside_others = Counter[int](), 0
+    for texts in boxes:
+        rows = sorted({text.row for text in texts})
+        new_rows.update(rows[1:])
+        beside_others += len(texts) - len(rows)
+    return max([beside_others, *new_rows.values()]) > 1
+
+
+def _texts_by_box(cells: Sequence[GridCell], net: Net) -> dict[SlotSpan, list[_Text]]:
+    span_at = {
+        (row, column): span
+        for span in net.spans
+        for row in range(span.top, span.bottom)
+        for column in range(span.left, span.right)
+    }
+    texts: dict[SlotSpan, list[_Text]] = {span: [] for span in net.spans}
+    inner_ys, inner_xs = net.ys[1:-1], net.xs[1:-1]
+    for cell in cells:
+        own: dict[SlotSpan, list[TextLine]] = defaultdict(list)
+        for line in cell.lines:
+            own[span_at[bisect(inner_ys, line.box.cy), bisect(inner_xs, line.box.cx)]].append(line)
+        for span, lines in own.items():
+            # Lines may overlap a rule above or below them, so only their middles count.
+            extent = union((line.box.x0, line.box.cy, line.box.x1, line.box.cy) for line in lines)
+            texts[span].append(_Text(cell.row, lines, extent))
+    return texts
+
+
+def _parted(boxes: dict[SlotSpan, list[_Text]], net: Net) -> dict[SlotSpan, list[_Text]]:
+    """A box with several cells' text is cut at the borders that pass between them, as if their rules went on."""
+    parts, pending = {}, list(boxes.items())
+    while pending:
+        span, texts = pending.pop()
+        for first, second, axis, place in _cuts(span, net) if len(texts) > 1 else ():
+            before = [text for text in texts if text.extent[axis + 2] < place]
+            after = [text for text in texts if text.extent[axis] > place]
+            if before and after and len(before) + len(after) == len(texts):
+                pending += [(first, before), (second, after)]
+                break
+        else:
+            parts[span] = texts
+    return parts
+
+
+def _cuts(span: SlotSpan, net: Net) -> Iterator[tuple[SlotSpan, SlotSpan, int, float]]:
+    """Each way to cut a box in two: the parts, the axis (0 for x, 1 for y), and the place on it."""
+    for row in range(span.top + 1, span.bottom):
+        yield span._replace(bottom=row), span._replace(top=row), 1, net.ys[row]
+    for column in range(span.left + 1, span.right):
+        yield span._replace(right=column), span._replace(left=column), 0, net.xs[column]
+
+
+def _cells(parts: dict[SlotSpan, list[_Text]], net: Net) -> list[GridCell]:
+    """The boxes as cells, in the fewest rows and columns that keep their texts apart."""
+    filled = [span for span, texts in parts.items() if texts]
+    tops, row_starts = _bands((span.top, span.bottom) for span in filled)
+    lefts, column_starts = _bands((span.left, span.right) for span in filled)
+    cells = []
+    for span, texts in parts.items():
+        top, bottom = bisect_left(row_starts, span.top), bisect_left(row_starts, span.bottom)
+        left, right = bisect_left(column_starts, span.left), bisect_left(column_starts, span.right)
+        if top < bottom and left < right:
+            box = Box(net.xs[lefts[left]], net.ys[tops[top]], net.xs[lefts[right]], net.ys[tops[bottom]])
+            lines = [line for text in texts for line in text.lines]
+            cells.append(GridCell(top, left, bottom - top, right - left, box, lines))
+    return cells
+
+
+def _bands(intervals: Iterable[tuple[int, int]]) -> tuple[list[int], list[int]]:
+    """A band ends where an interval does. Gives the bands' borders, and the last start of an interval in each."""
+    starts, ends = (sorted(set(side)) for side in zip(*intervals, strict=True))
+    borders, last_starts = [starts[0]], [starts[0]]
+    for start in starts[1:]:
+        if bisect(ends, last_starts[-1]) < bisect(ends, start):
+            borders.append(start)
+            last_starts.append(start)
+        else:
+            last_starts[-1] = start
+    return [*borders, ends[-1]], last_starts

@@ -1,0 +1,192 @@
+"""A table's lattice as a graph with a node for each slot, row by row. Lengths are in ems."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pagelift.geometry.arrays import Array
+from pagelift.tables.grid.lattice import Lattice
+from pagelift.tables.network import Graph
+from pagelift.tables.wording import closeness, squashed
+
+_WALL_SLACK = 0.6  # from a rule to the border that it draws
+
+
+class _Slots:
+    """What stands in each slot. Every array has the lattice's shape."""
+
+    def __init__(self, lattice: Lattice) -> None:
+        self.shape = rows, columns = lattice.shape
+        boxes, (first, last) = lattice.phrases.boxes, lattice.columns()
+        phrase = np.repeat(np.arange(len(boxes)), last - first + 1)  # once for each slot that it reaches into
+        column = first[phrase] + np.arange(len(phrase)) - np.searchsorted(phrase, phrase)
+        self._places = lattice.rows[lattice.lines[phrase]], column
+        self.first = -self._most(-phrase, 1 - len(boxes)).astype(int)
+        self.last = self._most(phrase, 0).astype(int)
+        self.filled = self._most(np.ones(len(phrase)), 0) > 0
+        self.x0, self.y0 = (-self._most(-boxes[phrase, side], -1e4) for side in (0, 1))
+        self.x1, self.y1 = (self._most(boxes[phrase, side], -1e4) for side in (2, 3))
+        self.lines = lattice.lines[self.last] - lattice.lines[self.first]
+        self.from_left, self.to_right = (
+            self._most(crosses, 0) for crosses in (column > first[phrase], column < last[phrase])
+        )
+        self.edges = np.concatenate([[boxes[:, 0].min()], lattice.xs, [boxes[:, 2].max()]])
+        is_inside = self.filled & (self.from_left + self.to_right == 0)
+        has_text = is_inside.any(axis=0)
+        # The extent of each column's and each row's text.
+        self.left = np.where(has_text, np.where(is_inside, self.x0, 1e4).min(axis=0), self.edges[:-1])
+        self.right = np.where(has_text, np.where(is_inside, self.x1, -1e4).max(axis=0), self.edges[1:])
+        self.top, self.bottom = self.y0.min(axis=1), self.y1.max(axis=1)
+        self.index = np.arange(rows * columns).reshape(self.shape)
+
+    def _most(self, values: Array, empty: float) -> Array:
+        result = np.full(self.shape, float(empty))
+        np.maximum.at(result, self._places, values.astype(float))
+        return result
+
+    def nearest(self, axis: int, step: int, among: Array) -> Array:
+        """The index of the next slot in a direction, of those that `among` allows; -1 if there is none."""
+        flip = (lambda array: np.flip(array, axis)) if step > 0 else (lambda array: array)
+        marks = flip(np.where(among, -step * self.index, -self.index.size))
+        before = np.roll(np.maximum.accumulate(marks, axis), 1, axis)
+        np.moveaxis(before, axis, 0)[0] = -self.index.size
+        return flip(np.where(before > -self.index.size, -step * before, -1))
+
+
+def slot_graph(lattice: Lattice) -> Graph:
+    slots, wording = _Slots(lattice), lattice.phrases.wording
+    directions = ((1, -1), (1, 1), (0, -1), (0, 1))  # left, right, up, down
+    adjacent = [slots.nearest(*direction, among=np.ones(slots.shape, bool)) for direction in directions]
+    filled = [slots.nearest(*direction, among=slots.filled) for direction in directions]
+    columns = [
+        *_place(slots),
+        *_fit(slots),
+        *_gaps(slots, filled, lattice),
+        *_mirrors(slots, filled),
+        *_level_rules(slots, lattice),
+        *_walls(slots, lattice),
+    ]
+    geometry = np.stack([np.broadcast_to(values, slots.shape) for values in columns], axis=-1)
+    text = (wording[slots.first] + wording[slots.last]) / 2 * slots.filled[..., None]
+    features = np.concatenate([text, geometry], axis=-1, dtype=np.float32).reshape(slots.index.size, -1)
+    neighbours = np.stack(adjacent + filled, axis=-1).reshape(slots.index.size, -1)
+    return Graph(features, neighbours, np.column_stack(np.divmod(slots.index.ravel(), slots.shape[1])))
+
+
+def _place(slots: _Slots) -> list[Array]:
+    rows, columns = (np.arange(count) for count in slots.shape)
+    ends = (rows[:, None], rows[::-1, None], columns, columns[::-1])
+    sizes = (slots.right - slots.left, np.diff(slots.edges), (slots.bottom - slots.top)[:, None])
+    gutters = np.concatenate([[0], slots.left[1:] - slots.right[:-1]])
+    return [
+        *(1 / (1 + end) for end in ends),
+        *(end == 0 for end in ends),
+        *map(squashed, sizes),
+        squashed(gutters),
+    ]
+
+
+def _fit(slots: _Slots) -> list[Array]:
+    """How the text sits in its slot."""
+    left, right = slots.x0 - slots.left, slots.right - slots.x1
+    top, bottom = slots.y0 - slots.top[:, None], slots.bottom[:, None] - slots.y1
+    off_centre = (slots.x0 + slots.x1 - slots.edges[:-1] - slots.edges[1:]) / 2
+    lengths = (left, right, top, bottom, slots.x1 - slots.x0, slots.lines, off_centre)
+    values = [
+        *map(squashed, lengths),
+        *map(closeness, (left, right, (left - right) / 2)),
+        slots.from_left,
+        slots.to_right,
+    ]
+    return [slots.filled, *(value * slots.filled for value in values)]
+
+
+def _gaps(slots: _Slots, filled: list[Array], lattice: Lattice) -> list[Array]:
+    """The distances to the nearest text, and whether this text could be the next line of that above."""
+    left, right, above, below = filled
+    x0, y0, x1, y1 = (side.ravel() for side in (slots.x0, slots.y0, slots.x1, slots.y1))
+    gaps = (slots.x0 - x1[left], x0[right] - slots.x1, slots.y0 - y1[above], y0[below] - slots.y1)
+    known = [slots.filled & (other >= 0) for other in filled]
+    values = [squashed(gap) * is_known for gap, is_known in zip(gaps, known, strict=True)]
+    leadings = gaps[2][known[2]] if known[2].any() else np.zeros(1)
+    last_above = lattice.phrases.boxes[slots.last.ravel()[above]]
+    room = (
+        slots.right
+        - slots.left
+        - (last_above[..., 2] - last_above[..., 0])
+        - lattice.phrases.first_word[slots.first]
+    )
+    indent = slots.x0 - x0[above]
+    relative = (
+        3 * (gaps[2] - np.median(leadings)),
+        3 * (gaps[2] - leadings.min()),
+        room,
+        indent,
+        slots.x1 - x1[above],
+    )
+    values += [squashed(length) * known[2] for length in relative] + [closeness(indent) * known[2]]
+    steps = slots.top[1:] - slots.bottom[:-1]
+    spacing = [
+        np.concatenate([[0], squashed(3 * (steps - base))])[:, None]
+        for base in (0, np.median(steps) if len(steps) else 0)
+    ]
+    return [*known, *values, *spacing]
+
+
+def _mirrors(slots: _Slots, filled: list[Array]) -> list[Array]:
+    """Whether the nearest text would be centred in a cell that reached just to this slot."""
+    across, down = ((low + high).ravel() for low, high in ((slots.x0, slots.x1), (slots.y0, slots.y1)))
+    cases = (
+        (across[filled[0]] - slots.right, slots.left),
+        (across[filled[1]] - slots.left, slots.right),
+        (down[filled[2]] - slots.bottom[:, None], slots.top),
+        (down[filled[3]] - slots.top[:, None], slots.bottom),
+    )
+    values = []
+    for (mirrored, edges), others in zip(cases, filled, strict=True):
+        edges = np.sort(edges)
+        after = np.searchsorted(edges, mirrored)
+        misses = [np.abs(edges[np.clip(at, 0, len(edges) - 1)] - mirrored) for at in (after - 1, after)]
+        beyond = np.maximum(edges[0] - mirrored, mirrored - edges[-1])
+        values += [closeness(np.minimum(*misses) / 3) * (others >= 0), squashed(beyond) * (others >= 0)]
+    return values
+
+
+def _level_rules(slots: _Slots, lattice: Lattice) -> list[Array]:
+    """The rules above, below and within each slot, and whether they go on into the column on the left."""
+    (rows, columns), middles, rules = slots.shape, lattice.middles, lattice.across
+    line_below = np.searchsorted(middles, rules[:, 1])
+    row_above, row_below = (
+        np.concatenate([[-1], lattice.rows, [rows]])[line_below + step] for step in (0, 1)
+    )
+    shares = (np.minimum(rules[:, 2:3], slots.right) - np.maximum(rules[:, :1], slots.left)).clip(0)
+    shares /= np.maximum(slots.right - slots.left, 0.1)
+    joins = (rules[:, :1] < np.concatenate([[-1e4], slots.right[:-1]])) & (rules[:, 2:3] > slots.left)
+    is_between = row_above != row_below
+    is_low = rules[:, 1] > np.concatenate([[-1e4], (middles[1:] + middles[:-1]) / 2, [1e4]])[line_below]
+    values = []
+    for drawn in (
+        shares * (is_between & is_low)[:, None],
+        shares * (is_between & ~is_low)[:, None],
+        joins * is_between[:, None],
+    ):
+        total = np.zeros((rows + 1, columns))
+        np.add.at(total, row_below, drawn)
+        values += [total[:-1].clip(0, 2), total[1:].clip(0, 2)]
+    within = np.zeros((rows + 1, columns))
+    np.add.at(within, row_below, shares * ~is_between[:, None])
+    return [*values, within[:-1].clip(0, 1)]
+
+
+def _walls(slots: _Slots, lattice: Lattice) -> list[Array]:
+    """The upright rules on each side of each slot."""
+    rules, middles = lattice.down, (slots.top + slots.bottom) / 2
+    xs = rules[:, :1].clip(slots.edges[0], slots.edges[-1])
+    lows = np.concatenate([slots.edges[:1], slots.right])
+    highs = np.concatenate([slots.left, slots.edges[-1:]])
+    at_border = (np.minimum(lows, slots.edges - _WALL_SLACK) <= xs) & (
+        xs <= np.maximum(highs, slots.edges + _WALL_SLACK)
+    )
+    in_row = (rules[:, 1:2] < middles) & (middles < rules[:, 3:])
+    drawn = (in_row.T.astype(np.float32) @ at_border.astype(np.float32)).clip(0, 1)
+    return [drawn[:, :-1], drawn[:, 1:]]

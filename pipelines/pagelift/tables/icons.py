@@ -1,0 +1,33 @@
+"""Type the ticks, crosses and other icons that stand in columns beside rows of text."""
+
+from __future__ import annotations
+
+from pagelift.geometry.boxes import union
+from pagelift.inference.context import Context
+from pagelift.inputs.pdf.text.lines import with_marks_attached
+from pagelift.records.items import usual_size
+from pagelift.records.state import PageState
+from pagelift.tables.icon_shapes import find_icons, is_icon_sized
+
+_READ_AS_LETTERS = tuple("VvXx√×")  # what OCR makes of a tick or a cross
+
+
+def run(page: PageState, context: Context) -> None:
+    read = page.read
+    with context.timed("structure"):
+        em = usual_size(read.lines)
+        shapes = [box for box in read.frames if is_icon_sized(box, em)]
+        if not read.lines or (read.from_text_layer and len(shapes) < 2):
+            return
+        area = union(shapes).grow(em) if read.from_text_layer else read.canvas.bounds
+        taken = [field.box for field in page.fields]
+        text = [line for line in read.lines if line.origin == "pdf" or line.text not in _READ_AS_LETTERS]
+        if text and (icons := find_icons(read.canvas, read.preview, area, text, read.rules, taken)):
+            kept = [
+                line
+                for line in read.lines
+                if line in text or not any(line.box.touches(icon.box) for icon in icons)
+            ]
+            read.lines = with_marks_attached(kept + icons)
+            rows = union(icon.box for icon in icons).grow(em)
+            read.pictures = [box for box in read.pictures if box.share_in(rows) < 1]

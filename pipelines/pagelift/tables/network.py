@@ -1,0 +1,64 @@
+"""Run the small graph networks that find tables and their cells. training/tables/ trains them."""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from pagelift.geometry.arrays import Array
+
+WEIGHTS = Path(__file__).with_name("weights")
+NetworkName = Literal["extent", "borders", "spans"]
+
+
+class Graph(NamedTuple):
+    features: Array  # a row for each node
+    neighbours: Array  # for each node, the indexes of eight others; -1 where there is none
+    groups: Array  # for each node, the number of its row and of its column
+
+
+@cache
+def _weights(name: NetworkName) -> dict[str, Array]:
+    with np.load(WEIGHTS / f"{name}.npz") as stored:
+        return {key: stored[key].astype(np.float32) for key in stored}
+
+
+def predict(name: NetworkName, graph: Graph) -> Array:
+    """A row of log odds for each node.
+
+    In each layer, a node hears from each of its neighbours, and from its row and its column as a whole.
+    """
+    weights = _weights(name)
+
+    def linear(layer: str, values: Array) -> Array:
+        result: Array = values @ weights[f"{layer}.weight"].T + weights[f"{layer}.bias"]
+        return result
+
+    state = linear("embed", np.maximum(linear("read", graph.features), 0))
+    groups = [_Groups(numbers) for numbers in graph.groups.T]
+    for layer in range(sum(key.endswith("say.bias") for key in weights)):
+        own = _normalised(state)
+        said = np.maximum(linear(f"layers.{layer}.say", own), 0)
+        heard = np.vstack([said, np.zeros_like(said[:1])])[graph.neighbours].reshape(len(state), -1)
+        inputs = np.hstack([own, heard, *(group.means(said) for group in groups)])
+        state = state + linear(f"layers.{layer}.update", np.maximum(linear(f"layers.{layer}.mix", inputs), 0))
+    return linear("answer", _normalised(state))
+
+
+def _normalised(state: Array) -> Array:
+    result: Array = state / np.sqrt(np.square(state).mean(axis=1, keepdims=True) + 1e-5)
+    return result
+
+
+class _Groups:
+    def __init__(self, numbers: Array) -> None:
+        _, self._members, sizes = np.unique(numbers, return_inverse=True, return_counts=True)
+        self._order, self._starts = np.argsort(self._members, kind="stable"), sizes.cumsum() - sizes
+        self._sizes = sizes[:, None].astype(np.float32)
+
+    def means(self, values: Array) -> Array:
+        result: Array = (np.add.reduceat(values[self._order], self._starts) / self._sizes)[self._members]
+        return result

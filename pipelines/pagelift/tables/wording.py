@@ -1,0 +1,100 @@
+"""Phrases as arrays: where each stands, and what kind of text it is."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from math import log
+
+import numpy as np
+
+from pagelift.geometry.arrays import Array
+from pagelift.layout.roles.figures import CAPTION
+from pagelift.records.items import TextLine, usual_size
+from pagelift.tables.phrases import is_number
+
+_LONG = 40  # characters; of a longer phrase, only the two ends are matched
+_PATTERNS = [
+    re.compile(pattern)
+    for pattern in (
+        r"^(19|20)\d\d$",  # a year
+        r"(19|20)\d\d\W*$",  # the end of a date
+        r"^\d{1,3}$",
+        r"\d[.,]\d",
+        r"^[$€£¥]",
+        r"%",
+        r"^[(\[]",
+        r"[)\]]$",
+        r"^[^)]*\([^)]*$",  # a bracket stays open
+        r"^[^(]*\)",  # one that opened earlier is closed
+        r"[.!?。]$",
+        r"[:：]$",
+        r"[,;，、]$",
+        r"\w[-/]$|[±&+–]$",
+        r"^[-–—−]+$",
+        r"^[•·▪◦‣⁃∙►➢➤●■]|^[-–] \w",
+        r"^\(?(\d{1,2}|[a-zA-Z]|[ivx]+)[.)]$|^\[\d+\]$|^\d+(\.\d+)+\.?$",  # an item's number
+        r"[=<>≤≥±]",
+        r"(?i)\b(of|and|in|for|to|the|from|on|with|by|or|at|as|per|a|de|des|du|et|und|der|für|von|y|e)$",
+    )
+]
+
+
+@dataclass(frozen=True)
+class Phrases:
+    lines: Sequence[TextLine]
+    em: float
+    boxes: Array  # x0, y0, x1, y1, in ems
+    first_word: Array  # its width, in ems
+    wording: Array  # a row of features for each
+
+    @classmethod
+    def of(cls, lines: Sequence[TextLine]) -> Phrases:
+        em = usual_size(lines)
+        styles = [
+            (
+                line.bold,
+                line.words[-1].style.italic,
+                line.words[0].style.code,
+                line.origin == "ocr",
+                2 * log(line.size / em),
+            )
+            for line in lines
+        ]
+        wording = np.hstack([np.array([_wording(line.text) for line in lines]), np.clip(styles, -2, 2)])
+        boxes = np.array([line.box for line in lines])
+        first_word = np.array([line.words[0].box.width for line in lines])
+        return cls(lines, em, boxes / em, first_word / em, wording.astype(np.float32))
+
+
+@lru_cache(maxsize=4096)
+def _wording(text: str) -> tuple[float, ...]:
+    letters, digits = sum(map(str.isalpha, text)), sum(map(str.isdigit, text))
+    ends = text if len(text) < _LONG else f"{text[:16]} {text[-16:]}"
+    return (
+        log(len(text)) / 2,
+        log(1 + text.count(" ")) / 2,
+        letters / len(text),
+        digits / len(text),
+        len(text) < _LONG and is_number(text),
+        text[0].islower(),
+        text[0].isupper(),
+        text[0].isdigit(),
+        text.isupper(),
+        bool(CAPTION.match(text)),
+        *(bool(pattern.search(ends)) for pattern in _PATTERNS),
+    )
+
+
+def squashed(lengths: Array) -> Array:
+    """Lengths in ems, with fine steps near zero and coarse ones far from it."""
+    result: Array = np.arcsinh(2 * np.clip(lengths, -60, 60)) / 2
+    return result
+
+
+def closeness(lengths: Array) -> Array:
+    """1 for a length of zero, and nearly 0 from an em on."""
+    result: Array = np.exp(-3 * np.abs(lengths))
+    return result

@@ -1,0 +1,1 @@
+"""Generated pages, examples and training for the networks that pagelift ships."""
