@@ -16,7 +16,8 @@ import psutil
 from pagelift.system.launch import NO_TELEMETRY
 
 PAGELIFT = Path(sys.executable).with_name("pagelift")
-_FIRST_LOOK, _INTERVAL = 0.01, 0.1  # seconds before the first look at memory, and between the others
+_FIRST_LOOK = 0.01  # seconds before the first look at memory
+_INTERVAL = 0.1  # seconds between the others
 
 
 @dataclass(frozen=True)

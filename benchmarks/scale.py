@@ -10,7 +10,8 @@ from benchmarks.process import PAGELIFT, measure
 from tools.heavy_pages import KINDS, write_heavy_page
 
 _LIGHT_PAGE = Path(__file__).parent.parent / "samples" / "report.pdf"
-_ROUNDS, _FILES = 3, 3000
+_ROUNDS = 3  # of which the median counts
+_FILES = 3000  # in the folder that is resumed
 
 
 def _cpu_seconds(file: Path, out: Path) -> float:

@@ -1,10 +1,11 @@
 import os
 import shutil
+import sys
 
 import hypothesis
 import pytest
 
-from tests.helpers import MODELS
+from tests.helpers import MODELS, ROOT
 
 hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis.settings.load_profile("quick")
@@ -42,23 +43,22 @@ def models_with(tmp_path):
 
 
 @pytest.fixture
-def fake_gpus(tmp_path, monkeypatch):
-    """An nvidia-smi that lists two cards."""
-    program = tmp_path / "bin" / "nvidia-smi"
-    program.parent.mkdir()
-    program.write_text(
-        "#!/bin/sh\necho '0, GPU-aa, Tesla T4, 580.1, 7.5'\necho '1, GPU-bb, Tesla T4, 580.1, 7.5'\n"
-    )
-    program.chmod(0o755)
-    monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.environ['PATH']}")
+def fake_gpus(monkeypatch):
+    """A driver that lists two cards, here and in child processes."""
+    folder = str(ROOT / "tests" / "two_gpus")
+    monkeypatch.syspath_prepend(folder)
+    monkeypatch.setenv("PYTHONPATH", folder, prepend=os.pathsep)
+    monkeypatch.delitem(sys.modules, "pynvml", raising=False)
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
 
 
 @pytest.fixture
 def slanet_places(monkeypatch):
     """Where SLANet saw each phrase of each table in this process. Without this, a test would pass on our own grid."""
-    from pagelift.tables import stage as table
+    from pagelift.tables import slanet
 
-    answers, read_table = [], table.read_table
-    monkeypatch.setattr(table, "read_table", lambda *given: answers.append(read_table(*given)) or answers[-1])
+    answers, read_table = [], slanet.read_table
+    monkeypatch.setattr(
+        slanet, "read_table", lambda *given: answers.append(read_table(*given)) or answers[-1]
+    )
     return answers

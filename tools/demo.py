@@ -5,7 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-_OUTPUT, _TEST_MODELS = Path("demo-output"), Path(".test-models")
+_OUTPUT = Path("demo-output")
+_TEST_MODELS = Path(".test-models")
 _PAGELIFT = ".venv/bin/pagelift"
 _SELF_TEST_NOTE = f"""
 This was a self-test on third parties' copies of the weights. For real work, get the official models:

@@ -8,9 +8,12 @@ from pathlib import Path
 
 import pymupdf
 
-_A1, _A3, _SQUARE = (2384, 1684), (1191, 842), (1684, 1684)
+_A1 = (2384, 1684)
+_A3 = (1191, 842)
+_SQUARE = (1684, 1684)
 _WORDS = "harbour ferry rope anchor tide wharf cargo vessel pilot chart deck mast keel hull berth quay"
-FIRST_CELL, SHEET_COLUMNS = 10_000, 40
+FIRST_CELL = 10_000
+SHEET_COLUMNS = 40
 Size = tuple[int, int]
 
 

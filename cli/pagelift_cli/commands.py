@@ -8,6 +8,7 @@ import typer
 
 from pagelift import __version__
 from pagelift.runtime import DEFAULT_TIMEOUT
+from pagelift.writers.formats import FORMATS
 from pagelift_cli.options import (
     AsJson,
     ChunkSize,
@@ -21,7 +22,7 @@ from pagelift_cli.options import (
 if TYPE_CHECKING:
     from pagelift.config.settings import Settings
 
-_FORMATS = "Any of json, md, txt, doc, chunks, html, csv, xlsx, docx, pdf, overlay."
+_FORMATS = f"Any of {', '.join(FORMATS)}."
 _STYLE = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
 app = typer.Typer(
     rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True, context_settings=_STYLE

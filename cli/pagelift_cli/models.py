@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from pagelift.config.catalog import PYMUPDF, RANKING
-from pagelift.config.settings import STAGES, Settings, StageName
+from pagelift.config.catalog import PYMUPDF
+from pagelift.config.settings import Settings
+from pagelift.config.stages import STAGE_MODELS, StageName
 from pagelift.inference.models.folder import ModelFolder
 from pagelift.inference.models.store import PULL_ADVICE, ModelStore
 from pagelift.inference.placement import choose_gpus, place
@@ -26,7 +27,7 @@ def show_models(settings: Settings, as_json: bool) -> None:
         {"stage": "layout", "model": PYMUPDF, "status": "built in", **_place_of(None)}
     ]
     listed = set()
-    for stage in STAGES:
+    for stage in STAGE_MODELS:
         if settings.stages[stage].model == PYMUPDF:
             continue
         folder = next(iter(store.at_hand(stage)), None)
@@ -54,7 +55,7 @@ def _place_of(folder: ModelFolder | None) -> dict[str, str | None]:
 
 def _stage_of(name: str) -> StageName:
     fallback: StageName = "rec" if name.endswith("_rec") else "det"
-    return next((stage for stage in STAGES if name in RANKING[stage]), fallback)
+    return next((stage for stage in STAGE_MODELS if name in STAGE_MODELS[stage].official), fallback)
 
 
 def pull_models(settings: Settings, names: Sequence[str]) -> None:

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from pagelift import ConfigError
+from pagelift.config.backends import BACKENDS
+from pagelift.config.stages import STAGE_MODELS
 
 if TYPE_CHECKING:
     from pagelift.config.settings import Settings
@@ -54,12 +56,12 @@ def _pipeline(
         list[str] | None,
         _option(
             metavar="STAGE=NAME|DIR",
-            help="Repeatable. The stages are layout, orientation, unwarp, det, rec, table, seal and formula.",
+            help=f"Repeatable. The stages are {', '.join(STAGE_MODELS)}.",
         ),
     ] = None,
     backend: Annotated[
         list[str] | None,
-        _option(metavar="[STAGE=]NAME", help="auto, paddle, onnxruntime, openvino or tensorrt. Repeatable."),
+        _option(metavar="[STAGE=]NAME", help=f"auto, or one of {', '.join(BACKENDS)}. Repeatable."),
     ] = None,
     shape: Annotated[
         list[str] | None,

@@ -17,12 +17,12 @@ from pagelift.config.settings import Settings
 from pagelift.config.values import PageSelection
 from pagelift.records.errors import ConfigError, UnavailableError
 from pagelift.records.text.joining import counted
-from pagelift.runtime.page_count import Census
+from pagelift.runtime.page_count import PageCount
 from pagelift.runtime.pool import local_pool
 from pagelift.runtime.prepare import check_choices
 from pagelift.runtime.schedule import RunOptions
 from pagelift.store.original import file_pool
-from pagelift.store.report import Tally
+from pagelift.store.report import RunTotals
 from pagelift.store.run import Steps, to_folder, to_stream
 from pagelift.writers.formats import FORMAT_BY_SUFFIX, FORMATS
 from pagelift_cli import display
@@ -63,7 +63,7 @@ def run_parse(settings: Settings, options: ParseOptions) -> int:
         found = gather(
             options.inputs, options.files_from, options.name, options.output, scratch, settings.limits
         )
-        tally = Tally(found)
+        totals = RunTotals(found)
         if options.cluster:
             from pagelift.runtime.cluster.pool import cluster_pool
 
@@ -78,10 +78,10 @@ def run_parse(settings: Settings, options: ParseOptions) -> int:
         shows_progress = log.isEnabledFor(logging.INFO) and (bool(options.output) or not results.isatty())
         stack.enter_context(display.progress(wanted=shows_progress))
         check_choices(settings, pool)
-        run_options = RunOptions(selection, options.password, single=len(tally.inputs) == 1)
+        run_options = RunOptions(selection, options.password, single=len(totals.inputs) == 1)
         if options.output:
             steps = to_folder(
-                tally,
+                totals,
                 pool,
                 run_options,
                 settings,
@@ -92,16 +92,16 @@ def run_parse(settings: Settings, options: ParseOptions) -> int:
                 own_pool=own_pool,
             )
         else:
-            steps = to_stream(tally, pool, run_options, settings, next(iter(formats)), results)
-        census = Census(list(tally.inputs), own_pool, run_options) if shows_progress else None
+            steps = to_stream(totals, pool, run_options, settings, next(iter(formats)), results)
+        page_count = PageCount(list(totals.inputs), own_pool, run_options) if shows_progress else None
         try:
-            _follow(stack.enter_context(closing(steps)), tally, census)
+            _follow(stack.enter_context(closing(steps)), totals, page_count)
         except BrokenPipeError:  # the reader has all that it wants
             with suppress(BrokenPipeError):
                 results.close()
-            return tally.exit_status
-    _summarise(tally, options.output)
-    return tally.exit_status
+            return totals.exit_status
+    _summarise(totals, options.output)
+    return totals.exit_status
 
 
 def known_formats(text: str) -> frozenset[str]:
@@ -114,8 +114,8 @@ def known_formats(text: str) -> frozenset[str]:
 
 def _formats(options: ParseOptions) -> frozenset[str]:
     names = known_formats(options.formats or ("json,md" if options.output else "md"))
-    streams = [name for name, entry in FORMATS.items() if entry.stream]
-    if not options.output and (len(names) > 1 or not names <= set(streams)):
+    if not options.output and (len(names) > 1 or not all(FORMATS[name].stream for name in names)):
+        streams = [name for name, entry in FORMATS.items() if entry.stream]
         raise ConfigError(
             f"--format {options.formats} needs -o DIR: standard output takes one of {', '.join(streams)}"
         )
@@ -141,12 +141,12 @@ def _private_stdout() -> BinaryIO:
     return results
 
 
-def _follow(steps: Steps, tally: Tally, census: Census | None) -> None:
-    """Say what goes wrong; and with a `census`, how far the run has come."""
+def _follow(steps: Steps, totals: RunTotals, page_count: PageCount | None) -> None:
+    """Say what goes wrong; and with a `page_count`, how far the run has come."""
     explained: set[str] = set()
     if display.bars.live:
         display.bars.update(
-            "run", _status(tally, None, next((item.name for item in tally.inputs), "")), 0, None
+            "run", _status(totals, None, next((item.name for item in totals.inputs), "")), 0, None
         )
     for step in steps:
         if isinstance(step.error, UnavailableError) and str(step.error) in explained:
@@ -159,50 +159,50 @@ def _follow(steps: Steps, tally: Tally, census: Census | None) -> None:
         if step.done:
             for warning in step.done.page.warnings:
                 log.warning("%s: %s", step.place, warning)
-        if census:
-            census.add(step)
-            if display.bars.live or tally.files_done < len(tally.inputs):
-                total = census.total
+        if page_count:
+            page_count.add(step)
+            if display.bars.live or totals.files_done < len(totals.inputs):
+                total = page_count.total
                 display.bars.update(
-                    "run", _status(tally, total, step.job.input.name), tally.pages_done, total
+                    "run", _status(totals, total, step.job.input.name), totals.pages_done, total
                 )
 
 
-def _status(tally: Tally, total: int | None, name: str) -> str:
+def _status(totals: RunTotals, total: int | None, name: str) -> str:
     """`total` is the number of pages, once that is known. `name` is the file in hand."""
-    rate = (tally.parsed + tally.pages_failed) / tally.seconds
-    parts = [f"{tally.files_done}/{len(tally.inputs)} files", f"{tally.pages_done}/{total or '?'} pages"]
+    rate = (totals.parsed + totals.pages_failed) / totals.seconds
+    parts = [f"{totals.files_done}/{len(totals.inputs)} files", f"{totals.pages_done}/{total or '?'} pages"]
     if rate:
         parts.append(f"{rate:.1f} pages/s")
     if rate and total:
-        parts.append(f"{timedelta(seconds=round((total - tally.pages_done) / rate))} left")
+        parts.append(f"{timedelta(seconds=round((total - totals.pages_done) / rate))} left")
     shown = name if len(name) <= _LONGEST_NAME else f"…{name[-_LONGEST_NAME:]}"
     return f"{', '.join(parts)}: {shown}"
 
 
-def _summarise(tally: Tally, output: Path | None) -> None:
-    tally.found.name_skipped_documents()
-    if not tally.inputs:
+def _summarise(totals: RunTotals, output: Path | None) -> None:
+    totals.found.name_skipped_documents()
+    if not totals.inputs:
         log.warning("no PDFs or images were found")
     parts = [
-        f"Parsed {counted(tally.parsed, 'page')} of {counted(len(tally.inputs), 'file')} in {tally.seconds:.1f} s"
+        f"Parsed {counted(totals.parsed, 'page')} of {counted(len(totals.inputs), 'file')} in {totals.seconds:.1f} s"
     ]
-    if tally.kept:
-        parts.append(f"kept {counted(tally.kept, 'finished page')}")
-    if tally.pages_to_review:
-        parts.append(f"{counted(tally.pages_to_review, 'page')} to review")
-    if tally.files_failed:
-        parts.append(f"{counted(tally.files_failed, 'file')} had errors")
-    if documents := len(tally.found.skipped_documents):
+    if totals.kept:
+        parts.append(f"kept {counted(totals.kept, 'finished page')}")
+    if totals.pages_to_review:
+        parts.append(f"{counted(totals.pages_to_review, 'page')} to review")
+    if totals.files_failed:
+        parts.append(f"{counted(totals.files_failed, 'file')} had errors")
+    if documents := len(totals.found.skipped_documents):
         parts.append(f"skipped {counted(documents, 'unsupported document')}, named above")
-    if others := tally.found.skipped - documents:
+    if others := totals.found.skipped - documents:
         parts.append(f"skipped {counted(others, 'other file')}")
     display.say("; ".join(parts) + (f". Output is in {output}" if output else "."))
-    ways = sorted({run.rpartition(" on ")[2] for run in tally.stages_run})
+    ways = sorted({run.rpartition(" on ")[2] for run in totals.stages_run})
     if display.is_verbose():
-        for run, pages in sorted(tally.stages_run.items()):
+        for run, pages in sorted(totals.stages_run.items()):
             display.say(f"  {run} ({counted(pages, 'page')})")
-        timings = sorted(tally.stage_seconds.items(), key=lambda entry: -entry[1])
+        timings = sorted(totals.stage_seconds.items(), key=lambda entry: -entry[1])
         display.say(
             "Seconds per stage, over all workers: "
             + ", ".join(f"{name} {time:.2f}" for name, time in timings)

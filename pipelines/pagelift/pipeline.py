@@ -6,28 +6,27 @@ from collections.abc import Callable
 from functools import partial
 
 from pagelift import review
-from pagelift.forms import stage as forms
+from pagelift.forms import stage as forms_stage
 from pagelift.geometry.boxes import Box, runs, union
 from pagelift.inference.context import Context
-from pagelift.inputs.base import SourceDocument
-from pagelift.layout import declared_headings, pymupdf_layout
-from pagelift.layout import paddle as layout
-from pagelift.layout import stage as structure
+from pagelift.inputs.base import InputFile
+from pagelift.layout import declared_headings, paddle, pymupdf_layout
+from pagelift.layout import stage as layout_stage
 from pagelift.layout.assemble import body_size
 from pagelift.layout.blocks import to_blocks
 from pagelift.layout.evidence import measure
-from pagelift.layout.lines import stage as lines
-from pagelift.maths import model as formula
-from pagelift.maths import stage as maths
+from pagelift.layout.lines import stage as lines_stage
+from pagelift.maths import model as formula_model
+from pagelift.maths import stage as maths_stage
 from pagelift.ocr import orientation, render, seal, text_layer, unwarp
-from pagelift.ocr import page as ocr
+from pagelift.ocr import page as ocr_page
 from pagelift.ocr.words import ocr_words
 from pagelift.records.extracted import Evidence, ExtractedPage
 from pagelift.records.items import Candidate
 from pagelift.records.page import BBox, FormField, Page
 from pagelift.records.state import PageState
 from pagelift.tables import icons
-from pagelift.tables import stage as table
+from pagelift.tables import stage as tables_stage
 
 # Each stage looks at the page's state, and does nothing where it does not apply.
 STAGES: tuple[Callable[[PageState, Context], None], ...] = (
@@ -35,35 +34,35 @@ STAGES: tuple[Callable[[PageState, Context], None], ...] = (
     render.run,
     orientation.run,
     unwarp.run,
-    ocr.run,
-    lines.run,
-    forms.run,
+    ocr_page.run,
+    lines_stage.run,
+    forms_stage.run,
     icons.run,
-    layout.run,
+    paddle.run,
     pymupdf_layout.run,
     declared_headings.run,
     seal.run,
-    table.run,
-    maths.run,
-    structure.run,
-    formula.run,
+    tables_stage.run,
+    maths_stage.run,
+    layout_stage.run,
+    formula_model.run,
     review.run,
 )
 
 
 def extract_page(
-    document: SourceDocument, number: int, name: str, context: Context
+    document: InputFile, number: int, name: str, context: Context
 ) -> tuple[ExtractedPage, PageState]:
     with context.timed("render"):
         state = PageState(document.page(number))
     for stage in STAGES:
         stage(state, context)
     with context.timed("structure"):
-        read, bounds = state.read, state.source.canvas.bounds
+        upright, bounds = state.upright, state.source.canvas.bounds
         asides = [
-            Candidate("footer", line.box, [line], reason="it is a watermark") for line in read.watermarks
+            Candidate("footer", line.box, [line], reason="it is a watermark") for line in upright.watermarks
         ]
-        if numbers := read.line_numbers:
+        if numbers := upright.line_numbers:
             asides.append(
                 Candidate(
                     "footer", union(line.box for line in numbers), numbers, reason="it counts the lines"
@@ -75,14 +74,14 @@ def extract_page(
             width=round(bounds.width, 2),
             height=round(bounds.height, 2),
             unit=state.source.unit,
-            rotation=read.rotation,
+            rotation=upright.rotation,
             frame="page" if state.unwarped is None else "unwarped",
             blocks=to_blocks([*state.blocks, *asides], partial(_on_page, state)),
             fields=_fields(state) or None,
             stages=dict(sorted(context.ran.items())),
-            warnings=list(dict.fromkeys(read.warnings)),
+            warnings=list(dict.fromkeys(upright.warnings)),
         )
-        evidence = measure(state.blocks, read.canvas.bounds)
+        evidence = measure(state.blocks, upright.canvas.bounds)
         evidence += [Evidence(watermark=True, reason=aside.reason) for aside in asides]
         extracted = ExtractedPage(
             page=page,
@@ -90,8 +89,8 @@ def extract_page(
             page_count=document.page_count,
             body_size=round(body_size(state.blocks), 2),
             tagged=state.tagged,
-            ocr_words=ocr_words([*state.blocks, *asides], read.to_page),
-            has_unseen_text=read.has_unseen_text,
+            ocr_words=ocr_words([*state.blocks, *asides], upright.to_page),
+            has_unseen_text=upright.has_unseen_text or state.source.has_unseen_text,
         )
     return extracted, state
 
@@ -107,7 +106,7 @@ def _fields(state: PageState) -> list[FormField]:
 
 def _on_page(state: PageState, box: Box) -> BBox:
     """A box of the upright page, on the page as a viewer shows it."""
-    shown, bounds = state.read.on_page(box), state.source.canvas.bounds
+    shown, bounds = state.upright.on_page(box), state.source.canvas.bounds
     x0, x1 = (round(min(max(0.0, x), bounds.x1), 2) for x in (shown.x0, shown.x1))
     y0, y1 = (round(min(max(0.0, y), bounds.y1), 2) for y in (shown.y0, shown.y1))
     return x0, y0, x1, y1

@@ -29,11 +29,11 @@ SCAN = SAMPLES / "scan.jpg"
 )
 def test_a_sound_model_passes_and_one_that_answers_zeros_does_not(stage, model, monkeypatch):
     loaded = Loader(load_settings({"device": "cpu", "stages": {stage: {"model": model}}})).get(stage)
-    passes, session = sample_check._CHECKS[stage][0], loaded.engine._session
-    assert passes(loaded)
+    session = loaded.engine._session
+    assert sample_check.sample_fault(stage, loaded) is None
     real = session.run
     monkeypatch.setattr(session, "run", lambda feed: [np.zeros_like(output) for output in real(feed)])
-    assert not passes(loaded)
+    assert sample_check.sample_fault(stage, loaded)
 
 
 def test_fp16_applies_where_it_is_sound_and_the_json_says_so():

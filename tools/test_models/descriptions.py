@@ -12,7 +12,8 @@ import yaml
 
 Config = dict[str, Any]
 
-LAYOUT_HW, LAYOUT_STRIDES = (800, 608), (8, 16, 32, 64)
+LAYOUT_HW = (800, 608)
+LAYOUT_STRIDES = (8, 16, 32, 64)
 NMS = {"score_threshold": 0.025, "nms_threshold": 0.5, "keep_top_k": 100}
 # CDLA's names -> the ones PP-StructureV3 formats by.
 LAYOUT_LABELS = {

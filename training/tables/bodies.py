@@ -33,7 +33,7 @@ class Body:
             or self.by(0.3, statement=1, paper=0.8, journal=0.15, statistics=0.1)
             or self.design.is_lattice
         )
-        self.has_panels = self.by(0.05, statistics=0.25, statement=0)  # titles over the figures alone
+        self.has_panels = self.by(0.05, statistics=0.25, statement=0)  # titles over the numbers alone
         self.has_subsections = self.by(0.08, statistics=0.35, statement=0.2)
         self.is_indented = has_sections and self.section_align == "left" and self.by(0.65)
         self.has_errors = self.by(0, paper=0.06, journal=0.03) and not self.design.has_groups

@@ -17,7 +17,8 @@ import pymupdf
 from training.tables.generate import set_document
 from training.tables.model import Table, number_of
 
-_SCAN_DPI, _SCAN_QUALITY = 200, 75
+_SCAN_DPI = 200
+_SCAN_QUALITY = 75
 
 
 def write_corpus(folder: Path, seed: int, sections: int, as_scans: bool = False) -> None:

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pagelift.geometry import rules as ruling
+from pagelift.geometry import rules as drawn_rules
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import union
 from pagelift.records.items import TextLine
@@ -31,7 +31,9 @@ from pagelift.tables.wording import Phrases
 from training.tables.reading import MarkedPage, as_if_scanned, cell_number, read_pages, without_case
 
 UNKNOWN = -1  # an answer that is not learnt from
-_SCANNED, _CASELESS, _CROPPED = 0.25, 0.06, 0.15  # shares of the pages, and of the tables
+_SCANNED = 0.25  # of the pages
+_CASELESS = 0.06  # of the pages
+_CROPPED = 0.15  # of the tables
 _MOST_MISPLACED = 0.1  # of the phrases beside a border, for the lattice to count as having it
 
 
@@ -67,7 +69,7 @@ def examples_of(page: MarkedPage, cells: dict[int, TrueCell], random: Random) ->
     for number, own in tables.items():
         if len(own) < 3:
             continue
-        rules = ruling.within(page.rules, union(phrase.box for phrase in own).grow(next(iter(own)).size))
+        rules = drawn_rules.within(page.rules, union(phrase.box for phrase in own).grow(next(iter(own)).size))
         if random.random() < _CROPPED:
             yield _extent(page_graph(Phrases.of(list(own)), rules), [number] * len(own))
         yield from _grid(

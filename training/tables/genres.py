@@ -77,7 +77,7 @@ def _columns(design: Design) -> list[Column]:
     else:
         longest = random.choice([3, 5, 7, 9, 12] if design.genre == "statement" else [1, 2, 2, 2, 3, 4, 8])
         columns.append(_text_column(design, longest, count))
-    shared = words.amounts(random) if design.genre == "statement" else words.figures(random)
+    shared = words.amounts(random) if design.genre == "statement" else words.numbers(random)
     is_uniform = design.by(0.5, statement=0.8, statistics=0.7)
     errors = words.standard_errors(random) if design.by(0.02, statistics=0.3, journal=0.06) else None
     for index in range(count):
@@ -88,7 +88,7 @@ def _columns(design: Design) -> list[Column]:
                 _text_column(design, random.choice([1, 2, 3, 6, 12, 30] if is_wordy else [1, 2]), count)
             )
         else:
-            columns.append(Column(shared if is_uniform else words.figures(random), align))
+            columns.append(Column(shared if is_uniform else words.numbers(random), align))
     return columns
 
 

@@ -1,4 +1,4 @@
-"""Invented text: labels, sentences and figures in the shapes that real tables have."""
+"""Invented text: labels, sentences and numbers in the shapes that real tables have."""
 
 from __future__ import annotations
 
@@ -75,9 +75,9 @@ def label(random: Random, length: int, case: str = "sentence") -> str:
 
 
 def sentence(random: Random) -> str:
-    figure = sometimes(random, f" {random.choice(['$', '', ''])}{random.randint(2, 2030)}", 0.3)
+    number = sometimes(random, f" {random.choice(['$', '', ''])}{random.randint(2, 2030)}", 0.3)
     subject, rest = phrase(random, random.randint(1, 6)), phrase(random, random.randint(2, 10))
-    return f"{subject.capitalize()} {random.choice(_VERBS)}{figure} {rest}."
+    return f"{subject.capitalize()} {random.choice(_VERBS)}{number} {rest}."
 
 
 def prose(random: Random, sentences: int) -> str:
@@ -113,7 +113,7 @@ def unit(random: Random) -> str:
 
 
 def amounts(random: Random) -> Callable[[], str]:
-    """Figures as a statement has them."""
+    """Numbers as a statement has them."""
     digits, decimals = random.randint(2, 7), random.choice([0, 0, 0, 1, 2])
 
     def amount() -> str:
@@ -125,7 +125,7 @@ def amounts(random: Random) -> Callable[[], str]:
     return amount
 
 
-def figures(random: Random) -> Callable[[], str]:
+def numbers(random: Random) -> Callable[[], str]:
     """One column's kind of entry."""
     scale, decimals = 10 ** random.choice([0, 0, 1, 2, 2, 2, 3, 5]), random.choice([0, 1, 1, 2, 2, 3, 4])
     if scale == 1:

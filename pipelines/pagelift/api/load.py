@@ -18,7 +18,8 @@ from pagelift.records.extracted import ExtractedPage
 from pagelift.records.page import Page
 from pagelift.store.folder import OutputFolder
 from pagelift.store.owners import Owners
-from pagelift.store.stored import DOCUMENT, StoredDocument, is_inside
+from pagelift.store.receipt import DOCUMENT
+from pagelift.store.stored import StoredDocument, is_inside
 from pagelift.system.permissions import mode_after
 
 

@@ -6,26 +6,16 @@ import re
 
 PYMUPDF = "pymupdf"
 
-# For each stage, what `auto` looks for, the default first. The OCR order weighs speed with accuracy.
+# The default comes first. This order weighs speed with accuracy.
 _OCR = ("v6_small", "v6_medium", "v5_mobile", "v5_server", "v6_tiny", "v4_server", "v4_mobile", "v3_mobile")
+DETECTORS = tuple(f"PP-OCR{name}_det" for name in _OCR)
+RECOGNISERS = tuple(f"PP-OCR{name}_rec" for name in _OCR)
 # Where none of these is at hand, `auto` prefers PyMuPDF's layout model to Paddle's smaller ones.
 STRONG_LAYOUT = (
     *("PP-DocLayoutV3", "PP-DocLayoutV2", "PP-DocLayout_plus-L", "PP-DocLayout-L"),
     *("RT-DETR-H_layout_17cls", "PP-DocLayout-M"),
 )
-RANKING: dict[str, tuple[str, ...]] = {
-    "layout": (
-        *STRONG_LAYOUT,
-        *("PicoDet-L_layout_17cls", "PP-DocLayout-S", "PicoDet-S_layout_17cls", "PicoDet_layout_1x"),
-    ),
-    "orientation": ("PP-LCNet_x1_0_doc_ori",),
-    "unwarp": ("UVDoc",),
-    "det": tuple(f"PP-OCR{name}_det" for name in _OCR),
-    "rec": tuple(f"PP-OCR{name}_rec" for name in _OCR),
-    "table": ("SLANet_plus", "SLANet"),
-    "seal": ("PP-OCRv4_mobile_seal_det", "PP-OCRv4_server_seal_det"),
-    "formula": tuple(f"PP-FormulaNet{name}" for name in ("_plus-S", "_plus-M", "_plus-L", "-S", "-L")),
-}
+SMALL_LAYOUT = ("PicoDet-L_layout_17cls", "PP-DocLayout-S", "PicoDet-S_layout_17cls", "PicoDet_layout_1x")
 
 # The languages of each per-script model, as ISO 639 codes.
 _SCRIPTS = {
@@ -57,9 +47,9 @@ def recognisers_for(language: str | None) -> tuple[str, ...]:
     """The recognition models that read a language, the best first."""
     code = language_code(language)
     if code in _HAN_AND_ENGLISH.split():
-        return RANKING["rec"]
+        return RECOGNISERS
     if code in _LATIN.split():
-        return (*RANKING["rec"][:2], "latin_PP-OCRv5_mobile_rec")
+        return (*RECOGNISERS[:2], "latin_PP-OCRv5_mobile_rec")
     for script, codes in _SCRIPTS.items():
         if code == script or code in codes.split():
             return (f"{script}_PP-OCRv5_mobile_rec",)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from pagelift.config.load import Layer, suggest
-from pagelift.config.settings import STAGES
+from pagelift.config.stages import STAGE_MODELS
 from pagelift.config.yaml_file import parse_yaml
 from pagelift.records.errors import ConfigError
 
@@ -29,8 +29,8 @@ def flag_layers(
                 general.append(Layer.of(f"--{key}", key, text))
             elif not equals:
                 raise ConfigError(f"--{key} {text}: name the stage, as in --{key} det={text}")
-            elif stage not in STAGES:
-                raise ConfigError(f"--{key} {text}: unknown stage {stage!r}; {suggest(stage, STAGES)}")
+            elif stage not in STAGE_MODELS:
+                raise ConfigError(f"--{key} {text}: unknown stage {stage!r}; {suggest(stage, STAGE_MODELS)}")
             else:
                 specific.append(Layer.of(f"--{key}", f"stages.{stage}.{key}", value))
     for text in assignments:

@@ -17,7 +17,8 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from pagelift.config import paddlex_yaml
-from pagelift.config.settings import STAGES, Settings
+from pagelift.config.settings import Settings
+from pagelift.config.stages import STAGE_MODELS
 from pagelift.config.values import parse_size
 from pagelift.config.yaml_file import read_yaml
 from pagelift.records.errors import ConfigError
@@ -222,4 +223,4 @@ def _keys_at(path: Sequence[Any]) -> list[str]:
     section: Any = default_settings().model_dump()
     for key in path:
         section = section.get(key) or dict.fromkeys(("min", "opt", "max"))
-    return list(section) if isinstance(section, dict) else list(STAGES)
+    return list(section) if isinstance(section, dict) else list(STAGE_MODELS)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
 
+from platformdirs.unix import Unix
 from pydantic import (
     BaseModel,
     BeforeValidator,
@@ -13,18 +13,20 @@ from pydantic import (
     Field,
     PlainSerializer,
     PositiveInt,
+    create_model,
     field_validator,
     model_validator,
 )
 
+from pagelift.config.backends import BACKENDS, Precision
 from pagelift.config.catalog import PYMUPDF, recognisers_for
+from pagelift.config.stages import STAGE_MODELS, StageName
 from pagelift.config.values import Device, ShapeRange, Size
 
-BackendName = Literal["paddle", "onnxruntime", "openvino", "tensorrt"]
-BackendChoice = Literal["auto", BackendName]
-Precision = Literal["fp32", "fp16", "bf16", "int8"]
-StageName = Literal["layout", "orientation", "unwarp", "det", "rec", "table", "seal", "formula"]
-STAGES: tuple[StageName, ...] = get_args(StageName)
+if TYPE_CHECKING:
+    BackendChoice = str
+else:
+    BackendChoice = Literal["auto", *BACKENDS]
 # A text detector halves its input five times, so its sides must be multiples of this.
 STRIDE = 32
 SMALLEST_CHUNK = 50  # characters
@@ -45,7 +47,7 @@ class Section(BaseModel):
 
 
 class Stage(Section):
-    enabled: bool
+    enabled: bool = True
     model: Annotated[str, Field(min_length=1)] = "auto"
     backend: BackendChoice = "auto"
     precision: Auto[Precision] = None
@@ -129,7 +131,9 @@ class Unwarp(Stage):
     shape: ShapeRange
 
 
-class Stages(Section):
+class _KnownStages(Section):
+    """Those that code refers to by name, or that have settings of their own."""
+
     layout: Layout
     orientation: Stage
     unwarp: Unwarp
@@ -142,6 +146,13 @@ class Stages(Section):
     def __getitem__(self, name: StageName) -> Stage:
         stage: Stage = getattr(self, name)
         return stage
+
+
+if TYPE_CHECKING:
+    Stages = _KnownStages
+else:  # any other stage in the table has the settings that all share
+    _OTHERS = {name: (Stage, Stage()) for name in STAGE_MODELS if name not in _KnownStages.model_fields}
+    Stages = create_model("Stages", __base__=_KnownStages, __module__=__name__, **_OTHERS)
 
 
 class Output(Section):
@@ -193,7 +204,7 @@ class Settings(Section):
 
     @model_validator(mode="after")
     def _int8_is_for_the_recogniser(self) -> Self:
-        if any(self.precision_of(stage) == "int8" for stage in STAGES if stage != "rec"):
+        if any(self.precision_of(stage) == "int8" for stage in STAGE_MODELS if stage != "rec"):
             raise ValueError("only the recogniser runs in int8; use --precision rec=int8")
         return self
 
@@ -203,10 +214,10 @@ class Settings(Section):
 
     @property
     def cache(self) -> Path:
-        return self.cache_dir or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "pagelift")
+        return self.cache_dir or Unix("pagelift").user_cache_path  # the same place on every system
 
     def on_gpu(self) -> Self:
-        stages: dict[str, Stage] = {name: self.stages[name].on_gpu() for name in STAGES}
+        stages: dict[str, Stage] = {name: self.stages[name].on_gpu() for name in STAGE_MODELS}
         return self.model_copy(update={"stages": self.stages.model_copy(update=stages)})
 
     def backend_of(self, stage: StageName) -> BackendChoice:
@@ -220,15 +231,15 @@ class Settings(Section):
         """Whether pages are still parsed if this stage's Paddle model is unavailable."""
         own = self.stages[stage]
         named = own.model != "auto" or own.backend != "auto" or getattr(own, "paddle_named", False)
-        return stage in ("layout", "table", "orientation") and not named
+        return STAGE_MODELS[stage].is_optional and not named
 
     def stages_in_use(self) -> list[StageName]:
         """The stages that some page could need."""
         idle: set[str] = set()
         if not self.reads_pixels:
-            idle = {"orientation", "unwarp", "det"}
+            idle = {name for name, model in STAGE_MODELS.items() if model.only_for_ocr}
             if not self.stages.seal.enabled:
                 idle.add("rec")
             if not self.stages.table.paddle_named:
                 idle.add("table")
-        return [name for name in STAGES if self.stages[name].enabled and name not in idle]
+        return [name for name in STAGE_MODELS if self.stages[name].enabled and name not in idle]

@@ -13,7 +13,8 @@ from pagelift.config.values import show_size
 from pagelift.records.errors import ConfigError
 
 # Aliases let a small file stand for a huge tree; no real pipeline comes near this many values.
-_MAX_VALUES, _MAX_DEPTH = 100_000, 50
+_MAX_VALUES = 100_000
+_MAX_DEPTH = 50  # levels of nesting
 # Text pasted from a web page is indented with no-break spaces, which YAML takes for part of a key.
 # Editors leave tabs at the ends of lines, and DOS a Ctrl-Z at the end of the file.
 _STRAY_SPACE = re.compile(r"(?m)^[ \xa0]+|(?<=:)\xa0|[ \t]+(?=\r?$)|\x1a\Z")

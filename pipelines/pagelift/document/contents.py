@@ -13,7 +13,8 @@ _PAGE_REFERENCE = re.compile(r"[\s.·…]+(?:\d{1,4}|[ivx]{1,5})$")
 _LEADER = re.compile(r"(?<![.·… ]) ?(?:[.·…] ?){4,}+(?=(?:\d{1,4}|[ivx]{1,5})$)")
 _MOST_ENTRIES = 5000
 _SHORTEST_TITLE = 4  # characters
-_SAME_INDENT, _DEEPEST_INDENT = 4, 90  # points; what is further in than that is another column
+_SAME_INDENT = 4  # points
+_DEEPEST_INDENT = 90  # points; what is further in than that is another column
 
 
 def without_leader(block: DocumentBlock) -> DocumentBlock:

@@ -25,7 +25,8 @@ LOOKAHEAD = 12  # pages that are seen before a page is finished
 _TITLE_SIZE = 1.15  # against the body
 _FEWEST_TAGS = 3  # with this many tagged headings, the author is taken to have tagged them all
 _MOST_LINES = 3  # in a heading that only a contents page or its type vouches for
-_STYLES_KEPT, _FEWEST_TO_COMPARE = 200, 5  # headings
+_STYLES_KEPT = 200  # recent headings
+_FEWEST_TO_COMPARE = 5  # later headings, for one on the first page to be told from them
 _ABSTRACT = re.compile(r"abstract\b|摘\s*要", re.IGNORECASE)
 
 

@@ -18,7 +18,8 @@ from pagelift.records.text.spelling import UNDECIDED_HYPHEN, PageWords, Spelling
 
 _FINAL = tuple('.!?:。！？：”"')
 # Joining stops at this many characters, and at this many blocks held back, so that memory stays bounded.
-_LONGEST_TEXT, _MOST_HELD = 100_000, 100
+_LONGEST_TEXT = 100_000  # characters
+_MOST_HELD = 100  # blocks
 _ASIDES = ("footnote", "header", "footer")
 _FLOATS = ("figure", "table", "caption")  # a sentence may go on past these
 _PAGES_OF_SPELLING = 12

@@ -15,7 +15,8 @@ from pagelift.records.page import Block
 from pagelift.records.text.numbering import Numbering, numbering_of, without_numbering
 
 _DEEPEST = 6
-_SAME_SIZE, _SAME_SIZE_ON_SCANS = 1.03, 1.15  # ratios
+_SAME_SIZE = 1.03  # a ratio
+_SAME_SIZE_ON_SCANS = 1.15  # a ratio
 # Numbering schemes that are seldom the top one.
 _INNER_SCHEMES = ("letter", "letter in brackets", "number in brackets", "han in brackets")
 _MUCH_LARGER = 1.3

@@ -18,12 +18,13 @@ from pagelift.records.page import Block
 from pagelift.records.text.numbering import PAGE_NUMBER, comparable
 
 REACH = 4  # pages on either side that a page is compared with
-_SAME_HEIGHT, _SAME_HEIGHT_ON_SCANS = 0.012, 0.03  # shares of the page's height
+_SAME_HEIGHT = 0.012  # of the page's height
+_SAME_HEIGHT_ON_SCANS = 0.03  # of the page's height
 _ALIKE_ON_SCANS = 0.85  # OCR does not read a line the same way every time
 _TITLE_SIZE = 1.25  # against the body; slides repeat their titles, and those are content
 _HIGHEST_BARE_NUMBER = 999  # on its own, a higher one may be a year or an invoice's number
-# Words in a line, for a number at its end, and a number anywhere in it, to be taken for the page's.
-_FEWEST_WORDS, _LONG_LINE = 3, 6
+_FEWEST_WORDS = 3  # in a line, for a number at its end to be taken for the page's
+_LONG_LINE = 6  # words, for a number anywhere in it to be
 _MOST_DIGITS = 6
 _MOST_PAGES = 0.4  # of those compared; left and right pages often have different headers
 _SEPARATORS = tuple("|•·–—-/")

@@ -11,7 +11,7 @@ from pagelift.records.page import Block, Cell
 
 _COLUMN_SLACK = 0.06  # of the table's width
 _MOST_CELLS = 20_000  # joining stops here, so that memory stays bounded
-_FIGURE = re.compile(r"[-−(+$€£ ]*\d[\d., ]*[%)]*")
+_AMOUNT = re.compile(r"[-−(+$€£ ]*\d[\d., ]*[%)]*")
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
@@ -41,29 +41,29 @@ def joined_table(before: DocumentBlock, after: DocumentBlock) -> DocumentBlock |
 
 
 def _is_data(text: str) -> bool:
-    """Whether a cell's text is a figure other than a year, which may head a column."""
-    return bool(_FIGURE.fullmatch(text)) and not _YEAR.fullmatch(text)
+    """Whether a cell's text is a number other than a year, which may head a column."""
+    return bool(_AMOUNT.fullmatch(text)) and not _YEAR.fullmatch(text)
 
 
 def _repeated_head(first: Sequence[Cell], second: Sequence[Cell]) -> int:
     """How many of the second part's rows repeat the first part's head. A row of data never counts."""
     count = 0
     for index, (head, row) in enumerate(zip(as_rows(first), as_rows(second), strict=False)):
-        has_figures = any(map(_is_data, row))
+        has_numbers = any(map(_is_data, row))
         # A head goes on below a cell that spans, or where the label's column is empty.
         under_a_span = any(cell.row == index - 1 and cell.row_span * cell.column_span > 1 for cell in second)
-        if head != row or has_figures or (index and row[0] and not under_a_span):
+        if head != row or has_numbers or (index and row[0] and not under_a_span):
             break
         count += 1
     return 0 if any(cell.row < count < cell.row + cell.row_span for cell in second) else count
 
 
 def _has_another_head(before: Block, after: Block) -> bool:
-    """Whether the second table's head has words in a column of figures, so that it is no row of the first."""
+    """Whether the second table's head has words in a column of numbers, so that it is no row of the first."""
     assert before.cells and after.cells
     last_row = row_count(before.cells) - 1
-    figures = {cell.column for cell in before.cells if cell.row == last_row and _FIGURE.fullmatch(cell.text)}
-    head = [cell for cell in after.cells if cell.row < (after.header_rows or 0) and cell.column in figures]
+    numbers = {cell.column for cell in before.cells if cell.row == last_row and _AMOUNT.fullmatch(cell.text)}
+    head = [cell for cell in after.cells if cell.row < (after.header_rows or 0) and cell.column in numbers]
     has_words = any(re.search(r"[^\W\d]{2}", cell.text) for cell in head)
     return has_words and not any(_is_data(cell.text) for cell in head)
 

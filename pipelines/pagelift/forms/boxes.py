@@ -9,7 +9,8 @@ from pagelift.geometry.boxes import Box, union
 from pagelift.geometry.rules import Rules
 from pagelift.records.items import Field, Region, TextLine
 
-_FEWEST_FIELDS, _LEAST_SHARE = 3, 0.4  # that share a box with their label; and their share of all fields
+_FEWEST_FIELDS = 3  # that share a box with their label
+_LEAST_SHARE = 0.4  # of all fields, which those must be
 _SAME_EDGES = 4  # points, for both sides together
 
 

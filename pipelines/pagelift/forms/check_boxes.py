@@ -13,9 +13,11 @@ from pagelift.geometry.imaging import grey, window
 
 SIDES = (0.6, 2.2)  # ems
 _SQUARE = 1.3  # the longer side against the shorter
-_CONTRAST, _COLOUR = 45, 60  # shades: between ink and paper, and between the channels of a coloured patch
+_CONTRAST = 45  # shades between ink and paper
+_COLOUR = 60  # shades between the channels of a coloured patch
 _FRAME_SHARE = 0.9  # of each side, or of the ring, that must be drawn
-_RIM, _INSET = 0.14, 0.24  # shares of the side: where the frame lies, and where the inside begins
+_RIM = 0.14  # of the side: where the frame lies
+_INSET = 0.24  # of the side: where the inside begins
 _CORNER = 0.1  # the same, for a corner, which a ring leaves empty
 _LEAST_MARK = 0.08  # the share of the inside that holds ink
 

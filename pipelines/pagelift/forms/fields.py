@@ -16,8 +16,10 @@ _EMPTY_SHAPES = dict.fromkeys("□◻❑❒", False)
 # TeX's ticked box is an operator too, so it counts only where some line starts with it and a word.
 _TEX_TICKED = "⊠"
 _TEX_TASK = re.compile(rf"{_TEX_TICKED} ?\w\w")
-_NEAR, _FARTHEST = 2.5, 25  # ems from a box to its label, and from a field to a label on its left
-_LABEL_GAP, _LABEL_ABOVE = 1.0, 1.5  # ems: a wider gap ends a label; and up to a label over its field
+_NEAR = 2.5  # ems from a box to its label
+_FARTHEST = 25  # ems from a field to a label on its left
+_LABEL_GAP = 1.0  # ems; a wider gap ends a label
+_LABEL_ABOVE = 1.5  # ems up to a label over its field
 _SENTENCE_END = re.compile(r"[.:?：？)]$")
 _LONGEST_OPTION = 6  # words, in a label that is followed by its box
 

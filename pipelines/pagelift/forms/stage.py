@@ -19,31 +19,32 @@ from pagelift.records.upright import UprightPage
 
 _FRAME_SLACK = 2  # points around a field
 _PIXELS = 40  # across a box, as it is read
-_LABEL_GAP, _LEGEND_REACH = 3, 15  # ems: from a box to a word, and to a swatch that makes it part of a legend
+_LABEL_GAP = 3  # ems from a box to a word
+_LEGEND_REACH = 15  # ems from a box to a swatch that makes it part of a legend
 _MOST_FRAMES = 400  # more are a pattern
 _READ_AS_A_BOX = "口囗□回区凶冈"  # Chinese characters that OCR gives for one
 
 
 def run(page: PageState, context: Context) -> None:
-    read = page.read
+    upright = page.upright
     with context.timed("structure"):
-        fields = read_fields(read.canvas, read) if isinstance(read.canvas, PdfCanvas) else []
-        drawn = _drawn_boxes(read, fields)
-        lines, typed = glyph_boxes(read.lines)
+        fields = read_fields(upright.canvas, upright) if isinstance(upright.canvas, PdfCanvas) else []
+        drawn = _drawn_boxes(upright, fields)
+        lines, typed = glyph_boxes(upright.lines)
         for field in typed + drawn:
             if not any(other.box.touches(field.box) and other.checked is not None for other in fields):
                 fields.append(field)
         if fields:
-            read.lines, page.fields = with_fields(lines, fields), fields
-            read.rules = Rules(
+            upright.lines, page.fields = with_fields(lines, fields), fields
+            upright.rules = Rules(
                 *(
                     [rule for rule in some if not _frames_a_field(rule, fields)]
-                    for some in (read.rules.across, read.rules.down)
+                    for some in (upright.rules.across, upright.rules.down)
                 )
             )
             # A form is text, however much of it is frames and tints.
-            read.pictures = [
-                box for box in read.pictures if not any(box.holds_centre_of(f.box) for f in fields)
+            upright.pictures = [
+                box for box in upright.pictures if not any(box.holds_centre_of(f.box) for f in fields)
             ]
 
 
@@ -51,9 +52,9 @@ def _frames_a_field(rule: Box, fields: Sequence[Field]) -> bool:
     return any(rule.grow(0.1).share_in(field.box.grow(_FRAME_SLACK)) > 0.99 for field in fields)
 
 
-def _drawn_boxes(read: UprightPage, declared: Sequence[Field]) -> list[Field]:
-    em = usual_size(read.lines)
-    sized = [box for box in read.frames if is_box_sized(box, em)]
+def _drawn_boxes(upright: UprightPage, declared: Sequence[Field]) -> list[Field]:
+    em = usual_size(upright.lines)
+    sized = [box for box in upright.frames if is_box_sized(box, em)]
     if len(sized) > _MOST_FRAMES:
         return []
     frames = [union(group) for group in components(sized, touching(sized))]
@@ -62,12 +63,12 @@ def _drawn_boxes(read: UprightPage, declared: Sequence[Field]) -> list[Field]:
         if (
             not is_box_sized(box, em)
             or any(f.box.touches(box) for f in declared)
-            or not _is_in_text(box, read, em)
+            or not _is_in_text(box, upright, em)
         ):
             continue
-        if touched_sides(read.preview, box) > (1 if read.from_text_layer else 0):
+        if touched_sides(upright.preview, box) > (1 if upright.from_text_layer else 0):
             continue
-        picture = read.canvas.draw(_PIXELS / box.width, box)
+        picture = upright.canvas.draw(_PIXELS / box.width, box)
         if is_swatch(picture):
             swatches.append(box)
         elif (checked := read_box(picture)) is not None:
@@ -81,13 +82,13 @@ def _drawn_boxes(read: UprightPage, declared: Sequence[Field]) -> list[Field]:
     ]
 
 
-def _is_in_text(box: Box, read: UprightPage, em: float) -> bool:
+def _is_in_text(box: Box, upright: UprightPage, em: float) -> bool:
     """It stands beside a word, and is neither a letter nor a frame around one."""
     reach = box.grow(_LABEL_GAP * em, -box.height / 3)
-    near = [(line, word) for line in read.lines if line.box.touches(reach) for word in line.words]
+    near = [(line, word) for line in upright.lines if line.box.touches(reach) for word in line.words]
     for line, word in near:
         # Among a PDF's own text, OCR reads the words that are drawn as paths, and this path is a letter.
-        is_letter = read.from_text_layer and len(word.text) > 1 and word.text[0] in ascii_letters
+        is_letter = upright.from_text_layer and len(word.text) > 1 and word.text[0] in ascii_letters
         if word.box.x_overlap(box) > box.width / 4 and (
             is_letter or not _is_a_mark(line, word.text, word.box, box)
         ):

@@ -21,18 +21,18 @@ _NOT_SHOWN = pymupdf.PDF_ANNOT_IS_HIDDEN | pymupdf.PDF_ANNOT_IS_NO_VIEW
 _RIM = 2  # points
 
 
-def read_fields(canvas: PdfCanvas, read: UprightPage) -> list[Field]:
+def read_fields(canvas: PdfCanvas, upright: UprightPage) -> list[Field]:
     """Those that show. Where a part of a value is hidden, the value is what is left to see."""
     fields, page = [], canvas.page
     covers = _covers_by_field(canvas) if page.first_widget and page.first_annot else {}
     for widget in page.widgets(types=_BUTTONS + _ENTRIES):
         box = Box(*widget.rect * page.rotation_matrix * canvas.matrix)
         if _is_switched_off(widget) or not box.area or not canvas.bounds.holds_centre_of(box):
-            read.has_unseen_text |= widget.field_type in _ENTRIES and bool(widget.field_value)
+            upright.has_unseen_text |= widget.field_type in _ENTRIES and bool(widget.field_value)
             continue
         is_under_a_cover = any(cover.holds_centre_of(box) for cover in covers.get(widget.xref, ()))
-        if is_under_a_cover and _is_blank(read.preview[window(box)]):
-            read.has_unseen_text = True
+        if is_under_a_cover and _is_blank(upright.preview[window(box)]):
+            upright.has_unseen_text = True
             continue
         field = Field(box, name=widget.field_name, label=widget.field_label or "")
         if widget.field_type in _BUTTONS:
@@ -43,8 +43,8 @@ def read_fields(canvas: PdfCanvas, read: UprightPage) -> list[Field]:
             field.value = "\n".join(
                 (", ".join(value) if isinstance(value, list | tuple) else str(value)).splitlines()
             )
-            if any(map(box.holds_centre_of, read.concealed)) or any(map(box.touches, canvas.redactions)):
-                field.value = _shown_part(field.value, box, read)
+            if any(map(box.holds_centre_of, upright.concealed)) or any(map(box.touches, canvas.redactions)):
+                field.value = _shown_part(field.value, box, upright)
         fields.append(field)
     return fields
 
@@ -79,9 +79,9 @@ def _is_blank(pixels: Array) -> bool:
     return not inside.size or bool(np.ptp(grey(inside.copy())) < LEAST_CONTRAST)
 
 
-def _shown_part(value: str, box: Box, read: UprightPage) -> str:
+def _shown_part(value: str, box: Box, upright: UprightPage) -> str:
     """The hidden glyphs may be no part of the value, but dots on the page that the field covers."""
-    inside = ([word for word in line.words if box.holds_centre_of(word.box)] for line in read.lines)
+    inside = ([word for word in line.words if box.holds_centre_of(word.box)] for line in upright.lines)
     shown = "\n".join(" ".join(word.text for word in words) for words in inside if words)
     return value if "".join(value.split()) in "".join(shown.split()) else shown
 

@@ -17,6 +17,9 @@ class Canvas(Protocol):
     def draw(self, scale: float, part: Box | None = None) -> Array:
         """RGB pixels, `scale` of them to a unit. The caller must not change them."""
 
+    def scale_for_ocr(self, dpi: int) -> float:
+        """Pixels to a unit."""
+
 
 @dataclass(frozen=True)
 class ImageCanvas:
@@ -30,3 +33,6 @@ class ImageCanvas:
     def draw(self, scale: float, part: Box | None = None) -> Array:
         pixels = self.pixels[window(part, self.scale)] if part else self.pixels
         return rgb(rescale(pixels if pixels.size else self.pixels[:1, :1], scale / self.scale))
+
+    def scale_for_ocr(self, dpi: int) -> float:
+        return self.scale

@@ -55,7 +55,7 @@ def connected(rules: Rules) -> list[list[Box]]:
 
 
 def grids(rules: Rules) -> list[Box]:
-    """The extent of each net of rules."""
+    """The extent of each grid of rules."""
     return [
         union(group)
         for group in connected(rules)

@@ -9,7 +9,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from pagelift.config.settings import Settings, StageName
+from pagelift.config.settings import Settings
+from pagelift.config.stages import StageName
 from pagelift.inference.engine import Model
 from pagelift.inference.loader import Loader
 from pagelift.records.errors import ModelMissingError

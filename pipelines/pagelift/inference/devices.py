@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-import shutil
-import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -24,25 +22,23 @@ class Gpu:
 
 
 @cache
-def _ask_driver() -> tuple[list[list[str]], str | None]:
-    """Rows of index, UUID, name, driver version and capability, and the driver's complaint if it has one."""
-    if not shutil.which("nvidia-smi"):
-        return [], None
-    rows, complaint = _query("index,uuid,name,driver_version,compute_cap")
-    if complaint:  # drivers before 510 don't know the last field
-        rows, complaint = _query("index,uuid,name,driver_version")
-    return [[*row, ""][:5] for row in rows if len(row) >= 4], complaint
+def _ask_driver() -> tuple[dict[str, Gpu], str | None]:
+    """Every card by its UUID, and the driver's complaint if it has one."""
+    import pynvml
 
-
-def _query(fields: str) -> tuple[list[list[str]], str | None]:
-    command = ["nvidia-smi", f"--query-gpu={fields}", "--format=csv,noheader"]
     try:
-        answer = subprocess.run(command, capture_output=True, text=True, timeout=20, stdin=subprocess.DEVNULL)
-    except (OSError, subprocess.TimeoutExpired) as error:
-        return [], str(error)
-    if answer.returncode:
-        return [], (answer.stdout + answer.stderr).strip().partition("\n")[0]
-    return [[field.strip() for field in line.split(",")] for line in answer.stdout.splitlines()], None
+        pynvml.nvmlInit()
+        cards, driver = {}, pynvml.nvmlSystemGetDriverVersion()
+        for index in range(pynvml.nvmlDeviceGetCount()):
+            card = pynvml.nvmlDeviceGetHandleByIndex(index)
+            major, minor = pynvml.nvmlDeviceGetCudaComputeCapability(card)
+            gpu = Gpu(index, pynvml.nvmlDeviceGetName(card), driver, float(f"{major}.{minor}"))
+            cards[pynvml.nvmlDeviceGetUUID(card)] = gpu
+        pynvml.nvmlShutdown()
+    except pynvml.NVMLError as error:
+        is_not_installed = error.value == pynvml.NVML_ERROR_LIBRARY_NOT_FOUND
+        return {}, None if is_not_installed else str(error)
+    return cards, None
 
 
 def driver_problem() -> str | None:
@@ -50,18 +46,17 @@ def driver_problem() -> str | None:
 
 
 def find_gpus() -> list[Gpu]:
-    rows = _ask_driver()[0]
-    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
-        chosen = []
-        for word in filter(None, visible.replace(" ", "").split(",")):
-            # A MIG instance is not listed, but it is a device of its own.
-            is_mig = word.startswith("MIG-")
-            chosen += [row for row in rows if is_mig or word == row[0] or row[1].startswith(word)][:1]
-        rows = chosen
-    return [
-        Gpu(index, name, driver, float(capability) if capability[:1].isdigit() else None)
-        for index, (_, _, name, driver, capability) in enumerate(rows)
-    ]
+    cards = _ask_driver()[0]
+    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is None:
+        return list(cards.values())
+    chosen = []
+    for word in filter(None, visible.replace(" ", "").split(",")):
+        # A MIG instance is not listed, but it is a device of its own.
+        is_mig = word.startswith("MIG-")
+        chosen += [
+            gpu for uuid, gpu in cards.items() if is_mig or word == str(gpu.index) or uuid.startswith(word)
+        ][:1]
+    return [replace(gpu, index=index) for index, gpu in enumerate(chosen)]
 
 
 def named_gpus(device: str) -> list[Gpu]:
@@ -69,7 +64,8 @@ def named_gpus(device: str) -> list[Gpu]:
     gpus = find_gpus()
     if not gpus:
         cause = (
-            driver_problem() or "nvidia-smi is not installed, lists none, or CUDA_VISIBLE_DEVICES hides them"
+            driver_problem()
+            or "NVIDIA's driver is not installed, lists none, or CUDA_VISIBLE_DEVICES hides them"
         )
         raise UnavailableError(
             f"device {device}: no NVIDIA GPU was found ({cause}). Run `pagelift doctor`, or use --device cpu"

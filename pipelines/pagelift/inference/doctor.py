@@ -11,10 +11,11 @@ from functools import cache
 from typing import Any
 
 from pagelift import __version__
+from pagelift.config.backends import BACKENDS, BackendName
 from pagelift.config.catalog import PYMUPDF
-from pagelift.config.settings import BackendName, Settings
+from pagelift.config.settings import Settings
 from pagelift.inference.backends import installed
-from pagelift.inference.backends.table import BACKENDS, obstacle
+from pagelift.inference.backends.choose import obstacle
 from pagelift.inference.devices import Gpu, driver_problem, find_gpus, usable_cores, usable_memory
 from pagelift.inference.models.folder import ModelFolder
 from pagelift.inference.models.store import ModelStore

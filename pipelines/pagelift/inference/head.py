@@ -14,7 +14,8 @@ from pagelift.geometry.arrays import Array
 from pagelift.records.text.joining import is_cjk
 
 # Scouts are the ideographs with the highest bias, which are the most common, and one in so many of the rest.
-_COMMON_SCOUTS, _SCOUT_STEP = 300, 64
+_COMMON_SCOUTS = 300  # ideographs
+_SCOUT_STEP = 64  # ideographs from one scout to the next
 # In logits. Of 2,545 frames that showed an ideograph, all but 8 had a scout this near. Of those of Latin print, 0.3% had.
 _NEAR = 12.0
 _MATTERS = 5.0  # an ideograph further below the best class has less than a hundredth of its score

@@ -6,8 +6,9 @@ import logging
 from collections.abc import Callable
 from contextlib import nullcontext
 
-from pagelift.config.settings import Settings, StageName
-from pagelift.inference.backends.table import BACKENDS
+from pagelift.config.backends import BACKENDS
+from pagelift.config.settings import Settings
+from pagelift.config.stages import StageName
 from pagelift.inference.engine import Model
 from pagelift.inference.models.store import ModelStore
 from pagelift.inference.opening import Opener

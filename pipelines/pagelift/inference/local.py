@@ -13,7 +13,7 @@ from pagelift.geometry.arrays import Array
 from pagelift.inference.backends.base import Session, SessionSpec
 from pagelift.inference.engine import EngineInfo, Frames
 from pagelift.inference.shapes.sizes import input_shapes
-from pagelift.inference.threads import run_in_lanes
+from pagelift.inference.threads import run_on_threads
 from pagelift.records.errors import InputError
 from pagelift.records.page import StageRun
 
@@ -100,8 +100,8 @@ class LocalEngine:
             shape, indexes = batch
             answers.update(zip(indexes, self.run_batch(shape, [pictures[i] for i in indexes]), strict=True))
 
-        if self._session.takes_lanes:
-            run_in_lanes(run, batches, self._spec.threads)
+        if self._session.takes_threads:
+            run_on_threads(run, batches, self._spec.threads)
         else:
             for batch in batches:
                 run(batch)

@@ -6,15 +6,16 @@ import logging
 from dataclasses import dataclass
 
 from pagelift.config import catalog
-from pagelift.config.settings import BackendName, Precision, Settings, StageName
-from pagelift.config.stages import KINDS
+from pagelift.config.backends import BACKENDS, BackendName, Precision, WeightsFormat
+from pagelift.config.settings import Settings
+from pagelift.config.stages import STAGE_MODELS, StageName
 from pagelift.config.values import show_size
 from pagelift.geometry.arrays import IMAGENET_DEVIATION, IMAGENET_MEAN
 from pagelift.inference.backends.base import Normalisation, SessionSpec, is_out_of_memory
-from pagelift.inference.backends.table import BACKENDS
+from pagelift.inference.backends.choose import open_session
 from pagelift.inference.graphs.cpu import can_take_lower_lines
 from pagelift.inference.local import LocalEngine
-from pagelift.inference.models.folder import ModelFolder, WeightsFormat
+from pagelift.inference.models.folder import ModelFolder
 from pagelift.inference.models.store import ModelStore
 from pagelift.inference.placement import Placement, Share, place
 from pagelift.inference.probing import probed
@@ -52,7 +53,7 @@ class Opener:
             try:
                 spec = self._spec(stage, placement, backend, folder, weights)
                 _check_room_for_weights(spec)
-                engine = LocalEngine(BACKENDS[backend].open(spec), spec)
+                engine = LocalEngine(open_session(backend, spec), spec)
                 if placement.planned:
                     engine.warm()
                 engine.info = probed(engine, spec)
@@ -101,7 +102,7 @@ class Opener:
             planned=placement.planned,
             memory=self._memory_for_each_runtime() if placement.planned else None,
             batch_pixels=rec.batch_pixels,
-            normalisation=_normalisation(folder) if KINDS[stage].answer == "map" else Normalisation(),
+            normalisation=_normalisation(folder) if STAGE_MODELS[stage].answer == "map" else Normalisation(),
             cudnn_search=settings.cudnn_search,
             delete_passes=settings.stages[stage].delete_passes,
             free_height=lower_lines,
@@ -111,7 +112,7 @@ class Opener:
     def _precision(self, stage: StageName, placement: Placement, backend: BackendName) -> Precision:
         """On ONNX Runtime, the run's fp16 applies only to the stages that are known to bear it."""
         inherited = placement.precision == "fp16" and not self.settings.stages[stage].on_gpu().precision
-        if inherited and backend == "onnxruntime" and not KINDS[stage].sound_in_fp16:
+        if inherited and backend == "onnxruntime" and not STAGE_MODELS[stage].sound_in_fp16:
             log.warning(
                 "%s stays in fp32, since it is not known to be sound in fp16; --precision %s=fp16 tries it",
                 stage,

@@ -7,11 +7,11 @@ import socket
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from pagelift.config.settings import BackendChoice, BackendName, Precision, Settings, StageName
-from pagelift.config.stages import KINDS
-from pagelift.inference.backends.table import BACKENDS, candidates, obstacle
+from pagelift.config.backends import BACKENDS, BackendName, Precision, WeightsFormat
+from pagelift.config.settings import BackendChoice, Settings
+from pagelift.config.stages import STAGE_MODELS, StageName
+from pagelift.inference.backends.choose import candidates, obstacle, runtime_obstacle
 from pagelift.inference.devices import Gpu, driver_problem, find_gpus, named_gpus
-from pagelift.inference.models.folder import WeightsFormat
 from pagelift.records.errors import UnavailableError
 
 log = logging.getLogger(__name__)
@@ -57,7 +57,7 @@ class Placement:
             for name, backend in BACKENDS.items()
             if set(backend.formats) & set(formats) and backend.automatic and name not in self.backends
         ]
-        if KINDS[stage].fails_on_openvino and "openvino" in readers:
+        if STAGE_MODELS[stage].fails_on_openvino and "openvino" in readers:
             readers.remove("openvino")
         if not readers:
             return None
@@ -66,7 +66,7 @@ class Placement:
         gpu = self.gpu if backend.gpu else None
         if self.precision not in (backend.gpu if gpu else backend.cpu):
             flags += f" --precision {stage}=fp32"
-        missing = backend.obstacle(gpu)
+        missing = runtime_obstacle(name, gpu)
         return f"{flags} (for which {missing})" if missing else flags
 
 
@@ -128,7 +128,7 @@ def place(settings: Settings, stage: StageName, gpu: Gpu | None) -> Placement:
 def prefers_cpu(settings: Settings, stage: StageName) -> bool:
     """Whether a stage gains nothing from a GPU, and names no backend or precision of its own."""
     own = settings.stages[stage]
-    return KINDS[stage].stays_on_cpu and own.backend == "auto" and not own.precision
+    return STAGE_MODELS[stage].stays_on_cpu and own.backend == "auto" and not own.precision
 
 
 def on_cpu(settings: Settings, stage: StageName) -> Placement:
@@ -139,7 +139,7 @@ def _off_openvino(settings: Settings, stage: StageName, wanted: Placement) -> Pl
     """A choice of OpenVINO for the whole run leaves out the stages that it can't take."""
     own = settings.stages[stage]
     is_inherited = own.backend == "auto" and not own.precision
-    if KINDS[stage].fails_on_openvino and is_inherited and wanted.backends == ["openvino"]:
+    if STAGE_MODELS[stage].fails_on_openvino and is_inherited and wanted.backends == ["openvino"]:
         return Placement("auto", "fp32", instead_of="openvino")
     return wanted
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 _T = TypeVar("_T")
 
-_MOST_LANES = 16  # more would only wait for each other in Python
+_MOST_THREADS = 16  # more would only wait for each other in Python
 _SECONDS_BETWEEN_QUESTIONS = 0.2
 
 
@@ -30,9 +30,9 @@ class Cores:
 CORES = Cores()
 
 
-def run_in_lanes(run: Callable[[_T], None], jobs: Sequence[_T], least_lanes: int) -> None:
-    """This thread is the first lane. Before each of its jobs, it lets further ones start or end."""
-    waiting, lanes = deque(jobs), least_lanes
+def run_on_threads(run: Callable[[_T], None], jobs: Sequence[_T], least_threads: int) -> None:
+    """This thread is the first. Before each of its jobs, it lets further ones start or end."""
+    waiting, threads = deque(jobs), least_threads
     helpers: dict[int, Future[None]] = {}
 
     def run_next() -> bool:
@@ -43,17 +43,17 @@ def run_in_lanes(run: Callable[[_T], None], jobs: Sequence[_T], least_lanes: int
         run(job)
         return True
 
-    def help_out(lane: int) -> None:
-        while lane < lanes and run_next():
+    def help_out(number: int) -> None:
+        while number < threads and run_next():
             pass
 
-    with ThreadPoolExecutor(_MOST_LANES) as threads:
+    with ThreadPoolExecutor(_MOST_THREADS) as executor:
         try:
             while waiting:
-                lanes = min(_MOST_LANES, max(least_lanes, CORES.now()))
-                for lane in range(1, min(lanes, len(waiting))):
-                    if lane not in helpers or (helpers[lane].done() and not helpers[lane].exception()):
-                        helpers[lane] = threads.submit(help_out, lane)
+                threads = min(_MOST_THREADS, max(least_threads, CORES.now()))
+                for number in range(1, min(threads, len(waiting))):
+                    if number not in helpers or (helpers[number].done() and not helpers[number].exception()):
+                        helpers[number] = executor.submit(help_out, number)
                 run_next()
         finally:
             waiting.clear()

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import logging
 import os
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pagelift.inputs.kinds import SUFFIXES, sniff, unsupported_kind
+from natsort import natsort_keygen
+
+from pagelift.inputs.kinds import head_of, kind_by_name, kind_of
 from pagelift.inputs.outputs import STATE_FOLDER, is_output_file
+from pagelift.inputs.unsupported import other_content, unsupported_suffix
 from pagelift.records.errors import InputError
 
 log = logging.getLogger(__name__)
 
 # macOS keeps a file's attributes under the first on foreign disks, and Office its lock under the second.
 _COMPANION_PREFIXES = ("._", "~$")
+_NATURAL = natsort_keygen()
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +37,8 @@ class Input:
     @property
     def looks_like_image(self) -> bool:
         """Judged by its name alone, before it is opened."""
-        return not self.problem and Path(self.path).suffix.lower() in SUFFIXES - {".pdf"}
+        kind = None if self.problem else kind_by_name(Path(self.path))
+        return bool(kind and kind.is_picture)
 
     @property
     def label(self) -> str:
@@ -110,7 +114,7 @@ def _walk(root: Path, output: Path | None) -> Iterator[Input | Skipped]:
             continue
         visited.add(real)
         try:
-            entries = sorted(folder.iterdir(), key=_natural)
+            entries = sorted(folder.iterdir(), key=lambda entry: (_NATURAL(entry.name), entry.name))
         except OSError as error:
             yield Input.at(folder, folder.relative_to(root).as_posix(), error.strerror)
             continue
@@ -124,21 +128,25 @@ def _walk(root: Path, output: Path | None) -> Iterator[Input | Skipped]:
             elif _is_document(entry):
                 yield Input.at(entry, entry.relative_to(root).as_posix(), _why_not_a_file(entry))
             else:
-                yield Skipped(
-                    printable(str(entry)), None if _why_not_a_file(entry) else unsupported_kind(entry)
-                )
+                yield Skipped(printable(str(entry)), _unsupported_document(entry))
         folders += reversed(inner)
 
 
 def _is_document(path: Path) -> bool:
     """Whether a file in a folder is an input. Its suffix is enough, so that a broken download is reported."""
-    if path.suffix.lower() in SUFFIXES:
+    if kind_by_name(path):
         return True
     try:
-        return _why_not_a_file(path) is None and bool(sniff(path))
+        return _why_not_a_file(path) is None and bool(kind_of(path))
     except InputError:
         return False
 
 
-def _natural(path: Path) -> tuple[list[str], str]:
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", path.name)], path.name
+def _unsupported_document(path: Path) -> str | None:
+    """What a file is, if it is a document or an archive that can't be parsed."""
+    if _why_not_a_file(path):
+        return None
+    try:
+        return unsupported_suffix(path.suffix) if path.suffix else other_content(head_of(path))
+    except InputError:
+        return None

@@ -8,18 +8,23 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
+from pagelift.config.settings import Limits
 from pagelift.geometry.arrays import Array
+from pagelift.geometry.canvas import ImageCanvas
+from pagelift.inputs.base import InputFile
 from pagelift.records.errors import InputError, LimitError, brief
+from pagelift.records.state import SourcePage
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP")
 _ANIMATED = ("GIF", "WEBP", "PNG")
-_SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
+_SUBFILE_TYPE = 254  # a TIFF tag
+_THUMBNAIL_OR_MASK = 0b101  # its bits
 Image.MAX_IMAGE_PIXELS = None  # limits.pixels takes its place
 
 
-class ImageFile:
-    def __init__(self, path: Path, pixel_limit: int) -> None:
-        self._pixel_limit = pixel_limit
+class ImageFile(InputFile):
+    def __init__(self, path: Path, limits: Limits, password: str | None = None) -> None:
+        super().__init__(path, limits, password)
         try:
             with warnings.catch_warnings(action="ignore"):
                 self._image = Image.open(path, formats=_FORMATS)
@@ -28,10 +33,12 @@ class ImageFile:
         self._frames = self._tiff_pages() if self._image.format == "TIFF" else self._animation_frames()
         self.page_count = len(self._frames)
 
-    @property
-    def current(self) -> Image.Image:
-        """The page that was read last, as the file stores it."""
+    def stored_picture(self) -> Image.Image:
         return self._image
+
+    def page(self, number: int) -> SourcePage:
+        pixels, aspect = self._pixels(number)
+        return SourcePage(number, ImageCanvas(pixels), "px", aspect)
 
     def close(self) -> None:
         self._image.close()
@@ -58,15 +65,15 @@ class ImageFile:
                 pages.append(frame)
         return pages or [0]
 
-    def pixels(self, number: int) -> tuple[Array, float]:
+    def _pixels(self, number: int) -> tuple[Array, float]:
         """A page in RGB or grey, and how much taller than wide its pixels are."""
         image = self._image
         try:
             with warnings.catch_warnings(action="ignore"):
                 image.seek(self._frames[number - 1])
-                if image.width * image.height > self._pixel_limit:
+                if image.width * image.height > self.limits.pixels:
                     raise LimitError(
-                        f"{image.width}x{image.height} is more than the limit of {self._pixel_limit:,} pixels; "
+                        f"{image.width}x{image.height} is more than the limit of {self.limits.pixels:,} pixels; "
                         "raise it with --set limits.pixels="
                     )
                 aspect = _pixel_aspect(image)

@@ -1,54 +1,69 @@
-"""Tell a file's type by its content."""
+"""The table of the kinds of input. A file's kind is told by its content."""
 
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
-from pagelift.records.errors import InputError
+from pagelift.config.settings import Limits
+from pagelift.inputs.unsupported import other_content
+from pagelift.records.errors import InputError, LimitError
 
-SUFFIXES = frozenset((".pdf", ".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".bmp", ".gif", ".webp"))
-_HEAD = 4096
-_IMAGE = re.compile(
-    rb"\x89PNG\r\n|\xff\xd8\xff|II[*+]\x00|MM\x00[*+]|GIF8[79]a|RIFF....WEBP|BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0",
-    re.DOTALL,
+if TYPE_CHECKING:
+    from pagelift.inputs.base import InputFile
+
+_HEAD = 4096  # bytes that are looked at
+
+
+@dataclass(frozen=True)
+class InputKind:
+    opener: str  # its InputFile, as module:name in this package; imported only when it is used
+    description: str
+    suffixes: str
+    signature: bytes  # a pattern for the start of the file
+    is_picture: bool = False  # every page needs OCR
+    late_signature: bytes | None = (
+        None  # a pattern that may stand further in, unless the file is something else
+    )
+
+
+KINDS = (
+    # Viewers allow junk, such as a mail header, before a PDF's mark.
+    InputKind("pdf.file:PdfFile", "a PDF", ".pdf", rb"%PDF-", late_signature=rb"%PDF-\d\.\d\s*[\r\n%]"),
+    InputKind(
+        "image:ImageFile",
+        "a PNG, JPEG, TIFF, BMP, GIF or WebP image",
+        ".png .jpg .jpeg .jfif .tif .tiff .bmp .gif .webp",
+        rb"\x89PNG\r\n|\xff\xd8\xff|II[*+]\x00|MM\x00[*+]|GIF8[79]a|RIFF....WEBP"
+        rb"|BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0",
+        is_picture=True,
+    ),
 )
-_PDF_AT_START = re.compile(rb"%PDF-\d\.\d\s*[\r\n%]")
-_OTHERS = (
-    (rb"(?is)\W*(<\?xml.*?)?<(!doctype html|html|head|body|script)", "an HTML page"),
-    (rb"PK\x03\x04", "a ZIP archive or an Office file"),
-    (rb"(?s)....ftyp(hei|mif1|avif)", "a HEIC or AVIF picture"),
-    (rb"version https://git-lfs", "a Git LFS pointer"),
-    # These archives may hold a PDF as it is, so near their start that they would pass for it.
-    (rb"(?s).{257}ustar|.{100}[0-7 ]{6,7}[ \0]{1,2}[0-7 ]{6,7}[ \0]", "a tar archive"),
-    (rb"Rar!\x1a\x07|7z\xbc\xaf|\x1f\x8b|!<arch>\n|07070[127]|MSCF\0", "an archive"),
-    (rb"\xd0\xcf\x11\xe0", "an Office file or an Outlook message"),
-)
 
 
-# Documents and archives that can't be parsed, but that a user would miss.
-_UNSUPPORTED = {
-    "a picture in a format that is not supported": "heic heif avif jp2 jpx j2k jxl dng psd svg",
-    "an Office file": "doc docx docm odt rtf pages xls xlsx xlsm ods numbers ppt pptx odp",
-    "a document in a format that is not supported": "epub mobi djvu djv xps oxps ps eps html htm mht mhtml",
-    "a mail message": "eml msg",
-    "an archive": "zip tar tgz gz bz2 xz 7z rar cbz cbr",
-}
+def kind_by_name(path: Path) -> InputKind | None:
+    return next((kind for kind in KINDS if path.suffix.lower() in kind.suffixes.split()), None)
 
 
-def unsupported_kind(path: Path) -> str | None:
-    """What a file is, if it is a document that can't be parsed."""
-    suffix = path.suffix.lower().removeprefix(".")
-    if named := next((kind for kind, suffixes in _UNSUPPORTED.items() if suffix in suffixes.split()), None):
-        return named
-    try:
-        return None if suffix else _other_kind(_head_of(path))
-    except InputError:
-        return None
+def kind_of(path: Path) -> InputKind:
+    """Raises InputError, with the cause, for a file that is none of them."""
+    head = head_of(path)
+    if not head:
+        raise InputError("the file is empty (0 bytes)")
+    if found := next((kind for kind in KINDS if re.match(kind.signature, head, re.DOTALL)), None):
+        return found
+    other = other_content(head)
+    late = (kind for kind in KINDS if kind.late_signature and re.search(kind.late_signature, head))
+    if not other and (found := next(late, None)):
+        return found
+    wanted = " or ".join(kind.description for kind in KINDS)
+    raise InputError(f"{other or 'unrecognised content'}, not {wanted}")
 
 
-def _head_of(path: Path) -> bytes:
+def head_of(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             return file.read(_HEAD)
@@ -56,21 +71,11 @@ def _head_of(path: Path) -> bytes:
         raise InputError(f"can't be read: {error.strerror}") from error
 
 
-def _other_kind(head: bytes) -> str | None:
-    return next((name for pattern, name in _OTHERS if re.match(pattern, head)), None)
-
-
-def sniff(path: Path) -> Literal["pdf", "image"]:
-    """Tell a PDF from an image. Raises InputError, with the cause, for anything else."""
-    head = _head_of(path)
-    if not head:
-        raise InputError("the file is empty (0 bytes)")
-    if _IMAGE.match(head):
-        return "image"
-    other = None if _PDF_AT_START.match(head) else _other_kind(head)
-    # Viewers allow junk, such as a mail header, before the mark.
-    if not other and re.search(rb"\A%PDF-|%PDF-\d\.\d\s*[\r\n%]", head):
-        return "pdf"
-    raise InputError(
-        f"{other or 'unrecognised content'}, not a PDF or a PNG, JPEG, TIFF, BMP, GIF or WebP image"
-    )
+def open_input(path: Path, limits: Limits, password: str | None = None) -> InputFile:
+    file: InputFile = resolve_name(f"{__package__}.{kind_of(path).opener}")(path, limits, password)
+    if file.page_count > limits.pages:
+        file.close()
+        raise LimitError(
+            f"{file.page_count} pages are more than the limit of {limits.pages}; raise it with --set limits.pages="
+        )
+    return file

@@ -15,12 +15,16 @@ from pagelift.records.items import TextLine, usual_size
 
 _EDGE = 14  # the least change of shade that counts as an edge
 _VISIBLE = 5
-_EDGE_SHOWN, _LINE_SHOWN = 0.9, 0.6  # of a fill's edge, and of a line
+_EDGE_SHOWN = 0.9  # the share of a fill's edge that must show
+_LINE_SHOWN = 0.6  # the share of a line that must show
 _INK = 30  # shades from the paper
-_SMALLEST_PICTURE, _SMALLEST_PHOTOGRAPH, _SOLID = 18, 60, 7  # points
+_SMALLEST_PICTURE = 18  # points
+_SMALLEST_PHOTOGRAPH = 60  # points
+_SOLID = 7  # points across a patch of ink, for it to be no line
 _PROSE_LINE = 40  # characters
 _PROSE_SHARE = 0.08  # of a clump's area, for it to be a backdrop to text
-_WHOLE_PAGE, _FULL_OF_TEXT = 0.7, 0.2  # of the page's area, for a clump and for the text
+_WHOLE_PAGE = 0.7  # of the page's area, for a clump of ink
+_FULL_OF_TEXT = 0.2  # of the page's area, for the text
 
 
 def find_rules(image: Array, scale: float, lines: Sequence[TextLine]) -> Rules:

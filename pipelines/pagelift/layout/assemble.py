@@ -22,10 +22,10 @@ def assemble(
     pictures: Sequence[Box],
     settled: Sequence[Candidate],
     page: Box,
-    walls: Sequence[Box] = (),
+    upright_rules: Sequence[Box] = (),
 ) -> list[Candidate]:
-    """`settled` are the tables and seals, which have taken their lines already. `walls` are the upright rules."""
-    candidates, gutters = _segment(lines, regions, pictures, settled, walls)
+    """`settled` are the tables and seals, which have taken their lines already."""
+    candidates, gutters = _segment(lines, regions, pictures, settled, upright_rules)
     body = body_size(candidates)
     candidates = with_scanned_formulas(candidates, body)
     correct_code_labels(candidates)
@@ -52,14 +52,14 @@ def _segment(
     regions: Sequence[Region],
     pictures: Sequence[Box],
     settled: Sequence[Candidate],
-    walls: Sequence[Box],
+    upright_rules: Sequence[Box],
 ) -> tuple[list[Candidate], list[Box]]:
     """The candidates, and the gutters between their columns."""
     labels = label_lines(lines, regions)
     free = _without(lines, settled)
     figures = find_figures(free, pictures, regions, labels, [candidate.box for candidate in settled])
     free = _without(free, figures)
-    gutters = find_gutters(free, walls, [candidate.box for candidate in (*settled, *figures)])
+    gutters = find_gutters(free, upright_rules, [candidate.box for candidate in (*settled, *figures)])
     parts = {part: line for line in free for part in cut_at_gutters(line, gutters)}
     labels |= {part: labels[line] for part, line in parts.items() if line in labels}
     texts = group_text(list(parts), labels, gutters)

@@ -15,7 +15,9 @@ from pagelift.records.page import BBox, Block, Cell, Line, Span, StyleName
 from pagelift.records.text.joining import flow
 from pagelift.records.text.rows import in_order, into_rows, lines_as_read
 
-_NARROWEST_CHARACTER, _USUAL_PITCH, _WIDEST_PITCH = 0.4, 1.2, 1.8  # ems, in a listing
+_NARROWEST_CHARACTER = 0.4  # ems, in a listing
+_USUAL_PITCH = 1.2  # ems from one of its lines to the next
+_WIDEST_PITCH = 1.8  # ems
 _MOST_LINE_ENDS = 3
 Place = Callable[[Box], BBox]
 

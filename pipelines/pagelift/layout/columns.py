@@ -13,19 +13,25 @@ from pagelift.records.items import TextLine, usual_size
 # In ems:
 _PROSE_WIDTH = 8
 _ALIGNED = 0.3  # between the starts of a column's lines
-_RAGGED, _INDENT = 8, 2  # to a gutter from a line's end, and from a line's start
-_OVERHANG, _NARROWEST = 1.0, 0.5  # by which a line may reach over a gutter, and of a gutter within one line
+_RAGGED = 8  # ems from a line's end to a gutter
+_INDENT = 2  # ems from a gutter to a line's start
+_OVERHANG = 1.0  # ems by which a line may reach over a gutter
+_NARROWEST = 0.5  # ems of a gutter within one line
 _SHORTEST_RULE = 15  # that can be a gutter
 _AROUND = 12  # above and below a line, in which the next column is sought
-_APART, _FAR_APART, _LEVEL = 3, 10, 0.15  # between two blocks side by side, and between their baselines
+_APART = 3  # ems between two blocks side by side
+_FAR_APART = 10  # ems
+_LEVEL = 0.15  # ems between their baselines
 _FEWEST_LINES = 3  # on each side
 _BODY_SIZE = 1.3  # the largest, against the usual
 
 
-def find_gutters(lines: Sequence[TextLine], walls: Sequence[Box], obstacles: Sequence[Box]) -> list[Box]:
+def find_gutters(
+    lines: Sequence[TextLine], upright_rules: Sequence[Box], obstacles: Sequence[Box]
+) -> list[Box]:
     """Find the gutters, each as a box of no width.
 
-    `walls` are the upright rules, and `obstacles` the tables and figures.
+    `obstacles` are the tables and figures.
     """
     level, em = [line for line in lines if not line.rotation], usual_size(lines)
     prose = [line for line in level if line.box.width > _PROSE_WIDTH * line.size]
@@ -40,16 +46,20 @@ def find_gutters(lines: Sequence[TextLine], walls: Sequence[Box], obstacles: Seq
             0 < gutter.x0 - other.x0 < _PROSE_WIDTH * em and gutter.y_overlap(other) > 0 for other in gutters
         )
     ]
-    for wall in (wall for wall in walls if wall.height > _SHORTEST_RULE * em):
+    for upright_rule in (
+        upright_rule for upright_rule in upright_rules if upright_rule.height > _SHORTEST_RULE * em
+    ):
         # Lines that it runs through are on neither side. A chart's clipped bar may reach far into the text below.
         beside = [
             line.box
             for line in prose
-            if wall.y0 < line.box.cy < wall.y1 and not _crosses(line.box, wall.x0, em)
+            if upright_rule.y0 < line.box.cy < upright_rule.y1 and not _crosses(line.box, upright_rule.x0, em)
         ]
-        sides = Counter(box.cx < wall.x0 for box in beside if -box.x_overlap(wall) < _RAGGED * em)
+        sides = Counter(
+            box.cx < upright_rule.x0 for box in beside if -box.x_overlap(upright_rule) < _RAGGED * em
+        )
         if min(sides[True], sides[False]) >= _FEWEST_LINES:
-            gutters.append(wall)
+            gutters.append(upright_rule)
     return gutters
 
 
@@ -135,6 +145,6 @@ def _are_separate(left: Sequence[TextLine], right: Sequence[TextLine]) -> bool:
     if 2 * level <= len(right):
         return True
     are_labels = 2 * sum(line.text.endswith((":", "：")) for line in left) >= len(left)
-    are_figures = 2 * sum(not any(map(str.isalpha, line.text)) for line in right) >= len(right)
+    are_numbers = 2 * sum(not any(map(str.isalpha, line.text)) for line in right) >= len(right)
     gap = union(line.box for line in right).x0 - union(line.box for line in left).x1
-    return gap > _FAR_APART * em and not (are_labels or are_figures)
+    return gap > _FAR_APART * em and not (are_labels or are_numbers)

@@ -21,23 +21,24 @@ from pagelift.records.text.numbering import PAGE_NUMBER, comparable, same_title,
 _LONGEST = 300  # characters; a longer heading is a paragraph that was given a heading's style
 _MOST_LINES = 4
 # A bookmark can't spell symbols as the page does, so a long title need only be this much alike.
-_LONG_TITLE, _ALIKE = 30, 0.92
+_LONG_TITLE = 30  # characters
+_ALIKE = 0.92  # a ratio
 _NEAR = 2.0  # ems between the lines of one heading
 
 
 def run(page: PageState, context: Context) -> None:
-    read = page.read
+    upright = page.upright
     with context.timed("structure"):
-        tags = read_tags(read.canvas) if isinstance(read.canvas, PdfCanvas) else None
+        tags = read_tags(upright.canvas) if isinstance(upright.canvas, PdfCanvas) else None
         page.tagged = tags is not None
         page.tagged_tables = tags.tables if tags else []
         if tags:
             for tag in tags.headings:
-                _declare(page, [line for line in read.lines if _is_tagged(line, tag)], tag.level, "tag")
+                _declare(page, [line for line in upright.lines if _is_tagged(line, tag)], tag.level, "tag")
         for level, title in page.source.bookmarks:
             if len(comparable(title)) > 1 and not PAGE_NUMBER.fullmatch(title) and not CAPTION.match(title):
-                labels = label_lines(read.lines, page.regions)
-                _declare(page, _lines_named(title, read.lines, labels), level, "bookmark")
+                labels = label_lines(upright.lines, page.regions)
+                _declare(page, _lines_named(title, upright.lines, labels), level, "bookmark")
 
 
 def _declare(page: PageState, lines: list[TextLine], level: int, source: Literal["bookmark", "tag"]) -> None:

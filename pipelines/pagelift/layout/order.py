@@ -10,11 +10,14 @@ from pagelift.geometry.boxes import Box, runs, union
 from pagelift.records.items import Candidate
 from pagelift.records.text.joining import is_right_to_left
 
-_SLACK_DOWN, _SLACK_ACROSS = 2.0, 5.0  # points by which each of two neighbours may reach into the other
-_NARROWEST_COLUMN, _WIDEST_BREAK = 6, 4  # ems across a column, and of white space down it
+_SLACK_DOWN = 2.0  # points by which each of two neighbours may reach into the other
+_SLACK_ACROSS = 5.0  # points
+_NARROWEST_COLUMN = 6  # ems
+_WIDEST_BREAK = 4  # ems of white space down a column
 _WIDEST_BREAK_BESIDE_GUTTER = 12
-# A margin that holds headings: its width against the text's, the share of its height that they take, and ems out of level.
-_MARGIN_WIDTH, _MARGIN_FILLED, _LEVEL = 0.5, 0.7, 0.6
+_MARGIN_WIDTH = 0.5  # of a margin that holds headings, against the text's
+_MARGIN_FILLED = 0.7  # the share of its height that they take
+_LEVEL = 0.6  # ems by which they may be out of level
 _LONGEST_SIDE_HEADING = 5  # lines
 _MOST_TO_UNTANGLE = 200  # blocks; more are simply sorted
 

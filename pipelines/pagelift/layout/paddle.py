@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from pagelift.config.catalog import PYMUPDF
+from pagelift.config.load import default_settings
 from pagelift.config.settings import Layout
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
-from pagelift.inference import paddlex_bridge
+from pagelift.inference import paddlex_bridge, samples
 from pagelift.inference.context import Context
 from pagelift.inference.engine import Model
 from pagelift.records.items import Region
@@ -30,19 +31,20 @@ KINDS = {label: kind for kind, labels in _LABELS.items() for label in labels.spl
 # It lies within a line of text, which must stay whole.
 IGNORED = ("inline_formula",)
 _PICTURE_SIDE = 1200  # pixels; the models take 800 or fewer
+_SAMPLE_SCORE = 0.2  # that any sound model gives the sample's text
 
 
 def run(page: PageState, context: Context) -> None:
-    settings, read = context.settings.stages.layout, page.read
-    if not settings.enabled or not (read.lines or read.pictures):
+    settings, upright = context.settings.stages.layout, page.upright
+    if not settings.enabled or not (upright.lines or upright.pictures):
         return
-    scanned = not read.from_text_layer and context.settings.reads_pixels and settings.model != PYMUPDF
+    scanned = not upright.from_text_layer and context.settings.reads_pixels and settings.model != PYMUPDF
     if settings.paddle_named or (
         scanned and context.is_available("layout", "PyMuPDF's layout model is used instead")
     ):
-        scale = _PICTURE_SIDE / max(read.canvas.bounds[2:])
+        scale = _PICTURE_SIDE / max(upright.canvas.bounds[2:])
         with context.using("layout") as model:
-            page.regions = find_regions(model, settings, read.canvas.draw(scale), scale)
+            page.regions = find_regions(model, settings, upright.canvas.draw(scale), scale)
 
 
 def find_regions(model: Model, settings: Layout, image: Array, scale: float) -> list[Region]:
@@ -62,3 +64,10 @@ def find_regions(model: Model, settings: Layout, image: Array, scale: float) -> 
                 Region(kind, box, found["score"], index if ordered else None, label == "doc_title")
             )
     return regions
+
+
+def sample_fault(model: Model) -> str | None:
+    settings = default_settings().stages.layout.model_copy(update={"threshold": _SAMPLE_SCORE})
+    regions = find_regions(model, settings, samples.page(), 1)
+    is_found = any(region.box.holds_centre_of(line) for region in regions for line in samples.LINES)
+    return None if is_found else "finds no region"

@@ -8,7 +8,7 @@ from pagelift.records.state import PageState
 
 
 def run(page: PageState, context: Context) -> None:
-    read = page.read
+    upright = page.upright
     regions = [
         region
         for region in page.regions
@@ -16,5 +16,5 @@ def run(page: PageState, context: Context) -> None:
     ]
     with context.timed("structure"):
         page.blocks = assemble(
-            read.lines, regions, read.pictures, page.blocks, read.canvas.bounds, read.rules.down
+            upright.lines, regions, upright.pictures, page.blocks, upright.canvas.bounds, upright.rules.down
         )

@@ -16,7 +16,8 @@ _ALPHABET_NAMES = {
 }  # fmt: skip
 # Unicode's normalisation would turn these into the ordinary forms of their letters.
 _VARIANT_FORMS = {"𝜙": "ϕ", "𝜖": "ϵ", "𝜗": "ϑ", "𝜚": "ϱ", "𝜛": "ϖ"}
-VARIABLE, UPRIGHT = "", "mathrm"
+VARIABLE = ""
+UPRIGHT = "mathrm"
 FIRST_MATHS_LETTER = "\U0001d400"  # the start of Unicode's Mathematical Alphanumeric Symbols
 
 

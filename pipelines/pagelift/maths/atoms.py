@@ -8,14 +8,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from pagelift.geometry.boxes import Box, union
-from pagelift.maths import signs
 from pagelift.maths.alphabets import UPRIGHT, VARIABLE, letter_of
 from pagelift.records.items import Glyph
+from pagelift.records.text import signs
 
 _AXIS = 0.25  # ems from the baseline up to the middle of a plus sign
 TALL = 1.15  # ems; a bracket or an operator that is taller is a large one
 SMALLER = 0.9  # a script or a limit is less than this share of the size of its base
-_LETTER_GAP, _WORD_GAP, _DOT_GAP, _OVERLAP = 0.1, 0.6, 0.45, 0.08  # ems
+_LETTER_GAP = 0.1  # ems
+_WORD_GAP = 0.6  # ems between the upright words of a phrase
+_DOT_GAP = 0.45  # ems between the dots of an ellipsis
+_OVERLAP = 0.08  # ems by which the parts of one sign overlap
 _LARGE_FORMS = {"⊕": "⨁", "⊗": "⨂", "⊙": "⨀", "∪": "⋃", "∩": "⋂", "∧": "⋀", "∨": "⋁", "Σ": "∑", "Π": "∏"}
 _LARGE_FORM = 0.9  # ems
 _SAME_AXIS = 0.05  # ems

@@ -8,22 +8,28 @@ from dataclasses import dataclass
 
 from pagelift.geometry.boxes import Box, union
 from pagelift.layout.roles.figures import CAPTION
-from pagelift.maths import signs
 from pagelift.maths.atoms import SMALLER, UnexplainedError
 from pagelift.maths.inline import Kind, Token
 from pagelift.maths.rows import GlyphRow
 from pagelift.maths.tree import environment_of, formula_latex
 from pagelift.records.page import BlockType
+from pagelift.records.text import signs
 
 _EQUATION_NUMBER = re.compile(r"\(([A-Z]?[-.]?\d{1,3}(?:[-.]\d{1,3})*[a-z]?)\)")
-# In ems:
-_INDENTED, _CENTRED, _ALIGNED = 1.9, 1.2, 0.15
-_PROSE_WIDTH, _NUMBER_GAP, _ROW_GAP, _ROW_GAP_IF_ALIGNED, _SET_OFF = 12, 0.35, 0.8, 1.6, 0.9
+_INDENTED = 1.9  # ems from the column's edge
+_CENTRED = 1.2  # ems from the column's middle
+_ALIGNED = 0.15  # ems
+_PROSE_WIDTH = 12  # ems along a line of prose
+_NUMBER_GAP = 0.35  # ems from a formula to its number
+_ROW_GAP = 0.8  # ems between the rows of one formula
+_ROW_GAP_IF_ALIGNED = 1.6  # ems
+_SET_OFF = 0.9  # ems of space above a formula
 _LINES_AROUND = 6  # the nearest lines of prose, which show a column's edges
 _FEWEST_WORDS = 4  # in a line of prose
 _ROWS_TO_NUMBER = 3  # the most rows from a formula to its number, in drawing order
 _GLYPHS_TO_NEXT_PART = 4  # two parts of one line are fewer glyphs apart than this, in drawing order
-_MOSTLY, _SOME = 0.75, 0.3  # of a row's glyphs that are in formulas
+_MOSTLY = 0.75  # of a row's glyphs that are in formulas
+_SOME = 0.3  # the same, for a row with a number
 
 
 @dataclass

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from pagelift.geometry.boxes import Box, union
-from pagelift.maths import signs
 from pagelift.maths.atoms import UnexplainedError
 from pagelift.maths.displays import find_displays
 from pagelift.maths.inline import Kind, Token, formulas_in, tokens_of
@@ -25,6 +24,7 @@ from pagelift.records.items import (
     Word,
     plain_text,
 )
+from pagelift.records.text import signs
 
 _SPACE = 0.15  # ems
 _NOT_LINEAR = re.compile(

@@ -9,16 +9,19 @@ from enum import Enum, auto
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
-from pagelift.maths import signs
 from pagelift.maths.alphabets import FIRST_MATHS_LETTER, UPRIGHT, VARIABLE, letter_in, letter_of
 from pagelift.maths.atoms import SMALLER
 from pagelift.maths.rows import GlyphRow
 from pagelift.records.items import Glyph
+from pagelift.records.text import signs
 from pagelift.records.text.maths_fonts import is_maths_font
 
 # Gaps between glyphs, in ems:
-_LETTER_GAP, _TIGHTEST_WORD_SPACE, _THIN_SPACE = 0.12, 0.19, 0.215
-_ITALIC_SPACE, _WIDEST_SPACE = 0.28, 1.3
+_LETTER_GAP = 0.12  # ems
+_TIGHTEST_WORD_SPACE = 0.19  # ems
+_THIN_SPACE = 0.215  # ems
+_ITALIC_SPACE = 0.28  # ems
+_WIDEST_SPACE = 1.3  # ems
 _OFF_LINE = 0.1  # ems from the baseline
 _MOST_VARIABLES = 3  # more italic letters side by side are a word
 _MOST_IN_BRACKETS = 14  # tokens
@@ -282,7 +285,7 @@ def _ends_in_dots(run: Sequence[Token]) -> bool:
 def _is_mathematics(run: Sequence[Token]) -> bool:
     """Whether a run of tokens is a formula.
 
-    An italic word, a footnote mark, a unit such as "m²" or "µg", and a figure with its error are not.
+    An italic word, a footnote mark, a unit such as "m²" or "µg", and a number with its error are not.
     """
     if any(_is_variable(token, following) for token, following in zip(run, [*run[1:], None], strict=True)):
         return True

@@ -6,13 +6,14 @@ import cv2
 
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.imaging import paper_colour, rescale
-from pagelift.inference import paddlex_bridge
+from pagelift.inference import paddlex_bridge, samples
 from pagelift.inference.context import Context
 from pagelift.inference.engine import EngineInfo, Model
 from pagelift.inference.shapes.sizes import allowed_sizes, round_up
 from pagelift.records.state import PageState
 
-_SCALE, _MARGIN = 3.0, 2  # pixels to a point, and points around the formula
+_SCALE = 3.0  # pixels to a point
+_MARGIN = 2  # points around the formula
 _PATCH = 16  # LaTeX_OCR_rec takes sides that are multiples of this
 
 
@@ -22,7 +23,7 @@ def run(page: PageState, context: Context) -> None:
     for block in page.blocks:
         if block.kind == "formula" and not block.latex:
             with context.using("formula") as model:
-                block.latex = read_formula(model, page.read.canvas.draw(_SCALE, block.box.grow(_MARGIN)))
+                block.latex = read_formula(model, page.upright.canvas.draw(_SCALE, block.box.grow(_MARGIN)))
 
 
 def read_formula(model: Model, image: Array) -> str | None:
@@ -43,3 +44,8 @@ def _fitted(info: EngineInfo, image: Array) -> Array:
         image, 0, below, 0, right, cv2.BORDER_CONSTANT, value=paper_colour(image)
     )
     return padded
+
+
+def sample_fault(model: Model) -> str | None:
+    latex = (read_formula(model, samples.digits()) or "").replace(" ", "")
+    return None if samples.DIGITS[:3] in latex else "misreads the digits"

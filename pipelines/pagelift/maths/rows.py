@@ -10,13 +10,17 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 from pagelift.geometry.boxes import Box, union, weighted_median
-from pagelift.maths import signs
 from pagelift.maths.atoms import SMALLER, TALL
 from pagelift.records.items import Glyph
+from pagelift.records.text import signs
 
-# In ems:
-_WIDEST_GAP, _HIGHEST_STEP, _SAME_BASELINE = 2.4, 4.0, 0.1
-_FROM_BAR, _FROM_SIGN, _BAR_SLACK, _LONGEST_WAY_BACK = 1.6, 0.6, 0.4, 12
+_WIDEST_GAP = 2.4  # ems within a row
+_HIGHEST_STEP = 4.0  # ems above a row
+_SAME_BASELINE = 0.1  # ems
+_FROM_BAR = 1.6  # ems up or down from a fraction's bar
+_FROM_SIGN = 0.6  # ems up or down from a sign
+_BAR_SLACK = 0.4  # ems by which a bar may lie outside its row
+_LONGEST_WAY_BACK = 12  # ems to the left, from one glyph to the next
 _WIDEST_GAP_IN_BRACKETS = 4 * _WIDEST_GAP
 _WIDEST_FIRST_BAR = 20  # of a fraction that starts its row; a wider line is a rule, as under a running header
 _FULL_SIZE = 0.8  # of a row's largest glyph; smaller ones don't count towards the row's size

@@ -6,17 +6,20 @@ from bisect import bisect
 from collections.abc import Callable, Sequence
 
 from pagelift.geometry.boxes import Box, union
-from pagelift.maths import signs
 from pagelift.maths.atoms import SMALLER, Atom, written
+from pagelift.records.text import signs
 
 # Writes some atoms, with the bars among them, as one.
 Write = Callable[[list[Atom], list[Box]], Atom]
 
-# In ems:
-_TOUCHING, _OFF_CENTRE = 0.25, 0.3
-_FROM_BAR, _WITHIN_STACK, _FROM_OPERATOR = 0.95, 0.45, 0.75  # the widest gaps up or down
+_TOUCHING = 0.25  # ems
+_OFF_CENTRE = 0.3  # ems
+_FROM_BAR = 0.95  # ems, the widest gap up or down
+_WITHIN_STACK = 0.45  # ems, the widest gap up or down
+_FROM_OPERATOR = 0.75  # ems, the widest gap up or down
 _LIMIT_GAP = 0.4  # between the signs of a limit
-_FARTHEST_LIMIT, _LIMIT_OVERLAP = 3, 0.1  # how far a limit may be from its operator, and reach into it
+_FARTHEST_LIMIT = 3  # ems from a limit to its operator
+_LIMIT_OVERLAP = 0.1  # ems by which it may reach into that
 _INNER_BAR_REACH = 0.3  # from the atoms of a numerator or denominator to a bar of theirs
 _WIDE_ACCENT = 0.8
 

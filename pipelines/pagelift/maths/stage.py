@@ -12,17 +12,17 @@ from pagelift.records.state import PageState
 
 
 def run(page: PageState, context: Context) -> None:
-    read = page.read
+    upright = page.upright
     for region in page.regions:
         if region.kind == "formula" and region.lines and not any(map(_may_be_a_formula, region.lines)):
             region.kind = "paragraph"
     taken = {line for block in page.blocks for line in block.lines}
-    labels = label_lines(read.lines, page.regions)
-    lines = [line for line in read.lines if line not in taken and line.words[-1].glyphs]
+    labels = label_lines(upright.lines, page.regions)
+    lines = [line for line in upright.lines if line not in taken and line.words[-1].glyphs]
     if not lines:
         return
     with context.timed("structure"):
-        found = find_mathematics(lines, read.bars, labels)
+        found = find_mathematics(lines, upright.bars, labels)
         parsed = set(lines)
         for region in page.regions:
             if region.lines is not None:
@@ -33,10 +33,10 @@ def run(page: PageState, context: Context) -> None:
             # What is left of a formula's region is the prose around the formula.
             if region.kind == "formula" and any(line.origin == "pdf" for line in region.lines or lines):
                 region.kind = "paragraph"
-        read.lines = [line for line in read.lines if line not in parsed] + list(found.lines)
-        read.pictures = [
+        upright.lines = [line for line in upright.lines if line not in parsed] + list(found.lines)
+        upright.pictures = [
             box
-            for box in read.pictures
+            for box in upright.pictures
             if not any(box.share_in(one.box.grow(3)) > 0.9 for one in found.displays)
         ]
         page.blocks += found.displays

@@ -7,15 +7,18 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from pagelift.geometry.boxes import Box, runs, union
-from pagelift.maths import signs
 from pagelift.maths.alphabets import UPRIGHT
 from pagelift.maths.atoms import SMALLER, Atom, UnexplainedError, atoms_of, written
 from pagelift.maths.stacks import with_accents, with_bars, with_limits
 from pagelift.records.items import Glyph
+from pagelift.records.text import signs
 
-# In ems:
-_ON_AXIS, _NEXT_ROW, _COLUMN_GAP = 0.14, 0.72, 0.7
-_QUAD, _TEXT_SPACE, _SAME_BRACKET = 0.85, 0.22, 0.3
+_ON_AXIS = 0.14  # ems
+_NEXT_ROW = 0.72  # ems between the axes of two rows
+_COLUMN_GAP = 0.7  # ems
+_QUAD = 0.85  # ems
+_TEXT_SPACE = 0.22  # ems
+_SAME_BRACKET = 0.3  # ems by which a pair may differ
 _FARTHEST_SCRIPT = 0.6  # from the edge of its base
 _OPERATOR_SPACE = 0.3  # that LaTeX adds beside an operator by itself
 _LEAST_SIZE = 6.5  # points; the scripts of smaller text are not made smaller again

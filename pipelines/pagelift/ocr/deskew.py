@@ -29,6 +29,7 @@ _SHARPNESS_SIDE = 800  # pixels, for that check
 _BODY_SIZES = (8.0, 13.0)  # the page is scaled so that its text is as large as on paper, in points
 _USUAL_WIDTH = 600  # of a page, in points
 _RULE_DETAIL = 2.0  # pixels to a point, for finding rules
+_USUAL_SIZE = 10  # points, for a page with no text
 
 
 def set_upright(
@@ -109,7 +110,8 @@ def _sharpness(image: Array, angle: float) -> float:
 def _pixels_per_point(image: Array, ocr_lines: Sequence[OcrLine]) -> float:
     on_a_page = min(image.shape[:2]) / _USUAL_WIDTH
     body = weighted_median(
-        ((line.metrics.size * line.thickness, len(line.reading.text)) for line in ocr_lines), 10 * on_a_page
+        ((line.metrics.size * line.thickness, len(line.reading.text)) for line in ocr_lines),
+        _USUAL_SIZE * on_a_page,
     )
     scale = min(max(on_a_page, body / _BODY_SIZES[1]), body / _BODY_SIZES[0])
     return float(

@@ -7,9 +7,11 @@ from itertools import product
 import cv2
 import numpy as np
 
+from pagelift.config.load import default_settings
 from pagelift.config.settings import STRIDE, Detection
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.imaging import bgr_planes, paper_colour, resize
+from pagelift.inference import samples
 from pagelift.inference.engine import EngineInfo, Model
 from pagelift.inference.shapes.sizes import Tile, allowed_sizes, tiles
 
@@ -17,6 +19,10 @@ from pagelift.inference.shapes.sizes import Tile, allowed_sizes, tiles
 _OVERLAP = 96
 _CPU_TILE = 500_000  # pixels. The model needs 330 bytes for each, and a CPU is no faster on more at once.
 _SMALLEST_SIDE = 2
+# For a model whose description gives none:
+_THRESHOLD = 0.3  # a pixel's probability of being text
+_BOX_THRESHOLD = 0.6  # a line's mean probability
+_UNCLIP_RATIO = 1.5
 
 
 def detect(model: Model, settings: Detection, image: Array, scale: float) -> list[Array]:
@@ -26,9 +32,9 @@ def detect(model: Model, settings: Detection, image: Array, scale: float) -> lis
     post = model.folder.config["PostProcess"]
     quads = _quads_from_map(
         text_map(model, small),
-        post.get("thresh", 0.3) if settings.threshold is None else settings.threshold,
-        post.get("box_thresh", 0.6) if settings.box_threshold is None else settings.box_threshold,
-        settings.unclip_ratio or post.get("unclip_ratio", 1.5),
+        post.get("thresh", _THRESHOLD) if settings.threshold is None else settings.threshold,
+        post.get("box_thresh", _BOX_THRESHOLD) if settings.box_threshold is None else settings.box_threshold,
+        settings.unclip_ratio or post.get("unclip_ratio", _UNCLIP_RATIO),
     )
     return [quad * np.array((width / small.shape[1], height / small.shape[0]), np.float32) for quad in quads]
 
@@ -98,3 +104,8 @@ def _mean_inside(probability: Array, contour: Array) -> float:
     mask = np.zeros((height, width), np.uint8)
     cv2.fillPoly(mask, [contour - (x, y)], 1)
     return float(cv2.mean(probability[y : y + height, x : x + width], mask)[0])
+
+
+def sample_fault(model: Model) -> str | None:
+    found = detect(model, default_settings().stages.det, samples.page(), 1)
+    return None if len(samples.LINES) <= len(found) < 3 * len(samples.LINES) else "does not find the lines"

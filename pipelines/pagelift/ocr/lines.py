@@ -26,11 +26,29 @@ from pagelift.records.text.joining import is_cjk, is_right_to_left
 _TALL = 1.5  # a box this much taller than wide holds text that runs up or down
 _UPRIGHT_BONUS = 0.1  # added to the score of a tall box that is read upright
 _SURVEY_PIXELS = 6e6
-# With no print to measure, or only large print, the picture is seen at this long side at least.
-_BLIND_SIDE, _LEAST_SIDE = 1024, 640
+_BLIND_SIDE = 1024  # pixels along the picture as the detector sees it, if there is no print to measure
+_LEAST_SIDE = 640  # pixels along it at least, however large the print
 _LARGEST_MAP = 40e6
 _ONE = "一"  # on a page with no other Chinese, this is a dash
 _BOLD = 1.15  # strokes this much heavier than the page's usual ones
+_SURVEY_SLACK = 1.5  # times the side that those pixels allow, before a picture is shrunk for measuring
+_MOST_ENLARGEMENT = 2.0
+_LEAST_EDGE = 20  # shades between neighbouring pixels, for a margin not to be blank
+_MARGIN = 12  # pixels around the marks, as the detector sees them
+_SQUAT = 3  # times as long as thick; a tall box that is shorter may hold one upright character
+_FEWEST_CHARACTERS = 3  # for a reading to show which way a line runs
+_HOPELESS = 0.9  # of the least score; a line below that is not read again
+_STROKE_GROWTH = 0.6  # the power of a type's size by which its strokes widen
+_FEWEST_SMALL_LETTERS = 15  # in a line of prose
+_SMALL_LETTER_SHARE = 0.6  # of its characters
+_SIZE_SLACK = 1.1  # times the size that the width of a line's letters suggests
+_INK_ASCENT = 0.7  # ems
+_INK_DESCENT = 0.2  # ems, in a line with descenders
+_INK_OVERSHOOT = 0.02  # ems, in a line without
+_HALF_LETTER = 0.28  # ems
+_HALF_IDEOGRAPH = 0.5  # ems
+_WORD_STEP = 1.5  # ems between the centres of two letters, which parts words
+_WORD_STEP_IN_CJK = 2.0  # ems
 
 
 @dataclass(frozen=True)
@@ -67,22 +85,22 @@ class Ocr:
 
     def find(self, image: Array) -> list[Array]:
         """Each line's corners. Blank margins are skipped, and the scale follows the size of the print."""
-        shrink = min(1.0, (_SURVEY_PIXELS / (image.shape[0] * image.shape[1])) ** 0.5 * 1.5)
+        shrink = min(1.0, (_SURVEY_PIXELS / (image.shape[0] * image.shape[1])) ** 0.5 * _SURVEY_SLACK)
         shades = rescale(grey(image), shrink)
         small_letter = small_letter_height(shades)
         longest = max(image.shape[:2])
-        scale = min(_BLIND_SIDE / longest, 2.0)
+        scale = min(_BLIND_SIDE / longest, _MOST_ENLARGEMENT)
         if small_letter:
             wanted = self.settings.det.text_height * shrink / small_letter
-            scale = min(max(wanted, min(_LEAST_SIDE / longest, 1.0)), 2.0)
+            scale = min(max(wanted, min(_LEAST_SIDE / longest, 1.0)), _MOST_ENLARGEMENT)
         scale = min(scale, (_LARGEST_MAP / (image.shape[0] * image.shape[1])) ** 0.5)
         marked = cv2.morphologyEx(
             rescale(shades, scale / shrink), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)
         )
-        x, y, width, height = cv2.boundingRect((marked > 20).view(np.uint8))
+        x, y, width, height = cv2.boundingRect((marked > _LEAST_EDGE).view(np.uint8))
         if not width:
             return []
-        area = Box(x, y, x + width, y + height).grow(12)
+        area = Box(x, y, x + width, y + height).grow(_MARGIN)
         x0, y0, x1, y1 = (max(0, round(side / scale)) for side in area)
         quads = detect(self.det, self.settings.det, image[y0:y1, x0:x1], scale)
         return [quad + np.array((x0, y0), np.float32) for quad in quads]
@@ -95,8 +113,8 @@ class Ocr:
         retries = [
             (index, rotation)
             for index, line in enumerate(ocr_lines)
-            for rotation in ((270, 0) if line.length < 3 * line.thickness else (270,))
-            if line.rotation and (not line.reading.sure or len(line.reading.text) < 3)
+            for rotation in ((270, 0) if line.length < _SQUAT * line.thickness else (270,))
+            if line.rotation and (not line.reading.sure or len(line.reading.text) < _FEWEST_CHARACTERS)
         ]
         for (index, _), other in zip(
             retries, self._read(image, [(quads[i], t) for i, t in retries]), strict=True
@@ -109,7 +127,7 @@ class Ocr:
     def _read(self, image: Array, jobs: Sequence[tuple[Array, int]]) -> list[OcrLine]:
         quads = [np.roll(quad, -rotation // 90, axis=0) for quad, rotation in jobs]
         strips = [strip_along(image, quad, line_height(self.rec)) for quad in quads]
-        readings = recognise(self.rec, self.settings.rec, strips, hopeless=0.9 * self.least_score)
+        readings = recognise(self.rec, self.settings.rec, strips, hopeless=_HOPELESS * self.least_score)
         return [
             OcrLine(quad, reading, measure_line(strip, reading.text), rotation)
             for quad, reading, strip, (_, rotation) in zip(quads, readings, strips, jobs, strict=True)
@@ -140,7 +158,8 @@ class Ocr:
         size = weighted_median(((_size(line), len(line.reading.text)) for line in kept), default=1.0)
         # Strokes widen more slowly than type grows, since blur adds the same to all.
         return [
-            _text_line(line, _stroke(line) > _BOLD * usual * (_size(line) / size) ** 0.6) for line in kept
+            _text_line(line, _stroke(line) > _BOLD * usual * (_size(line) / size) ** _STROKE_GROWTH)
+            for line in kept
         ]
 
 
@@ -153,13 +172,14 @@ def _with_sizes_checked(lines: list[OcrLine]) -> list[OcrLine]:
     prose = [
         line
         for line in lines
-        if sum(map(str.islower, line.reading.text)) > max(15, 0.6 * len(line.reading.text))
+        if sum(map(str.islower, line.reading.text))
+        > max(_FEWEST_SMALL_LETTERS, _SMALL_LETTER_SHARE * len(line.reading.text))
     ]
     widths = {id(line): line.length / len(line.reading.text) for line in prose}
     usual = weighted_median(((_size(line) / widths[id(line)], line.length) for line in prose), default=1.0)
     return [
         replace(line, metrics=replace(line.metrics, size=largest / line.thickness))
-        if (largest := 1.1 * usual * widths.get(id(line), math.inf)) < _size(line)
+        if (largest := _SIZE_SLACK * usual * widths.get(id(line), math.inf)) < _size(line)
         else line
         for line in lines
     ]
@@ -200,7 +220,8 @@ def _text_line(line: OcrLine, bold: bool) -> TextLine:
         from bidi import get_display
 
         words = [Word(str(get_display(line.reading.text.strip(), base_dir="R")), whole, False, Style(bold))]
-    ink = box(left, right, 0.7, 0.2 if set("gjpqy,(") & set(line.reading.text) else 0.02)
+    has_descenders = set("gjpqy,(") & set(line.reading.text)
+    ink = box(left, right, _INK_ASCENT, _INK_DESCENT if has_descenders else _INK_OVERSHOOT)
     return TextLine(words, whole, _size(line), "ocr", line.reading.score, line.rotation, ink)
 
 
@@ -211,8 +232,9 @@ def _word_spans(reading: Reading, em: float) -> list[tuple[str, float, float, bo
     for (before, at), (character, centre) in pairwise(marks):
         if character.isspace():
             continue
-        half = em * (0.5 if is_cjk(character) else 0.28)
-        far = bool(spans) and centre - at > em * (2.0 if is_cjk(character) or is_cjk(before) else 1.5)
+        half = em * (_HALF_IDEOGRAPH if is_cjk(character) else _HALF_LETTER)
+        word_step = _WORD_STEP_IN_CJK if is_cjk(character) or is_cjk(before) else _WORD_STEP
+        far = bool(spans) and centre - at > em * word_step
         if before.isspace() or far:
             close_cjk = (
                 spans and is_cjk(character) and is_cjk(spans[-1][0][-1]) and centre - spans[-1][2] < em

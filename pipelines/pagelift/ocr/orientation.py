@@ -6,6 +6,7 @@ import numpy as np
 
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.imaging import normalise, resize
+from pagelift.inference import samples
 from pagelift.inference.context import Context
 from pagelift.inference.engine import Model
 from pagelift.records.state import PageState
@@ -44,3 +45,9 @@ def likely_rotations(model: Model, image: Array) -> list[int]:
     if len(labels) != len(votes[0]):
         raise model.folder.mismatch("label_list", len(labels), len(votes[0]))
     return [int(labels[index]) for index in np.argsort(-np.sum(votes, axis=0))]
+
+
+def sample_fault(model: Model) -> str | None:
+    upside_down = np.ascontiguousarray(samples.page()[::-1, ::-1])
+    rotations = [likely_rotations(model, image)[0] for image in (samples.page(), upside_down)]
+    return None if rotations == [0, 180] else "misjudges which way is up"

@@ -9,7 +9,7 @@ import numpy as np
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.imaging import grey_if_colourless, rotate_back
 from pagelift.inference.context import Context
-from pagelift.ocr import earlier_layer as earlier_ocr
+from pagelift.ocr import earlier_layer
 from pagelift.ocr.deskew import set_upright
 from pagelift.ocr.lines import Ocr, OcrLine
 from pagelift.ocr.missed_print import with_missed_print
@@ -19,7 +19,8 @@ from pagelift.records.text.joining import counted, mostly_cjk
 _LEGIBLE = 0.85  # text that is the right way up is read with a higher score than this
 _PROBE_LINES = 5
 # How much better another rotation must read to be taken. Upright is by far the likeliest.
-_GAIN_TO_ROTATE, _GAIN_TO_STAY_UPRIGHT = 0.1, -0.03
+_GAIN_TO_ROTATE = 0.1  # in score
+_GAIN_TO_STAY_UPRIGHT = -0.03  # in score
 _FEW_CHARACTERS = 40
 
 
@@ -33,11 +34,11 @@ def run(page: PageState, context: Context) -> None:
         ocr_lines, recovered = with_missed_print(rotate_back(page.image, rotation), ocr_lines, context)
     # A flattened page no longer matches the layer.
     layer = page.earlier_ocr if page.needs_ocr and page.unwarped is None else None
-    if layer and earlier_ocr.is_better(layer, ocr_lines, context.loader.get("rec").folder.alphabet):
+    if layer and earlier_layer.is_better(layer, ocr_lines, context.loader.get("rec").folder.alphabet):
         if rotation != layer.rotation:
             rotation, ocr_lines = _read_upright(page.image, [layer.rotation], context)
         page.upright = set_upright(page, rotation, ocr_lines, context)
-        earlier_ocr.take_over(layer, page.upright)
+        earlier_layer.take_over(layer, page.upright)
     else:
         page.upright = set_upright(page, rotation, ocr_lines, context)
         if recovered:

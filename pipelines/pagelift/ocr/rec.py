@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pagelift.config.load import default_settings
 from pagelift.config.settings import Rec
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.imaging import bgr_planes, ink_of, resize
+from pagelift.inference import samples
 from pagelift.inference.engine import EngineInfo, Model
 from pagelift.inference.shapes.planning import FRAME
 from pagelift.inference.shapes.sizes import allowed_sizes, round_up
@@ -19,16 +21,28 @@ from pagelift.records.text.joining import is_cjk, mostly_cjk
 
 # Time grows with a line's area. Print reads as well squeezed, as long as each character has 1.5 frames.
 # With fewer, narrow letters begin to drop out, and a line that had far too few is read again.
-_FRAMES_GIVEN, _FRAMES_NEEDED = 1.5, 1.36
-_SAFE_FRAMES, _SAFE_NARROWEST = 2.0, 0.6  # for a line that will not be read again
-# Characters for each stroke that crosses a line's middle, and for each run of inked columns.
-_PER_STROKE, _PER_RUN = 0.45, 0.52
-_NARROWEST, _LOWEST, _SAMPLES = 0.5, 32, 4
+_FRAMES_GIVEN = 1.5  # for each character
+_FRAMES_NEEDED = 1.36  # for each character
+_SAFE_FRAMES = 2.0  # for each character of a line that will not be read again
+_SAFE_NARROWEST = 0.6  # the share of its width that such a line keeps
+_PER_STROKE = 0.45  # characters for each stroke that crosses a line's middle
+_PER_RUN = 0.52  # characters for each run of inked columns
+_NARROWEST = 0.5  # the share of its width that a long line keeps
+_LOWEST = 32  # pixels, the height of a squeezed line
+_SAMPLES = 4  # lines that are read first
 # A squeezed line with a score below these is read again at full size.
-_SURE_LINE, _SURE_LETTER, _SURE_IDEOGRAPH = 0.95, 0.45, 0.9
+_SURE_LINE = 0.95
+_SURE_LETTER = 0.45
+_SURE_IDEOGRAPH = 0.9
 _STRONGEST_RIVAL = 0.33
-_SHORT_LINE, _SURE_IN_SHORT_LINE = 20, 0.8  # it has little context, and a second reading costs little
+_SHORT_LINE = 20  # characters; it has little context, and a second reading costs little
+_SURE_IN_SHORT_LINE = 0.8  # a character's score
 _IN_PARTS = '"“”„%…«»ыЫ'
+_NARROWEST_IF_SHORT = 0.75  # the share of its width that a short line keeps
+_FIRST_CORRECTION = 1.05  # of the estimated count of characters, until some lines have been read
+_LEAST_CORRECTION = 0.85
+_TELLING_LINE = 15  # characters, for a line to show how far the estimate is off
+_NARROWEST_SPACE = 0.12  # of a strip's height
 
 
 @dataclass
@@ -92,7 +106,7 @@ def recognise(model: Model, settings: Rec, strips: Sequence[Array], hopeless: fl
     if model.info.shapes:
         return _read(model, strips, [_safe_squeeze(strips[index], count) for index, count in counts.items()])
     longest = sorted(counts, key=lambda index: -counts[index])[:_SAMPLES]
-    readings, correction = dict[int, Reading](), 1.05
+    readings, correction = dict[int, Reading](), _FIRST_CORRECTION
     # The first few lines show how far the count is off for this page's type.
     for lot in (longest, [index for index in counts if index not in longest]):
         small = [_shrunk(model, strips[index], counts[index] * correction) for index in lot]
@@ -102,9 +116,9 @@ def recognise(model: Model, settings: Rec, strips: Sequence[Array], hopeless: fl
         if shares := [
             len(readings[i].characters) / counts[i]
             for i in lot
-            if i in readings and counts[i] > 15 and not mostly_cjk(readings[i].text)
+            if i in readings and counts[i] > _TELLING_LINE and not mostly_cjk(readings[i].text)
         ]:
-            correction = max(0.85, float(np.median(shares)))
+            correction = max(_LEAST_CORRECTION, float(np.median(shares)))
     rest = [index for index in range(len(strips)) if index not in readings]
     readings.update(zip(rest, _read(model, [strips[index] for index in rest]), strict=True))
     return [readings[index] for index in range(len(strips))]
@@ -146,7 +160,7 @@ def _safe_squeeze(strip: Array, characters: float) -> float:
 def _shrunk(model: Model, strip: Array, characters: float) -> Array:
     height, width = strip.shape[:2]
     # A short line has little context to help it, and its count is rough, so it keeps most of its width.
-    least = _NARROWEST if characters > _SHORT_LINE else 0.75
+    least = _NARROWEST if characters > _SHORT_LINE else _NARROWEST_IF_SHORT
     narrow = min(width, round(max(least * width, _FRAMES_GIVEN * FRAME * (characters + 1))))
     low = min(height, max(_LOWEST, model.info.range.min[2]))
     return resize(strip, narrow, low)
@@ -195,5 +209,15 @@ def _cut(strip: Array, widest: int) -> Iterator[tuple[int, int, bool]]:
             faintest = (0, low + int(np.argmin(ink[low:high])))
             size, stop = max((gap for gap in gaps if low <= gap[1] <= high), default=faintest)
             yield start, stop, spaced
-            start, spaced = stop, size > max(space, 0.12 * strip.shape[0])
+            start, spaced = stop, size > max(space, _NARROWEST_SPACE * strip.shape[0])
     yield start, strip.shape[1], spaced
+
+
+def sample_fault(model: Model) -> str | None:
+    return None if reads_digits(model, samples.DIGITS) else "misreads the digits"
+
+
+def reads_digits(model: Model, text: str) -> bool:
+    """`text` is the sample's digits, with any spaces."""
+    (reading,) = recognise(model, default_settings().stages.rec, [samples.digits(text)])
+    return reading.text.replace(" ", "") == samples.DIGITS

@@ -7,20 +7,18 @@ import numpy as np
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.imaging import grey, resize
 from pagelift.inference.context import Context
-from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.ocr.lines import Ocr
 from pagelift.records.state import PageState, SourcePage
 
 # A page is drawn with at most this many pixels: an A0 sheet at 160 dpi.
 MOST_PIXELS = 40e6
 LONGEST_SIDE = 32000  # OpenCV's limit
-_LEAST_SIDE = 1400  # for a PDF page, however small it claims to be
 _LEAST_CONTRAST = 16  # shades of grey; a page with less is blank
-_FULL_PAGE, _FINE_SCAN = 0.9, 2e6  # a scan's share of its page, and its pixels
+_ROW_STEP = 16  # pixels between the rows that are looked at first
 
 
 def run(page: PageState, context: Context) -> None:
-    if page.upright:
+    if page.has_text_layer:
         return
     with context.timed("render"):
         page.image = _draw(page.source, context.settings.dpi)
@@ -31,18 +29,14 @@ def run(page: PageState, context: Context) -> None:
 
 def _has_marks(image: Array) -> bool:
     """A few rows nearly always settle it."""
-    return bool(np.ptp(grey(image[::16].copy())) > _LEAST_CONTRAST or np.ptp(grey(image)) > _LEAST_CONTRAST)
+    return bool(
+        np.ptp(grey(image[::_ROW_STEP].copy())) > _LEAST_CONTRAST or np.ptp(grey(image)) > _LEAST_CONTRAST
+    )
 
 
 def _draw(page: SourcePage, dpi: int) -> Array:
-    canvas, scale = page.canvas, 1.0
+    canvas, scale = page.canvas, page.canvas.scale_for_ocr(dpi)
     bounds = canvas.bounds
-    if isinstance(canvas, PdfCanvas):
-        scale = max(dpi / 72, _LEAST_SIDE / max(bounds.width, bounds.height))
-        # Some scanners make a page one point for each pixel. Drawing that larger adds nothing.
-        for box, pixels in canvas.images:
-            if box.area > _FULL_PAGE * bounds.area and pixels > _FINE_SCAN and len(canvas.images) == 1:
-                scale = min(scale, (pixels / box.area) ** 0.5)
     scale = min(scale, (MOST_PIXELS / bounds.area) ** 0.5, LONGEST_SIDE / max(bounds.width, bounds.height))
     image, aspect = canvas.draw(scale), page.pixel_aspect
     return resize(image, round(image.shape[1] * max(1, 1 / aspect)), round(image.shape[0] * max(1, aspect)))

@@ -9,7 +9,7 @@ from pagelift.config.settings import Stages
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
 from pagelift.geometry.canvas import Canvas
-from pagelift.inference import paddlex_bridge
+from pagelift.inference import paddlex_bridge, samples
 from pagelift.inference.context import Context
 from pagelift.inference.engine import Model
 from pagelift.ocr.det import text_map
@@ -18,22 +18,31 @@ from pagelift.ocr.rec import recognise
 from pagelift.records.items import Candidate, TextLine, Word
 from pagelift.records.state import PageState
 
-_SAME_STAMP, _INSIDE = 0.5, 0.8  # shares of a box's area
+_SAME_STAMP = 0.5  # of a box's area
+_INSIDE = 0.8  # of a box's area
 _SURE_SCORE = 0.9
 _USUAL_SIDE = 736  # pixels across a stamp, as the official detectors take it
+_TEXT_PROBABILITY = 0.3  # from which a pixel of the sample counts as text
+_MARGIN = 0.04  # of a stamp's width
+# For a model whose description gives none:
+_THRESHOLD = 0.2  # a pixel's probability of being text
+_BOX_THRESHOLD = 0.6  # a line's mean probability
+_UNCLIP_RATIO = 0.5
 
 
 def run(page: PageState, context: Context) -> None:
     if not context.settings.stages.seal.enabled:
         return
-    read, labelled = page.read, [region.box for region in page.regions if region.kind == "seal"]
-    inked = [box for box in find_stamps(read.preview) if all(box.share_in(b) < _SAME_STAMP for b in labelled)]
+    upright, labelled = page.upright, [region.box for region in page.regions if region.kind == "seal"]
+    inked = [
+        box for box in find_stamps(upright.preview) if all(box.share_in(b) < _SAME_STAMP for b in labelled)
+    ]
     for box in labelled + inked:
         with context.using("rec") as recogniser, context.using("seal") as detector:
-            lines = _read_seal(detector, recogniser, context.settings.stages, read.canvas, box)
+            lines = _read_seal(detector, recogniser, context.settings.stages, upright.canvas, box)
         if lines:
             letters = set("".join(line.text for line in lines))
-            read.lines = [line for line in read.lines if not _is_stamp_ink(line, box, letters)]
+            upright.lines = [line for line in upright.lines if not _is_stamp_ink(line, box, letters)]
             page.blocks.append(Candidate("seal", box, lines))
 
 
@@ -47,7 +56,7 @@ def _is_stamp_ink(line: TextLine, stamp: Box, letters: set[str]) -> bool:
 def _read_seal(
     detector: Model, recogniser: Model, settings: Stages, canvas: Canvas, box: Box
 ) -> list[TextLine]:
-    box = box.grow(0.04 * box.width).clip(canvas.bounds)
+    box = box.grow(_MARGIN * box.width).clip(canvas.bounds)
     # The detector knows stamps of one size. In a smaller range it finds nothing, so there the stamp is tiled.
     side = detector.folder.step("DetResizeForTest").get("resize_long", _USUAL_SIDE)
     scale = (side - 2) / max(box.width, box.height)
@@ -55,9 +64,9 @@ def _read_seal(
     post, own = detector.folder.config["PostProcess"], settings.seal
     polygons = paddlex_bridge.polygons(
         text_map(detector, image, whole=True),
-        post.get("thresh", 0.2) if own.threshold is None else own.threshold,
-        post.get("box_thresh", 0.6) if own.box_threshold is None else own.box_threshold,
-        own.unclip_ratio or post.get("unclip_ratio", 0.5),
+        post.get("thresh", _THRESHOLD) if own.threshold is None else own.threshold,
+        post.get("box_thresh", _BOX_THRESHOLD) if own.box_threshold is None else own.box_threshold,
+        own.unclip_ratio or post.get("unclip_ratio", _UNCLIP_RATIO),
     )
     polygons.sort(key=lambda polygon: polygon[:, 1].min())
     strips: list[Array] = [paddlex_bridge.straighten(image, polygon) for polygon in polygons]
@@ -70,3 +79,9 @@ def _read_seal(
                 TextLine([Word(reading.text.strip(), place)], place, box.height / 8, "ocr", reading.score)
             )
     return lines
+
+
+def sample_fault(model: Model) -> str | None:
+    probability, middle = text_map(model, samples.stamp(), whole=True), samples.STAMP_SIDE // 2
+    is_found = probability[samples.STAMP_LETTER, middle] > _TEXT_PROBABILITY > probability[middle, middle]
+    return None if is_found else "does not find the curved text"

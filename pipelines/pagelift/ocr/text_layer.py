@@ -26,19 +26,28 @@ from pagelift.records.upright import UprightPage, rotation_matrix, scaling
 _LARGEST_PAGE = 2500  # points; a poster is scaled down to this
 _SMALLEST_PART = (30, 8)  # points: no line of text fits into less
 _FEWEST_OUTLINES = 12
-_LETTER_HEIGHTS, _WIDEST_WORD = (2, 60), 600  # points, for an outline to be one of text
+_LETTER_HEIGHTS = (2, 60)  # points, at least and at most, for an outline to be one of text
+_WIDEST_WORD = 600  # points
 _MOST_OUTLINES = 20_000  # more are taken as one part, since grouping them would take long
 _FEWEST_TABLE_LINES = 6  # read by OCR, for rules to be looked for in the pixels
 _FEW_CHARACTERS = 200  # as are typed onto a scan
-_GLANCE_SCALE, _GLANCE_LENGTH = 2.0, 1600  # pixels to a point at most, and along the long side
-_FEWEST_LETTERS, _LEAST_PRINT = 5, 0.1  # in a picture, and as a share of its ink, for it to be read at all
+_GLANCE_SCALE = 2.0  # pixels to a point at most
+_GLANCE_LENGTH = 1600  # pixels along the long side
+_FEWEST_LETTERS = 5  # in a picture, for it to be read at all
+_LEAST_PRINT = 0.1  # the share of its ink that they must be
 # A picture is a scan of text, which must be read, if its print is this long and this much of its ink.
-_SCAN_LETTERS, _SCAN_ROW, _SCAN_INK = 60, 30, 0.8
+_SCAN_LETTERS = 60
+_SCAN_ROW = 30  # letters in its longest row
+_SCAN_INK = 0.8
+_COVERED = 0.5  # of a line's box, that lies in another's
 
 
 def run(page: PageState, context: Context) -> None:
-    if isinstance(page.source.canvas, PdfCanvas) and context.settings.ocr != "always":
-        page.upright = _read(page, page.source.canvas, context)
+    canvas = page.source.canvas
+    if not isinstance(canvas, PdfCanvas) or context.settings.ocr == "always":
+        return
+    if upright := _read(page, canvas, context):
+        page.upright, page.has_text_layer = upright, True
 
 
 def _read(page: PageState, original: PdfCanvas, context: Context) -> UprightPage | None:
@@ -110,7 +119,7 @@ def _length(lines: Sequence[TextLine]) -> int:
 
 
 def _covered(line: TextLine, others: Sequence[TextLine]) -> bool:
-    return any(line.box.share_in(other.box) > 0.5 for other in others)
+    return any(line.box.share_in(other.box) > _COVERED for other in others)
 
 
 def _is_trusted(layer: TextLayer) -> bool:

@@ -7,12 +7,15 @@ import numpy as np
 
 from pagelift.config.settings import STRIDE
 from pagelift.geometry.arrays import Array
-from pagelift.geometry.imaging import bgr_planes, rescale, resize, rotate_back
+from pagelift.geometry.imaging import bgr_planes, grey, rescale, resize, rotate_back
+from pagelift.inference import samples
 from pagelift.inference.context import Context
 from pagelift.inference.engine import EngineInfo, Model
 from pagelift.inference.shapes.sizes import allowed_sizes, round_up
 from pagelift.ocr.render import LONGEST_SIDE
 from pagelift.records.state import PageState
+
+_LEAST_CONTRAST = 64  # shades of grey in the flattened sample
 
 
 def run(page: PageState, context: Context) -> None:
@@ -64,3 +67,7 @@ def _size_for(info: EngineInfo, height: int, width: int) -> tuple[int, int]:
         )
     heights, widths = (allowed_sizes(info.range.min[axis], info.range.max[axis], STRIDE) for axis in (2, 3))
     return round_up(height, heights), round_up(width, widths)
+
+
+def sample_fault(model: Model) -> str | None:
+    return None if np.ptp(grey(unwarp(model, samples.page()))) > _LEAST_CONTRAST else "loses the print"

@@ -42,7 +42,7 @@ def table_text(cells: Sequence[Cell]) -> str:
 
 
 def head_size(table: Block) -> int:
-    """How many rows make the head. Release 0.1 did not say, and took the first row."""
+    """How many rows make the head. Where the record does not say, it is the first row."""
     return 1 if table.header_rows is None else table.header_rows
 
 

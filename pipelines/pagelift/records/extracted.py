@@ -73,7 +73,7 @@ class PageText(NamedTuple):
 
 class ExtractedPage(BaseModel):
     page: Page
-    # One for each block. A page that release 0.1 stored has none, and keeps its types and levels.
+    # One for each block. A page without any is finished already, and keeps its types and levels.
     evidence: list[Evidence] | None = None
     page_count: int = 1
     body_size: float = 10

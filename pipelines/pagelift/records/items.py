@@ -24,7 +24,8 @@ class Style(NamedTuple):
 
 
 PLAIN = Style()
-ASCENT, DESCENT = 0.8, 0.22  # ems that a line's box reaches above and below its baseline
+ASCENT = 0.8  # ems that a line's box reaches above its baseline
+DESCENT = 0.22  # ems that it reaches below
 _BOLD_SHARE = 0.8  # of a line's characters, for the line to be bold
 _SAME_SIZE = {"pdf": 0.02, "ocr": 0.08}  # the share by which two font sizes may differ, by their origin
 

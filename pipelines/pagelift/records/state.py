@@ -21,6 +21,7 @@ class SourcePage:
     pixel_aspect: float = 1.0  # how much taller than wide a pixel is, as on a fax
     bookmarks: Sequence[tuple[int, str]] = ()  # those that lead to this page: level and title
     warnings: Sequence[str] = ()
+    has_unseen_text: bool = False  # the input holds text that the canvas does not show
 
 
 @dataclass(frozen=True)
@@ -35,23 +36,18 @@ class EarlierOcr:
 @dataclass
 class PageState:
     source: SourcePage
-    # Only for a page without a usable text layer:
+    has_text_layer: bool = False  # that can be used
+    # Only for a page without one:
     image: Array | None = None
     needs_ocr: bool = False  # it is not blank, and OCR is on
     rotations: list[int] = field(default_factory=lambda: [0])  # of its text, the likeliest first
     earlier_ocr: EarlierOcr | None = None
     unwarped: Array | None = None
     # For every page:
-    upright: UprightPage | None = None
+    upright: UprightPage = field(init=False)  # its lines and marks, once the text layer or OCR has given them
     regions: list[Region] = field(default_factory=list)
     blocks: list[Candidate] = field(default_factory=list)  # tables and seals first, and in the end all
     fields: list[Field] = field(default_factory=list)
     unexplained_formulas: int = 0  # inline ones, which are left as they were read
     tagged: bool = False  # it has a structure tree
     tagged_tables: list[Box] = field(default_factory=list)
-
-    @property
-    def read(self) -> UprightPage:
-        """The page's lines and marks, for the stages that come after the text layer and OCR."""
-        assert self.upright
-        return self.upright

@@ -9,6 +9,7 @@ from pathlib import Path
 import cv2
 
 from pagelift.config.catalog import PYMUPDF
+from pagelift.config.stages import STAGE_MODELS
 from pagelift.config.values import show_shape
 from pagelift.document.running import REACH
 from pagelift.inference import paddlex_bridge
@@ -16,7 +17,8 @@ from pagelift.inference.context import Context
 from pagelift.inference.loader import Loader
 from pagelift.inference.local import LocalEngine
 from pagelift.inference.shared.client import Pause
-from pagelift.inputs.base import SourceDocument
+from pagelift.inputs.base import InputFile
+from pagelift.inputs.kinds import open_input
 from pagelift.inputs.pdf.canvas import free_memory
 from pagelift.inputs.size import check_size, check_unchanged, stamp_of
 from pagelift.layout import pymupdf_layout
@@ -42,14 +44,13 @@ from pagelift.system.files import sha256_of
 
 # An open PDF keeps every object that it has read, so it is opened afresh now and then.
 _PAGES_PER_OPENING = 200
-_THROUGH_PADDLEX = ("layout", "formula")
 
 
 class Handler:
     def __init__(self, setup: Setup, clock_paused: Pause) -> None:
         self._setup, self._clock_paused = setup, clock_paused
         self._loaders: dict[int, Loader] = {}
-        self._document: tuple[object, SourceDocument] | None = None
+        self._document: tuple[object, InputFile] | None = None
         self._pages_read = 0
 
     def __call__(self, task: Task) -> Opened | Done | Prepared | bytes | list[int] | list[str]:
@@ -86,7 +87,7 @@ class Handler:
         except OSError as error:
             raise InputError(f"can't be read: {error.strerror}") from error
         try:
-            document = SourceDocument(path, limits, task.password)
+            document = open_input(path, limits, task.password)
         except InputError as error:
             return replace(opened, error=error)
         document.close()
@@ -94,7 +95,7 @@ class Handler:
 
     def _page_count(self, path: str, password: str | None) -> int:
         try:
-            document = SourceDocument(Path(path), self._setup.settings.limits, password)
+            document = open_input(Path(path), self._setup.settings.limits, password)
         except InputError:
             return 0
         document.close()
@@ -106,11 +107,11 @@ class Handler:
             extend,
         )
 
-        source, limit = Path(task.file.path), self._setup.settings.limits.pixels
-        extend(Path(task.target), source, task.file.password, task.numbers, task.texts, limit)
-        return cautions(source, task.file.password) if task.numbers.start == 1 else []
+        with open_input(Path(task.file.path), self._setup.settings.limits, task.file.password) as source:
+            extend(Path(task.target), source, task.numbers, task.texts)
+            return cautions(source) if task.numbers.start == 1 else []
 
-    def _document_of(self, task: PageTask) -> SourceDocument:
+    def _document_of(self, task: PageTask) -> InputFile:
         path = Path(task.file.path)
         check_unchanged(path, task.stamp)
         key = task.file, stamp_of(path), task.version
@@ -119,12 +120,12 @@ class Handler:
             self._document, self._pages_read = None, 0
         self._document = self._document or (
             key,
-            SourceDocument(path, self._setup.settings.limits, task.file.password),
+            open_input(path, self._setup.settings.limits, task.file.password),
         )
         self._pages_read += 1
         return self._document[1]
 
-    def _extract(self, task: Extract, document: SourceDocument) -> Done:
+    def _extract(self, task: Extract, document: InputFile) -> Done:
         context = Context(self._loader(task.threads), task.settings or self._setup.settings, task.run_began)
         extracted, state = extract_page(document, task.number, task.name, context)
         if task.survey:
@@ -144,7 +145,7 @@ class Handler:
             return Prepared(pymupdf_layout.RECORD, "loaded", "any", time.perf_counter() - start)
         model = loader.get(task.stage, download=task.warm)
         if task.warm:
-            if task.stage in _THROUGH_PADDLEX:
+            if STAGE_MODELS[task.stage].through_paddlex:
                 paddlex_bridge.predictor(model)
             if isinstance(model.engine, LocalEngine) and not model.info.shapes:  # the others are warm
                 model.engine.warm()

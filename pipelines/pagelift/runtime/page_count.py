@@ -14,7 +14,7 @@ _FILES_IN_A_TASK = 100
 _MOST_FILES = 50_000  # counting more would hold up the pages for minutes
 
 
-class Census:
+class PageCount:
     def __init__(self, inputs: list[Input], pool: Pool, options: RunOptions) -> None:
         """`pool` is on this machine."""
         self._inputs, self._pool, self._options = inputs, pool, options

@@ -12,21 +12,23 @@ from pagelift.geometry.imaging import rotate_back
 from pagelift.records.page import Page, page_stem
 from pagelift.records.state import PageState
 
-_FIGURE_SCALE, _FIGURE_MARGIN = 2.0, 2  # pixels to a point, and points
+_FIGURE_SCALE = 2.0  # pixels to a point
+_FIGURE_MARGIN = 2  # points
 _MOST_FIGURE_PIXELS = 8e6  # as many as a whole A2 sheet has at that scale
-# A page's picture has the first many pixels along its long side. A strip gets the second across, up to the third.
-_USUAL_LENGTH, _LEAST_WIDTH, _MOST_LENGTH = 1400, 500, 16000
+_USUAL_LENGTH = 1400  # pixels along the long side of a page's picture
+_LEAST_WIDTH = 500  # pixels across a strip
+_MOST_LENGTH = 16000  # pixels along a strip
 
 
 def save_figures(page: Page, state: PageState) -> dict[str, bytes]:
     """Each figure, formula and seal as an upright PNG, by its path. This also gives each block its `image`."""
-    canvas, files = state.read.canvas, dict[str, bytes]()
+    canvas, files = state.upright.canvas, dict[str, bytes]()
     scale = min(_FIGURE_SCALE, canvas.scale) if isinstance(canvas, ImageCanvas) else _FIGURE_SCALE
     for block, candidate in zip(page.blocks, state.blocks, strict=False):  # watermarks follow those
         if block.type in ("figure", "formula", "seal"):
             area = candidate.box.grow(_FIGURE_MARGIN)
             image = canvas.draw(min(scale, (_MOST_FIGURE_PIXELS / area.area) ** 0.5), area)
-            image = rotate_back(image, 270 if state.read.vertical else 0)
+            image = rotate_back(image, 270 if state.upright.vertical else 0)
             block.image = f"figures/{page_stem(page.page)}-{len(files) + 1}.png"
             # OpenCV's default is a fast setting; Pillow's took longer than parsing the page.
             files[block.image] = bytes(cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1])

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pagelift.config.load import default_settings
-from pagelift.config.settings import Settings, StageName
+from pagelift.config.settings import Settings
+from pagelift.config.stages import StageName
 from pagelift.inference.models.store import ModelStore
 from pagelift.records.errors import ModelMissingError, UnavailableError, WorkerDiedError
 from pagelift.runtime.pool import Pool

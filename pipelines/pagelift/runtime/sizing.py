@@ -6,7 +6,8 @@ import re
 from typing import NamedTuple
 
 from pagelift.config.catalog import PYMUPDF
-from pagelift.config.settings import Settings, StageName
+from pagelift.config.settings import Settings
+from pagelift.config.stages import StageName
 from pagelift.inference.models.store import ModelStore
 from pagelift.inference.placement import prefers_cpu
 
@@ -22,7 +23,8 @@ _LARGE_MODELS = {
     r"_server_|_medium_|UVDoc|LaTeX_OCR": 400 * _MB,
 }
 # A model with large files adds at least this many times their size, whatever its name.
-_LARGE_WEIGHTS, _COPIES_OF_WEIGHTS = 50 * _MB, 3
+_LARGE_WEIGHTS = 50 * _MB  # bytes
+_COPIES_OF_WEIGHTS = 3
 
 
 class MemoryNeeds(NamedTuple):

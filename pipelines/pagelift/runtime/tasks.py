@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from pagelift.config.settings import Settings, StageName
+from pagelift.config.settings import Settings
+from pagelift.config.stages import StageName
 from pagelift.inference.placement import Share
 from pagelift.records.errors import InputError
 from pagelift.records.extracted import ExtractedPage, PageText

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from pagelift.config.catalog import PYMUPDF
-from pagelift.config.settings import Settings, StageName
+from pagelift.config.settings import Settings
+from pagelift.config.stages import StageName
 from pagelift.serve.paddlex_blocks import LABELS
 from pagelift.serve.paddlex_request import LayoutRequest
 from pagelift.serve.service import Service

@@ -10,7 +10,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from pagelift.config.settings import Score, UnclipRatio
-from pagelift.inputs.kinds import sniff
+from pagelift.inputs.kinds import kind_of
 from pagelift.records.errors import InputError
 
 
@@ -66,8 +66,8 @@ class LayoutRequest(BaseModel):
             ) from None
 
     def check_type(self, path: Path) -> None:
-        kind = sniff(path)
-        if self.fileType not in (None, int(kind == "image")):
+        is_picture = kind_of(path).is_picture
+        if self.fileType not in (None, int(is_picture)):
             raise InputError(
-                f"fileType is {self.fileType}, but the file is {'an image' if kind == 'image' else 'a PDF'}"
+                f"fileType is {self.fileType}, but the file is {'an image' if is_picture else 'a PDF'}"
             )

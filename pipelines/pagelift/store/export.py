@@ -17,8 +17,9 @@ from pagelift.store.folder import OutputFolder
 from pagelift.store.original import Original
 from pagelift.store.owners import Owners
 from pagelift.store.publish import Publisher
+from pagelift.store.receipt import DOCUMENT
 from pagelift.store.report import unfinished_inputs
-from pagelift.store.stored import DOCUMENT, StoredDocument
+from pagelift.store.stored import StoredDocument
 from pagelift.system.permissions import mode_after
 from pagelift.writers.formats import FORMATS
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import logging
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,13 +14,12 @@ from PIL import Image
 from pagelift.config.load import default_settings
 from pagelift.config.settings import Limits
 from pagelift.config.values import show_pages
-from pagelift.geometry.boxes import Box
 from pagelift.records.errors import InputError, PageliftError
-from pagelift.records.extracted import ExtractedPage, OcrWord, PageText
-from pagelift.records.items import ASCENT, DESCENT
-from pagelift.records.page import Line, Page
+from pagelift.records.extracted import ExtractedPage, PageText
+from pagelift.records.page import Page
 from pagelift.runtime.pool import Pool, local_pool
 from pagelift.runtime.tasks import Draw, ExtendSearchable, Open, Opened
+from pagelift.store import migrations
 
 log = logging.getLogger(__name__)
 
@@ -106,8 +104,8 @@ class Original:
             if extracted.has_unseen_text:
                 with_unseen_text.append(page.page)
             lines = [line for block in page.blocks for line in block.lines]
-            read = [line for line in lines if line.origin == "ocr"]
-            if not read:
+            by_ocr = [line for line in lines if line.origin == "ocr"]
+            if not by_ocr:
                 continue
             if page.frame != "page":
                 log.warning(
@@ -115,8 +113,8 @@ class Original:
                     self.name,
                     page.page,
                 )
-            words = extracted.ocr_words or [word for line in read for word in _spread(line, page.rotation)]
-            yield PageText(page.page, page.width, page.height, words, is_scan=len(read) == len(lines))
+            words = extracted.ocr_words or migrations.words_of_lines(by_ocr, page.rotation)
+            yield PageText(page.page, page.width, page.height, words, is_scan=len(by_ocr) == len(lines))
 
 
 def blank_picture(page: Page) -> bytes:
@@ -124,14 +122,3 @@ def blank_picture(page: Page) -> bytes:
     size = max(1, round(page.width * scale)), max(1, round(page.height * scale))
     Image.new("RGB", size, "white").save(out, "JPEG")
     return out.getvalue()
-
-
-def _spread(line: Line, rotation: int) -> Iterator[OcrWord]:
-    """Release 0.1 stored only a line's box. Its words are placed as if all characters were of one width."""
-    box = Box(*line.bbox).rotated_back(rotation)
-    size, step = box.height / (ASCENT + DESCENT), box.width / max(1, len(line.text))
-    baseline = box.y1 - DESCENT * size
-    for word in re.finditer(r"\S+", line.text):
-        start, end = (Box(x, baseline, x, baseline) for x in (box.x0 + step * at for at in word.span()))
-        start, end = start.rotated_back(-rotation % 360), end.rotated_back(-rotation % 360)
-        yield OcrWord(f"{word[0]} ", start.x0, start.y0, end.x0, end.y0, size)

@@ -22,7 +22,7 @@ class Failure(BaseModel):
     message: str
 
 
-class Doubt(BaseModel):
+class PageWarning(BaseModel):
     page: int
     message: str
 
@@ -35,7 +35,7 @@ class InputReport(BaseModel):
     parsed: int = 0
     kept: int = 0  # from an earlier run
     errors: list[Failure] = []
-    review: list[Doubt] = []  # its pages' warnings
+    review: list[PageWarning] = []  # its pages' warnings
     seconds: float = 0  # of workers' time
     stage_seconds: dict[str, float] = {}
 
@@ -69,7 +69,7 @@ def _report_in(path: Path) -> Report | None:
         return None
 
 
-class Tally:
+class RunTotals:
     """Keeps count as steps come in."""
 
     def __init__(self, found: Found) -> None:
@@ -96,13 +96,13 @@ class Tally:
             entry.source, entry.pages, entry.kept = job.name, job.selected, job.kept
             self.kept += job.kept
             for number, warnings in job.kept_warnings.items():
-                self._doubt(entry, number, warnings)
+                self._note_warnings(entry, number, warnings)
         if step.done:
             entry.parsed, self.parsed = entry.parsed + 1, self.parsed + 1
             entry.seconds = round(entry.seconds + sum(step.done.seconds.values()), 3)
             _add_up(entry.stage_seconds, step.done.seconds)
             _add_up(self.stage_seconds, step.done.seconds)
-            self._doubt(entry, step.done.page.page, step.done.page.warnings)
+            self._note_warnings(entry, step.done.page.page, step.done.page.warnings)
             runs = step.done.page.stages.items()
             self.stages_run.update(
                 f"{stage}: {r.model} on {r.backend}, {r.device}, {r.precision}" for stage, r in runs
@@ -113,12 +113,12 @@ class Tally:
             self.exit_status = max(self.exit_status, step.error.exit_status)
         if step.last:
             entry.errors.sort(key=lambda failure: failure.page or 0)
-            entry.review.sort(key=lambda doubt: doubt.page)
+            entry.review.sort(key=lambda warning: warning.page)
             entry.status = "ok" if not entry.errors else "partial" if entry.parsed or entry.kept else "failed"
             self.files_done, self.files_failed = self.files_done + 1, self.files_failed + bool(entry.errors)
 
-    def _doubt(self, entry: InputReport, page: int, warnings: Sequence[str]) -> None:
-        entry.review += [Doubt(page=page, message=warning) for warning in warnings]
+    def _note_warnings(self, entry: InputReport, page: int, warnings: Sequence[str]) -> None:
+        entry.review += [PageWarning(page=page, message=warning) for warning in warnings]
         self.pages_to_review += bool(warnings)
 
     def report(self, engines: dict[str, EngineReport]) -> Report:

@@ -27,7 +27,8 @@ from pagelift.store.folder import OutputFolder
 from pagelift.store.original import Original
 from pagelift.store.owners import Owners
 from pagelift.store.publish import Publisher
-from pagelift.store.stored import DOCUMENT, OutputOptions, Receipt, StoredDocument
+from pagelift.store.receipt import DOCUMENT, OutputOptions, Receipt
+from pagelift.store.stored import StoredDocument
 from pagelift.system.permissions import PRIVATE, mode_after
 from pagelift.writers.formats import FORMATS, need_pictures
 

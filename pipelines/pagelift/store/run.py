@@ -21,7 +21,7 @@ from pagelift.runtime.pool import Pool
 from pagelift.runtime.schedule import Job, RunOptions, Step, run_jobs
 from pagelift.store.folder import REPORT, OutputFolder, writing_to
 from pagelift.store.owners import Owners
-from pagelift.store.report import Tally, report_path
+from pagelift.store.report import RunTotals, report_path
 from pagelift.store.resume import DocumentRun, FolderRun, fingerprint
 from pagelift.system.permissions import PRIVATE, UNRESTRICTED, mode_after
 from pagelift.writers.formats import FORMATS
@@ -53,14 +53,14 @@ def finishing(steps: Iterable[Step]) -> Iterator[tuple[Step, list[Page | Missing
 
 
 def to_stream(
-    tally: Tally, pool: Pool, options: RunOptions, settings: Settings, kind: str, out: BinaryIO
+    totals: RunTotals, pool: Pool, options: RunOptions, settings: Settings, kind: str, out: BinaryIO
 ) -> Steps:
     """Documents in order, each page as soon as it is finished."""
     new_stream, gap = FORMATS[kind].stream, ""
     assert new_stream
     stream, has_begun = None, False
-    for step, pages in finishing(run_jobs((Job(item, item.name) for item in tally.inputs), pool, options)):
-        tally.add(step)
+    for step, pages in finishing(run_jobs((Job(item, item.name) for item in totals.inputs), pool, options)):
+        totals.add(step)
         stream = stream or new_stream(step.job.name, settings.output)
         text = "".join(map(stream.add, pages)) + (stream.close() if step.last else "")
         if text.strip() or has_begun:
@@ -83,7 +83,7 @@ def _emit(out: BinaryIO, text: str) -> None:
 
 
 def to_folder(
-    tally: Tally,
+    totals: RunTotals,
     pool: Pool,
     options: RunOptions,
     settings: Settings,
@@ -103,7 +103,7 @@ def to_folder(
     at_hand = {stage for stage in settings.stages_in_use() if ModelStore(settings).at_hand(stage)}
 
     # The report names every input, and its warnings may quote them.
-    modes = (mode_after(item.path) for item in tally.inputs)
+    modes = (mode_after(item.path) for item in totals.inputs)
     report_mode = PRIVATE if options.password else min(modes, default=UNRESTRICTED)
 
     def job_for(item: Input) -> Job:
@@ -115,7 +115,7 @@ def to_folder(
         return documents[job].plan(selected)
 
     def write_report() -> None:
-        report = tally.report(pool.engine_report())
+        report = totals.report(pool.engine_report())
         output.write(report_file, [report.model_dump_json(indent=1).encode(), b"\n"], report_mode)
 
     with OutputFolder(root) as output:
@@ -139,7 +139,7 @@ def to_folder(
             report_file.unlink(missing_ok=True)
         write_report()
         try:
-            for step in run_jobs(map(job_for, tally.inputs), pool, replace(options, ordered=False), plan):
+            for step in run_jobs(map(job_for, totals.inputs), pool, replace(options, ordered=False), plan):
                 if step.done:
                     documents[step.job].add(step.done, more_to_come=not step.last)
                 elif step.number:
@@ -148,7 +148,7 @@ def to_folder(
                 document = documents.pop(step.job, None) if step.last else None
                 problem = document.finish() if document and not whole_input_failed else None
                 for outcome in _followed_by(step, problem) if problem else [step]:
-                    tally.add(outcome)
+                    totals.add(outcome)
                     yield outcome
         except BaseException:
             with contextlib.suppress(OutputError):

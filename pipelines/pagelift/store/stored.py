@@ -15,50 +15,24 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 from pathlib import Path, PurePosixPath
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from pagelift.config.values import PageSelection
 from pagelift.records.errors import BlockedFileError, InputError
 from pagelift.records.extracted import ExtractedPage
-from pagelift.records.page import Page, page_stem
+from pagelift.records.page import Page
+from pagelift.store import migrations
 from pagelift.store.folder import OutputFolder, checksum, writing_to
-from pagelift.store.report import unfinished_inputs
+from pagelift.store.receipt import DOCUMENT, Receipt
 from pagelift.system.permissions import make_folder, mode_after, restrict
 
 log = logging.getLogger(__name__)
 
-DOCUMENT = 0  # the number of the receipt for the whole-document files
 _RECEIPTS_KEPT = 50  # in memory
-_EXTRACTED, _PICTURE = ".extracted", ".picture"
-# Release 0.1 stored no extraction. It kept the page's record under this name if JSON was not asked for,
-# and gave this checksum to whole-document files, which it wrote within a few seconds of its last receipt.
-_OLD_RECORD, _UNKNOWN, _OLD_DELAY = ".record", 0, 2.0
+_EXTRACTED = ".extracted"
+_PICTURE = ".picture"
 _UNFINISHED = "the run was stopped before this page; parse the input again"
 _STALE = "the input has changed since this page was parsed; parse it again"
-
-OutputOptions = dict[str, bool | int]
-
-
-class Receipt(BaseModel):
-    version: int = 1
-    content: str  # a hash of the input
-    settings: str  # a hash of all else that extraction depends on
-    formats: list[str] = []
-    files: dict[str, int] = {}  # by path in the document's folder: the CRC-32
-    lacked: list[str] = []  # stages whose models the page did without
-    warnings: list[str] = []  # the page's, for the report of a run that keeps it
-    stored: dict[str, int] = {}  # like `files`, for the extraction and its figures
-    replaced: dict[str, int] = {}  # what files held before, in case the run is killed before it writes them
-    failed: dict[int, str] = {}  # on the document's: its pages that failed, with the reason
-    written_with: str = ""  # on the document's: a hash of the output options, once every file is written
-    # On the document's: a hash of the input's size and dates, and its number of pages. They save opening it again.
-    signature: str = ""
-    page_count: int = 0
-    asked: str = ""  # on the document's: the pages that were selected, as `--pages` takes them
-    language: str | None = None  # on the document's: the one that the user named
-    # On the document's: the output options of the last parse, and by format those that an export has set since.
-    options: OutputOptions = {}
-    exported: dict[str, OutputOptions] = {}
 
 
 class StoredDocument:
@@ -66,7 +40,7 @@ class StoredDocument:
         self.name, self._output = name, output
         self._folder, self._state = output.root / name, output.state_of(name)
         self._receipts: dict[int, Receipt] = {}  # the latest that were read or written
-        self._last_written: float | None = None  # by an earlier run
+        self._first_release = migrations.FirstRelease(self._folder, self._state)
         self.mode = mode_after(self._state / f"{DOCUMENT}.receipt")  # for every file
 
     def restrict(self, mode: int) -> None:
@@ -95,7 +69,7 @@ class StoredDocument:
         return self._receipts[number]
 
     def record(self, number: int, receipt: Receipt) -> None:
-        self._when_last_written()  # before this run changes the answer
+        self._first_release.before_writing()
         if receipt != self.receipt(number):
             self._output.write(
                 self._state / f"{number}.receipt", [receipt.model_dump_json().encode()], self.mode
@@ -106,12 +80,6 @@ class StoredDocument:
         if len(self._receipts) > _RECEIPTS_KEPT:
             self._receipts.clear()
         self._receipts[number] = receipt
-
-    def _when_last_written(self) -> float:
-        if self._last_written is None:
-            dates = [file.stat().st_mtime for file in self._state.glob("*.receipt")]
-            self._last_written = max(dates, default=0) + _OLD_DELAY + len(dates) / 100
-        return self._last_written
 
     def failures(self) -> dict[int, str]:
         """The pages of the input as it last was that failed and have not been extracted since, with the reasons."""
@@ -127,11 +95,7 @@ class StoredDocument:
             return []
         if whole.asked:
             return PageSelection(whole.asked).among(whole.page_count)
-        # Release 0.2 did not record them, but its report shows a document that it left unfinished.
-        unfinished = [] if whole.written_with else unfinished_inputs(self._output.root)
-        if any((entry.source, entry.pages) == (self.name, whole.page_count) for entry in unfinished):
-            return list(range(1, whole.page_count + 1))
-        return []
+        return migrations.pages_asked(self._output.root, self.name, whole)
 
     def gaps(self) -> dict[int, str]:
         """The pages that belong in the document and can't be given, with the reasons."""
@@ -176,7 +140,7 @@ class StoredDocument:
             number, made.model_copy(update={"stored": stored, "files": visible, "replaced": replaced})
         )
         if earlier:
-            obsolete = {*earlier.stored, _OLD_RECORD} - stored.keys()
+            obsolete = {*earlier.stored, migrations.RECORD} - stored.keys()
             if earlier.content != made.content and not picture:
                 obsolete.add(_PICTURE)
             self._unstore(number, obsolete)
@@ -186,7 +150,7 @@ class StoredDocument:
         return bool(stored) and all(checksum(self._stored_path(number, name)) == crc for name, crc in stored)
 
     def load(self, number: int) -> ExtractedPage:
-        """Like `read`, but a page of release 0.1 is also stored as pages are stored now."""
+        """Like `read`, but a page in an older form is also stored as pages are stored now."""
         extracted, receipt = self.read(number), self.receipt(number)
         if receipt and not receipt.stored:
             self.store(extracted, self.figures(extracted.page), None, receipt)
@@ -201,15 +165,15 @@ class StoredDocument:
                 stored = ExtractedPage.model_validate_json(self._stored_path(number, _EXTRACTED).read_bytes())
                 stored.page.source = self.name  # the document may have been moved aside
                 return stored
-            visible = self._folder / f"{page_stem(number)}.json"
-            record = visible if "json" in receipt.formats else self._stored_path(number, _OLD_RECORD)
-            return ExtractedPage(page=Page.model_validate_json(record.read_bytes()))
+            return self._first_release.page(number, receipt)
         except (OSError, ValidationError) as error:
             raise InputError("its stored record is missing or damaged; parse the input again") from error
 
     def figure(self, name: str) -> bytes | None:
-        """By the path that its block gives. Release 0.1 kept only the file that the user sees."""
-        places = (self._state / PurePosixPath(name).name, self._folder / name) if is_inside(name) else ()
+        """By the path that its block gives."""
+        if not is_inside(name):
+            return None
+        places = self._state / PurePosixPath(name).name, self._first_release.figure(name)
         return next((path.read_bytes() for path in places if path.is_file()), None)
 
     def figures(self, page: Page) -> dict[str, bytes]:
@@ -279,7 +243,7 @@ class StoredDocument:
     def remove(self, number: int) -> None:
         if receipt := self.receipt(number):
             self._remove_files([name for name in receipt.files if name[0] != "."], receipt)
-            self._unstore(number, [*receipt.stored, _OLD_RECORD, _PICTURE, ".receipt"])
+            self._unstore(number, [*receipt.stored, migrations.RECORD, _PICTURE, ".receipt"])
             del self._receipts[number]
 
     def _listing(self, number: int, receipt: Receipt, checksums: dict[str, int]) -> Receipt:
@@ -303,7 +267,7 @@ class StoredDocument:
         path = self._folder / name
         if checksum(path) in (None, receipt.files.get(name), receipt.replaced.get(name)):
             return
-        if receipt.files.get(name) == _UNKNOWN and path.stat().st_mtime <= self._when_last_written():
+        if self._first_release.is_unedited(name, receipt):
             return
         copies = (path.with_stem(f"{path.stem}.edited{f'-{n}' if n > 1 else ''}") for n in count(1))
         copy = next(copy for copy in copies if not copy.exists())

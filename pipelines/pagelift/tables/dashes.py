@@ -13,7 +13,10 @@ from pagelift.records.items import TextLine, Word
 _PIXELS_PER_EM = 20
 _INK = 35  # shades from the cell's paper
 _MARGIN = 0.3  # ems on either side of the cell, since a table's box ends with its text
-_SHORTEST, _LONGEST, _THICKEST, _SPECK = 0.2, 1.25, 0.3, 0.15  # ems
+_SHORTEST = 0.2  # ems
+_LONGEST = 1.25  # ems
+_THICKEST = 0.3  # ems
+_SPECK = 0.15  # ems; smaller marks are passed over
 _FLAT = 1.6  # its length against its thickness
 _DASHES = ((0.42, "-"), (0.78, "–"), (_LONGEST, "—"))  # each with its greatest length in ems
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from pagelift.geometry import rules as ruling
+from pagelift.geometry import rules as drawn_rules
 from pagelift.geometry.boxes import Box, union
 from pagelift.geometry.rules import Rules
 from pagelift.records.items import Candidate, Region, TextLine, usual_size
@@ -18,7 +18,8 @@ from pagelift.tables.phrases import is_number, phrases
 Labels = Mapping[TextLine, Region]
 
 _FRAME_INSIDE = 0.5  # of a frame's area, for it to be the table's
-_RISING, _FEWEST_ENTRIES = 0.9, 4  # of the steps between a contents page's numbers, and of those numbers
+_RISING = 0.9  # of the steps between a contents page's numbers
+_FEWEST_ENTRIES = 4  # on a contents page
 _LEAST_FILLED = 0.25  # of the grid; the labels of a map or a diagram fill less
 _FEWEST_TURNED = 8  # lines, for a table on its side
 _RULE_REACH = 1.3  # ems from a table to its outer rule
@@ -66,7 +67,7 @@ def find_tables(
             own_labels = {line: labels[original] for line, original in upright.items() if original in labels}
             boxes = [box.rotated_back(rotation) for box in tagged]
             for table in _upright_tables(
-                list(upright), ruling.rotated_back(rules, rotation), own_labels, boxes
+                list(upright), drawn_rules.rotated_back(rules, rotation), own_labels, boxes
             ):
                 tables.append(
                     replace(table, lines=[upright[line] for line in table.lines], rotation=rotation)
@@ -111,7 +112,7 @@ def _upright_tables(
             pieces = list(phrases([line for line in inside if not line.rotation], rules.down))
         pieces += [line for line in inside if line.rotation]
         box = union([box, *(line.box for line in inside)])
-        own_rules = ruling.within(rules, box.grow(em))
+        own_rules = drawn_rules.within(rules, box.grow(em))
         grid = build_grid(pieces, own_rules, box)
         if _is_table(grid, box, frames) and not _is_contents(inside, grid, own_rules):
             free = [line for line in free if line not in own]

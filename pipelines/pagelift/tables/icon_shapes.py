@@ -16,12 +16,17 @@ from pagelift.inputs.pdf.glyphs.encodings import UNKNOWN
 from pagelift.inputs.pdf.glyphs.outlines import best_match, shape_of
 from pagelift.records.items import TextLine, Word, usual_size
 
-_SIDES, _SQUARE = (0.45, 2.2), 1.8  # ems, and the longer side against the shorter
-_EDGE, _INK = 40, 60  # shades
+_SIDES = (0.45, 2.2)  # ems, at least and at most
+_SQUARE = 1.8  # the longer side against the shorter
+_EDGE = 40  # shades
+_INK = 60  # shades from the paper
 _PIXELS = 64  # across an icon, as it is compared
-_BADGE_SHARE, _CUT_OUT_SHARE = 0.5, 0.04  # of its box that a badge fills, and that the sign in it takes
-_LIKELY, _TICKS_SHARE = 0.5, 0.5
-_LEVEL, _ALIGNED = 0.4, 0.25  # ems: from the middle of a line, and from that of another icon
+_BADGE_SHARE = 0.5  # of its box, that a badge fills
+_CUT_OUT_SHARE = 0.04  # of its box, that the sign in it takes
+_LIKELY = 0.5  # a likeness
+_TICKS_SHARE = 0.5  # of a column's icons
+_LEVEL = 0.4  # ems from the middle of a line
+_ALIGNED = 0.25  # ems from the middle of another icon
 _SIGNS = {"✓": "✓", "✔": "✓", "√": "✓", "✗": "✗", "✘": "✗", "✕": "✗", "✖": "✗"} | {
     sign: sign for sign in "!?+−●○■▲▼★↑↓→VX"
 }

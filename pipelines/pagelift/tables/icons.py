@@ -13,21 +13,21 @@ _READ_AS_LETTERS = tuple("VvXx√×")  # what OCR makes of a tick or a cross
 
 
 def run(page: PageState, context: Context) -> None:
-    read = page.read
+    upright = page.upright
     with context.timed("structure"):
-        em = usual_size(read.lines)
-        shapes = [box for box in read.frames if is_icon_sized(box, em)]
-        if not read.lines or (read.from_text_layer and len(shapes) < 2):
+        em = usual_size(upright.lines)
+        shapes = [box for box in upright.frames if is_icon_sized(box, em)]
+        if not upright.lines or (upright.from_text_layer and len(shapes) < 2):
             return
-        area = union(shapes).grow(em) if read.from_text_layer else read.canvas.bounds
+        area = union(shapes).grow(em) if upright.from_text_layer else upright.canvas.bounds
         taken = [field.box for field in page.fields]
-        text = [line for line in read.lines if line.origin == "pdf" or line.text not in _READ_AS_LETTERS]
-        if text and (icons := find_icons(read.canvas, read.preview, area, text, read.rules, taken)):
+        text = [line for line in upright.lines if line.origin == "pdf" or line.text not in _READ_AS_LETTERS]
+        if text and (icons := find_icons(upright.canvas, upright.preview, area, text, upright.rules, taken)):
             kept = [
                 line
-                for line in read.lines
+                for line in upright.lines
                 if line in text or not any(line.box.touches(icon.box) for icon in icons)
             ]
-            read.lines = with_marks_attached(kept + icons)
+            upright.lines = with_marks_attached(kept + icons)
             rows = union(icon.box for icon in icons).grow(em)
-            read.pictures = [box for box in read.pictures if box.share_in(rows) < 1]
+            upright.pictures = [box for box in upright.pictures if box.share_in(rows) < 1]

@@ -12,18 +12,27 @@ from pagelift.records.items import TextLine, Word
 from pagelift.records.text.joining import is_cjk, is_right_to_left
 
 # Gaps in ems from which two words may be in different cells.
-_GAP, _GAP_IF_JUSTIFIED, _GAP_ON_SCANS, _GAP_IN_MONOSPACE = 0.45, 0.8, 0.7, 0.95
+_GAP = 0.45
+_GAP_IF_JUSTIFIED = 0.8
+_GAP_ON_SCANS = 0.7
+_GAP_IN_MONOSPACE = 0.95
 _WIDER = 1.4  # than the line's narrowest space
-_SPACE, _WALL_SLACK = 0.15, 0.3  # ems
-_CURRENCY_REACH, _BULLET_REACH, _SUFFIX_REACH = 14, 2.5, 1.0  # ems to the text that such a sign belongs to
-_LETTER_TO_DOT, _CUT_SLACK = 1.6, 1.5  # widths of a character
+_SPACE = 0.15  # ems
+_UPRIGHT_RULE_SLACK = 0.3  # ems
+_CURRENCY_REACH = 14  # ems to the text that such a sign belongs to
+_BULLET_REACH = 2.5  # ems
+_SUFFIX_REACH = 1.0  # ems
+_LETTER_TO_DOT = 1.6  # a letter's width against a leader dot's
+_CUT_SLACK = 1.5  # widths of a character
 _NUMBER = re.compile(
     r"[(\[<>≤≥~+\-–−$€£¥ ]*[.,]?\d[\d.,:/ \-–]*[%)\]*†‡a-zA-Z]{0,3}[ *]*|[-–—−†‡#*.…]+|n[./]?a\.?", re.I
 )
-_FIGURE = re.compile(r"[-−$(]*\d([\d.,]*\d)?[%)]*")
+_AMOUNT = re.compile(r"[-−$(]*\d([\d.,]*\d)?[%)]*")
 _THOUSANDS = re.compile(r"[-−$(]*\d{1,3} \d{3}([.,]\d+)?[%)]*")
 _LEADER = re.compile(r"[.·…_]{4,}$|^[-=_]{8,}$")
-_CURRENCIES, _BULLETS, _SUFFIXES = ("$", "€", "£", "¥", "₹"), tuple("•·▪◦‣⁃∙►➢➤"), (")", "%", ")%", "%)")
+_CURRENCIES = ("$", "€", "£", "¥", "₹")
+_BULLETS = tuple("•·▪◦‣⁃∙►➢➤")
+_SUFFIXES = (")", "%", ")%", "%)")
 
 
 def is_number(text: str) -> bool:
@@ -31,27 +40,35 @@ def is_number(text: str) -> bool:
     return bool(_NUMBER.fullmatch(text))
 
 
-def phrases(lines: Sequence[TextLine], walls: Sequence[Box]) -> dict[TextLine, list[TextLine]]:
-    """Each level phrase, with the lines that it was made from. `walls` are the upright rules."""
+def phrases(lines: Sequence[TextLine], upright_rules: Sequence[Box]) -> dict[TextLine, list[TextLine]]:
+    """Each level phrase, with the lines that it was made from."""
     has_leaders = any(". . ." in line.text or "......" in line.text for line in lines)
-    parts = [(part, line) for line in lines for part in _parts(line, _walls_at(line.box, walls), has_leaders)]
-    groups = components(parts, _pairs([part for part, _ in parts], walls))
+    parts = [
+        (part, line)
+        for line in lines
+        for part in _parts(line, _upright_rules_at(line.box, upright_rules), has_leaders)
+    ]
+    groups = components(parts, _pairs([part for part, _ in parts], upright_rules))
     return {_joined([part for part, _ in group]): [line for _, line in group] for group in groups}
 
 
-def _walls_at(box: Box, walls: Sequence[Box]) -> list[float]:
+def _upright_rules_at(box: Box, upright_rules: Sequence[Box]) -> list[float]:
     middle = box.cy
-    return [wall.x0 for wall in walls if box.x0 < wall.x0 < box.x1 and wall.y0 < middle < wall.y1]
+    return [
+        upright_rule.x0
+        for upright_rule in upright_rules
+        if box.x0 < upright_rule.x0 < box.x1 and upright_rule.y0 < middle < upright_rule.y1
+    ]
 
 
-def _parts(line: TextLine, walls: Sequence[float], has_leaders: bool) -> list[TextLine]:
-    words = _cut_at(walls, _without_leaders(line.words, has_leaders), line)
+def _parts(line: TextLine, upright_rules: Sequence[float], has_leaders: bool) -> list[TextLine]:
+    words = _cut_at(upright_rules, _without_leaders(line.words, has_leaders), line)
     gaps = [max(b.box.x0 - a.box.x1, a.box.x0 - b.box.x1) / line.size for a, b in pairwise(words)]
     spaces = [gap for gap in gaps if gap > _SPACE]
     least = min(max(_GAP, _WIDER * min(spaces)), _GAP_IF_JUSTIFIED) if len(spaces) > 2 else _GAP
     groups = [words[:1]] if words else []
     for (before, word), gap in zip(pairwise(words), gaps, strict=True):
-        if _are_apart(before, word, gap - least + _GAP if line.origin == "pdf" else gap, line, walls):
+        if _are_apart(before, word, gap - least + _GAP if line.origin == "pdf" else gap, line, upright_rules):
             groups.append([])
         groups[-1].append(word)
     if groups == [line.words]:
@@ -63,24 +80,27 @@ def _parts(line: TextLine, walls: Sequence[float], has_leaders: bool) -> list[Te
     ]
 
 
-def _are_apart(left: Word, right: Word, gap: float, line: TextLine, walls: Sequence[float]) -> bool:
-    if walls:
+def _are_apart(left: Word, right: Word, gap: float, line: TextLine, upright_rules: Sequence[float]) -> bool:
+    if upright_rules:
         low, high = sorted((left.box, right.box))
-        if any(low.x1 - _WALL_SLACK * line.size <= x <= high.x0 + _WALL_SLACK * line.size for x in walls):
+        if any(
+            low.x1 - _UPRIGHT_RULE_SLACK * line.size <= x <= high.x0 + _UPRIGHT_RULE_SLACK * line.size
+            for x in upright_rules
+        ):
             return True
-    # Wide figures may leave a mere space between columns. If they share a cell after all, they meet again.
+    # Wide numbers may leave a mere space between columns. If they share a cell after all, they meet again.
     if (
         right.spaced
         and left.text[-1] in "0123456789)%—"
-        and (_FIGURE.fullmatch(left.text) or left.text == "—")
+        and (_AMOUNT.fullmatch(left.text) or left.text == "—")
     ):
-        is_next = right.text[0] in _CURRENCIES or (_FIGURE.fullmatch(right.text) and right.text[0] != "(")
+        is_next = right.text[0] in _CURRENCIES or (_AMOUNT.fullmatch(right.text) and right.text[0] != "(")
         if is_next and not _THOUSANDS.fullmatch(f"{left.text} {right.text}"):
             return True
     return gap > (_GAP_IN_MONOSPACE if left.style.code else _GAP if line.origin == "pdf" else _GAP_ON_SCANS)
 
 
-def _pairs(parts: Sequence[TextLine], walls: Sequence[Box]) -> list[tuple[int, int]]:
+def _pairs(parts: Sequence[TextLine], upright_rules: Sequence[Box]) -> list[tuple[int, int]]:
     """Parts of different lines that are one phrase, and signs with the text that they belong to."""
     reaches = [
         Box(
@@ -99,7 +119,7 @@ def _pairs(parts: Sequence[TextLine], walls: Sequence[Box]) -> list[tuple[int, i
     return [
         (left, right)
         for left, right in following.items()
-        if _belong_together(parts[left], parts[right], walls)
+        if _belong_together(parts[left], parts[right], upright_rules)
     ]
 
 
@@ -109,10 +129,10 @@ def _reach(part: TextLine) -> float:
     return _BULLET_REACH if part.text in _BULLETS else _SUFFIX_REACH
 
 
-def _belong_together(left: TextLine, right: TextLine, walls: Sequence[Box]) -> bool:
+def _belong_together(left: TextLine, right: TextLine, upright_rules: Sequence[Box]) -> bool:
     gap = (right.box.x0 - left.box.x1) / left.size
     between = Box(left.box.cx, left.box.y0, right.box.cx, left.box.y1)
-    if is_right_to_left(left.text + right.text) or _walls_at(between, walls):
+    if is_right_to_left(left.text + right.text) or _upright_rules_at(between, upright_rules):
         return False
     if left.text in _CURRENCIES:
         return is_number(right.words[0].text)
@@ -139,9 +159,9 @@ def _joined(parts: list[TextLine]) -> TextLine:
     )
 
 
-def _cut_at(walls: Sequence[float], words: list[Word], line: TextLine) -> list[Word]:
+def _cut_at(upright_rules: Sequence[float], words: list[Word], line: TextLine) -> list[Word]:
     """Two cells that touch the rule between them may be read as one word."""
-    for x in walls:
+    for x in upright_rules:
         for index, word in enumerate(words):
             if word.box.x0 < x < word.box.x1 and (at := _cut_place(word, x, is_exact=line.origin == "pdf")):
                 left = word._replace(text=word.text[:at], box=word.box._replace(x1=x))
@@ -154,7 +174,7 @@ def _cut_at(walls: Sequence[float], words: list[Word], line: TextLine) -> list[W
 def _cut_place(word: Word, x: float, is_exact: bool) -> int:
     """The index at which a rule at `x` cuts the word, or 0 if it does not.
 
-    A PDF's own word is cut only between a figure and a letter, since text may overflow its cell.
+    A PDF's own word is cut only between a number and a letter, since text may overflow its cell.
     """
     ends = [0, *accumulate(2 if is_cjk(character) else 1 for character in word.text)]
     target = (x - word.box.x0) / word.box.width * ends[-1]

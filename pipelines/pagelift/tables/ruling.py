@@ -1,4 +1,4 @@
-"""The boxes that a net of rules closes in."""
+"""The boxes that a grid of rules closes in."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from pagelift.geometry.boxes import Box, components, runs
 from pagelift.geometry.rules import Rules, connected
 
 _SAME_RULE = 0.5  # ems between the strokes of a double rule
-# Ems by which a rule may stop short of another, and of the table's edge.
-_CORNER_SLACK, _EDGE_SLACK = 0.35, 1.0
+_CORNER_SLACK = 0.35  # ems by which a rule may stop short of another
+_EDGE_SLACK = 1.0  # ems by which it may stop short of the table's edge
 
 
 class SlotSpan(NamedTuple):
@@ -27,13 +27,13 @@ class SlotSpan(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Net:
+class RuledGrid:
     ys: list[float]  # the borders between rows, with the outer ones
     xs: list[float]
     spans: list[SlotSpan]
 
 
-def closed_boxes(rules: Rules, box: Box, em: float) -> Net | None:
+def closed_boxes(rules: Rules, box: Box, em: float) -> RuledGrid | None:
     """None unless the rules cut `box` into rectangles. Its edges count as rules, and loose strokes do not."""
     strokes = max(connected(rules), key=lambda group: sum(r.width + r.height for r in group), default=[])
     across = [rule for rule in strokes if not rule.height]
@@ -50,7 +50,7 @@ def closed_boxes(rules: Rules, box: Box, em: float) -> Net | None:
         if len(slots) != (span.bottom - span.top) * (span.right - span.left):
             return None
         spans.append(span)
-    return Net(ys.mean(axis=1).tolist(), xs.mean(axis=1).tolist(), spans)
+    return RuledGrid(ys.mean(axis=1).tolist(), xs.mean(axis=1).tolist(), spans)
 
 
 def joined_slots(joins_left: Array, joins_above: Array) -> list[list[tuple[int, int]]]:

@@ -40,6 +40,10 @@ _PATTERNS = [
         r"(?i)\b(of|and|in|for|to|the|from|on|with|by|or|at|as|per|a|de|des|du|et|und|der|für|von|y|e)$",
     )
 ]
+_END = 16  # characters at each of those ends
+_MOST_STYLE = 2  # the largest value of a feature of style
+_LONGEST_LENGTH = 60  # ems; longer ones are all alike
+_FALL_OFF = 3  # of closeness, for each em
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,9 @@ class Phrases:
             )
             for line in lines
         ]
-        wording = np.hstack([np.array([_wording(line.text) for line in lines]), np.clip(styles, -2, 2)])
+        wording = np.hstack(
+            [np.array([_wording(line.text) for line in lines]), np.clip(styles, -_MOST_STYLE, _MOST_STYLE)]
+        )
         boxes = np.array([line.box for line in lines])
         first_word = np.array([line.words[0].box.width for line in lines])
         return cls(lines, em, boxes / em, first_word / em, wording.astype(np.float32))
@@ -72,7 +78,7 @@ class Phrases:
 @lru_cache(maxsize=4096)
 def _wording(text: str) -> tuple[float, ...]:
     letters, digits = sum(map(str.isalpha, text)), sum(map(str.isdigit, text))
-    ends = text if len(text) < _LONG else f"{text[:16]} {text[-16:]}"
+    ends = text if len(text) < _LONG else f"{text[:_END]} {text[-_END:]}"
     return (
         log(len(text)) / 2,
         log(1 + text.count(" ")) / 2,
@@ -90,11 +96,11 @@ def _wording(text: str) -> tuple[float, ...]:
 
 def squashed(lengths: Array) -> Array:
     """Lengths in ems, with fine steps near zero and coarse ones far from it."""
-    result: Array = np.arcsinh(2 * np.clip(lengths, -60, 60)) / 2
+    result: Array = np.arcsinh(2 * np.clip(lengths, -_LONGEST_LENGTH, _LONGEST_LENGTH)) / 2
     return result
 
 
 def closeness(lengths: Array) -> Array:
     """1 for a length of zero, and nearly 0 from an em on."""
-    result: Array = np.exp(-3 * np.abs(lengths))
+    result: Array = np.exp(-_FALL_OFF * np.abs(lengths))
     return result

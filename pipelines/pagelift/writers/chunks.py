@@ -12,7 +12,7 @@ from pagelift.records.extracted import Missing
 from pagelift.records.page import Page
 
 
-class ChunkStream:
+class Stream:
     def __init__(self, name: str, output: Output) -> None:
         self._joiner, self._chunker = Joiner(output), Chunker(name, output.chunk_size)
 

@@ -29,7 +29,7 @@ def as_csv(cells: Sequence[Cell]) -> bytes:
 
 
 def _inert(text: str) -> str:
-    """Figures stay figures, with a plain minus sign; whatever else a spreadsheet would run gets an apostrophe."""
+    """Numbers stay numbers, with a plain minus sign; whatever else a spreadsheet would run gets an apostrophe."""
     if numeral_in(text):
         return _MINUS.sub("-", text)
     runs = text.lstrip().startswith(tuple("=+-@＝＋－＠")) and text != "-"

@@ -14,7 +14,7 @@ from pagelift.records.page import Page
 _VERSION = 1
 
 
-class DocumentStream:
+class Stream:
     """The blocks are written as they come. The short list of pages follows them."""
 
     def __init__(self, name: str, output: Output) -> None:

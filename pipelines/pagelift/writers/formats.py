@@ -1,16 +1,16 @@
-"""The table of output formats."""
+"""The table of output formats. A writer is imported only when it is used."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import PurePath
-from typing import NamedTuple
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pagelift.writers import chunks, csv, doc, html, json, markdown, overlay, txt, word, xlsx
-from pagelift.writers.files import through_file
-from pagelift.writers.streams import NewStream, as_file
-from pagelift.writers.views import DocumentView, PageView
+if TYPE_CHECKING:
+    from pagelift.writers.streams import NewStream
+    from pagelift.writers.views import DocumentView, PageView
 
 
 class DocumentFile(NamedTuple):
@@ -21,52 +21,54 @@ class DocumentFile(NamedTuple):
 
 @dataclass(frozen=True)
 class Format:
-    page_files: Callable[[PageView], dict[str, bytes]] | None = None  # by path in the document's folder
-    document_file: DocumentFile | None = None
-    stream: NewStream | None = None  # for standard output
+    """Its module has any of `page_files`, `document_file`, and a class `Stream` for standard output."""
+
+    module: str  # in this package
+    file: str = ""  # the name of the whole document's file; without `document_file`, it holds the stream
+    media_type: str = ""
     between_documents: str = ""  # on standard output
     needs_picture: bool = False  # of each whole page
 
+    @property
+    def page_files(self) -> Callable[[PageView], dict[str, bytes]] | None:
+        """It gives the files by their paths in the document's folder."""
+        write: Callable[[PageView], dict[str, bytes]] | None = self._part("page_files")
+        return write
 
-def _streamed(name: str, media_type: str, stream: NewStream, between_documents: str = "") -> Format:
-    """A format whose file holds what it would write to standard output."""
-    file = DocumentFile(name, media_type, as_file(stream))
-    return Format(document_file=file, stream=stream, between_documents=between_documents)
+    @property
+    def stream(self) -> NewStream | None:
+        new_stream: NewStream | None = self._part("Stream")
+        return new_stream
+
+    @property
+    def document_file(self) -> DocumentFile | None:
+        from pagelift.writers.streams import as_file
+
+        if not self.file:
+            return None
+        write = self._part("document_file") or as_file(self._part("Stream"))
+        return DocumentFile(self.file, self.media_type, write)
+
+    def _part(self, name: str) -> Any:
+        return getattr(resolve_name(f"{__package__}.{self.module}"), name, None)
 
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 FORMATS = {
-    "json": Format(json.page_files, stream=json.JsonLines),
-    "md": replace(
-        _streamed("document.md", "text/markdown", markdown.MarkdownStream, "\n"),
-        page_files=markdown.page_files,
-    ),
-    "txt": _streamed("document.txt", "text/plain", txt.TextStream, "\n"),
-    "doc": _streamed("document.json", "application/json", doc.DocumentStream),
-    "chunks": _streamed("chunks.jsonl", "application/jsonl", chunks.ChunkStream),
-    "html": Format(
-        document_file=DocumentFile("document.html", "text/html", html.document_file), needs_picture=True
-    ),
-    "csv": Format(csv.page_files),
-    "xlsx": Format(
-        document_file=DocumentFile("tables.xlsx", f"{_OFFICE}.spreadsheetml.sheet", xlsx.document_file)
-    ),
-    "docx": Format(
-        document_file=DocumentFile(
-            "document.docx", f"{_OFFICE}.wordprocessingml.document", word.document_file
-        )
-    ),
-    "pdf": Format(
-        document_file=DocumentFile(
-            "searchable.pdf", "application/pdf", lambda view: through_file(view.make_searchable)
-        )
-    ),
-    "overlay": Format(overlay.page_files, needs_picture=True),
+    "json": Format("json"),
+    "md": Format("markdown", "document.md", "text/markdown", between_documents="\n"),
+    "txt": Format("txt", "document.txt", "text/plain", between_documents="\n"),
+    "doc": Format("doc", "document.json", "application/json"),
+    "chunks": Format("chunks", "chunks.jsonl", "application/jsonl"),
+    "html": Format("html", "document.html", "text/html", needs_picture=True),
+    "csv": Format("csv"),
+    "xlsx": Format("xlsx", "tables.xlsx", f"{_OFFICE}.spreadsheetml.sheet"),
+    "docx": Format("word", "document.docx", f"{_OFFICE}.wordprocessingml.document"),
+    "pdf": Format("searchable", "searchable.pdf", "application/pdf"),
+    "overlay": Format("overlay", needs_picture=True),
 }
 # The formats that make one file of a whole document.
-FORMAT_BY_SUFFIX = {
-    PurePath(entry.document_file.name).suffix: name for name, entry in FORMATS.items() if entry.document_file
-}
+FORMAT_BY_SUFFIX = {PurePath(entry.file).suffix: name for name, entry in FORMATS.items() if entry.file}
 
 
 def need_pictures(names: Iterable[str]) -> bool:

@@ -15,7 +15,7 @@ def page_files(view: PageView) -> dict[str, bytes]:
 
 
 @dataclass
-class JsonLines:
+class Stream:
     name: str
     output: Output
 

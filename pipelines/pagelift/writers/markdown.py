@@ -30,7 +30,7 @@ def page_files(view: PageView) -> dict[str, bytes]:
     return {**view.figures, f"{page_stem(view.page.page)}.md": markdown.encode()}
 
 
-class MarkdownStream:
+class Stream:
     def __init__(self, _name: str, output: Output) -> None:
         self._joiner, self._writer, self._has_begun = Joiner(output), MarkdownWriter(), False
 

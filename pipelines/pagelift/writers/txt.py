@@ -11,7 +11,7 @@ from pagelift.records.extracted import Missing
 from pagelift.records.page import Block, Page
 
 
-class TextStream:
+class Stream:
     def __init__(self, _name: str, output: Output) -> None:
         self._joiner = Joiner(output)
         self._last: Block | None = None

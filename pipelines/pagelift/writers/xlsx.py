@@ -25,7 +25,8 @@ from pagelift.writers.views import DocumentView
 log = logging.getLogger(__name__)
 
 # Excel's limits.
-_LONGEST_NAME, _LONGEST_TEXT = 31, 32_767
+_LONGEST_NAME = 31  # characters
+_LONGEST_TEXT = 32_767  # characters
 _NOT_IN_NAMES = re.compile(r"[\[\]:*?/\\\x00-\x1f\U00010000-\U0010ffff]")
 _RESERVED_NAMES = ("index", "history")
 
@@ -37,7 +38,8 @@ _INDEX_COLUMNS = {
     "Rows": 7,
     "Columns": 9,
 }  # with widths
-_WIDEST, _PADDING = 60, 3  # a column, in characters
+_WIDEST = 60  # characters across a column
+_PADDING = 3  # characters
 _HEAD = {"bold": True, "bg_color": "#EEEEEE", "bottom": 1}
 _TEXT = {"num_format": "@", "text_wrap": True, "valign": "top"}  # it stays text even when it is edited
 

@@ -84,8 +84,7 @@ def test_each_spelling_of_a_backend_and_its_shapes(det, device, backend, precisi
 
 def test_translating_never_probes_the_hardware(fake_gpus, tmp_path):
     (tmp_path / "p.yaml").write_text(yaml.safe_dump(with_det({"hpi_params": {"config": OLDER}})))
-    (tmp_path / "bin" / "nvidia-smi").write_text(f"#!/bin/sh\ntouch {tmp_path}/probed\n")
-    done = run("config", "-c", tmp_path / "p.yaml")
+    done = run("config", "-c", tmp_path / "p.yaml", env={"NOTE_PROBING_IN": str(tmp_path / "probed")})
     assert not (tmp_path / "probed").exists()
     assert done.stderr == ""
     (tmp_path / "ours.yaml").write_text(done.stdout)

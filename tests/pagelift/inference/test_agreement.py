@@ -19,7 +19,7 @@ from pagelift.layout.pymupdf_layout.edits import small_feature_maps
 from pagelift.ocr.det import detect
 from pagelift.ocr.orientation import likely_rotations
 from pagelift.ocr.rec import recognise
-from pagelift.tables import stage as table
+from pagelift.tables import slanet
 from tests.helpers import SAMPLES, line
 
 IMAGE = np.asarray(Image.open(SAMPLES / "scan.jpg").convert("RGB").resize((832, 576)))
@@ -60,7 +60,7 @@ def test_orientation(quarters, loaded):
 
 def test_table_structure(loaded):
     model, image = loaded[0].get("table"), np.ascontiguousarray(IMAGE[205:370, 65:770])
-    theirs, (tokens, boxes) = paddlex_bridge.predict(model, image), table.predict(model, image)
+    theirs, (tokens, boxes) = paddlex_bridge.predict(model, image), slanet.predict(model, image)
     assert tokens == theirs["structure"][3:-3]
     assert len(boxes) == 20
     np.testing.assert_allclose(boxes, [extent(np.reshape(box, (-1, 2))) for box in theirs["bbox"]], atol=6)

@@ -12,7 +12,7 @@ import pytest
 from pagelift.config.load import load_settings
 from pagelift.config.values import ShapeRange
 from pagelift.inference import devices, placement
-from pagelift.inference.backends import cache, installed, ort, paddle, table
+from pagelift.inference.backends import cache, choose, installed, ort, paddle
 from pagelift.inference.backends.base import SessionSpec
 from pagelift.inference.backends.tensorrt import TensorRtSession
 from pagelift.inference.devices import Gpu
@@ -260,7 +260,7 @@ def test_two_runtimes_split_the_ceiling(det_backend, each, gpu_runtimes):
     ],
 )
 def test_cuda_13_needs_a_new_driver_and_card(gpu, cause, gpu_runtimes):
-    found = table.obstacle("onnxruntime", gpu)
+    found = choose.obstacle("onnxruntime", gpu)
     assert cause in found if cause else found is None
 
 
@@ -275,7 +275,7 @@ def test_an_error_loses_its_native_signature():
 @pytest.mark.skipif(not devices.find_gpus(), reason="needs an NVIDIA GPU")
 @pytest.mark.parametrize("backend", ["onnxruntime", "tensorrt", "paddle"])
 def test_a_real_gpu_reads_as_the_cpu_does(backend, tmp_path):
-    if cause := table.obstacle(backend, devices.find_gpus()[0]):
+    if cause := choose.obstacle(backend, devices.find_gpus()[0]):
         pytest.skip(cause)
     flags = [
         "--model",

@@ -13,6 +13,7 @@ import pytest
 
 from pagelift.config import catalog
 from pagelift.config.load import Layer, load_settings
+from pagelift.config.stages import STAGE_MODELS
 from pagelift.inference.models.store import ModelStore
 from pagelift.inference.placement import Placement
 from pagelift.records.errors import HubUnreachableError, UnavailableError
@@ -276,6 +277,6 @@ def test_the_catalog_agrees_with_paddlex():
     from pagelift.inference import paddlex_bridge  # noqa: F401, I001 (keeps PaddleX from probing its hosts)
     from paddlex.inference.utils.official_models import ALL_MODELS, ONNX_SUPPORTED_MODELS
 
-    names = {name for names in catalog.RANKING.values() for name in names} | set(catalog.SCRIPT_MODELS)
+    names = {name for model in STAGE_MODELS.values() for name in model.official} | set(catalog.SCRIPT_MODELS)
     assert names <= set(ALL_MODELS)
     assert {name for name in names if catalog.has_onnx_repository(name)} <= set(ONNX_SUPPORTED_MODELS)

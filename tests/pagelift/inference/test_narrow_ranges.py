@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 from pagelift.config.load import load_settings
-from pagelift.config.settings import STAGES
+from pagelift.config.stages import STAGE_MODELS
 from pagelift.inference.loader import Loader
 from pagelift.maths import model as formula
 from pagelift.ocr.unwarp import unwarp
 from pagelift.records.errors import ConfigError
-from pagelift.tables import stage as table
+from pagelift.tables import slanet
 from tests import stand_ins
 from tests.helpers import SAMPLES, STAMP_TEXT, draw_stamp, parse_here, run
 from tests.stand_ins import published_range
@@ -97,7 +97,7 @@ def reading(case, stage, shape):
 SHARES = st.sampled_from([0.0, 0.1, 0.3, 0.6, 1.0])
 
 
-@pytest.mark.parametrize("stage", STAGES)
+@pytest.mark.parametrize("stage", STAGE_MODELS)
 def test_a_narrow_range_costs_time_not_text(stage, cases):
     """Each range lies within the published one, which itself must be taken."""
     *_, published, text = cases[stage]
@@ -156,7 +156,7 @@ def test_slanet_sees_its_own_size_in_the_published_range(planned, cases):
     model = Loader(load_settings({"device": "cpu", "shared_engines": planned, "stages": stages})).get("table")
     picture = np.asarray(Image.open(cases["table"][0]).convert("RGB"))[210:460, 70:770]
     assert model.info.range.opt == (1, 3, 488, 488)
-    assert table.predict(model, picture)[0].count("<td></td>") == 12
+    assert slanet.predict(model, picture)[0].count("<td></td>") == 12
 
 
 @pytest.mark.parametrize("planned", [False, True])

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pagelift.config.load import default_settings
-from pagelift.config.stages import KINDS
+from pagelift.config.stages import STAGE_MODELS
 from pagelift.config.values import ShapeRange
 from pagelift.inference.backends.base import SessionSpec
 from pagelift.inference.engine import Model
@@ -45,7 +45,7 @@ def recording(folder, bounds, answer, **options):
         "device": "",
         "precision": "",
         "state": "loaded",
-        "takes_lanes": False,
+        "takes_threads": False,
         "head": None,
         "takes_bytes": False,
     }
@@ -121,7 +121,10 @@ def test_a_shape_that_was_not_planned_never_reaches_the_backend():
 def test_a_lower_ceiling_plans_smaller_shapes(stage):
     def largest(memory):
         return max(
-            map(np.prod, plan_shapes(KINDS[stage], default_settings().stages[stage].shape, memory, 10**6))
+            map(
+                np.prod,
+                plan_shapes(STAGE_MODELS[stage], default_settings().stages[stage].shape, memory, 10**6),
+            )
         )
 
     assert largest(128 << 20) < largest(512 << 20) < largest(2 << 30) == largest(None)

@@ -7,17 +7,17 @@ from pagelift.inference import threads
 from tests.helpers import FAULTS, SAMPLES, label_png, results, run
 
 
-def test_lanes_start_and_end_as_cores_come_and_go(monkeypatch):
+def test_threads_start_and_end_as_cores_come_and_go(monkeypatch):
     ran, met = {}, threading.Barrier(3, timeout=20)
     monkeypatch.setattr(threads.CORES, "now", lambda: 3 if 10 <= len(ran) < 13 else 1)
 
     def note(job):
         ran[job] = threading.get_ident()
         if 10 <= job < 13:
-            met.wait()  # only three lanes at once get past this
+            met.wait()  # only three threads at once get past this
         time.sleep(0.002)
 
-    threads.run_in_lanes(note, range(60), least_lanes=1)
+    threads.run_on_threads(note, range(60), least_threads=1)
     assert sorted(ran) == list(range(60))
     assert [len({ran[job] for job in jobs}) for jobs in (range(10), range(10, 13), range(40, 60))] == [
         1,
@@ -26,14 +26,14 @@ def test_lanes_start_and_end_as_cores_come_and_go(monkeypatch):
     ]
 
 
-def test_a_failure_in_any_lane_is_the_pages():
+def test_a_failure_in_any_thread_is_the_pages():
     def fail_elsewhere(_):
         time.sleep(0.01)
         if threading.current_thread() is not threading.main_thread():
             raise MemoryError
 
     with pytest.raises(MemoryError):
-        threads.run_in_lanes(fail_elsewhere, range(20), least_lanes=2)
+        threads.run_on_threads(fail_elsewhere, range(20), least_threads=2)
 
 
 def test_the_last_page_of_a_run_is_given_the_idle_cores_and_reads_the_same(tmp_path):

@@ -1,7 +1,7 @@
 import pymupdf
 
 from pagelift.geometry.boxes import Box
-from pagelift.tables.stage import cells_from_tokens
+from pagelift.tables.slanet import cells_from_tokens
 from tests.helpers import PROSE, STAMP_TEXT, draw_stamp, parse_here, text_of, write_pdf
 
 

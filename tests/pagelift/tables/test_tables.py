@@ -3,7 +3,7 @@ from pagelift.geometry.rules import Rules
 from pagelift.layout.roles.paragraphs import label_lines
 from pagelift.records.items import Region
 from pagelift.records.text.rows import in_order
-from pagelift.tables.extent.frames import to_whole_net
+from pagelift.tables.extent.frames import to_whole_grid
 from pagelift.tables.find import find_tables
 from tests.helpers import line
 
@@ -221,7 +221,7 @@ def test_a_table_goes_on_as_far_as_its_walls_and_leaves_out_the_note_in_its_fram
     rows = [["Pier", "Opens"], ["North", "6 am"], ["South", "7 am"], ["Closed on holidays"]]
     rules = Rules(across(96, 114, 132, 150, 168), [*down(96, 168, 45, 450), *down(96, 150, 175)])
     found = Box(45, 96, 450, 132)
-    assert to_whole_net(found, [found], placed(rows, (50, 180), range(100, 172, 18)), rules) == (
+    assert to_whole_grid(found, [found], placed(rows, (50, 180), range(100, 172, 18)), rules) == (
         45,
         96,
         450,

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
 
-from pagelift.config.settings import Precision
-from pagelift.config.stages import KINDS, ModelKind
+from pagelift.config.backends import Precision
+from pagelift.config.stages import STAGE_MODELS, StageModel
 from pagelift.config.values import Shape, ShapeRange
 from pagelift.geometry.arrays import Array
 from pagelift.inference.devices import Gpu
@@ -51,8 +51,8 @@ class SessionSpec:
     alphabet: tuple[str, ...] = ()  # such a recogniser's, for head.py
 
     @property
-    def kind(self) -> ModelKind:
-        return KINDS[self.shape.stage]
+    def kind(self) -> StageModel:
+        return STAGE_MODELS[self.shape.stage]
 
     def shapes_in(self, bounds: ShapeRange) -> tuple[Shape, ...]:
         """The planned shapes, or none where any size in the range will do."""
@@ -67,7 +67,7 @@ class Session(Protocol):
     precision: str
     state: CacheState
     signature: Signature
-    takes_lanes: bool  # it runs on its caller's thread alone, and several threads may call it at once
+    takes_threads: bool  # it runs on its caller's thread alone, and several threads may call it at once
     head: Head | None  # a recogniser's last layer, if the graph was cut off before it
     takes_bytes: bool  # the graph normalises 8-bit pixels itself
 

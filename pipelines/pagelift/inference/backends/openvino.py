@@ -25,7 +25,7 @@ _KERNELS_KEPT = 256
 
 class OpenVinoSession:
     backend = "openvino"
-    takes_lanes = False
+    takes_threads = False
     head: Head | None = None
     takes_bytes = False
 

@@ -23,7 +23,9 @@ from pagelift.records.errors import brief
 if TYPE_CHECKING:
     from onnx import ModelProto
 
-CPU, CUDA, TENSORRT = "CPUExecutionProvider", "CUDAExecutionProvider", "TensorrtExecutionProvider"
+CPU = "CPUExecutionProvider"
+CUDA = "CUDAExecutionProvider"
+TENSORRT = "TensorrtExecutionProvider"
 Providers = list[tuple[str, dict[str, object]]]
 _ERRORS_ONLY = 3
 _GROW_AS_REQUESTED = 1  # an arena's strategy; the other doubles it each time
@@ -32,7 +34,7 @@ _GROW_AS_REQUESTED = 1  # an arena's strategy; the other doubles it each time
 class OrtSession:
     backend = "onnxruntime"
     state: CacheState = "loaded"
-    takes_lanes = False
+    takes_threads = False
     head: Head | None = None
 
     def __init__(self, spec: SessionSpec) -> None:
@@ -47,8 +49,8 @@ class OrtSession:
             self._session = _session(graph, spec.threads, [(CPU, {})], shared_arena=True)
         else:
             # A line is too small to keep several threads busy, so each thread takes lines of its own.
-            self.takes_lanes = spec.kind.answer == "frames"
-            self._session = cpu_session(graph, 1 if self.takes_lanes else spec.threads)
+            self.takes_threads = spec.kind.answer == "frames"
+            self._session = cpu_session(graph, 1 if self.takes_threads else spec.threads)
         self.device = device_of(self._session)
         self.precision: str = spec.precision
         self.signature = signature_of(self._session)

@@ -53,7 +53,7 @@ class Mode:
 
 class PaddleSession:
     backend = "paddle"
-    takes_lanes = False
+    takes_threads = False
     head: Head | None = None
     takes_bytes = False
     state: CacheState = "loaded"

@@ -33,7 +33,7 @@ _WORKSPACE_SHARE = 0.25  # of the memory ceiling, for one engine's scratch space
 
 class TensorRtSession:
     backend = "tensorrt"
-    takes_lanes = False
+    takes_threads = False
     head: Head | None = None
 
     def __init__(self, spec: SessionSpec) -> None:

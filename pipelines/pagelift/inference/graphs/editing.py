@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 
 Edit = Callable[["ModelProto"], None]
 # ONNX's codes for element types.
-FLOAT, UINT8, INT8, INT64 = 1, 2, 3, 7
+FLOAT = 1
+UINT8 = 2
+INT8 = 3
+INT64 = 7
 
 
 def read_model(file: Path) -> ModelProto:

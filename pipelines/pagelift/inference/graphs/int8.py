@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 _BLOCK = ["Conv", "Add", "Div", "Erf", "Add", "Mul", "Mul", "Conv", "Add"]
 _LARGEST_WEIGHT = 64  # with larger ones, sums overflow on a CPU without VNNI
 _RUNTIME_DOMAIN = "com.microsoft"  # of ONNX Runtime's own operators
-_CHANNELS_LAST, _CHANNELS_FIRST = [0, 2, 3, 1], [0, 3, 1, 2]
+_CHANNELS_LAST = [0, 2, 3, 1]
+_CHANNELS_FIRST = [0, 3, 1, 2]
 
 
 def quantise(model: ModelProto) -> None:

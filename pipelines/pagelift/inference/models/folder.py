@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import yaml
 
+from pagelift.config.backends import WeightsFormat
 from pagelift.records.errors import UnavailableError, brief
 
 # "pir" is Paddle 3's format, "pdmodel" Paddle 2's.
-WeightsFormat = Literal["onnx", "pir", "pdmodel"]
 CONFIG_FILE = "inference.yml"
 REVISION_FILE = "revision.txt"  # ours: the commit that a download came from
 FILES: dict[WeightsFormat, tuple[str, ...]] = {

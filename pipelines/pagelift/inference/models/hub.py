@@ -15,7 +15,8 @@ from typing import Any
 import huggingface_hub
 from huggingface_hub.utils.tqdm import tqdm
 
-from pagelift.inference.models.folder import CONFIG_FILE, FILES, REVISION_FILE, ModelFolder, WeightsFormat
+from pagelift.config.backends import WeightsFormat
+from pagelift.inference.models.folder import CONFIG_FILE, FILES, REVISION_FILE, ModelFolder
 from pagelift.records.errors import brief
 from pagelift.system.files import sha256_of
 

@@ -10,10 +10,12 @@ from pathlib import Path
 from filelock import FileLock
 
 from pagelift.config import catalog
-from pagelift.config.settings import Settings, StageName
-from pagelift.inference.backends.table import formats_of
+from pagelift.config.backends import WeightsFormat
+from pagelift.config.settings import Settings
+from pagelift.config.stages import STAGE_MODELS, StageName
+from pagelift.inference.backends.choose import formats_of
 from pagelift.inference.models.failures import FailedDownload, RunFailures
-from pagelift.inference.models.folder import CONFIG_FILE, ModelFolder, WeightsFormat
+from pagelift.inference.models.folder import CONFIG_FILE, ModelFolder
 from pagelift.inference.placement import Placement
 from pagelift.records.errors import HubUnreachableError, ModelMissingError, UnavailableError
 
@@ -28,14 +30,14 @@ def _on_the_hub(name: str) -> tuple[WeightsFormat, ...]:
 
 
 def _nearest_name(name: str) -> str:
-    known = [*(name for names in catalog.RANKING.values() for name in names), *catalog.SCRIPT_MODELS]
+    known = [*(name for model in STAGE_MODELS.values() for name in model.official), *catalog.SCRIPT_MODELS]
     nearest = [] if name in known else difflib.get_close_matches(name, known, n=1, cutoff=0.8)
     return f"Did you mean {nearest[0]}? " if nearest else ""
 
 
 def _onnx_model(stage: StageName) -> str:
     """The end of a sentence that offers the stage's default model, if the hub has that as ONNX."""
-    default = catalog.RANKING[stage][0]
+    default = STAGE_MODELS[stage].official[0]
     return (
         f", or a model that the hub has as ONNX: --model {stage}={default}"
         if catalog.has_onnx_repository(default)
@@ -62,7 +64,7 @@ class ModelStore:
         settings = self._settings
         if (model := settings.stages[stage].model) != "auto":
             return (model,)
-        names = catalog.recognisers_for(settings.lang) if stage == "rec" else catalog.RANKING[stage]
+        names = catalog.recognisers_for(settings.lang) if stage == "rec" else STAGE_MODELS[stage].official
         if stage == "layout" and not settings.stages.layout.paddle_named:
             names = catalog.STRONG_LAYOUT
         # Where the default can be downloaded, results should not depend on what else lies in a cache.

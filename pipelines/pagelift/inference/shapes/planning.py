@@ -7,7 +7,7 @@ So the shapes are chosen once, from the range and the memory ceiling, and inputs
 from __future__ import annotations
 
 from pagelift.config.settings import STRIDE
-from pagelift.config.stages import ModelKind
+from pagelift.config.stages import StageModel
 from pagelift.config.values import Shape, ShapeRange
 from pagelift.inference.shapes.sizes import allowed_sizes, round_up
 
@@ -26,7 +26,7 @@ _LEAST_TILE_SIDE = 3 * STRIDE
 
 
 def plan_shapes(
-    kind: ModelKind, bounds: ShapeRange, memory: int | None, batch_pixels: int
+    kind: StageModel, bounds: ShapeRange, memory: int | None, batch_pixels: int
 ) -> tuple[Shape, ...]:
     """A model's shapes, the smallest first. `memory` is the ceiling for all models, in bytes."""
     if kind.answer == "tensors":
@@ -37,7 +37,7 @@ def plan_shapes(
     return _line_batches(bounds, min(most_pixels, batch_pixels))
 
 
-def _whole_pictures(kind: ModelKind, bounds: ShapeRange) -> tuple[Shape, ...]:
+def _whole_pictures(kind: StageModel, bounds: ShapeRange) -> tuple[Shape, ...]:
     batch, (_, channels, height, width) = bounds.min[0], bounds.opt
     if not kind.any_side_up:
         return ((batch, channels, height, width),)
@@ -49,7 +49,7 @@ def _whole_pictures(kind: ModelKind, bounds: ShapeRange) -> tuple[Shape, ...]:
     return tuple((batch, channels, down, across) for down, across in sorted(sizes))
 
 
-def _tiles(kind: ModelKind, bounds: ShapeRange, most_pixels: float) -> tuple[Shape, ...]:
+def _tiles(kind: StageModel, bounds: ShapeRange, most_pixels: float) -> tuple[Shape, ...]:
     _, channels, height, width = bounds.opt
     shrink = min(1.0, (most_pixels / (height * width)) ** 0.5)
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from pagelift.config.load import default_settings
-from pagelift.config.settings import Settings, StageName
-from pagelift.config.stages import KINDS
+from pagelift.config.settings import Settings
+from pagelift.config.stages import STAGE_MODELS, StageName
 from pagelift.config.values import Shape, ShapeRange, show_shape
 from pagelift.inference.models.folder import ModelFolder
 from pagelift.inference.shapes.sizes import WantedRange
@@ -15,7 +15,7 @@ _USUAL_LINE_SHAPE = (3, 48, 320)
 
 def wanted_range(settings: Settings, stage: StageName, folder: ModelFolder, lower_lines: bool) -> WantedRange:
     """`lower_lines` says that a recogniser's graph will take lines below its own height."""
-    kind, given = KINDS[stage], settings.stages[stage].shape
+    kind, given = STAGE_MODELS[stage], settings.stages[stage].shape
     if kind.decoder and (folder.config.get("PostProcess") or {}).get("name") != kind.decoder:
         raise _wrong_kind(stage, folder)
     if kind.size_step:
@@ -50,7 +50,7 @@ def _at_height(shape: Shape, height: int) -> Shape:
 
 def _trained_range(stage: StageName, folder: ModelFolder, given: ShapeRange | None) -> ShapeRange:
     """Whatever range is given, the model runs at the size that it was trained at, which the range must hold."""
-    kind = KINDS[stage]
+    kind = STAGE_MODELS[stage]
     assert kind.size_step
     step, key = kind.size_step
     if size := folder.step(step).get(key):

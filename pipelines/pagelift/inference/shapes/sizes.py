@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from pagelift.config.settings import StageName
+from pagelift.config.stages import StageName
 from pagelift.config.values import ShapeRange, show_shape
 from pagelift.records.errors import ConfigError
 

@@ -7,7 +7,7 @@ from collections import defaultdict, deque
 from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple
 
-from pagelift.config.settings import StageName
+from pagelift.config.stages import StageName
 from pagelift.config.values import Shape
 from pagelift.inference.shared.messages import Request, RunPictures
 from pagelift.records.errors import PageliftError

@@ -11,7 +11,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from pagelift.config.settings import StageName
+from pagelift.config.stages import StageName
 from pagelift.geometry.arrays import Array
 from pagelift.inference.engine import EngineInfo, Frames, Model
 from pagelift.inference.local import as_probabilities

@@ -12,7 +12,7 @@ import threading
 import time
 from typing import NoReturn
 
-from pagelift.config.settings import StageName
+from pagelift.config.stages import StageName
 from pagelift.geometry.arrays import Array
 from pagelift.inference.backends.base import is_out_of_memory
 from pagelift.inference.local import LocalEngine

@@ -16,7 +16,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from pagelift.config.settings import Settings, StageName
+from pagelift.config.settings import Settings
+from pagelift.config.stages import StageName
 from pagelift.inference.devices import Gpu, usable_cores
 from pagelift.inference.placement import MOST_THREADS, place
 from pagelift.inference.shared.messages import HEARTBEAT, EngineSetup, Failed, Ran, Ready
@@ -27,7 +28,8 @@ from pagelift.system.processes import Clock, Notice, how_it_died, stop
 
 # Seconds of silence after which the process counts as hung: in a batch, and while it starts,
 # downloads a model or builds a TensorRT engine.
-_LONGEST_BATCH, _LONGEST_LOAD = 60.0, 3600.0
+_LONGEST_BATCH = 60.0  # seconds
+_LONGEST_LOAD = 3600.0  # seconds
 _BACKLOG = 1024
 _OCR: tuple[StageName, ...] = ("det", "rec")
 

@@ -1,11 +1,9 @@
-"""PDF files and their pages, as a viewer shows them."""
+"""A PDF's page, as a viewer shows it."""
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pymupdf
@@ -13,7 +11,6 @@ from pymupdf import mupdf
 
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
-from pagelift.inputs.find import printable
 from pagelift.inputs.pdf.annotations import page_commands, redactions
 from pagelift.records.errors import InputError, brief
 
@@ -27,67 +24,9 @@ TEXT_FLAGS = (
     | mupdf.FZ_STEXT_ACCURATE_BBOXES
     | mupdf.FZ_STEXT_CLIP
 )
-_MOST_NAMES = 5  # of embedded files, in a message
-_NOTICE = re.compile(r"please wait|(?:adobe|acrobat)\W+reader", re.IGNORECASE)
-
-
-def _open(path: Path) -> pymupdf.Document:
-    if printable(str(path)) == str(path):
-        return pymupdf.open(path, filetype="pdf")
-    # A name that is not UTF-8 can't be handed to MuPDF.
-    return pymupdf.open(stream=path.read_bytes(), filetype="pdf")
-
-
-def needs_password(path: Path) -> bool:
-    """The file is opened anew, since to ask this of an open document makes it forget its password."""
-    with _open(path) as document:
-        return bool(document.needs_pass)
-
-
-def open_pdf(path: Path, password: str | None) -> pymupdf.Document:
-    try:
-        document = _open(path)
-        if document.needs_pass and not document.authenticate(password or ""):
-            hint = "the password is wrong" if password else "give its password with --password"
-            raise InputError(f"the PDF is encrypted: {hint}")
-        if not document.page_count:
-            raise InputError("the PDF is damaged or truncated: no pages can be recovered")
-        _refuse_portfolio(document)
-        _refuse_dynamic_form(document)
-    except InputError:
-        raise
-    except Exception as error:
-        raise InputError("the PDF is damaged or truncated, and can't be repaired") from error
-    return document
-
-
-def _refuse_portfolio(document: pymupdf.Document) -> None:
-    """Raise InputError for a PDF portfolio. Its own page is only a cover, and must not pass for its content."""
-    is_portfolio = (
-        document.is_pdf and document.xref_get_key(document.pdf_catalog(), "Collection")[0] != "null"
-    )
-    if is_portfolio and (names := document.embfile_names()):
-        shown = ", ".join(names[:_MOST_NAMES]) + (" and more" if names[_MOST_NAMES:] else "")
-        raise InputError(
-            f"it is a PDF portfolio, whose content is in embedded files ({shown}); "
-            "save those from a PDF viewer or with `pdfdetach -saveall`, and parse them"
-        )
-
-
-def _refuse_dynamic_form(document: pymupdf.Document) -> None:
-    """Raise InputError for a dynamic XFA form. Its one page only says that the viewer can't show it."""
-    if not document.is_pdf or document.page_count > 1:
-        return
-    catalog = document.pdf_catalog()
-    if document.xref_get_key(catalog, "AcroForm/XFA")[0] == "null" or document[0].first_widget:
-        return
-    if document.xref_get_key(catalog, "NeedsRendering")[1] == "true" or _NOTICE.search(
-        document[0].get_text()
-    ):
-        raise InputError(
-            "it is a dynamic XFA form, whose pages are made by the viewer; "
-            "open it in Adobe Reader or Firefox, print it to a PDF, and parse that"
-        )
+_LEAST_SIDE = 1400  # pixels along a page that is drawn for OCR, however small it claims to be
+_FULL_PAGE = 0.9  # the share of its page that a scan covers
+_FINE_SCAN = 2e6  # pixels
 
 
 def free_memory() -> None:
@@ -138,6 +77,15 @@ class PdfCanvas:
         matrix = pymupdf.Matrix(-rotation) * pymupdf.Matrix(scale, scale)
         corner = self.page.rect * matrix
         return replace(self, matrix=matrix * pymupdf.Matrix(1, 0, 0, 1, -corner.x0, -corner.y0))
+
+    def scale_for_ocr(self, dpi: int) -> float:
+        bounds = self.bounds
+        scale = max(dpi / 72, _LEAST_SIDE / max(bounds.width, bounds.height))
+        # Some scanners make a page one point for each pixel. Drawing that larger adds nothing.
+        for box, pixels in self.images:
+            if box.area > _FULL_PAGE * bounds.area and pixels > _FINE_SCAN and len(self.images) == 1:
+                scale = min(scale, (pixels / box.area) ** 0.5)
+        return float(scale)
 
     def draw(self, scale: float, part: Box | None = None) -> Array:
         area = pymupdf.Rect((part.clip(self.bounds) if part else self.bounds).scale(scale)).round()

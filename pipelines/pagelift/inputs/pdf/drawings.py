@@ -13,7 +13,9 @@ from pagelift.inputs.pdf.canvas import PdfCanvas
 _Path = dict[str, Any]  # as PyMuPDF gives it
 
 _STRAIGHT = 0.6  # points by which a rule's ends may differ
-_THIN, _SMALLEST_DOT, _LARGEST_LETTER = 3.0, 1.5, 60  # points
+_THIN = 3.0  # points across a line
+_SMALLEST_DOT = 1.5  # points
+_LARGEST_LETTER = 60  # points
 _RECTANGLE_PARTS = 5  # the most strokes in which a filled rectangle is drawn
 
 

@@ -10,7 +10,8 @@ from pagelift.geometry.boxes import Box, runs, union
 from pagelift.records.items import TextLine
 
 _SEAM = 0.5  # points between fills that make one band
-_TALLEST, _PADDING = 1.7, 0.4  # ems
+_TALLEST = 1.7  # ems
+_PADDING = 0.4  # ems between a highlight's end and its text
 _WIDEST_SPACE = 1.0  # ems between marked words, and by which a word's punctuation passes the fill
 
 

@@ -14,7 +14,8 @@ from pagelift.geometry.boxes import Box, union
 from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.records.extracted import TITLE_LEVEL
 
-_TEXT, _ELEMENT = 0, 2  # MuPDF's types of block
+_TEXT = 0  # MuPDF's type for a block of text
+_ELEMENT = 2  # and for one of structure
 # A heading's style within these is no part of the document's outline.
 _NO_OUTLINE = ("Table", "TOC", "Figure")
 

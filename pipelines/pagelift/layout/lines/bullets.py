@@ -9,7 +9,8 @@ from pagelift.geometry.boxes import Box
 from pagelift.layout.roles.lists import marker_of
 from pagelift.records.items import TextLine, Word
 
-_SIDES, _GAPS = (0.2, 0.58), (0.1, 2.0)  # ems: across a bullet, and from it to its text
+_SIDES = (0.2, 0.58)  # ems across a bullet, at least and at most
+_GAPS = (0.1, 2.0)  # ems from it to its text, at least and at most
 _SQUARE = 1.3  # the longer side against the shorter
 _MOST_SHAPES = 300  # more small shapes are a chart's points
 _FEWEST_WORDS = 3  # in one of the items at least; a legend's entries are shorter

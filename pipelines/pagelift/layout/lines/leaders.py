@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pagelift.geometry.boxes import components, touching
 from pagelift.records.items import TextLine
 
-_WIDEST_GAP = 2.0  # ems; dots that stand for a table's missing figures are further apart
+_WIDEST_GAP = 2.0  # ems; dots that stand for a table's missing numbers are further apart
 _FEWEST_DOTS = 5  # in one row, for the page to have such leaders
 
 

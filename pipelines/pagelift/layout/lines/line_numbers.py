@@ -15,7 +15,8 @@ _IN_STEP = 0.85  # of the steps
 _LEAST_HEIGHT = 0.25  # of the page that the numbers cover
 _CROSSING_SHARE = 0.1  # of the other lines at their height, which may reach into their margin
 _RUNS_ON_SHARE = 0.25  # of the numbered lines, that go on with a sentence or are empty
-_CELL_GAP, _TABLE_SHARE = 1.5, 0.5  # ems between cells, and the share of rows with such a gap in a table
+_CELL_GAP = 1.5  # ems between cells
+_TABLE_SHARE = 0.5  # of the rows, which have such a gap in a table
 
 
 def without_line_numbers(lines: Sequence[TextLine], page: Box) -> tuple[list[TextLine], list[TextLine]]:

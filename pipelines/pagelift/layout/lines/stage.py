@@ -11,9 +11,9 @@ from pagelift.records.state import PageState
 
 
 def run(page: PageState, context: Context) -> None:
-    read = page.read
+    upright = page.upright
     with context.timed("structure"):
-        lines, read.line_numbers = without_line_numbers(
-            without_spaced_leaders(read.lines), read.canvas.bounds
+        lines, upright.line_numbers = without_line_numbers(
+            without_spaced_leaders(upright.lines), upright.canvas.bounds
         )
-        read.lines = with_drawn_bullets(with_drop_caps_joined(lines), read.frames)
+        upright.lines = with_drawn_bullets(with_drop_caps_joined(lines), upright.frames)

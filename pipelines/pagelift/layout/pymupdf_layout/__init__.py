@@ -40,30 +40,35 @@ _FEWEST_SCATTERED = 45  # different left edges, and as many different top edges
 
 def run(page: PageState, context: Context) -> None:
     """Runs wherever Paddle's layout model did not."""
-    read = page.read
-    if not context.settings.stages.layout.enabled or "layout" in context.ran or not read.lines:
+    upright = page.upright
+    if not context.settings.stages.layout.enabled or "layout" in context.ran or not upright.lines:
         return
-    if len(read.lines) > _MOST_LINES or sum(len(line.text) for line in read.lines) > _MOST_CHARACTERS:
-        read.warnings.append(
+    if len(upright.lines) > _MOST_LINES or sum(len(line.text) for line in upright.lines) > _MOST_CHARACTERS:
+        upright.warnings.append(
             f"layout was skipped, since the page has more than {_MOST_LINES:,} lines or {_MOST_CHARACTERS:,} characters"
         )
         return
     with context.timed("load"):
         network = load(context.loader.threads)
     with context.timed("layout"):
-        flags = _FLAGS | mupdf.FZ_STEXT_SEGMENT if _is_quick_to_segment(read) else _FLAGS
+        flags = _FLAGS | mupdf.FZ_STEXT_SEGMENT if _is_quick_to_segment(upright) else _FLAGS
         parts: list[LinesOnPage] = []
-        if own := [line for line in read.lines if line.origin == "pdf"]:
-            assert isinstance(read.canvas, PdfCanvas)
-            parts.append((own, read.canvas.text_page(flags)))
-        if by_ocr := [line for line in read.lines if line.origin == "ocr"]:
-            parts.append((by_ocr, typeset(by_ocr, read.rules, read.canvas.bounds, flags)))
-        page.regions = network.regions(parts, read.preview)
+        if own := [line for line in upright.lines if line.origin == "pdf"]:
+            assert isinstance(upright.canvas, PdfCanvas)
+            parts.append((own, upright.canvas.text_page(flags)))
+        if by_ocr := [line for line in upright.lines if line.origin == "ocr"]:
+            parts.append((by_ocr, typeset(by_ocr, upright.rules, upright.canvas.bounds, flags)))
+        page.regions = network.regions(parts, upright.preview)
     context.ran["layout"] = RECORD
 
 
-def _is_quick_to_segment(read: UprightPage) -> bool:
+def _is_quick_to_segment(upright: UprightPage) -> bool:
     """It has few lines, and its marks stand in rows or in columns, unlike those of a map."""
-    boxes = [*(line.box for line in read.lines), *read.marks, *read.rules.across, *read.rules.down]
+    boxes = [
+        *(line.box for line in upright.lines),
+        *upright.marks,
+        *upright.rules.across,
+        *upright.rules.down,
+    ]
     is_scattered = all(len({round(box[axis]) for box in boxes}) > _FEWEST_SCATTERED for axis in (0, 1))
-    return len(read.lines) <= _MOST_LINES_TO_SEGMENT and not is_scattered
+    return len(upright.lines) <= _MOST_LINES_TO_SEGMENT and not is_scattered

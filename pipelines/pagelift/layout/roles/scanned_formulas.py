@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 
 from pagelift.geometry.boxes import Box, components, touching, union
-from pagelift.maths import signs
 from pagelift.records.items import Candidate
+from pagelift.records.text import signs
 from pagelift.records.text.rows import in_order
 
 _WORD = re.compile(r"[^\W\d_]{4,}|[\u3400-\u9fff]{2,}")

@@ -14,10 +14,38 @@ from pagelift.geometry.boxes import Box
 from pagelift.geometry.imaging import grey, ink_of, median_shade
 from pagelift.records.text.joining import mostly_cjk
 
-_CONTRAST, _DARK = 25, 110  # shades of grey
+_CONTRAST = 25  # shades of grey
+_DARK = 110  # a shade; paper below it has light print
 _FEWEST_IN_ROW = 4
-_BAND, _FEWEST_BANDS, _ENOUGH_LETTERS = 256, 6, 300  # a band is this many pixels high
-_FEW_UPRIGHT_SIGNS = re.compile(r"[0-9A-IK-PR-Z]{1,4}")  # figures and capitals that stand on the baseline
+_BAND = 256  # pixels, the height of a band of rows
+_FEWEST_BANDS = 6  # for every other one to be enough
+_ENOUGH_LETTERS = 300  # in those bands
+_FEW_UPRIGHT_SIGNS = re.compile(r"[0-9A-IK-PR-Z]{1,4}")  # digits and capitals that stand on the baseline
+_NEIGHBOURHOOD = 41  # pixels across, against which ink is told from paper
+# A blot that is shaped like a letter:
+_LOWEST_BLOT = 4  # pixels
+_WIDEST_BLOT = 6  # times its height
+_TALLEST_BLOT = 10  # times its width
+_LEAST_FILL = 0.15  # of its box
+_SMALLEST_BLOT = 8  # pixels of area
+# A row of such blots:
+_LEVEL_FEET = 0.15  # letter heights between the feet of two neighbours
+_LEVEL_SHARE = 0.3  # of the neighbours, whose feet must be level
+_TALLEST_ROW = 3  # letter heights
+_STEEPEST_ROW = 0.07  # a slope, which adds to that
+_SHORTEST_ROW = 2.5  # letter heights
+_SMALL_LETTER_PERCENTILE = 20
+# A line in its strip:
+_USUAL_BASELINE = 0.75  # of the strip's height, where it has no ink
+_USUAL_SIZE = 0.7  # of the strip's height, where it has no ink
+_SMALLEST_SIZE = 0.3  # of the strip's height
+_LARGEST_SIZE = 1.2  # of the strip's height
+_FAINT_ROW = 0.03  # of the densest row's ink; such a row is outside the line
+_DENSE_ROW = 0.36  # of the densest row's ink; such a row is above the baseline
+_IDEOGRAPH_HEIGHT = 0.92  # ems
+_IDEOGRAPH_DESCENT = 0.1  # ems
+_CAPITAL_HEIGHT = 0.71  # ems
+_SMALL_LETTER_HEIGHT = 0.5  # ems
 
 
 def _blots(image: Array) -> tuple[Array, int]:
@@ -26,17 +54,18 @@ def _blots(image: Array) -> tuple[Array, int]:
     ground = median_shade(np.ascontiguousarray(shades[::4, ::4]))
     if ground < _DARK or shades.min() > ground - _CONTRAST:  # light print, also on a colour of middle shade
         shades = 255 - shades
-    ink = cv2.adaptiveThreshold(shades, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 41, _CONTRAST)
+    ink = cv2.adaptiveThreshold(
+        shades, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, _NEIGHBOURHOOD, _CONTRAST
+    )
     left, top, across, down = cv2.boundingRect(ink)
     inked = ink[top : top + max(down, 1), left : left + max(across, 1)]
     stats = cv2.connectedComponentsWithStats(inked, connectivity=8)[2][1:] + np.array(
         [left, top, 0, 0, 0], np.int32
     )
     _, _, width, height, area = stats.T
-    lettered = (
-        (height >= 4) & (width <= 6 * height) & (height <= 10 * width) & (area >= 0.15 * width * height)
-    )
-    return stats[lettered & (area >= 8)], int(area.sum())
+    is_in_proportion = (width <= _WIDEST_BLOT * height) & (height <= _TALLEST_BLOT * width)
+    lettered = is_in_proportion & (height >= _LOWEST_BLOT) & (area >= _LEAST_FILL * width * height)
+    return stats[lettered & (area >= _SMALLEST_BLOT)], int(area.sum())
 
 
 @dataclass(frozen=True)
@@ -74,14 +103,17 @@ def find_print(image: Array) -> PrintedRows:
         box = Box(*corners.min(axis=0).tolist(), *(corners + row[:, 2:4]).max(axis=0).tolist())
         height = median(row[:, 3].tolist())
         feet = (row[:, 1] + row[:, 3])[np.argsort(row[:, 0])]
-        level = np.mean(np.abs(np.diff(feet)) <= 0.15 * height + 0.5)
-        if box.height < 3 * height + 0.07 * box.width and box.width > 2.5 * height and level > 0.3:
+        level = np.mean(np.abs(np.diff(feet)) <= _LEVEL_FEET * height + 0.5)
+        is_one_row = box.height < _TALLEST_ROW * height + _STEEPEST_ROW * box.width
+        if is_one_row and box.width > _SHORTEST_ROW * height and level > _LEVEL_SHARE:
             rows.append(box)
             members.append(row)
     if not rows:
         return PrintedRows([], 0, None, 0, 0)
     letters = np.concatenate(members)
-    small = float(np.percentile(letters[:, 3], 20, weights=letters[:, 3], method="inverted_cdf"))
+    small = float(
+        np.percentile(letters[:, 3], _SMALL_LETTER_PERCENTILE, weights=letters[:, 3], method="inverted_cdf")
+    )
     return PrintedRows(rows, len(letters), small, letters[:, 4].sum() / all_ink, max(map(len, members)))
 
 
@@ -113,26 +145,27 @@ def measure_line(strip: Array, text: str) -> LineMetrics:
     density = np.array([np.count_nonzero(row) for row in ink])
     columns = np.flatnonzero(ink[height // 4 : -height // 4].any(axis=0))
     if not columns.size:
-        return LineMetrics(0.75, 0.7, 0.0, 0, strip.shape[1] / height)
+        return LineMetrics(_USUAL_BASELINE, _USUAL_SIZE, 0.0, 0, strip.shape[1] / height)
     # Walk out from the middle, since neighbouring lines may reach into the strip.
     middle = height // 4 + int(density[height // 4 : -height // 4].argmax())
-    faint = np.flatnonzero(density <= 0.03 * density[middle])
+    faint = np.flatnonzero(density <= _FAINT_ROW * density[middle])
     top = int(max(faint[faint < middle], default=-1)) + 1
     bottom = int(min(faint[faint > middle], default=height))
     if mostly_cjk(text):
-        size = (bottom - top) / 0.92
-        baseline = bottom - 0.1 * size
+        size = (bottom - top) / _IDEOGRAPH_HEIGHT
+        baseline = bottom - _IDEOGRAPH_DESCENT * size
     else:
-        baseline = top + int(np.flatnonzero(density[top:bottom] > 0.36 * density[middle])[-1]) + 1
+        baseline = top + int(np.flatnonzero(density[top:bottom] > _DENSE_ROW * density[middle])[-1]) + 1
         # The ink of a lone 7, 4 or T thins out well above its foot, as if the rest were a descender.
         if bottom < height and _FEW_UPRIGHT_SIGNS.fullmatch(text.strip()):
             baseline = bottom
-        size = (baseline - top) / (0.71 if re.search(r"[^\sacegmnopqrsuvwxyz.,:;-]", text) else 0.5)
+        has_tall_letters = re.search(r"[^\sacegmnopqrsuvwxyz.,:;-]", text)
+        size = (baseline - top) / (_CAPITAL_HEIGHT if has_tall_letters else _SMALL_LETTER_HEIGHT)
     paper = median_shade(shades, (~ink).view(np.uint8))
     darkness = np.abs(shades[top:bottom] - np.float32(paper))
     edges = _variation(darkness[:, 1:], darkness[:, :-1]) + _variation(darkness[1:], darkness[:-1])
     stroke = 2 * cv2.sumElems(darkness)[0] / max(edges, 1.0)
-    size = min(max(size, 0.3 * height), 1.2 * height)
+    size = min(max(size, _SMALLEST_SIZE * height), _LARGEST_SIZE * height)
     left, right = int(columns[0]), int(columns[-1]) + 1
     return LineMetrics(baseline / height, size / height, stroke / height, left / height, right / height)
 

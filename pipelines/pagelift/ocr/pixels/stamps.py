@@ -10,6 +10,9 @@ from pagelift.geometry.boxes import Box
 
 _SMALLEST = 30  # points
 _COLOUR = 30  # how far red or blue ink stands out from the other channels
+_LEAST_ROUNDNESS = 0.7  # the share of its box that an outline fills; an ellipse has 0.785
+_MOST_ROUNDNESS = 0.86
+_MOST_INK = 0.5  # of its box
 
 
 def _stamp_ink(image: Array) -> Array:
@@ -29,6 +32,9 @@ def find_stamps(preview: Array) -> list[Box]:
             continue
         hull = cv2.convexHull(contour)
         roundness = cv2.contourArea(hull) / np.prod(cv2.minAreaRect(hull)[1])  # an ellipse has pi / 4
-        if 0.7 < roundness < 0.86 and ink[y : y + height, x : x + width].mean() < 0.5:
+        if (
+            _LEAST_ROUNDNESS < roundness < _MOST_ROUNDNESS
+            and ink[y : y + height, x : x + width].mean() < _MOST_INK
+        ):
             stamps.append(Box(x, y, x + width, y + height))
     return sorted(stamps, key=lambda box: (box.y0, box.x0))

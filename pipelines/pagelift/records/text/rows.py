@@ -12,7 +12,8 @@ from pagelift.records.items import Candidate, TextLine, is_mostly_bold, usual_si
 from pagelift.records.text.joining import is_right_to_left
 
 _UPRIGHT_WEIGHT = 1.5
-_DROP_CAP_SIZE, _FIRST_ROW = 20, 0.2  # points, and the share of its height at which its first row stands
+_DROP_CAP_SIZE = 20  # points
+_FIRST_ROW = 0.2  # the share of a drop cap's height at which its first row stands
 
 
 @dataclass
@@ -34,7 +35,7 @@ class Row:
 
 
 def usual_rotation(lines: Iterable[TextLine]) -> int:
-    """Long lines count for little more than short ones, or a table's turned heads would outweigh its figures."""
+    """Long lines count for little more than short ones, or a table's turned heads would outweigh its numbers."""
     weights: dict[int, float] = defaultdict(float)
     for line in lines:
         weights[line.rotation] += len(line.text) ** 0.5 * (1 if line.rotation else _UPRIGHT_WEIGHT)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 
-_SMALLER, _RAISED, _LOWERED = 0.9, 0.2, 0.07  # against the size of the text beside it
+_SMALLER = 0.9  # against the size of the text beside it
+_RAISED = 0.2  # ems of that text
+_LOWERED = 0.07  # ems of that text
 _SUPERSCRIPTS = {
     **dict(zip("0123456789+−=()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾", strict=True)),
     **dict(zip("abcdefghijklmnoprstuvwxyz", "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ", strict=True)),

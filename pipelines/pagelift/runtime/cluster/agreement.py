@@ -6,7 +6,8 @@ Each node has a cache and a network of its own, so one may lack a model that a s
 from __future__ import annotations
 
 from pagelift.config.catalog import PYMUPDF
-from pagelift.config.settings import STAGES, Settings, StageName
+from pagelift.config.settings import Settings
+from pagelift.config.stages import STAGE_MODELS, StageName
 from pagelift.records.errors import UnavailableError
 from pagelift.runtime.tasks import Done
 
@@ -17,7 +18,7 @@ class ModelAgreement:
     """The first page that needs such a model decides for the run."""
 
     def __init__(self, settings: Settings) -> None:
-        self._stages = [stage for stage in STAGES if settings.can_do_without(stage)]
+        self._stages = [stage for stage in STAGE_MODELS if settings.can_do_without(stage)]
         self._decided: dict[StageName, str] = {}
 
     def check(self, done: Done) -> None:

@@ -11,7 +11,8 @@ from pagelift.records.page import BlockType
 from pagelift.tables.phrases import is_number
 
 _MOST_TEXT = 0.12  # of a chart's area
-_AXIS_REACH, _ON_GRID_LINE = 3.0, 0.35  # ems from the grid to its numbers, and from one's middle to its line
+_AXIS_REACH = 3.0  # ems from the grid to its numbers
+_ON_GRID_LINE = 0.35  # ems from a number's middle to its line
 _FEWEST_TICKS = 3
 
 
@@ -22,7 +23,7 @@ def is_in_a_chart(
     own = [kind for phrase, kind in zip(phrases, kinds, strict=True) if table.holds_centre_of(phrase.box)]
     if 2 * own.count("figure") <= len(own):
         return False
-    chart = union([table, *(net for net in grids(rules) if net.touches(table))])
+    chart = union([table, *(ruled for ruled in grids(rules) if ruled.touches(table))])
     text_area = sum(phrase.box.area for phrase in phrases if chart.holds_centre_of(phrase.box))
     if text_area > _MOST_TEXT * chart.area:
         return False

@@ -12,7 +12,7 @@ from pagelift.geometry.rules import Rules
 from pagelift.records.items import TextLine, usual_size
 from pagelift.records.page import BlockType
 from pagelift.tables.extent.charts import is_in_a_chart
-from pagelift.tables.extent.frames import to_whole_net
+from pagelift.tables.extent.frames import to_whole_grid
 from pagelift.tables.extent.page_graph import ABOVE, BELOW, LEFT, RIGHT, page_graph
 from pagelift.tables.extent.stacked import split_at_captions
 from pagelift.tables.network import predict
@@ -29,14 +29,21 @@ _LABEL_VOTES = {
     "footer": -7.0,
     "list_item": -5.0,
 }
-_OTHER_LABEL, _IN_FRAME, _TAGGED, _ALL_IN_ROWS = -5.0, 8.0, 4.0, 15.0
+_OTHER_LABEL = -5.0  # log odds
+_IN_FRAME = 8.0  # log odds
+_TAGGED = 4.0  # log odds
+_ALL_IN_ROWS = 15.0  # log odds
 _EDGE_SHARE = 0.5  # the votes say whether there is a table; at its edges the network knows better
 _IN_A_PICTURE = -6.0  # for what OCR read among a PDF's own text, such as a screenshot's labels
-_CLOSING_RULE, _CLOSING_SHARE = 1.2, 0.8  # ems from the text, and the share of its width
-_BELIEVED_IN_FRAME, _ROWS_SHARE = 0.7, 0.9  # shares of the phrases
+_CLOSING_RULE = 1.2  # ems from the text
+_CLOSING_SHARE = 0.8  # of the text's width
+_BELIEVED_IN_FRAME = 0.7  # of a frame's phrases
+_ROWS_SHARE = 0.9  # of the phrases, which stand beside others
 _RUNNING_GAP = 1.8  # ems between a table and the page's header or footer
 _MOST_RUNNING_NUMBERS = 2  # such as the page's and a date
-_FEWEST_PHRASES, _PROSE_WORDS, _MOST_PROSE = 3, 5, 0.3  # the last is a share of the characters
+_FEWEST_PHRASES = 3  # in a table
+_PROSE_WORDS = 5  # in a phrase of prose
+_MOST_PROSE = 0.3  # of the characters
 
 
 def find_extents(
@@ -80,7 +87,7 @@ def find_extents(
         for box in _merged(boxes, usual_size(phrases) / 2)
         if not is_in_a_chart(box, phrases, kinds, rules)
     ]
-    return sorted((to_whole_net(box, boxes, phrases, rules) for box in boxes), key=lambda box: box.y0)
+    return sorted((to_whole_grid(box, boxes, phrases, rules) for box in boxes), key=lambda box: box.y0)
 
 
 def _vote(phrase: TextLine, kind: BlockType | None, frames: Sequence[Box], tagged: Sequence[Box]) -> float:
@@ -127,8 +134,8 @@ def _without_running_lines(
     bands = runs(part, lambda index: (phrases[index].box.y0, phrases[index].box.y1), gap)
     for end in (0, -1):
         band = bands[end] if bands else []
-        has_figures = sum(is_number(phrases[index].text) for index in band) > _MOST_RUNNING_NUMBERS
-        if band and not has_figures and all(kinds[index] in ("header", "footer") for index in band):
+        has_numbers = sum(is_number(phrases[index].text) for index in band) > _MOST_RUNNING_NUMBERS
+        if band and not has_numbers and all(kinds[index] in ("header", "footer") for index in band):
             del bands[end]
     return sorted(index for band in bands for index in band)
 

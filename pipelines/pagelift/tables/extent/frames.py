@@ -1,4 +1,4 @@
-"""Nets of rules that frame a table's cells, as opposed to a chart's grid or a box around text."""
+"""Grids of rules that frame a table's cells, as opposed to a chart's grid or a box around text."""
 
 from __future__ import annotations
 
@@ -15,8 +15,9 @@ _LONG_RULE = 0.5  # of the frame's width or height
 _SAME_RULE = 0.7  # ems between the strokes of a double rule
 _FILLED = 0.4  # of the cells, unless the whole first row is
 _MOST_CUT = 0.25  # of the phrases
-_LEAST_FOUND = 0.45  # of a net's phrases
-_FEWEST_ROWS_ALONE, _LONGEST_ROW = 4, 3  # in a frame of one column: rows, and lines in each
+_LEAST_FOUND = 0.45  # of a ruled grid's phrases
+_FEWEST_ROWS_ALONE = 4  # in a frame of one column
+_LONGEST_ROW = 3  # lines in each of those rows
 
 
 def find_frames(rules: Rules, phrases: Sequence[TextLine], em: float) -> list[Box]:
@@ -24,8 +25,8 @@ def find_frames(rules: Rules, phrases: Sequence[TextLine], em: float) -> list[Bo
     return [frame for frame in found if frame]
 
 
-def to_whole_net(table: Box, tables: Sequence[Box], phrases: Sequence[TextLine], rules: Rules) -> Box:
-    """A table that is most of a net of closed boxes goes on as far as the net has boxes side by side."""
+def to_whole_grid(table: Box, tables: Sequence[Box], phrases: Sequence[TextLine], rules: Rules) -> Box:
+    """A table that is most of a grid of closed boxes goes on as far as that grid has boxes side by side."""
     em = usual_size(phrases)
     for extent in grids(rules) if rules.down else ():
         if [other for other in tables if other.clip(extent).area] != [table]:
@@ -34,9 +35,11 @@ def to_whole_net(table: Box, tables: Sequence[Box], phrases: Sequence[TextLine],
         found = sum(map(table.holds_centre_of, inside))
         if not _LEAST_FOUND * len(inside) <= found < len(inside):
             continue
-        if net := closed_boxes(within(rules, extent.grow(1)), extent, em):
-            walled = [span for span in net.spans if span.left]
-            rows = (Box(extent.x0, net.ys[span.top], extent.x1, net.ys[span.bottom]) for span in walled)
+        if ruled := closed_boxes(within(rules, extent.grow(1)), extent, em):
+            beside_others = [span for span in ruled.spans if span.left]
+            rows = (
+                Box(extent.x0, ruled.ys[span.top], extent.x1, ruled.ys[span.bottom]) for span in beside_others
+            )
             return union([table, *rows])
     return table
 

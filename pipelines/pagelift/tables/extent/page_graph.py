@@ -14,7 +14,14 @@ _BATCH = 200  # phrases that are looked at together
 _WINDOW = 300  # phrases before and after a batch, among which its neighbours are sought
 _FAR = 60.0  # ems; it stands for "none"
 _LEVEL = 0.2  # ems of height that two phrases of one row share
-_ALIGNED, _COLUMN_BREAK = 0.5, 3.0  # ems between the edges of a column's phrases, and down it
+_ALIGNED = 0.5  # ems between the edges of a column's phrases
+_COLUMN_BREAK = 3.0  # ems down a column
+_LONGEST_COUNTER = 4  # digits of a number that may count the rows
+_TIE_BREAK = 500  # ems across that weigh as much as one em down
+_RULE_SLACK = 0.3  # ems by which a rule between two phrases may lie inside the further one
+_BASELINE_GAIN = 3  # it makes small differences in height count
+_FAR_STEPS = 2  # doublings, so the far neighbours are four phrases up and down
+_GROUP_STEPS = 8  # doublings, which reach the start of any row or column
 
 
 def page_graph(phrases: Phrases, rules: Rules) -> Graph:
@@ -36,12 +43,15 @@ def page_graph(phrases: Phrases, rules: Rules) -> Graph:
         away = np.abs(boxes[others, 0] + boxes[others, 2] - 2 * boxes[:, 2 * reach - 2]) / 2
         columns += [(rule[:, reach] > away) & (others >= 0) for rule in (over, under)]
     values = np.array(
-        [int(line.text) if line.text.isdecimal() and len(line.text) < 5 else -1 for line in phrases.lines]
+        [
+            int(line.text) if line.text.isdecimal() and len(line.text) <= _LONGEST_COUNTER else -1
+            for line in phrases.lines
+        ]
     )
     steps = np.where((values >= 0) & (values[nearest[:, ABOVE]] >= 0), values - values[nearest[:, ABOVE]], -1)
     columns += [steps >= 0, steps == 1]
     features = np.hstack([phrases.wording, np.array(columns, np.float32).T])
-    far = [_followed(nearest[:, place], times=2) for place in (ABOVE, BELOW)]
+    far = [_followed(nearest[:, place], times=_FAR_STEPS) for place in (ABOVE, BELOW)]
     return Graph(features, np.column_stack([nearest, *far]), _groups(boxes, nearest))
 
 
@@ -53,7 +63,7 @@ def _nearest(boxes: Array, start: int) -> Array:
     shared_height = np.minimum(y1, v1) - np.maximum(y0, v0)
     is_level, is_stacked = shared_height > _LEVEL, (np.minimum(x1, u1) > np.maximum(x0, u0))
     above, below = is_stacked & (v0 + v1 < 2 * y0 + _LEVEL), is_stacked & (v0 + v1 > 2 * y1 - _LEVEL)
-    leftwards = u0 / 500  # decides among the phrases of one line
+    leftwards = u0 / _TIE_BREAK  # decides among the phrases of one line
     choices = (
         (is_level & (u0 + u1 < 2 * x0), x0 - u1 - shared_height),
         (is_level & (u0 + u1 > 2 * x1), u0 - x1 - shared_height),
@@ -93,9 +103,9 @@ def _relation(own: Array, other: Array, place: int, rule_distance: Array) -> lis
     x0, _, x1, y1 = (other - own).T
     gaps = own[:, 0] - other[:, 2], other[:, 0] - own[:, 2], own[:, 1] - other[:, 3], other[:, 1] - own[:, 3]
     gap = gaps[place if place < 4 else place - 2]
-    common = [np.ones(len(own)), squashed(gap), rule_distance < gap + 0.3]
+    common = [np.ones(len(own)), squashed(gap), rule_distance < gap + _RULE_SLACK]
     if place in (LEFT, RIGHT):
-        return [*common, closeness(3 * y1), squashed(y1)]
+        return [*common, closeness(_BASELINE_GAIN * y1), squashed(y1)]
     return [*common, squashed(x0), squashed(x1), closeness(x0), closeness(x1), closeness((x0 + x1) / 2)]
 
 
@@ -113,4 +123,4 @@ def _groups(boxes: Array, nearest: Array) -> Array:
     is_in_line = np.abs([x0, x1, (x0 + x1) / 2]).min(axis=0) < _ALIGNED
     is_in_line &= (above >= 0) & (boxes[:, 1] - boxes[above, 3] < _COLUMN_BREAK)
     links = np.where(nearest[:, LEFT] >= 0, nearest[:, LEFT], own), np.where(is_in_line, above, own)
-    return np.column_stack([_followed(some, times=8) for some in links])
+    return np.column_stack([_followed(some, times=_GROUP_STEPS) for some in links])

@@ -15,7 +15,9 @@ Row = list[int]  # indexes of phrases, from left to right
 
 _CAPTION_LABELS = ("caption", "heading", "paragraph")
 _FEWEST_ROWS = 2  # a head, and one below it
-_CAPTION_GAP, _HEAD_RULE, _ALIGNED = 1.0, 1.2, 0.3  # ems
+_CAPTION_GAP = 1.0  # ems above a caption
+_HEAD_RULE = 1.2  # ems from a head's middle to the rule below
+_ALIGNED = 0.3  # ems
 _RULED_SHARE = 0.8  # of a row's width
 
 
@@ -58,7 +60,7 @@ def _is_set_as_a_caption(
 def _starts_a_table(
     rows: list[Row], above: list[Row], phrases: Sequence[TextLine], rules: Rules, em: float
 ) -> bool:
-    """The first row has no figures, and is either ruled off as a head or has other columns than the rows above."""
+    """The first row has no numbers, and is either ruled off as a head or has other columns than the rows above."""
     head = rows[0]
     if len(head) < 2 or any(is_number(phrases[index].text) for index in head):
         return False

@@ -12,7 +12,9 @@ from pagelift.geometry.rules import Rules
 from pagelift.records.items import GridCell, TextLine
 
 _THROUGH = 0.8  # of the table's width or height that a rule runs
-_LOWEST_ROW, _NARROWEST_COLUMN, _SLACK = 0.95, 2.0, 0.3  # ems; anything less is a spacer
+_LOWEST_ROW = 0.95  # ems; anything less is a spacer
+_NARROWEST_COLUMN = 2.0  # ems; anything less is a spacer
+_SLACK = 0.3  # ems
 
 
 def with_blank_bands(cells: list[GridCell], rules: Rules, box: Box, em: float) -> list[GridCell]:
@@ -47,15 +49,18 @@ def _with_blank_rows(
     slack: float,
     mirrored: bool = False,
 ) -> list[GridCell]:
-    """A blank row lies between two rules, and the table's inner walls run through it."""
+    """A blank row lies between two rules, and the table's inner upright rules run through it."""
     levels = sorted(rule.y0 for rule in across if rule.width > _THROUGH * box.width)
-    walls = [rule for rule in down if box.x0 + 3 * slack < rule.x0 < box.x1 - 3 * slack]
-    if not walls:
+    upright_rules = [rule for rule in down if box.x0 + 3 * slack < rule.x0 < box.x1 - 3 * slack]
+    if not upright_rules:
         return cells
     texts = sorted(_middle(line, mirrored) for cell in cells for line in cell.lines)
     for top, bottom in pairwise(levels):
         is_blank = bottom - top > least and bisect_left(texts, top) == bisect_left(texts, bottom)
-        if is_blank and any(wall.y0 < top + slack and bottom - slack < wall.y1 for wall in walls):
+        if is_blank and any(
+            upright_rule.y0 < top + slack and bottom - slack < upright_rule.y1
+            for upright_rule in upright_rules
+        ):
             cells = _with_row(cells, top, bottom, mirrored)
     return cells
 

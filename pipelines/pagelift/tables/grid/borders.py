@@ -12,16 +12,18 @@ from pagelift.tables.grid.slot_graph import slot_graph
 from pagelift.tables.network import predict
 from pagelift.tables.phrases import is_number
 
-_VOTE, _RULE_VOTE = 4.0, 8.0  # log odds that another source, and a rule, add to a border or take from it
-_WALL_SHARE = 0.6  # of the table's height that a wall runs
-_ON_RULE, _ON_LINE = 0.2, 0.4  # ems from a rule to a border, and to the middle of a line
+_VOTE = 4.0  # log odds that another source adds to a border or takes from it
+_RULE_VOTE = 8.0  # log odds that a rule does
+_UPRIGHT_RULE_SHARE = 0.6  # of the table's height that an upright rule runs
+_ON_RULE = 0.2  # ems from a rule to a border
+_ON_LINE = 0.4  # ems from a rule to the middle of a line
 
 
 def choose_borders(lattice: Lattice, others: Sequence[Array]) -> Lattice:
     """Keep the lattice's true borders. Each of `others` gives a row and a column for each phrase, or -1."""
     odds = predict("borders", slot_graph(lattice)).reshape(*lattice.shape, 2)
     row_odds = odds[1:, :, 0].mean(axis=1) - _RULE_VOTE * _within_a_ruled_cell(lattice)
-    column_odds = odds[:, 1:, 1].mean(axis=0) + _RULE_VOTE * _by_walls(lattice)
+    column_odds = odds[:, 1:, 1].mean(axis=0) + _RULE_VOTE * _by_upright_rules(lattice)
     first, last = lattice.columns()
     for rows, columns in (places.T for places in others):
         row_odds += _VOTE * _agreement(lattice.lines, rows, lattice.shape[0])
@@ -32,51 +34,58 @@ def choose_borders(lattice: Lattice, others: Sequence[Array]) -> Lattice:
     return lattice.keeping(row_odds > 0, column_odds > 0)
 
 
-def has_walls(lattice: Lattice) -> bool:
+def has_upright_rules(lattice: Lattice) -> bool:
     """Whether rules close it in on both sides and part its columns."""
     heights = (lattice.down[:, 3] - lattice.down[:, 1]) / np.ptp(lattice.phrases.boxes[:, [1, 3]])
-    return bool((heights > _WALL_SHARE).sum() >= 2 and heights.clip(0, 1).sum() > 2 + _WALL_SHARE)
+    return bool(
+        (heights > _UPRIGHT_RULE_SHARE).sum() >= 2 and heights.clip(0, 1).sum() > 2 + _UPRIGHT_RULE_SHARE
+    )
 
 
-def _by_walls(lattice: Lattice) -> Array:
+def _by_upright_rules(lattice: Lattice) -> Array:
     """For each border between columns: 1 if a rule draws it between text, -1 if the rules speak against it, or 0."""
     rules, middles, (first, last) = lattice.down, lattice.middles, lattice.columns()
     shares = ((rules[:, 1:2] < middles) & (middles < rules[:, 3:])).mean(axis=1)
     drawn = shares @ (np.abs(rules[:, :1] - lattice.xs) < _ON_RULE)
     borders = np.arange(len(lattice.xs))
     parts_text = np.isin(borders, last) & np.isin(borders + 1, first)
-    if not has_walls(lattice):
-        return np.asarray(parts_text & (drawn > _WALL_SHARE))
+    if not has_upright_rules(lattice):
+        return np.asarray(parts_text & (drawn > _UPRIGHT_RULE_SHARE))
     is_stray = np.bincount(first, minlength=lattice.shape[1])[1:] <= 1
     return np.where(drawn > 0, parts_text, -1 * is_stray)
 
 
 def _within_a_ruled_cell(lattice: Lattice) -> Array:
-    """For each border between lines, whether it has no rule in a table that is ruled both ways, and parts no figures."""
+    """For each border between lines, whether it has no rule in a table that is ruled both ways, and parts no numbers."""
     middles, boxes, (first, _) = lattice.middles, lattice.phrases.boxes, lattice.columns()
     width = np.ptp(boxes[:, [0, 2]])
     rules = lattice.across[lattice.across[:, 2] - lattice.across[:, 0] > width / (2 * lattice.shape[1]), 1]
     bands = np.searchsorted(np.sort(rules), middles)
-    if not has_walls(lattice) or bands[0] == 0 or bands[-1] in (len(rules), bands[0]):
+    if not has_upright_rules(lattice) or bands[0] == 0 or bands[-1] in (len(rules), bands[0]):
         return np.zeros(len(middles) - 1)
-    is_figure = np.array([is_number(phrase.text) for phrase in lattice.phrases.lines]) & (first > 0)
-    lines_with_figures = np.bincount(bands[np.unique(lattice.lines[is_figure])], minlength=len(rules) + 1)
+    is_number = np.array([is_number(phrase.text) for phrase in lattice.phrases.lines]) & (first > 0)
+    lines_with_numbers = np.bincount(bands[np.unique(lattice.lines[is_number])], minlength=len(rules) + 1)
     # A label that is centred on two rows stands on the rule between them.
     is_clear = np.abs(middles[:, None] - rules).min(axis=1) > _ON_LINE
     is_inner = (np.diff(bands) == 0) & is_clear[:-1] & is_clear[1:]
-    return np.asarray(is_inner & (lines_with_figures[bands[1:]] < 2) & (bands[1:] > bands[0]))
+    return np.asarray(is_inner & (lines_with_numbers[bands[1:]] < 2) & (bands[1:] > bands[0]))
 
 
 def _ruled_off(lattice: Lattice) -> Iterator[slice]:
-    """In a table with walls, a rule parts the text just above it from that just below. Gives the borders between those."""
-    if not has_walls(lattice):
+    """In a table with upright rules, a rule parts the text just above it from that just below.
+
+    Gives the borders between those.
+    """
+    if not has_upright_rules(lattice):
         return
     x0, y0, x1, y1 = lattice.phrases.boxes.T
     for left, y, right, _ in lattice.across:
         is_along, is_above = (left <= x0) & (x1 <= right), y0 + y1 < 2 * y
         above, below = lattice.lines[is_along & is_above], lattice.lines[is_along & ~is_above]
-        from_wall_to_wall = all(np.abs(lattice.down[:, 0] - x).min() < _ON_LINE for x in (left, right))
-        if from_wall_to_wall and len(above) and len(below) and above.max() < below.min():
+        from_upright_rule_to_upright_rule = all(
+            np.abs(lattice.down[:, 0] - x).min() < _ON_LINE for x in (left, right)
+        )
+        if from_upright_rule_to_upright_rule and len(above) and len(below) and above.max() < below.min():
             yield slice(above.max(), below.min())
 
 

@@ -14,7 +14,7 @@ from pagelift.geometry.boxes import Box, runs, union
 from pagelift.geometry.rules import Rules
 from pagelift.records.items import GridCell, TextLine
 from pagelift.tables.grid.blanks import with_blank_bands
-from pagelift.tables.grid.borders import choose_borders, has_walls
+from pagelift.tables.grid.borders import choose_borders, has_upright_rules
 from pagelift.tables.grid.lattice import Lattice, finest_lattice
 from pagelift.tables.grid.ruled import ruled_cells
 from pagelift.tables.grid.slot_graph import slot_graph
@@ -24,10 +24,13 @@ from pagelift.tables.ruling import joined_slots
 Slot = tuple[int, int]
 Places = dict[TextLine, Slot]  # another source's row and column for each phrase
 
-_PROSE_WIDTH, _DEEP = 16, 1.5  # ems: of a long phrase, and by which it passes a border
-_WALL_SHARE, _OPEN_VOTE = 0.6, 8.0  # of the rows, and log odds
+_PROSE_WIDTH = 16  # ems of a long phrase
+_DEEP = 1.5  # ems by which it passes a border
+_UPRIGHT_RULE_SHARE = 0.6  # of the rows
+_OPEN_VOTE = 8.0  # log odds
 _SPACE_SLACK = 0.3  # ems from a border to a space in a phrase that crosses it
-_INDENT, _DEEPEST = 0.4, 4  # ems between two levels of row labels, and the most levels
+_INDENT = 0.4  # ems between two levels of row labels
+_DEEPEST = 4  # levels
 
 
 @dataclass
@@ -47,10 +50,10 @@ def build_grid(phrases: Sequence[TextLine], rules: Rules, box: Box, votes: Seque
         lattice, [np.array([places.get(phrase, (-1, -1)) for phrase in originals]) for places in votes]
     )
     odds = predict("spans", slot_graph(lattice)).reshape(*lattice.shape, 3)
-    walled = _behind_a_wall(lattice)
-    # Where a wall that runs down most of a ruled table is left out, the cell goes on.
-    is_open = has_walls(lattice) & (walled.mean(axis=0) > _WALL_SHARE)
-    joins_left = ((odds[..., 0] + _OPEN_VOTE * is_open > 0) & ~walled) | _crossed_by_prose(lattice)
+    beside_others = _behind_a_upright_rule(lattice)
+    # Where an upright rule that runs down most of a ruled table is left out, the cell goes on.
+    is_open = has_upright_rules(lattice) & (beside_others.mean(axis=0) > _UPRIGHT_RULE_SHARE)
+    joins_left = ((odds[..., 0] + _OPEN_VOTE * is_open > 0) & ~beside_others) | _crossed_by_prose(lattice)
     is_head = odds[..., 2].mean(axis=1) > 0
     header_rows = int(np.append(is_head[:-1], False).argmin())
     xs, ys = _borders(lattice, box)
@@ -89,7 +92,7 @@ def _levelled(phrase: TextLine, phrases: Sequence[TextLine], table: Box) -> Text
     return replace(phrase, box=box._replace(y0=foot - phrase.size, y1=foot))
 
 
-def _behind_a_wall(lattice: Lattice) -> Array:
+def _behind_a_upright_rule(lattice: Lattice) -> Array:
     """The slots that have a rule on their left, beside every line of their row."""
     rules, middles = lattice.down, lattice.middles[:, None]
     is_drawn = ((rules[:, 1] < middles) & (middles < rules[:, 3])) @ (

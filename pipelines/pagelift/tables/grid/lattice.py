@@ -13,8 +13,11 @@ from pagelift.records.items import TextLine
 from pagelift.tables.wording import Phrases
 
 _SAME_LINE = 0.4  # ems between the middles of phrases on one line
-_SHORTEST_WALL, _RULE_SLACK, _NARROWEST_CHANNEL = 0.8, 0.3, 0.2  # ems
-_CUT_COST, _MOST_CUTS = 0.7, 4  # against each gap that a border runs through
+_SHORTEST_UPRIGHT_RULE = 0.8  # ems
+_RULE_SLACK = 0.3  # ems from a rule to a gap that it serves
+_NARROWEST_CHANNEL = 0.2  # ems
+_CUT_COST = 0.7  # of a phrase that a border cuts, against each gap that it runs through
+_MOST_CUTS = 4  # for each such gap
 _OVERHANG = 0.25  # ems by which a phrase may pass a border without reaching into the next column
 
 
@@ -57,7 +60,7 @@ def finest_lattice(phrases: Sequence[TextLine], rules: Rules) -> Lattice:
     ordered, lines = _in_lines(phrases)
     measured = Phrases.of(ordered)
     across, down = (np.array(some).reshape(-1, 4) / measured.em for some in (rules.across, rules.down))
-    down = down[down[:, 3] - down[:, 1] > _SHORTEST_WALL]
+    down = down[down[:, 3] - down[:, 1] > _SHORTEST_UPRIGHT_RULE]
     return Lattice(
         measured, across, down, lines, np.arange(lines[-1] + 1), _column_borders(measured.boxes, lines, down)
     )
@@ -74,7 +77,7 @@ def _in_lines(phrases: Sequence[TextLine]) -> tuple[list[TextLine], Array]:
     return ordered, np.repeat(np.arange(len(lines)), [len(line) for line in lines])
 
 
-def _column_borders(boxes: Array, lines: Array, walls: Array) -> Array:
+def _column_borders(boxes: Array, lines: Array, upright_rules: Array) -> Array:
     """Each rule and each clear channel, and then the best places for the gaps that none of those runs through."""
     spans, middles = boxes[:, [0, 2]], np.sort(boxes[:, [0, 2]].mean(axis=1))
     gaps = np.column_stack([spans[:-1, 1], spans[1:, 0]])[lines[:-1] == lines[1:]]
@@ -88,7 +91,7 @@ def _column_borders(boxes: Array, lines: Array, walls: Array) -> Array:
     cuts = covering(spans)
     # Of the borders with no text between them, the longest rule is kept.
     borders: dict[int, float] = {}
-    longest_first = walls[np.argsort(walls[:, 1] - walls[:, 3]), 0]
+    longest_first = upright_rules[np.argsort(upright_rules[:, 1] - upright_rules[:, 3]), 0]
     for x in (*longest_first, *places[(cuts == 0) & (widths > _NARROWEST_CHANNEL)]):
         borders.setdefault(int(np.searchsorted(middles, x)), x)
     for x in borders.values():

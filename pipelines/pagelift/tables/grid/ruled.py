@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pagelift.geometry.boxes import Box, union
 from pagelift.geometry.rules import Rules
 from pagelift.records.items import GridCell, TextLine
-from pagelift.tables.ruling import Net, SlotSpan, closed_boxes
+from pagelift.tables.ruling import RuledGrid, SlotSpan, closed_boxes
 
 
 class _Text(NamedTuple):
@@ -24,18 +24,18 @@ class _Text(NamedTuple):
 def ruled_cells(cells: Sequence[GridCell], rules: Rules, box: Box, em: float) -> list[GridCell] | None:
     """None if the networks' `cells` have rows or columns that the rules leave undrawn."""
     has_columns = any(cell.column for cell in cells)
-    if not (has_columns and rules.down and (net := closed_boxes(rules, box, em))):
+    if not (has_columns and rules.down and (ruled := closed_boxes(rules, box, em))):
         return None
-    boxes = _texts_by_box(cells, net)
-    if _is_open_head(net.spans[0], boxes[net.spans[0]], net, rules):
+    boxes = _texts_by_box(cells, ruled)
+    if _is_open_head(ruled.spans[0], boxes[ruled.spans[0]], ruled, rules):
         return None
-    parts = _parted(boxes, net)
-    return None if _lacks_borders(parts.values()) else _cells(parts, net)
+    parts = _parted(boxes, ruled)
+    return None if _lacks_borders(parts.values()) else _cells(parts, ruled)
 
 
-def _is_open_head(span: SlotSpan, texts: Sequence[_Text], net: Net, rules: Rules) -> bool:
+def _is_open_head(span: SlotSpan, texts: Sequence[_Text], ruled: RuledGrid, rules: Rules) -> bool:
     """A row of several cells stands above all the rules, which then say nothing of its spans."""
-    is_row = span.right == len(net.xs) - 1 and len(texts) > 1
+    is_row = span.right == len(ruled.xs) - 1 and len(texts) > 1
     return is_row and all(rule.y0 > texts[0].extent.y0 for rule in rules.across)
 
 
@@ -52,15 +52,15 @@ def _lacks_borders(boxes: Iterable[list[_Text]]) -> bool:
     return max([beside_others, *new_rows.values()]) > 1
 
 
-def _texts_by_box(cells: Sequence[GridCell], net: Net) -> dict[SlotSpan, list[_Text]]:
+def _texts_by_box(cells: Sequence[GridCell], ruled: RuledGrid) -> dict[SlotSpan, list[_Text]]:
     span_at = {
         (row, column): span
-        for span in net.spans
+        for span in ruled.spans
         for row in range(span.top, span.bottom)
         for column in range(span.left, span.right)
     }
-    texts: dict[SlotSpan, list[_Text]] = {span: [] for span in net.spans}
-    inner_ys, inner_xs = net.ys[1:-1], net.xs[1:-1]
+    texts: dict[SlotSpan, list[_Text]] = {span: [] for span in ruled.spans}
+    inner_ys, inner_xs = ruled.ys[1:-1], ruled.xs[1:-1]
     for cell in cells:
         own: dict[SlotSpan, list[TextLine]] = defaultdict(list)
         for line in cell.lines:
@@ -72,12 +72,12 @@ def _texts_by_box(cells: Sequence[GridCell], net: Net) -> dict[SlotSpan, list[_T
     return texts
 
 
-def _parted(boxes: dict[SlotSpan, list[_Text]], net: Net) -> dict[SlotSpan, list[_Text]]:
+def _parted(boxes: dict[SlotSpan, list[_Text]], ruled: RuledGrid) -> dict[SlotSpan, list[_Text]]:
     """A box with several cells' text is cut at the borders that pass between them, as if their rules went on."""
     parts, pending = {}, list(boxes.items())
     while pending:
         span, texts = pending.pop()
-        for first, second, axis, place in _cuts(span, net) if len(texts) > 1 else ():
+        for first, second, axis, place in _cuts(span, ruled) if len(texts) > 1 else ():
             before = [text for text in texts if text.extent[axis + 2] < place]
             after = [text for text in texts if text.extent[axis] > place]
             if before and after and len(before) + len(after) == len(texts):
@@ -88,15 +88,15 @@ def _parted(boxes: dict[SlotSpan, list[_Text]], net: Net) -> dict[SlotSpan, list
     return parts
 
 
-def _cuts(span: SlotSpan, net: Net) -> Iterator[tuple[SlotSpan, SlotSpan, int, float]]:
+def _cuts(span: SlotSpan, ruled: RuledGrid) -> Iterator[tuple[SlotSpan, SlotSpan, int, float]]:
     """Each way to cut a box in two: the parts, the axis (0 for x, 1 for y), and the place on it."""
     for row in range(span.top + 1, span.bottom):
-        yield span._replace(bottom=row), span._replace(top=row), 1, net.ys[row]
+        yield span._replace(bottom=row), span._replace(top=row), 1, ruled.ys[row]
     for column in range(span.left + 1, span.right):
-        yield span._replace(right=column), span._replace(left=column), 0, net.xs[column]
+        yield span._replace(right=column), span._replace(left=column), 0, ruled.xs[column]
 
 
-def _cells(parts: dict[SlotSpan, list[_Text]], net: Net) -> list[GridCell]:
+def _cells(parts: dict[SlotSpan, list[_Text]], ruled: RuledGrid) -> list[GridCell]:
     """The boxes as cells, in the fewest rows and columns that keep their texts apart."""
     filled = [span for span, texts in parts.items() if texts]
     tops, row_starts = _bands((span.top, span.bottom) for span in filled)
@@ -106,7 +106,9 @@ def _cells(parts: dict[SlotSpan, list[_Text]], net: Net) -> list[GridCell]:
         top, bottom = bisect_left(row_starts, span.top), bisect_left(row_starts, span.bottom)
         left, right = bisect_left(column_starts, span.left), bisect_left(column_starts, span.right)
         if top < bottom and left < right:
-            box = Box(net.xs[lefts[left]], net.ys[tops[top]], net.xs[lefts[right]], net.ys[tops[bottom]])
+            box = Box(
+                ruled.xs[lefts[left]], ruled.ys[tops[top]], ruled.xs[lefts[right]], ruled.ys[tops[bottom]]
+            )
             lines = [line for text in texts for line in text.lines]
             cells.append(GridCell(top, left, bottom - top, right - left, box, lines))
     return cells

@@ -9,7 +9,11 @@ from pagelift.tables.grid.lattice import Lattice
 from pagelift.tables.network import Graph
 from pagelift.tables.wording import closeness, squashed
 
-_WALL_SLACK = 0.6  # from a rule to the border that it draws
+_UPRIGHT_RULE_SLACK = 0.6  # from a rule to the border that it draws
+_FAR = 1e4  # ems; it stands for "none"
+_LEADING_GAIN = 3  # it makes small differences in leading count
+_CENTRED = 3  # ems within which text may still be centred in a wider cell
+_NARROWEST_COLUMN = 0.1  # ems
 
 
 class _Slots:
@@ -24,8 +28,8 @@ class _Slots:
         self.first = -self._most(-phrase, 1 - len(boxes)).astype(int)
         self.last = self._most(phrase, 0).astype(int)
         self.filled = self._most(np.ones(len(phrase)), 0) > 0
-        self.x0, self.y0 = (-self._most(-boxes[phrase, side], -1e4) for side in (0, 1))
-        self.x1, self.y1 = (self._most(boxes[phrase, side], -1e4) for side in (2, 3))
+        self.x0, self.y0 = (-self._most(-boxes[phrase, side], -_FAR) for side in (0, 1))
+        self.x1, self.y1 = (self._most(boxes[phrase, side], -_FAR) for side in (2, 3))
         self.lines = lattice.lines[self.last] - lattice.lines[self.first]
         self.from_left, self.to_right = (
             self._most(crosses, 0) for crosses in (column > first[phrase], column < last[phrase])
@@ -34,8 +38,8 @@ class _Slots:
         is_inside = self.filled & (self.from_left + self.to_right == 0)
         has_text = is_inside.any(axis=0)
         # The extent of each column's and each row's text.
-        self.left = np.where(has_text, np.where(is_inside, self.x0, 1e4).min(axis=0), self.edges[:-1])
-        self.right = np.where(has_text, np.where(is_inside, self.x1, -1e4).max(axis=0), self.edges[1:])
+        self.left = np.where(has_text, np.where(is_inside, self.x0, _FAR).min(axis=0), self.edges[:-1])
+        self.right = np.where(has_text, np.where(is_inside, self.x1, -_FAR).max(axis=0), self.edges[1:])
         self.top, self.bottom = self.y0.min(axis=1), self.y1.max(axis=1)
         self.index = np.arange(rows * columns).reshape(self.shape)
 
@@ -64,7 +68,7 @@ def slot_graph(lattice: Lattice) -> Graph:
         *_gaps(slots, filled, lattice),
         *_mirrors(slots, filled),
         *_level_rules(slots, lattice),
-        *_walls(slots, lattice),
+        *_upright_rules(slots, lattice),
     ]
     geometry = np.stack([np.broadcast_to(values, slots.shape) for values in columns], axis=-1)
     text = (wording[slots.first] + wording[slots.last]) / 2 * slots.filled[..., None]
@@ -118,8 +122,8 @@ def _gaps(slots: _Slots, filled: list[Array], lattice: Lattice) -> list[Array]:
     )
     indent = slots.x0 - x0[above]
     relative = (
-        3 * (gaps[2] - np.median(leadings)),
-        3 * (gaps[2] - leadings.min()),
+        _LEADING_GAIN * (gaps[2] - np.median(leadings)),
+        _LEADING_GAIN * (gaps[2] - leadings.min()),
         room,
         indent,
         slots.x1 - x1[above],
@@ -127,7 +131,7 @@ def _gaps(slots: _Slots, filled: list[Array], lattice: Lattice) -> list[Array]:
     values += [squashed(length) * known[2] for length in relative] + [closeness(indent) * known[2]]
     steps = slots.top[1:] - slots.bottom[:-1]
     spacing = [
-        np.concatenate([[0], squashed(3 * (steps - base))])[:, None]
+        np.concatenate([[0], squashed(_LEADING_GAIN * (steps - base))])[:, None]
         for base in (0, np.median(steps) if len(steps) else 0)
     ]
     return [*known, *values, *spacing]
@@ -148,7 +152,10 @@ def _mirrors(slots: _Slots, filled: list[Array]) -> list[Array]:
         after = np.searchsorted(edges, mirrored)
         misses = [np.abs(edges[np.clip(at, 0, len(edges) - 1)] - mirrored) for at in (after - 1, after)]
         beyond = np.maximum(edges[0] - mirrored, mirrored - edges[-1])
-        values += [closeness(np.minimum(*misses) / 3) * (others >= 0), squashed(beyond) * (others >= 0)]
+        values += [
+            closeness(np.minimum(*misses) / _CENTRED) * (others >= 0),
+            squashed(beyond) * (others >= 0),
+        ]
     return values
 
 
@@ -160,10 +167,10 @@ def _level_rules(slots: _Slots, lattice: Lattice) -> list[Array]:
         np.concatenate([[-1], lattice.rows, [rows]])[line_below + step] for step in (0, 1)
     )
     shares = (np.minimum(rules[:, 2:3], slots.right) - np.maximum(rules[:, :1], slots.left)).clip(0)
-    shares /= np.maximum(slots.right - slots.left, 0.1)
-    joins = (rules[:, :1] < np.concatenate([[-1e4], slots.right[:-1]])) & (rules[:, 2:3] > slots.left)
+    shares /= np.maximum(slots.right - slots.left, _NARROWEST_COLUMN)
+    joins = (rules[:, :1] < np.concatenate([[-_FAR], slots.right[:-1]])) & (rules[:, 2:3] > slots.left)
     is_between = row_above != row_below
-    is_low = rules[:, 1] > np.concatenate([[-1e4], (middles[1:] + middles[:-1]) / 2, [1e4]])[line_below]
+    is_low = rules[:, 1] > np.concatenate([[-_FAR], (middles[1:] + middles[:-1]) / 2, [_FAR]])[line_below]
     values = []
     for drawn in (
         shares * (is_between & is_low)[:, None],
@@ -178,14 +185,14 @@ def _level_rules(slots: _Slots, lattice: Lattice) -> list[Array]:
     return [*values, within[:-1].clip(0, 1)]
 
 
-def _walls(slots: _Slots, lattice: Lattice) -> list[Array]:
+def _upright_rules(slots: _Slots, lattice: Lattice) -> list[Array]:
     """The upright rules on each side of each slot."""
     rules, middles = lattice.down, (slots.top + slots.bottom) / 2
     xs = rules[:, :1].clip(slots.edges[0], slots.edges[-1])
     lows = np.concatenate([slots.edges[:1], slots.right])
     highs = np.concatenate([slots.left, slots.edges[-1:]])
-    at_border = (np.minimum(lows, slots.edges - _WALL_SLACK) <= xs) & (
-        xs <= np.maximum(highs, slots.edges + _WALL_SLACK)
+    at_border = (np.minimum(lows, slots.edges - _UPRIGHT_RULE_SLACK) <= xs) & (
+        xs <= np.maximum(highs, slots.edges + _UPRIGHT_RULE_SLACK)
     )
     in_row = (rules[:, 1:2] < middles) & (middles < rules[:, 3:])
     drawn = (in_row.T.astype(np.float32) @ at_border.astype(np.float32)).clip(0, 1)

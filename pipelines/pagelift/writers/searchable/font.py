@@ -15,8 +15,10 @@ from pagelift.records.items import ASCENT, DESCENT
 from pagelift.writers.searchable.objects import add_object
 
 _NAME = "Glyphless"
-_EM, _NARROW = 1000, 500  # widths, in the font's units
-_ASCENT, _DESCENT = round(ASCENT * _EM), -round(DESCENT * _EM)
+_EM = 1000  # the font's units
+_NARROW = 500  # a width, in those
+_ASCENT = round(ASCENT * _EM)
+_DESCENT = -round(DESCENT * _EM)
 _ENTRIES_IN_A_BLOCK = 100  # the most that a CMap allows
 _YEAR_2000 = 3_029_529_600  # in a font's seconds; a fixed date keeps the bytes the same
 

@@ -6,7 +6,8 @@ import re
 
 # In compressed data, 0xFF is followed by 0 or by a restart marker, so the search passes over it.
 _MARKER = re.compile(rb"\xff[^\x00\xff\xd0-\xd8]")
-_START, _END = b"\xff\xd8", b"\xff\xd9"
+_START = b"\xff\xd8"
+_END = b"\xff\xd9"
 _METADATA = {*range(0xE0, 0xF0), 0xFE}  # application segments, and comments
 _ADOBE = 0xEE  # the segment that says how the colours are coded
 _SCAN = 0xDA  # compressed data follows this segment

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import io
 import struct
-from pathlib import Path
 
 import pymupdf
 from PIL import ExifTags, Image, TiffImagePlugin
 
-from pagelift.inputs.image import ImageFile
+from pagelift.geometry.canvas import ImageCanvas
+from pagelift.inputs.base import InputFile
 from pagelift.writers.searchable.jpeg import without_metadata
 from pagelift.writers.searchable.objects import add_object, draw_last
 
-_USUAL_DPI, _LEAST_DPI = 200, 50  # for an image that states none, or none that a scanner would
+_USUAL_DPI = 200  # for an image that states none
+_LEAST_DPI = 50  # no scanner would state less
 _LONGEST_SIDE = 14_400  # points; the most that readers allow
 _COLOUR_SPACES = {"L": "/DeviceGray", "RGB": "/DeviceRGB"}
 # For each of Exif's orientations, the matrix that shows the stored picture upright in the unit square.
@@ -29,13 +30,15 @@ _ORIENTATIONS = {
 _UNCHANGED = "1 0 0 1 0 0"
 
 
-def add_page(document: pymupdf.Document, file: ImageFile, path: Path, number: int) -> None:
-    """Add one of an image file's pages to the end of a PDF."""
-    pixels, aspect = file.pixels(number)
-    stored, shown = file.current, Image.fromarray(pixels)
+def add_page(document: pymupdf.Document, file: InputFile, number: int) -> None:
+    """Add a page that is a picture to the end of a PDF."""
+    source = file.page(number)
+    assert isinstance(source.canvas, ImageCanvas)
+    shown, aspect = Image.fromarray(source.canvas.pixels), source.pixel_aspect
+    stored = file.stored_picture() or shown
     turn = _UNCHANGED
     if stored.format in ("JPEG", "MPO") and stored.mode in _COLOUR_SPACES:
-        xref = _add_image(document, stored, "/Filter/DCTDecode", without_metadata(path.read_bytes()))
+        xref = _add_image(document, stored, "/Filter/DCTDecode", without_metadata(file.path.read_bytes()))
         turn = _ORIENTATIONS.get(stored.getexif().get(ExifTags.Base.Orientation, 1), _UNCHANGED)
     elif stored.mode == "1":
         xref = _add_fax(document, shown.convert("1"))

@@ -9,9 +9,8 @@ from pathlib import Path
 
 import pymupdf
 
-from pagelift.inputs.image import ImageFile
-from pagelift.inputs.kinds import sniff
-from pagelift.inputs.pdf.canvas import open_pdf
+from pagelift.inputs.base import InputFile
+from pagelift.inputs.pdf.opening import open_pdf
 from pagelift.inputs.pdf.tags import tags_set_aside
 from pagelift.records.errors import InputError
 from pagelift.records.extracted import PageText
@@ -20,23 +19,15 @@ from pagelift.writers.searchable.layer import add_layer
 from pagelift.writers.searchable.pictures import add_page
 
 
-def extend(
-    target: Path,
-    source: Path,
-    password: str | None,
-    numbers: range,
-    texts: Sequence[PageText],
-    pixel_limit: int,
-) -> None:
+def extend(target: Path, source: InputFile, numbers: range, texts: Sequence[PageText]) -> None:
     """Bring the source's pages with these numbers into `target`, with their texts. The first step creates it."""
-    is_pdf = sniff(source) == "pdf"
-    if is_pdf and not target.exists():
-        shutil.copyfile(source, target)
-    if is_pdf and not texts:
+    if source.pdf_path and not target.exists():
+        shutil.copyfile(source.pdf_path, target)
+    if source.pdf_path and not texts:
         return
-    with open_pdf(target, password) if target.exists() else pymupdf.open() as document:
-        if not is_pdf:
-            _add_pictures(document, source, numbers, pixel_limit)
+    with open_pdf(target, source.password) if target.exists() else pymupdf.open() as document:
+        if not source.pdf_path:
+            _add_pictures(document, source, numbers)
         if texts:
             font = GlyphlessFont(document, (c for text in texts for word in text.words for c in word.text))
             with tags_set_aside(document):
@@ -51,13 +42,13 @@ def extend(
     rewritten.replace(target)
 
 
-def cautions(source: Path, password: str | None) -> list[str]:
+def cautions(source: InputFile) -> list[str]:
     """What a user should know before they pass the searchable copy on."""
-    if sniff(source) != "pdf":
+    if not source.pdf_path:
         return []
     found = []
-    with open_pdf(source, password) as document:
-        if _is_signed(source):
+    with open_pdf(source.pdf_path, source.password) as document:
+        if _is_signed(source.pdf_path):
             found.append("the input is signed, and its signature does not cover what the searchable PDF adds")
         if not all(layer["on"] for layer in document.get_ocgs().values()):
             found.append("the searchable PDF still holds the input's hidden layers")
@@ -70,13 +61,9 @@ def _is_signed(source: Path) -> bool:
         return content.find(b"/ByteRange") >= 0
 
 
-def _add_pictures(document: pymupdf.Document, source: Path, numbers: range, pixel_limit: int) -> None:
-    file = ImageFile(source, pixel_limit)
-    try:
-        for number in numbers:
-            try:
-                add_page(document, file, source, number)
-            except InputError as error:  # parsing has reported it; the later pages keep their numbers
-                document.new_page().insert_text((72, 72), f"Page {number} is missing: {error}")
-    finally:
-        file.close()
+def _add_pictures(document: pymupdf.Document, source: InputFile, numbers: range) -> None:
+    for number in numbers:
+        try:
+            add_page(document, source, number)
+        except InputError as error:  # parsing has reported it; the later pages keep their numbers
+            document.new_page().insert_text((72, 72), f"Page {number} is missing: {error}")

@@ -34,7 +34,8 @@ _STYLES = {
     "header": "Header",
     "footer": "Footer",
 }
-_A4, _MARGIN = (595.3, 841.9), 60  # points
+_A4 = (595.3, 841.9)  # points
+_MARGIN = 60  # points
 _PAPER_SIDES = (400, 1224)  # points; a page with a side outside these is no sheet of paper
 _TALLEST_PICTURE = 0.9  # of the text's height, which leaves room for a caption
 _SPACE_AFTER_TABLE = Pt(10)

@@ -32,12 +32,14 @@ _LIMITS = {
     "msubsup": ("sub", "sup"),
     "munderover": ("sub", "sup"),
 }
-_INTEGRALS, _OTHER_LARGE_OPERATORS = "∫∬∭∮∯", "∑∏∐⋃⋂⋁⋀⨁⨂⨀⨄⨆"
+_INTEGRALS = "∫∬∭∮∯"
+_OTHER_LARGE_OPERATORS = "∑∏∐⋃⋂⋁⋀⨁⨂⨀⨄⨆"
 # Word wants an accent as a combining character.
 _ACCENTS = dict(
     zip("^~¯˙¨ˇ˘´`→", "\u0302\u0303\u0305\u0307\u0308\u030c\u0306\u0301\u0300\u20d7", strict=True)
 )
-_BARS, _BRACES = ("―", "_"), ("⏞", "⏟")
+_BARS = ("―", "_")
+_BRACES = ("⏞", "⏟")
 _CLOSING = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "⌊": "⌋", "⌈": "⌉"}
 # LibreOffice reads an equation's text as its own syntax. These signs must be marked as plain text for it,
 # and so must a sign that lacks an operand.

@@ -17,7 +17,8 @@ from pagelift.writers.word.text import paragraph
 
 _INDENT = 8  # points, for each level of a row's label
 _SPARE = 1.25  # where there is room, a table is this much wider than it seems to need
-_CHARACTER, _PADDING = Pt(5.8), Pt(11)  # a character's usual width in a cell, and a cell's margins
+_CHARACTER = Pt(5.8)  # a character's usual width in a cell
+_PADDING = Pt(11)  # a cell's margins
 
 
 def table(package: Package, block: Block, room: Length) -> CT_Tbl:

@@ -18,20 +18,28 @@ from pagelift.records.text.joining import is_cjk
 
 # Within each group, all letters reach equally high and rest on the baseline, in any text face.
 _GROUPS = ("acemnorsuvwxz", "ABCDEFGHIKLMNOPRSTUVWXYZbdhkl")
-_NARROW, _WIDE = "ilI", "mwnouMWEO"
+_NARROW = "ilI"
+_WIDE = "mwnouMWEO"
 _MONO_NAME = re.compile(r"courier|mono(?!type)|consol|menlo|typewriter|cmtt|sftt|nimbusmon", re.IGNORECASE)
 _ENOUGH_ADVANCES = 8  # different letters of a font
-_SAME_ADVANCE, _LEAST_ADVANCE = 0.95, 0.3  # the narrowest against the widest, and ems
+_SAME_ADVANCE = 0.95  # the narrowest against the widest
+_LEAST_ADVANCE = 0.3  # ems
 # For a map to be wrong: the share of meaningless characters, among at least so many, of so many kinds.
-_MEANINGLESS_SHARE, _FEWEST_COUNTED, _FEWEST_KINDS = 0.5, 60, 12
+_MEANINGLESS_SHARE = 0.5
+_FEWEST_COUNTED = 60  # characters
+_FEWEST_KINDS = 12  # different characters
 # Or: of at least so many letters, so many and such a share have the wrong height.
-_FEWEST_CHECKED, _FEWEST_MISFITS, _MISFIT_SHARE = 8, 3, 0.3
+_FEWEST_CHECKED = 8  # letters
+_FEWEST_MISFITS = 3  # letters
+_MISFIT_SHARE = 0.3
 # Or: accented letters are such a share of its letters, in runs of at least so many characters.
-_ACCENTED_SHARE, _SHORTEST_RUN = 0.6, 5
+_ACCENTED_SHARE = 0.6
+_SHORTEST_RUN = 5  # characters
 _SMALLEST_IDEOGRAPH = 0.7  # ems
 _TOLERANCE = 0.13  # of the font size
 _FEWEST_CHARACTERS = 12
-_IN_LIGATURES, _LIGATURE_WIDTH = "filt", 1.4  # against the width of the letter alone
+_IN_LIGATURES = "filt"
+_LIGATURE_WIDTH = 1.4  # against the width of the letter alone
 MEANINGLESS = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 
 

@@ -16,11 +16,14 @@ from pagelift.geometry.arrays import Array
 from pagelift.inputs.pdf.glyphs.commands import Raw
 
 _FONTS = ("tiro", "helv", "tiit", "hebo")
-_EM, _SIDE = 64, 20  # pixels: of a glyph as it is drawn, and of the square in which shapes are compared
+_EM = 64  # pixels, as a glyph is drawn
+_SIDE = 20  # pixels of the square in which shapes are compared
 _LARGEST_AREA = (-4 * _EM, -4 * _EM, 6 * _EM, 4 * _EM)  # that is drawn of a glyph, around its origin
 _BLUR = 1.1  # pixels of that square, so that the weight of strokes matters little
 _THIN = 0.1  # ems that are added to both sides of a shape, for the same reason
-_PROPORTION_COST, _HEIGHT_COST, _SIZE_COST = 0.3, 0.5, 0.15  # for each unit of difference
+_PROPORTION_COST = 0.3  # likeness, for each unit of difference
+_HEIGHT_COST = 0.5  # the same
+_SIZE_COST = 0.15  # the same
 _FILL_SLACK = 0.25  # as between a light and a bold face
 
 

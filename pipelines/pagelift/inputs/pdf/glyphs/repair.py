@@ -22,13 +22,18 @@ _SIGNS = (
     *"αβγδεζηθκλμνξπρστφχψωΓΔΘΛΠΦΨΩ",
 )
 _LARGE_SIGNS = "()[]{}∑∏∫√"  # these may be stretched, and hang from the baseline
-_HANGING, _LIKELY_LARGE = -0.35, 0.6  # ems from the baseline to their middle, and a likeness
+_HANGING = -0.35  # ems from the baseline to their middle
+_LIKELY_LARGE = 0.6  # a likeness
 _LIGATURES = ("fi", "fl", "ff", "ffi", "ffl", "ft", "ti", "tt", "tti", "Th")
 _LETTERS = (*ascii_letters, *digits, *_LIGATURES)
-# Likenesses of shapes: for a glyph to be what its map says, and for it to be read as something else.
-_AS_MAPPED, _SURE, _CLEARLY_BETTER, _FAR_BETTER = 0.5, 0.72, 0.25, 0.42
-_EM_DASH, _WIDEST_SIGN = 0.95, 1.25  # ems; anything wider is a picture, such as that of a key
-_FEW_GLYPHS, _SHORT_RUN = 16, 2.0  # a font of signs has few different glyphs on a page, and they come singly
+_AS_MAPPED = 0.5  # a likeness, for a glyph to be what its map says
+_SURE = 0.72  # a likeness, for it to be read as something else
+_CLEARLY_BETTER = 0.25  # likeness more than the mapped character has
+_FAR_BETTER = 0.42  # the same, where the map is likelier to be right
+_EM_DASH = 0.95  # ems
+_WIDEST_SIGN = 1.25  # ems; anything wider is a picture, such as that of a key
+_FEW_GLYPHS = 16  # different ones on a page, in a font of signs
+_SHORT_RUN = 2.0  # glyphs in a row, on average; signs come singly
 _WIDEST_ALONE = {"T": 0.9, "f": 0.48}  # ems; a wider one may be a ligature that is mapped to its first letter
 _FLAT = 0.2  # ems; no letter or digit is lower
 # Fonts of mathematics whose letters come singly, as signs do, but are mapped rightly.

@@ -22,9 +22,12 @@ ACCENTS = frozenset(_COMBINING)
 _DOTTED = {"ı": "i", "ȷ": "j"}
 _NEIGHBOURS = (1, -1, 2, -2)  # where an accent's letter may be in the line; a false space may lie between
 _LONG_WORD = 16  # letters without a space, from which a line is searched for lost spaces
-_SPACE, _NARROWEST_SPACE, _SAME_SPACE = 0.17, 0.08, 0.03  # ems
+_SPACE = 0.17  # ems; a wider gap is a space
+_NARROWEST_SPACE = 0.08  # ems
+_SAME_SPACE = 0.03  # ems by which a line's spaces may differ
 _STRIKE_HEIGHTS = (0.15, 0.5)  # ems above the baseline
-_STRIKE_OVERHANG, _THICKEST_STRIKE = 0.6, 0.2  # ems
+_STRIKE_OVERHANG = 0.6  # ems
+_THICKEST_STRIKE = 0.2  # ems
 
 
 def join_accents(line: RawLine) -> None:

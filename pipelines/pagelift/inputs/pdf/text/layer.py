@@ -38,8 +38,10 @@ _MOST_REPLACED = 20  # characters by which a page's ActualText may fall short of
 _FILLERS = re.compile(r"[\s.·…_-]")  # spaces, leaders and hyphens, which it rightly leaves out
 # Of a watermark:
 _SLANT = 0.15  # the sine of its angle
-_LARGE, _VERY_LARGE = 0.04, 0.07  # its size against the page's shorter side
-_FAINT, _PALE = 180, (150, 245)  # its alpha, and each channel of its colour
+_LARGE = 0.04  # its size against the page's shorter side
+_VERY_LARGE = 0.07  # the same
+_FAINT = 180  # its alpha, out of 255
+_PALE = (150, 245)  # the range of each channel of its colour
 
 
 @dataclass

@@ -9,10 +9,14 @@ from pagelift.records.items import TextLine, Word
 from pagelift.records.text.joining import is_cjk
 from pagelift.records.text.scripts import script_style
 
-_COPY_SHARE, _SHADOW = 0.7, 0.1  # of a copy's area, and the ems by which it may be shifted
+_COPY_SHARE = 0.7  # of a copy's area
+_SHADOW = 0.1  # ems by which a copy may be shifted
 _LONGEST_MARK = 8  # characters
-_MARK_GAP, _SPACE, _HIGHEST_MARK = 0.35, 0.15, 0.7  # ems of the line that it stands beside
-_STACK_OFFSET, _STACK_STEPS = 0.6, (0.3, 1.35)  # ems across and down from one stacked character to the next
+_MARK_GAP = 0.35  # ems of the line that a mark stands beside
+_SPACE = 0.15  # ems
+_HIGHEST_MARK = 0.7  # ems
+_STACK_OFFSET = 0.6  # ems across, from one stacked character to the next
+_STACK_STEPS = (0.3, 1.35)  # ems down, at least and at most
 
 
 def tidy_lines(lines: list[TextLine]) -> list[TextLine]:

@@ -18,7 +18,8 @@ from pagelift.inputs.pdf.text.raw import NO_WIDTH, RawChar, RawLine, RawSpan, is
 from pagelift.records.text.joining import is_right_to_left
 
 _LETTER = re.compile("[\u05d0-\u05f4\u0620-\u064a\u066e-\u06d3\u06fa-\u07ff\ufb1d-\ufdff\ufe70-\ufefc]")
-_SPACE, _NEW_LINE = 0.13, 1.0  # ems between two glyphs
+_SPACE = 0.13  # ems between two glyphs
+_NEW_LINE = 1.0  # ems between two glyphs
 # Each glyph is a letter of Unicode's bidirectional classes: left to right, right to left, digit,
 # separator within a number, unit beside a number, or neutral.
 _CLASSES = {"L": "L", "R": "R", "AL": "R", "EN": "D", "AN": "D", "CS": "S", "ES": "S", "ET": "U"}

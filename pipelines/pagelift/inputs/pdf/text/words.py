@@ -27,8 +27,10 @@ _HAN_FONT = re.compile(r"sim(sun|hei)|song|kai|ming|mincho|ms.?gothic|[^ -~]", r
 _VARIANTS = re.compile("[\u2e80-\u2fdf\ufb00-\ufb06\ufb50-\ufdff\ufe70-\ufefc]")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\ufeff\ud800-\udfff\ufffe\uffff]")
 _TEX_QUOTES = {"``": "“", "‘‘": "“", "’’": "”"}
-_FEWEST_SPACED_LETTERS, _LONGEST_SCRIPT = 4, 12  # characters
-_WIDEST_LETTER_GAP, _WORD_GAP = 0.5, 0.15  # ems: between spaced-out letters, and more than that between words
+_FEWEST_SPACED_LETTERS = 4
+_LONGEST_SCRIPT = 12  # characters that are raised or lowered
+_WIDEST_LETTER_GAP = 0.5  # ems between spaced-out letters
+_WORD_GAP = 0.15  # ems more than that, between words
 
 Links = Sequence[tuple[Box, str]]
 

@@ -1,65 +1,22 @@
-"""The table of backends, and which of them can run a model on a device."""
+"""Which backends can run a model on a device."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from pagelift.inference.backends import installed
+from pagelift.config.backends import BACKENDS, BackendName, Precision, WeightsFormat
+from pagelift.config.settings import BackendChoice
 from pagelift.inference.devices import Gpu
 
 if TYPE_CHECKING:
-    from pagelift.config.settings import BackendChoice, BackendName, Precision
     from pagelift.inference.backends.base import Session, SessionSpec
-    from pagelift.inference.models.folder import WeightsFormat
 
 
-@dataclass(frozen=True)
-class Backend:
-    session: str  # its class, as module:name below this package; imported only when it is used
-    formats: tuple[WeightsFormat, ...]
-    obstacle: Callable[[Gpu | None], str | None]
-    cpu: tuple[Precision, ...] = ()
-    gpu: tuple[Precision, ...] = ()
-    automatic: bool = True  # `auto` may choose it
-
-    def open(self, spec: SessionSpec) -> Session:
-        session: Session = resolve_name(f"{__package__}.{self.session}")(spec)
-        return session
-
-
-# In the order in which `auto` tries them; docs/performance.md has the measurements.
-BACKENDS: dict[BackendName, Backend] = {
-    "onnxruntime": Backend(
-        "ort:OrtSession",
-        ("onnx",),
-        installed.onnxruntime_obstacle,
-        cpu=("fp32", "int8"),
-        gpu=("fp32", "fp16"),
-    ),
-    "tensorrt": Backend(  # its builds take minutes
-        "tensorrt:TensorRtSession",
-        ("onnx",),
-        installed.tensorrt_obstacle,
-        gpu=("fp32", "fp16"),
-        automatic=False,
-    ),
-    "openvino": Backend(
-        "openvino:OpenVinoSession",
-        ("onnx", "pdmodel"),
-        installed.openvino_obstacle,
-        cpu=("fp32", "fp16", "bf16"),
-    ),
-    "paddle": Backend(
-        "paddle:PaddleSession",
-        ("pir", "pdmodel"),
-        installed.paddle_obstacle,
-        cpu=("fp32",),
-        gpu=("fp32", "fp16"),
-    ),
-}
+def open_session(name: BackendName, spec: SessionSpec) -> Session:
+    session: Session = resolve_name(f"{__package__}.{BACKENDS[name].session}")(spec)
+    return session
 
 
 def obstacle(
@@ -86,7 +43,13 @@ def obstacle(
             if precision in offered
         ]
         return f"it has no {precision} on this device; use --precision fp32, or {' or '.join(able)}"
-    return backend.obstacle(gpu)
+    return runtime_obstacle(name, gpu)
+
+
+def runtime_obstacle(name: BackendName, gpu: Gpu | None) -> str | None:
+    """Why a backend's runtime can't be used here, with the fix."""
+    reason: str | None = resolve_name(f"{__package__}.{BACKENDS[name].obstacle}")(gpu)
+    return reason
 
 
 def candidates(

@@ -1,0 +1,78 @@
+"""All that reads what earlier releases stored. tests/stored/ has a folder from each.
+
+A field that was added later needs no code here if its default is right for older files.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from pagelift.geometry.boxes import Box
+from pagelift.records.extracted import ExtractedPage, OcrWord
+from pagelift.records.items import ASCENT, DESCENT
+from pagelift.records.page import Line, Page, page_stem
+from pagelift.store.receipt import Receipt
+from pagelift.store.report import unfinished_inputs
+
+RECORD = ".record"  # release 0.1 kept a page's record under this suffix, if JSON was not asked for
+_NO_CHECKSUM = 0  # which it gave to whole-document files
+_DELAY = 2.0  # seconds after its last receipt within which it wrote those
+_DELAY_FOR_EACH_PAGE = 0.01  # seconds
+
+
+class FirstRelease:
+    """A document as release 0.1 stored it: with no extraction, and with little but the files that the user sees."""
+
+    def __init__(self, folder: Path, state: Path) -> None:
+        self._folder, self._state = folder, state
+        self._finished_at: float | None = None
+
+    def page(self, number: int, receipt: Receipt) -> ExtractedPage:
+        """It has no evidence, so finishing leaves its types and levels as they are."""
+        visible = self._folder / f"{page_stem(number)}.json"
+        record = visible if "json" in receipt.formats else self._state / f"{number}{RECORD}"
+        return ExtractedPage(page=Page.model_validate_json(record.read_bytes()))
+
+    def figure(self, name: str) -> Path:
+        return self._folder / name
+
+    def before_writing(self) -> None:
+        """Note the receipts' dates while they are still that release's."""
+        self._when_finished()
+
+    def is_unedited(self, name: str, receipt: Receipt) -> bool:
+        """Whether it is a file without a checksum that has not been touched since it was written."""
+        if receipt.files.get(name) != _NO_CHECKSUM:
+            return False
+        return (self._folder / name).stat().st_mtime <= self._when_finished()
+
+    def _when_finished(self) -> float:
+        if self._finished_at is None:
+            dates = [file.stat().st_mtime for file in self._state.glob("*.receipt")]
+            self._finished_at = max(dates, default=0) + _DELAY + _DELAY_FOR_EACH_PAGE * len(dates)
+        return self._finished_at
+
+
+def words_of_lines(lines: Iterable[Line], rotation: int) -> list[OcrWord]:
+    """Release 0.1 stored only a line's box. Its words are placed as if all characters were of one width."""
+    return [word for line in lines for word in _spread(line, rotation)]
+
+
+def _spread(line: Line, rotation: int) -> Iterator[OcrWord]:
+    box = Box(*line.bbox).rotated_back(rotation)
+    size, step = box.height / (ASCENT + DESCENT), box.width / max(1, len(line.text))
+    baseline = box.y1 - DESCENT * size
+    for word in re.finditer(r"\S+", line.text):
+        start, end = (Box(x, baseline, x, baseline) for x in (box.x0 + step * at for at in word.span()))
+        start, end = start.rotated_back(-rotation % 360), end.rotated_back(-rotation % 360)
+        yield OcrWord(f"{word[0]} ", start.x0, start.y0, end.x0, end.y0, size)
+
+
+def pages_asked(root: Path, name: str, document: Receipt) -> list[int]:
+    """Release 0.2 did not record the selected pages, but its report shows a document that it left unfinished."""
+    unfinished = [] if document.written_with else unfinished_inputs(root)
+    if any((entry.source, entry.pages) == (name, document.page_count) for entry in unfinished):
+        return list(range(1, document.page_count + 1))
+    return []

@@ -1,0 +1,31 @@
+"""A receipt says what a page or a document was made from, and which files were written of it."""
+
+from __future__ import annotations
+
+from pydantic import BaseModel
+
+DOCUMENT = 0  # the number of the receipt for the whole-document files
+
+OutputOptions = dict[str, bool | int]
+
+
+class Receipt(BaseModel):
+    version: int = 1
+    content: str  # a hash of the input
+    settings: str  # a hash of all else that extraction depends on
+    formats: list[str] = []
+    files: dict[str, int] = {}  # by path in the document's folder: the CRC-32
+    lacked: list[str] = []  # stages whose models the page did without
+    warnings: list[str] = []  # the page's, for the report of a run that keeps it
+    stored: dict[str, int] = {}  # like `files`, for the extraction and its figures
+    replaced: dict[str, int] = {}  # what files held before, in case the run is killed before it writes them
+    failed: dict[int, str] = {}  # on the document's: its pages that failed, with the reason
+    written_with: str = ""  # on the document's: a hash of the output options, once every file is written
+    # On the document's: a hash of the input's size and dates, and its number of pages. They save opening it again.
+    signature: str = ""
+    page_count: int = 0
+    asked: str = ""  # on the document's: the pages that were selected, as `--pages` takes them
+    language: str | None = None  # on the document's: the one that the user named
+    # On the document's: the output options of the last parse, and by format those that an export has set since.
+    options: OutputOptions = {}
+    exported: dict[str, OutputOptions] = {}
