@@ -34,6 +34,10 @@ $(BIN)/python:
 	@$(FIX_OPENCV)
 	@touch $@ .venv/.installed
 
+.venv/.installed-training: constraints.txt | .venv/.installed-dev
+	$(INSTALL) -e '.[training]'
+	@touch $@
+
 .test-models/.complete: $(wildcard tools/test_models/*.py) | .venv/.installed-dev
 	$(BIN)/python -m tools.test_models .test-models
 	@touch $@

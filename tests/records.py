@@ -3,6 +3,8 @@
 import shutil
 import subprocess
 
+import docx
+import openpyxl
 import pytest
 from hypothesis import strategies as st
 
@@ -54,8 +56,18 @@ def written(name, *pages, figures=None, **options):
 
 def through_libreoffice(path, to):
     """What LibreOffice makes of a file when it saves it in another format."""
+    if converted := _converted(path, to):
+        return converted
+    # Calc and Writer can be installed apart. An empty file shows whether the fault is ours.
+    empty = path.with_stem("empty")
+    {".xlsx": openpyxl.Workbook, ".docx": docx.Document}[path.suffix]().save(str(empty))
+    assert not _converted(empty, to), f"LibreOffice can't open {path.name}"
+    pytest.skip(f"needs the part of LibreOffice that opens {path.suffix} files")
+
+
+def _converted(path, to):
     folder = path.parent / "converted"
     profile = f"-env:UserInstallation={(path.parent / 'profile').as_uri()}"
     command = ["soffice", profile, "--headless", "--convert-to", to, "--outdir", folder, path]
-    subprocess.run(command, check=True, capture_output=True, timeout=200)
-    return next(folder.glob(f"{path.stem}.*"))
+    subprocess.run(command, capture_output=True, timeout=200)
+    return next(folder.glob(f"{path.stem}.*"), None)

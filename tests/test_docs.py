@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import PAGELIFT, ROOT, SAMPLES
+from tools.flags import reference
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 COOKBOOK = "".join((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("shell.md", "recipes.md"))
@@ -38,3 +39,19 @@ def test_links_resolve(page):
     prose = re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text(encoding="utf-8"))
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_reference_of_flags_is_that_of_the_commands():
+    written = (ROOT / "docs" / "flags.md").read_text(encoding="utf-8")
+    assert written == reference(), "run: python -m tools.flags > docs/flags.md"
+
+
+def test_the_messages_under_troubleshooting_are_the_products():
+    files = [*(ROOT / "pipelines").rglob("*.py"), *(ROOT / "cli").rglob("*.py")]
+    source = "".join(file.read_text(encoding="utf-8") for file in files)
+    page = (ROOT / "docs" / "troubleshooting.md").read_text(encoding="utf-8")
+    messages = [
+        text for cell in re.findall(r"(?m)^\| (`.*?) \|", page) for text in re.findall("`(.*?)`", cell)
+    ]
+    assert len(messages) > 20
+    assert [message for message in messages if message not in source] == []

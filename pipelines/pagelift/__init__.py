@@ -42,8 +42,8 @@ _MODULES = {
     "api.parse": ("parse",),
     "api.parser": ("Parser", "convert"),
     "api.table": ("Table",),
-    "core.document": ("Chunk", "DocumentBlock"),
-    "core.page": ("Block", "Cell", "Line", "Page"),
+    "records.document": ("Chunk", "DocumentBlock"),
+    "records.page": ("Block", "Cell", "Line", "Page"),
 }
 
 

@@ -117,7 +117,7 @@ def test_a_document_gives_frames_and_chunks_and_saves_with_care(tmp_path):
 
 
 def test_load_opens_release_one_and_bare_page_files_and_writes_nothing(tmp_path):
-    old = shutil.copytree(ROOT / "tests" / "stored" / "version-1" / "out", tmp_path / "out")
+    old = shutil.copytree(ROOT / "tests" / "stored" / "release-0.1" / "out", tmp_path / "out")
     bare = shutil.copytree(old / "report.pdf", tmp_path / "bare")
     before = {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()}
     for folder in (old / "report.pdf", bare):

@@ -1,16 +1,10 @@
-"""Turn generated documents into the graphs and answers that the networks learn from.
-
-python -m training.tables.examples FOLDER
-"""
+"""Turn generated documents into the graphs and answers that the networks learn from."""
 
 from __future__ import annotations
 
-import argparse
 import json
-import pickle
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from random import Random
 from statistics import mode
@@ -35,6 +29,7 @@ _SCANNED = 0.25  # of the pages
 _CASELESS = 0.06  # of the pages
 _CROPPED = 0.15  # of the tables
 _MOST_MISPLACED = 0.1  # of the phrases beside a border, for the lattice to count as having it
+_CUT_COST = 0.1  # of a phrase that a border cuts, against one on its wrong side
 
 
 class TrueCell(NamedTuple):
@@ -129,7 +124,7 @@ def _true_columns(lattice: Lattice, cells: Sequence[TrueCell]) -> Array | None:
         cut = ((left | right) & (x0 < lattice.xs) & (lattice.xs < x1)).sum(axis=0)
         if not len(lattice.xs) or misplaced.min() > _MOST_MISPLACED * min(left.sum(), right.sum()):
             return None
-        columns[int((misplaced + 0.1 * cut).argmin()) + 1 :] = column
+        columns[int((misplaced + _CUT_COST * cut).argmin()) + 1 :] = column
     return columns
 
 
@@ -141,14 +136,12 @@ def true_cells(document: Path) -> dict[int, TrueCell]:
 
 
 def write_examples(document: Path) -> None:
-    """NAME.NETWORK.npz for each network. The pages are kept as they were read, since that takes longest."""
-    kept = document.with_suffix(".pages")
-    if not kept.exists() or kept.stat().st_mtime < document.stat().st_mtime:
-        kept.write_bytes(pickle.dumps(list(read_pages(document))))
+    """NAME.NETWORK.npz for each network."""
+    done = document.with_suffix(".done")
+    if done.exists():
+        return
     cells, random = true_cells(document), Random(document.stem)
-    examples = [
-        example for page in pickle.loads(kept.read_bytes()) for example in examples_of(page, cells, random)
-    ]
+    examples = [example for page in read_pages(document) for example in examples_of(page, cells, random)]
     for network in {name for name, _, _ in examples}:
         graphs, answers = zip(
             *((graph, answer) for name, graph, answer in examples if name == network), strict=True
@@ -161,14 +154,4 @@ def write_examples(document: Path) -> None:
             groups=np.vstack([graph.groups for graph in graphs]).astype(np.int32),
             answers=np.vstack(answers).astype(np.int8),
         )
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path)
-    with ProcessPoolExecutor() as pool:
-        list(pool.map(write_examples, sorted(parser.parse_args().folder.glob("*.pdf"))))
-
-
-if __name__ == "__main__":
-    main()
+    done.touch()

@@ -1,26 +1,19 @@
-"""Write documents with known tables, set by Chromium, LibreOffice and LaTeX.
-
-python -m training.tables.generate FOLDER --seeds 0 200
-"""
+"""Write documents with known tables, set by Chromium, LibreOffice and LaTeX."""
 
 from __future__ import annotations
 
-import argparse
-import json
 import shutil
 import subprocess
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from pathlib import Path
 from random import Random
 
+from pagelift.system.files import write_json
 from training.tables.html_pages import HtmlDocument
 from training.tables.model import Table
 from training.tables.tex_pages import TexDocument
 
 PRODUCERS = ("chromium", "pdflatex", "chromium", "chromium", "pdflatex", "chromium", "soffice", "chromium")
-_SECTIONS = 20  # about 40 pages
 _COMMANDS = {
     "chromium": (
         *("--headless", "--no-sandbox", "--disable-background-networking", "--user-data-dir=profile"),
@@ -31,9 +24,13 @@ _COMMANDS = {
 }
 
 
+def producer_of(seed: int) -> str:
+    return PRODUCERS[seed % len(PRODUCERS)]
+
+
 def set_document(target: Path, seed: int, sections: int) -> list[Table]:
     """Write a PDF, and give the tables in it."""
-    random, producer = Random(seed), PRODUCERS[seed % len(PRODUCERS)]
+    random, producer = Random(seed), producer_of(seed)
     document = TexDocument(random) if producer == "pdflatex" else HtmlDocument(random, producer == "chromium")
     with tempfile.TemporaryDirectory() as work:
         Path(work, _COMMANDS[producer][-1]).write_text(document.source(sections), encoding="utf-8")
@@ -45,26 +42,15 @@ def set_document(target: Path, seed: int, sections: int) -> list[Table]:
     return document.tables
 
 
-def write_document(folder: Path, seed: int) -> None:
+def write_document(folder: Path, sections: int, seed: int) -> Path:
     """NAME.pdf, and NAME.json with each cell's table, row, column, spans and whether it is in the head."""
     target = folder / f"{seed:05}.pdf"
+    if target.with_suffix(".json").exists():  # an earlier run got this far
+        return target
     cells = {
         cell.number: [index, cell.row, cell.column, cell.rows, cell.columns, cell.row < table.header_rows]
-        for index, table in enumerate(set_document(target, seed, _SECTIONS))
+        for index, table in enumerate(set_document(target, seed, sections))
         for cell in table.cells
     }
-    target.with_suffix(".json").write_text(json.dumps(cells))
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--seeds", type=int, nargs=2, required=True, help="the first, and one past the last")
-    arguments = parser.parse_args()
-    arguments.folder.mkdir(parents=True, exist_ok=True)
-    with ProcessPoolExecutor() as pool:
-        list(pool.map(partial(write_document, arguments.folder), range(*arguments.seeds)))
-
-
-if __name__ == "__main__":
-    main()
+    write_json(target.with_suffix(".json"), cells)
+    return target

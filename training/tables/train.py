@@ -1,11 +1,7 @@
-"""Train one of the table networks. It needs only PyTorch and NumPy.
-
-python -m training.tables.train FOLDER extent|borders|spans
-"""
+"""Train one of the table networks."""
 
 from __future__ import annotations
 
-import argparse
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
@@ -14,10 +10,18 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-WEIGHTS = Path(__file__).parents[2] / "pipelines/pagelift/tables/weights"
-LAYERS = {"extent": 8, "borders": 5, "spans": 6}
-_STATE, _MESSAGE, _HIDDEN, _NEIGHBOURS = 48, 16, 64, 8
-_BATCH, _RATE, _DECAY, _DROPOUT = 1500, 3e-3, 0.05, 0.03  # nodes in a batch; the dropout is of input features
+from pagelift.tables.network import EPSILON, Graph
+
+_STATE = 48  # numbers that a node holds
+_MESSAGE = 16  # numbers that it tells the others
+_HIDDEN = 64  # numbers within a layer
+_NEIGHBOURS = 8  # of each node
+_BATCH = 1500  # nodes
+_RATE = 3e-3  # the highest learning rate
+_WARM_UP = 0.1  # the share of the steps over which the rate rises
+_DECAY = 0.05  # of the weights
+_DROPOUT = 0.03  # of the input features
+_LARGEST_GRADIENT = 10  # its norm
 _HELD_OUT = 25  # every such document is only scored
 _PARTS = ("features", "neighbours", "groups", "answers")
 
@@ -25,11 +29,11 @@ Example = dict[str, np.ndarray]
 
 
 def _normalised(state: Tensor) -> Tensor:
-    return state * torch.rsqrt(state.square().mean(1, keepdim=True) + 1e-5)
+    return state * torch.rsqrt(state.square().mean(1, keepdim=True) + EPSILON)
 
 
 class _Layer(nn.Module):  # type: ignore[misc]
-    """The same as a layer of `predict` in tables/network.py."""
+    """The same as a layer of `run_network` in tables/network.py."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -82,6 +86,8 @@ def _batches(examples: Sequence[Example]) -> Iterator[list[Example]]:
         if (nodes := nodes + len(example["features"])) >= _BATCH:
             yield batch
             batch, nodes = [], 0
+    if batch:
+        yield batch
 
 
 def _run(network: _Network, batch: list[Example]) -> tuple[Tensor, Tensor, Tensor]:
@@ -115,18 +121,19 @@ def _share_right(network: _Network, examples: Sequence[Example]) -> list[float]:
     return [round(share, 3) for share in (torch.cat(faults) == 0).float().mean(0).tolist()]
 
 
-def train(folder: Path, name: str, epochs: int) -> None:
-    torch.manual_seed(0)
+def train(files: Sequence[Path], layers: int, epochs: int, seed: int) -> _Network:
+    """`files` hold one network's examples, a file for each document."""
+    torch.manual_seed(seed)
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    files, random = sorted(folder.glob(f"*.{name}.npz")), Random(0)
+    random = Random(seed)
     held_out = _load(files[::_HELD_OUT])
     examples = _load([file for at, file in enumerate(files) if at % _HELD_OUT])
-    network = _Network(examples[0]["features"].shape[1], LAYERS[name], examples[0]["answers"].shape[1])
+    network = _Network(examples[0]["features"].shape[1], layers, examples[0]["answers"].shape[1])
     plans = [list(_batches(random.sample(examples, len(examples)))) for _ in range(epochs)]
     optimiser = torch.optim.AdamW(network.parameters(), _RATE, weight_decay=_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, _RATE, total_steps=sum(map(len, plans)), pct_start=0.1
+        optimiser, _RATE, total_steps=sum(map(len, plans)), pct_start=_WARM_UP
     )
     for epoch, batches in enumerate(plans, 1):
         for batch in batches:
@@ -138,27 +145,26 @@ def train(folder: Path, name: str, epochs: int) -> None:
             )
             optimiser.zero_grad()
             loss.backward()
-            nn.utils.clip_grad_norm_(network.parameters(), 10)
+            nn.utils.clip_grad_norm_(network.parameters(), _LARGEST_GRADIENT)
             optimiser.step()
             schedule.step()
         print(
-            f"{name}, {len(examples)} examples, epoch {epoch}: wholly right {_share_right(network, held_out)}",
+            f"{len(examples)} examples, epoch {epoch}: wholly right {_share_right(network, held_out)}",
             flush=True,
         )
-    WEIGHTS.mkdir(exist_ok=True)
-    np.savez_compressed(
-        WEIGHTS / f"{name}.npz", **{key: value.half().numpy() for key, value in network.state_dict().items()}
-    )
+    network.eval()
+    return network
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("network", choices=LAYERS)
-    parser.add_argument("--epochs", type=int, default=12)
-    arguments = parser.parse_args()
-    train(arguments.folder, arguments.network, arguments.epochs)
+def save(network: _Network, file: Path) -> None:
+    """Whole or not at all, in half precision."""
+    draft = file.with_suffix(".draft.npz")
+    np.savez_compressed(draft, **{key: value.half().numpy() for key, value in network.state_dict().items()})
+    draft.replace(file)
 
 
-if __name__ == "__main__":
-    main()
+def log_odds(network: _Network, graph: Graph) -> np.ndarray:
+    """What PyTorch makes of one graph, for comparing with the product's own code."""
+    example = {**graph._asdict(), "answers": np.zeros((len(graph.features), 1))}
+    with torch.no_grad():
+        return np.asarray(_run(network, [example])[0].numpy())

@@ -23,13 +23,13 @@ def _evidence(candidate: Candidate, page: Box, is_last: bool) -> Evidence:
         left=round(box.x0, 1), top=top, bottom=bottom, listed=candidate.listed, reason=candidate.reason
     )
     if region:
-        evidence.label, evidence.score = region.kind, round(region.score, 3)
+        evidence.label = region.kind
         evidence.labelled_title = region.title
         evidence.declared_level, evidence.declared_by = region.declared_level, region.declared_by
     if not lines:
         return evidence
     main = max(lines, key=lambda line: len(line.text))
-    evidence.size, evidence.bold, evidence.font = round(candidate.size, 2), main.bold, main.face
+    evidence.size, evidence.bold = round(candidate.size, 2), main.bold
     evidence.italic = all(word.style.italic for word in main.words if word.text.isalpha())
     evidence.italic = evidence.italic and any(word.style.italic for word in main.words)
     near_edge = bottom < MARGIN or top > 1 - MARGIN or is_last or candidate.kind in ("header", "footer")

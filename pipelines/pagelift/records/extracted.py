@@ -28,12 +28,10 @@ class Evidence(BaseModel):
     size: float = 0
     bold: bool = False
     italic: bool = False
-    font: str = ""
     left: float = 0  # points
     top: float = 0  # this and `bottom` are shares of the page's height
     bottom: float = 0
     label: BlockType | None = None  # the layout model's
-    score: float | None = None
     labelled_title: bool = False
     declared_level: int | None = None  # from a bookmark or a tag
     declared_by: Literal["bookmark", "tag"] | None = None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -12,6 +13,7 @@ from pagelift.geometry.arrays import Array
 
 WEIGHTS = Path(__file__).with_name("weights")
 NetworkName = Literal["extent", "borders", "spans"]
+EPSILON = 1e-5  # keeps a state of zeros from being divided by zero
 
 
 class Graph(NamedTuple):
@@ -20,18 +22,23 @@ class Graph(NamedTuple):
     groups: Array  # for each node, the number of its row and of its column
 
 
-@cache
-def _weights(name: NetworkName) -> dict[str, Array]:
-    with np.load(WEIGHTS / f"{name}.npz") as stored:
+def load_weights(file: Path) -> dict[str, Array]:
+    with np.load(file) as stored:
         return {key: stored[key].astype(np.float32) for key in stored}
 
 
-def predict(name: NetworkName, graph: Graph) -> Array:
-    """A row of log odds for each node.
+@cache
+def _weights(name: NetworkName) -> dict[str, Array]:
+    return load_weights(WEIGHTS / f"{name}.npz")
 
-    In each layer, a node hears from each of its neighbours, and from its row and its column as a whole.
-    """
-    weights = _weights(name)
+
+def predict(name: NetworkName, graph: Graph) -> Array:
+    """A row of log odds for each node."""
+    return run_network(_weights(name), graph)
+
+
+def run_network(weights: Mapping[str, Array], graph: Graph) -> Array:
+    """In each layer, a node hears from each of its neighbours, and from its row and its column as a whole."""
 
     def linear(layer: str, values: Array) -> Array:
         result: Array = values @ weights[f"{layer}.weight"].T + weights[f"{layer}.bias"]
@@ -49,7 +56,7 @@ def predict(name: NetworkName, graph: Graph) -> Array:
 
 
 def _normalised(state: Array) -> Array:
-    result: Array = state / np.sqrt(np.square(state).mean(axis=1, keepdims=True) + 1e-5)
+    result: Array = state / np.sqrt(np.square(state).mean(axis=1, keepdims=True) + EPSILON)
     return result
 
 

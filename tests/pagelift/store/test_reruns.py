@@ -1,19 +1,15 @@
 """Finished work is never lost, nor done again to get another format."""
 
-import json
 import os
 import resource
-import shutil
 import subprocess
 import time
 
 import pymupdf
 import pytest
 
-import pagelift
 from tests.helpers import (
     FAULTS,
-    ROOT,
     SAMPLES,
     command,
     numbered_pdf,
@@ -25,7 +21,6 @@ from tests.helpers import (
 )
 
 ALL = "json,md,html,csv,overlay"
-VERSION_1 = ROOT / "tests" / "stored" / "version-1"
 
 
 @pytest.fixture
@@ -156,31 +151,6 @@ def test_an_input_that_changes_mid_run_is_one_error(tmp_path):
     assert report_of(tmp_path / "out")["slow.pdf"]["errors"] == [
         {"page": None, "message": "the file was changed or removed while it was being parsed"}
     ]
-
-
-def test_what_the_first_release_stored_opens_whole(tmp_path, no_models):
-    shutil.copytree(VERSION_1, tmp_path, dirs_exist_ok=True)
-    out, stored = tmp_path / "out", results(VERSION_1 / "out")
-    page = json.loads(stored["report.pdf/page-0001.json"])
-    assert pagelift.Page.model_validate(page).model_dump(mode="json") == page
-    run("export", out, "-f", ALL, env=no_models)
-    assert stored.items() < results(out).items()
-    assert b'"North quay","5,840"' in results(out)["report.pdf/tables/page-0001-1.csv"]
-    run("export", out, "-f", "md", "--keep-headers", env=no_models)
-    assert b"Harbour Ferry Company" in results(out)["report.pdf/document.md"]
-    run("export", out, "-f", "md", env=no_models)
-    run("parse", SAMPLES / "report.pdf", "-c", tmp_path / "pipeline.yaml", "-o", out)
-    assert results(out)["report.pdf/document.md"] == stored["report.pdf/document.md"]
-    assert not list(out.rglob("*.edited*"))
-
-
-def test_a_document_of_the_first_release_that_was_edited_is_kept(tmp_path):
-    shutil.copytree(VERSION_1 / "out", tmp_path / "out")
-    for receipt in tmp_path.glob("out/.pagelift/*/*.receipt"):
-        os.utime(receipt, (1e9, 1e9))
-    (tmp_path / "out" / "report.pdf" / "document.md").write_text("mine")
-    run("export", tmp_path / "out", "-f", "md")
-    assert results(tmp_path / "out")["report.pdf/document.edited.md"] == b"mine"
 
 
 def test_a_folder_and_standard_output_agree_on_a_long_document(tmp_path):

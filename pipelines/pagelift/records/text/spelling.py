@@ -33,7 +33,7 @@ class PageWords:
         return cls(line.text for block in page.blocks for line in block.lines)
 
     @cached_property
-    def read(self) -> tuple[str, list[tuple[str, str]], int]:
+    def evidence(self) -> tuple[str, list[tuple[str, str]], int]:
         """The whole words, each between spaces; the head and tail of each broken one; the number of full lines."""
         words, breaks, head = set[str](), [], ""
         for text in self._lines:
@@ -71,7 +71,7 @@ class Spelling:
 
     @cached_property
     def _words(self) -> str:
-        return "".join(page.read[0] for page in self._pages)
+        return "".join(page.evidence[0] for page in self._pages)
 
     def _seen_with_hyphen(self, first: str, second: str) -> bool | None:
         """None if the word, or another form of it, stands nowhere else."""
@@ -102,8 +102,10 @@ class Spelling:
     @cached_property
     def _hyphenates(self) -> bool:
         """Whether the typesetter breaks words at all. Word processors and browsers mostly don't."""
-        breaks = [one for page in self._pages for one in page.read[1]]
+        breaks = [one for page in self._pages for one in page.evidence[1]]
         seen = Counter(self._seen_with_hyphen(*one) for one in breaks[:100])
         if seen[False] or seen[True]:
             return seen[False] >= seen[True]
-        return len(breaks) > 1 and len(breaks) > _HYPHENATED_SHARE * sum(page.read[2] for page in self._pages)
+        return len(breaks) > 1 and len(breaks) > _HYPHENATED_SHARE * sum(
+            page.evidence[2] for page in self._pages
+        )

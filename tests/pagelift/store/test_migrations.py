@@ -1,0 +1,61 @@
+"""What each earlier release stored opens whole."""
+
+import json
+import os
+import shutil
+
+import pytest
+
+import pagelift
+from tests.helpers import ROOT, SAMPLES, results, run
+
+FIRST_RELEASE = ROOT / "tests" / "stored" / "release-0.1"
+SECOND_RELEASE = ROOT / "tests" / "stored" / "release-0.2"
+ALL = "json,md,html,csv,overlay"
+
+
+@pytest.fixture
+def no_models(models_with):
+    return {"PAGELIFT_MODELS_DIR": str(models_with())}
+
+
+def test_what_the_first_release_stored_opens_whole(tmp_path, no_models):
+    shutil.copytree(FIRST_RELEASE, tmp_path, dirs_exist_ok=True)
+    out, stored = tmp_path / "out", results(FIRST_RELEASE / "out")
+    page = json.loads(stored["report.pdf/page-0001.json"])
+    assert pagelift.Page.model_validate(page).model_dump(mode="json") == page
+    run("export", out, "-f", ALL, env=no_models)
+    assert stored.items() < results(out).items()
+    assert b'"North quay","5,840"' in results(out)["report.pdf/tables/page-0001-1.csv"]
+    run("export", out, "-f", "md", "--keep-headers", env=no_models)
+    assert b"Harbour Ferry Company" in results(out)["report.pdf/document.md"]
+    run("export", out, "-f", "md", env=no_models)
+    run("parse", SAMPLES / "report.pdf", "-c", tmp_path / "pipeline.yaml", "-o", out)
+    assert results(out)["report.pdf/document.md"] == stored["report.pdf/document.md"]
+    assert not list(out.rglob("*.edited*"))
+
+
+def test_a_document_of_the_first_release_that_was_edited_is_kept(tmp_path):
+    shutil.copytree(FIRST_RELEASE / "out", tmp_path / "out")
+    for receipt in tmp_path.glob("out/.pagelift/*/*.receipt"):
+        os.utime(receipt, (1e9, 1e9))
+    (tmp_path / "out" / "report.pdf" / "document.md").write_text("mine")
+    run("export", tmp_path / "out", "-f", "md")
+    assert results(tmp_path / "out")["report.pdf/document.edited.md"] == b"mine"
+
+
+def test_what_the_second_release_stored_is_written_again_byte_for_byte(tmp_path, no_models):
+    out = shutil.copytree(SECOND_RELEASE / "out", tmp_path / "out")
+    stored = results(out)
+    for name in stored:
+        (out / name).unlink()
+    run("export", out, "-f", "json,md,doc,chunks", "-c", SECOND_RELEASE / "pipeline.yaml", env=no_models)
+    assert results(out) == stored
+    assert not pagelift.load(out / "scan.jpg").errors
+
+
+def test_a_run_that_the_second_release_left_unfinished_does_not_pass_for_whole(tmp_path):
+    out = shutil.copytree(SECOND_RELEASE / "stopped", tmp_path / "out")
+    assert 6 in pagelift.load(out / "slow.pdf").errors
+    for _ in range(2):
+        assert "the run was stopped" in run("export", out, "-f", "md", status=1).stderr
