@@ -1,1 +1,1 @@
-"""Generate pages with known tables, and train the table networks on them. See docs/tables.md."""
+"""Train the table networks on generated pages. See docs/tables.md."""

@@ -21,9 +21,9 @@ from typing import NamedTuple
 
 from pagelift.system.files import sha256_of
 from pagelift.tables.network import WEIGHTS
+from training.pages.generate import producer_of, write_document
 from training.tables.examples import write_examples
 from training.tables.fingerprint import fingerprint
-from training.tables.generate import producer_of, write_document
 from training.tables.train import save, train
 
 

@@ -19,7 +19,7 @@ from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.inputs.pdf.text.layer import read_text_layer
 from pagelift.inputs.pdf.text.raw import raw_lines
 from pagelift.records.items import Style, TextLine, Word
-from training.tables.model import number_of
+from training.pages.model import number_of
 
 
 class MarkedPage(NamedTuple):

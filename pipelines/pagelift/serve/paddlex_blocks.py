@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from pagelift.records.page import Block, BlockType
-from pagelift.writers.cells import html_rows
 from pagelift.writers.markdown import MarkdownWriter
+from pagelift.writers.markup.cells import html_rows
 
 LABELS: dict[BlockType, str] = {
     "heading": "paragraph_title",

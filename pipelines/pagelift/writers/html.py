@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 
 from pagelift.records.extracted import Missing
 from pagelift.records.page import Block, Page
-from pagelift.writers.cells import html_rows, html_text
-from pagelift.writers.escape import for_html
-from pagelift.writers.mathml import mathml
+from pagelift.writers.markup.cells import html_rows, html_text
+from pagelift.writers.markup.escape import for_html
+from pagelift.writers.markup.mathml import mathml
 from pagelift.writers.overlay import COLOURS
 from pagelift.writers.views import DocumentView
 

@@ -13,8 +13,8 @@ from pagelift.records.page import Block, Cell, Page, Span, page_stem
 from pagelift.records.spans import meaningful
 from pagelift.records.text.joining import is_bullet
 from pagelift.records.text.scripts import on_the_line
-from pagelift.writers.cells import SCRIPT_TAGS, html_rows
-from pagelift.writers.escape import at_line_start, inert_latex, inline, safe_address
+from pagelift.writers.markup.cells import SCRIPT_TAGS, html_rows
+from pagelift.writers.markup.escape import at_line_start, inert_latex, inline, safe_address
 from pagelift.writers.views import PageView
 
 _STARTS_A_BLOCK = re.compile(r"[#>+*=~`-]|[0-9]+[.)] ")  # for a renderer without mathematics

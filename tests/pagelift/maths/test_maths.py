@@ -12,7 +12,7 @@ from pagelift.maths.atoms import UnexplainedError
 from pagelift.maths.tree import formula_latex
 from pagelift.records.items import Glyph
 from pagelift.writers.markdown import page_markdown
-from pagelift.writers.mathml import mathml
+from pagelift.writers.markup.mathml import mathml
 from tests.helpers import PRODUCERS, PROSE, parse_here, run
 
 DISPLAYED = [

@@ -10,7 +10,7 @@ from benchmarks.scoring import score_set
 from pagelift.tables.network import WEIGHTS
 from pagelift.writers.markdown import page_markdown
 from tests.helpers import PROSE, parse_here, run, write_pdf
-from training.tables.corpus import write_corpus
+from training.pages.corpus import write_corpus
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")

@@ -63,8 +63,8 @@ def _within_a_ruled_cell(lattice: Lattice) -> Array:
     bands = np.searchsorted(np.sort(rules), middles)
     if not has_upright_rules(lattice) or bands[0] == 0 or bands[-1] in (len(rules), bands[0]):
         return np.zeros(len(middles) - 1)
-    is_number = np.array([is_number(phrase.text) for phrase in lattice.phrases.lines]) & (first > 0)
-    lines_with_numbers = np.bincount(bands[np.unique(lattice.lines[is_number])], minlength=len(rules) + 1)
+    is_amount = np.array([is_number(phrase.text) for phrase in lattice.phrases.lines]) & (first > 0)
+    lines_with_numbers = np.bincount(bands[np.unique(lattice.lines[is_amount])], minlength=len(rules) + 1)
     # A label that is centred on two rows stands on the rule between them.
     is_clear = np.abs(middles[:, None] - rules).min(axis=1) > _ON_LINE
     is_inner = (np.diff(bands) == 0) & is_clear[:-1] & is_clear[1:]

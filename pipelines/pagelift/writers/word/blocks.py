@@ -18,8 +18,8 @@ from pagelift.records.document import DocumentBlock
 from pagelift.records.extracted import Missing
 from pagelift.records.page import Page
 from pagelift.records.spans import meaningful
-from pagelift.writers.escape import for_xml
-from pagelift.writers.mathml import split_number
+from pagelift.writers.markup.escape import for_xml
+from pagelift.writers.markup.mathml import split_number
 from pagelift.writers.views import DocumentView
 from pagelift.writers.word.equations import equation
 from pagelift.writers.word.lists import Lists

@@ -11,8 +11,8 @@ from docx.oxml.ns import nsdecls
 from docx.oxml.parser import parse_xml
 from docx.oxml.xmlchemy import BaseOxmlElement
 
-from pagelift.writers.escape import for_xml
-from pagelift.writers.mathml import mathml_tree
+from pagelift.writers.markup.escape import for_xml
+from pagelift.writers.markup.mathml import mathml_tree
 
 # For each of MathML's layouts: Word's name for it, and for each of its children.
 _LAYOUTS = {

@@ -12,7 +12,7 @@ from docx.oxml.parser import parse_xml
 from docx.text.paragraph import Paragraph
 
 from pagelift.records.text.joining import is_bullet
-from pagelift.writers.escape import for_xml
+from pagelift.writers.markup.escape import for_xml
 from pagelift.writers.word.package import Package
 
 _LEVELS = 9  # that Word has

@@ -15,7 +15,7 @@ from pagelift.records.page import Span
 from pagelift.records.spans import pieces
 from pagelift.records.text.joining import is_right_to_left
 from pagelift.records.text.scripts import on_the_line
-from pagelift.writers.escape import for_xml, safe_address
+from pagelift.writers.markup.escape import for_xml, safe_address
 from pagelift.writers.word.equations import equation
 from pagelift.writers.word.package import Package
 from pagelift.writers.word.styles import MONOSPACE

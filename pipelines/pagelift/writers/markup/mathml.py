@@ -6,7 +6,7 @@ import html
 import re
 from xml.etree.ElementTree import Element
 
-from pagelift.writers.escape import for_html
+from pagelift.writers.markup.escape import for_html
 
 _NUMBER = re.compile(r"\s*\\tag\{([^{}]*)\}$")
 # Not those that could link to or load anything.

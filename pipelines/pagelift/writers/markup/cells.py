@@ -8,8 +8,8 @@ from pagelift.records.cells import row_count
 from pagelift.records.page import Cell, Span
 from pagelift.records.spans import meaningful, pieces
 from pagelift.records.text.scripts import on_the_line
-from pagelift.writers.escape import for_html
-from pagelift.writers.mathml import mathml
+from pagelift.writers.markup.escape import for_html
+from pagelift.writers.markup.mathml import mathml
 
 SCRIPT_TAGS = {"superscript": "sup", "subscript": "sub"}
 _TAGS = {**SCRIPT_TAGS, "strikethrough": "del"}

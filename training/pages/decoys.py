@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from random import Random
 
-from training.tables import drawings, words
+from training.pages import drawings, words
 
 _FRONT_PAGES = ("ii", "v", "vii", "x", "xiv")
 

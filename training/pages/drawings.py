@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from random import Random
 
-from training.tables import words
+from training.pages import words
 
 _FILLS = ("#79c", "#e96", "#aaa", "#8b6")
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from training.tables import words
-from training.tables.design import Design
-from training.tables.model import Cell
+from training.pages import words
+from training.pages.design import Design
+from training.pages.model import Cell
 
 
 def _title(design: Design, longest: int) -> str:

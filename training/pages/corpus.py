@@ -1,6 +1,6 @@
 """Write generated pages with their tables as truth, as a corpus for benchmarks.accuracy.
 
-python -m training.tables.corpus FOLDER --seeds 1000 1008 [--scans]
+python -m training.pages.corpus FOLDER --seeds 1000 1008 [--scans]
 """
 
 from __future__ import annotations
@@ -14,8 +14,8 @@ from pathlib import Path
 
 import pymupdf
 
-from training.tables.generate import set_document
-from training.tables.model import Table, number_of
+from training.pages.generate import set_document
+from training.pages.model import Table, number_of
 
 _SCAN_DPI = 200
 _SCAN_QUALITY = 75

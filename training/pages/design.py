@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
-from training.tables.model import Table
+from training.pages.model import Table
 
 
 @dataclass

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from training.tables import words
-from training.tables.design import Column, Design
-from training.tables.model import Cell
+from training.pages import words
+from training.pages.design import Column, Design
+from training.pages.model import Cell
 
 
 class Body:

@@ -6,9 +6,9 @@ from html import escape
 from itertools import groupby
 from random import Random
 
-from training.tables import decoys
-from training.tables.genres import random_table
-from training.tables.model import Cell, Table, colour_of
+from training.pages import decoys
+from training.pages.genres import random_table
+from training.pages.model import Cell, Table, colour_of
 
 _FONTS = (
     "Liberation Serif",

@@ -9,9 +9,9 @@ from pathlib import Path
 from random import Random
 
 from pagelift.system.files import write_json
-from training.tables.html_pages import HtmlDocument
-from training.tables.model import Table
-from training.tables.tex_pages import TexDocument
+from training.pages.html_pages import HtmlDocument
+from training.pages.model import Table
+from training.pages.tex_pages import TexDocument
 
 PRODUCERS = ("chromium", "pdflatex", "chromium", "chromium", "pdflatex", "chromium", "soffice", "chromium")
 _COMMANDS = {

@@ -5,9 +5,9 @@ from __future__ import annotations
 from itertools import groupby
 from random import Random
 
-from training.tables import words
-from training.tables.genres import random_table
-from training.tables.model import Cell, Table, colour_of
+from training.pages import words
+from training.pages.genres import random_table
+from training.pages.model import Cell, Table, colour_of
 
 _FONTS = ("lmodern", "lmodern", "mathptmx", "mathptmx", "mathpazo", "charter", "bookman")
 _ESCAPES = str.maketrans(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from training.tables.design import Design
+from training.pages.design import Design
 
 
 def set_style(design: Design) -> None:

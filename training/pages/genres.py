@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from random import Random
 
-from training.tables import words
-from training.tables.bodies import Body
-from training.tables.design import Column, Design
-from training.tables.heads import add_head
-from training.tables.model import Table
-from training.tables.styles import set_style
+from training.pages import words
+from training.pages.bodies import Body
+from training.pages.design import Column, Design
+from training.pages.heads import add_head
+from training.pages.model import Table
+from training.pages.styles import set_style
 
 # With their shares. A schedule is mostly words, with few rules or none.
 GENRES = {

@@ -1,0 +1,1 @@
+"""Pieces of Markdown, HTML and MathML that several formats share."""

@@ -1,0 +1,1 @@
+"""Generate documents whose truth is known, set by real programs."""
