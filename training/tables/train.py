@@ -19,6 +19,7 @@ _NEIGHBOURS = 8  # of each node
 _BATCH = 1500  # nodes
 _RATE = 3e-3  # the highest learning rate
 _WARM_UP = 0.1  # the share of the steps over which the rate rises
+_FEWEST_WARM_UP_STEPS = 2
 _DECAY = 0.05  # of the weights
 _DROPOUT = 0.03  # of the input features
 _LARGEST_GRADIENT = 10  # its norm
@@ -132,9 +133,9 @@ def train(files: Sequence[Path], layers: int, epochs: int, seed: int) -> _Networ
     network = _Network(examples[0]["features"].shape[1], layers, examples[0]["answers"].shape[1])
     plans = [list(_batches(random.sample(examples, len(examples)))) for _ in range(epochs)]
     optimiser = torch.optim.AdamW(network.parameters(), _RATE, weight_decay=_DECAY, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, _RATE, total_steps=sum(map(len, plans)), pct_start=_WARM_UP
-    )
+    steps = sum(map(len, plans))
+    warm_up = max(_WARM_UP, _FEWEST_WARM_UP_STEPS / steps)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, total_steps=steps, pct_start=warm_up)
     for epoch, batches in enumerate(plans, 1):
         for batch in batches:
             odds, answers, owners = _run(network, batch)
