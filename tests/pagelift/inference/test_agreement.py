@@ -11,7 +11,8 @@ from pagelift.inference import paddlex_bridge
 from pagelift.inference.backends.ort import cpu_session
 from pagelift.inference.graphs.editing import edited
 from pagelift.inference.loader import Loader
-from pagelift.inputs.pdf.canvas import PdfCanvas, open_pdf
+from pagelift.inputs.pdf.canvas import PdfCanvas
+from pagelift.inputs.pdf.opening import open_pdf
 from pagelift.inputs.pdf.text.layer import read_text_layer
 from pagelift.layout import pymupdf_layout
 from pagelift.layout.pymupdf_layout import features, internals, picture

@@ -1,6 +1,7 @@
 """The three CPU backends, on real weights."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -125,7 +126,7 @@ def test_a_gpu_whose_runtime_does_not_start_is_a_warning_under_auto_and_otherwis
     (package / "METADATA").write_text(
         "Name: onnxruntime-gpu\nVersion: 1.32.0\nRequires-Dist: nvidia-cuda-runtime~=13.0; extra == 'cuda'\n"
     )
-    env = {"PYTHONPATH": str(tmp_path)}
+    env = {"PYTHONPATH": os.pathsep.join([str(tmp_path), os.environ["PYTHONPATH"]])}
     done = run("parse", SCAN, env=env)
     assert "the GPU is present but unusable, so det runs on the CPU" in done.stderr
     assert "Mooring rope" in done.stdout

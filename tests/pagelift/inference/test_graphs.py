@@ -15,7 +15,8 @@ from pagelift.inference.graphs.editing import constants, edited
 from pagelift.inference.graphs.warp import give_warp
 from pagelift.inference.head import Head
 from pagelift.inference.models.folder import ModelFolder
-from pagelift.inputs.pdf.canvas import PdfCanvas, open_pdf
+from pagelift.inputs.pdf.canvas import PdfCanvas
+from pagelift.inputs.pdf.opening import open_pdf
 from pagelift.inputs.pdf.text.layer import read_text_layer
 from pagelift.layout import pymupdf_layout
 from pagelift.layout.pymupdf_layout import features, internals

@@ -5,6 +5,7 @@ import pymupdf
 import pytest
 from PIL import Image
 
+from pagelift.config.load import default_settings
 from pagelift.geometry.canvas import ImageCanvas
 from pagelift.inputs.image import ImageFile
 from pagelift.inputs.pdf.canvas import PdfCanvas
@@ -28,7 +29,7 @@ def test_any_colour_mode_is_dark_on_light(mode, suffix, tmp_path):
     image = Image.new("L", (64, 64), 255)
     image.paste(0, (0, 0, 16, 64))
     image.convert(mode).save(tmp_path / f"a.{suffix}")
-    pixels, _ = ImageFile(tmp_path / f"a.{suffix}", 10**6).pixels(1)
+    pixels = ImageFile(tmp_path / f"a.{suffix}", default_settings().limits).page(1).canvas.pixels
     pixels = ImageCanvas(pixels).draw(1)
     assert pixels.shape == (64, 64, 3)
     assert pixels[32, 4].max() < 30 < 225 < pixels[32, 48].min()

@@ -56,7 +56,7 @@ def test_an_archive_of_pdfs_is_no_pdf(kind, tmp_path):
     with tarfile.open(tmp_path / "both.tar", "w", format=kind) as archive:
         for name in ("a.pdf", "b.pdf"):
             archive.add(numbered_pdf(tmp_path / name, 1), name)
-    assert "a tar archive" in run("parse", tmp_path / "both.tar", status=1).stderr
+    assert "an archive (TAR)" in run("parse", tmp_path / "both.tar", status=1).stderr
 
 
 @pytest.mark.parametrize("suffix", ["gif", "png", "webp"])
