@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from pagelift import review
@@ -28,8 +28,9 @@ from pagelift.records.state import PageState
 from pagelift.tables import icons
 from pagelift.tables import stage as tables_stage
 
+Stage = Callable[[PageState, Context], None]
 # Each stage looks at the page's state, and does nothing where it does not apply.
-STAGES: tuple[Callable[[PageState, Context], None], ...] = (
+STAGES: tuple[Stage, ...] = (
     text_layer.run,
     render.run,
     orientation.run,
@@ -51,11 +52,11 @@ STAGES: tuple[Callable[[PageState, Context], None], ...] = (
 
 
 def extract_page(
-    document: InputFile, number: int, name: str, context: Context
+    document: InputFile, number: int, name: str, context: Context, stages: Iterable[Stage] = STAGES
 ) -> tuple[ExtractedPage, PageState]:
     with context.timed("render"):
         state = PageState(document.page(number))
-    for stage in STAGES:
+    for stage in stages:
         stage(state, context)
     with context.timed("structure"):
         upright, bounds = state.upright, state.source.canvas.bounds

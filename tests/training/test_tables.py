@@ -40,7 +40,7 @@ def test_a_small_change_to_a_feature_is_noticed(monkeypatch):
     not (find_spec("torch") and shutil.which("chromium")), reason="needs PyTorch and Chromium"
 )
 def test_training_on_a_few_pages_gives_networks_that_numpy_runs_as_pytorch_does(tmp_path):
-    from training.tables.train import log_odds, save, train
+    from training.network import Recipe, log_odds, save, train
 
     work, into = tmp_path / "work", tmp_path / "weights"
     command = [
@@ -59,7 +59,7 @@ def test_training_on_a_few_pages_gives_networks_that_numpy_runs_as_pytorch_does(
     subprocess.run(command, cwd=ROOT, check=True, capture_output=True)
     assert not mismatches(into)
     for name, graph in sample_graphs().items():
-        network = train(sorted(work.glob(f"*.{name}.npz")), layers=3, epochs=12, seed=1)
+        network = train(sorted(work.glob(f"*.{name}.npz")), Recipe(layers=3, epochs=12), seed=1)
         save(network, tmp_path / "a.npz")
         expected = log_odds(network, graph)
         assert np.ptp(expected) > 0.5

@@ -14,7 +14,7 @@ from training.pages.model import Table
 from training.pages.tex_pages import TexDocument
 
 PRODUCERS = ("chromium", "pdflatex", "chromium", "chromium", "pdflatex", "chromium", "soffice", "chromium")
-_COMMANDS = {
+COMMANDS = {
     "chromium": (
         *("--headless", "--no-sandbox", "--disable-background-networking", "--user-data-dir=profile"),
         *("--no-pdf-header-footer", "--disable-pdf-tagging", "--print-to-pdf=a.pdf", "a.html"),
@@ -33,10 +33,10 @@ def set_document(target: Path, seed: int, sections: int) -> list[Table]:
     random, producer = Random(seed), producer_of(seed)
     document = TexDocument(random) if producer == "pdflatex" else HtmlDocument(random, producer == "chromium")
     with tempfile.TemporaryDirectory() as work:
-        Path(work, _COMMANDS[producer][-1]).write_text(document.source(sections), encoding="utf-8")
+        Path(work, COMMANDS[producer][-1]).write_text(document.source(sections), encoding="utf-8")
         profile = [f"-env:UserInstallation={Path(work, 'profile').as_uri()}"] if producer == "soffice" else []
         subprocess.run(
-            [producer, *profile, *_COMMANDS[producer]], cwd=work, check=True, capture_output=True, timeout=300
+            [producer, *profile, *COMMANDS[producer]], cwd=work, check=True, capture_output=True, timeout=300
         )
         shutil.move(Path(work, "a.pdf"), target)
     return document.tables

@@ -85,9 +85,9 @@ class HtmlDocument:
         style = f"font-size: {own_size:.1f}pt; margin: {margins[0]}pt {side} {margins[1]}pt"
         if random.random() < 0.05 and table.width < 0.8 * width / own_size:
             style += "; font-family: 'Liberation Mono'"
-        return f'<div style="break-inside: avoid">{above}{self._table(table, style, own_size)}{below}</div>'
+        return f'<div style="break-inside: avoid">{above}{self.table(table, style, own_size)}{below}</div>'
 
-    def _table(self, table: Table, style: str, size: float) -> str:
+    def table(self, table: Table, style: str, size: float) -> str:
         rows = []
         for row, cells in groupby(table.cells, lambda cell: cell.row):
             rows.append(f"<tr>{''.join(self._cell(table, cell, size, row) for cell in cells)}</tr>")

@@ -17,20 +17,13 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import NamedTuple
 
 from pagelift.system.files import sha256_of
 from pagelift.tables.network import WEIGHTS
+from training.network import Recipe, save, train
 from training.pages.generate import producer_of, write_document
 from training.tables.examples import write_examples
 from training.tables.fingerprint import fingerprint
-from training.tables.train import save, train
-
-
-class Recipe(NamedTuple):
-    layers: int
-    epochs: int
-
 
 RECIPES = {"extent": Recipe(8, 12), "borders": Recipe(5, 8), "spans": Recipe(6, 10)}
 _DOCUMENTS = 300
@@ -50,7 +43,7 @@ def build(work: Path, target: Path, seeds: Sequence[int], sections: int) -> None
         weights = work / f"{name}.npz"
         if not weights.exists():
             print(f"Training {name}", flush=True)
-            save(train(examples, recipe.layers, recipe.epochs, _TRAINING_SEED), weights)
+            save(train(examples, recipe, _TRAINING_SEED), weights)
         networks[name] = {**recipe._asdict(), "sha256": sha256_of(weights), "features": fingerprint()[name]}
     manifest = {
         "document_seeds": [min(seeds), max(seeds)],

@@ -22,9 +22,9 @@ from pagelift.tables.grid.slot_graph import slot_graph
 from pagelift.tables.network import Graph
 from pagelift.tables.phrases import phrases
 from pagelift.tables.wording import Phrases
+from training.examples import UNKNOWN, save_examples
 from training.tables.reading import MarkedPage, as_if_scanned, cell_number, read_pages, without_case
 
-UNKNOWN = -1  # an answer that is not learnt from
 _SCANNED = 0.25  # of the pages
 _CASELESS = 0.06  # of the pages
 _CROPPED = 0.15  # of the tables
@@ -143,15 +143,6 @@ def write_examples(document: Path) -> None:
     cells, random = true_cells(document), Random(document.stem)
     examples = [example for page in read_pages(document) for example in examples_of(page, cells, random)]
     for network in {name for name, _, _ in examples}:
-        graphs, answers = zip(
-            *((graph, answer) for name, graph, answer in examples if name == network), strict=True
-        )
-        np.savez(
-            document.with_suffix(f".{network}.npz"),
-            sizes=[len(graph.features) for graph in graphs],
-            features=np.vstack([graph.features for graph in graphs]).astype(np.float16),
-            neighbours=np.vstack([graph.neighbours for graph in graphs]).astype(np.int32),
-            groups=np.vstack([graph.groups for graph in graphs]).astype(np.int32),
-            answers=np.vstack(answers).astype(np.int8),
-        )
+        own = [(graph, answer) for name, graph, answer in examples if name == network]
+        save_examples(document.with_suffix(f".{network}.npz"), own)
     done.touch()

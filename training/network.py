@@ -1,10 +1,11 @@
-"""Train one of the table networks."""
+"""Train a graph network, of the kind that tables/network.py runs."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -12,9 +13,7 @@ from torch import Tensor, nn
 
 from pagelift.tables.network import EPSILON, Graph
 
-_STATE = 48  # numbers that a node holds
-_MESSAGE = 16  # numbers that it tells the others
-_HIDDEN = 64  # numbers within a layer
+_MESSAGE = 16  # numbers that a node tells the others
 _NEIGHBOURS = 8  # of each node
 _BATCH = 1500  # nodes
 _RATE = 3e-3  # the highest learning rate
@@ -29,6 +28,15 @@ _PARTS = ("features", "neighbours", "groups", "answers")
 Example = dict[str, np.ndarray]
 
 
+class Recipe(NamedTuple):
+    layers: int
+    epochs: int
+    state: int = 48  # numbers that a node holds
+    hidden: int = 64  # numbers within a layer
+    # If the first answers are classes, of which a node has one: how much a node of each counts.
+    class_weights: tuple[float, ...] = ()
+
+
 def _normalised(state: Tensor) -> Tensor:
     return state * torch.rsqrt(state.square().mean(1, keepdim=True) + EPSILON)
 
@@ -36,11 +44,11 @@ def _normalised(state: Tensor) -> Tensor:
 class _Layer(nn.Module):  # type: ignore[misc]
     """The same as a layer of `run_network` in tables/network.py."""
 
-    def __init__(self) -> None:
+    def __init__(self, recipe: Recipe) -> None:
         super().__init__()
-        self.say = nn.Linear(_STATE, _MESSAGE)
-        self.mix = nn.Linear(_STATE + (_NEIGHBOURS + 2) * _MESSAGE, _HIDDEN)
-        self.update = nn.Linear(_HIDDEN, _STATE)
+        self.say = nn.Linear(recipe.state, _MESSAGE)
+        self.mix = nn.Linear(recipe.state + (_NEIGHBOURS + 2) * _MESSAGE, recipe.hidden)
+        self.update = nn.Linear(recipe.hidden, recipe.state)
 
     def forward(self, state: Tensor, sources: Tensor, groups: Tensor, sizes: Tensor) -> Tensor:
         own = _normalised(state)
@@ -55,10 +63,14 @@ class _Layer(nn.Module):  # type: ignore[misc]
 
 
 class _Network(nn.Module):  # type: ignore[misc]
-    def __init__(self, features: int, layers: int, answers: int) -> None:
+    def __init__(self, features: int, recipe: Recipe, answers: int) -> None:
         super().__init__()
-        self.read, self.embed = nn.Linear(features, 2 * _STATE), nn.Linear(2 * _STATE, _STATE)
-        self.layers, self.answer = nn.ModuleList(_Layer() for _ in range(layers)), nn.Linear(_STATE, answers)
+        self.read, self.embed = (
+            nn.Linear(features, 2 * recipe.state),
+            nn.Linear(2 * recipe.state, recipe.state),
+        )
+        self.layers = nn.ModuleList(_Layer(recipe) for _ in range(recipe.layers))
+        self.answer = nn.Linear(recipe.state, answers)
 
     def forward(self, features: Tensor, neighbours: Tensor, groups: Tensor) -> Tensor:
         state, sizes = self.embed(self.read(features).relu()), groups.flatten().bincount()[:, None]
@@ -109,20 +121,37 @@ def _run(network: _Network, batch: list[Example]) -> tuple[Tensor, Tensor, Tenso
     return odds, torch.from_numpy(answers).float(), owners
 
 
-def _share_right(network: _Network, examples: Sequence[Example]) -> list[float]:
+def _loss(odds: Tensor, answers: Tensor, owners: Tensor, class_weights: Sequence[float]) -> Tensor:
+    # A small table or page counts for nearly as much as a large one.
+    weights, count, loss = owners.bincount()[owners] ** -0.5, len(class_weights), odds.new_zeros(())
+    if count:
+        classes, is_known = answers[:, :count].argmax(1), answers[:, 0] >= 0
+        weights = weights * torch.tensor(class_weights)[classes]
+        loss += (
+            nn.functional.cross_entropy(odds[:, :count], classes, reduction="none") * weights * is_known
+        ).sum()
+    odds, answers = odds[:, count:], answers[:, count:]
+    return loss + nn.functional.binary_cross_entropy_with_logits(
+        odds, answers.clamp(min=0), (answers >= 0) * weights[:, None], reduction="sum"
+    )
+
+
+def _share_right(network: _Network, examples: Sequence[Example], classes: int) -> list[float]:
     """For each kind of answer, the share of examples in which every node has it right."""
     network.eval()
     faults = []
     with torch.no_grad():
         for batch in _batches(examples):
             odds, answers, owners = _run(network, batch)
+            if classes:
+                odds[:, :classes] = odds[:, :classes] == odds[:, :classes].amax(1, keepdim=True)
             wrong = (((odds > 0) != answers) & (answers >= 0)).float()
             faults.append(torch.zeros(len(batch), wrong.shape[1]).index_add(0, owners, wrong))
     network.train()
     return [round(share, 3) for share in (torch.cat(faults) == 0).float().mean(0).tolist()]
 
 
-def train(files: Sequence[Path], layers: int, epochs: int, seed: int) -> _Network:
+def train(files: Sequence[Path], recipe: Recipe, seed: int) -> _Network:
     """`files` hold one network's examples, a file for each document."""
     torch.manual_seed(seed)
     torch.set_num_threads(1)
@@ -130,29 +159,22 @@ def train(files: Sequence[Path], layers: int, epochs: int, seed: int) -> _Networ
     random = Random(seed)
     held_out = _load(files[::_HELD_OUT])
     examples = _load([file for at, file in enumerate(files) if at % _HELD_OUT])
-    network = _Network(examples[0]["features"].shape[1], layers, examples[0]["answers"].shape[1])
-    plans = [list(_batches(random.sample(examples, len(examples)))) for _ in range(epochs)]
+    network = _Network(examples[0]["features"].shape[1], recipe, examples[0]["answers"].shape[1])
+    plans = [list(_batches(random.sample(examples, len(examples)))) for _ in range(recipe.epochs)]
     optimiser = torch.optim.AdamW(network.parameters(), _RATE, weight_decay=_DECAY, fused=True)
     steps = sum(map(len, plans))
     warm_up = max(_WARM_UP, _FEWEST_WARM_UP_STEPS / steps)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, total_steps=steps, pct_start=warm_up)
     for epoch, batches in enumerate(plans, 1):
         for batch in batches:
-            odds, answers, owners = _run(network, batch)
-            # A small table counts for nearly as much as a large one.
-            weights = (answers >= 0) * owners.bincount()[owners, None] ** -0.5
-            loss = nn.functional.binary_cross_entropy_with_logits(
-                odds, answers.clamp(min=0), weights, reduction="sum"
-            )
+            loss = _loss(*_run(network, batch), recipe.class_weights)
             optimiser.zero_grad()
             loss.backward()
             nn.utils.clip_grad_norm_(network.parameters(), _LARGEST_GRADIENT)
             optimiser.step()
             schedule.step()
-        print(
-            f"{len(examples)} examples, epoch {epoch}: wholly right {_share_right(network, held_out)}",
-            flush=True,
-        )
+        shares = _share_right(network, held_out, len(recipe.class_weights))
+        print(f"{len(examples)} examples, epoch {epoch}: wholly right {shares}", flush=True)
     network.eval()
     return network
 
