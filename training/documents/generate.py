@@ -32,7 +32,8 @@ def write_document(folder: Path, pages: int, seed: int) -> Path:
     if target.with_suffix(".json").exists():  # an earlier run got this far
         return target
     html, roles = document(Random(seed), pages)
-    with tempfile.TemporaryDirectory() as work:
+    # After a timeout, Chromium's helpers may still be writing there.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as work:
         shutil.move(_set(html, Path(work)), target)
         with pymupdf.open(
             _set(html.replace('<body class="">', '<body class="marked">'), Path(work))

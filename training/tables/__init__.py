@@ -1,1 +1,1 @@
-"""Train the table networks on generated pages. See docs/tables.md."""
+"""Train the table networks on generated pages. See docs/training.md."""
