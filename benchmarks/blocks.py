@@ -33,7 +33,6 @@ from pagelift.geometry.boxes import Box
 ROLES = ("heading", "text", "list", "table", "figure")
 _ROLE_OF_TYPE = {
     "heading": "heading",
-    "title": "heading",
     "list_item": "list",
     "table": "table",
     "figure": "figure",
@@ -113,9 +112,13 @@ def _owner(page: Page, across: float, down: float) -> int | None:
     return None
 
 
+def _sources(corpus: Path) -> list[Path]:
+    return sorted(path for path in corpus.iterdir() if path.suffix in (".pdf", ".jpg"))
+
+
 def count_set(corpus: Path, output: Path) -> dict[str, Counts]:
     pages = {}
-    for source in sorted(path for path in corpus.iterdir() if path.suffix in (".pdf", ".jpg")):
+    for source in _sources(corpus):
         result = output / source.name / "page-0001.json"
         page = Page(source=source.name, page=1, width=1, height=1, unit="pt", blocks=[])
         if result.exists():
@@ -136,12 +139,16 @@ def main() -> None:
     parser.add_argument(
         "--blind", action="store_true", help="also score every second page, on which nothing is tuned"
     )
+    parser.add_argument("--halves-of", type=Path, help="for scans of another corpus's pages: that corpus")
     options = parser.parse_intermixed_args()
     with tempfile.TemporaryDirectory() as out:
         measure([PAGELIFT, "parse", options.corpus, "-o", out, *options.flags])
         pages = count_set(options.corpus, Path(out))
     names = list(pages)
-    parts = {"open": names[::2]} | ({"blind": names[1::2], "all": names} if options.blind else {})
+    open_half = {source.stem for source in _sources(options.halves_of or options.corpus)[::2]}
+    parts = {"open": [name for name in names if name in open_half]}
+    if options.blind:
+        parts |= {"blind": [name for name in names if name not in open_half], "all": names}
     for part, some in parts.items():
         print(f"{part} ({len(some)}): {_summary([pages[name] for name in some])}")
     for name in sorted(parts["open"], key=lambda name: pages[name].scores()["overall"])[: options.worst]:

@@ -175,3 +175,23 @@ def children(process, module):
         with contextlib.suppress(psutil.Error):
             found += [child] if module in child.cmdline() else []
     return found
+
+
+def write_lines(path, lines, rules=None, size=(600, 800)):
+    """A page that shows these lines and rules, each where its box says."""
+    with pymupdf.open() as document:
+        page = document.new_page(width=size[0], height=size[1])
+        shape = page.new_shape()
+        for one in lines:
+            style, start = one.words[0].style, pymupdf.Point(one.box.x0, one.baseline)
+            font = "cour" if style.code else "hebo" if style.bold else "helv"
+            stretch = one.box.width / pymupdf.get_text_length(one.text, font, one.size)
+            shape.insert_text(
+                start, one.text, fontname=font, fontsize=one.size, morph=(start, pymupdf.Matrix(stretch, 1))
+            )
+        for rule in (*rules.across, *rules.down) if rules else ():
+            shape.draw_line(rule[:2], rule[2:])
+            shape.finish(width=0.5)
+        shape.commit()
+        path.write_bytes(document.tobytes())
+    return path

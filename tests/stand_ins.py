@@ -38,10 +38,10 @@ def write_model(folder, config, inputs, constants=(), nodes=()):
     return str(folder)
 
 
-def doc_layout_v3(parent, regions):
+def doc_layout_v3(parent, regions, score=0.9):
     """`regions` are a label, a box in the pixels of the picture that the model is shown, and a place in the order."""
     config = official("PP-DocLayoutV3")
-    rows = [[config["label_list"].index(label), 0.9, *box, order] for label, box, order in regions]
+    rows = [[config["label_list"].index(label), score, *box, order] for label, box, order in regions]
     inputs = {"im_shape": ["n", 2], "image": ["n", 3, 800, 800], "scale_factor": ["n", 2]}
     outputs = (
         np.array(rows, np.float32),

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from pagelift.geometry.arrays import Array
-from pagelift.tables.network import Graph
+from pagelift.networks.running import Graph
 
 UNKNOWN = -1  # an answer that is not learnt from
 

@@ -163,6 +163,35 @@ def export(
 
 @app.command()
 @with_pipeline
+def review(
+    settings: "Settings",
+    folder: Annotated[Path, typer.Argument(metavar="OUT", help="A folder that `parse -o` wrote.")],
+    count: Annotated[
+        int, typer.Option("-n", "--count", min=1, metavar="N", help="How many pages to list.")
+    ] = 20,
+    html: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also show each page beside its picture, in this file."),
+    ] = None,
+    password: Annotated[
+        str | None,
+        typer.Option(envvar="PAGELIFT_PASSWORD", metavar="TEXT", help="For --html from encrypted PDFs."),
+    ] = None,
+) -> None:
+    """List an output folder's least confident pages, with the reasons. No model runs.
+
+    \b
+    Examples:
+      pagelift review out
+      pagelift review out -n 50 --html review.html
+    """
+    from pagelift_cli.review import run_review
+
+    run_review(settings, folder, count, html, password)
+
+
+@app.command()
+@with_pipeline
 def config(settings: "Settings") -> None:
     """Print the merged pipeline as YAML, which --config loads again.
 

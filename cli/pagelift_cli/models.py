@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from pagelift.config.catalog import PYMUPDF
+from pagelift.config.catalog import PAGE_MODEL
 from pagelift.config.settings import Settings
 from pagelift.config.stages import STAGE_MODELS, StageName
 from pagelift.inference.models.folder import ModelFolder
@@ -24,11 +24,11 @@ _INSTEAD_OF_PULLING = (
 def show_models(settings: Settings, as_json: bool) -> None:
     store = ModelStore(settings)
     entries: list[dict[str, object]] = [
-        {"stage": "layout", "model": PYMUPDF, "status": "built in", **_place_of(None)}
+        {"stage": "layout", "model": PAGE_MODEL, "status": "built in", **_place_of(None)}
     ]
     listed = set()
     for stage in STAGE_MODELS:
-        if settings.stages[stage].model == PYMUPDF:
+        if settings.stages[stage].model == PAGE_MODEL:
             continue
         folder = next(iter(store.at_hand(stage)), None)
         status = ("here" if folder else "missing") + ("" if settings.stages[stage].enabled else ", stage off")
@@ -60,7 +60,7 @@ def _stage_of(name: str) -> StageName:
 
 def pull_models(settings: Settings, names: Sequence[str]) -> None:
     gpu, failures = next(iter(choose_gpus(settings)), None), list[ModelMissingError]()
-    stages = [stage for stage in settings.stages_in_use() if settings.stages[stage].model != PYMUPDF]
+    stages = [stage for stage in settings.stages_in_use() if settings.stages[stage].model != PAGE_MODEL]
     # A model given by name is fetched in the format that its stage's backend reads.
     wanted: list[tuple[StageName, str | None]] = [(_stage_of(name), name) for name in names]
     if not wanted:

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from pagelift import review
 from pagelift.forms import stage as forms_stage
 from pagelift.geometry.boxes import Box, runs, union
 from pagelift.inference.context import Context
 from pagelift.inputs.base import InputFile
-from pagelift.layout import declared_headings, paddle, pymupdf_layout
+from pagelift.layout import declared_headings, paddle
 from pagelift.layout import stage as layout_stage
 from pagelift.layout.assemble import body_size
 from pagelift.layout.blocks import to_blocks
 from pagelift.layout.evidence import measure
 from pagelift.layout.lines import stage as lines_stage
+from pagelift.layout.model import stage as page_model
 from pagelift.maths import model as formula_model
 from pagelift.maths import stage as maths_stage
 from pagelift.ocr import orientation, render, seal, text_layer, unwarp
@@ -25,6 +25,7 @@ from pagelift.records.extracted import Evidence, ExtractedPage
 from pagelift.records.items import Candidate
 from pagelift.records.page import BBox, FormField, Page
 from pagelift.records.state import PageState
+from pagelift.review import confidence, warnings
 from pagelift.tables import icons
 from pagelift.tables import stage as tables_stage
 
@@ -40,14 +41,16 @@ STAGES: tuple[Stage, ...] = (
     forms_stage.run,
     icons.run,
     paddle.run,
-    pymupdf_layout.run,
-    declared_headings.run,
+    declared_headings.run_tags,
+    page_model.run,
+    declared_headings.run_bookmarks,
     seal.run,
     tables_stage.run,
     maths_stage.run,
     layout_stage.run,
     formula_model.run,
-    review.run,
+    warnings.run,
+    confidence.run,
 )
 
 
@@ -80,6 +83,7 @@ def extract_page(
             blocks=to_blocks([*state.blocks, *asides], partial(_on_page, state)),
             fields=_fields(state) or None,
             stages=dict(sorted(context.ran.items())),
+            confidence=round(state.confidence, 2),
             warnings=list(dict.fromkeys(upright.warnings)),
         )
         evidence = measure(state.blocks, upright.canvas.bounds)

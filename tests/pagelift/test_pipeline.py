@@ -29,7 +29,7 @@ def test_a_two_column_report_is_read_in_order_with_no_paddle_model():
     assert captions == {"Figure ": "figure", "Table 1": "table"}
     assert "134" in next(block.text for block in page.blocks if block.type == "figure")
     assert rows_of(page)[1] == ["North quay", "5,840", "251,300", "97%"]
-    assert {name: run.model for name, run in page.stages.items()} == {"layout": "pymupdf"}
+    assert {name: run.model for name, run in page.stages.items()} == {"layout": "pagelift"}
 
 
 def test_a_caption_stays_with_its_wide_table_below_two_columns():

@@ -8,7 +8,6 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from pagelift.config.load import load_settings
 from pagelift.inference.models.store import ModelStore
-from pagelift.layout import pymupdf_layout
 from tests.helpers import MODELS, PROSE, SAMPLES, label_png, parse_here, report_of, run, write_pdf
 
 
@@ -59,15 +58,6 @@ def test_several_figures_in_one_cell(tmp_path):
         write_pdf(tmp_path / "a.pdf", f"{style}<table><tr><td>Place</td><td>Depth</td></tr>{rows}</table>")
     )
     assert page.warnings == ["several numbers share one cell of a table, such as '2.25 3.75'"]
-
-
-def test_a_stage_that_is_skipped_for_its_size_is_not_said_to_have_run(tmp_path, monkeypatch):
-    monkeypatch.setattr(pymupdf_layout, "_MOST_LINES", 3)
-    page = parse_here(write_pdf(tmp_path / "a.pdf", PROSE * 6))
-    assert (page.stages, page.warnings) == (
-        {},
-        ["layout was skipped, since the page has more than 3 lines or 40,000 characters"],
-    )
 
 
 def test_the_samples_are_clean():

@@ -1,17 +1,23 @@
-"""Whole generated pages: the product's floor on them, and training the page model."""
+"""Whole generated pages: the product's floor on them, alone and with regions from another model."""
 
 import shutil
-import subprocess
-import sys
-from importlib.util import find_spec
 
+import pymupdf
 import pytest
 
 from benchmarks.blocks import Counts, count_page, count_set
-from tests.helpers import ROOT, run
+from pagelift.config.load import load_settings
+from pagelift.inference.context import Context
+from pagelift.inference.loader import Loader
+from pagelift.inputs.kinds import open_input
+from pagelift.layout import paddle
+from pagelift.layout.model.answers import ROLES
+from pagelift.pipeline import STAGES, extract_page
+from pagelift.records.items import Region
+from tests.helpers import run
 from tests.records import block, page
-from training.documents.corpus import write_corpus
-from training.layout.evaluate import evaluate
+from training.documents.corpus import labelled_blocks, write_corpus
+from training.documents.generate import true_blocks, write_document
 
 needs_chromium = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 
@@ -45,16 +51,31 @@ def test_the_product_keeps_its_floor_for_roles_blocks_and_order(corpus, tmp_path
     run("parse", corpus, "-o", tmp_path, "--ocr", "never")
     scores = sum(count_set(corpus, tmp_path).values(), Counts()).scores()
     # The pages differ a little with the fonts that a machine has.
-    assert scores["role"] > 0.74
-    assert scores["block"] > 0.8
-    assert scores["order"] > 0.72
+    assert scores["role"] > 0.9
+    assert scores["block"] > 0.9
+    assert scores["order"] > 0.9
 
 
 @needs_chromium
-@pytest.mark.xdist_group("generated pages")
-@pytest.mark.skipif(not find_spec("torch"), reason="needs PyTorch")
-def test_the_page_model_learns_from_a_few_pages(corpus, tmp_path):
-    command = [sys.executable, "-m", "training.layout", tmp_path, "--seeds", "2", "5", "--pages", "25"]
-    subprocess.run(command, cwd=ROOT, check=True, capture_output=True)
-    scores = evaluate(tmp_path / "page.npz", corpus)
-    assert scores["heading"] > 0.5
+def test_regions_from_the_truth_in_the_place_of_paddles_give_the_truth(tmp_path):
+    """Paddle's models know no list items, and their regions have an order."""
+    source = write_document(tmp_path, pages=12, seed=2001)
+    context = Context(Loader(load_settings({"ocr": "never"})), load_settings({"ocr": "never"}))
+    counts = Counts()
+    with open_input(source, context.settings.limits) as file, pymupdf.open(source) as document:
+        for number, truth in enumerate(true_blocks(source), 1):
+            kinds = ["paragraph" if one.role == "list_item" else ROLES[one.role] for one in truth]
+            regions = [
+                Region(kind, one.box.grow(1), 0.9, at)
+                for at, (kind, one) in enumerate(zip(kinds, truth, strict=True))
+            ]
+
+            def from_the_truth(state, _context, regions=regions):
+                state.regions += regions
+
+            stages = [from_the_truth if stage is paddle.run else stage for stage in STAGES]
+            extracted, _ = extract_page(file, number, "a", context, stages)
+            counts += count_page(labelled_blocks(truth, document[number - 1]), extracted.page)
+    scores = counts.scores()
+    assert min(scores["heading"], scores["order"]) > 0.98
+    assert scores["block"] > 0.95

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import json
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import pymupdf
 
 from benchmarks.blocks import LabelledBlock, role_of
 from pagelift.geometry.boxes import Box
+from pagelift.layout.model.answers import ROLES
 from training.documents.generate import TrueBlock, true_blocks, write_document
+from training.layout.reading import NO_BLOCK, owners_of
 
 
 def write_corpus(folder: Path, seed: int, pages: int) -> None:
@@ -21,15 +24,21 @@ def write_corpus(folder: Path, seed: int, pages: int) -> None:
         with pymupdf.open(source) as document:
             for page, blocks in zip(document, true_blocks(source), strict=True):
                 name = folder / f"{seed}-{page.number + 1:02}.json"
-                labelled = [_labelled(block, page) for block in blocks]
-                name.write_text(json.dumps({"blocks": [block for block in labelled if block["words"]]}))
+                name.write_text(json.dumps({"blocks": labelled_blocks(blocks, page)}))
                 with pymupdf.open() as single:
                     single.insert_pdf(document, from_page=page.number, to_page=page.number)
                     single.save(name.with_suffix(".pdf"))
 
 
-def _labelled(block: TrueBlock, page: pymupdf.Page) -> LabelledBlock:
-    words = (Box(*word[:4]) for word in page.get_text("words"))
-    own = [word for word in words if any(box.holds_centre_of(word) for box in block.boxes)]
-    places = [(word.cx / page.rect.width, word.cy / page.rect.height) for word in own]
-    return {"role": role_of(block.role), "words": places}
+def labelled_blocks(blocks: Sequence[TrueBlock], page: pymupdf.Page) -> list[LabelledBlock]:
+    """Those that have words."""
+    words = [Box(*word[:4]) for word in page.get_text("words")]
+    places: list[list[tuple[float, float]]] = [[] for _ in blocks]
+    for word, owner in zip(words, owners_of(words, blocks) if words else (), strict=True):
+        if owner != NO_BLOCK:
+            places[owner].append((word.cx / page.rect.width, word.cy / page.rect.height))
+    return [
+        {"role": role_of(ROLES[block.role]), "words": own}
+        for block, own in zip(blocks, places, strict=True)
+        if own
+    ]

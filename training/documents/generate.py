@@ -1,9 +1,9 @@
-"""Have Chromium set a document twice: as it looks, and with each block's text in a colour that gives its number."""
+"""Have Chromium set a document. Each block is a link, from which its box is taken before the links are removed."""
 
 from __future__ import annotations
 
 import json
-import shutil
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -12,18 +12,18 @@ from typing import NamedTuple
 
 import pymupdf
 
-from pagelift.geometry.boxes import Box
+from pagelift.geometry.boxes import Box, runs, union
 from pagelift.system.files import write_json
 from training.documents.pages import document
+from training.documents.sheet import BLOCK_ADDRESS
 from training.pages.generate import COMMANDS
-from training.pages.model import number_of
 
-_LONGEST_RUN = 40  # seconds
+_LONGEST_RUN = 60  # seconds
 
 
 class TrueBlock(NamedTuple):
     role: str
-    boxes: list[Box]  # of its pieces of text
+    box: Box
 
 
 def write_document(folder: Path, pages: int, seed: int) -> Path:
@@ -32,20 +32,24 @@ def write_document(folder: Path, pages: int, seed: int) -> Path:
     if target.with_suffix(".json").exists():  # an earlier run got this far
         return target
     html, roles = document(Random(seed), pages)
+    in_order = {int(number): roles[int(number)] for number in re.findall(BLOCK_ADDRESS + r"(\d+)", html)}
     # After a timeout, Chromium's helpers may still be writing there.
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as work:
-        shutil.move(_set(html, Path(work)), target)
-        with pymupdf.open(
-            _set(html.replace('<body class="">', '<body class="marked">'), Path(work))
-        ) as marked:
-            write_json(target.with_suffix(".json"), [_blocks_of(page, roles) for page in marked])
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as work,
+        pymupdf.open(_set(html, Path(work))) as linked,
+    ):
+        truth = [_blocks_of(page, in_order) for page in linked]
+        for page in linked:
+            linked.xref_set_key(page.xref, "Annots", "null")
+        linked.save(target, garbage=1)
+    write_json(target.with_suffix(".json"), truth)
     return target
 
 
 def true_blocks(document: Path) -> list[list[TrueBlock]]:
     """For each page."""
     pages = json.loads(document.with_suffix(".json").read_text())
-    return [[TrueBlock(role, [Box(*box) for box in boxes]) for role, boxes in page] for page in pages]
+    return [[TrueBlock(role, Box(*box)) for role, box in page] for page in pages]
 
 
 def _set(html: str, work: Path) -> Path:
@@ -56,19 +60,21 @@ def _set(html: str, work: Path) -> Path:
     return work / "a.pdf"
 
 
-def _blocks_of(page: pymupdf.Page, roles: list[str]) -> list[TrueBlock]:
-    boxes: dict[int, list[Box]] = {}
-    for block in page.get_text("dict", flags=pymupdf.TEXT_CLIP)["blocks"]:
-        for span in (span for line in block["lines"] for span in line["spans"] if span["text"].strip()):
-            # Large type has a box that reaches far into the lines around it.
-            (x0, _, x1, _), baseline = span["bbox"], span["origin"][1]
-            box = Box(
-                *(
-                    round(side, 1)
-                    for side in (x0, baseline - 0.75 * span["size"], x1, baseline + 0.1 * span["size"])
-                )
-            )
-            boxes.setdefault(number_of(span["color"]), []).append(box)
+def _blocks_of(page: pymupdf.Page, roles: dict[int, str]) -> list[TrueBlock]:
+    """`roles` are by number, in reading order. A block that runs on into the next column is two blocks."""
+    pieces: dict[int, list[Box]] = {}
+    for link in page.get_links():
+        box = Box(*(round(side, 1) for side in link["from"]))
+        if box.x0 < page.rect.width:
+            pieces.setdefault(int(link["uri"].removeprefix(BLOCK_ADDRESS)), []).append(box)
     return [
-        TrueBlock(roles[number - 1], boxes[number]) for number in sorted(boxes) if 0 < number <= len(roles)
+        TrueBlock(role, union(column))
+        for number, role in roles.items()
+        if number in pieces
+        for column in _columns(pieces[number])
     ]
+
+
+def _columns(lines: list[Box]) -> list[list[Box]]:
+    """Chromium leaves two lines in each column. A mere indented line and a short one may not overlap either."""
+    return runs(lines, lambda box: (box.x0, box.x1)) if len(lines) > 2 else [lines]

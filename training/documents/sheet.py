@@ -8,22 +8,27 @@ from random import Random
 from typing import Any, TypeVar
 
 from training.documents.theme import Theme
-from training.pages.model import colour_of
 
 _T = TypeVar("_T")
+BLOCK_ADDRESS = "https://block.invalid/"  # each block links to this, with its number
+_UNBROKEN = ("table", "figure", "code")
 
 
 @dataclass
 class Sheet:
     random: Random
     theme: Theme
-    roles: list[str]  # of all the document's blocks so far; a block's number is its place here, from 1
+    roles: list[str]  # of all the document's blocks so far; a block's number is its place here
 
     def block(self, role: str, content: str, style: str = "") -> str:
-        """In the document's marked copy, the text has the colour of `--mark`."""
+        """Its content is a link, so that the PDF gives the box of each line, or of the whole if that never breaks."""
         self.roles.append(role)
-        mark = "#{:02x}{:02x}{:02x}".format(*colour_of(len(self.roles)))
-        return f'<div class="block" style="--mark: {mark}; {style}">{content}</div>'
+        own = ""
+        if "display: flex" in style:
+            own = "display: inline-flex; width: 100%; align-items: inherit; vertical-align: top"
+        elif role in _UNBROKEN:
+            own = "display: inline-block; width: 100%; vertical-align: top"
+        return div(f'<a href="{BLOCK_ADDRESS}{len(self.roles) - 1}" style="{own}">{content}</a>', style)
 
     def chance(self, share: float) -> bool:
         return self.random.random() < share
@@ -41,6 +46,14 @@ class Sheet:
         return range(self.random.randint(fewest, most))
 
 
+def div(content: str, style: str) -> str:
+    return f'<div style="{style}">{content}</div>'
+
+
+def span(content: str, style: str) -> str:
+    return f'<span style="{style}">{content}</span>'
+
+
 def grid(parts: list[str], columns: str, style: str = "") -> str:
-    cells = "".join(f'<div style="min-width: 0">{part}</div>' for part in parts)
-    return f'<div style="display: grid; grid-template-columns: {columns}; {style}">{cells}</div>'
+    cells = "".join(div(part, "min-width: 0") for part in parts)
+    return div(cells, f"display: grid; grid-template-columns: {columns}; {style}")

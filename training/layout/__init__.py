@@ -1,1 +1,1 @@
-"""A page model that is to replace PyMuPDF's, with its training. See docs/training.md."""
+"""Examples for the page model and the order network. See docs/training.md."""

@@ -2,29 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-import pagelift
 from pagelift.config.load import load_settings
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
 from pagelift.inference.context import Context
 from pagelift.inference.loader import Loader
 from pagelift.inputs.kinds import open_input
-from pagelift.layout.lines import stage as lines_stage
-from pagelift.ocr import text_layer
-from pagelift.records.items import TextLine
+from pagelift.layout import paddle
+from pagelift.layout.model.features import PageLines
+from pagelift.layout.model.pieces import pieces_of
+from pagelift.layout.model.stage import page_lines
+from pagelift.ocr import orientation
+from pagelift.pipeline import STAGES
 from pagelift.records.state import PageState
 from training.documents.generate import TrueBlock
-from training.layout.model.features import PageLines
-from training.layout.model.stage import page_lines
 
 NO_BLOCK = -1
+# Those that give a page its lines. All pages here are upright.
+_READING_STAGES = [stage for stage in STAGES[: STAGES.index(paddle.run)] if stage is not orientation.run]
+_SCAN_DPI = 130
 
 
 class LabelledPage(NamedTuple):
@@ -34,45 +37,31 @@ class LabelledPage(NamedTuple):
 
 
 @cache
-def _context() -> Context:
-    settings = load_settings({"ocr": "never", "device": "cpu"})
+def _context(by_ocr: bool) -> Context:
+    settings = load_settings({"ocr": "always" if by_ocr else "never", "dpi": _SCAN_DPI, "device": "cpu"})
     return Context(Loader(settings), settings)
 
 
-def labelled_pages(document: Path, truth: Sequence[Sequence[TrueBlock]]) -> Iterator[LabelledPage]:
-    """`truth` has the blocks of each page."""
-    context = _context()
+def labelled_pages(
+    document: Path, truth: Mapping[int, Sequence[TrueBlock]], by_ocr: bool = False
+) -> Iterator[LabelledPage]:
+    """`truth` has the blocks of each page that is to be read, by its number."""
+    context = _context(by_ocr)
     with open_input(document, context.settings.limits) as file:
-        for number, blocks in enumerate(truth, 1):
+        for number, blocks in truth.items():
             state = PageState(file.page(number))
-            text_layer.run(state, context)
-            lines_stage.run(state, context)
-            if blocks and not state.upright.turned_by and (page := page_lines(state.upright)):
-                yield LabelledPage(page, _owners(page.lines, blocks), [block.role for block in blocks])
+            for stage in _READING_STAGES:
+                stage(state, context)
+            if blocks and (pieces := pieces_of(state.upright)):
+                page = page_lines(state.upright, pieces)
+                places = [state.upright.on_page(line.box) for line in page.lines]
+                yield LabelledPage(page, owners_of(places, blocks), [block.role for block in blocks])
 
 
-def parsed_blocks(folder: Path) -> list[list[TrueBlock]]:
-    """The blocks that pagelift gave a real document, as its truth. They are model-labelled, and noisy."""
-    pages = pagelift.load(folder).pages
-    truth: list[list[TrueBlock]] = [[] for _ in range(max((page.page for page in pages), default=0))]
-    for page in pages:
-        first = next((block for block in page.blocks if block.type == "heading"), None)
-        title = first if page.page == 1 and first and first.level == 1 else None
-        truth[page.page - 1] = [
-            TrueBlock("title" if block is title else block.type, [Box(*line.bbox) for line in block.lines])
-            for block in page.blocks
-            if block.lines
-        ]
-    return truth
-
-
-def _owners(lines: Sequence[TextLine], blocks: Sequence[TrueBlock]) -> Array:
-    """The block whose text covers most of each line."""
-    numbers = np.array([index for index, block in enumerate(blocks) for _ in block.boxes], int)
-    u0, v0, u1, v1 = np.array([box for block in blocks for box in block.boxes]).reshape(-1, 4).T[:, None, :]
-    x0, y0, x1, y1 = np.array([line.box for line in lines]).T[:, :, None]
-    shared = (np.minimum(x1, u1) - np.maximum(x0, u0)).clip(0) * (
-        np.minimum(y1, v1) - np.maximum(y0, v0)
-    ).clip(0)
-    by_block = shared @ (numbers[:, None] == np.arange(len(blocks)))
-    return np.where(by_block.max(axis=1) > 0, by_block.argmax(axis=1), NO_BLOCK)
+def owners_of(lines: Sequence[Box], blocks: Sequence[TrueBlock]) -> Array:
+    """The smallest block around the middle of each line."""
+    x, y = np.array([(box.cx, box.cy) for box in lines]).T[:, :, None]
+    x0, y0, x1, y1 = np.array([block.box for block in blocks]).T[:, None, :]
+    is_around = (x0 <= x) & (x <= x1) & (y0 <= y) & (y <= y1)
+    smallest = np.where(is_around, (x1 - x0) * (y1 - y0), np.inf).argmin(axis=1)
+    return np.where(is_around.any(axis=1), smallest, NO_BLOCK)

@@ -15,19 +15,16 @@ import numpy as np
 from pagelift.geometry import rules as drawn_rules
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import union
+from pagelift.networks.running import Graph
 from pagelift.records.items import TextLine
-from pagelift.tables.extent.page_graph import ABOVE, BELOW, RIGHT, page_graph
 from pagelift.tables.grid.lattice import Lattice, finest_lattice
 from pagelift.tables.grid.slot_graph import slot_graph
-from pagelift.tables.network import Graph
 from pagelift.tables.phrases import phrases
-from pagelift.tables.wording import Phrases
 from training.examples import UNKNOWN, save_examples
 from training.tables.reading import MarkedPage, as_if_scanned, cell_number, read_pages, without_case
 
 _SCANNED = 0.25  # of the pages
 _CASELESS = 0.06  # of the pages
-_CROPPED = 0.15  # of the tables
 _MOST_MISPLACED = 0.1  # of the phrases beside a border, for the lattice to count as having it
 _CUT_COST = 0.1  # of a phrase that a border cuts, against one on its wrong side
 
@@ -58,28 +55,13 @@ def examples_of(page: MarkedPage, cells: dict[int, TrueCell], random: Random) ->
     for phrase, cell in truth.items():
         if cell:
             tables[cell.table][phrase] = cell
-    yield _extent(
-        page_graph(Phrases.of(found), page.rules), [cell.table if cell else -1 for cell in truth.values()]
-    )
     for number, own in tables.items():
         if len(own) < 3:
             continue
         rules = drawn_rules.within(page.rules, union(phrase.box for phrase in own).grow(next(iter(own)).size))
-        if random.random() < _CROPPED:
-            yield _extent(page_graph(Phrases.of(list(own)), rules), [number] * len(own))
         yield from _grid(
             finest_lattice(list(own), rules), own, [cell for cell in cells.values() if cell.table == number]
         )
-
-
-def _extent(graph: Graph, numbers: Sequence[int]) -> Example:
-    tables = np.array(numbers)
-    answers = [tables >= 0]
-    for others in graph.neighbours[:, [RIGHT, ABOVE, BELOW]].T:
-        answers.append(
-            np.where((others >= 0) & (tables >= 0) & (tables[others] >= 0), tables == tables[others], UNKNOWN)
-        )
-    return "extent", graph, np.column_stack(answers)
 
 
 def _grid(lattice: Lattice, truth: dict[TextLine, TrueCell], cells: Sequence[TrueCell]) -> Iterator[Example]:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
-PYMUPDF = "pymupdf"
+PAGE_MODEL = "pagelift"  # our own layout model, which is built in
 
 # The default comes first. This order weighs speed with accuracy.
 _OCR = ("v6_small", "v6_medium", "v5_mobile", "v5_server", "v6_tiny", "v4_server", "v4_mobile", "v3_mobile")
 DETECTORS = tuple(f"PP-OCR{name}_det" for name in _OCR)
 RECOGNISERS = tuple(f"PP-OCR{name}_rec" for name in _OCR)
-# Where none of these is at hand, `auto` prefers PyMuPDF's layout model to Paddle's smaller ones.
+# Where none of these is at hand, `auto` prefers the page model alone to Paddle's smaller layout models.
 STRONG_LAYOUT = (
     *("PP-DocLayoutV3", "PP-DocLayoutV2", "PP-DocLayout_plus-L", "PP-DocLayout-L"),
     *("RT-DETR-H_layout_17cls", "PP-DocLayout-M"),

@@ -19,7 +19,7 @@ from pydantic import (
 )
 
 from pagelift.config.backends import BACKENDS, Precision
-from pagelift.config.catalog import PYMUPDF, recognisers_for
+from pagelift.config.catalog import PAGE_MODEL, recognisers_for
 from pagelift.config.stages import STAGE_MODELS, StageName
 from pagelift.config.values import Device, ShapeRange, Size
 
@@ -80,17 +80,29 @@ class OptionalModelStage(Stage):
     def paddle_named(self) -> bool:
         """Whether the settings ask for Paddle's model, which must then run wherever it can."""
         named = self.model != "auto" or self.backend != "auto" or self.shape or self.precision
-        return self.model != PYMUPDF and bool(self.always or named)
+        return self.model != PAGE_MODEL and bool(self.always or named)
 
 
 class Layout(OptionalModelStage):
-    threshold: Score | dict[int, Score]
+    threshold: Auto[Score | dict[int, Score]]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_earlier_releases(cls, section: Any) -> Any:
+        """Up to release 0.2, the built-in model was PyMuPDF's, on ONNX Runtime."""
+        if isinstance(section, dict) and section.get("model") == "pymupdf":
+            backend = section.get("backend", "auto")
+            return section | {"model": PAGE_MODEL, "backend": "auto" if backend == "onnxruntime" else backend}
+        return section
 
     @model_validator(mode="after")
-    def _pymupdf_has_one_way(self) -> Self:
-        other_way = self.backend not in ("auto", "onnxruntime") or self.precision not in (None, "fp32")
-        if self.model == PYMUPDF and (other_way or self.shape):
-            raise ValueError("the pymupdf model runs on onnxruntime in fp32 and takes no shape")
+    def _page_model_has_one_way(self) -> Self:
+        if self.model == PAGE_MODEL and (
+            self.backend != "auto" or self.precision not in (None, "fp32") or self.shape
+        ):
+            raise ValueError(
+                f"the built-in model {PAGE_MODEL} runs in fp32, and takes no backend and no shape"
+            )
         return self
 
 

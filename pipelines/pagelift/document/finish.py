@@ -14,6 +14,7 @@ from pagelift.document.hyphens import with_hyphens_settled
 from pagelift.document.levels import Heading, HeadingTree
 from pagelift.document.lists import OpenList
 from pagelift.document.running import REACH, find_running, margin_lines
+from pagelift.document.styles import Styles
 from pagelift.records.extracted import MARGIN, TITLE_LEVEL, Evidence, ExtractedPage, MarginLine, Survey
 from pagelift.records.page import Block, BlockType, Page
 from pagelift.records.spans import shifted
@@ -41,7 +42,7 @@ class Finisher:
         self._words: deque[PageWords] = deque(maxlen=2 * LOOKAHEAD + 1)
         self._tagged_headings = 0
         self._tree: HeadingTree | None = None
-        self._contents, self._list = Contents(), OpenList()
+        self._contents, self._list, self._styles = Contents(), OpenList(), Styles()
 
     def add(self, page: ExtractedPage) -> list[Page]:
         self._waiting.append(page)
@@ -52,6 +53,7 @@ class Finisher:
                 e.declared_by == "tag" and bool(e.declared_level) for e in page.evidence
             )
             self._recent.extend(_headings(page))
+            self._styles.read(page)
         return [self._finish_next()] if len(self._waiting) > LOOKAHEAD else []
 
     def close(self) -> list[Page]:
@@ -126,8 +128,12 @@ class Finisher:
         if block.type in ("header", "footer"):
             return "paragraph", "it does not repeat on other pages"
         all_are_tagged = page.tagged and self._tagged_headings >= _FEWEST_TAGS
-        if block.type == "heading" and all_are_tagged and not heading.numbering:
+        is_title = evidence.labelled_title and page.number == 1
+        if block.type == "heading" and all_are_tagged and not (heading.numbering or is_title):
             return "paragraph", "the document tags its headings, and this has no such tag"
+        is_heading = self._styles.says_heading(block, evidence)
+        if is_heading is not None and is_heading != (block.type == "heading") and not all_are_tagged:
+            return "heading" if is_heading else "paragraph", "so are the blocks that are set like it"
         return block.type, evidence.reason
 
     def _is_on_cover(self, heading: Heading) -> bool:

@@ -173,7 +173,7 @@ def reads_on(before: Block, after: Block) -> bool:
         return False
     if not (before.text and after.text) or before.text.endswith(_FINAL):
         return False
-    if len(before.text) > _LONGEST_TEXT:
+    if len(before.text) > _LONGEST_TEXT or "\n" in before.text + after.text:
         return False
     if starts_in_lower_case(after.text):
         return True
@@ -199,4 +199,5 @@ def _joined_text(before: DocumentBlock, after: DocumentBlock, spelling: Spelling
 def _as_one(before: DocumentBlock, after: DocumentBlock, text: str, offset: int) -> DocumentBlock:
     """`offset` is where the second block's text begins in `text`."""
     boxes = [*before.boxes, *(part.moved(offset) for part in after.boxes)]
-    return before.model_copy(update={"text": text, "boxes": boxes, "lines": after.lines, "bbox": after.bbox})
+    whole = before.model_copy(update={"text": text, "boxes": boxes, "lines": after.lines, "bbox": after.bbox})
+    return whole.no_surer_than(after)

@@ -37,7 +37,7 @@ def joined_table(before: DocumentBlock, after: DocumentBlock) -> DocumentBlock |
             "boxes": before.boxes + boxes,
             "captions": before.captions + after.captions,
         }
-    )
+    ).no_surer_than(after)
 
 
 def _is_data(text: str) -> bool:

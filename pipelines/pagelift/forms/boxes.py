@@ -41,7 +41,7 @@ def box_regions(area: Box, lines: Sequence[TextLine], rules: Rules) -> list[Regi
     boxes: dict[Box, list[TextLine]] = defaultdict(list)
     for line in lines:
         boxes[_box_around(line.box, area, rules)].append(line)
-    return [Region("paragraph", box, lines=own, is_form_box=True) for box, own in boxes.items()]
+    return [Region("paragraph", box, lines=own, form=area) for box, own in boxes.items()]
 
 
 def _box_around(inner: Box, area: Box, rules: Rules) -> Box:

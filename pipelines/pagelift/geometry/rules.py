@@ -70,3 +70,7 @@ def within(rules: Rules, box: Box) -> Rules:
 def rotated_back(rules: Rules, rotation: int) -> Rules:
     across, down = ([rule.rotated_back(rotation) for rule in some] for some in (rules.across, rules.down))
     return Rules(down, across) if rotation % 180 else Rules(across, down)
+
+
+def shifted(rules: Rules, dx: float, dy: float) -> Rules:
+    return Rules(*([rule.shift(dx, dy) for rule in some] for some in (rules.across, rules.down)))

@@ -12,7 +12,7 @@ from typing import Any
 
 from pagelift import __version__
 from pagelift.config.backends import BACKENDS, BackendName
-from pagelift.config.catalog import PYMUPDF
+from pagelift.config.catalog import PAGE_MODEL
 from pagelift.config.settings import Settings
 from pagelift.inference.backends import installed
 from pagelift.inference.backends.choose import obstacle
@@ -138,7 +138,7 @@ def _opencv_problems() -> Iterator[Problem]:
 
 def _missing_models(settings: Settings, store: ModelStore) -> Iterator[Problem]:
     for stage in settings.stages_in_use():
-        if settings.stages[stage].model == PYMUPDF or store.at_hand(stage):
+        if settings.stages[stage].model == PAGE_MODEL or store.at_hand(stage):
             continue
         effect = "scans do without it" if settings.can_do_without(stage) else "pages that need it fail"
         if settings.models_dir:

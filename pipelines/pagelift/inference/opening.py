@@ -129,7 +129,7 @@ class Opener:
         uses_paddle: set[bool] = set()
         for stage in settings.stages_in_use():
             placement = place(settings, stage, self.share.gpu)
-            if placement.planned and settings.stages[stage].model != catalog.PYMUPDF:
+            if placement.planned and settings.stages[stage].model != catalog.PAGE_MODEL:
                 offered = ModelStore(settings).likely_formats(stage)
                 able = [name for name in placement.backends if offered & set(BACKENDS[name].formats)]
                 uses_paddle.update(name == "paddle" for name in able[:1])

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pagelift.geometry.boxes import Box
-from pagelift.layout.columns import cut_at_gutters, find_gutters
+from pagelift.geometry.rules import Rules
+from pagelift.layout.labels import label_lines
 from pagelift.layout.order import reading_order
 from pagelift.layout.roles.figures import decide_captions, find_figures
-from pagelift.layout.roles.headings import decide_headings, join_heading_parts
+from pagelift.layout.roles.headings import join_heading_parts
 from pagelift.layout.roles.lists import set_depths
-from pagelift.layout.roles.margins import correct_margin_labels, decide_footnotes
-from pagelift.layout.roles.paragraphs import correct_code_labels, group_text, label_lines, rejoin
+from pagelift.layout.roles.paragraphs import group_text, unmark_typewriting
 from pagelift.layout.roles.scanned_formulas import with_scanned_formulas
 from pagelift.records.items import Candidate, Region, TextLine, usual_size
 
@@ -21,21 +21,15 @@ def assemble(
     regions: Sequence[Region],
     pictures: Sequence[Box],
     settled: Sequence[Candidate],
-    page: Box,
-    upright_rules: Sequence[Box] = (),
+    rules: Rules,
 ) -> list[Candidate]:
     """`settled` are the tables and seals, which have taken their lines already."""
-    candidates, gutters = _segment(lines, regions, pictures, settled, upright_rules)
+    candidates = _segment(lines, regions, pictures, settled)
     body = body_size(candidates)
     candidates = with_scanned_formulas(candidates, body)
-    correct_code_labels(candidates)
-    correct_margin_labels(candidates, page, body)
-    # The first of these rules that applies decides a block's type. Where none does, its label stands.
-    decide_footnotes(candidates, page)
+    unmark_typewriting(candidates)
     decide_captions(candidates)
-    candidates = reading_order(candidates, body, gutters)
-    decide_headings(candidates, body)
-    candidates = rejoin(join_heading_parts(candidates))
+    candidates = join_heading_parts(reading_order(candidates, body, rules))
     set_depths(candidates)
     return candidates
 
@@ -52,21 +46,17 @@ def _segment(
     regions: Sequence[Region],
     pictures: Sequence[Box],
     settled: Sequence[Candidate],
-    upright_rules: Sequence[Box],
-) -> tuple[list[Candidate], list[Box]]:
-    """The candidates, and the gutters between their columns."""
+) -> list[Candidate]:
     labels = label_lines(lines, regions)
     free = _without(lines, settled)
     figures = find_figures(free, pictures, regions, labels, [candidate.box for candidate in settled])
     free = _without(free, figures)
-    gutters = find_gutters(free, upright_rules, [candidate.box for candidate in (*settled, *figures)])
-    parts = {part: line for line in free for part in cut_at_gutters(line, gutters)}
-    labels |= {part: labels[line] for part, line in parts.items() if line in labels}
-    texts = group_text(list(parts), labels, gutters)
+    texts = group_text(free, labels)
     # A formula that OCR could not read at all is still a picture worth keeping.
-    unread = [r for r in regions if r.kind == "formula" and r.lines is None and r not in labels.values()]
+    boxed = (region for region in regions if region.kind == "formula" and region.lines is None)
+    unread = [region for region in boxed if not any(region.box.holds_centre_of(line.box) for line in lines)]
     formulas = [Candidate("formula", region.box, [], region) for region in unread]
-    return [*settled, *figures, *texts, *formulas], gutters
+    return [*settled, *figures, *texts, *formulas]
 
 
 def _without(lines: Sequence[TextLine], candidates: Sequence[Candidate]) -> list[TextLine]:

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Container, Sequence
 from itertools import groupby, pairwise
 from statistics import median
 from typing import get_args
 
 from pagelift.geometry.boxes import Box
-from pagelift.layout.roles.lists import CHECK_BOXES, marker_of
+from pagelift.layout.roles.lists import CHECK_BOXES, marker_of, unusual_bullet_of
 from pagelift.records.cells import table_text
 from pagelift.records.items import LEGIBLE_LABEL, PLAIN, Candidate, TextLine
 from pagelift.records.page import BBox, Block, Cell, Line, Span, StyleName
-from pagelift.records.text.joining import flow
+from pagelift.records.text.joining import flow, starts_in_lower_case
 from pagelift.records.text.rows import in_order, into_rows, lines_as_read
 
 _NARROWEST_CHARACTER = 0.4  # ems, in a listing
 _USUAL_PITCH = 1.2  # ems from one of its lines to the next
 _WIDEST_PITCH = 1.8  # ems
 _MOST_LINE_ENDS = 3
+_ADDRESS = re.compile(r"\S+@|https?:|www\.")  # which starts in lower case on a line of its own
 Place = Callable[[Box], BBox]
 
 
@@ -34,6 +36,7 @@ def to_blocks(candidates: Sequence[Candidate], place: Place) -> list[Block]:
             text="",
             latex=candidate.latex,
             header_rows=candidate.header_rows,
+            confidence=round(candidate.confidence, 2),
         )
         block.lines = [
             Line(text=line.text, bbox=place(line.box), origin=line.origin, score=round(line.score, 3))
@@ -52,7 +55,7 @@ def to_blocks(candidates: Sequence[Candidate], place: Place) -> list[Block]:
         elif candidate.kind == "seal":
             block.text = "\n".join(line.text for line in candidate.lines)
         else:
-            _fill_text(block, candidate.lines)
+            _fill_text(block, candidate.lines, _after_breaks(candidate))
         blocks.append(block)
     return blocks
 
@@ -92,21 +95,38 @@ def _code(lines: Sequence[TextLine]) -> str:
     return text.removeprefix("\n")
 
 
-def _fill_text(block: Block, lines: Sequence[TextLine]) -> None:
-    text = _plain(lines)
-    marker = marker_of(text) if block.type == "list_item" else ""
+def _after_breaks(candidate: Candidate) -> set[TextLine]:
+    """In an address or a list of names, each line that does not merely go on with the one above."""
+    if candidate.kind != "paragraph" or not (candidate.region and candidate.region.keeps_lines):
+        return set()
+    return {
+        row.lines[0]
+        for above, row in pairwise(into_rows(candidate.lines))
+        if not (
+            starts_in_lower_case(row.text)
+            and above.box.width + row.lines[0].words[0].box.width > candidate.box.width
+        )
+        or _ADDRESS.match(row.text)
+    }
+
+
+def _fill_text(block: Block, lines: Sequence[TextLine], after_a_break: Container[TextLine]) -> None:
+    text = "".join(piece for piece, _ in flow(lines, after_a_break))
+    marker = (marker_of(text) or unusual_bullet_of(text)) if block.type == "list_item" else ""
     # A check box stays in the text, since it is part of what the item says.
     marker = "" if marker.startswith(CHECK_BOXES) else marker
     block.text, block.marker = text[len(marker) :], marker.strip() or None
-    block.spans = _spans(lines, skipped=len(marker))
+    block.spans = _spans(lines, len(marker), after_a_break)
 
 
-def _spans(lines: Sequence[TextLine], skipped: int = 0) -> list[Span] | None:
+def _spans(
+    lines: Sequence[TextLine], skipped: int = 0, after_a_break: Container[TextLine] = ()
+) -> list[Span] | None:
     # OCR's guess at weight helps to find headings, but is too rough to print.
     if not any(line.origin == "pdf" and word.style != PLAIN for line in lines for word in line.words):
         return None
     spans, position = [], -skipped
-    for style, group in groupby(flow(lines), lambda piece: piece[1]):
+    for style, group in groupby(flow(lines, after_a_break), lambda piece: piece[1]):
         start, position = max(0, position), position + sum(len(piece) for piece, _ in group)
         if style != PLAIN and position > start:
             names = [

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from pagelift.geometry.boxes import Box, runs, union
+from pagelift.geometry.boxes import Box, runs
 from pagelift.records.items import TextLine, usual_size
 
 # In ems:
@@ -19,9 +19,6 @@ _OVERHANG = 1.0  # ems by which a line may reach over a gutter
 _NARROWEST = 0.5  # ems of a gutter within one line
 _SHORTEST_RULE = 15  # that can be a gutter
 _AROUND = 12  # above and below a line, in which the next column is sought
-_APART = 3  # ems between two blocks side by side
-_FAR_APART = 10  # ems
-_LEVEL = 0.15  # ems between their baselines
 _FEWEST_LINES = 3  # on each side
 _BODY_SIZE = 1.3  # the largest, against the usual
 
@@ -115,36 +112,3 @@ def cut_at_gutters(line: TextLine, gutters: Sequence[Box]) -> list[TextLine]:
             if len(parts := [part for words in sides for part in line.keeping(words)]) > 1:
                 return [piece for part in parts for piece in cut_at_gutters(part, gutters)]
     return [line]
-
-
-def by_column(lines: Sequence[TextLine], gutters: Sequence[Box]) -> list[list[TextLine]]:
-    """Part lines that a gutter runs between. Those above and below the gutter are parts of their own."""
-    for gutter in gutters:
-        parts: dict[str, list[TextLine]] = defaultdict(list)
-        for line in lines:
-            if line.box.cy <= gutter.y0:
-                parts["above"].append(line)
-            elif line.box.cy >= gutter.y1:
-                parts["below"].append(line)
-            else:
-                parts["left" if line.box.cx < gutter.x0 else "right"].append(line)
-        if "left" in parts and "right" in parts:
-            return [column for part in parts.values() for column in by_column(part, gutters)]
-    sides = runs(lines, lambda line: (line.box.x0, line.box.x1), _APART * usual_size(lines))
-    return (
-        sides if len(sides) > 1 and all(_are_separate(*pair) for pair in pairwise(sides)) else [list(lines)]
-    )
-
-
-def _are_separate(left: Sequence[TextLine], right: Sequence[TextLine]) -> bool:
-    """Whether two blocks side by side are read one after the other, as addresses are, and not across."""
-    em = usual_size(left)
-    if min(len(left), len(right)) < 2 or left[0].rotation:
-        return False
-    level = sum(any(abs(line.baseline - other.baseline) < _LEVEL * em for other in left) for line in right)
-    if 2 * level <= len(right):
-        return True
-    are_labels = 2 * sum(line.text.endswith((":", "：")) for line in left) >= len(left)
-    are_numbers = 2 * sum(not any(map(str.isalpha, line.text)) for line in right) >= len(right)
-    gap = union(line.box for line in right).x0 - union(line.box for line in left).x1
-    return gap > _FAR_APART * em and not (are_labels or are_numbers)

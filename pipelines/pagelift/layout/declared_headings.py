@@ -1,4 +1,4 @@
-"""Find the lines that the PDF itself calls headings, by its tags or its bookmarks. These beat the layout model."""
+"""The lines that a PDF's tags or bookmarks call headings. That beats the page model, unless they are prose."""
 
 from __future__ import annotations
 
@@ -12,13 +12,21 @@ from pagelift.geometry.boxes import union
 from pagelift.inference.context import Context
 from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.inputs.pdf.tags import TaggedHeading, read_tags
-from pagelift.layout.roles.figures import CAPTION
-from pagelift.layout.roles.paragraphs import label_lines
+from pagelift.layout.labels import label_lines
 from pagelift.records.items import Region, TextLine
 from pagelift.records.state import PageState
-from pagelift.records.text.numbering import PAGE_NUMBER, comparable, same_title, without_numbering
+from pagelift.records.text.numbering import (
+    PAGE_NUMBER,
+    comparable,
+    numbering_of,
+    same_title,
+    without_numbering,
+)
+from pagelift.records.text.patterns import CAPTION
 
 _LONGEST = 300  # characters; a longer heading is a paragraph that was given a heading's style
+_LONG_SENTENCE = 100  # characters
+_HARDLY_A_HEADING = 0.1  # a chance
 _MOST_LINES = 4
 # A bookmark can't spell symbols as the page does, so a long title need only be this much alike.
 _LONG_TITLE = 30  # characters
@@ -26,7 +34,7 @@ _ALIKE = 0.92  # a ratio
 _NEAR = 2.0  # ems between the lines of one heading
 
 
-def run(page: PageState, context: Context) -> None:
+def run_tags(page: PageState, context: Context) -> None:
     upright = page.upright
     with context.timed("structure"):
         tags = read_tags(upright.canvas) if isinstance(upright.canvas, PdfCanvas) else None
@@ -35,10 +43,39 @@ def run(page: PageState, context: Context) -> None:
         if tags:
             for tag in tags.headings:
                 _declare(page, [line for line in upright.lines if _is_tagged(line, tag)], tag.level, "tag")
+
+
+def run_bookmarks(page: PageState, context: Context) -> None:
+    upright = page.upright
+    with context.timed("structure"):
         for level, title in page.source.bookmarks:
             if len(comparable(title)) > 1 and not PAGE_NUMBER.fullmatch(title) and not CAPTION.match(title):
                 labels = label_lines(upright.lines, page.regions)
                 _declare(page, _lines_named(title, upright.lines, labels), level, "bookmark")
+        if any(region.declared_by for region in page.regions):
+            _reconcile(page)
+
+
+def _reconcile(page: PageState) -> None:
+    """Contracts give whole clauses a heading's style. And a heading's number may have been left undeclared."""
+    labels = label_lines(page.upright.lines, [region for region in page.regions if not region.declared_by])
+    for region in [region for region in page.regions if region.declared_by]:
+        lines = region.lines or []
+        if not (found := labels.get(lines[0])):
+            continue
+        text = " ".join(line.text for line in lines)
+        if (
+            len(text) > _LONG_SENTENCE
+            and text.endswith(".")
+            and found.chances.get("heading", 1) < _HARDLY_A_HEADING
+        ):
+            page.regions.remove(region)
+        else:
+            first = lines[0].box
+            before = (
+                one for one in found.lines or () if one.box.x1 < first.x0 and first.y0 < one.box.cy < first.y1
+            )
+            lines += [one for one in before if one not in lines and numbering_of(f"{one.text} x")]
 
 
 def _declare(page: PageState, lines: list[TextLine], level: int, source: Literal["bookmark", "tag"]) -> None:

@@ -12,7 +12,7 @@ _MOST_MARGIN_LINES = 12
 
 
 def measure(candidates: Sequence[Candidate], page: Box) -> list[Evidence]:
-    lowest = max((candidate.box.cy for candidate in candidates), default=0)
+    lowest = max((candidate.box.cy for candidate in candidates if candidate.kind != "footer"), default=0)
     return [_evidence(candidate, page, is_last=candidate.box.cy == lowest) for candidate in candidates]
 
 
@@ -20,16 +20,22 @@ def _evidence(candidate: Candidate, page: Box, is_last: bool) -> Evidence:
     box, lines, region = candidate.box, candidate.lines, candidate.region
     top, bottom = round(box.y0 / page.height, 4), round(box.y1 / page.height, 4)
     evidence = Evidence(
-        left=round(box.x0, 1), top=top, bottom=bottom, listed=candidate.listed, reason=candidate.reason
+        left=round(box.x0, 1),
+        top=top,
+        bottom=bottom,
+        listed=candidate.listed,
+        reason=candidate.reason,
+        doubt=candidate.doubt,
     )
     if region:
         evidence.label = region.kind
         evidence.labelled_title = region.title
+        evidence.heading_chance = round(region.chances["heading"], 3) if region.chances else None
         evidence.declared_level, evidence.declared_by = region.declared_level, region.declared_by
     if not lines:
         return evidence
     main = max(lines, key=lambda line: len(line.text))
-    evidence.size, evidence.bold = round(candidate.size, 2), main.bold
+    evidence.size, evidence.bold, evidence.face = round(candidate.size, 2), main.bold, main.face
     evidence.italic = all(word.style.italic for word in main.words if word.text.isalpha())
     evidence.italic = evidence.italic and any(word.style.italic for word in main.words)
     near_edge = bottom < MARGIN or top > 1 - MARGIN or is_last or candidate.kind in ("header", "footer")

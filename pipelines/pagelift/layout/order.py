@@ -1,38 +1,34 @@
-"""Reading order: cut the page into columns and bands, again and again."""
+"""Reading order: cut the page in two, again and again. The order network chooses each cut."""
 
 from __future__ import annotations
 
-from bisect import bisect
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import replace
 
+import numpy as np
+
+from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box, runs, union
+from pagelift.geometry.rules import Rules
+from pagelift.layout.model.cuts import ACROSS, DOWN, Blocks, cut_graph
+from pagelift.networks.running import predict
 from pagelift.records.items import Candidate
 from pagelift.records.text.joining import is_right_to_left
 
-_SLACK_DOWN = 2.0  # points by which each of two neighbours may reach into the other
-_SLACK_ACROSS = 5.0  # points
-_NARROWEST_COLUMN = 6  # ems
-_WIDEST_BREAK = 4  # ems of white space down a column
-_WIDEST_BREAK_BESIDE_GUTTER = 12
-_MARGIN_WIDTH = 0.5  # of a margin that holds headings, against the text's
-_MARGIN_FILLED = 0.7  # the share of its height that they take
-_LEVEL = 0.6  # ems by which they may be out of level
-_LONGEST_SIDE_HEADING = 5  # lines
+_SURE = 4.0  # log odds; all cuts along one axis that have them are made at once
+_MOST_BLOCKS = 400  # more are cut without the network, whose time grows with their cube
 _MOST_TO_UNTANGLE = 200  # blocks; more are simply sorted
 
 
-class _Page(NamedTuple):
-    em: float
-    backwards: bool
-    gutters: Sequence[Box]
-
-
-def reading_order(candidates: Sequence[Candidate], em: float, gutters: Sequence[Box]) -> list[Candidate]:
+def reading_order(candidates: Sequence[Candidate], em: float, rules: Rules) -> list[Candidate]:
     backwards = is_right_to_left("".join(candidate.text[:80] for candidate in candidates))
     heads, feet = ([one for one in candidates if one.kind == kind] for kind in ("header", "footer"))
     body = [candidate for candidate in candidates if candidate.kind not in ("header", "footer")]
-    ordered = _box_by_box(_by_model(_cut(body, _Page(em, backwards, gutters))))
+    units = units_of(body)
+    in_order = _cut(list(units), Blocks.of(list(units), rules, em, backwards)) if units else []
+    for unit in in_order:
+        units[unit][0].order_score = unit.order_score
+    ordered = _by_model([candidate for unit in in_order for candidate in units[unit]])
     notes = [
         candidate
         for candidate in ordered
@@ -40,6 +36,26 @@ def reading_order(candidates: Sequence[Candidate], em: float, gutters: Sequence[
     ]
     ordered = [candidate for candidate in ordered if candidate not in notes] + notes
     return _by_rows(heads, backwards) + ordered + _by_rows(feet, backwards)
+
+
+def units_of(body: Sequence[Candidate]) -> dict[Candidate, list[Candidate]]:
+    """What is read together, each with a block to stand for it: a table or figure with its captions, or a form."""
+    groups: dict[Candidate | Box, list[Candidate]] = {}
+    for one in body:
+        is_stacked = one.caption_of and one.caption_of.box.x_overlap(one.box) > 0
+        form = one.region.form if one.region else None
+        groups.setdefault(form or (one.caption_of if is_stacked else None) or one, []).append(one)
+    units = {}
+    for key, members in groups.items():
+        main, box = key if isinstance(key, Candidate) else members[0], union(one.box for one in members)
+        units[replace(main, box=box)] = sorted(members, key=_place_in_its_unit)
+    return units
+
+
+def _place_in_its_unit(block: Candidate) -> tuple[float, ...]:
+    """A form is read box by box, along its rows."""
+    box = block.region.box if block.region and block.region.form else block.box
+    return round(box.y0), box.x0, block.box.cy, block.box.x0
 
 
 def _ends_its_column(note: Candidate, body: Sequence[Candidate]) -> bool:
@@ -50,7 +66,7 @@ def _ends_its_column(note: Candidate, body: Sequence[Candidate]) -> bool:
 
 
 def _by_model(candidates: list[Candidate]) -> list[Candidate]:
-    """Where the model gave an order it rules. A block that it missed follows the one before it."""
+    """Where Paddle's model gave an order it rules. A block that it missed follows the one before it."""
     keys, last = {}, -1
     for candidate in candidates:
         last = candidate.region.order if candidate.region and candidate.region.order is not None else last
@@ -58,119 +74,56 @@ def _by_model(candidates: list[Candidate]) -> list[Candidate]:
     return sorted(candidates, key=keys.__getitem__)
 
 
-def _box_by_box(candidates: list[Candidate]) -> list[Candidate]:
-    """All that a form's box holds follows its first block, so that a value stays with the label above it."""
-    groups: dict[object, list[Candidate]] = {}
-    for candidate in candidates:
-        groups.setdefault(candidate.region if candidate.is_in_form_box else candidate, []).append(candidate)
-    return [candidate for group in groups.values() for candidate in group]
-
-
 def _by_rows(candidates: Sequence[Candidate], backwards: bool) -> list[Candidate]:
-    return [
-        one
-        for band in _bands(candidates)
-        for one in sorted(band, key=lambda one: one.box.x0, reverse=backwards)
-    ]
+    bands = runs(candidates, lambda one: (one.box.y0 + one.box.height / 3, one.box.y1 - one.box.height / 3))
+    return [one for band in bands for one in sorted(band, key=lambda one: one.box.x0, reverse=backwards)]
 
 
-def _bands(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
-    return runs(candidates, lambda candidate: _shrunk(candidate.box.y0, candidate.box.y1, _SLACK_DOWN))
+def _cut(candidates: Sequence[Candidate], blocks: Blocks) -> list[Candidate]:
+    ordered: list[Candidate] = []
+    waiting = [np.arange(len(candidates))]
+    while waiting:
+        members = waiting.pop()
+        if len(members) == 1:
+            ordered.append(candidates[members[0]])
+            continue
+        parts, chance = _parts(blocks[members])
+        if not parts.any():
+            ordered += _untangled([candidates[index] for index in members], blocks[members])
+            continue
+        waiting += [members[parts == part] for part in range(parts.max(), -1, -1)]
+        opener = candidates[int(min(waiting[-2], key=lambda index: blocks.boxes[index, :2].sum()))]
+        opener.order_score = min(opener.order_score, chance)
+    return ordered
 
 
-def _columns(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
-    return runs(candidates, lambda candidate: _shrunk(candidate.box.x0, candidate.box.x1, _SLACK_ACROSS))
+def _parts(blocks: Blocks) -> tuple[Array, float]:
+    """For each block, the number of its part; and the chance that the parts are read in that order."""
+    bands = {axis: blocks.bands(axis) for axis in (DOWN, ACROSS)}
+    count = len(blocks.boxes)
+    if count > _MOST_BLOCKS or bands[DOWN].max() == count - 1 == 1 or _is_one_column(bands):
+        return bands[DOWN] if bands[DOWN].any() else bands[ACROSS], 1.0
+    if not bands[DOWN].any() and bands[ACROSS].max() in (0, count - 1):
+        return bands[ACROSS], 1.0
+    graph, befores = cut_graph(blocks, bands)
+    odds = predict("order", graph)[:, 0]
+    best = odds.argmax()
+    is_down = np.arange(len(odds)) < bands[DOWN].max()
+    chosen = (odds >= min(odds[best], _SURE)) & (is_down == is_down[best])
+    return (~befores[chosen]).sum(axis=0), float(1 / (1 + np.exp(-odds[best])))
 
 
-def _shrunk(low: float, high: float, most: float) -> tuple[float, float]:
-    slack = min(most, (high - low) / 3)
-    return low + slack, high - slack
+def _is_one_column(bands: dict[int, Array]) -> bool:
+    return bool(bands[DOWN].max() == len(bands[DOWN]) - 1 and not bands[ACROSS].any())
 
 
-def _extent(candidates: Sequence[Candidate]) -> Box:
-    return union(candidate.box for candidate in candidates)
-
-
-def _cut(candidates: Sequence[Candidate], page: _Page) -> list[Candidate]:
-    if len(candidates) < 2:
-        return list(candidates)
-    parts = _sections(_bands(candidates), page)
-    if len(parts) == 1:
-        parts = _columns(candidates)[:: -1 if page.backwards else 1]
-        parts = _under_side_headings(parts, page.em) or parts
-    if len(parts) == 1:
-        parts = _bands(candidates)
-    if len(parts) == 1:
-        return _untangle(candidates, page)
-    return [candidate for part in parts for candidate in _cut(part, page)]
-
-
-def _under_side_headings(columns: list[list[Candidate]], em: float) -> list[list[Candidate]] | None:
-    """Where headings stand in a narrow margin, each starts a section of the text beside it."""
-    margin, text = columns[0], [candidate for column in columns[1:] for candidate in column]
-    if not text or _extent(margin).width > _MARGIN_WIDTH * _extent(columns[1]).width:
-        return None
-    tops = sorted(
-        one.box.y0
-        for one in margin
-        if len(one.lines) <= _LONGEST_SIDE_HEADING
-        and any(abs(one.box.y0 - other.box.y0) < _LEVEL * em for other in text)
-    )
-    is_sparse = sum(one.box.height for one in margin) < _MARGIN_FILLED * _extent(text).height
-    if not is_sparse or 2 * len(tops) <= len(margin):
-        return None
-    sections: dict[int, list[Candidate]] = {}
-    for candidate in sorted(margin + text, key=lambda one: one.box.y0):
-        sections.setdefault(bisect(tops, candidate.box.y0 + _LEVEL * em), []).append(candidate)
-    return list(sections.values()) if len(sections) > 1 else None
-
-
-def _sections(bands: list[list[Candidate]], page: _Page) -> list[list[Candidate]]:
-    """Join the bands that the same columns run through: white space may line up across them by chance."""
-    sections = [bands[0]]
-    for band in bands[1:]:
-        if _columns_go_on(sections[-1], band, page):
-            sections[-1] = sections[-1] + band
-            # The columns may have begun with one of them alone.
-            while len(sections) > 1 and _columns_go_on(sections[-2], sections[-1], page):
-                sections[-2:] = [sections[-2] + sections[-1]]
-        else:
-            sections.append(band)
-    # A heading or a caption over something wide is short enough to pass for the end of a column.
-    for index in range(len(sections) - 1):
-        *above, last = _bands(sections[index])
-        if above and all(one.kind == "heading" or one.caption_of in sections[index + 1] for one in last):
-            sections[index : index + 2] = [
-                [one for band in above for one in band],
-                last + sections[index + 1],
-            ]
-    return sections
-
-
-def _columns_go_on(above: list[Candidate], below: list[Candidate], page: _Page) -> bool:
-    columns = _columns(above + below)
-    if len(columns) < 2 or max(len(_columns(above)), len(_columns(below))) < 2:
-        return False
-    if all(any(map(_is_of_a_form, part)) for part in (above, below)):
-        return False  # a form is read row by row
-    # Short entries side by side are rows of a form or of a contents page, not columns.
-    if sum(_extent(column).width > _NARROWEST_COLUMN * page.em for column in columns) < 2:
-        return False
-    upper, lower, both = _extent(above), _extent(below), _extent(above + below)
-    has_gutter = any(g.y0 < upper.y1 and lower.y0 < g.y1 and both.x0 < g.x0 < both.x1 for g in page.gutters)
-    return lower.y0 - upper.y1 < (_WIDEST_BREAK_BESIDE_GUTTER if has_gutter else _WIDEST_BREAK) * page.em
-
-
-def _is_of_a_form(candidate: Candidate) -> bool:
-    return candidate.is_in_form_box or any(line.is_field for line in candidate.lines)
-
-
-def _untangle(candidates: Sequence[Candidate], page: _Page) -> list[Candidate]:
+def _untangled(candidates: Sequence[Candidate], blocks: Blocks) -> list[Candidate]:
     """No straight cut exists, as when text flows round a figure. Order the rest, and put that one back."""
     if len(candidates) >= _MOST_TO_UNTANGLE:
         return sorted(candidates, key=lambda candidate: (candidate.box.y0, candidate.box.x0))
     obstacle = max(candidates, key=lambda one: (one.kind == "figure", one.box.width))
-    rest = _cut([candidate for candidate in candidates if candidate is not obstacle], page)
+    is_other = np.array([candidate is not obstacle for candidate in candidates])
+    rest = _cut([candidate for candidate in candidates if candidate is not obstacle], blocks[is_other])
     below = (
         i
         for i, one in enumerate(rest)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pagelift.config.catalog import PYMUPDF
+from pagelift.config.catalog import PAGE_MODEL
 from pagelift.config.load import default_settings
 from pagelift.config.settings import Layout
 from pagelift.geometry.arrays import Array
@@ -31,6 +31,8 @@ KINDS = {label: kind for kind, labels in _LABELS.items() for label in labels.spl
 # It lies within a line of text, which must stay whole.
 IGNORED = ("inline_formula",)
 _PICTURE_SIDE = 1200  # pixels; the models take 800 or fewer
+_USUAL_THRESHOLD = 0.5  # a region's score
+_THRESHOLDS = {"PP-DocLayoutV3": 0.3}  # for the models that score lower
 _SAMPLE_SCORE = 0.2  # that any sound model gives the sample's text
 
 
@@ -38,9 +40,9 @@ def run(page: PageState, context: Context) -> None:
     settings, upright = context.settings.stages.layout, page.upright
     if not settings.enabled or not (upright.lines or upright.pictures):
         return
-    scanned = not upright.from_text_layer and context.settings.reads_pixels and settings.model != PYMUPDF
+    scanned = not upright.from_text_layer and context.settings.reads_pixels and settings.model != PAGE_MODEL
     if settings.paddle_named or (
-        scanned and context.is_available("layout", "PyMuPDF's layout model is used instead")
+        scanned and context.is_available("layout", "the built-in layout model is used alone")
     ):
         scale = _PICTURE_SIDE / max(upright.canvas.bounds[2:])
         with context.using("layout") as model:
@@ -49,7 +51,11 @@ def run(page: PageState, context: Context) -> None:
 
 def find_regions(model: Model, settings: Layout, image: Array, scale: float) -> list[Region]:
     """`scale` is the picture's pixels per point."""
-    options: dict[str, object] = {"threshold": settings.threshold, "layout_nms": True}
+    usual = _THRESHOLDS.get(model.folder.name, _USUAL_THRESHOLD)
+    options: dict[str, object] = {
+        "threshold": usual if settings.threshold is None else settings.threshold,
+        "layout_nms": True,
+    }
     ordered = type(paddlex_bridge.predictor(model)).__name__.startswith("LayoutAnalysis")
     if ordered:
         options["layout_shape_mode"] = "rect"

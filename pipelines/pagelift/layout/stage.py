@@ -15,6 +15,4 @@ def run(page: PageState, context: Context) -> None:
         if region.kind != "figure" or not any(region.box.holds_centre_of(field.box) for field in page.fields)
     ]
     with context.timed("structure"):
-        page.blocks = assemble(
-            upright.lines, regions, upright.pictures, page.blocks, upright.canvas.bounds, upright.rules.down
-        )
+        page.blocks = assemble(upright.lines, regions, upright.pictures, page.blocks, upright.rules)

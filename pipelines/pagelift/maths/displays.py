@@ -7,13 +7,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from pagelift.geometry.boxes import Box, union
-from pagelift.layout.roles.figures import CAPTION
 from pagelift.maths.atoms import SMALLER, UnexplainedError
 from pagelift.maths.inline import Kind, Token
 from pagelift.maths.rows import GlyphRow
 from pagelift.maths.tree import environment_of, formula_latex
 from pagelift.records.page import BlockType
 from pagelift.records.text import signs
+from pagelift.records.text.patterns import CAPTION
 
 _EQUATION_NUMBER = re.compile(r"\(([A-Z]?[-.]?\d{1,3}(?:[-.]\d{1,3})*[a-z]?)\)")
 _INDENTED = 1.9  # ems from the column's edge

@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 
 from pagelift.inference.context import Context
-from pagelift.layout.roles.paragraphs import label_lines
+from pagelift.layout.labels import label_lines
 from pagelift.maths.find import find_mathematics
 from pagelift.records.items import TextLine
 from pagelift.records.state import PageState

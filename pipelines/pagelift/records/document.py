@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Self
+
 from pydantic import BaseModel, Field
 
 from pagelift.records.page import BBox, Block, Line, Page, optional
@@ -41,6 +43,11 @@ class DocumentBlock(Block):
     @property
     def pages(self) -> list[int]:
         return sorted({part.page for part in self.boxes})
+
+    def no_surer_than(self, other: Block) -> Self:
+        """A block that is joined from two has the lower confidence of them."""
+        known = [one.confidence for one in (self, other) if one.confidence is not None]
+        return self.model_copy(update={"confidence": min(known, default=None)})
 
     @property
     def caption(self) -> str:

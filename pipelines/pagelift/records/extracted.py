@@ -38,6 +38,9 @@ class Evidence(BaseModel):
     listed: bool = False  # an entry in a table of contents
     watermark: bool = False  # or line numbers: neither is part of the text
     margin_lines: list[MarginLine] = []  # its lines, if it stands near the top or bottom or is the last block
+    face: str = ""  # its font and colour, where they are known
+    heading_chance: float | None = None  # by the page model
+    doubt: str = ""  # what lowers its confidence most
     reason: str = ""  # why it has its type
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -82,6 +82,20 @@ class TextLine:
         extent = union(word.box for word in words)
         return [replace(self, words=words, box=self.box._replace(x0=extent.x0, x1=extent.x1), ink=extent)]
 
+    def rotated_back(self, rotation: int) -> TextLine:
+        if not rotation:
+            return self
+        return replace(
+            self._moved(lambda box: box.rotated_back(rotation)), rotation=(self.rotation - rotation) % 360
+        )
+
+    def shifted(self, dx: float, dy: float) -> TextLine:
+        return self._moved(lambda box: box.shift(dx, dy))
+
+    def _moved(self, move: Callable[[Box], Box]) -> TextLine:
+        words = [word._replace(box=move(word.box)) for word in self.words]
+        return replace(self, words=words, box=move(self.box), ink=move(self.ink) if self.ink else None)
+
     @property
     def tight_box(self) -> Box:
         """Around its ink, where that is known."""
@@ -109,7 +123,13 @@ class Region:
     lines: list[TextLine] | None = None  # if the model groups lines rather than draws boxes
     declared_level: int | None = None  # of a heading that the PDF itself declares
     declared_by: Literal["bookmark", "tag"] | None = None
-    is_form_box: bool = False
+    form: Box | None = None  # the form of boxes, if this is one of them
+    # From the page model:
+    keeps_lines: bool = False  # its lines end on purpose, as in an address
+    listed: bool = False  # an entry in a table of contents
+    chances: dict[BlockType, float] = field(default_factory=dict)  # of each type; `score` is that of `kind`
+    extent_score: float = 1.0  # the chance that it has just the right lines
+    panel: Box | None = None  # the card or the frame that it stands in, or else the page
 
 
 @dataclass(eq=False)
@@ -148,6 +168,10 @@ class Candidate:
     latex: str | None = None
     caption_of: Candidate | None = None
     listed: bool = False  # an entry in a table of contents
+    grid_score: float = 1.0  # the chance that a table's rows and columns are right
+    order_score: float = 1.0  # the chance that it follows the right block
+    confidence: float = 1.0
+    doubt: str = ""  # what lowers that most
     reason: str = ""  # why a rule gave it its type
     _decided: BlockType | None = None
 
@@ -170,10 +194,6 @@ class Candidate:
     @property
     def size(self) -> float:
         return usual_size(self.lines)
-
-    @property
-    def is_in_form_box(self) -> bool:
-        return bool(self.region and self.region.is_form_box)
 
     def is_set_like(self, other: Candidate) -> bool:
         """In the same font, weight and size, as far as the source tells."""

@@ -84,6 +84,9 @@ class Block(BaseModel):
     image: str | None = optional("The saved picture, relative to the page's file.")
     latex: str | None = optional("A displayed formula.")
     caption_of: int | None = optional("For a caption, the index in `blocks` of its figure or table.")
+    confidence: float | None = optional(
+        "From 0 to 1: how likely its type, extent, place and text need no correction."
+    )
 
 
 class FormField(BaseModel):
@@ -123,4 +126,5 @@ class Page(BaseModel):
     blocks: list[Block] = Field(default=[], description="In reading order.")
     fields: list[FormField] | None = optional("Form fields and check boxes, in reading order.")
     stages: dict[str, StageRun] = Field(default={}, description="The models that ran on this page.")
+    confidence: float | None = optional("From 0 to 1: how likely the page needs no correction.")
     warnings: list[str] = []

@@ -51,3 +51,20 @@ def plain_text(item: Block | Cell) -> str:
     """For a format without styles. Struck text would pass for text that holds, so it is marked as in Markdown."""
     parts = pieces(item.text, meaningful(item.spans))
     return "".join(f"~~{part}~~" if "strikethrough" in span.styles else part for part, span in parts)
+
+
+def lines_of(text: str, spans: Sequence[Span] | None) -> list[tuple[str, list[Span]]]:
+    """Each line of a text, with its part of the spans."""
+    lines, start = [], 0
+    for line in text.split("\n"):
+        end = start + len(line)
+        own = [
+            span.model_copy(
+                update={"start": max(span.start, start) - start, "end": min(span.end, end) - start}
+            )
+            for span in spans or ()
+            if span.start < end and start < span.end
+        ]
+        lines.append((line, own))
+        start = end + 1
+    return lines

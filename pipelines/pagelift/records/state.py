@@ -49,5 +49,6 @@ class PageState:
     blocks: list[Candidate] = field(default_factory=list)  # tables and seals first, and in the end all
     fields: list[Field] = field(default_factory=list)
     unexplained_formulas: int = 0  # inline ones, which are left as they were read
+    confidence: float = 1.0
     tagged: bool = False  # it has a structure tree
     tagged_tables: list[Box] = field(default_factory=list)

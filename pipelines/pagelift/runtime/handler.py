@@ -8,7 +8,7 @@ from pathlib import Path
 
 import cv2
 
-from pagelift.config.catalog import PYMUPDF
+from pagelift.config.catalog import PAGE_MODEL
 from pagelift.config.stages import STAGE_MODELS
 from pagelift.config.values import show_shape
 from pagelift.document.running import REACH
@@ -21,7 +21,7 @@ from pagelift.inputs.base import InputFile
 from pagelift.inputs.kinds import open_input
 from pagelift.inputs.pdf.canvas import free_memory
 from pagelift.inputs.size import check_size, check_unchanged, stamp_of
-from pagelift.layout import pymupdf_layout
+from pagelift.layout.model import stage as page_model
 from pagelift.pipeline import extract_page
 from pagelift.records.errors import InputError
 from pagelift.runtime.pictures import page_picture, save_figures, shown_canvas
@@ -140,9 +140,8 @@ class Handler:
 
     def _prepare(self, task: Prepare) -> Prepared:
         start, loader = time.perf_counter(), self._loader(task.threads)
-        if task.stage == "layout" and self._setup.settings.stages.layout.model == PYMUPDF:
-            pymupdf_layout.load(task.threads)
-            return Prepared(pymupdf_layout.RECORD, "loaded", "any", time.perf_counter() - start)
+        if task.stage == "layout" and self._setup.settings.stages.layout.model == PAGE_MODEL:
+            return Prepared(page_model.RECORD, "loaded", "any", time.perf_counter() - start)
         model = loader.get(task.stage, download=task.warm)
         if task.warm:
             if STAGE_MODELS[task.stage].through_paddlex:

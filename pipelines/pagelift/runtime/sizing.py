@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from pagelift.config.catalog import PYMUPDF
+from pagelift.config.catalog import PAGE_MODEL
 from pagelift.config.settings import Settings
 from pagelift.config.stages import StageName
 from pagelift.inference.models.store import ModelStore
 from pagelift.inference.placement import prefers_cpu
 
 _MB = 1 << 20
-# A worker with its pages, PyMuPDF's layout model and the small default models for OCR.
+# A worker with its pages, the page model and the small default models for OCR.
 _WORKER = 800 * _MB
 # What a larger model adds. A third party measured PP-DocLayoutV3, and the models of its family are
 # taken to be like it. The others are estimates.
@@ -48,7 +48,7 @@ def memory_needs(settings: Settings, shared_engines: bool) -> MemoryNeeds:
 def _added_by(settings: Settings, stage: StageName) -> int:
     own, store = settings.stages[stage], ModelStore(settings)
     runs_on_no_page = stage == "layout" and not (settings.reads_pixels or settings.stages.layout.paddle_named)
-    if own.model == PYMUPDF or runs_on_no_page:
+    if own.model == PAGE_MODEL or runs_on_no_page:
         return 0
     if folders := store.at_hand(stage):
         folder = folders[0]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from pagelift.config.catalog import PYMUPDF
+from pagelift.config.catalog import PAGE_MODEL
 from pagelift.config.settings import Settings
 from pagelift.config.stages import StageName
 from pagelift.serve.paddlex_blocks import LABELS
@@ -62,7 +62,7 @@ def apply_options(asked: LayoutRequest, service: Service) -> AppliedOptions:
     for option, (stage, key) in _VALUES.items():
         if (value := getattr(asked, option)) is None:
             continue
-        if stage not in service.stages or service.stages[stage].model == PYMUPDF:
+        if stage not in service.stages or service.stages[stage].model == PAGE_MODEL:
             not_applied[option] = f"this server has no Paddle model for the {stage} stage"
         else:
             changes.setdefault(stage, {})[key] = value

@@ -10,8 +10,6 @@ from pathlib import Path
 from pagelift.config.settings import Settings
 from pagelift.config.values import show_pages
 from pagelift.inputs.find import printable
-from pagelift.inputs.outputs import STATE_FOLDER
-from pagelift.records.errors import ConfigError
 from pagelift.runtime.pool import Pool
 from pagelift.store.folder import OutputFolder
 from pagelift.store.original import Original
@@ -38,11 +36,7 @@ def export(
     root: Path, formats: Set[str], settings: Settings, pool: Pool, password: str | None
 ) -> Iterator[Exported]:
     """Files of other formats are left as they are. `pool` only opens inputs, for the formats that need them."""
-    if not (root / STATE_FOLDER).is_dir():
-        raise ConfigError(
-            f"{root} is not a folder that `pagelift parse -o` wrote: it has no {STATE_FOLDER} in it"
-        )
-    with OutputFolder(root) as output:
+    with OutputFolder.existing(root) as output:
         owners, names = Owners(output), output.documents()
         for name in owners.settle_orphans():
             log.warning(

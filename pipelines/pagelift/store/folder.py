@@ -18,7 +18,7 @@ from typing import Self
 from filelock import FileLock, Timeout
 
 from pagelift.inputs.outputs import STATE_FOLDER, state_name
-from pagelift.records.errors import BlockedFileError, OutputError
+from pagelift.records.errors import BlockedFileError, ConfigError, OutputError
 from pagelift.system.permissions import UNRESTRICTED, create, make_folder
 
 log = logging.getLogger(__name__)
@@ -56,6 +56,14 @@ class OutputFolder:
         self._drafts = self._state / "drafts"
         self._lock = FileLock(self._state / "lock")
         self._draft_numbers = itertools.count()
+
+    @classmethod
+    def existing(cls, root: Path) -> Self:
+        if not (root / STATE_FOLDER).is_dir():
+            raise ConfigError(
+                f"{root} is not a folder that `pagelift parse -o` wrote: it has no {STATE_FOLDER} in it"
+            )
+        return cls(root)
 
     def __enter__(self) -> Self:
         with writing_to(self.root):

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from statistics import mode
 
 from pagelift.geometry import rules as drawn_rules
 from pagelift.geometry.boxes import Box, union
 from pagelift.geometry.rules import Rules
 from pagelift.records.items import Candidate, Region, TextLine, usual_size
-from pagelift.tables.extent.decide import find_extents
-from pagelift.tables.extent.frames import find_frames
+from pagelift.records.text.patterns import is_number
+from pagelift.tables.frames import find_frames, whole_extents
 from pagelift.tables.grid.cells import Grid, Places, build_grid
-from pagelift.tables.phrases import is_number, phrases
+from pagelift.tables.phrases import phrases
 
 Labels = Mapping[TextLine, Region]
 
@@ -21,7 +22,6 @@ _FRAME_INSIDE = 0.5  # of a frame's area, for it to be the table's
 _RISING = 0.9  # of the steps between a contents page's numbers
 _FEWEST_ENTRIES = 4  # on a contents page
 _LEAST_FILLED = 0.25  # of the grid; the labels of a map or a diagram fill less
-_FEWEST_TURNED = 8  # lines, for a table on its side
 _RULE_REACH = 1.3  # ems from a table to its outer rule
 _RULE_OVERLAP = 0.6  # of the wider of the two
 _MOST_CONTENTS_COLUMNS = 3  # a number, a title and a page
@@ -49,26 +49,26 @@ class FoundTable:
             "table",
             box,
             self.lines,
-            labels.get(self.lines[0]),
+            mode(labels.get(line) for line in self.lines),
             cells=cells,
             header_rows=self.grid.header_rows,
+            grid_score=self.grid.score,
         )
 
 
-def find_tables(
-    lines: Sequence[TextLine], rules: Rules, labels: Labels, tagged: Sequence[Box] = ()
-) -> list[FoundTable]:
-    """`tagged` are the tables that the PDF declares."""
+def find_tables(lines: Sequence[TextLine], rules: Rules, regions: Sequence[Region]) -> list[FoundTable]:
+    """`regions` are those that the page model takes for tables."""
     tables: list[FoundTable] = []
     free = list(lines)
     for rotation in (0, 90, 270, 180):
-        if sum(line.rotation == rotation for line in free) >= (_FEWEST_TURNED if rotation else 2):
-            upright = {_rotated_back(line, rotation): line for line in free}
-            own_labels = {line: labels[original] for line, original in upright.items() if original in labels}
-            boxes = [box.rotated_back(rotation) for box in tagged]
-            for table in _upright_tables(
-                list(upright), drawn_rules.rotated_back(rules, rotation), own_labels, boxes
-            ):
+        boxes = [
+            one.box.rotated_back(rotation)
+            for one in regions
+            if one.lines and one.lines[0].rotation == rotation
+        ]
+        if boxes:
+            upright = {line.rotated_back(rotation): line for line in free}
+            for table in _upright_tables(list(upright), drawn_rules.rotated_back(rules, rotation), boxes):
                 tables.append(
                     replace(table, lines=[upright[line] for line in table.lines], rotation=rotation)
                 )
@@ -77,52 +77,27 @@ def find_tables(
     return tables
 
 
-def _rotated_back(line: TextLine, rotation: int) -> TextLine:
-    if not rotation:
-        return line
-    words = [word._replace(box=word.box.rotated_back(rotation)) for word in line.words]
-    return replace(
-        line, words=words, box=line.box.rotated_back(rotation), rotation=(line.rotation - rotation) % 360
-    )
-
-
-def _upright_tables(
-    lines: Sequence[TextLine], rules: Rules, labels: Labels, tagged: Sequence[Box]
-) -> Iterator[FoundTable]:
-    sources = phrases([line for line in lines if not line.rotation], rules.down)
-    ordered = sorted(sources, key=lambda phrase: phrase.box.cy)
-    if len(ordered) < 2:
-        return
-    em = usual_size(ordered)
-    frames = find_frames(rules, ordered, em)
-    if not frames and not _has_rows(ordered):
-        return
-    kinds = [region.kind if (region := labels.get(sources[phrase][0])) else None for phrase in ordered]
-    free = list(lines)
-    for box in find_extents(ordered, kinds, rules, frames, tagged):
+def _upright_tables(lines: Sequence[TextLine], rules: Rules, boxes: Sequence[Box]) -> Iterator[FoundTable]:
+    level, free = [line for line in lines if not line.rotation], list(lines)
+    em = usual_size(level)
+    frames = find_frames(rules, level, em)
+    for box in whole_extents(boxes, frames, level, rules):
         turned = [line.box for line in free if line.rotation and _heads_a_column(line.box, box, em)]
         box = _to_its_rules(union([box, *turned]), rules, em)
         inside = [line for line in free if box.holds_centre_of(line.box)]
-        own = set(inside)
-        pieces = [phrase for phrase in ordered if own.issuperset(sources[phrase])]
-        if len(pieces) < 2 or len({line for phrase in pieces for line in sources[phrase]}) < 2:
+        pieces = sorted(
+            phrases([line for line in inside if not line.rotation], rules.down), key=lambda one: one.box.cy
+        )
+        if len(pieces) < 2 or len(inside) < 2:
             continue
-        # A phrase that is made of lines from both sides of the table's edge is cut again.
-        if any(0 < len(own.intersection(some)) < len(set(some)) for some in sources.values()):
-            pieces = list(phrases([line for line in inside if not line.rotation], rules.down))
         pieces += [line for line in inside if line.rotation]
         box = union([box, *(line.box for line in inside)])
         own_rules = drawn_rules.within(rules, box.grow(em))
         grid = build_grid(pieces, own_rules, box)
         if _is_table(grid, box, frames) and not _is_contents(inside, grid, own_rules):
+            own = set(inside)
             free = [line for line in free if line not in own]
             yield FoundTable(inside, 0, box, pieces, own_rules, grid)
-
-
-def _has_rows(ordered: Sequence[TextLine]) -> bool:
-    """A page of one column has no phrases side by side, and need not be shown to the network."""
-    boxes = [phrase.box for phrase in ordered]
-    return any(first.y_overlap(second) > 0 > first.x_overlap(second) for first, second in pairwise(boxes))
 
 
 def _heads_a_column(turned: Box, table: Box, em: float) -> bool:

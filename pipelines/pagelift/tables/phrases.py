@@ -10,6 +10,7 @@ from itertools import accumulate, pairwise
 from pagelift.geometry.boxes import Box, components, touching, union
 from pagelift.records.items import TextLine, Word
 from pagelift.records.text.joining import is_cjk, is_right_to_left
+from pagelift.records.text.patterns import is_number
 
 # Gaps in ems from which two words may be in different cells.
 _GAP = 0.45
@@ -24,20 +25,12 @@ _BULLET_REACH = 2.5  # ems
 _SUFFIX_REACH = 1.0  # ems
 _LETTER_TO_DOT = 1.6  # a letter's width against a leader dot's
 _CUT_SLACK = 1.5  # widths of a character
-_NUMBER = re.compile(
-    r"[(\[<>≤≥~+\-–−$€£¥ ]*[.,]?\d[\d.,:/ \-–]*[%)\]*†‡a-zA-Z]{0,3}[ *]*|[-–—−†‡#*.…]+|n[./]?a\.?", re.I
-)
 _AMOUNT = re.compile(r"[-−$(]*\d([\d.,]*\d)?[%)]*")
 _THOUSANDS = re.compile(r"[-−$(]*\d{1,3} \d{3}([.,]\d+)?[%)]*")
 _LEADER = re.compile(r"[.·…_]{4,}$|^[-=_]{8,}$")
 _CURRENCIES = ("$", "€", "£", "¥", "₹")
 _BULLETS = tuple("•·▪◦‣⁃∙►➢➤")
 _SUFFIXES = (")", "%", ")%", "%)")
-
-
-def is_number(text: str) -> bool:
-    """Whether the text is a number, or a sign that stands for a missing one."""
-    return bool(_NUMBER.fullmatch(text))
 
 
 def phrases(lines: Sequence[TextLine], upright_rules: Sequence[Box]) -> dict[TextLine, list[TextLine]]:

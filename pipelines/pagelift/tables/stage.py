@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from pagelift.forms.boxes import box_regions, is_boxed_form
-from pagelift.geometry.boxes import Box, union
 from pagelift.geometry.canvas import Canvas
+from pagelift.geometry.rules import grids
 from pagelift.inference.context import Context
-from pagelift.layout.roles.paragraphs import label_lines
-from pagelift.records.items import Region, usual_size
+from pagelift.layout.labels import label_lines
+from pagelift.records.items import usual_size
 from pagelift.records.state import PageState
 from pagelift.tables import slanet
 from pagelift.tables.dashes import find_dash
 from pagelift.tables.find import FoundTable, find_tables
-
-_DENSE = 0.18  # of a picture's area under text; a chart's labels take far less
 
 
 def run(page: PageState, context: Context) -> None:
@@ -26,9 +22,12 @@ def run(page: PageState, context: Context) -> None:
         labels = label_lines(upright.lines, page.regions)
         # A tag says for certain that a heading stands outside any table.
         lines = [line for line in upright.lines if line not in labels or labels[line].declared_by != "tag"]
-        regions = {region: _as_told(region, upright.pictures) for region in page.regions}
-        told = {line: regions[region] for line, region in labels.items()}
-        tables = find_tables(lines, upright.rules, told, page.tagged_tables)
+        for area in grids(upright.rules) if page.fields else ():
+            inside = [line for line in lines if area.holds_centre_of(line.box)]
+            if is_boxed_form(area, inside, upright.rules, page.fields):
+                page.regions += box_regions(area, inside, upright.rules)
+                lines = [line for line in lines if line not in inside]
+        tables = find_tables(lines, upright.rules, [one for one in page.regions if one.kind == "table"])
         # The networks know no vertical writing, whose columns look like rows.
         tables = [table for table in tables if table.rules.down or not upright.vertical]
     for table in tables:
@@ -54,13 +53,3 @@ def _add_dashes(table: FoundTable, canvas: Canvas) -> None:
         text = "".join(line.text for line in cell.lines)
         if len(text) <= 1 and text not in ("-", "–", "—", "−") and (dash := find_dash(canvas, cell.box, em)):
             cell.lines = [dash]
-
-
-def _as_told(region: Region, pictures: Sequence[Box]) -> Region:
-    """Where nothing is drawn, or text is dense, the layout model's "figure" says no more than any other label."""
-    if region.kind != "figure":
-        return region
-    drawn = [box for box in pictures if box.touches(region.box)]
-    typed = (line for line in region.lines or () if line.origin == "pdf")  # OCR finds large scraps in any map
-    is_dense = sum(line.box.area for line in typed) > _DENSE * union([region.box, *drawn]).area
-    return region if drawn and not is_dense else Region("paragraph", region.box)

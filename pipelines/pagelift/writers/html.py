@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import base64
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from pagelift.records.extracted import Missing
 from pagelift.records.page import Block, Page
+from pagelift.records.spans import lines_of
 from pagelift.writers.markup.cells import html_rows, html_text
 from pagelift.writers.markup.escape import for_html
 from pagelift.writers.markup.mathml import mathml
@@ -15,6 +16,7 @@ from pagelift.writers.overlay import COLOURS
 from pagelift.writers.views import DocumentView
 
 _DOUBTFUL = 0.9  # lines read with a lower score are marked
+_DOUBTFUL_BLOCK = 0.6  # and so are blocks with a lower confidence
 
 _STYLE = """
 body { margin: 0; font: 15px/1.5 system-ui, sans-serif; color: #1c1e21; background: #eceef1 }
@@ -29,6 +31,7 @@ section { display: grid; grid-template-columns: 1fr 1fr; gap: 8px 16px; padding:
 .content :is(h1, h2, h3, h4, h5, h6, p, pre) { margin: 4px 0 }
 .content :is(.header, .footer, .footnote, .figure, .caption) { font-size: 13px; color: #555 }
 .content small { display: block }
+.content > .doubt { background: #fff4d0 } .picture .doubt { outline: 2px dashed var(--colour) }
 .on { background: color-mix(in srgb, var(--colour) 22%, transparent) }
 mark { background: #ffe08a; text-decoration: underline dotted }
 table { border-collapse: collapse } td, th { padding: 2px 6px; border: 1px solid #bbb }
@@ -53,24 +56,32 @@ def document_file(view: DocumentView) -> Iterator[bytes]:
 
 def document_html(name: str, pages: Iterable[tuple[Page, bytes] | Missing]) -> Iterator[str]:
     """In pieces. Each page comes with its picture as a JPEG."""
+    sections = (
+        f'<section><p class="problem">{for_html(str(page))}</p></section>\n'
+        if isinstance(page, Missing)
+        else page_section(*page, f"Page {page[0].page}", page[0].warnings, str(page[0].page))
+        for page in pages
+    )
+    return html_file(name, sections)
+
+
+def html_file(name: str, sections: Iterable[str]) -> Iterator[str]:
     digest = base64.b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode()
     policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     yield (
         f'<!doctype html>\n<meta charset="utf-8">\n<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
         f"<title>{for_html(name)}</title>\n<style>{_STYLE}</style>\n<body><h1>{for_html(name)}</h1>\n"
     )
-    for page in pages:
-        if isinstance(page, Missing):
-            yield f'<section><p class="problem">{for_html(str(page))}</p></section>\n'
-        else:
-            yield _section(*page)
+    yield from sections
     yield f"<script>{_SCRIPT}</script>\n"
 
 
-def _section(page: Page, jpeg: bytes) -> str:
+def page_section(page: Page, jpeg: bytes, title: str, problems: Sequence[str], key: str) -> str:
+    """`key` tells this page's blocks from the others in the file."""
     outlines, contents = [], []
     for index, block in enumerate(page.blocks):
-        attributes = f'class="{block.type}" data-block="{page.page}-{index}"'
+        is_doubtful = block.confidence is not None and block.confidence < _DOUBTFUL_BLOCK
+        attributes = f'class="{block.type}{" doubt" * is_doubtful}" data-block="{key}-{index}"'
         x0, y0, x1, y1 = block.bbox
         place = (
             f"left:{x0 / page.width:.2%};top:{y0 / page.height:.2%};"
@@ -80,10 +91,10 @@ def _section(page: Page, jpeg: bytes) -> str:
         contents.append(f'<div {attributes} dir="auto">{_content(block)}</div>\n')
     outlines.sort(reverse=True)  # the small ones on top, where the pointer can reach them
     image = f'<img alt="Page {page.page}" src="data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}">'
-    warnings = "".join(f'<p class="problem">{for_html(warning)}</p>' for warning in page.warnings)
-    review = ' class="review"' if warnings else ""
+    warnings = "".join(f'<p class="problem">{for_html(warning)}</p>' for warning in problems)
+    review = ' class="review"' if page.warnings else ""
     return (
-        f'<section{review}><h2>Page {page.page}</h2>{warnings}<div class="picture">{image}'
+        f'<section{review}><h2>{for_html(title)}</h2>{warnings}<div class="picture">{image}'
         f'{"".join(outline for _, outline in outlines)}</div>\n<div class="content">{"".join(contents)}</div></section>\n'
     )
 
@@ -114,5 +125,9 @@ def _content(block: Block) -> str:
     if block.type == "list_item":
         indent = 1.5 * ((block.level or 1) - 1)
         return f'<p style="margin-left:{indent}em">{for_html(block.marker or "•")} {text}</p>'
+    if block.type == "paragraph":
+        text = "<br>".join(
+            html_text(line, spans, marked) for line, spans in lines_of(block.text, block.spans)
+        )
     label = f"<small>[{block.type}]</small>" if block.type in ("figure", "formula", "seal") else ""
     return f"<p>{label}{text}</p>"

@@ -10,7 +10,7 @@ from pagelift.document.joining import Joiner, shown_blocks
 from pagelift.records.cells import as_rows, has_spans
 from pagelift.records.extracted import Missing
 from pagelift.records.page import Block, Cell, Page, Span, page_stem
-from pagelift.records.spans import meaningful
+from pagelift.records.spans import lines_of, meaningful
 from pagelift.records.text.joining import is_bullet
 from pagelift.records.text.scripts import on_the_line
 from pagelift.writers.markup.cells import SCRIPT_TAGS, html_rows
@@ -18,6 +18,7 @@ from pagelift.writers.markup.escape import at_line_start, inert_latex, inline, s
 from pagelift.writers.views import PageView
 
 _STARTS_A_BLOCK = re.compile(r"[#>+*=~`-]|[0-9]+[.)] ")  # for a renderer without mathematics
+_LINE_BREAK = "  \n"
 _NUMBERED = re.compile(r"\d{1,9}[.)]")
 
 
@@ -108,7 +109,11 @@ def _block(block: Block) -> str:
         guard = "{}" if _STARTS_A_BLOCK.match(latex) else ""
         return f"$$\n{guard}{latex}\n$$"
     picture = [f"![]({block.image})"] if block.image else []
-    return "\n\n".join(filter(None, [*picture, at_line_start(styled(block.text, block.spans))]))
+    lines = (
+        lines_of(block.text, block.spans) if block.type == "paragraph" else [(block.text, block.spans or [])]
+    )
+    text = _LINE_BREAK.join(at_line_start(styled(line, spans)) for line, spans in lines)
+    return "\n\n".join(filter(None, [*picture, text]))
 
 
 def _table(cells: Sequence[Cell], header_rows: int | None) -> str:

@@ -222,3 +222,29 @@ def test_a_sentence_goes_on_from_a_columns_last_single_line_but_a_label_keeps_ap
     sentence = "The timetable is expected to im-"
     assert texts(sentence, 60) == ["The timetable is expected to improve in June."]
     assert len(texts(sentence, 700)) == len(texts("Outlook", 60)) == 2
+
+
+@pytest.mark.parametrize(
+    ("own", "chance", "others", "face", "kind"),
+    [
+        ("paragraph", 0.4, 0.99, "Sans", "heading"),
+        ("heading", 0.6, 0.01, "Sans", "paragraph"),
+        ("paragraph", 0.05, 0.99, "Sans", "paragraph"),
+        ("paragraph", 0.4, 0.99, "Serif", "paragraph"),
+    ],
+)
+def test_blocks_that_are_set_alike_decide_where_a_page_was_unsure(own, chance, others, face, kind):
+    usual = block("heading" if others > 0.5 else "paragraph", "Fares", face="Sans", heading_chance=others)
+    unsure = block(own, "Tides", face=face, heading_chance=chance)
+    assert first_types([usual, BODY], [usual, BODY], [unsure, BODY], [usual, BODY])[2] == kind
+
+
+def test_a_clause_that_has_a_bookmark_is_no_heading_and_a_heading_keeps_its_number(tmp_path):
+    clause = f"Delivery. {PROSE * 2}".strip()
+    content = (
+        f"<p>{PROSE * 3}</p><p>{clause}</p><p><b>5.{'&nbsp;' * 8}Duties of the Crew</b></p><p>{PROSE * 3}</p>"
+    )
+    with pymupdf.open(write_pdf(tmp_path / "plain.pdf", content)) as document:
+        document.set_toc([[1, clause, 1], [1, "Duties of the Crew", 1]])
+        document.save(tmp_path / "a.pdf")
+    assert headings_of(tmp_path / "a.pdf") == [(1, "5. Duties of the Crew")]

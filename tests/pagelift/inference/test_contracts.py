@@ -74,6 +74,14 @@ def test_doc_layout_v3_gives_labels_and_order_and_loses_no_line(sheet, parse):
     assert page.stages["layout"].model == "PP-DocLayoutV3"
 
 
+@pytest.mark.parametrize(("threshold", "count"), [("auto", 1), (0.5, 0)])
+def test_doc_layout_v3s_regions_count_from_a_score_of_0_3(threshold, count, tmp_path):
+    model = doc_layout_v3(tmp_path, [("text", (60, 100, 700, 420), 1)], score=0.35)
+    settings = load_settings({"stages": {"layout": {"model": model, "threshold": threshold}}})
+    image = np.full((800, 800, 3), 255, np.uint8)
+    assert len(layout.find_regions(Loader(settings).get("layout"), settings.stages.layout, image, 1)) == count
+
+
 @pytest.mark.parametrize("label", ["image", "table"])
 def test_prose_that_a_model_calls_something_else_stays_prose(label, tmp_path):
     model = doc_layout_v3(tmp_path, [(label, (60, 100, 1150, 420), 1)])

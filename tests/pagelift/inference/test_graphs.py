@@ -15,12 +15,6 @@ from pagelift.inference.graphs.editing import constants, edited
 from pagelift.inference.graphs.warp import give_warp
 from pagelift.inference.head import Head
 from pagelift.inference.models.folder import ModelFolder
-from pagelift.inputs.pdf.canvas import PdfCanvas
-from pagelift.inputs.pdf.opening import open_pdf
-from pagelift.inputs.pdf.text.layer import read_text_layer
-from pagelift.layout import pymupdf_layout
-from pagelift.layout.pymupdf_layout import features, internals
-from pagelift.layout.pymupdf_layout.edits import scatter_whole_rows, weigh_nodes_once
 from tests.helpers import MODELS, SAMPLES
 
 DETECTORS = ["PP-OCRv6_small_det", "PP-OCRv4_mobile_det", "PP-OCRv4_mobile_seal_det"]
@@ -184,22 +178,3 @@ def test_the_short_list_of_classes_reads_what_all_classes_read(text, is_short_li
     assert (listed is not None, best.tolist()) == (is_short_list, whole.argmax(axis=1).tolist())
     np.testing.assert_allclose(scores.max(axis=1), whole.max(axis=1), atol=0.01)
     assert cpu.take_off_head(onnx.load(graph_of(name)), len(alphabet) - 1) is None
-
-
-@pytest.mark.parametrize("name", ["layout_rf2.4.1", "layout_rf2.4.1+imf1"])
-def test_the_layout_network_answers_the_same_when_it_is_edited(name):
-    canvas = PdfCanvas.of(open_pdf(SAMPLES / "report.pdf", None), 1)
-    lines, names = read_text_layer(canvas).lines, pymupdf_layout.load(1)._by_text.config["data"]["rf_names"]
-    feed = features.graph_of([(lines, canvas.text_page())], names)
-    sessions = [
-        cpu_session(edited(internals.FOLDER / f"{name}.onnx", edits), 1)
-        for edits in ([], [weigh_nodes_once, scatter_whole_rows])
-    ]
-    for node in sessions[0].get_inputs():
-        if node.name == "image_features":
-            feed[node.name] = np.ones((len(lines), node.shape[1]), np.float32)
-    theirs, ours = (
-        session.run(None, {n.name: feed[n.name] for n in session.get_inputs()}) for session in sessions
-    )
-    for expected, found in zip(theirs, ours, strict=True):
-        np.testing.assert_allclose(found, expected, atol=1e-3)

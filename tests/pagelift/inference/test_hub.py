@@ -110,7 +110,7 @@ def test_models_are_fetched_on_first_need_and_only_then(hub):
     done = run("parse", LABEL)
     assert "Order confirmed" in done.stdout
     assert f"downloading {DET}_onnx" in done.stderr
-    assert "PyMuPDF's layout model is used instead" in done.stderr  # this hub has no PP-DocLayoutV3
+    assert "the built-in layout model is used alone" in done.stderr  # this hub has no PP-DocLayoutV3
     hub.asked.clear()
     assert "Order confirmed" in run("parse", LABEL, "--offline").stdout
     assert hub.asked == []
@@ -192,7 +192,7 @@ def test_after_a_hub_has_stayed_silent_each_further_model_gets_one_try(hub, monk
 
 
 @pytest.mark.parametrize("flags", [(), SHARED], ids=["own engines", "shared engines"])
-@pytest.mark.parametrize(("trouble", "model"), [(503, "PP-DocLayoutV3"), (403, "pymupdf")])
+@pytest.mark.parametrize(("trouble", "model"), [(503, "PP-DocLayoutV3"), (403, "pagelift")])
 def test_one_run_has_one_layout_model(trouble, model, flags, hub, tmp_path, models_with):
     """Each page gets a new worker, and the hub would serve any but the first to ask."""
     hub.models = models_with(DET, "PP-OCRv6_small_rec")

@@ -34,7 +34,7 @@ def workers(monkeypatch):
         ({"models_dir": MODELS}, 10),
         ({"ocr": "never"}, 10),
         ({"ocr": "never", "stages": {"layout": {"always": True}}}, 4),
-        ({"stages": {"layout": {"model": "pymupdf"}}}, 10),
+        ({"stages": {"layout": {"model": "pagelift"}}}, 10),
         ({"stages": {"layout": {"model": "PP-DocLayout-S"}}}, 10),
         ({"stages": {"formula": {"enabled": True}}}, 2),
         ({"shared_engines": True}, 8),  # it is loaded once, beside the workers

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 import pagelift
-from tests.helpers import ROOT, SAMPLES, results, run
+from tests.helpers import ROOT, SAMPLES, pages_of, results, run
 
 FIRST_RELEASE = ROOT / "tests" / "stored" / "release-0.1"
 SECOND_RELEASE = ROOT / "tests" / "stored" / "release-0.2"
@@ -59,3 +59,22 @@ def test_a_run_that_the_second_release_left_unfinished_does_not_pass_for_whole(t
     assert 6 in pagelift.load(out / "slow.pdf").errors
     for _ in range(2):
         assert "the run was stopped" in run("export", out, "-f", "md", status=1).stderr
+
+
+def test_yaml_that_names_pymupdfs_model_gets_the_built_in_one(tmp_path, no_models):
+    stored = (SECOND_RELEASE / "pipeline.yaml").read_text(encoding="utf-8")
+    section = "  layout:\n    enabled: true\n    model: {}\n    backend: {}\n"
+    assert section.format("auto", "auto") in stored
+    (tmp_path / "a.yaml").write_text(
+        stored.replace(section.format("auto", "auto"), section.format("pymupdf", "onnxruntime")),
+        encoding="utf-8",
+    )
+    page, _ = pages_of(SAMPLES / "report.pdf", "-c", tmp_path / "a.yaml", env=no_models)
+    assert page["stages"]["layout"]["model"] == "pagelift"
+
+
+@pytest.mark.parametrize("release", [FIRST_RELEASE, SECOND_RELEASE], ids=["0.1", "0.2"])
+def test_pages_without_a_confidence_can_be_reviewed(release, tmp_path):
+    shutil.copytree(release / "out", tmp_path / "out")
+    assert "No page gives reason for doubt" in run("review", tmp_path / "out").stderr
+    assert results(tmp_path / "out") == results(release / "out")

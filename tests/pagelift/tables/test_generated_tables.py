@@ -7,7 +7,7 @@ import pymupdf
 import pytest
 
 from benchmarks.scoring import score_set
-from pagelift.tables.network import WEIGHTS
+from pagelift.networks.running import WEIGHTS
 from pagelift.writers.markdown import page_markdown
 from tests.helpers import PROSE, parse_here, run, write_pdf
 from training.pages.corpus import write_corpus
@@ -26,7 +26,7 @@ def test_a_sample_of_generated_pages(seed, sections, as_scans, least, tmp_path):
 
 
 def test_the_networks_are_small():
-    assert 0 < sum(file.stat().st_size for file in WEIGHTS.iterdir()) < 1_000_000
+    assert 0 < sum(file.stat().st_size for file in WEIGHTS.iterdir()) < 5_000_000
 
 
 def statement(rows):

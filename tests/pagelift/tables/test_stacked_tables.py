@@ -2,10 +2,7 @@
 
 import pytest
 
-from pagelift.geometry.boxes import Box
-from pagelift.geometry.rules import Rules
-from pagelift.tables.extent.stacked import split_at_captions
-from tests.helpers import line, parse_here, write_pdf
+from tests.helpers import parse_here, write_pdf
 
 CAPTIONS = ["Crossings that were made on each of the winter routes", "Fuel that each of the vessels used"]
 TABLES = [
@@ -45,29 +42,8 @@ def test_each_table_keeps_its_own_rows(style, tmp_path):
     assert [block.text for block in page.blocks if not block.cells] == CAPTIONS
 
 
-@pytest.mark.parametrize(
-    ("head", "column", "ruled_at", "label", "caption_top", "sizes"),
-    [
-        pytest.param("Hours", 200, [], "paragraph", 50, [6, 6], id="other columns"),
-        pytest.param("Hours", 150, [77], "heading", 50, [6, 6], id="the same columns under a ruled head"),
-        pytest.param("Hours", 150, [], "heading", 50, [13], id="a section in the same columns"),
-        pytest.param(
-            "Hours", 150, [77, 89, 101], "heading", 50, [13], id="a section whose rows are all ruled"
-        ),
-        pytest.param("310", 200, [77], "heading", 50, [13], id="a section that starts with figures"),
-        pytest.param("Hours", 200, [77], "table", 50, [13], id="a title that is labelled as the table's"),
-        pytest.param("Hours", 200, [77], "paragraph", 38, [13], id="a line that goes with the row above"),
-    ],
-)
-def test_a_caption_parts_tables_and_a_section_title_does_not(
-    head, column, ruled_at, label, caption_top, sizes
-):
-    above = [line(text, x, y) for y in (0, 12, 24) for text, x in (("Island", 0), ("58", 150))]
-    below = [line("Vessel", 0, 66), line(head, column, 66)]
-    below += [line(text, x, y) for y in (78, 90) for text, x in (("Gull", 0), ("295", column))]
-    phrases = [*above, line(CAPTIONS[1], 0, caption_top), *below]
-    kinds = ["table"] * len(above) + [label] + ["table"] * len(below)
-    rules = Rules([Box(0, y, 240, y) for y in ruled_at], [])
-    assert [
-        len(part) for part in split_at_captions(list(range(len(phrases))), phrases, kinds, rules)
-    ] == sizes
+def test_a_section_title_does_not_part_a_table(tmp_path):
+    head, *rows = TABLES[0]
+    content = as_html([head, *rows, ["<b>Winter service</b>"], *rows], 40)
+    (block,) = parse_here(write_pdf(tmp_path / "a.pdf", content)).blocks
+    assert len(block.text.splitlines()) == 8

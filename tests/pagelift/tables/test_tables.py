@@ -1,11 +1,13 @@
+import pytest
+
 from pagelift.geometry.boxes import Box, union
 from pagelift.geometry.rules import Rules
-from pagelift.layout.roles.paragraphs import label_lines
+from pagelift.records.cells import as_rows
 from pagelift.records.items import Region
 from pagelift.records.text.rows import in_order
-from pagelift.tables.extent.frames import to_whole_grid
 from pagelift.tables.find import find_tables
-from tests.helpers import line
+from pagelift.tables.frames import whole_extents
+from tests.helpers import line, parse_here, write_lines
 
 
 def placed(rows, xs, ys):
@@ -25,10 +27,21 @@ def down(y0, y1, *xs):
     return [Box(x, y0, x, y1) for x in xs]
 
 
-def tables(lines, rules=None, called="table"):
-    labels = label_lines(lines, [Region(called, union(one.box for one in lines), lines=lines)])
-    found = []
-    for grid in (table.grid for table in find_tables(lines, rules or Rules(), labels)):
+@pytest.fixture
+def found_on_a_page(tmp_path):
+    """The tables that the page model finds among these lines."""
+
+    def find(lines, rules=None, **page):
+        blocks = parse_here(write_lines(tmp_path / "a.pdf", lines, rules, **page)).blocks
+        return [as_rows(block.cells) for block in blocks if block.cells]
+
+    return find
+
+
+def tables(lines, rules=None):
+    """The cells of lines that are known to be a table."""
+    region, found = Region("table", union(one.box for one in lines), lines=lines), []
+    for grid in (table.grid for table in find_tables(lines, rules or Rules(), [region])):
         rows = [[] for _ in range(grid.rows)]
         for cell in grid.cells:
             spans = f"<{cell.row_span}x{cell.column_span}>" * (cell.row_span * cell.column_span > 1)
@@ -101,25 +114,25 @@ def test_framed_cells_whose_text_flows_apart_are_not_cut_into_rows():
     assert tables(lines, rules) == [[["Tools", "Stores"], ["Saw Drill Plane", "Rope Paint Tar"]]]
 
 
-def test_an_empty_ruled_column_is_kept():
+def test_an_empty_ruled_column_is_kept(found_on_a_page):
     lines = placed(
         [["Name", "", "Age"], ["Ada", "", "36"], ["Bo", "", "41"]], (50, 200, 350), (100, 120, 140)
     )
     rules = Rules(across(95, 115, 135, 155), down(95, 155, 45, 190, 340, 450))
-    assert tables(lines, rules, called="paragraph")[0][1] == ["Ada", "", "36"]
+    assert found_on_a_page(lines, rules)[0][1] == ["Ada", "", "36"]
 
 
-def test_a_caption_reveals_a_table_that_the_model_missed():
+def test_a_table_that_is_still_to_be_filled_in(found_on_a_page):
     lines = [
         line("Table 3. To be filled in", 50, 75),
         *placed([["Salt", "Result"], ["Potash"], ["Soda"]], (50, 200), (100, 116, 132)),
     ]
-    assert tables(lines, Rules(across(95, 146)), called="paragraph") == [
+    assert found_on_a_page(lines, Rules(across(95, 146))) == [
         [["Salt", "Result"], ["Potash", ""], ["Soda", ""]]
     ]
 
 
-def test_two_framed_tables_in_one_region_stay_two():
+def test_two_framed_tables_with_a_question_between_them_stay_two(found_on_a_page):
     rows = [["Boat", "Seats"], ["Gull", "40"]]
     lines = [
         *placed(rows, (50, 260), (100, 120)),
@@ -129,13 +142,13 @@ def test_two_framed_tables_in_one_region_stay_two():
     rules = Rules(
         across(95, 115, 135, 195, 215, 235), down(95, 135, 45, 250, 450) + down(195, 235, 45, 250, 450)
     )
-    assert tables(lines, rules) == [rows, rows]
+    assert found_on_a_page(lines, rules) == [rows, rows]
 
 
-def test_a_charts_grid_is_no_table():
+def test_a_charts_grid_is_no_table(found_on_a_page):
     lines = [line("12", 60, 100), line("30", 260, 100), line("7", 160, 180)]
     rules = Rules(across(*range(95, 216, 20)), down(95, 215, 45, 150, 250, 350, 450))
-    assert tables(lines, rules, called="figure") == []
+    assert found_on_a_page(lines, rules) == []
 
 
 def test_a_currency_sign_goes_with_its_figure_and_leaders_go():
@@ -163,48 +176,41 @@ def test_two_columns_of_rising_numbers_are_a_table_and_a_contents_page_is_not():
     assert tables(placed(entries, (50, 400), range(100, 184, 14))) == []
 
 
-def test_a_ruled_table_of_one_column():
+def test_a_ruled_table_of_one_column(found_on_a_page):
     rows = [["Ports of call"], ["Oban"], ["Tiree"], ["Coll"], ["Barra"]]
     rules = Rules(across(*range(95, 196, 20), x1=200), down(95, 195, 45, 200))
-    assert tables(placed(rows, (50,), range(100, 200, 20)), rules, called="paragraph") == [rows]
+    assert found_on_a_page(placed(rows, (50,), range(100, 200, 20)), rules) == [rows]
 
 
-def test_an_unruled_sheet_of_5000_cells_needs_no_layout_model():
+def test_an_unruled_sheet_of_5000_cells(found_on_a_page):
     rows = [[str(10000 + 40 * row + column) for column in range(40)] for row in range(125)]
     lines = placed(rows, range(50, 50 + 40 * 45, 45), range(100, 100 + 125 * 14, 14))
-    assert [(table.grid.rows, table.grid.columns) for table in find_tables(lines, Rules(), {})] == [(125, 40)]
+    assert found_on_a_page(lines, size=(1900, 1950)) == [rows]
 
 
-def test_a_running_header_of_two_lines_is_no_table():
+def test_a_running_header_of_two_lines_is_no_table(found_on_a_page):
     rows = [["HARBOUR LINES", "SECTION 3: SAFETY"], ["HL20", "SMOKE AND FIRE"]]
-    assert tables(placed(rows, (50, 300), (30, 42)), called="header") == []
+    assert found_on_a_page(placed(rows, (50, 300), (30, 42))) == []
 
 
-def test_a_running_footer_is_no_row_but_figures_at_the_foot_of_a_page_are():
+def test_a_running_footer_is_no_row_but_figures_at_the_foot_of_a_page_are(found_on_a_page):
     rows = [
         ["State", "Ferries", "Piers", "Crew"],
         *([state, "4", "12", "30"] for state in ("Maine", "Ohio", "Utah")),
     ]
     xs = (50, 200, 280, 360)
-    body = placed(rows, xs, range(100, 156, 14))
-    for last, count in ((["Form HL-20", "", "", "7"], 4), (["Total", "12", "36", "90"], 5)):
-        foot = placed([last], xs, [176])
-        regions = [
-            Region(kind, union(one.box for one in lines), lines=lines)
-            for kind, lines in (("table", body), ("footer", foot))
-        ]
-        (table,) = find_tables(body + foot, Rules(across(97, 112)), label_lines(body + foot, regions))
-        assert table.grid.rows == count
+    body = placed(rows, xs, range(680, 736, 14))
+    for last, top, count in ((["Form HL-20", "", "", "7"], 760, 4), (["Total", "12", "36", "90"], 742, 5)):
+        (table,) = found_on_a_page(body + placed([last], xs, [top]), Rules(across(677, 692)))
+        assert len(table) == count
 
 
-def test_the_labels_of_a_framed_bar_chart_are_no_table():
+def test_the_labels_of_a_framed_bar_chart_are_no_table(found_on_a_page):
     ticks = [line(f"{30 - 5 * step}.0", 70, 107 + 18 * step, 6) for step in range(7)]
     names = [line(f"Route {number}", 120 + 70 * number, 222, 6) for number in range(3)]
     grid = across(*range(110, 236, 18), x0=90, x1=330)
     rules = Rules([*across(100, 238, x0=50, x1=330), *grid], [*down(100, 238, 50, 330), *down(110, 218, 92)])
-    assert (
-        tables([*ticks, *names, line("riders for each crossing", 120, 116, 7)], rules, called="figure") == []
-    )
+    assert found_on_a_page([*ticks, *names, line("riders for each crossing", 120, 116, 7)], rules) == []
 
 
 def test_paragraphs_in_one_ruled_box_are_one_cell():
@@ -221,9 +227,6 @@ def test_a_table_goes_on_as_far_as_its_walls_and_leaves_out_the_note_in_its_fram
     rows = [["Pier", "Opens"], ["North", "6 am"], ["South", "7 am"], ["Closed on holidays"]]
     rules = Rules(across(96, 114, 132, 150, 168), [*down(96, 168, 45, 450), *down(96, 150, 175)])
     found = Box(45, 96, 450, 132)
-    assert to_whole_grid(found, [found], placed(rows, (50, 180), range(100, 172, 18)), rules) == (
-        45,
-        96,
-        450,
-        150,
-    )
+    assert whole_extents([found], [], placed(rows, (50, 180), range(100, 172, 18)), rules) == [
+        (45, 96, 450, 150)
+    ]

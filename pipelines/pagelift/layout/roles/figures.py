@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 
 from pagelift.geometry.boxes import Box, components, touching, union
 from pagelift.records.items import Candidate, Region, TextLine, usual_size
+from pagelift.records.text.patterns import CAPTION, TABLE_CAPTION
 from pagelift.records.text.rows import in_order
 
-_TABLE_WORDS = r"table|tab\.|tabelle|tableau|tabla|表"
-CAPTION = re.compile(
-    rf"(?:{_TABLE_WORDS}|figure|fig\.?|figura|abbildung|abb\.|chart|graph|diagram|exhibit|plate|图表?|圖|図)"
-    r"(?:\s*[A-Z]?[-.]?\d[\d.\-]*|\s+[IVX]+\b|\s*:)",
-    re.IGNORECASE,
-)
-_TABLE_CAPTION = re.compile(rf"(?={_TABLE_WORDS}){CAPTION.pattern}", re.IGNORECASE)
-_PROSE_LINE = 45  # characters; labels in charts are shorter
-_NEAR_TABLE_SHARE, _IN_TABLE_SHARE = 0.6, 0.25  # of a picture's area, for it to belong to a table
-_BACKDROP_SHARE = 0.1  # of a picture's area under ordinary text
-_PROSE_SHARE, _PROSE_SHARE_UNDRAWN = 0.2, 0.05  # of a region's area, for it to be text after all
-_JOINING_GAP, _LARGEST_ICON, _PROSE_WIDTH, _CAPTION_GAP = 0.4, 3, 11, 5  # ems
+_NEAR_TABLE_SHARE = 0.6  # of a picture's area, for it to belong to a table
+_IN_TABLE_SHARE = 0.25  # the same, without a margin around the table
+_BACKDROP_SHARE = 0.06  # of a picture's area under ordinary text
+_JOINING_GAP = 0.4  # ems around each part of a figure
+_LABEL_GAP = 1.0  # ems around its labels
+_TURNED_LABEL_GAP = 2  # ems to a turned line, such as an axis's name, which the page model does not see
+_FEWEST_LABELS = 6  # for a figure of which no picture was found
+_LARGEST_ICON = 3  # ems
+_CAPTION_GAP = 5  # ems
 
 
 def find_figures(
@@ -30,35 +27,33 @@ def find_figures(
     labels: Mapping[TextLine, Region],
     taken: Sequence[Box],
 ) -> list[Candidate]:
-    """Pictures seen in the pixels and the model's figures, joined where they touch."""
+    """Pictures seen in the pixels or by Paddle's model, and the page model's labels, joined where they touch."""
     em = usual_size(lines)
-    called = [
-        region
-        for region in regions
-        if region.kind == "figure" and not _is_text(region, lines, labels, pictures)
-    ]
-    boxes = [
+    is_label = {line: labels[line].kind == "figure" for line in lines if line in labels}
+    text = [line.box for line in is_label if not is_label[line]]
+    called = [region for region in regions if region.kind == "figure"]
+    drawn = [
         box
-        for box in (*pictures, *(region.box for region in called))
-        if not any(
-            box.share_in(other.grow(em)) > _NEAR_TABLE_SHARE or box.share_in(other) > _IN_TABLE_SHARE
-            for other in taken
-        )
+        for box in (*pictures, *(region.box for region in called if region.lines is None))
+        if not _is_in_a_table(box, taken, em) and not _is_backdrop(box, text)
     ]
-    candidates, free = [], list(lines)
-    for group in components(boxes, touching([box.grow(_JOINING_GAP * em) for box in boxes])):
+    parts = drawn + [region.box for region in called if region.lines]
+    reaches = [box.grow((_JOINING_GAP if box in drawn else _LABEL_GAP) * em) for box in parts]
+    candidates, free = [], [line for line in lines if is_label.get(line, True)]
+    for group in components(parts, touching(reaches)):
         box = union(group)
-        if not any(part in pictures for part in group) and not any(
-            r.lines is None and r.box in group for r in called
+        own = [
+            line
+            for line in free
+            if (box if line in labels else box.grow(_TURNED_LABEL_GAP * em)).holds_centre_of(line.box)
+        ]
+        if len(own) < _FEWEST_LABELS and not any(
+            box.grow(em).touches(picture) for picture in (*pictures, *drawn)
         ):
-            continue  # only the model calls it a figure, and nothing is drawn there
-        inside = [line for line in free if box.holds_centre_of(line.box)]
-        own = [line for line in inside if _is_label(line, labels.get(line), called)]
-        if sum(line.box.area for line in inside if line not in own) > _BACKDROP_SHARE * box.area:
-            continue  # a tinted box or a banner behind ordinary text
+            continue  # nothing is drawn there, so its words stay text
         if not own and max(box.width, box.height) < _LARGEST_ICON * em:
-            continue  # an icon
-        region = next((region for region in called if region.box in group), None)
+            continue
+        region = max((one for one in called if one.box in group), key=lambda one: one.box.area, default=None)
         candidates.append(
             Candidate("figure", union([box, *(line.box for line in own)]), in_order(own), region)
         )
@@ -66,22 +61,16 @@ def find_figures(
     return candidates
 
 
-def _is_text(
-    region: Region, lines: Sequence[TextLine], labels: Mapping[TextLine, Region], pictures: Sequence[Box]
-) -> bool:
-    """Whether a figure region is really prose. If nothing is drawn there, less prose is enough."""
-    inside = [line for line in lines if labels.get(line) is region]
-    prose = sum(line.box.area for line in inside if line.box.width > _PROSE_WIDTH * line.size)
-    drawn = any(picture.touches(region.box) for picture in pictures)
-    return len(inside) > 2 and prose > (_PROSE_SHARE if drawn else _PROSE_SHARE_UNDRAWN) * region.box.area
+def _is_in_a_table(picture: Box, tables: Sequence[Box], em: float) -> bool:
+    return any(
+        picture.share_in(table.grow(em)) > _NEAR_TABLE_SHARE or picture.share_in(table) > _IN_TABLE_SHARE
+        for table in tables
+    )
 
 
-def _is_label(line: TextLine, region: Region | None, figures: Sequence[Region]) -> bool:
-    if CAPTION.match(line.text) or (region and region.declared_by):
-        return False
-    if region is None or region.kind in ("figure", "table"):
-        return region in figures or len(line.text) < _PROSE_LINE
-    return region.kind == "paragraph" and len(region.lines or ()) == 1 and len(line.text) < _PROSE_LINE / 2
+def _is_backdrop(picture: Box, text: Sequence[Box]) -> bool:
+    """A tinted box or a banner behind ordinary text."""
+    return sum(line.area for line in text if picture.holds_centre_of(line)) > _BACKDROP_SHARE * picture.area
 
 
 def decide_captions(candidates: Sequence[Candidate]) -> None:
@@ -97,7 +86,7 @@ def decide_captions(candidates: Sequence[Candidate]) -> None:
         named = None if named and candidate.text[named.end() :].lstrip(" ,")[:1].islower() else named
         if not named and candidate.kind != "caption":
             continue
-        wanted = named and ("table" if _TABLE_CAPTION.match(candidate.text) else "figure")
+        wanted = named and ("table" if TABLE_CAPTION.match(candidate.text) else "figure")
         distances = {
             target: max(0, -target.box.y_overlap(candidate.box))
             + 2 * max(0, -target.box.x_overlap(candidate.box))

@@ -10,6 +10,7 @@ from pagelift.records.items import Candidate
 _BULLETS = "•·●▪■□◦○‣⁃∙►▶➢➤✓✔❖◆◇-–—*"
 TICKED, UNTICKED = CHECK_BOXES = "[x]", "[ ]"
 _NESTING_INDENT = 0.8  # ems
+_UNUSUAL_BULLET = re.compile(r"[o›»→⇒▸▹▷❑❒◊♦★]\s+(?=\S)")
 _MARKER = re.compile(
     rf"[{re.escape(_BULLETS[:-4])}\ue000-\uf8ff]\s*"
     r"|(?:[-–—*](?! [-–—*])|(?!\(\d{3}\) \d)\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4}|[IVX]{2,4})\)|(?:\d{1,3}|[a-z]|[ivx]{2,4})\."
@@ -22,6 +23,12 @@ def marker_of(text: str) -> str:
     """The bullet or number that starts a text, with the space after it; empty if there is none."""
     match = _MARKER.match(text)
     return match[0] if match and match.end() < len(text) else ""
+
+
+def unusual_bullet_of(item: str) -> str:
+    """Of a text that is known to be a list's item: a sign that would be no bullet anywhere else."""
+    match = _UNUSUAL_BULLET.match(item)
+    return match[0] if match else ""
 
 
 def set_depths(candidates: Sequence[Candidate]) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from pagelift.records.items import PLAIN, Style, TextLine
 from pagelift.records.text.spelling import HYPHENS, UNDECIDED_HYPHEN, WORD
@@ -53,7 +53,7 @@ def joint(before: str, after: str) -> tuple[int, str]:
     return 0, "" if in_address or (before[-1] in "–—" and before[-2:-1].isalnum()) else " "
 
 
-def flow(lines: Sequence[TextLine]) -> list[tuple[str, Style]]:
+def flow(lines: Sequence[TextLine], after_a_break: Container[TextLine] = ()) -> list[tuple[str, Style]]:
     """Lines in reading order as one text, in pieces of one style each."""
     pieces: list[tuple[str, Style]] = []
     previous: TextLine | None = None
@@ -61,7 +61,7 @@ def flow(lines: Sequence[TextLine]) -> list[tuple[str, Style]]:
         for index, word in enumerate(line.words):
             gap = " " * word.spaced if index else ""
             if previous and not index:
-                drop, gap = _between(previous, line)
+                drop, gap = (0, "\n") if line in after_a_break else _between(previous, line)
                 if drop and not previous.text.endswith(_SOFT_HYPHEN):
                     pieces[-1] = pieces[-1][0][:-drop], pieces[-1][1]
             if gap:
@@ -90,7 +90,8 @@ def _shared(first: Style, second: Style) -> Style:
 
 
 def is_bullet(marker: str) -> bool:
-    return not any(character.isalnum() for character in marker)
+    """Word's hollow bullet is the letter o."""
+    return marker.strip() == "o" or not any(character.isalnum() for character in marker)
 
 
 def counted(number: int, noun: str) -> str:

@@ -5,7 +5,7 @@ Each node has a cache and a network of its own, so one may lack a model that a s
 
 from __future__ import annotations
 
-from pagelift.config.catalog import PYMUPDF
+from pagelift.config.catalog import PAGE_MODEL
 from pagelift.config.settings import Settings
 from pagelift.config.stages import STAGE_MODELS, StageName
 from pagelift.records.errors import UnavailableError
@@ -27,7 +27,7 @@ class ModelAgreement:
             run = done.page.stages.get(stage)
             if stage in done.lacked:
                 model = _NO_MODEL
-            elif run and run.model != PYMUPDF:
+            elif run and run.model != PAGE_MODEL:
                 model = run.model
             else:
                 continue

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from pagelift.geometry.arrays import Array
+from pagelift.networks.running import predict
+from pagelift.records.text.patterns import is_number
 from pagelift.tables.grid.lattice import Lattice
 from pagelift.tables.grid.slot_graph import slot_graph
-from pagelift.tables.network import predict
-from pagelift.tables.phrases import is_number
 
 _VOTE = 4.0  # log odds that another source adds to a border or takes from it
 _RULE_VOTE = 8.0  # log odds that a rule does
@@ -19,8 +19,11 @@ _ON_RULE = 0.2  # ems from a rule to a border
 _ON_LINE = 0.4  # ems from a rule to the middle of a line
 
 
-def choose_borders(lattice: Lattice, others: Sequence[Array]) -> Lattice:
-    """Keep the lattice's true borders. Each of `others` gives a row and a column for each phrase, or -1."""
+def choose_borders(lattice: Lattice, others: Sequence[Array]) -> tuple[Lattice, float]:
+    """The lattice with its true borders alone, and the chance that the most doubtful of them was judged rightly.
+
+    Each of `others` gives a row and a column for each phrase, or -1.
+    """
     odds = predict("borders", slot_graph(lattice)).reshape(*lattice.shape, 2)
     row_odds = odds[1:, :, 0].mean(axis=1) - _RULE_VOTE * _within_a_ruled_cell(lattice)
     column_odds = odds[:, 1:, 1].mean(axis=0) + _RULE_VOTE * _by_upright_rules(lattice)
@@ -31,7 +34,8 @@ def choose_borders(lattice: Lattice, others: Sequence[Array]) -> Lattice:
     for borders in _ruled_off(lattice):
         if row_odds[borders].max() <= 0:
             row_odds[borders.start + row_odds[borders].argmax()] += 2 * _RULE_VOTE
-    return lattice.keeping(row_odds > 0, column_odds > 0)
+    weakest = np.abs(np.concatenate([row_odds, column_odds])).min(initial=np.inf)
+    return lattice.keeping(row_odds > 0, column_odds > 0), float(1 / (1 + np.exp(-weakest)))
 
 
 def has_upright_rules(lattice: Lattice) -> bool:

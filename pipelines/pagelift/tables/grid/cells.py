@@ -12,13 +12,13 @@ import numpy as np
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box, runs, union
 from pagelift.geometry.rules import Rules
+from pagelift.networks.running import predict
 from pagelift.records.items import GridCell, TextLine
 from pagelift.tables.grid.blanks import with_blank_bands
 from pagelift.tables.grid.borders import choose_borders, has_upright_rules
 from pagelift.tables.grid.lattice import Lattice, finest_lattice
 from pagelift.tables.grid.ruled import ruled_cells
 from pagelift.tables.grid.slot_graph import slot_graph
-from pagelift.tables.network import predict
 from pagelift.tables.ruling import joined_slots
 
 Slot = tuple[int, int]
@@ -39,6 +39,7 @@ class Grid:
     rows: int
     columns: int
     header_rows: int
+    score: float  # the chance that its rows and columns are right
 
 
 def build_grid(phrases: Sequence[TextLine], rules: Rules, box: Box, votes: Sequence[Places] = ()) -> Grid:
@@ -46,7 +47,7 @@ def build_grid(phrases: Sequence[TextLine], rules: Rules, box: Box, votes: Seque
     stand_ins = {_levelled(phrase, phrases, box): phrase for phrase in phrases}
     lattice = finest_lattice(list(stand_ins), rules)
     originals = [stand_ins[phrase] for phrase in lattice.phrases.lines]
-    lattice = choose_borders(
+    lattice, score = choose_borders(
         lattice, [np.array([places.get(phrase, (-1, -1)) for phrase in originals]) for places in votes]
     )
     odds = predict("spans", slot_graph(lattice)).reshape(*lattice.shape, 3)
@@ -59,6 +60,7 @@ def build_grid(phrases: Sequence[TextLine], rules: Rules, box: Box, votes: Seque
     xs, ys = _borders(lattice, box)
     cells = _cells(_texts(lattice, originals, joins_left), joins_left, odds[..., 1] > 0, xs, ys)
     if ruled := ruled_cells(cells, rules, box, lattice.phrases.em):
+        score = 1.0
         cells, header_rows = ruled, _head_among(ruled, [cell for cell in cells if cell.row < header_rows])
     cells = with_blank_bands(cells, rules, box, lattice.phrases.em)
     _set_indents(cells, header_rows)
@@ -67,6 +69,7 @@ def build_grid(phrases: Sequence[TextLine], rules: Rules, box: Box, votes: Seque
         max(cell.row + cell.row_span for cell in cells),
         max(cell.column + cell.column_span for cell in cells),
         header_rows,
+        score,
     )
 
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.rules import Rules
+from pagelift.networks.wording import Phrases
 from pagelift.records.items import TextLine
-from pagelift.tables.wording import Phrases
 
 _SAME_LINE = 0.4  # ems between the middles of phrases on one line
 _SHORTEST_UPRIGHT_RULE = 0.8  # ems

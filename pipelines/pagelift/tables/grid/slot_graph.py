@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from pagelift.geometry.arrays import Array
+from pagelift.networks.running import Graph
+from pagelift.networks.wording import closeness, squashed
 from pagelift.tables.grid.lattice import Lattice
-from pagelift.tables.network import Graph
-from pagelift.tables.wording import closeness, squashed
 
 _UPRIGHT_RULE_SLACK = 0.6  # from a rule to the border that it draws
 _FAR = 1e4  # ems; it stands for "none"

@@ -1,0 +1,161 @@
+"""The straight cuts that part a set of blocks, as a graph. The order network says which of them keep the reading order."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+
+from pagelift.geometry.arrays import Array
+from pagelift.geometry.boxes import Box
+from pagelift.geometry.rules import Rules
+from pagelift.networks.running import Graph
+from pagelift.networks.wording import closeness, squashed
+from pagelift.records.items import Candidate
+from pagelift.records.text.joining import starts_in_lower_case
+
+DOWN, ACROSS = 1, 0  # the axis along which a cut parts the blocks
+# In ems:
+_SLACK = {DOWN: 0.2, ACROSS: 0.5}  # by which each of two neighbours may reach into the other
+_ALIGNED = 0.6
+_FAR = 1000.0
+_KINDS = ("heading", "figure", "table", "list_item", "caption", "footnote", "formula")
+_SENTENCE_ENDS = tuple('.!?;。！？；”")')
+_NEIGHBOURS = 8  # that a graph's node has room for
+_NO_TEXT = (0.0,) * 7
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """Lengths are in ems. A page that is read from the right is mirrored."""
+
+    boxes: Array
+    traits: Array
+    panels: Array  # for each block, the box of its card or frame
+    rules: Array
+
+    @classmethod
+    def of(cls, candidates: Sequence[Candidate], rules: Rules, em: float, backwards: bool = False) -> Blocks:
+        def placed(boxes: Sequence[Box]) -> Array:
+            shown = [Box(-box.x1, box.y0, -box.x0, box.y1) for box in boxes] if backwards else boxes
+            result: Array = np.array(shown, float).reshape(-1, 4) / em
+            return result
+
+        boxes = placed([one.box for one in candidates])
+        panels = placed([(one.region and one.region.panel) or one.box for one in candidates])
+        traits = np.hstack([[_traits(one, em) for one in candidates], squashed(boxes[:, 2:] - boxes[:, :2])])
+        return cls(boxes, traits, panels, placed([*rules.across, *rules.down]))
+
+    def __getitem__(self, members: Array) -> Blocks:
+        return Blocks(self.boxes[members], self.traits[members], self.panels[members], self.rules)
+
+    def bands(self, axis: int) -> Array:
+        """For each block, the number of cuts before it along the axis."""
+        starts, ends = self.boxes[:, axis], self.boxes[:, axis + 2]
+        slack = np.minimum(_SLACK[axis], (ends - starts) / 3)
+        order = np.argsort(starts + slack, kind="stable")
+        is_cut = (starts + slack)[order[1:]] > np.maximum.accumulate((ends - slack)[order[:-1]])
+        bands = np.zeros(len(order), int)
+        bands[order[1:]] = is_cut.cumsum()
+        return bands
+
+
+def _traits(block: Candidate, em: float) -> list[float]:
+    kinds: list[float] = [block.kind == kind for kind in _KINDS]
+    if not block.lines or block.kind in ("figure", "table"):
+        return [*kinds, *_NO_TEXT]
+    first, last = block.lines[0], block.lines[-1]
+    return [
+        *kinds,
+        log(len(block.lines)) / 2,
+        2 * log(first.size / em),
+        first.bold,
+        first.text[0].isdigit(),
+        starts_in_lower_case(first.text),
+        last.text.endswith(_SENTENCE_ENDS),
+        last.text.endswith((":", "：")),
+    ]
+
+
+def cut_graph(blocks: Blocks, bands: dict[int, Array]) -> tuple[Graph, Array]:
+    """A node for each cut, of which there must be one; and for each cut, which blocks lie before it."""
+    axes = [axis for axis in (DOWN, ACROSS) if bands[axis].any()]
+    befores = [bands[axis] <= np.arange(bands[axis].max())[:, None] for axis in axes]
+    described = [_described(blocks, axis, before) for axis, before in zip(axes, befores, strict=True)]
+    features = np.vstack(described)
+    axis_of = np.repeat(axes, list(map(len, befores)))
+    gaps, own = features[:, 0], np.arange(len(features))
+    # A cut hears from those beside it, and from the widest on each axis.
+    neighbours = np.full((len(own), _NEIGHBOURS), -1)
+    neighbours[1:, 0] = np.where(axis_of[1:] == axis_of[:-1], own[:-1], -1)
+    neighbours[:-1, 1] = np.where(axis_of[1:] == axis_of[:-1], own[1:], -1)
+    against_widest = np.zeros((len(own), 2))
+    for axis in axes:
+        widest = np.where(axis_of == axis, gaps, -_FAR).argmax()
+        neighbours[:, 2 + axis], against_widest[:, axis] = widest, gaps - gaps[widest]
+    counts = np.log1p([bands[DOWN].max(), bands[ACROSS].max()]) / 2
+    features = np.column_stack([features, against_widest, axis_of, np.tile(counts, (len(own), 1))])
+    groups = np.column_stack([axis_of == axes[0], np.zeros(len(own))]).astype(int) * (len(axes) > 1)
+    return Graph(features.astype(np.float32), neighbours, groups), np.vstack(befores)
+
+
+def _described(blocks: Blocks, axis: int, before: Array) -> Array:
+    """A row for each cut along one axis. The first feature is the cut's width."""
+    sides = [axis, axis + 2, 1 - axis, 3 - axis]
+    start, end, low, high = blocks.boxes[:, sides].T
+    after = ~before
+    opens, closes = _largest(end, before), -_largest(-start, after)
+    # The blocks that face a cut have no other between them and it.
+    shields = (np.minimum(high[:, None], high) > np.maximum(low[:, None], low)) & (start[:, None] < start)
+    last, first = before & ~_any(before, shields.T), after & ~_any(after, shields)
+    columns = [squashed(closes - opens), squashed(np.full(len(before), high.max() - low.min()))]
+    columns += [squashed(opens - start.min()), squashed(end.max() - closes)]
+    columns += [_ruled_share(blocks.rules[:, sides], opens, closes, low.min(), high.max())]
+    columns += [_share_of_panels_cut(blocks, axis, (opens + closes) / 2, last | first)]
+    distances = (opens[:, None] - end, start - closes[:, None])
+    for side, facing, others, distance in zip(
+        (before, after), (last, first), (first, last), distances, strict=True
+    ):
+        shares = facing / facing.sum(axis=1, keepdims=True)
+        columns += [np.log(side.sum(axis=1)) / 2, np.log(facing.sum(axis=1))]
+        columns += [squashed(-_largest(-low, side) - low.min()), squashed(high.max() - _largest(high, side))]
+        columns += [(shares * closeness(distance)).sum(axis=1), (shares * squashed(distance)).sum(axis=1)]
+        columns += [shares @ (high - low) * facing.sum(axis=1) / max(high.max() - low.min(), 1)]
+        for edge in (low, high):
+            is_in_line = _any(others, np.abs(edge[:, None] - edge) < _ALIGNED)
+            columns.append((shares * is_in_line).sum(axis=1))
+        columns += list((shares @ blocks.traits).T)
+    # A text that runs on from one column to the next shows it in these two blocks.
+    ending, opening = np.where(last, high, -_FAR).argmax(axis=1), np.where(first, low, _FAR).argmin(axis=1)
+    return np.column_stack([*columns, blocks.traits[ending], blocks.traits[opening]])
+
+
+def _any(among: Array, relation: Array) -> Array:
+    """For each cut and block, whether any block `among` those of the cut has the relation to it."""
+    result: Array = among.astype(np.float32) @ relation.astype(np.float32) > 0
+    return result
+
+
+def _largest(values: Array, among: Array) -> Array:
+    result: Array = np.where(among, values, -np.inf).max(axis=1)
+    return result
+
+
+def _ruled_share(rules: Array, opens: Array, closes: Array, low: float, high: float) -> Array:
+    start, end, rule_low, rule_high = rules.T
+    lengths = (np.minimum(rule_high, high) - np.maximum(rule_low, low)).clip(0) / max(high - low, 1)
+    result: Array = (((opens[:, None] < start) & (end < closes[:, None])) @ lengths).clip(0, 1)
+    return result
+
+
+def _share_of_panels_cut(blocks: Blocks, axis: int, places: Array, facing: Array) -> Array:
+    """Of the blocks that face a cut, the share whose card it runs through. A card that holds all blocks does not count."""
+    panels, boxes = blocks.panels, blocks.boxes
+    holds_all = (
+        (panels[:, :2] <= boxes[:, :2].min(axis=0) + 1) & (panels[:, 2:] >= boxes[:, 2:].max(axis=0) - 1)
+    ).all(axis=1)
+    is_cut = (panels[:, axis] < places[:, None]) & (places[:, None] < panels[:, axis + 2]) & ~holds_all
+    result: Array = (is_cut & facing).sum(axis=1) / facing.sum(axis=1)
+    return result

@@ -1,0 +1,291 @@
+"""A page as the page model sees it: a node for each line. Nearly every feature is relative to the other lines."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from pagelift.geometry.arrays import Array
+from pagelift.geometry.boxes import Box
+from pagelift.geometry.rules import Rules, grids
+from pagelift.layout.model.graph import ABOVE, BELOW, LEFT, RIGHT, page_graph
+from pagelift.layout.model.surroundings import Surroundings
+from pagelift.layout.roles.lists import marker_of
+from pagelift.networks.running import Graph
+from pagelift.networks.wording import Phrases, closeness, squashed
+from pagelift.records.items import TextLine
+from pagelift.records.text.joining import is_bullet, is_cjk
+from pagelift.records.text.numbering import PAGE_NUMBER, numbering_of
+
+_FAR = 60.0  # ems; it stands for "none"
+_SIZE_GAIN = 4  # it makes small differences in size count
+_COLOUR_GAIN = 3  # the same for colour
+_LEADING_GAIN = 3  # the same for the space between lines
+_MARK_GAIN = 2  # the same for marks around a line
+_EDGE_GAIN = 12  # closeness to the page's edge falls off over this share of it, inverted
+_LEAST_INK = 0.02  # the share of full contrast that a line is taken to have
+_COLUMN_STEPS = 3  # lines up and down, among which the edges of a line's column are sought
+_WIDEST_LEADING = 1.6  # ems between two lines of one column
+_USUAL_LEADING = 35  # a percentile of those spaces
+_LONG_WORD = 4  # letters; a title leaves shorter words small
+_USUAL_WORD = 10  # letters, by which a word's length is scaled
+_SIZE_STEP = 0.02  # the share by which the sizes of two styles differ
+_SIZE_STEP_ON_SCANS = 0.25
+_USUAL_LINE_COUNT = 40
+_LARGEST_FEATURE = 4
+_PATTERNS = [
+    re.compile(pattern)
+    for pattern in (
+        r"(\. ?){4}",  # leaders
+        r"^\d+(\.\d+)+\.?\s+\w",  # a section's number
+        r"^\d+\s+[^\W\d]",
+        r"\s\d{1,4}$",
+        r"^[^:：]{2,40}[:：]\s*\S",  # a label and its value
+        r"[.!?。]\s*\w",  # a sentence ends within the line
+        r"^[\"“„«‘]",
+        r"://|www\.|\w@\w",
+        r"[{};_]|\w\(",  # as in code
+        r"[∑∫√∂≈≡∈→α-ω\U0001d400-\U0001d7ff]",
+        r"^\(\d{1,3}(\.\d+)?[a-z]?\)$",  # an equation's number
+        r"[?？]$",
+        r"[|©]",
+        r"^[*∗†‡]",  # a note's mark
+        r"^[a-zA-Z][.)]\s|^\([a-zA-Z]\)",
+        r"_{4}|^\[[x ]\]|^[☐☑☒]",  # as in a form
+        r"[-\xad‐]$",
+    )
+]
+
+
+@dataclass(frozen=True)
+class PageLines:
+    """All that the features are made from."""
+
+    lines: Sequence[TextLine]  # the level ones, from top to bottom
+    surroundings: Surroundings
+    rules: Rules
+    pictures: Sequence[Box]
+    bounds: Box
+
+
+def line_graph(page: PageLines) -> Graph:
+    phrases = Phrases.of(page.lines)
+    graph = page_graph(phrases, page.rules)
+    lengths = np.array([len(line.text) for line in page.lines], float)
+    type_ = _Type(page, lengths, phrases.em)
+    columns = [
+        *np.array([_wording(line) for line in page.lines], float).T,
+        *type_.against_the_page(),
+        *(
+            values
+            for place in (ABOVE, BELOW, LEFT, RIGHT)
+            for values in type_.against(graph.neighbours[:, place])
+        ),
+        *_in_its_column(phrases, graph.neighbours, type_.sizes),
+        *_on_the_page(phrases.boxes * phrases.em, page.bounds, phrases.em),
+        *_beside(phrases, page.pictures, graph.neighbours),
+        *_beside(phrases, grids(page.rules), graph.neighbours),
+        *_in_its_panel(phrases, page, graph.neighbours, lengths),
+        *_MARK_GAIN * np.sqrt(page.surroundings.marks.T),
+        *(np.log(np.bincount(groups)[groups]) / 2 for groups in graph.groups.T),
+    ]
+    own = np.clip(np.array(columns, np.float32).T, -_LARGEST_FEATURE, _LARGEST_FEATURE)
+    panels = np.unique(page.surroundings.panels, return_inverse=True)[1]
+    groups = np.column_stack([graph.groups, panels, type_.styles])
+    return Graph(np.hstack([graph.features, own]), graph.neighbours, groups)
+
+
+def _wording(line: TextLine) -> list[float]:
+    text, words = line.text, line.words
+    marker = marker_of(text + " x").strip()
+    long_words = [word.text for word in words if len(word.text) >= _LONG_WORD]
+    length = sum(len(word.text) for word in words)
+    return [
+        bool(marker),
+        bool(marker) and is_bullet(marker),
+        marker == text,
+        not text[0].isalnum() and len(words[0].text) == 1,
+        bool(numbering_of(text)),
+        bool(PAGE_NUMBER.fullmatch(text)),
+        is_cjk(text[len(text) // 2]),
+        sum(word[0].isupper() for word in long_words) / (len(long_words) + 1),
+        length / len(words) / _USUAL_WORD,
+        sum(len(word.text) for word in words if word.style.bold) / length,
+        sum(len(word.text) for word in words if word.style.italic) / length,
+        sum(len(word.text) for word in words if word.style.code) / length,
+        words[0].style.bold,
+        words[-1].style.bold,
+        words[0].style.superscript,
+        words[0].style.italic,
+        min(
+            max((after.box.x0 - before.box.x1 for before, after in pairwise(words)), default=0) / line.size, 1
+        ),
+        sum(word.text[-1].isdigit() for word in words) / len(words),
+        *(bool(pattern.search(text)) for pattern in _PATTERNS),
+    ]
+
+
+class _Type:
+    """Each line's size, face, weight and colour."""
+
+    def __init__(self, page: PageLines, lengths: Array, em: float) -> None:
+        self._lengths = lengths
+        self.sizes = np.array([line.size for line in page.lines]) / em
+        self._bold = np.array([line.bold for line in page.lines], float)
+        self._capitals = np.array([line.text.isupper() for line in page.lines], float)
+        faces = [line.face.rpartition(" ") for line in page.lines]
+        self._has_face = np.array([bool(line.face) for line in page.lines])
+        self._fonts = np.unique([font for font, _, _ in faces], return_inverse=True)[1]
+        self._inks = np.unique([ink for _, _, ink in faces], return_inverse=True)[1]
+        # OCR's sizes are rough, so there a style spans more of them.
+        steps = np.where(self._has_face, _SIZE_STEP, _SIZE_STEP_ON_SCANS)
+        looks = np.column_stack(
+            [self._fonts, self._inks, self._bold, self._capitals, np.round(np.log(self.sizes) / steps)]
+        )
+        self.styles = np.unique(looks, axis=0, return_inverse=True)[1].ravel()
+        self._backgrounds = page.surroundings.colours[:, :3]
+        change = self._backgrounds - page.surroundings.colours[:, 3:]
+        strength = np.maximum(np.abs(change).mean(axis=1), _LEAST_INK)
+        self._is_reversed = change.mean(axis=1) < 0
+        self._weights = np.log(strength)
+        self._hues = (change - change.mean(axis=1, keepdims=True)) / strength[:, None]
+
+    def against_the_page(self) -> list[Array]:
+        shares = self._lengths / self._lengths.sum()
+        sizes = np.round(self.sizes, 2)
+        order = np.argsort(sizes, kind="stable")
+        smaller = np.concatenate([[0], shares[order].cumsum()])[np.searchsorted(sizes[order], sizes)]
+        return [
+            np.arcsinh(_SIZE_GAIN * np.log(self.sizes)),
+            np.log(self.sizes / self.sizes.max()),
+            smaller,
+            np.sqrt(np.bincount(self.styles, shares)[self.styles]),
+            np.bincount(self._fonts, shares)[self._fonts] * self._has_face,
+            np.bincount(self._inks, shares)[self._inks] * self._has_face,
+            self._bold - shares @ self._bold,
+            _COLOUR_GAIN * (self._weights - shares @ self._weights),
+            np.abs(self._hues).sum(axis=1),
+            np.abs(self._hues - shares @ self._hues).sum(axis=1),
+            self._is_reversed,
+            _COLOUR_GAIN * (1 - self._backgrounds.mean(axis=1)),
+            _COLOUR_GAIN * np.ptp(self._backgrounds, axis=1),
+        ]
+
+    def against(self, others: Array) -> list[Array]:
+        larger = np.log(self.sizes / self.sizes[others])
+        values = [
+            np.arcsinh(_SIZE_GAIN * larger),
+            closeness(_SIZE_GAIN * larger),
+            (self._fonts != self._fonts[others]) & self._has_face,
+            (self._inks != self._inks[others]) & self._has_face,
+            self._bold - self._bold[others],
+            self._capitals - self._capitals[others],
+            _COLOUR_GAIN * (self._weights - self._weights[others]),
+            np.abs(self._hues - self._hues[others]).sum(axis=1),
+            np.sqrt(np.abs(self._backgrounds - self._backgrounds[others]).sum(axis=1)),
+        ]
+        return [value * (others >= 0) for value in values]
+
+
+def _in_its_column(phrases: Phrases, neighbours: Array, sizes: Array) -> list[Array]:
+    """Leading, indentation and the room left at a line's end, in the line's own ems."""
+    (x0, y0, x1, y1), own = phrases.boxes.T, np.arange(len(sizes))
+    above, below = neighbours[:, ABOVE], neighbours[:, BELOW]
+    gap_above = np.where(above >= 0, (y0 - y1[above]) / np.minimum(sizes, sizes[above]), _FAR)
+    gap_below = np.where(below >= 0, (y0[below] - y1) / np.minimum(sizes, sizes[below]), _FAR)
+    near = gap_above[gap_above < _WIDEST_LEADING]
+    usual = np.percentile(near, _USUAL_LEADING) if len(near) else 0
+    left, right = x0, x1
+    for links, gaps in ((above, gap_above), (below, gap_below)):
+        step, reached = np.where(gaps < _WIDEST_LEADING, links, own), own
+        for _ in range(_COLUMN_STEPS):
+            reached = step[reached]
+            left, right = np.minimum(left, x0[reached]), np.maximum(right, x1[reached])
+    room = right - x1
+    second_word = (
+        np.array([line.words[min(1, len(line.words) - 1)].box.x0 for line in phrases.lines]) / phrases.em
+    )
+    fine = [gap_above, gap_below, gap_above - usual, gap_below - usual, gap_above - gap_below]
+    fine += [gap_above - gap_above[above], gap_below - gap_below[below]]
+    coarse = (
+        x0 - left,
+        room,
+        right - left,
+        room - phrases.first_word[below],
+        room[above] - phrases.first_word,
+    )
+    return [
+        *(squashed(_LEADING_GAIN * gap) for gap in fine),
+        *(squashed(length / sizes) for length in coarse),
+        (x1 - x0) / np.maximum(right - left, sizes),
+        closeness(x0 - second_word[above]) * (above >= 0),  # it hangs under the text after a marker
+        closeness(second_word - x0[below]) * (below >= 0),
+        closeness(second_word - second_word[above]) * (above >= 0),
+    ]
+
+
+def _on_the_page(boxes: Array, page: Box, em: float) -> list[Array]:
+    x0, y0, x1, y1 = boxes.T
+    to_edges = x0 / page.width, 1 - x1 / page.width, y0 / page.height, 1 - y1 / page.height
+    to_other_text = x0 - x0.min(), x1.max() - x1, y0 - y0.min(), y1.max() - y1
+    return [
+        *to_edges,
+        *(np.exp(-_EDGE_GAIN * np.abs(share)) for share in to_edges[2:]),
+        *(squashed(length / em) for length in to_other_text),
+        closeness((x0 + x1 - x0.min() - x1.max()) / 2 / em / 2),
+        np.full(len(boxes), np.log(page.height / em / _FAR)),
+        np.full(len(boxes), np.log(page.width / page.height)),
+        np.full(len(boxes), np.log(len(boxes) / _USUAL_LINE_COUNT) / 2),
+    ]
+
+
+def _in_its_panel(phrases: Phrases, page: PageLines, neighbours: Array, lengths: Array) -> list[Array]:
+    """How large its panel is, where in it the line stands, and which neighbours share it."""
+    around = page.surroundings
+    panels, (u0, v0, u1, v1) = around.panels, around.panel_boxes.T / phrases.em
+    x0, y0, x1, y1 = phrases.boxes.T
+    values = [
+        *map(squashed, (x0 - u0, y0 - v0, u1 - x1, v1 - y1)),
+        closeness((x0 + x1 - u0 - u1) / 2),
+        (u1 - u0) * phrases.em / page.bounds.width,
+        (v1 - v0) * phrases.em / page.bounds.height,
+        around.panel_fill,
+        np.log(np.bincount(panels)[panels]) / 2,
+        np.bincount(panels, lengths)[panels] / lengths.sum(),
+    ]
+    is_plain = panels > 0
+    others = neighbours[:, [LEFT, RIGHT, ABOVE, BELOW]].T
+    return [
+        is_plain,
+        *(value * is_plain for value in values),
+        *((panels != panels[other]) & (other >= 0) for other in others),
+    ]
+
+
+def _beside(phrases: Phrases, shapes: Sequence[Box], neighbours: Array) -> list[Array]:
+    """Whether a line is in a picture or a grid, and how far the nearest is above, below and in any direction."""
+    pictures = np.array(shapes, float).reshape(-1, 4) / phrases.em
+    x0, y0, x1, y1 = phrases.boxes.T[:, :, None]
+    u0, v0, u1, v1 = np.vstack([pictures, np.full(4, -_FAR * _FAR)]).T[:, None, :]
+    across, down = np.maximum(u0 - x1, x0 - u1), np.maximum(v0 - y1, y0 - v1)
+    distances = np.maximum(across, down)
+    nearest = distances.argmin(axis=1)
+    is_inside = (u0 < (x0 + x1) / 2) & ((x0 + x1) / 2 < u1) & (v0 < (y0 + y1) / 2) & ((y0 + y1) / 2 < v1)
+    stacked = (np.where((across < 0) & (gap > -1), gap, _FAR).min(axis=1) for gap in (y0 - v1, v0 - y1))
+    sides = (u1 - u0)[0, nearest], (v1 - v0)[0, nearest]
+    # The smallest one that it is in, or -1.
+    own = np.where(
+        is_inside.any(axis=1), np.where(is_inside, (u1 - u0) * (v1 - v0), np.inf).argmin(axis=1), -1
+    )
+    return [
+        own >= 0,
+        *((own != own[others]) & (others >= 0) for others in neighbours[:, [RIGHT, ABOVE, BELOW]].T),
+        np.log1p(np.bincount(own + 1)[own + 1]) * (own >= 0) / 2,
+        squashed(distances.min(axis=1)),
+        *map(squashed, stacked),
+        *map(squashed, sides),
+    ]

@@ -1,0 +1,1 @@
+"""Our own small graph networks: how they run, their weights, and the features that they share."""

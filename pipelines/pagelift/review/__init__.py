@@ -1,0 +1,1 @@
+"""Say where a page gives reason to doubt the result, and how much."""

@@ -1,0 +1,60 @@
+"""How likely each block, and the page, is to need no correction. It comes from the networks' odds and OCR's scores."""
+
+from __future__ import annotations
+
+from math import prod
+
+from pagelift.inference.context import Context
+from pagelift.records.items import Candidate
+from pagelift.records.page import BlockType
+from pagelift.records.state import PageState
+
+LIKELY_WRONG = 0.3  # a page with a lower confidence gets a warning
+# To take one of these for another changes little in any format.
+_PLAIN_TEXT: tuple[BlockType, ...] = ("paragraph", "list_item", "caption", "footnote", "header", "footer")
+_NAMES = {"list_item": "list item", "code": "listing"}
+_SURE_READING = 0.95  # a line's score, from which it is taken to be right
+_WITH_A_WARNING = 0.7  # the chance that what a warning is about needs no correction
+# How much a doubt about a block counts for its page. A wrong heading or table harms most.
+_WEIGHTS: dict[BlockType, float] = {"heading": 1.0, "table": 1.0, "header": 0.1, "footer": 0.1, "figure": 0.3}
+_USUAL_WEIGHT = 0.4
+_QUOTED = 40  # characters
+
+
+def run(page: PageState, context: Context) -> None:
+    costs = {}
+    for block in page.blocks:
+        chances = _chances(block)
+        block.confidence, block.doubt = prod(chances.values()), min(chances, key=chances.__getitem__)
+        costs[block] = block.confidence ** _weight(block)
+    warnings = page.upright.warnings
+    page.confidence = prod(costs.values()) * _WITH_A_WARNING ** len(set(warnings))
+    if page.confidence < LIKELY_WRONG and not warnings:
+        worst = min(costs, key=costs.__getitem__)
+        warnings.append(
+            f"the page is likely to need correction: {doubt_about(worst.kind, worst.text, worst.doubt)}"
+        )
+
+
+def doubt_about(kind: BlockType, text: str, doubt: str) -> str:
+    return " ".join(filter(None, ["the", _NAMES.get(kind, kind), text and repr(text[:_QUOTED]), doubt]))
+
+
+def _chances(block: Candidate) -> dict[str, float]:
+    """For each thing that may be wrong with a block, the chance that it is not."""
+    chances = {"may be out of order": block.order_score, "may have wrong rows or columns": block.grid_score}
+    if (region := block.region) and region.chances and block.lines:
+        alike = _PLAIN_TEXT if block.kind in _PLAIN_TEXT else (block.kind,)
+        others = {kind: chance for kind, chance in region.chances.items() if kind not in alike}
+        rival = max(others, key=others.__getitem__)
+        chances[f"may be a {_NAMES.get(rival, rival)}"] = max(0.0, 1 - sum(others.values()))
+        chances["may be cut or joined wrongly"] = region.extent_score
+    if block.kind != "figure":
+        chances["may be misread"] = prod(min(1.0, line.score / _SURE_READING) for line in block.lines)
+    return chances
+
+
+def _weight(block: Candidate) -> float:
+    rivals = block.region.chances if block.region else {}
+    doubted = max((kind for kind in rivals if kind != block.kind), key=rivals.__getitem__, default=block.kind)
+    return max(_WEIGHTS.get(kind, _USUAL_WEIGHT) for kind in (block.kind, doubted))

@@ -1,1 +1,0 @@
-"""Where a page's tables are."""

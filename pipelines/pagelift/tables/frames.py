@@ -1,0 +1,107 @@
+"""Grids of rules that frame a table's cells, as opposed to a chart's grid or a box around text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from statistics import fmean
+
+import numpy as np
+
+from pagelift.geometry.boxes import Box, components, runs, touching, union
+from pagelift.geometry.rules import Rules, grids, within
+from pagelift.records.items import TextLine, usual_size
+from pagelift.tables.ruling import closed_boxes
+
+_LONG_RULE = 0.5  # of the frame's width or height
+_SAME_RULE = 0.7  # ems between the strokes of a double rule
+_FILLED = 0.4  # of the cells, unless the whole first row is
+_MOST_CUT = 0.25  # of the phrases
+_BELIEVED_IN_FRAME = 0.7  # of a frame's lines
+_LEAST_FOUND = 0.45  # of a ruled grid's phrases
+_FEWEST_ROWS_ALONE = 4  # in a frame of one column
+_LONGEST_ROW = 3  # lines in each of those rows
+
+
+def find_frames(rules: Rules, phrases: Sequence[TextLine], em: float) -> list[Box]:
+    found = (_frame(box, within(rules, box.grow(1)), phrases, em) for box in grids(rules))
+    return [frame for frame in found if frame]
+
+
+def whole_extents(
+    tables: Sequence[Box], frames: Sequence[Box], lines: Sequence[TextLine], rules: Rules
+) -> list[Box]:
+    """The page model sees only text. A table goes on as far as its frame does, also through empty cells."""
+    in_tables = {line for line in lines if any(table.holds_centre_of(line.box) for table in tables)}
+    filled = [
+        frame
+        for frame in frames
+        if fmean(line in in_tables for line in lines if frame.holds_centre_of(line.box)) > _BELIEVED_IN_FRAME
+    ]
+    boxes = _merged([*tables, *filled], usual_size(lines) / 2)
+    return sorted((_to_whole_grid(box, boxes, lines, rules) for box in boxes), key=lambda box: box.y0)
+
+
+def _merged(boxes: list[Box], slack: float) -> list[Box]:
+    """Boxes that overlap are one table."""
+    groups = components(
+        boxes, touching([box.grow(-min(slack, box.width / 3), -min(slack, box.height / 3)) for box in boxes])
+    )
+    return boxes if len(groups) == len(boxes) else _merged([union(group) for group in groups], slack)
+
+
+def _to_whole_grid(table: Box, tables: Sequence[Box], phrases: Sequence[TextLine], rules: Rules) -> Box:
+    """A table that is most of a grid of closed boxes goes on as far as that grid has boxes side by side."""
+    em = usual_size(phrases)
+    for extent in grids(rules) if rules.down else ():
+        if [other for other in tables if other.clip(extent).area] != [table]:
+            continue
+        inside = [phrase.box for phrase in phrases if extent.holds_centre_of(phrase.box)]
+        found = sum(map(table.holds_centre_of, inside))
+        if not _LEAST_FOUND * len(inside) <= found < len(inside):
+            continue
+        if ruled := closed_boxes(within(rules, extent.grow(1)), extent, em):
+            beside_others = [span for span in ruled.spans if span.left]
+            rows = (
+                Box(extent.x0, ruled.ys[span.top], extent.x1, ruled.ys[span.bottom]) for span in beside_others
+            )
+            return union([table, *rows])
+    return table
+
+
+def _frame(box: Box, rules: Rules, phrases: Sequence[TextLine], em: float) -> Box | None:
+    phrases = [phrase for phrase in phrases if box.holds_centre_of(phrase.box)]
+    inner = [rule for rule in rules.down if box.x0 + em < rule.x0 < box.x1 - em]
+    # A frame often holds a table's title and notes as well, in bands that no inner rule enters.
+    if inner:
+        box = box._replace(y0=min(rule.y0 for rule in inner), y1=max(rule.y1 for rule in inner))
+    xs = _levels(
+        [rule.x0 for rule in rules.down if rule.y_overlap(box) > _LONG_RULE * box.height], box.x0, box.x1, em
+    )
+    ys = _levels(
+        [rule.y0 for rule in rules.across if rule.width > _LONG_RULE * box.width], box.y0, box.y1, em
+    )
+    inside = np.array([(p.box.cy, p.box.cx) for p in phrases if box.holds_centre_of(p.box)]).reshape(-1, 2)
+    if len(ys) < 3 or len(xs) < 2 or len(inside) < 2:
+        return None
+    # A panel or a picture beside running text joins the rules around that text, but its edges cut through the lines.
+    cut = sum(any(phrase.box.x0 + em < x < phrase.box.x1 - em for x in xs) for phrase in phrases)
+    if cut > _MOST_CUT * len(phrases):
+        return None
+    counts = np.histogramdd(inside, (ys, xs))[0]
+    rows, columns = counts.shape
+    if columns == 1:
+        is_table = (
+            rows >= _FEWEST_ROWS_ALONE
+            and counts.all()
+            and counts.max() <= _LONGEST_ROW
+            and len(rules.down) >= 2
+        )
+    else:
+        is_table = (counts > 0).mean() >= _FILLED or counts[0].all()
+    return box if is_table else None
+
+
+def _levels(places: Sequence[float], low: float, high: float, em: float) -> list[float]:
+    inside = [low, *(place for place in places if low < place < high), high]
+    groups = runs(inside, lambda place: (place, place), _SAME_RULE * em)
+    return [*(group[0] for group in groups[:-1]), high]

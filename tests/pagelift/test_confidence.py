@@ -1,0 +1,96 @@
+"""Confidence finds the pages that are likely wrong, and `pagelift review` lists them."""
+
+import json
+import stat
+from random import Random
+
+import pytest
+from lxml import html
+from PIL import Image
+
+from tests.helpers import PROSE, SAMPLES, line, parse_here, report_of, run, write_lines, write_pdf
+
+NAME = "<b>jumble.pdf"
+
+
+def jumble(path):
+    """Scraps of all sizes, as no typesetter would place them."""
+    random, texts = (
+        Random(1),
+        ["Harbour dues", "12.5", "<i>the early boat", "Winter Service", "• Fuel and oil", "Total:"],
+    )
+    lines = [
+        line(
+            random.choice(texts),
+            x + random.randint(0, 25),
+            y + random.randint(0, 6),
+            random.choice([8, 10, 13]),
+            bold=random.random() < 0.4,
+        )
+        for y in range(100, 400, 22)
+        for x in range(50, 500, 150)
+        if random.random() < 0.7
+    ]
+    return write_lines(path, lines)
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("review")
+    write_pdf(folder / "in" / "clean.pdf", f"<h1>The spring</h1><p>{PROSE * 5}</p><p>{PROSE * 4}</p>")
+    jumble(folder / "in" / NAME).chmod(0o600)
+    run("parse", folder / "in", "-o", folder / "out", "-f", "json,doc")
+    return folder / "out"
+
+
+def test_every_page_and_block_has_a_confidence_and_a_doubtful_page_is_on_the_review_list(out):
+    clean, doubtful = (
+        json.loads((out / name / "page-0001.json").read_bytes()) for name in ("clean.pdf", NAME)
+    )
+    assert min(block["confidence"] for block in clean["blocks"]) >= clean["confidence"] > 0.9
+    assert all(0 <= block["confidence"] <= 1 for block in doubtful["blocks"])
+    assert doubtful["confidence"] < 0.2
+    report = report_of(out)
+    assert report["clean.pdf"]["review"] == []
+    assert report[NAME]["review"][0]["message"].startswith("the page is likely to need correction: the ")
+    assert all(
+        "confidence" in block for block in json.loads((out / NAME / "document.json").read_bytes())["blocks"]
+    )
+
+
+def test_review_lists_the_least_confident_page_with_reasons(out):
+    head, first, *more = run("review", out, "-n", "1").stdout.splitlines()
+    assert head.split() == ["CONFIDENCE", "DOCUMENT", "PAGE", "REASONS"]
+    assert first.split()[1:3] == [NAME, "1"]
+    assert more
+    assert all(" may " in reason for reason in more)
+
+
+def test_the_html_shows_each_page_beside_its_picture_and_is_as_private_as_its_input(out, tmp_path):
+    run("review", out, "--html", tmp_path / "review.html")
+    section = html.parse(tmp_path / "review.html").find(".//section")
+    assert section.findtext("h2").startswith(f"{NAME}, page 1: confidence 0.")
+    assert section.find(".//img").get("src").startswith("data:image/jpeg;base64,")
+    assert "<i>the early boat" in section.text_content()
+    assert section.find_class("doubt")
+    assert stat.S_IMODE((tmp_path / "review.html").stat().st_mode) == 0o600
+
+
+def test_a_damaged_page_comes_first(tmp_path):
+    run("parse", SAMPLES / "report.pdf", "-o", tmp_path)
+    next(tmp_path.glob(".pagelift/*/2.extracted")).write_text("{")
+    first = run("review", tmp_path, "--html", tmp_path / "a.html").stdout.splitlines()[1]
+    assert first.split()[:6] == ["-", "report.pdf", "2", "it", "is", "missing:"]
+
+
+def test_a_folder_that_is_no_output_and_a_file_that_cannot_be_written_are_named(out, tmp_path):
+    assert "is not a folder that `pagelift parse -o` wrote" in " ".join(
+        run("review", tmp_path, status=2).stderr.split()
+    )
+    assert "can't write to" in run("review", out, "--html", tmp_path / "no" / "a.html", status=1).stderr
+
+
+def test_poor_print_lowers_the_confidence(tmp_path):
+    with Image.open(SAMPLES / "scan.jpg") as scan:
+        scan.resize((scan.width // 4, scan.height // 4)).resize(scan.size).save(tmp_path / "poor.png")
+    assert parse_here(tmp_path / "poor.png").confidence < parse_here(SAMPLES / "scan.jpg").confidence - 0.1

@@ -1,0 +1,83 @@
+"""The shipped weights fit the features, and training makes networks that the product can run."""
+
+import json
+import shutil
+import subprocess
+import sys
+from importlib.util import find_spec
+
+import numpy as np
+import pytest
+
+from pagelift.layout.model.answers import ROLES
+from pagelift.networks import wording
+from pagelift.networks.running import WEIGHTS, load_weights, run_network
+from pagelift.system.files import sha256_of
+from tests.helpers import ROOT
+from training.fingerprint import TOLERANCE, fingerprint, sample_graphs
+
+
+def mismatches(folder):
+    networks, features = json.loads((folder / "manifest.json").read_text()), fingerprint()
+    assert networks.keys() == features.keys()
+    return sorted(
+        name
+        for name, entry in networks.items()
+        if entry["sha256"] != {file.name: sha256_of(file) for file in folder.glob(f"{name}*.npz")}
+        or entry["features"] != pytest.approx(features[name], abs=TOLERANCE)
+    )
+
+
+def test_the_shipped_weights_were_made_for_these_features():
+    assert not mismatches(WEIGHTS), "train again: python -m training WORK"
+
+
+def test_a_small_change_to_a_feature_is_noticed(monkeypatch):
+    monkeypatch.setattr(wording, "_FALL_OFF", 3.1)
+    assert mismatches(WEIGHTS) == ["borders", "order", "page", "spans"]
+
+
+@pytest.mark.skipif(
+    not (find_spec("torch") and shutil.which("chromium")), reason="needs PyTorch and Chromium"
+)
+def test_training_on_a_few_pages_gives_networks_that_numpy_runs_as_pytorch_does(tmp_path):
+    from training.network import Recipe, log_odds, save, train
+
+    work, into = tmp_path / "work", tmp_path / "weights"
+    sizes = (
+        "--first-seed",
+        "2",
+        "--documents",
+        "2",
+        "--pages",
+        "12",
+        "--table-documents",
+        "2",
+        "--sections",
+        "4",
+    )
+    subprocess.run(
+        [sys.executable, "-m", "training", work, "--into", into, *sizes],
+        cwd=ROOT,
+        check=True,
+        capture_output=True,
+    )
+    assert not mismatches(into)
+    for name, graph in sample_graphs().items():
+        recipe = Recipe(layers=3, epochs=12, groups=graph.groups.shape[1])
+        network = train(sorted(work.glob(f"*/*.{name}.npz")), recipe, seed=1)
+        save(network, tmp_path / "a.npz")
+        expected = log_odds(network, graph)
+        assert np.ptp(expected) > 0.1
+        assert run_network(load_weights(tmp_path / "a.npz"), graph) == pytest.approx(expected, abs=0.02)
+
+
+def test_the_labels_of_real_pages_name_their_sources_and_known_roles():
+    for entry in map(
+        json.loads, (ROOT / "training" / "layout" / "labels.jsonl").read_text(encoding="utf-8").splitlines()
+    ):
+        assert entry["source"].keys() >= {"repository", "commit", "path"}
+        roles = {
+            role for blocks in entry["blocks"].values() for block in blocks for role in block[0].split("|")
+        }
+        assert roles <= ROLES.keys()

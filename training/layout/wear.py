@@ -1,0 +1,145 @@
+"""Give clean pages the faults of real ones: lines in pieces, fonts that say nothing, crops, scans and photographs."""
+
+from __future__ import annotations
+
+from pagelift.geometry.arrays import Array
+from dataclasses import fields, replace
+from itertools import pairwise
+from random import Random
+
+import numpy as np
+
+from pagelift.geometry.boxes import Box, union
+from pagelift.geometry.rules import Rules, shifted, within
+from pagelift.layout.model.features import PageLines
+from pagelift.layout.model.surroundings import Surroundings
+from pagelift.records.items import TextLine
+from training.layout.reading import NO_BLOCK, LabelledPage
+from training.tables.reading import MarkedPage, as_if_scanned, cell_number
+
+_IN_FRAGMENTS = 0.12  # of the pages
+_FRAGMENT_CHANCES = (0.01, 0.03, 0.1)  # for a space on such a page
+_CROPPED = 0.08  # of the pages
+_SCANNED_CROPS = 0.7  # of those
+_CROP_MARGINS = (3, 25)  # points, at least and at most
+_SCANNED = 0.2  # of the other pages
+_PHOTOGRAPHED = 0.35  # of the scans
+_MOST_SLANT = 0.025  # of such a page's rows and columns
+_MOST_NOISE = 0.12  # the share of its paper that looks like marks
+_GREY = 0.6  # of the scans
+_WITHOUT_FLAGS = 0.12  # of the other pages, whose fonts don't say that they are bold
+_LABELS_BY_OCR = 0.3  # of the other pages, whose figures are pictures
+
+
+def worn(labelled: LabelledPage, random: Random) -> LabelledPage:
+    """Some pages are cropped, or get the faults of OCR, or of fonts that say little about themselves."""
+    if random.random() < _IN_FRAGMENTS:
+        labelled = _in_fragments(labelled, random)
+    if random.random() < _CROPPED:
+        labelled = _cropped(labelled, random)
+        return (
+            _scanned(labelled, random, only_figures=False) if random.random() < _SCANNED_CROPS else labelled
+        )
+    if random.random() < _SCANNED:
+        return _scanned(labelled, random, only_figures=False)
+    if random.random() < _WITHOUT_FLAGS:
+        return labelled._replace(
+            page=replace(labelled.page, lines=list(map(_without_flags, labelled.page.lines)))
+        )
+    if random.random() < _LABELS_BY_OCR:
+        return _scanned(labelled, random, only_figures=True)
+    return labelled
+
+
+def _without_flags(line: TextLine) -> TextLine:
+    return replace(line, words=[word._replace(style=word.style._replace(bold=False)) for word in line.words])
+
+
+def _of_lines(around: Surroundings, indexes: list[int]) -> Surroundings:
+    return Surroundings(*(getattr(around, field.name)[indexes] for field in fields(Surroundings)))
+
+
+def _in_fragments(labelled: LabelledPage, random: Random) -> LabelledPage:
+    """Some producers draw a line in several pieces, and so does OCR at times."""
+    chance, lines, order = random.choice(_FRAGMENT_CHANCES), [], []
+    for index, line in enumerate(labelled.page.lines):
+        cuts = [at for at in range(1, len(line.words)) if random.random() < chance]
+        for start, end in pairwise([0, *cuts, len(line.words)]):
+            lines += line.keeping(line.words[start:end])
+            order.append(index)
+    page = replace(labelled.page, lines=lines, surroundings=_of_lines(labelled.page.surroundings, order))
+    return LabelledPage(page, labelled.owners[order], labelled.roles)
+
+
+def _cropped(labelled: LabelledPage, random: Random) -> LabelledPage:
+    """A picture of one table, or of a page's text without its margins."""
+    page, owners = labelled.page, labelled.owners.tolist()
+    shown = [
+        owner
+        for owner in sorted(set(owners) - {NO_BLOCK})
+        if labelled.roles[owner] not in ("header", "footer")
+    ]
+    if tables := [owner for owner in shown if labelled.roles[owner] == "table"]:
+        shown = random.choice([shown, [random.choice(tables)], [random.choice(tables)]])
+    if not (order := [index for index, owner in enumerate(owners) if owner in shown]):
+        return labelled
+    crop = union(page.lines[index].box for index in order).grow(random.uniform(*_CROP_MARGINS))
+    corner, around = (-crop.x0, -crop.y0), _of_lines(page.surroundings, order)
+    panel_boxes = np.array([Box(*box).clip(crop).shift(*corner) for box in around.panel_boxes])
+    cropped = PageLines(
+        [page.lines[index].shifted(*corner) for index in order],
+        replace(around, panel_boxes=panel_boxes),
+        shifted(within(page.rules, crop), *corner),
+        [box.clip(crop).shift(*corner) for box in page.pictures if box.touches(crop)],
+        crop.shift(*corner),
+    )
+    return LabelledPage(cropped, labelled.owners[order], labelled.roles)
+
+
+def _scanned(labelled: LabelledPage, random: Random, only_figures: bool) -> LabelledPage:
+    page, roles = labelled.page, [*labelled.roles, ""]
+    pasted = random.choice([["figure"], ["figure"], ["figure", "table", "formula"]])
+    kept, scanned = list[TextLine](), list[TextLine]()
+    for index, line in enumerate(page.lines):
+        words = [word._replace(style=word.style._replace(link=str(index))) for word in line.words]
+        is_kept = only_figures and roles[labelled.owners[index]] not in pasted
+        (kept if is_kept else scanned).append(replace(line, words=words))
+    scan = as_if_scanned(MarkedPage(scanned, page.rules), random)
+    lines = sorted(kept + scan.lines, key=lambda line: line.box.cy)
+    if not lines:
+        return labelled
+    order = [cell_number(line) for line in lines]
+    around = _of_lines(page.surroundings, order)
+    if not only_figures and random.random() < _GREY:
+        around = replace(around, colours=np.repeat(around.colours.reshape(-1, 2, 3).mean(axis=2), 3, axis=1))
+    page = replace(page, lines=lines, surroundings=around, rules=page.rules if only_figures else scan.rules)
+    if not only_figures and random.random() < _PHOTOGRAPHED:
+        return _photographed(LabelledPage(page, labelled.owners[order], labelled.roles), random)
+    return LabelledPage(page, labelled.owners[order], labelled.roles)
+
+
+def _photographed(labelled: LabelledPage, random: Random) -> LabelledPage:
+    """Askew, on dull and uneven paper that passes for one large picture."""
+    page, around = labelled.page, labelled.page.surroundings
+    across, down = (random.uniform(-_MOST_SLANT, _MOST_SLANT) for _ in range(2))
+    moved = [
+        line.shifted(across * (line.box.cy - page.bounds.cy), down * (line.box.cx - page.bounds.cx))
+        for line in page.lines
+    ]
+    order = sorted(range(len(moved)), key=lambda index: moved[index].box.cy)
+    noise: Array = np.random.default_rng(random.getrandbits(32)).random(around.marks.shape) ** 2
+    around = replace(
+        around,
+        colours=around.colours
+        * random.uniform(0.65, 0.95)
+        * np.array([1, 0.97, random.uniform(0.85, 1)] * 2),
+        marks=np.minimum(1, around.marks + noise * random.uniform(0, _MOST_NOISE)),
+        panels=around.panels * (noise[:, 0] < random.choice([0.3, 1, 1])),
+    )
+    ground = page.bounds.grow(-random.uniform(0, 30))
+    pictures = random.choice([page.pictures, [ground], [ground]])
+    rules = random.choice([page.rules, Rules(page.rules.across[::2], page.rules.down[::2])])
+    page = PageLines(
+        [moved[index] for index in order], _of_lines(around, order), rules, pictures, page.bounds
+    )
+    return LabelledPage(page, labelled.owners[order], labelled.roles)
