@@ -31,11 +31,11 @@ from training.pages import generate as table_pages
 from training.tables.examples import write_examples
 
 # A table has many lines that are all alike, and a heading few that matter much.
-_ROLE_WEIGHTS = {"table": 0.4, "figure": 0.6, "heading": 1.5, "title": 1.5}
+_ROLE_WEIGHTS = {"table": 0.4, "figure": 0.6, "heading": 2.0, "title": 2.0}
 RECIPES = {
     "page": Recipe(
         layers=7,
-        epochs=14,
+        epochs=13,
         state=96,
         hidden=160,
         message=24,
@@ -48,7 +48,7 @@ RECIPES = {
     "spans": Recipe(layers=6, epochs=10),
 }
 _GRID_NETWORKS = {"borders", "spans"}
-_DOCUMENTS = 90
+_DOCUMENTS = 100
 _PAGES = 50  # in a document
 _TABLE_DOCUMENTS = 300
 _TABLE_DOCUMENTS_FOR_PAGES = 30  # the first of those, from which the page model learns too
@@ -65,6 +65,7 @@ def write_all_examples(options: argparse.Namespace, pool: Executor) -> None:
         seeds = range(first, first + options.documents)
         documents = list(pool.map(partial(whole_pages.write_document, whole, options.pages), seeds))
         list(pool.map(sources.from_generated, documents))
+        list(pool.map(partial(sources.from_columns, whole), seeds))
     count = (
         options.table_documents
         if names & _GRID_NETWORKS
@@ -75,7 +76,7 @@ def write_all_examples(options: argparse.Namespace, pool: Executor) -> None:
     )
     if names & _GRID_NETWORKS:
         list(pool.map(write_examples, documents))
-    if "page" in names:
+    if names - _GRID_NETWORKS:
         list(pool.map(sources.from_tables, documents[:_TABLE_DOCUMENTS_FOR_PAGES]))
         labelled = real_documents(options.real) if options.real else {}
         print(f"{len(labelled)} real documents", flush=True)

@@ -19,6 +19,9 @@ from training.documents.sheet import BLOCK_ADDRESS
 from training.pages.generate import COMMANDS
 
 _LONGEST_RUN = 60  # seconds
+# Of each series of seeds, the last ones make the rare kinds of page.
+_SERIES = 100
+_FIRST_RARE = 90
 
 
 class TrueBlock(NamedTuple):
@@ -31,7 +34,7 @@ def write_document(folder: Path, pages: int, seed: int) -> Path:
     target = folder / f"{seed:05}.pdf"
     if target.with_suffix(".json").exists():  # an earlier run got this far
         return target
-    html, roles = document(Random(seed), pages)
+    html, roles = document(Random(seed), pages, is_rare=seed % _SERIES >= _FIRST_RARE)
     in_order = {int(number): roles[int(number)] for number in re.findall(BLOCK_ADDRESS + r"(\d+)", html)}
     # After a timeout, Chromium's helpers may still be writing there.
     with (

@@ -6,6 +6,7 @@ from random import Random
 
 from training.documents import arrangements, floats, lists, margins, records, tables, text, wording
 from training.documents.arrangements import Part
+from training.documents.rare import rare_body
 from training.documents.sheet import Sheet, div, grid
 from training.documents.theme import random_theme
 from training.pages import words
@@ -44,31 +45,33 @@ a {color: inherit; text-decoration: none} table {line-height: inherit}
 """
 
 
-def document(random: Random, pages: int) -> tuple[str, list[str]]:
+def document(random: Random, pages: int, is_rare: bool = False) -> tuple[str, list[str]]:
     """HTML, and the role of each block."""
     sizes = _LANDSCAPE if random.random() < 0.22 else _PORTRAIT
     width, height = random.choices(list(sizes), list(sizes.values()))[0]
     roles: list[str] = []
-    body = "".join(_page(random, roles, width, height) for _ in range(pages))
+    body = "".join(_page(random, roles, width, height, is_rare) for _ in range(pages))
     style = f"@page {{size: {width}pt {height}pt; margin: 0}} .page {{width: {width}pt; height: {height - 1}pt}} {_STYLE}"
     return f'<!doctype html><meta charset="utf-8"><style>{style}</style><body>{body}</body>', roles
 
 
-def _page(random: Random, roles: list[str], width: float, height: float) -> str:
+def _page(random: Random, roles: list[str], width: float, height: float, is_rare: bool) -> str:
     is_landscape = width > height
     is_designed = random.random() < (0.9 if is_landscape else 0.3)
     sheet = Sheet(random, random_theme(random, is_designed), roles)
     theme = sheet.theme
     side = sheet.between(28, 60) if is_designed else sheet.between(40, min(120, 0.19 * width))
     top, foot = sheet.between(45, 105), sheet.between(45, sheet.pick(85, 85, 170))
-    is_slide = is_landscape and width < _WIDEST_SINGLE_PAGE and sheet.chance(0.4)
-    has_menu = is_designed and not is_slide and sheet.chance(0.25 if is_landscape else 0.05)
+    is_slide = not is_rare and is_landscape and width < _WIDEST_SINGLE_PAGE and sheet.chance(0.4)
+    has_menu = is_designed and not (is_slide or is_rare) and sheet.chance(0.25 if is_landscape else 0.05)
     menu_edge = sheet.pick("left", "left", "right")
     room = width - 2 * side - margins.MENU_WIDTH * has_menu
 
     header = margins.margin(sheet, "header", side, f"top: {sheet.between(0.2, 0.6) * top:.0f}pt")
     menu = margins.menu(sheet, menu_edge) if has_menu else ""
-    if is_slide:
+    if is_rare:
+        body = rare_body(sheet, room, is_landscape)
+    elif is_slide:
         body = _slide(sheet, room)
     elif width > _WIDEST_SINGLE_PAGE:
         halves = [

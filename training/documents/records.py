@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+
 from training.documents import lists, tables, wording
 from training.documents.sheet import Sheet, div, grid, span
 from training.documents.text import hanging, heading, paragraph, paragraphs, short_paragraphs

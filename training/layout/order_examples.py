@@ -9,6 +9,7 @@ import numpy as np
 
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box, union
+from pagelift.geometry.rules import Rules
 from pagelift.layout.model.answers import ROLES
 from pagelift.layout.model.cuts import ACROSS, DOWN, Blocks, cut_graph
 from pagelift.layout.model.stage import add_panels
@@ -29,7 +30,6 @@ _ALL_AT_ONCE = 0.5  # the chance that every right cut along an axis is made in o
 
 
 def order_examples(labelled: LabelledPage, random: Random) -> Iterator[tuple[Graph, Array]]:
-    """Cut the page as its order allows, with an example for each step."""
     page, candidates = labelled.page, _candidates(labelled, random)
     if len(candidates) < 2:
         return
@@ -37,9 +37,16 @@ def order_examples(labelled: LabelledPage, random: Random) -> Iterator[tuple[Gra
     for picture in page.pictures:
         if max(picture.width, picture.height) > _SMALLEST_PICTURE * em:
             _insert(picture, candidates, em)
+    yield from cuts_of(candidates, page.rules, em, random)
+
+
+def cuts_of(
+    candidates: list[Candidate], rules: Rules, em: float, random: Random
+) -> Iterator[tuple[Graph, Array]]:
+    """Cut blocks as their order allows, with an example for each step."""
     decide_captions(candidates)
     candidates = list(units_of(candidates))
-    blocks, waiting = Blocks.of(candidates, page.rules, em), [np.arange(len(candidates))]
+    blocks, waiting = Blocks.of(candidates, rules, em), [np.arange(len(candidates))]
     while waiting:
         members = waiting.pop()
         bands = {axis: blocks[members].bands(axis) for axis in (DOWN, ACROSS)}

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from pagelift.geometry.arrays import Array
 from dataclasses import fields, replace
 from itertools import pairwise
 from random import Random
 
 import numpy as np
 
+from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box, union
 from pagelift.geometry.rules import Rules, shifted, within
 from pagelift.layout.model.features import PageLines
@@ -71,9 +71,24 @@ def _in_fragments(labelled: LabelledPage, random: Random) -> LabelledPage:
     return LabelledPage(page, labelled.owners[order], labelled.roles)
 
 
+def as_a_picture_of_a_table(labelled: LabelledPage, random: Random) -> LabelledPage | None:
+    """One of the page's tables, cut out closely and scanned. None if it has none."""
+    if not (
+        tables := sorted(
+            {owner for owner in labelled.owners.tolist() if labelled.roles[owner] == "table"} - {NO_BLOCK}
+        )
+    ):
+        return None
+    return _scanned(
+        _showing(labelled, [random.choice(tables)], random.uniform(0, _CROP_MARGINS[0])),
+        random,
+        only_figures=False,
+    )
+
+
 def _cropped(labelled: LabelledPage, random: Random) -> LabelledPage:
     """A picture of one table, or of a page's text without its margins."""
-    page, owners = labelled.page, labelled.owners.tolist()
+    owners = labelled.owners.tolist()
     shown = [
         owner
         for owner in sorted(set(owners) - {NO_BLOCK})
@@ -81,9 +96,13 @@ def _cropped(labelled: LabelledPage, random: Random) -> LabelledPage:
     ]
     if tables := [owner for owner in shown if labelled.roles[owner] == "table"]:
         shown = random.choice([shown, [random.choice(tables)], [random.choice(tables)]])
-    if not (order := [index for index, owner in enumerate(owners) if owner in shown]):
-        return labelled
-    crop = union(page.lines[index].box for index in order).grow(random.uniform(*_CROP_MARGINS))
+    return _showing(labelled, shown, random.uniform(*_CROP_MARGINS)) if shown else labelled
+
+
+def _showing(labelled: LabelledPage, blocks: list[int], margin: float) -> LabelledPage:
+    page = labelled.page
+    order = [index for index, owner in enumerate(labelled.owners) if owner in blocks]
+    crop = union(page.lines[index].box for index in order).grow(margin)
     corner, around = (-crop.x0, -crop.y0), _of_lines(page.surroundings, order)
     panel_boxes = np.array([Box(*box).clip(crop).shift(*corner) for box in around.panel_boxes])
     cropped = PageLines(

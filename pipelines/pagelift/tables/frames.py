@@ -17,6 +17,7 @@ _SAME_RULE = 0.7  # ems between the strokes of a double rule
 _FILLED = 0.4  # of the cells, unless the whole first row is
 _MOST_CUT = 0.25  # of the phrases
 _BELIEVED_IN_FRAME = 0.7  # of a frame's lines
+_FRAMED = 0.8  # of a table's lines
 _LEAST_FOUND = 0.45  # of a ruled grid's phrases
 _FEWEST_ROWS_ALONE = 4  # in a frame of one column
 _LONGEST_ROW = 3  # lines in each of those rows
@@ -37,8 +38,19 @@ def whole_extents(
         for frame in frames
         if fmean(line in in_tables for line in lines if frame.holds_centre_of(line.box)) > _BELIEVED_IN_FRAME
     ]
-    boxes = _merged([*tables, *filled], usual_size(lines) / 2)
+    apart = [table for table in tables if not _is_several(table, filled, lines)]
+    boxes = _merged([*apart, *filled], usual_size(lines) / 2)
     return sorted((_to_whole_grid(box, boxes, lines, rules) for box in boxes), key=lambda box: box.y0)
+
+
+def _is_several(table: Box, frames: Sequence[Box], lines: Sequence[TextLine]) -> bool:
+    """Whether it is no more than several frames, each a table, and a few lines between them."""
+    own = [frame for frame in frames if table.holds_centre_of(frame)]
+    inside = [line.box for line in lines if table.holds_centre_of(line.box)]
+    return (
+        len(own) > 1
+        and fmean(any(frame.holds_centre_of(box) for frame in own) for box in inside or [table]) > _FRAMED
+    )
 
 
 def _merged(boxes: list[Box], slack: float) -> list[Box]:
