@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from training.documents import arrangements, floats, lists, pictures, tables, text, wording
 from training.documents.captions import titled
 from training.documents.sheet import Sheet, div, grid
@@ -38,7 +39,7 @@ def _contents_page(sheet: Sheet, width: float) -> str:
 def _small_table(sheet: Sheet, width: float) -> str:
     """Two or three columns between level rules. The later ones may be left for the reader to fill in."""
     random, count, is_blank = sheet.random, sheet.pick(2, 2, 3), sheet.chance(0.4)
-    value = sheet.pick(words.amounts(random), lambda: words.name(random), lambda: str(random.randint(1, 60)))
+    value: Callable[[], str] = sheet.pick(words.amounts(random), lambda: words.name(random), lambda: str(random.randint(1, 60)))
     rule, across = "border-bottom: 0.7pt solid", sheet.pick("", "", "border-bottom: 0.3pt solid #aaa")
     cell = f"padding: {sheet.between(0.1, 0.5)}em 1em {sheet.between(0.1, 0.5)}em 0.2em"
     align = sheet.pick("left", "left", "right", "center")

@@ -146,7 +146,7 @@ def _photographed(labelled: LabelledPage, random: Random) -> LabelledPage:
         for line in page.lines
     ]
     order = sorted(range(len(moved)), key=lambda index: moved[index].box.cy)
-    noise: Array = np.random.default_rng(random.getrandbits(32)).random(around.marks.shape) ** 2
+    noise = np.square(np.random.default_rng(random.getrandbits(32)).random(around.marks.shape))
     around = replace(
         around,
         colours=around.colours

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from math import prod
+from math import prod, sqrt
 
 from pagelift.inference.context import Context
 from pagelift.records.items import Candidate
 from pagelift.records.page import BlockType
 from pagelift.records.state import PageState
 
-LIKELY_WRONG = 0.3  # a page with a lower confidence gets a warning
+LIKELY_WRONG = 0.5  # a page with a lower confidence gets a warning
 # To take one of these for another changes little in any format.
 _PLAIN_TEXT: tuple[BlockType, ...] = ("paragraph", "list_item", "caption", "footnote", "header", "footer")
 _NAMES = {"list_item": "list item", "code": "listing"}
@@ -18,6 +18,8 @@ _WITH_A_WARNING = 0.7  # the chance that what a warning is about needs no correc
 # How much a doubt about a block counts for its page. A wrong heading or table harms most.
 _WEIGHTS: dict[BlockType, float] = {"heading": 1.0, "table": 1.0, "header": 0.1, "footer": 0.1, "figure": 0.3}
 _USUAL_WEIGHT = 0.4
+_USUAL_BLOCKS = 10  # on a page
+_SUREST_HEADING = 0.95  # the page model is surer of headings than real documents bear out
 _QUOTED = 40  # characters
 
 
@@ -28,7 +30,9 @@ def run(page: PageState, context: Context) -> None:
         block.confidence, block.doubt = prod(chances.values()), min(chances, key=chances.__getitem__)
         costs[block] = block.confidence ** _weight(block)
     warnings = page.upright.warnings
-    page.confidence = prod(costs.values()) * _WITH_A_WARNING ** len(set(warnings))
+    # Faults come together, so the doubts on a page of many blocks add up to less than their sum.
+    independence = sqrt(_USUAL_BLOCKS / max(len(costs), _USUAL_BLOCKS))
+    page.confidence = prod(costs.values()) ** independence * _WITH_A_WARNING ** len(set(warnings))
     if page.confidence < LIKELY_WRONG and not warnings:
         worst = min(costs, key=costs.__getitem__)
         warnings.append(
@@ -47,7 +51,8 @@ def _chances(block: Candidate) -> dict[str, float]:
         alike = _PLAIN_TEXT if block.kind in _PLAIN_TEXT else (block.kind,)
         others = {kind: chance for kind, chance in region.chances.items() if kind not in alike}
         rival = max(others, key=others.__getitem__)
-        chances[f"may be a {_NAMES.get(rival, rival)}"] = max(0.0, 1 - sum(others.values()))
+        surest = _SUREST_HEADING if block.kind == "heading" else 1.0
+        chances[f"may be a {_NAMES.get(rival, rival)}"] = surest * max(0.0, 1 - sum(others.values()))
         chances["may be cut or joined wrongly"] = region.extent_score
     if block.kind != "figure":
         chances["may be misread"] = prod(min(1.0, line.score / _SURE_READING) for line in block.lines)
