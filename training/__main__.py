@@ -48,7 +48,7 @@ RECIPES = {
     "spans": Recipe(layers=6, epochs=10),
 }
 _GRID_NETWORKS = {"borders", "spans"}
-_DOCUMENTS = 100
+_DOCUMENTS = 110
 _PAGES = 50  # in a document
 _TABLE_DOCUMENTS = 300
 _TABLE_DOCUMENTS_FOR_PAGES = 30  # the first of those, from which the page model learns too

@@ -73,6 +73,9 @@ def listing(sheet: Sheet, _width: float) -> str:
         ]
         lines.append("  " * depth + random.choice(forms))
         depth = max(0, depth + lines[-1].count("{") - lines[-1].count("}"))
+    if sheet.chance(0.2):  # a function's name, and its body after an empty line
+        body = [f"   {line}" for line in lines]
+        lines = [f"{words.word(random)}({words.word(random)[0]}):", *[""] * sheet.pick(0, 1, 1), *body]
     frame = sheet.pick(
         "", "margin-left: 2em", "background: #f4f4f4", "background: #f4f4f4", "border: 0.5pt solid"
     )

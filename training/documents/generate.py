@@ -20,7 +20,7 @@ from training.pages.generate import COMMANDS
 
 _LONGEST_RUN = 60  # seconds
 # Of each series of seeds, the last ones make the rare kinds of page.
-_SERIES = 100
+_SERIES = 110
 _FIRST_RARE = 90
 
 

@@ -70,7 +70,7 @@ def _page(random: Random, roles: list[str], width: float, height: float, is_rare
     header = margins.margin(sheet, "header", side, f"top: {sheet.between(0.2, 0.6) * top:.0f}pt")
     menu = margins.menu(sheet, menu_edge) if has_menu else ""
     if is_rare:
-        body = rare_body(sheet, room, is_landscape)
+        body = rare_body(sheet, room, height - top - foot, is_landscape)
     elif is_slide:
         body = _slide(sheet, room)
     elif width > _WIDEST_SINGLE_PAGE:
@@ -80,7 +80,7 @@ def _page(random: Random, roles: list[str], width: float, height: float, is_rare
         body = grid(halves, "1fr 1fr", f"gap: {2 * side}pt")
     else:
         body = _body(sheet, room)
-    notes = text.footnotes(sheet) if sheet.chance(0.12 if is_designed else 0.22) else ""
+    notes = text.footnotes(sheet) if sheet.chance(0.12 if is_designed else 0.22) and not is_rare else ""
     footer = margins.margin(
         sheet, "footer", side, f"bottom: {foot - sheet.between(25, min(60, foot - 12)):.0f}pt"
     )

@@ -1,18 +1,36 @@
-"""Kinds of page that are too rare among the others to be learned: contents pages, worksheets, openers and dense slides."""
+"""Kinds of page that are too rare among the others to be learned: contents pages, worksheets, openers and others."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from training.documents import arrangements, floats, lists, pictures, tables, text, wording
+
+from training.documents import (
+    arrangements,
+    continued,
+    floats,
+    lists,
+    pictures,
+    records,
+    tables,
+    text,
+    wording,
+)
 from training.documents.captions import titled
 from training.documents.sheet import Sheet, div, grid
 from training.pages import words
 
 
-def rare_body(sheet: Sheet, width: float, is_landscape: bool) -> str:
+def rare_body(sheet: Sheet, width: float, height: float, is_landscape: bool) -> str:
+    """`width` and `height` are the room that it has."""
+    if sheet.chance(0.13):
+        return continued.full_table(sheet, width, height)
     if is_landscape:
         return _dense_slide(sheet, width)
-    return sheet.pick(_contents_page, _contents_page, _worksheet, _worksheet, _opener)(sheet, width)
+    kinds = {
+        _contents_page: 4, _worksheet: 4, _opener: 2, records.receipt: 1.5,
+        continued.last_rows: 3.5, continued.short_page: 1, continued.pair_among_lines: 1.5,
+    }  # fmt: skip
+    return str(sheet.weighted(kinds)(sheet, width))
 
 
 def _contents_page(sheet: Sheet, width: float) -> str:
@@ -39,7 +57,9 @@ def _contents_page(sheet: Sheet, width: float) -> str:
 def _small_table(sheet: Sheet, width: float) -> str:
     """Two or three columns between level rules. The later ones may be left for the reader to fill in."""
     random, count, is_blank = sheet.random, sheet.pick(2, 2, 3), sheet.chance(0.4)
-    value: Callable[[], str] = sheet.pick(words.amounts(random), lambda: words.name(random), lambda: str(random.randint(1, 60)))
+    value: Callable[[], str] = sheet.pick(
+        words.amounts(random), lambda: words.name(random), lambda: str(random.randint(1, 60))
+    )
     rule, across = "border-bottom: 0.7pt solid", sheet.pick("", "", "border-bottom: 0.3pt solid #aaa")
     cell = f"padding: {sheet.between(0.1, 0.5)}em 1em {sheet.between(0.1, 0.5)}em 0.2em"
     align = sheet.pick("left", "left", "right", "center")

@@ -36,7 +36,7 @@ def table(sheet: Sheet, width: float) -> str:
     return titled(sheet, sheet.block("table", html, style), "Table", sheet.chance(0.8))
 
 
-class _Look:
+class Look:
     """How the tables of one series are set."""
 
     def __init__(self, sheet: Sheet) -> None:
@@ -71,7 +71,7 @@ class _Look:
 
 def text_table(sheet: Sheet, width: float) -> str:
     """A table whose cells hold sentences and lists, as in a register of risks, or are left empty to be filled in."""
-    look, count = _Look(sheet), max(2, min(sheet.pick(2, 2, 3, 4, 5, 6), int(width / sheet.theme.size / 9)))
+    look, count = Look(sheet), max(2, min(sheet.pick(2, 2, 3, 4, 5, 6), int(width / sheet.theme.size / 9)))
     kinds = [
         sheet.pick("words", "words", "sentence", "sentence", "prose", "list", "list") for _ in range(1, count)
     ]
@@ -83,12 +83,12 @@ def text_table(sheet: Sheet, width: float) -> str:
     for index in sheet.times(2, sheet.pick(3, 8)):
         if sheet.chance(0.06):
             rows.append(look.row([wording.title(sheet.random)], look.head, count))
-        texts = [_cell_text(sheet, kind) if sheet.chance(filled) else "" for kind in kinds]
+        texts = [cell_text(sheet, kind) if sheet.chance(filled) else "" for kind in kinds]
         rows.append(look.row([wording.title(sheet.random, 4), *texts], look.stripe * (index % 2)))
     return titled(sheet, look.block(sheet, rows), "Table", is_above=True)
 
 
-def _cell_text(sheet: Sheet, kind: str) -> str:
+def cell_text(sheet: Sheet, kind: str) -> str:
     if kind == "words":
         return wording.title(sheet.random, 4)
     if kind == "sentence":
@@ -104,7 +104,7 @@ def _cell_text(sheet: Sheet, kind: str) -> str:
 
 def long_tables(sheet: Sheet, width: float) -> str:
     """Rates or measurements in small print, in one table or in two side by side."""
-    look, count = _Look(sheet), sheet.pick(1, 2, 2)
+    look, count = Look(sheet), sheet.pick(1, 2, 2)
     look.cell, look.whole = (
         f"{look.cell}; padding: 0 0.3em; text-align: center",
         f"{look.whole}; font-size: 7pt",
@@ -122,7 +122,7 @@ def long_tables(sheet: Sheet, width: float) -> str:
 
 def key_table(sheet: Sheet, _width: float) -> str:
     """Keys with their values, in rules."""
-    look, colon = _Look(sheet), sheet.pick("", ":")
+    look, colon = Look(sheet), sheet.pick("", ":")
     look.cell += "; border: 0.5pt solid #777; padding: 0.15em 0.5em"
     look.label += sheet.pick("", "", "; text-align: right")
     filled, numbers = sheet.pick(1, 1, 0.8, 0), words.amounts(sheet.random)
@@ -137,7 +137,7 @@ def key_table(sheet: Sheet, _width: float) -> str:
 
 def stacked_tables(sheet: Sheet, width: float) -> str:
     """Tables that are set alike, with no more than a gap, a heading or a line of text between them."""
-    look, count = _Look(sheet), max(2, min(sheet.pick(2, 3, 4, 6), int(width / sheet.theme.size / 8)))
+    look, count = Look(sheet), max(2, min(sheet.pick(2, 3, 4, 6), int(width / sheet.theme.size / 8)))
     look.whole += "; table-layout: fixed"
     look.cell += "; border: 0.5pt solid #555" * (look.is_ruled or sheet.chance(0.5))
     heads, numbers = [wording.title(sheet.random, 2) for _ in range(count)], words.amounts(sheet.random)

@@ -8,7 +8,6 @@ from random import Random
 
 import numpy as np
 
-from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box, union
 from pagelift.geometry.rules import Rules, shifted, within
 from pagelift.layout.model.features import PageLines
