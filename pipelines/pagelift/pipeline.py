@@ -25,6 +25,7 @@ from pagelift.records.extracted import Evidence, ExtractedPage
 from pagelift.records.items import Candidate
 from pagelift.records.page import BBox, FormField, Page
 from pagelift.records.state import PageState
+from pagelift.records.upright import UprightPage
 from pagelift.review import confidence, warnings
 from pagelift.tables import icons
 from pagelift.tables import stage as tables_stage
@@ -63,15 +64,7 @@ def extract_page(
         stage(state, context)
     with context.timed("structure"):
         upright, bounds = state.upright, state.source.canvas.bounds
-        asides = [
-            Candidate("footer", line.box, [line], reason="it is a watermark") for line in upright.watermarks
-        ]
-        if numbers := upright.line_numbers:
-            asides.append(
-                Candidate(
-                    "footer", union(line.box for line in numbers), numbers, reason="it counts the lines"
-                )
-            )
+        asides = _asides(upright)
         page = Page(
             source=name,
             page=number,
@@ -98,6 +91,20 @@ def extract_page(
             has_unseen_text=upright.has_unseen_text or state.source.has_unseen_text,
         )
     return extracted, state
+
+
+def _asides(upright: UprightPage) -> list[Candidate]:
+    """What is printed, but is no part of the text. Like running footers, it is left out of the text formats."""
+    groups = [([line], "it is a watermark") for line in upright.watermarks]
+    groups += [
+        (upright.line_numbers, "it counts the lines"),
+        (upright.readings, "it gives the readings of words"),
+    ]
+    return [
+        Candidate("footer", union(line.box for line in lines), lines, reason=reason)
+        for lines, reason in groups
+        if lines
+    ]
 
 
 def _fields(state: PageState) -> list[FormField]:

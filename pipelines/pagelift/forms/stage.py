@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from string import ascii_letters
 
+from pagelift.forms.blanks import with_blanks
 from pagelift.forms.check_boxes import SIDES, is_box_sized, is_swatch, read_box, touched_sides
 from pagelift.forms.fields import glyph_boxes, with_fields
 from pagelift.forms.widgets import read_fields
@@ -22,6 +23,7 @@ _PIXELS = 40  # across a box, as it is read
 _LABEL_GAP = 3  # ems from a box to a word
 _LEGEND_REACH = 15  # ems from a box to a swatch that makes it part of a legend
 _MOST_FRAMES = 400  # more are a pattern
+_TICKS = ("x", "X", "v", "V")
 _READ_AS_A_BOX = "口囗□回区凶冈"  # Chinese characters that OCR gives for one
 
 
@@ -46,6 +48,7 @@ def run(page: PageState, context: Context) -> None:
             upright.pictures = [
                 box for box in upright.pictures if not any(box.holds_centre_of(f.box) for f in fields)
             ]
+        upright.lines, upright.rules = with_blanks(upright.lines, upright.rules, fields)
 
 
 def _frames_a_field(rule: Box, fields: Sequence[Field]) -> bool:
@@ -66,7 +69,9 @@ def _drawn_boxes(upright: UprightPage, declared: Sequence[Field]) -> list[Field]
             or not _is_in_text(box, upright, em)
         ):
             continue
-        if touched_sides(upright.preview, box) > (1 if upright.from_text_layer else 0):
+        if touched_sides(upright.preview, box) > (1 if upright.from_text_layer else 0) or _is_wired(
+            box, upright.rules
+        ):
             continue
         picture = upright.canvas.draw(_PIXELS / box.width, box)
         if is_swatch(picture):
@@ -77,9 +82,30 @@ def _drawn_boxes(upright: UprightPage, declared: Sequence[Field]) -> list[Field]
             rings.append(Field(box, checked=checked))
     # Rings are bullets or a chart's points, unless one of several is chosen.
     found += rings if len({ring.checked for ring in rings}) == 2 else []
+    if all(field.checked for field in found):
+        found = [field for field in found if not _is_a_boxed_letter(field.box, upright.lines, em)]
     return [
         f for f in found if not any(f.box.grow(_LEGEND_REACH * em).touches(swatch) for swatch in swatches)
     ]
+
+
+def _is_wired(box: Box, rules: Rules) -> bool:
+    """In a diagram, a line leaves it from the middle of its top or its foot."""
+    return any(
+        abs(rule.cx - box.cx) < box.width / 4
+        and min(abs(rule.y0 - box.y1), abs(rule.y1 - box.y0)) < _FRAME_SLACK
+        for rule in rules.down
+    )
+
+
+def _is_a_boxed_letter(box: Box, lines: Sequence[TextLine], em: float) -> bool:
+    """On a page with no empty box, an x that goes on with the words before it is a variable."""
+    words = [word for line in lines if line.box.touches(box.grow(em, 0)) for word in line.words]
+    letters = [word for word in words if word.text == "x" and box.holds_centre_of(word.box)]
+    follows_words = any(
+        0 < box.cx - word.box.x1 < box.width / 2 + em for word in words if word not in letters
+    )
+    return any(letter.style.code or letter.style.italic or follows_words for letter in letters)
 
 
 def _is_in_text(box: Box, upright: UprightPage, em: float) -> bool:
@@ -88,7 +114,7 @@ def _is_in_text(box: Box, upright: UprightPage, em: float) -> bool:
     near = [(line, word) for line in upright.lines if line.box.touches(reach) for word in line.words]
     for line, word in near:
         # Among a PDF's own text, OCR reads the words that are drawn as paths, and this path is a letter.
-        is_letter = upright.from_text_layer and len(word.text) > 1 and word.text[0] in ascii_letters
+        is_letter = upright.from_text_layer and word.text[0] in ascii_letters and word.text not in _TICKS
         if word.box.x_overlap(box) > box.width / 4 and (
             is_letter or not _is_a_mark(line, word.text, word.box, box)
         ):

@@ -171,6 +171,8 @@ def _are_linked(tokens: Sequence[Token], index: int) -> bool:
         return right.gap < _LETTER_GAP and right.text in "%°" and left.kind == Kind.NUMBER
     if right.gap < _THIN_SPACE:
         return Kind.WORD not in kinds or _is_tight_name(left, right)
+    if left.kind == Kind.WORD and _is_sign_of_what_follows(tokens, index):
+        return False
     if Kind.OPERATOR in kinds:
         return _can_stand_by_operator(tokens, index - 1, -1) and _can_stand_by_operator(tokens, index, 1)
     if right.text == ":":  # as a relation it has a space before it, and in prose it has none
@@ -179,7 +181,7 @@ def _are_linked(tokens: Sequence[Token], index: int) -> bool:
         is_in_formula = left.is_certain or (left.text == ":" and left.gap > _LETTER_GAP / 2)
         return is_in_formula and (_is_operand(tokens, index, 1) or right.kind == Kind.STOP)
     if right.kind == Kind.OPENING and [token.text for token in tokens[index + 1 : index + 2]] == ["mod"]:
-        return True
+        return left.kind != Kind.WORD
     # Two operands with a space between them. A script counts as what it stands on.
     base = next((token for token in reversed(tokens[:index]) if token.kind != Kind.SCRIPT), left)
     if Kind.FUNCTION in (base.kind, right.kind):
@@ -191,9 +193,17 @@ def _are_linked(tokens: Sequence[Token], index: int) -> bool:
     return is_left and is_right and (left.is_certain or right.is_certain or left.kind == Kind.SCRIPT)
 
 
+def _is_sign_of_what_follows(tokens: Sequence[Token], index: int) -> bool:
+    """As in "was −38". Between two operands, a minus has as much space on one side as on the other."""
+    sign = tokens[index]
+    return sign.text in "+−±∓" and any(after.gap < sign.gap / 2 for after in tokens[index + 1 : index + 2])
+
+
 def _is_tight_name(left: Token, right: Token) -> bool:
     """A name with a thin space beside it, as in "End V", rather than a word in a tightly set line."""
     word, other = (left, right) if left.kind == Kind.WORD else (right, left)
+    if right.text in signs.ACCENTS:  # it may be drawn in the space before its letter
+        return len(word.glyphs) == 1
     if other.kind == Kind.WORD or (other.kind == Kind.STOP and not other.is_certain):
         return False
     return right.gap < _TIGHTEST_WORD_SPACE or len(word.glyphs) == 1

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import takewhile
 
 from pagelift.geometry.boxes import Box, union, weighted_median
 from pagelift.maths.atoms import SMALLER, TALL
@@ -16,6 +17,7 @@ from pagelift.records.text import signs
 
 _WIDEST_GAP = 2.4  # ems within a row
 _HIGHEST_STEP = 4.0  # ems above a row
+_OFF_CENTRE = 2.0  # ems from the middle of an upper limit, or from its end, to that of its sign
 _SAME_BASELINE = 0.1  # ems
 _FROM_BAR = 1.6  # ems up or down from a fraction's bar
 _FROM_SIGN = 0.6  # ems up or down from a sign
@@ -112,7 +114,7 @@ def _at_text_size(glyphs: list[Glyph]) -> list[Glyph]:
         if glyph.text in _MAY_BE_SCALED:
             around = [
                 other.size
-                for other in glyphs[max(0, at - _RECENT // 3) : at + _RECENT // 3]
+                for other in glyphs[max(0, at - _RECENT) : at + _RECENT]
                 if other.text not in _MAY_BE_SCALED
             ]
             glyphs[at] = glyph._replace(size=min(glyph.size, max(around, default=glyph.size)))
@@ -185,7 +187,13 @@ def _is_stacked_on(row: GlyphRow, glyph: Glyph) -> bool:
         return bool(near)
     if glyph.size > SMALLER * em:
         is_base = glyph.text in signs.LARGE_OPERATORS or glyph.text in signs.RELATIONS or glyph.text == "−"
-        return is_base and last in near and last.size < SMALLER * em and abs(last.box.cx - box.cx) < 2 * em
+        limit = [
+            other.box for other in takewhile(lambda other: other.size < SMALLER * em, reversed(row.glyphs))
+        ]
+        is_centred = (
+            limit and min(abs(above.cx - box.cx) for above in (last.box, union(limit))) < _OFF_CENTRE * em
+        )
+        return bool(is_base and is_centred and last in near)
     is_script = any(
         abs(base.box.x1 - box.x0) < _BAR_SLACK * em and glyph.baseline - base.baseline < _FROM_SIGN * em
         for base in near

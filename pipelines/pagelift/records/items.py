@@ -69,6 +69,7 @@ class TextLine:
     ink: Box | None = None  # the glyphs' own extent, where `box` is the font's
     face: str = ""  # font and colour, where they are known
     has_drop_cap: bool = False
+    line_end: Literal[" ", ""] | None = None  # what the PDF has at its end, if it keeps the spaces there
     is_field: bool = False  # it holds a form's value or check box
 
     @cached_property

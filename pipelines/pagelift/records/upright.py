@@ -27,6 +27,7 @@ class UprightPage:
     vertical: bool = False  # a quarter of that only lays vertical writing on its side
     watermarks: list[TextLine] = field(default_factory=list)
     line_numbers: list[TextLine] = field(default_factory=list)
+    readings: list[TextLine] = field(default_factory=list)  # ruby, over Japanese or Chinese words
     bars: list[Box] = field(default_factory=list)  # every thin level line, however short
     frames: list[Box] = field(default_factory=list)  # small shapes that may be check boxes or bullets
     unread: list[Box] = field(default_factory=list)  # lines that OCR found but could not read

@@ -28,6 +28,7 @@ _CUT_SLACK = 1.5  # widths of a character
 _AMOUNT = re.compile(r"[-−$(]*\d([\d.,]*\d)?[%)]*")
 _THOUSANDS = re.compile(r"[-−$(]*\d{1,3} \d{3}([.,]\d+)?[%)]*")
 _LEADER = re.compile(r"[.·…_]{4,}$|^[-=_]{8,}$")
+_ABBREVIATION = re.compile(r"(?:\w\.\w|^(?i:inc|ltd|co|corp|etc|no|st|jr|sr|dept|avg|approx))\.$")
 _CURRENCIES = ("$", "€", "£", "¥", "₹")
 _BULLETS = tuple("•·▪◦‣⁃∙►➢➤")
 _SUFFIXES = (")", "%", ")%", "%)")
@@ -185,9 +186,11 @@ def _without_leaders(words: list[Word], has_leaders: bool) -> list[Word]:
     if not any(word.text[-1] in ".·…_-=" for word in words):
         return words
     kept = []
-    for word in words:
+    for word, following in zip(words, [*words[1:], None], strict=True):
         is_dot = has_leaders and not word.text.strip(".") and (word.spaced or word is words[0])
         text = "" if is_dot else _LEADER.sub("", word.text)
+        if has_leaders and following and following.text == "." and not _ABBREVIATION.search(text):
+            text = text.rstrip(".")  # the first of the spaced dots touches the label
         if text == word.text:
             kept.append(word)
         elif text:

@@ -10,6 +10,13 @@ import pymupdf
 from pymupdf import mupdf
 
 _NOT_PAINTED = (pymupdf.PDF_ANNOT_LINK, pymupdf.PDF_ANNOT_POPUP)
+# A note's icon is part of the viewer rather than of the page. What is marked for redaction is painted over instead.
+_NOT_DRAWN = (
+    pymupdf.PDF_ANNOT_TEXT,
+    pymupdf.PDF_ANNOT_FILE_ATTACHMENT,
+    pymupdf.PDF_ANNOT_SOUND,
+    pymupdf.PDF_ANNOT_REDACT,
+)
 
 
 def page_commands(page: pymupdf.Page) -> pymupdf.DisplayList:
@@ -22,7 +29,7 @@ def page_commands(page: pymupdf.Page) -> pymupdf.DisplayList:
     device, unmoved, cookie = mupdf.fz_new_list_device(commands), mupdf.FzMatrix(), mupdf.FzCookie()
     mupdf.fz_run_page_contents(page.this, device, unmoved, cookie)
     for annotation in in_drawing_order(page):
-        if mupdf.pdf_annot_type(annotation) != pymupdf.PDF_ANNOT_REDACT:
+        if mupdf.pdf_annot_type(annotation) not in _NOT_DRAWN:
             mupdf.pdf_run_annot(annotation, device, unmoved, cookie)
     for area in redactions(page):
         path = mupdf.fz_new_path()

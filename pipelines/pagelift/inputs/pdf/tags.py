@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import pymupdf
@@ -72,7 +73,12 @@ def read_tags(canvas: PdfCanvas) -> Tags | None:
     """The page's tagged headings and tables, or None if it has no tags."""
     if not is_tagged(canvas):
         return None
-    blocks = canvas.text_page(mupdf.FZ_STEXT_COLLECT_STRUCTURE).extractDICT()["blocks"]
+    # The copy with corrected glyphs has no tags.
+    blocks = (
+        replace(canvas, text_commands=None)
+        .text_page(mupdf.FZ_STEXT_COLLECT_STRUCTURE)
+        .extractDICT()["blocks"]
+    )
     if not any(block["type"] == _ELEMENT for block in blocks):
         return None
     return Tags(list(_headings(blocks, 0)), list(_tables(blocks)))

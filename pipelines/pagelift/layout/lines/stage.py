@@ -1,19 +1,25 @@
-"""Set line numbers and leaders aside, join drop caps and type drawn bullets, so that layout sees plain lines of text."""
+"""Set aside what merely accompanies the text, and join what belongs to it, so that layout sees plain lines."""
 
 from __future__ import annotations
 
+from pagelift.geometry.rules import Rules
 from pagelift.inference.context import Context
 from pagelift.layout.lines.bullets import with_drawn_bullets
 from pagelift.layout.lines.drop_caps import with_drop_caps_joined
 from pagelift.layout.lines.leaders import without_spaced_leaders
 from pagelift.layout.lines.line_numbers import without_line_numbers
+from pagelift.layout.lines.margin_numbers import with_margin_numbers
+from pagelift.layout.lines.readings import without_readings
+from pagelift.layout.lines.typed_rules import without_typed_rules
 from pagelift.records.state import PageState
 
 
 def run(page: PageState, context: Context) -> None:
     upright = page.upright
     with context.timed("structure"):
-        lines, upright.line_numbers = without_line_numbers(
-            without_spaced_leaders(upright.lines), upright.canvas.bounds
-        )
+        lines, upright.readings = without_readings(without_spaced_leaders(upright.lines))
+        lines, upright.line_numbers = without_line_numbers(lines, upright.canvas.bounds)
+        lines, typed_rules = without_typed_rules(lines)
+        upright.rules = Rules([*upright.rules.across, *typed_rules], upright.rules.down)
+        lines = with_margin_numbers(lines, upright.rules)
         upright.lines = with_drawn_bullets(with_drop_caps_joined(lines), upright.frames)

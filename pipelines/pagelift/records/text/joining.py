@@ -7,10 +7,17 @@ import unicodedata
 from collections.abc import Container, Sequence
 
 from pagelift.records.items import PLAIN, Style, TextLine
+from pagelift.records.text.addresses import address_goes_on
 from pagelift.records.text.spelling import HYPHENS, UNDECIDED_HYPHEN, WORD
 
 # Scripts written without spaces: Han, kana, and their punctuation and full-width forms. Not Hangul.
 _CJK = re.compile("[\u2e80-\u30ff\u31f0-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff9f\U00020000-\U0003ffff]")
+_UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff]")  # Thai, Lao, Tibetan, Burmese and Khmer
+_HANGUL = re.compile("[\uac00-\ud7a3]")
+_BREAKS_ANYWHERE = re.compile(f"{_UNSPACED.pattern}|{_HANGUL.pattern}")
+_KOREAN_ENDING = re.compile(
+    r"(?:[을를는의에며]|으로|에서|에게|에는|부터|까지|으며|으므로|[습합됩입]?니다|다(?=\.)|하여|하고|하는|된다|한다)(?!\w)"
+)
 _SOFT_HYPHEN = "\xad"
 # After these a hyphen is suspended, as in "pre- and post-war".
 _CONJUNCTIONS = frozenset(("and", "or", "und", "oder"))
@@ -31,14 +38,16 @@ def is_right_to_left(text: str) -> bool:
     return kinds.count("R") + kinds.count("AL") > kinds.count("L")
 
 
-def joint(before: str, after: str) -> tuple[int, str]:
+def joint(before: str, after: str, link: str | None = None) -> tuple[int, str]:
     """How two lines meet: the characters to drop from the first one's end, and what to put between.
 
-    A hyphen between two letters is replaced by UNDECIDED_HYPHEN.
+    A hyphen between two letters is replaced by UNDECIDED_HYPHEN. `link` is where the first line's end leads.
     """
     if not before or not after:
         return 0, ""
     if is_cjk(before[-1]) or is_cjk(after[0]):
+        return 0, ""
+    if not before[-1].isascii() and _breaks_inside_words(before, after):
         return 0, ""
     if before[-1] == _SOFT_HYPHEN and not before[-2:-1].isalnum():
         return 1, ""
@@ -49,8 +58,15 @@ def joint(before: str, after: str) -> tuple[int, str]:
         if before[-1] == _SOFT_HYPHEN:
             return 1, ""
         return (0, " ") if tail[0] in _CONJUNCTIONS else (1, UNDECIDED_HYPHEN)
-    in_address = before[-1] in "/_=" and "://" in before.rpartition(" ")[2] and "/" in after.partition(" ")[0]
-    return 0, "" if in_address or (before[-1] in "–—" and before[-2:-1].isalnum()) else " "
+    after_a_dash = before[-1] in "–—" and before[-2:-1].isalnum()
+    return 0, "" if after_a_dash or address_goes_on(before, after, link) else " "
+
+
+def _breaks_inside_words(before: str, after: str) -> bool:
+    """Thai has no spaces between words. Korean has, but a line may end anywhere, and no word starts with an ending."""
+    if _UNSPACED.match(before[-1]):
+        return bool(_UNSPACED.match(after))
+    return bool(_HANGUL.match(before[-1]) and _KOREAN_ENDING.match(after))
 
 
 def flow(lines: Sequence[TextLine], after_a_break: Container[TextLine] = ()) -> list[tuple[str, Style]]:
@@ -74,7 +90,9 @@ def flow(lines: Sequence[TextLine], after_a_break: Container[TextLine] = ()) -> 
 def _between(previous: TextLine, line: TextLine) -> tuple[int, str]:
     a, b = previous.box.rotated_back(line.rotation), line.box.rotated_back(line.rotation)
     if a.y_overlap(b) < 0.5 * min(a.height, b.height):
-        return joint(previous.text, line.text)
+        if previous.line_end is not None and all(map(_BREAKS_ANYWHERE.match, (previous.text[-1], line.text))):
+            return 0, previous.line_end
+        return joint(previous.text, line.text, previous.words[-1].style.link)
     gap = -a.x_overlap(b) / line.size
     close = 1.0 if is_cjk(previous.text[-1]) and is_cjk(line.text[0]) else 0.12
     return 0, "" if line.origin == "pdf" and -0.5 < gap < close else " "

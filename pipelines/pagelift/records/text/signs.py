@@ -81,6 +81,7 @@ BRACKET_PARTS = {
         "{": "⎧⎨⎩",
         "}": "⎫⎬⎭",
         "∫": "⌠⎮⌡",
+        "√": "⎷",
         "|": "⎪⏐",
     }.items()
     for part in parts

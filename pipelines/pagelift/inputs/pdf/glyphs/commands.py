@@ -30,7 +30,7 @@ _LEAST_REACH = 6.0  # points around a glyph's origin, within which its ink is lo
 _COPIED = (
     *("fill_path", "stroke_path", "clip_path", "clip_stroke_path", "clip_text", "clip_stroke_text"),
     *("ignore_text", "fill_shade", "fill_image", "fill_image_mask", "clip_image_mask", "pop_clip"),
-    *("begin_mask", "begin_group", "end_group", "end_tile", "begin_metatext", "end_metatext"),
+    *("begin_mask", "begin_group", "end_group", "end_tile"),
 )
 _RECORDED = (
     "fill_text",
@@ -40,6 +40,8 @@ _RECORDED = (
     "fill_image",
     "fill_image_mask",
     "fill_shade",
+    "begin_metatext",
+    "end_metatext",
 )
 
 
@@ -50,7 +52,7 @@ class DrawnGlyph(NamedTuple):
     number_in_font: int
     character: str
     box: Box  # about as large as a small letter
-    is_ligature: bool  # further letters follow `character`
+    further: str  # the letters of a ligature that follow `character`
     matrix: tuple[float, ...]  # from its font's units to the page
 
     @property
@@ -98,8 +100,7 @@ class TextCommand:
             up = a * shape.c + c * shape.d, b * shape.c + d * shape.d
             items = list(_items(span))
             for number, item in enumerate(items):
-                code = item.ucs
-                character = chr(code) if 0 <= code <= sys.maxunicode else "\ufffd"
+                character = _character(item)
                 if (only is not None and character not in only[name]) or _continues_ligature(item):
                     continue
                 x, y, advance = item.x, item.y, item.adv
@@ -108,10 +109,10 @@ class TextCommand:
                 xs = x0, x1, x0 + up[0] / 2, x1 + up[0] / 2
                 ys = y0, y1, y0 + up[1] / 2, y1 + up[1] / 2
                 box = Box(min(xs), min(ys), max(xs), max(ys))
-                is_ligature = number + 1 < len(items) and _continues_ligature(items[number + 1])
+                further = _further_letters(items, number + 1)
                 glyph_id = self.number, span_number, number
                 yield DrawnGlyph(
-                    glyph_id, font, name, item.gid, character, box, is_ligature, (*right, *up, x0, y0)
+                    glyph_id, font, name, item.gid, character, box, further, (*right, *up, x0, y0)
                 )
 
 
@@ -123,10 +124,28 @@ class Cover(NamedTuple):
     is_image: bool
 
 
+class ActualText(NamedTuple):
+    """What the PDF gives to stand for the glyphs of some text commands."""
+
+    number: int  # among the page's texts of this and of like kinds, such as a picture's description
+    text: str
+    commands: range
+
+
+@dataclass
+class Corrections:
+    edits: dict[GlyphId, str | None] = field(default_factory=dict)
+    advances: dict[GlyphId, float] = field(default_factory=dict)  # in ems, of glyphs that stand for several
+    set_aside: set[int] = field(
+        default_factory=set
+    )  # the numbers of the actual texts that are not to be used
+
+
 @dataclass
 class Recording:
     texts: list[TextCommand] = field(default_factory=list)
     covers: list[Cover] = field(default_factory=list)
+    actual_texts: list[ActualText] = field(default_factory=list)
     has_paths: bool = False
 
 
@@ -142,10 +161,10 @@ def record(commands: pymupdf.DisplayList, matrix: pymupdf.Matrix) -> Recording:
     return recorder.found
 
 
-def rewrite(commands: pymupdf.DisplayList, edits: Edits) -> pymupdf.DisplayList:
+def rewrite(commands: pymupdf.DisplayList, corrections: Corrections) -> pymupdf.DisplayList:
     copy = mupdf.FzDisplayList(mupdf.fz_bound_display_list(commands.this))
     target = mupdf.fz_new_list_device(copy)
-    _run(commands, _Rewriter(target, edits), pymupdf.Identity)
+    _run(commands, _Rewriter(target, corrections), pymupdf.Identity)
     mupdf.fz_close_device(target)
     return pymupdf.DisplayList(copy)
 
@@ -176,6 +195,18 @@ def _items(span: Raw) -> Iterator[Raw]:
     return map(mupdf.FzTextSpan(span).items, range(span.len))
 
 
+def _character(item: Raw) -> str:
+    code = item.ucs
+    return chr(code) if 0 <= code <= sys.maxunicode else "\ufffd"
+
+
+def _further_letters(items: list[Raw], start: int) -> str:
+    letters = ""
+    while start + len(letters) < len(items) and _continues_ligature(item := items[start + len(letters)]):
+        letters += _character(item)
+    return letters
+
+
 def _continues_ligature(item: Raw) -> bool:
     """The letters of a ligature after its first have no glyph of their own."""
     return bool(item.gid < 0)
@@ -198,6 +229,10 @@ class _Recorder(mupdf.FzDevice2):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self.found = Recording()
+        self._begun = 0
+        self._open: list[
+            tuple[int, str | None, int]
+        ] = []  # the number, the actual text and the first command
         for name in _RECORDED:
             getattr(self, f"use_virtual_{name}")()
 
@@ -230,6 +265,16 @@ class _Recorder(mupdf.FzDevice2):  # type: ignore[misc]
     def fill_shade(self, _: Raw, shade: Raw, matrix: Raw, *paint: Raw) -> None:
         self._cover(mupdf.ll_fz_bound_shade(shade, matrix))
 
+    def begin_metatext(self, _: Raw, kind: int, text: str | None) -> None:
+        is_actual = kind == mupdf.FZ_METATEXT_ACTUALTEXT
+        self._open.append((self._begun, (text or "") if is_actual else None, len(self.found.texts)))
+        self._begun += 1
+
+    def end_metatext(self, _: Raw) -> None:
+        number, text, first = self._open.pop() if self._open else (0, None, 0)
+        if text is not None:
+            self.found.actual_texts.append(ActualText(number, text, range(first, len(self.found.texts))))
+
     def _cover(self, rect: Raw, is_image: bool = False) -> None:
         self.found.covers.append(Cover(len(self.found.texts), _box(rect).clip(self._clip()), is_image))
 
@@ -238,14 +283,33 @@ class _Recorder(mupdf.FzDevice2):  # type: ignore[misc]
 
 
 class _Rewriter(mupdf.FzDevice2):  # type: ignore[misc]
-    def __init__(self, target: mupdf.FzDevice, edits: Edits) -> None:
+    def __init__(self, target: mupdf.FzDevice, corrections: Corrections) -> None:
         super().__init__()
-        self._target, self._edits = target.m_internal, edits
-        self._edited_commands, self._count = {command for command, _, _ in edits}, 0
+        self._target, self._corrections = target.m_internal, corrections
+        self._edited_commands, self._count = {command for command, _, _ in corrections.edits}, 0
+        self._begun, self._are_copied = 0, list[bool]()  # of the metatexts so far, and of those still open
         for name in _COPIED:
             setattr(self, name, _copier(getattr(mupdf, f"ll_fz_{name}"), self._target))
-        for name in (*_COPIED, "fill_text", "stroke_text", "end_mask", "begin_tile"):
+        for name in (
+            *_COPIED,
+            "fill_text",
+            "stroke_text",
+            "end_mask",
+            "begin_tile",
+            "begin_metatext",
+            "end_metatext",
+        ):
             getattr(self, f"use_virtual_{name}")()
+
+    def begin_metatext(self, _: Raw, kind: int, text: str | None) -> None:
+        self._are_copied.append(self._begun not in self._corrections.set_aside)
+        self._begun += 1
+        if self._are_copied[-1]:
+            mupdf.ll_fz_begin_metatext(self._target, kind, text)
+
+    def end_metatext(self, _: Raw) -> None:
+        if self._are_copied and self._are_copied.pop():
+            mupdf.ll_fz_end_metatext(self._target)
 
     def end_mask(self, _: Raw, transfer: Raw) -> None:
         mupdf.ll_fz_end_mask_tr(self._target, transfer)
@@ -269,16 +333,16 @@ class _Rewriter(mupdf.FzDevice2):  # type: ignore[misc]
         command, self._count = self._count, self._count + 1
         if command not in self._edited_commands:
             return None
-        copy = mupdf.FzText()
+        copy, edits, advances = mupdf.FzText(), self._corrections.edits, self._corrections.advances
         for span_number, span in enumerate(_spans(text)):
             is_edited = False
             for number, item in enumerate(_items(span)):
                 key = command, span_number, number
                 # The further letters of a ligature go with its first.
-                is_edited = key in self._edits or (is_edited and _continues_ligature(item))
-                codes = list(map(ord, self._edits.get(key) or "")) if is_edited else [item.ucs]
+                is_edited = key in edits or (is_edited and _continues_ligature(item))
+                codes = list(map(ord, edits.get(key) or "")) if is_edited else [item.ucs]
                 for index, code in enumerate(codes):
-                    glyph, advance = (-1, 0) if index else (item.gid, item.adv)
+                    glyph, advance = (-1, 0) if index else (item.gid, advances.get(key, item.adv))
                     _show(copy, span, item, glyph, advance, code)
         return copy
 

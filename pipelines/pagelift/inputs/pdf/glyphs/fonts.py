@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median
 
-from pagelift.inputs.pdf.text.raw import RawLine, has_no_width, is_level
+from pagelift.inputs.pdf.text.raw import RawLine, has_no_width, is_level, text_of
 from pagelift.records.text.joining import is_cjk
 
 # Within each group, all letters reach equally high and rest on the baseline, in any text face.
@@ -38,8 +38,10 @@ _SHORTEST_RUN = 5  # characters
 _SMALLEST_IDEOGRAPH = 0.7  # ems
 _TOLERANCE = 0.13  # of the font size
 _FEWEST_CHARACTERS = 12
+_SPACES_SHARE = 0.02  # of its characters
 _IN_LIGATURES = "filt"
 _LIGATURE_WIDTH = 1.4  # against the width of the letter alone
+_WITHIN_A_WORD = re.compile(r"(?<=[A-Za-z][a-z])[!-&*+0-9:-Z\\^`{-~ƀ-ƿ](?=[a-z]{2})")
 MEANINGLESS = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 
 
@@ -71,6 +73,14 @@ class FontUse:
     # In ems: how far each character reaches above and below the baseline, and its width.
     shapes: dict[str, tuple[float, float, float]] = field(default_factory=dict)
     two_widths: set[str] = field(default_factory=set)  # letters that a ligature may be mapped to as well
+    within_words: set[str] = field(
+        default_factory=set
+    )  # and other characters, which stand between small letters
+
+    @property
+    def types_spaces(self) -> bool:
+        """TeX and a few others only leave a gap."""
+        return self.counts[" "] > _SPACES_SHARE * self.counts.total()
 
     @property
     def is_wrong(self) -> bool:
@@ -85,6 +95,7 @@ def survey_fonts(lines: Iterable[RawLine]) -> dict[str, FontUse]:
             use, size = fonts[span["font"]], span["size"]
             use.counts.update([char["c"] for char in span["chars"] if not char["synthetic"]])
             use.runs += 1
+            use.within_words.update(_WITHIN_A_WORD.findall(text_of(span)))
             if not is_level(line) or size <= 0:
                 continue
             for char, following in zip(span["chars"], [*span["chars"][1:], None], strict=True):

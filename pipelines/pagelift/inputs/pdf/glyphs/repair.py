@@ -15,7 +15,8 @@ from pagelift.inputs.pdf.glyphs.encodings import NEGATION, UNKNOWN, decoded
 from pagelift.inputs.pdf.glyphs.fonts import MEANINGLESS, FontUse
 from pagelift.inputs.pdf.glyphs.outlines import Shape, best_match, glyph_shape, likeness
 from pagelift.inputs.pdf.text.raw import RawLine
-from pagelift.records.text.maths_fonts import is_symbol_font
+from pagelift.records.text import signs
+from pagelift.records.text.maths_fonts import is_maths_font, is_symbol_font
 
 _SIGNS = (
     *"−+=<>≤≥±×÷≈≠∼∞√∑∏∫∂∈→←↑↓()[]{}/|°′%&*†‡§¶©®™€£¥$?!:;,.“”‘’—•■▲►▶➤◆★✓✗□○¯ˆ˜",
@@ -48,6 +49,7 @@ _TEX_NAMES = {
     **dict.fromkeys(("vextendsingle", "barex"), "|"),
     **dict.fromkeys(("vextenddouble", "bardblex"), "‖"),
     **dict.fromkeys(("mapsto", "mapstochar"), "↦"),
+    **dict.fromkeys(("radicaltp", "radicalvertex", "radicalbt"), "⎷"),  # the parts of a tall root
     **{"contintegral": "∮", "union": "⋃", "intersection": "⋂", "nequal": "≠", "simequal": "≅"},
 }
 
@@ -61,7 +63,9 @@ def doubtful(fonts: Mapping[str, FontUse]) -> dict[str, set[str]]:
 def _is_doubtful(font: str, use: FontUse, character: str) -> bool:
     if character.isspace():
         return False
-    if MEANINGLESS.match(character) or character in use.two_widths or decoded(font, character) != character:
+    if MEANINGLESS.match(character) or decoded(font, character) != character:
+        return True
+    if character in use.two_widths or character in use.within_words or _is_no_mathematics(font, character):
         return True
     if font.startswith("Type3"):  # TeX's bitmap fonts have quotes and dashes at these codes
         return character in '\\"{|<>'
@@ -76,6 +80,12 @@ def _is_doubtful(font: str, use: FontUse, character: str) -> bool:
     return is_flat or (is_of_signs and not is_maths_letter)
 
 
+def _is_no_mathematics(font: str, character: str) -> bool:
+    """macOS maps the Greek letters and large signs of TeX's fonts to dingbats and the signs of keys."""
+    is_symbol = unicodedata.category(character) in ("So", "Sm") and not character.isascii()
+    return is_symbol and character not in signs.NAMES and is_maths_font(font)
+
+
 def repairs(recording: Recording, suspects: Mapping[str, set[str]]) -> list[tuple[DrawnGlyph, str]]:
     """Every glyph of the suspect characters, with what it shows. Each different one is read once."""
     if not suspects:
@@ -86,7 +96,7 @@ def repairs(recording: Recording, suspects: Mapping[str, set[str]]) -> list[tupl
         for glyph in command.glyphs(suspects):
             key = int(glyph.font.this), glyph.number_in_font, glyph.character
             if key not in readings:
-                readings[key] = glyph.character if glyph.is_ligature else _read(glyph)
+                readings[key] = glyph.character if glyph.further else _read(glyph)
             found.append((glyph, readings[key]))
     return found
 
@@ -133,7 +143,7 @@ def _read(glyph: DrawnGlyph) -> str:
     is_unmapped = bool(MEANINGLESS.match(said))
     if not is_unmapped and said != glyph.character:
         return said
-    if is_unmapped and (named := _by_name(glyph)):
+    if (is_unmapped or _is_no_mathematics(font, said)) and (named := _by_name(glyph)):
         return named
     shape = glyph_shape(glyph.font, [glyph.number_in_font], font.startswith("Type3"))
     if shape is None:
@@ -173,7 +183,7 @@ def _checked(shape: Shape, said: str) -> str:
     fit = likeness(shape, said)
     if fit is None:
         return said
-    score, ligature = best_match(shape, (one for one in _LIGATURES if said in one and said.isalpha()))
+    score, ligature = best_match(shape, (one for one in _LIGATURES if said in one or not said.islower()))
     if score >= max(_SURE, fit + _CLEARLY_BETTER):
         return ligature
     # A small capital has the shape of its capital, but not the size.
@@ -187,8 +197,8 @@ def _checked(shape: Shape, said: str) -> str:
     return UNKNOWN if is_a_picture and fit < _AS_MAPPED else said
 
 
-def _best_sign(shape: Shape, signs: Iterable[str]) -> tuple[float, str]:
+def _best_sign(shape: Shape, choices: Iterable[str]) -> tuple[float, str]:
     """The likeness and the sign that fit best. A minus and a dash differ only in length."""
-    score, sign = best_match(shape, signs)
+    score, sign = best_match(shape, choices)
     is_short = shape.size is not None and shape.size < math.log(_EM_DASH)
     return score, "−" if sign == "—" and is_short else sign

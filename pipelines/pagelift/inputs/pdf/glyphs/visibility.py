@@ -21,6 +21,7 @@ from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.inputs.pdf.glyphs.blending import LEAST_CONTRAST, SMALL_TYPE, blending_in
 from pagelift.inputs.pdf.glyphs.commands import (
     LEAST_COVER,
+    Corrections,
     Cover,
     DrawnGlyph,
     Edits,
@@ -166,8 +167,8 @@ def _shares_that_show(
     is_small = any(glyph.size < SMALL_TYPE and not glyph.has_own_scale for glyph in glyphs)
     scale = max(1, min(_FINE_SCALE if is_small else _SCALE, int(math.sqrt(_MOST_PIXELS / area.area))))
     versions = (
-        rewrite(canvas.commands, dict.fromkeys(left_out)) if left_out else canvas.commands,
-        rewrite(canvas.commands, dict.fromkeys(left_out | boxes.keys())),
+        rewrite(canvas.commands, Corrections(dict.fromkeys(left_out))) if left_out else canvas.commands,
+        rewrite(canvas.commands, Corrections(dict.fromkeys(left_out | boxes.keys()))),
         inked(canvas.commands, boxes.keys()),
     )
     shown, without, alone = (replace(canvas, commands=commands).draw(scale, area) for commands in versions)

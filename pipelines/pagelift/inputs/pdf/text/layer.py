@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -12,30 +11,30 @@ from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
 from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.inputs.pdf.drawings import Drawings, read_drawings
+from pagelift.inputs.pdf.glyphs.actual_text import actual_text_corrections
 from pagelift.inputs.pdf.glyphs.commands import record, rewrite
 from pagelift.inputs.pdf.glyphs.encodings import NEGATION
 from pagelift.inputs.pdf.glyphs.fonts import monospaced, survey_fonts
 from pagelift.inputs.pdf.glyphs.repair import doubtful, negations, repair_in_place, repairs
 from pagelift.inputs.pdf.glyphs.visibility import clipped, unseen
-from pagelift.inputs.pdf.tags import is_tagged
 from pagelift.inputs.pdf.text.characters import (
     ACCENTS,
     join_accents,
     join_negations,
-    mark_struck,
-    restore_spaces,
 )
+from pagelift.inputs.pdf.text.fractions import with_fractions
 from pagelift.inputs.pdf.text.glyphs import may_have_mathematics
 from pagelift.inputs.pdf.text.lines import tidy_lines
 from pagelift.inputs.pdf.text.raw import RawLine, RawSpan, is_level, raw_lines
 from pagelift.inputs.pdf.text.right_to_left import has_right_to_left, in_reading_order
+from pagelift.inputs.pdf.text.spaces import correct_spaces
+from pagelift.inputs.pdf.text.strikes import mark_struck
 from pagelift.inputs.pdf.text.words import text_line
 from pagelift.records.items import TextLine
 
 _PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
 FULL_PAGE = 0.7  # of the page's area, for an image to be a scan of it
-_MOST_REPLACED = 20  # characters by which a page's ActualText may fall short of its glyphs
-_FILLERS = re.compile(r"[\s.·…_-]")  # spaces, leaders and hyphens, which it rightly leaves out
+_SPACED_LINE_ENDS = 0.1  # of the lines; with fewer, the producer drops the space at a line's end
 # Of a watermark:
 _SLANT = 0.15  # the sine of its angle
 _LARGE = 0.04  # its size against the page's shorter side
@@ -64,13 +63,15 @@ class TextLayer:
 
 
 def read_text_layer(canvas: PdfCanvas) -> TextLayer:
-    raws = raw_lines(canvas)
-    if _tags_hide_text(canvas, raws):
+    recording = record(canvas.commands, canvas.matrix)
+    corrections = actual_text_corrections(recording)
+    if corrections.edits or 0 < len(corrections.set_aside) < len(recording.actual_texts):
+        canvas = replace(canvas, text_commands=rewrite(canvas.commands, corrections))
+    elif corrections.set_aside:
         canvas = replace(canvas, ignores_actual_text=True)
-        raws = raw_lines(canvas)
+    raws = raw_lines(canvas)
     fonts = survey_fonts([{**raw, "spans": _painted(raw)} for raw in raws])
     wrong = {name for name, use in fonts.items() if use.is_wrong}
-    recording = record(canvas.commands, canvas.matrix)
     preview = canvas.draw(1) if recording.texts else None
     covered = [] if preview is None else unseen(canvas, recording, raws, preview)
     # Some OCR programs write visible text, and then lay the scan on top of it.
@@ -87,7 +88,8 @@ def read_text_layer(canvas: PdfCanvas) -> TextLayer:
     }
     if edits or not repair_in_place(raws, repaired):
         changed = {glyph.id: reading for glyph, reading in repaired if reading != glyph.character}
-        canvas = replace(canvas, text_commands=rewrite(canvas.commands, {**changed, **edits}))
+        corrections.edits = {**changed, **corrections.edits, **edits}
+        canvas = replace(canvas, text_commands=rewrite(canvas.commands, corrections))
         raws = raw_lines(canvas)
     for glyph, reading in repaired:
         counts = fonts[glyph.font_name].counts
@@ -100,12 +102,13 @@ def read_text_layer(canvas: PdfCanvas) -> TextLayer:
     _blank_out(raws, canvas.redactions)
     layer = TextLayer(canvas, read_drawings(canvas, recording.has_paths), preview)
     layer.concealed = [] if under_a_scan else [glyph.box for glyph in covered]
-    _sort_lines(layer, _corrected(raws, layer.drawings), wrong)
+    typing_fonts = {name for name, use in fonts.items() if use.types_spaces}
+    _sort_lines(layer, _corrected(raws, layer, typing_fonts), wrong)
     is_off_the_page = any(not command.box.touches(canvas.bounds) for command in recording.texts)
     layer.has_unseen_text = bool(covered or cut_off or layer.hidden or is_off_the_page)
     if under_a_scan:
         layer.lines, layer.hidden = [], layer.hidden + layer.lines
-    layer.lines = tidy_lines(layer.lines)
+    layer.lines = tidy_lines(with_fractions(layer.lines, layer.drawings))
     vertical = sum(len(line.text) for line in layer.lines if line.face == "vertical")
     layer.upright_vertical = 2 * vertical > sum(len(line.text) for line in layer.lines)
     return layer
@@ -119,14 +122,6 @@ def _blank_out(raws: list[RawLine], redactions: Sequence[Box]) -> None:
                 char["c"] = " "
 
 
-def _tags_hide_text(canvas: PdfCanvas, raws: list[RawLine]) -> bool:
-    """A tag's ActualText replaces its glyphs. In some files from Word, blank ones stand for whole paragraphs."""
-    if not is_tagged(canvas):
-        return False
-    drawn = replace(canvas, ignores_actual_text=True).text_page().extractText()
-    return len(_FILLERS.sub("", drawn)) - len(_FILLERS.sub("", _whole_text(raws))) > _MOST_REPLACED
-
-
 def _whole_text(raws: list[RawLine]) -> str:
     return "".join([char["c"] for raw in raws for span in raw["spans"] for char in span["chars"]])
 
@@ -135,7 +130,7 @@ def _painted(raw: RawLine) -> list[RawSpan]:
     return [span for span in raw["spans"] if span["alpha"] and span["char_flags"] & _PAINTED]
 
 
-def _corrected(raws: list[RawLine], drawings: Drawings) -> list[RawLine]:
+def _corrected(raws: list[RawLine], layer: TextLayer, typing_fonts: set[str]) -> list[RawLine]:
     """Correct accents, spaces and order, and take the strokes that strike text out from the drawings."""
     # One look at the page's text spares most pages most of the corrections.
     text = _whole_text(raws)
@@ -144,8 +139,6 @@ def _corrected(raws: list[RawLine], drawings: Drawings) -> list[RawLine]:
         join_negations(raws)
     raws = [raw for raw in raws if raw["spans"]]
     mono = monospaced(raws)
-    strokes = sorted((box for box in drawings.lines if box.width > box.height), key=lambda box: box.cy)
-    striking: set[Box] = set()
     for raw in raws:
         for span in raw["spans"]:
             span["mono"] = span["font"] in mono
@@ -154,19 +147,21 @@ def _corrected(raws: list[RawLine], drawings: Drawings) -> list[RawLine]:
         if is_level(raw):
             if has_accents:
                 join_accents(raw)
-            restore_spaces(raw)
-            striking.update(mark_struck(raw, strokes))
-    drawings.lines = [box for box in drawings.lines if box not in striking]
+            correct_spaces(raw, typing_fonts)
+    mark_struck(raws, layer.drawings, layer.canvas)
     return in_reading_order(raws) if has_right_to_left(text) else raws
 
 
 def _sort_lines(layer: TextLayer, raws: list[RawLine], wrong_fonts: set[str]) -> None:
     links, page = layer.canvas.links(), layer.canvas.bounds
+    keeps_line_ends = sum(map(_ends_in_a_space, raws)) > _SPACED_LINE_ENDS * len(raws)
     for raw in raws:
         painted = _painted(raw)
         line = text_line(raw, painted or raw["spans"], links)
         if line is None or not page.holds_centre_of(line.box):
             continue
+        if keeps_line_ends:
+            line.line_end = " " if _ends_in_a_space(raw) else ""
         garbled = sum(len(span["chars"]) for span in painted if span["font"] in wrong_fonts)
         if not painted:
             layer.hidden.append(line)
@@ -176,6 +171,10 @@ def _sort_lines(layer: TextLayer, raws: list[RawLine], wrong_fonts: set[str]) ->
             layer.garbled.append(line)
         else:
             layer.lines.append(line)
+
+
+def _ends_in_a_space(raw: RawLine) -> bool:
+    return any(char["c"] == " " and not char["synthetic"] for char in raw["spans"][-1]["chars"][-1:])
 
 
 def _is_watermark(raw: RawLine, line: TextLine, page: Box) -> bool:

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from pagelift.geometry.boxes import touching, union
 from pagelift.records.items import TextLine, Word
-from pagelift.records.text.joining import is_cjk
+from pagelift.records.text.inserting import lines_beside, with_word
+from pagelift.records.text.joining import is_cjk, mostly_cjk
 from pagelift.records.text.scripts import script_style
 
 _COPY_SHARE = 0.7  # of a copy's area
@@ -15,12 +16,14 @@ _LONGEST_MARK = 8  # characters
 _MARK_GAP = 0.35  # ems of the line that a mark stands beside
 _SPACE = 0.15  # ems
 _HIGHEST_MARK = 0.7  # ems
+_LONGEST_ACROSS = 4  # characters that are set across a vertical line
+_ACROSS_REACH = 0.8  # ems from them to the rest of that line
 _STACK_OFFSET = 0.6  # ems across, from one stacked character to the next
 _STACK_STEPS = (0.3, 1.35)  # ems down, at least and at most
 
 
 def tidy_lines(lines: list[TextLine]) -> list[TextLine]:
-    return with_marks_attached(_stack_vertical(_without_doubles(lines)))
+    return with_marks_attached(_with_numbers_across(_stack_vertical(_without_doubles(lines))))
 
 
 def with_marks_attached(lines: list[TextLine]) -> list[TextLine]:
@@ -96,3 +99,15 @@ def _stack_vertical(lines: list[TextLine]) -> list[TextLine]:
             TextLine([word], box, first.size, rotation=(first.rotation + 90) % 360, face="vertical")
         )
     return result
+
+
+def _with_numbers_across(lines: list[TextLine]) -> list[TextLine]:
+    """A short number or abbreviation stands upright in a vertical line. Such lines lie level here, so it is turned."""
+    if not any(line.face == "vertical" and not line.rotation for line in lines):
+        return lines
+    for turned in [line for line in lines if line.rotation and len(line.text) <= _LONGEST_ACROSS]:
+        level = (line for line in lines if line.face == "vertical" or mostly_cjk(line.text))
+        if beside := lines_beside(turned.box, list(level), _ACROSS_REACH):
+            word = turned.words[0]._replace(text=turned.text, box=turned.box, spaced=False)
+            lines = with_word([line for line in lines if line is not turned], word, beside)
+    return lines

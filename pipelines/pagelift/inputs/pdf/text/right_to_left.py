@@ -13,8 +13,8 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from pagelift.geometry.boxes import Box, components, runs, touching, union
-from pagelift.inputs.pdf.text.characters import space_at
 from pagelift.inputs.pdf.text.raw import NO_WIDTH, RawChar, RawLine, RawSpan, is_level, text_of
+from pagelift.inputs.pdf.text.spaces import space_at
 from pagelift.records.text.joining import is_right_to_left
 
 _LETTER = re.compile("[\u05d0-\u05f4\u0620-\u064a\u066e-\u06d3\u06fa-\u07ff\ufb1d-\ufdff\ufe70-\ufefc]")

@@ -1,0 +1,82 @@
+"""Decide where a PDF's ActualText stands for its glyphs.
+
+It is needed for scripts whose glyphs are drawn in another order than they are spelt. But producers also use it for
+the names of icons, or leave it blank. And MuPDF spreads it over the glyphs one by one,
+which doubles letters and adds spaces.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from pagelift.geometry.boxes import union
+from pagelift.inputs.pdf.glyphs.commands import Corrections, DrawnGlyph, Recording
+from pagelift.inputs.pdf.glyphs.fonts import MEANINGLESS
+from pagelift.records.text.joining import is_right_to_left
+
+_FILLERS = re.compile(r"[\s.·…_\xad-]")  # spaces, leaders and hyphens, which it rightly leaves out
+_REORDERED = re.compile("[\u0900-\u109f\u1780-\u17ff]")  # the scripts of India and South-East Asia
+_NO_SIGN = (
+    "\u200b"  # it carries a width, which MuPDF would not give to a combining mark, and is dropped later
+)
+_ICON_FONT = re.compile("awesome|icons", re.IGNORECASE)
+_COMMAND = re.compile(r"\\[A-Za-z]{2,}")
+_LONGEST_CLUSTER = 12  # glyphs, of one syllable or ligature
+_LONGEST_SIGN = 2  # glyphs; so few may stand for a whole word
+_MOST_CHANGE = 2  # times as many characters as are drawn, or as few
+
+
+def actual_text_corrections(recording: Recording) -> Corrections:
+    corrections, last_taken = Corrections(), ""
+    for actual in recording.actual_texts:
+        glyphs = [glyph for number in actual.commands for glyph in recording.texts[number].glyphs()]
+        if not glyphs or is_right_to_left(actual.text):
+            continue
+        drawn = "".join(glyph.character + glyph.further for glyph in glyphs)
+        if len(glyphs) == 1 and (_COMMAND.match(actual.text) or _ICON_FONT.search(glyphs[0].font_name)):
+            corrections.set_aside.add(actual.number)
+            corrections.edits[glyphs[0].id] = " " if _ICON_FONT.search(glyphs[0].font_name) else drawn
+        elif not _REORDERED.search(actual.text) and _glyphs_say_enough(drawn, actual.text, last_taken):
+            corrections.set_aside.add(actual.number)
+        else:
+            last_taken = _letters(actual.text) or last_taken
+            if _is_one_cluster(glyphs, actual.text):
+                corrections.set_aside.add(actual.number)
+                _draw_as_one(glyphs, actual.text, corrections)
+    return corrections
+
+
+def _letters(text: str) -> str:
+    return _FILLERS.sub("", unicodedata.normalize("NFKC", text))
+
+
+def _glyphs_say_enough(drawn: str, actual: str, last_taken: str) -> bool:
+    """Whether the glyphs say the same as the actual text, or say something legible that it is no spelling of."""
+    if "".join(drawn.split()) == "".join(actual.split()):
+        return True
+    shown, said = _letters(drawn), _letters(actual)
+    if not shown or MEANINGLESS.search(drawn):
+        return False
+    if not said:  # the text before, such as a drop cap's, may have stood for these glyphs too
+        return not last_taken.endswith(shown)
+    is_as_long = len(shown) / _MOST_CHANGE <= len(said) <= _MOST_CHANGE * len(shown)
+    return len(shown) > _LONGEST_SIGN and not is_as_long
+
+
+def _is_one_cluster(glyphs: Sequence[DrawnGlyph], text: str) -> bool:
+    first = glyphs[0]
+    is_level = first.matrix[0] > abs(first.matrix[1])
+    is_on_one_line = all(abs(glyph.box.y1 - first.box.y1) < first.size for glyph in glyphs)
+    return is_level and is_on_one_line and len(glyphs) <= _LONGEST_CLUSTER and len(text.split()) == 1
+
+
+def _draw_as_one(glyphs: Sequence[DrawnGlyph], text: str, corrections: Corrections) -> None:
+    """The first glyph gets the whole text and the width of them all, as a ligature has."""
+    first, *others = glyphs
+    text = _NO_SIGN + text if unicodedata.category(text[0]) == "Mn" else text
+    corrections.edits |= {first.id: text, **dict.fromkeys(glyph.id for glyph in others)}
+    corrections.advances[first.id] = (union(glyph.box for glyph in glyphs).x1 - first.box.x0) / first.matrix[
+        0
+    ]

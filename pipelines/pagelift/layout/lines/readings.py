@@ -1,0 +1,36 @@
+"""The small readings that stand over Japanese and Chinese words (ruby). Within the text they would cut its sentences."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from pagelift.records.items import TextLine
+
+_READING = re.compile("[\u3041-\u30ff\u3105-\u312fˊˇˋ˙ ]+")  # kana, or bopomofo with its tones
+_PINYIN = re.compile("[a-z ]*[āáǎàēéěèīíǐìōóǒòūúǔùǖǘǚǜ][a-zāáǎàēéěèīíǐìōóǒòūúǔùǖǘǚǜ ]*")
+_IDEOGRAPH = re.compile("[\u3400-\u9fff]")
+_LARGEST = 0.7  # against the size of the word below
+_WIDEST_GAP = 0.45  # ems of that word
+
+
+def without_readings(lines: Sequence[TextLine]) -> tuple[list[TextLine], list[TextLine]]:
+    """The other lines, and the readings."""
+    bases = [line for line in lines if _IDEOGRAPH.search(line.text)]
+    readings = [
+        line
+        for line in (lines if bases else ())
+        if (_READING.fullmatch(line.text) or _PINYIN.fullmatch(line.text))
+        and any(_stands_over(line, base) for base in bases)
+    ]
+    return [line for line in lines if line not in readings], readings
+
+
+def _stands_over(reading: TextLine, base: TextLine) -> bool:
+    small, large = (line.box.rotated_back(base.rotation) for line in (reading, base))
+    return (
+        reading.size < _LARGEST * base.size
+        and small.x_overlap(large) > small.width / 2
+        and small.cy < large.y0 + large.height / 4
+        and large.y0 - small.y1 < _WIDEST_GAP * base.size
+    )
