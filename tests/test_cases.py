@@ -1,35 +1,18 @@
 """Awkward inputs as people really have them, each with its right answer in cases/expected.json."""
 
 import json
-import re
 from collections import defaultdict
 
 import pytest
-from lxml import etree
 
-from tests.helpers import CASES, rendered, run
+from tests.checks import check_markdown
+from tests.helpers import CASES, run
 
 EXPECTED = json.loads((CASES.parent / "expected.json").read_text(encoding="utf-8"))
 REFUSALS = {
     name: words for name, want in EXPECTED.items() if (words := want.get("error") or want.get("or_says"))
 }
 READ = [name for name in EXPECTED if name not in REFUSALS]
-CHECKED = {
-    "why",
-    "args",
-    "pages",
-    "contains",
-    "once",
-    "absent",
-    "matches",
-    "rows",
-    "ticked",
-    "standing",
-}
-
-
-def squeezed(node):
-    return " ".join(node.text_content().split())
 
 
 @pytest.fixture(scope="module")
@@ -54,26 +37,5 @@ def test_a_case_that_is_refused(name, tmp_path):
 @pytest.mark.parametrize("name", READ)
 def test_a_case_that_is_read(name, parsed):
     want = EXPECTED[name]
-    assert want.keys() <= CHECKED
     assert len(list((parsed / name).glob("page-*.json"))) == want["pages"]
-    markdown = (parsed / name / "document.md").read_text(encoding="utf-8")
-    assert [phrase for phrase in want.get("absent", []) if phrase in markdown] == []
-    assert [pattern for pattern in want.get("matches", []) if not re.search(pattern, markdown)] == []
-    check_rendered(rendered(markdown), want)
-
-
-def check_rendered(tree, want):
-    for node in tree.iter("td", "th", "br"):
-        node.tail = " " + (node.tail or "")
-    text, position = squeezed(tree), 0
-    for phrase in want.get("contains", []):
-        assert phrase in text[position:]
-        position = text.index(phrase, position) + len(phrase)
-    assert [phrase for phrase in want.get("once", []) if text.count(phrase) != 1] == []
-    for label, is_ticked in want.get("ticked", {}).items():
-        assert f"{'[x]' if is_ticked else '[ ]'} {label}" in text
-    if "rows" in want:
-        tables = [[list(map(squeezed, row)) for row in table.iter("tr")] for table in tree.iter("table")]
-        assert any(all(row in table for row in want["rows"]) for table in tables)
-    etree.strip_elements(tree, "del", "s", with_tail=False)
-    assert [phrase for phrase in want.get("standing", []) if phrase not in squeezed(tree)] == []
+    check_markdown((parsed / name / "document.md").read_text(encoding="utf-8"), want)

@@ -16,6 +16,7 @@ from pagelift.config.settings import SMALLEST_CHUNK, Settings
 from pagelift.document.chunks import chunks_of
 from pagelift.document.joining import joined_blocks
 from pagelift.document.numbers.marks import DocumentMarks
+from pagelift.records.cells import with_images
 from pagelift.records.document import Chunk, DocumentBlock
 from pagelift.records.errors import ConfigError, InputError
 from pagelift.records.extracted import ExtractedPage, Missing, with_missing
@@ -158,12 +159,12 @@ class Document:
         """Write the figures into `NAME-figures/`, and give the pages with links that lead there."""
         folder, pages = target.with_name(f"{target.stem}-figures"), []
         for page in self.pages:
-            blocks = [block.model_copy() for block in page.blocks]
-            for block in blocks:
-                if block.image and (png := self._figure(block.image)):
+            blocks = [block.model_copy(deep=bool(block.cells)) for block in page.blocks]
+            for owner in with_images(blocks):
+                if owner.image and (png := self._figure(owner.image)):
                     make_folder(folder, self._origin.mode)
-                    with create(folder / Path(block.image).name, self._origin.mode) as file:
+                    with create(folder / Path(owner.image).name, self._origin.mode) as file:
                         file.write(png)
-                    block.image = quote(f"{folder.name}/{Path(block.image).name}")
+                    owner.image = quote(f"{folder.name}/{Path(owner.image).name}")
             pages.append(page.model_copy(update={"blocks": blocks}))
         return pages

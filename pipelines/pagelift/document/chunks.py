@@ -14,7 +14,7 @@ from pagelift.geometry.boxes import Box, union
 from pagelift.records.cells import body_rows, column_names, head_size
 from pagelift.records.document import Chunk, DocumentBlock, PageBox
 from pagelift.records.extracted import Missing
-from pagelift.records.spans import plain_text
+from pagelift.records.spans import on_one_line, plain_text
 
 # Where a long text is cut, the best kind of place first: after a line, a sentence, a clause, a word.
 _BREAKS = tuple(
@@ -128,10 +128,10 @@ def _last_break(text: str, start: int, limit: int) -> int:
 def _table_parts(table: DocumentBlock, first_room: int, size: int) -> Iterator[tuple[str, Sequence[PageBox]]]:
     assert table.cells
     head_rows = head_size(table)
-    names = column_names(table.cells, head_rows, plain_text)
+    names = column_names(table.cells, head_rows, on_one_line)
     head = f"{_pipe_row(names)}\n{_pipe_row(['---'] * len(names))}\n" if head_rows else ""
     caption = "".join(plain_text(caption) + _GAP for caption in table.captions)
-    rows = [_pipe_row(row) + "\n" for row in body_rows(table.cells, head_rows, plain_text)]
+    rows = [_pipe_row(row) + "\n" for row in body_rows(table.cells, head_rows, on_one_line)]
     caption_boxes = [box for caption in table.captions for box in caption.boxes]
     whole = (caption + head + "".join(rows)).rstrip()
     if len(whole) <= size:

@@ -8,21 +8,22 @@ from collections.abc import Iterable, Iterator
 
 from pagelift.config.settings import Output
 from pagelift.document.contents import without_leader
-from pagelift.document.tables import joined_table, repeats_head
+from pagelift.document.sentences import ends_a_sentence, joined_text
+from pagelift.document.tables import joined_table, repeats_caption, repeats_head, says_continued
 from pagelift.records.document import DocumentBlock, document_blocks
 from pagelift.records.extracted import Missing
 from pagelift.records.page import Block, Page
-from pagelift.records.spans import shifted
-from pagelift.records.text.joining import is_cjk, joint, starts_in_lower_case
-from pagelift.records.text.spelling import UNDECIDED_HYPHEN, PageWords, Spelling
+from pagelift.records.text.joining import is_cjk, starts_in_lower_case
+from pagelift.records.text.spelling import PageWords, Spelling
 
-_FINAL = tuple('.!?:。！？：”"')
 # Joining stops at this many characters, and at this many blocks held back, so that memory stays bounded.
 _LONGEST_TEXT = 100_000  # characters
 _MOST_HELD = 100  # blocks
 _ASIDES = ("footnote", "header", "footer")
 _FLOATS = ("figure", "table", "caption")  # a sentence may go on past these
 _PAGES_OF_SPELLING = 12
+_LONGEST_HEADER = 80  # characters
+_HEAD_OF_PAGE = 0.22  # of its height
 _SLACK = 2  # points
 _SHORTEST_LINE = 30  # characters in a full line of a column
 _FULL_LINE = 0.05  # of a block's width, by which its last line may fall short of the margin
@@ -42,10 +43,11 @@ class Joiner:
         spelling = Spelling(self._words)
         blocks = _across_columns(_kept(page, self._output.keep_headers), spelling, _FLOATS)
         blocks = [without_leader(block) for block in blocks]
-        if self._output.join_pages and page.page == self._last_page + 1:
-            self._continue_held(blocks, spelling)
+        follows = self._output.join_pages and page.page == self._last_page + 1
+        if follows and not self._continue_table(blocks, spelling):
+            self._continue_text(blocks, page, spelling)
         self._last_page, blocks = page.page, self._held + blocks
-        ends = (_last_index(blocks, _ASIDES), _last_index(blocks, _ASIDES + _FLOATS))
+        ends = (_last_index(blocks, _ASIDES), _last_index(blocks, _ASIDES + _FLOATS), _open_table(blocks))
         cut = min(
             (end for end in ends if end is not None and len(blocks) - end <= _MOST_HELD), default=len(blocks)
         )
@@ -66,11 +68,42 @@ class Joiner:
         block.headings = tuple(heading.text for heading in above)
         return block
 
-    def _continue_held(self, blocks: list[DocumentBlock], spelling: Spelling) -> None:
+    def _continue_table(self, blocks: list[DocumentBlock], spelling: Spelling) -> bool:
+        """Move the page's first table into the held one that it continues, and drop what only says that it does."""
+        end, start = (
+            _open_table(self._held),
+            next((at for at, block in enumerate(blocks) if block.cells), None),
+        )
+        if end is None or start is None:
+            return False
+        before, after = self._held[end], blocks[start]
+        between = [block for block in self._held[end + 1 :] + blocks[:start] if block.type not in _ASIDES]
+        notices = [
+            block for block in between if repeats_caption(before, block) and block not in before.captions
+        ]
+        others = [block for block in between if block not in notices]
+        # Logos may stand between the two parts, but then something must say that they are one table.
+        if any(block.type != "figure" for block in others) or (
+            others and not (notices or repeats_head(before, after))
+        ):
+            return False
+        if not (whole := joined_table(before, after, spelling)):
+            return False
+        self._held[end] = whole
+        self._held = [block for block in self._held if block not in notices]
+        blocks[: start + 1] = [block for block in blocks[:start] if block not in notices]
+        return True
+
+    def _continue_text(self, blocks: list[DocumentBlock], page: Page, spelling: Spelling) -> None:
         """Move the page's first block into the held block that it continues, if there is one."""
         for skipped in (_ASIDES, _ASIDES + _FLOATS):
             end = _last_index(self._held, skipped)
-            start = next((index for index, block in enumerate(blocks) if block.type not in skipped), None)
+            starts = (
+                index
+                for index, block in enumerate(blocks)
+                if block.type not in skipped and (skipped == _ASIDES or not _may_be_a_header(block, page))
+            )
+            start = next(starts, None)
             if end is None or start is None:
                 continue
             if skipped != _ASIDES and not _resumes_sentence(blocks[start]):
@@ -91,6 +124,23 @@ def joined_blocks(pages: Iterable[Page | Missing], output: Output) -> Iterator[D
         else:
             yield from joiner.add(page)
     yield from joiner.close()
+
+
+def _open_table(blocks: list[DocumentBlock]) -> int | None:
+    """The index of the last table, if the next page may go on with it."""
+    for index in reversed(range(len(blocks))):
+        block = blocks[index]
+        if block.cells:
+            return index
+        if block.type not in (*_ASIDES, "figure") and not says_continued(block.text):
+            return None
+    return None
+
+
+def _may_be_a_header(block: Block, page: Page) -> bool:
+    """A header that is not known to repeat stays in the text, but should not part a sentence."""
+    is_a_line = block.type == "paragraph" and len(block.lines) <= 2 and len(block.text) <= _LONGEST_HEADER
+    return is_a_line and block.bbox[3] < _HEAD_OF_PAGE * page.height and not starts_in_lower_case(block.text)
 
 
 def _resumes_sentence(block: Block) -> bool:
@@ -147,7 +197,7 @@ def _starts_next_column(last: Block, block: Block) -> bool:
 def _continued(before: DocumentBlock, after: DocumentBlock, spelling: Spelling) -> DocumentBlock | None:
     """The two as one block, or None if the second does not continue the first."""
     if before.type == after.type == "table":
-        return joined_table(before, after)
+        return joined_table(before, after, spelling)
     if before.type == after.type == "code" and len(before.text) < _LONGEST_TEXT:
         return _joined_code(before, after)
     return _joined_text(before, after, spelling) if reads_on(before, after) else None
@@ -168,10 +218,10 @@ def _joined_code(before: DocumentBlock, after: DocumentBlock) -> DocumentBlock:
 
 def reads_on(before: Block, after: Block) -> bool:
     if before.type == after.type == "footnote":
-        return starts_in_lower_case(after.text) and not before.text.endswith(_FINAL)
+        return starts_in_lower_case(after.text) and not ends_a_sentence(before.text)
     if before.type not in ("paragraph", "list_item") or after.type != "paragraph":
         return False
-    if not (before.text and after.text) or before.text.endswith(_FINAL):
+    if not (before.text and after.text) or ends_a_sentence(before.text):
         return False
     if len(before.text) > _LONGEST_TEXT or "\n" in before.text + after.text:
         return False
@@ -185,14 +235,9 @@ def reads_on(before: Block, after: Block) -> bool:
 
 
 def _joined_text(before: DocumentBlock, after: DocumentBlock, spelling: Spelling) -> DocumentBlock:
-    drop, gap = joint(before.text, after.text)
-    start = before.text[: len(before.text) - drop]
-    if gap == UNDECIDED_HYPHEN:
-        gap = "-" if spelling.keeps_hyphen(start, after.text) else ""
-    kept = [span.model_copy(update={"end": min(span.end, len(start))}) for span in before.spans or ()]
-    spans = kept + shifted(after.spans, len(start) + len(gap))
-    whole = _as_one(before, after, start + gap + after.text, len(start + gap))
-    whole.spans = spans or None
+    text, spans, offset = joined_text(before, after, spelling)
+    whole = _as_one(before, after, text, offset)
+    whole.spans = spans
     return whole
 
 

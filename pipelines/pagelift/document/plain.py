@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pagelift.records.cells import as_rows
 from pagelift.records.page import Block
-from pagelift.records.spans import plain_text
+from pagelift.records.spans import on_one_line, plain_text
 from pagelift.records.text.joining import is_bullet
 
 _INDENT = "  "  # for each level of a list
@@ -13,7 +13,7 @@ _INDENT = "  "  # for each level of a list
 def plain_block(block: Block) -> str:
     """A table has a line for each row, with tabs between the columns. A displayed formula is LaTeX."""
     if block.cells:
-        return "\n".join("\t".join(row) for row in as_rows(block.cells, plain_text))
+        return "\n".join("\t".join(row) for row in as_rows(block.cells, on_one_line))
     if block.type == "list_item":
         marker = "-" if is_bullet(block.marker or "") else block.marker
         return f"{_INDENT * ((block.level or 1) - 1)}{marker} {plain_text(block)}"

@@ -3,41 +3,120 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from collections.abc import Sequence
 
+from pagelift.document.rows import with_rest_of_row
 from pagelift.records.cells import as_rows, column_count, row_count, table_text
 from pagelift.records.document import DocumentBlock
 from pagelift.records.page import Block, Cell
+from pagelift.records.text.spelling import Spelling
 
 _COLUMN_SLACK = 0.06  # of the table's width
 _MOST_CELLS = 20_000  # joining stops here, so that memory stays bounded
 _AMOUNT = re.compile(r"[-−(+$€£ ]*\d[\d., ]*[%)]*")
+_LONGEST_CAPTION = 250  # characters
+_CONTINUED = re.compile(
+    r"(?:^|[(（\[,:.—–-] ?)(?:(?:table )?(?:is )?(?:continued|continues|continuation|cont['’]?d|cont\.|concluded|"
+    r"fortsetzung|forts\.|suite|continuaci[oó]n|continuação|continua|segue|vervolg|продолжение|окончание)"
+    r"(?: (?:on|from|auf|von) [\w ]{1,25})?|[续續]表?|続き|つづき|계속)[.)）\]]*$|^[续續]表",
+    re.IGNORECASE,
+)
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
-def joined_table(before: DocumentBlock, after: DocumentBlock) -> DocumentBlock | None:
+def joined_table(before: DocumentBlock, after: DocumentBlock, spelling: Spelling) -> DocumentBlock | None:
     """The two as one table, without a head that is repeated. None if the second is another table."""
     if not (before.cells and after.cells) or len(before.cells) > _MOST_CELLS:
         return None
-    if column_count(before.cells) != column_count(after.cells):
+    if not (cells := _in_the_columns_of(before, after)):
         return None
-    repeated = _repeated_head(before.cells, after.cells)
-    if not repeated and (_has_another_head(before, after) or not _same_columns(before, after)):
+    after = after.model_copy(update={"cells": cells})
+    repeated = _repeated_head(before.cells, cells)
+    fits = repeated or says_continued(after.caption) or _same_columns(before, after)
+    if not fits or (not repeated and _has_another_head(before, after)):
         return None
-    shift = row_count(before.cells) - repeated
-    rest = [cell.model_copy(update={"row": cell.row + shift}) for cell in after.cells if cell.row >= repeated]
+    first, skipped = before.cells, repeated
+    if whole := with_rest_of_row(first, [cell for cell in cells if cell.row == repeated], spelling):
+        first, skipped = whole, repeated + 1
+    shift = row_count(first) - skipped
+    rest = [cell.model_copy(update={"row": cell.row + shift}) for cell in cells if cell.row >= skipped]
     # The head is not repeated, so the second part begins with the next row.
-    boxes = [part.moved(shift if part.start else shift + repeated) for part in after.boxes]
-    for caption in after.captions:
+    boxes = [part.moved(shift if part.start else shift + skipped) for part in after.boxes]
+    captions = [caption for caption in after.captions if not repeats_caption(before, caption)]
+    for caption in captions:
         caption.describes = before.id
+    text = table_text(first + rest) if whole else f"{before.text}\n{table_text(rest)}".rstrip("\n")
     return before.model_copy(
         update={
-            "cells": before.cells + rest,
-            "text": f"{before.text}\n{table_text(rest)}".rstrip("\n"),
+            "cells": first + rest,
+            "text": text,
             "boxes": before.boxes + boxes,
-            "captions": before.captions + after.captions,
+            "captions": before.captions + captions,
         }
     ).no_surer_than(after)
+
+
+def says_continued(text: str) -> bool:
+    return bool(_CONTINUED.search(text))
+
+
+def repeats_caption(table: DocumentBlock, block: Block) -> bool:
+    """Whether a block says no more than that the table goes on."""
+    if (
+        block.cells
+        or block.type in ("figure", "header", "footer", "footnote")
+        or len(block.text) > _LONGEST_CAPTION
+    ):
+        return False
+    return says_continued(block.text) or any(block.text == caption.text for caption in table.captions)
+
+
+def _in_the_columns_of(before: Block, after: Block) -> list[Cell] | None:
+    """The second part's cells. A column that is empty on its page could not be seen there, and is added."""
+    assert before.cells and after.cells
+    count, own_count = column_count(before.cells), column_count(after.cells)
+    if own_count >= count:
+        return after.cells if own_count == count else None
+    borders, own = _column_starts(before.cells), _column_starts(after.cells)
+    if len(borders) < count or len(own) < own_count:
+        return None
+    slack = _COLUMN_SLACK * (before.bbox[2] - before.bbox[0])
+    for shift in (0, before.bbox[2] - after.bbox[2]):  # left and right pages may have different margins
+        places = [bisect(borders, start + shift + slack) - 1 for start in own]
+        is_in_line = all(
+            abs(borders[at] - start - shift) <= slack for at, start in zip(places, own, strict=True)
+        )
+        if is_in_line and len(set(places)) == own_count and min(places) >= 0:
+            return _spread(after.cells, places, count)
+    return None
+
+
+def _column_starts(cells: Sequence[Cell]) -> list[float]:
+    starts = {cell.column: cell.bbox[0] for cell in reversed(cells)}
+    return [start for _, start in sorted(starts.items())]
+
+
+def _spread(cells: Sequence[Cell], places: Sequence[int], count: int) -> list[Cell]:
+    """Move each column to its place, and fill the others with empty cells."""
+    moved = []
+    for cell in cells:
+        first, last = places[cell.column], places[cell.column + cell.column_span - 1]
+        moved.append(cell.model_copy(update={"column": first, "column_span": last + 1 - first}))
+    taken = {
+        (row, column)
+        for cell in moved
+        for row in range(cell.row, cell.row + cell.row_span)
+        for column in range(cell.column, cell.column + cell.column_span)
+    }
+    boxes = {cell.row: cell.bbox for cell in reversed(cells)}
+    moved += [
+        Cell(row=row, column=column, bbox=(x0, y0, x0, y1), text="")
+        for row, (x0, y0, _, y1) in boxes.items()
+        for column in range(count)
+        if (row, column) not in taken
+    ]
+    return sorted(moved, key=lambda cell: (cell.row, cell.column))
 
 
 def _is_data(text: str) -> bool:
@@ -69,12 +148,16 @@ def _has_another_head(before: Block, after: Block) -> bool:
 
 
 def _same_columns(a: Block, b: Block) -> bool:
-    def starts(block: Block) -> dict[int, float]:
-        return {cell.column: cell.bbox[0] - block.bbox[0] for cell in reversed(block.cells or ())}
-
-    first, second = starts(a), starts(b)
+    """The pages' margins may differ, so the two are also laid over each other by their left or their right edges."""
+    first, second = (
+        {cell.column: cell.bbox[0] for cell in reversed(block.cells or ()) if cell.bbox[0] < cell.bbox[2]}
+        for block in (a, b)
+    )
     slack = _COLUMN_SLACK * (a.bbox[2] - a.bbox[0])
-    return all(abs(first[column] - second[column]) <= slack for column in first.keys() & second.keys())
+    return any(
+        all(abs(first[column] - second[column] - shift) <= slack for column in first.keys() & second.keys())
+        for shift in (0, a.bbox[0] - b.bbox[0], a.bbox[2] - b.bbox[2])
+    )
 
 
 def repeats_head(before: Block, after: Block) -> bool:

@@ -10,7 +10,7 @@ from pagelift.layout.labels import label_lines
 from pagelift.layout.order import reading_order
 from pagelift.layout.roles.figures import decide_captions, find_figures
 from pagelift.layout.roles.headings import join_heading_parts
-from pagelift.layout.roles.lists import set_depths
+from pagelift.layout.roles.lists import set_depths, unmark_notes
 from pagelift.layout.roles.paragraphs import group_text, unmark_typewriting
 from pagelift.layout.roles.scanned_formulas import with_scanned_formulas
 from pagelift.records.items import Candidate, Region, TextLine, usual_size
@@ -28,6 +28,7 @@ def assemble(
     body = body_size(candidates)
     candidates = with_scanned_formulas(candidates, body)
     unmark_typewriting(candidates)
+    unmark_notes(candidates)
     decide_captions(candidates)
     candidates = join_heading_parts(reading_order(candidates, body, rules))
     set_depths(candidates)

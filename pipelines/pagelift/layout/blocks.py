@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Container, Sequence
 from itertools import groupby, pairwise
 from statistics import median
 from typing import get_args
 
 from pagelift.geometry.boxes import Box
+from pagelift.layout.breaks import breaks_in_cells, breaks_in_paragraph
 from pagelift.layout.roles.lists import CHECK_BOXES, marker_of, unusual_bullet_of
 from pagelift.records.cells import table_text
 from pagelift.records.items import LEGIBLE_LABEL, PLAIN, Candidate, TextLine
 from pagelift.records.page import BBox, Block, Cell, Line, Span, StyleName
-from pagelift.records.text.joining import flow, starts_in_lower_case
+from pagelift.records.text.joining import flow
 from pagelift.records.text.rows import in_order, into_rows, lines_as_read
 
 _NARROWEST_CHARACTER = 0.4  # ems, in a listing
 _USUAL_PITCH = 1.2  # ems from one of its lines to the next
 _WIDEST_PITCH = 1.8  # ems
 _MOST_LINE_ENDS = 3
-_ADDRESS = re.compile(r"\S+@|https?:|www\.")  # which starts in lower case on a line of its own
 Place = Callable[[Box], BBox]
 
 
@@ -55,16 +54,18 @@ def to_blocks(candidates: Sequence[Candidate], place: Place) -> list[Block]:
         elif candidate.kind == "seal":
             block.text = "\n".join(line.text for line in candidate.lines)
         else:
-            _fill_text(block, candidate.lines, _after_breaks(candidate))
+            _fill_text(block, candidate.lines, breaks_in_paragraph(candidate))
         blocks.append(block)
     return blocks
 
 
-def _plain(lines: Sequence[TextLine]) -> str:
-    return "".join(text for text, _ in flow(lines))
+def _plain(lines: Sequence[TextLine], after_a_break: Container[TextLine] = ()) -> str:
+    return "".join(text for text, _ in flow(lines, after_a_break))
 
 
 def _fill_table(block: Block, candidate: Candidate, place: Place) -> None:
+    cells = candidate.cells or []
+    after_a_break = breaks_in_cells(cells, candidate.header_rows or 0)
     block.cells = [
         Cell(
             row=cell.row,
@@ -72,11 +73,11 @@ def _fill_table(block: Block, candidate: Candidate, place: Place) -> None:
             row_span=cell.row_span,
             column_span=cell.column_span,
             bbox=place(cell.box),
-            text=_plain(lines := in_order(cell.lines)),
-            spans=_spans(lines),
+            text=_plain(lines := in_order(cell.lines), after_a_break),
+            spans=_spans(lines, after_a_break=after_a_break),
             indent=cell.indent or None,
         )
-        for cell in candidate.cells or ()
+        for cell in cells
     ]
     block.text = table_text(block.cells)
 
@@ -95,23 +96,8 @@ def _code(lines: Sequence[TextLine]) -> str:
     return text.removeprefix("\n")
 
 
-def _after_breaks(candidate: Candidate) -> set[TextLine]:
-    """In an address or a list of names, each line that does not merely go on with the one above."""
-    if candidate.kind != "paragraph" or not (candidate.region and candidate.region.keeps_lines):
-        return set()
-    return {
-        row.lines[0]
-        for above, row in pairwise(into_rows(candidate.lines))
-        if not (
-            starts_in_lower_case(row.text)
-            and above.box.width + row.lines[0].words[0].box.width > candidate.box.width
-        )
-        or _ADDRESS.match(row.text)
-    }
-
-
 def _fill_text(block: Block, lines: Sequence[TextLine], after_a_break: Container[TextLine]) -> None:
-    text = "".join(piece for piece, _ in flow(lines, after_a_break))
+    text = _plain(lines, after_a_break)
     marker = (marker_of(text) or unusual_bullet_of(text)) if block.type == "list_item" else ""
     # A check box stays in the text, since it is part of what the item says.
     marker = "" if marker.startswith(CHECK_BOXES) else marker

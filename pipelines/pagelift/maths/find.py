@@ -42,16 +42,22 @@ class Mathematics:
 
 
 def find_mathematics(
-    lines: Sequence[TextLine], bars: Sequence[Box], labels: Mapping[TextLine, Region]
+    lines: Sequence[TextLine],
+    bars: Sequence[Box],
+    labels: Mapping[TextLine, Region] | None,
+    sign_fonts: set[str],
 ) -> Mathematics:
+    """Without `labels`, as in a table's cell, no formula is taken for a displayed one."""
     owners = {glyph.order: (line, word) for line in lines for word in line.words for glyph in word.glyphs}
     glyphs = [glyph for line in lines for word in line.words for glyph in word.glyphs]
-    rows, sign_fonts = glyph_rows(glyphs, bars), _sign_fonts(glyphs)
+    rows = glyph_rows(glyphs, bars)
     tokens = {row: tokens_of(row, sign_fonts) for row in rows}
     formulas = {row: formulas_in(tokens[row]) for row in rows}
-    kinds = {row: region.kind for row in rows if (region := labels.get(owners[row.glyphs[0].order][0]))}
+    kinds = {
+        row: region.kind for row in rows if (region := (labels or {}).get(owners[row.glyphs[0].order][0]))
+    }
     found, used = Mathematics(), set[int]()
-    for display in find_displays(rows, tokens, formulas, kinds):
+    for display in find_displays(rows, tokens, formulas, kinds) if labels is not None else ():
         own = [_line(row, [], owners) for row in display.rows]
         found.displays.append(
             Candidate("formula", union(row.box for row in display.rows), own, latex=display.latex())
@@ -77,8 +83,9 @@ def find_mathematics(
     return found
 
 
-def _sign_fonts(glyphs: Sequence[Glyph]) -> set[str]:
+def fonts_of_signs(lines: Sequence[TextLine]) -> set[str]:
     """Fonts such as Symbol, whose names don't say that they are for mathematics."""
+    glyphs = [glyph for line in lines for word in line.words for glyph in word.glyphs]
     totals = Counter(glyph.font for glyph in glyphs)
     counts = Counter(glyph.font for glyph in glyphs if glyph.text in signs.NAMES)
     return {

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import unicodedata
+from collections.abc import Sequence
 
+from pagelift.geometry.boxes import Box, union
 from pagelift.inference.context import Context
 from pagelift.layout.labels import label_lines
-from pagelift.maths.find import find_mathematics
-from pagelift.records.items import TextLine
+from pagelift.maths.find import find_mathematics, fonts_of_signs
+from pagelift.records.items import GridCell, TextLine
 from pagelift.records.state import PageState
 
 
@@ -19,10 +21,14 @@ def run(page: PageState, context: Context) -> None:
     taken = {line for block in page.blocks for line in block.lines}
     labels = label_lines(upright.lines, page.regions)
     lines = [line for line in upright.lines if line not in taken and line.words[-1].glyphs]
+    with context.timed("structure"):
+        sign_fonts = fonts_of_signs(upright.lines)
+        for cell in (cell for block in page.blocks for cell in block.cells or ()):
+            _write_in_cell(cell, upright.bars, sign_fonts)
     if not lines:
         return
     with context.timed("structure"):
-        found = find_mathematics(lines, upright.bars, labels)
+        found = find_mathematics(lines, upright.bars, labels, sign_fonts)
         parsed = set(lines)
         for region in page.regions:
             if region.lines is not None:
@@ -41,6 +47,19 @@ def run(page: PageState, context: Context) -> None:
         ]
         page.blocks += found.displays
         page.unexplained_formulas = found.unexplained
+
+
+def _write_in_cell(cell: GridCell, bars: Sequence[Box], sign_fonts: set[str]) -> None:
+    words = [word for line in cell.lines for word in line.words]
+    # A word that was cut at a rule no longer matches its glyphs.
+    if not words or any("".join(glyph.text for glyph in word.glyphs) != word.text for word in words):
+        return
+    if any(word.style.italic or word.style.superscript or not word.text.isascii() for word in words):
+        text = union(word.box for word in words).grow(cell.lines[0].size / 2)
+        own_bars = [
+            bar for bar in bars if text.x0 < bar.x0 and bar.x1 < text.x1 and text.holds_centre_of(bar)
+        ]
+        cell.lines = list(find_mathematics(cell.lines, own_bars, None, sign_fonts).lines)
 
 
 def _may_be_a_formula(line: TextLine) -> bool:

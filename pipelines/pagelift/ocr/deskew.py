@@ -17,6 +17,7 @@ from pagelift.inference.context import Context
 from pagelift.inputs.marks import find_pictures, find_rules
 from pagelift.ocr.lines import Ocr, OcrLine, is_tall
 from pagelift.ocr.render import LONGEST_SIDE, MOST_PIXELS
+from pagelift.ocr.strays import without_stray_ideographs
 from pagelift.records.items import TextLine, usual_size
 from pagelift.records.state import PageState
 from pagelift.records.text.joining import mostly_cjk
@@ -53,7 +54,10 @@ def set_upright(
     lines, unread = list[TextLine](), list[Box]()
     if ocr_lines:
         ocr, to_points = Ocr.load(context), (shrink @ level)[:2]
-        lines, unread = ocr.lines(ocr_lines, to_points), ocr.unread(ocr_lines, to_points)
+        lines, unread = (
+            without_stray_ideographs(ocr.lines(ocr_lines, to_points)),
+            ocr.unread(ocr_lines, to_points),
+        )
     for line in lines:
         line.rotation = (line.rotation - line_rotation) % 360
     with context.timed("structure"):

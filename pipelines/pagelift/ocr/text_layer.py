@@ -18,6 +18,7 @@ from pagelift.inputs.pdf.text.layer import FULL_PAGE, TextLayer, read_text_layer
 from pagelift.ocr.lines import Ocr
 from pagelift.ocr.pixels.letters import PrintedRows, find_print
 from pagelift.ocr.render import MOST_PIXELS
+from pagelift.ocr.strays import without_stray_ideographs
 from pagelift.records.items import LEGIBLE_LABEL, TextLine
 from pagelift.records.state import EarlierOcr, PageState
 from pagelift.records.text.rows import usual_rotation
@@ -101,6 +102,7 @@ def _read(page: PageState, original: PdfCanvas, context: Context) -> UprightPage
         concealed=layer.concealed,
         has_unseen_text=layer.has_unseen_text,
         warnings=warnings,
+        images=images,
         frames=layer.drawings.outlines + images,
         bars=[box for box in layer.drawings.lines if box.width > box.height],
     )
@@ -202,4 +204,4 @@ def _read_part(layer: TextLayer, part: Box, context: Context) -> list[TextLine] 
     with context.using("rec"):
         ocr_lines = ocr.read(image, quads)
     lines = ocr.lines(ocr_lines, np.array([[1 / scale, 0, part.x0], [0, 1 / scale, part.y0]]))
-    return [line for line in lines if not _covered(line, layer.lines)]
+    return without_stray_ideographs([line for line in lines if not _covered(line, layer.lines)], layer.lines)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple, TypeVar
 
@@ -38,7 +38,7 @@ def as_rows(
 def table_text(cells: Sequence[Cell]) -> str:
     """A table block's `text`: a line for each row, with tabs between the cells."""
     rows = groupby(cells, key=lambda cell: cell.row)
-    return "\n".join("\t".join(cell.text for cell in row) for _, row in rows)
+    return "\n".join("\t".join(cell.text.replace("\n", " ") for cell in row) for _, row in rows)
 
 
 def head_size(table: Block) -> int:
@@ -85,3 +85,8 @@ def column_lengths(cells: Sequence[Cell], head_rows: int) -> list[ColumnLength]:
             longest = lengths[cell.column]
             lengths[cell.column] = ColumnLength(max(longest.word, word), max(longest.text, word, text))
     return lengths
+
+
+def with_images(blocks: Iterable[Block]) -> list[Block | Cell]:
+    """The blocks and the cells that have a saved picture."""
+    return [owner for block in blocks for owner in (block, *(block.cells or ())) if owner.image]

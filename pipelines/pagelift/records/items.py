@@ -153,6 +153,7 @@ class GridCell:
     box: Box
     lines: list[TextLine] = field(default_factory=list)
     indent: int = 0
+    picture: Box | None = None
 
 
 @dataclass(eq=False)

@@ -67,6 +67,7 @@ class Cell(BaseModel):
     text: str
     spans: list[Span] | None = optional("Styled and linked parts of `text`.")
     indent: int | None = optional("How many levels a row's label is indented.")
+    image: str | None = optional("The saved picture that stands in the cell, relative to the page's file.")
 
 
 class Block(BaseModel):

@@ -21,19 +21,20 @@ def without_character(spans: Sequence[Span] | None, position: int) -> list[Span]
     return [span for span in moved if span.start < span.end] or None
 
 
-def meaningful(spans: Sequence[Span] | None) -> list[Span]:
+def meaningful(spans: Sequence[Span] | None, with_links: bool = False) -> list[Span]:
     """Only the styles without which the text says something else. Headings and cells show no others."""
     kept: list[Span] = []
     for span in spans or ():
         styles: list[StyleName] = [
             style for style in span.styles if style in ("superscript", "subscript", "strikethrough")
         ]
+        link = span.link if with_links else None
         if span.latex:
             kept.append(span)
-        elif styles and kept and (kept[-1].end, kept[-1].styles) == (span.start, styles):
+        elif kept and (kept[-1].end, kept[-1].styles, kept[-1].link) == (span.start, styles, link):
             kept[-1].end = span.end
-        elif styles:
-            kept.append(Span(start=span.start, end=span.end, styles=styles))
+        elif styles or link:
+            kept.append(Span(start=span.start, end=span.end, styles=styles, link=link))
     return kept
 
 
@@ -51,6 +52,11 @@ def plain_text(item: Block | Cell) -> str:
     """For a format without styles. Struck text would pass for text that holds, so it is marked as in Markdown."""
     parts = pieces(item.text, meaningful(item.spans))
     return "".join(f"~~{part}~~" if "strikethrough" in span.styles else part for part, span in parts)
+
+
+def on_one_line(cell: Cell) -> str:
+    """A cell's plain text, for a format in which a line is a row."""
+    return plain_text(cell).replace("\n", " ")
 
 
 def lines_of(text: str, spans: Sequence[Span] | None) -> list[tuple[str, list[Span]]]:

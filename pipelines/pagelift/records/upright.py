@@ -28,6 +28,7 @@ class UprightPage:
     watermarks: list[TextLine] = field(default_factory=list)
     line_numbers: list[TextLine] = field(default_factory=list)
     readings: list[TextLine] = field(default_factory=list)  # ruby, over Japanese or Chinese words
+    images: list[Box] = field(default_factory=list)  # those that a PDF embeds
     bars: list[Box] = field(default_factory=list)  # every thin level line, however short
     frames: list[Box] = field(default_factory=list)  # small shapes that may be check boxes or bullets
     unread: list[Box] = field(default_factory=list)  # lines that OCR found but could not read

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import io
+from collections.abc import Iterator
 
 import cv2
 from PIL import Image
 
+from pagelift.geometry.boxes import Box
 from pagelift.geometry.canvas import Canvas, ImageCanvas
 from pagelift.geometry.imaging import rotate_back
-from pagelift.records.page import Page, page_stem
+from pagelift.records.page import Block, Cell, Page, page_stem
 from pagelift.records.state import PageState
 
 _FIGURE_SCALE = 2.0  # pixels to a point
@@ -21,18 +23,26 @@ _MOST_LENGTH = 16000  # pixels along a strip
 
 
 def save_figures(page: Page, state: PageState) -> dict[str, bytes]:
-    """Each figure, formula and seal as an upright PNG, by its path. This also gives each block its `image`."""
+    """Each figure, formula, seal and picture in a cell as an upright PNG, by its path. This also gives each its `image`."""
     canvas, files = state.upright.canvas, dict[str, bytes]()
     scale = min(_FIGURE_SCALE, canvas.scale) if isinstance(canvas, ImageCanvas) else _FIGURE_SCALE
+    for owner, box in _pictured(page, state):
+        area = box.grow(_FIGURE_MARGIN)
+        image = canvas.draw(min(scale, (_MOST_FIGURE_PIXELS / area.area) ** 0.5), area)
+        image = rotate_back(image, 270 if state.upright.vertical else 0)
+        owner.image = f"figures/{page_stem(page.page)}-{len(files) + 1}.png"
+        # OpenCV's default is a fast setting; Pillow's took longer than parsing the page.
+        files[owner.image] = bytes(cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1])
+    return files
+
+
+def _pictured(page: Page, state: PageState) -> Iterator[tuple[Block | Cell, Box]]:
     for block, candidate in zip(page.blocks, state.blocks, strict=False):  # watermarks follow those
         if block.type in ("figure", "formula", "seal"):
-            area = candidate.box.grow(_FIGURE_MARGIN)
-            image = canvas.draw(min(scale, (_MOST_FIGURE_PIXELS / area.area) ** 0.5), area)
-            image = rotate_back(image, 270 if state.upright.vertical else 0)
-            block.image = f"figures/{page_stem(page.page)}-{len(files) + 1}.png"
-            # OpenCV's default is a fast setting; Pillow's took longer than parsing the page.
-            files[block.image] = bytes(cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1])
-    return files
+            yield block, candidate.box
+        for cell, found in zip(block.cells or (), candidate.cells or (), strict=True):
+            if found.picture:
+                yield cell, found.picture
 
 
 def shown_canvas(state: PageState) -> Canvas:

@@ -13,6 +13,7 @@ from PIL import Image
 
 from pagelift.config.settings import Settings
 from pagelift.document.joining import reads_on, shown_blocks
+from pagelift.records.cells import with_images
 from pagelift.records.page import Block, Page
 from pagelift.runtime.tasks import Done
 from pagelift.serve.paddlex_blocks import LABELS, block_content, markdown_of
@@ -52,7 +53,7 @@ def success(pages: Sequence[Done], asked: LayoutRequest, applied: AppliedOptions
 
 def _markdown(done: Done, asked: LayoutRequest, settings: Settings) -> dict[str, Any]:
     blocks = _markdown_blocks(done.page, asked, settings)
-    figures = {block.image: _base64(done.figures[block.image]) for block in blocks if block.image}
+    figures = {name: _base64(done.figures[name]) for owner in with_images(blocks) if (name := owner.image)}
     return {
         "text": markdown_of(blocks, html_figures=asked.prettifyMarkdown is not False),
         "images": figures if asked.returnMarkdownImages else None,

@@ -18,6 +18,7 @@ from pathlib import Path, PurePosixPath
 from pydantic import ValidationError
 
 from pagelift.config.values import PageSelection
+from pagelift.records.cells import with_images
 from pagelift.records.errors import BlockedFileError, InputError
 from pagelift.records.extracted import ExtractedPage
 from pagelift.records.page import Page
@@ -177,7 +178,7 @@ class StoredDocument:
         return next((path.read_bytes() for path in places if path.is_file()), None)
 
     def figures(self, page: Page) -> dict[str, bytes]:
-        names = (block.image for block in page.blocks if block.image)
+        names = (owner.image or "" for owner in with_images(page.blocks))
         return {name: png for name in names if (png := self.figure(name))}
 
     def picture(self, number: int) -> bytes | None:

@@ -12,6 +12,7 @@ from pagelift.records.state import PageState
 from pagelift.tables import slanet
 from pagelift.tables.dashes import find_dash
 from pagelift.tables.find import FoundTable, find_tables
+from pagelift.tables.pictures import add_pictures
 
 
 def run(page: PageState, context: Context) -> None:
@@ -43,7 +44,9 @@ def run(page: PageState, context: Context) -> None:
         if not table.rotation and all(line.origin == "ocr" for line in table.lines):
             with context.timed("structure"):
                 _add_dashes(table, upright.canvas)
-        page.blocks.append(table.candidate(labels))
+        page.blocks.append(candidate := table.candidate(labels))
+        with context.timed("structure"):
+            add_pictures(candidate.cells or (), upright)
 
 
 def _add_dashes(table: FoundTable, canvas: Canvas) -> None:

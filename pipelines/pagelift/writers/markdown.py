@@ -118,16 +118,26 @@ def _block(block: Block) -> str:
 
 def _table(cells: Sequence[Cell], header_rows: int | None) -> str:
     if has_spans(cells):
-        return "\n".join(["<table>", *html_rows(cells, header_rows), "</table>"])
+        return "\n".join(["<table>", *html_rows(cells, header_rows, with_pictures=True), "</table>"])
     head, *body = _pipe_rows(cells)
     return "\n".join([head, "|" + " --- |" * len(as_rows(cells)[0]), *body])
 
 
 def _pipe_rows(cells: Sequence[Cell]) -> list[str]:
-    return [
-        f"| {' | '.join(row)} |"
-        for row in as_rows(cells, lambda cell: styled(cell.text, meaningful(cell.spans)))
-    ]
+    return [f"| {' | '.join(row)} |" for row in as_rows(cells, _pipe_cell)]
+
+
+def _pipe_cell(cell: Cell) -> str:
+    lines = lines_of(cell.text, meaningful(cell.spans, with_links=True))
+    text = "<br>".join(styled(line, list(map(_without_pipes, spans))) for line, spans in lines)
+    return f"![]({cell.image}) {text}".strip() if cell.image else text
+
+
+def _without_pipes(span: Span) -> Span:
+    """A bar in a formula would end its cell."""
+    if not span.latex:
+        return span
+    return span.model_copy(update={"latex": span.latex.replace("\\|", "\\Vert ").replace("|", "\\vert ")})
 
 
 def styled(text: str, spans: Sequence[Span] | None) -> str:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+from statistics import median
 
 from pagelift.geometry.boxes import Box, runs, union
 from pagelift.records.items import TextLine, Word
@@ -17,6 +19,13 @@ _CROSSING_SHARE = 0.1  # of the other lines at their height, which may reach int
 _RUNS_ON_SHARE = 0.25  # of the numbered lines, that go on with a sentence or are empty
 _CELL_GAP = 1.5  # ems between cells
 _TABLE_SHARE = 0.5  # of the rows, which have such a gap in a table
+_FEWEST_LINES = 3  # on a short page, or in a listing
+_WIDEST_PITCH = 3.0  # ems from line to line
+_WORDS_IN_PROSE = 6  # in a line
+_CODE_SHARE = 0.7  # of a listing's words; its comments may be in another font
+_SYNTAX = re.compile(r"[{}=]|\w\(|</?\w")
+
+Numbered = tuple[TextLine, Word]
 
 
 def without_line_numbers(lines: Sequence[TextLine], page: Box) -> tuple[list[TextLine], list[TextLine]]:
@@ -25,12 +34,14 @@ def without_line_numbers(lines: Sequence[TextLine], page: Box) -> tuple[list[Tex
     candidates = {
         (line, word) for line, word in ends if word.text.isdecimal() and len(word.text) <= _MOST_DIGITS
     }
-    numbers: list[tuple[TextLine, Word]] = []
+    numbers: list[Numbered] = []
     for column in runs(candidates, lambda entry: (entry[1].box.x0, entry[1].box.x1)):
         column.sort(key=lambda entry: entry[1].box.cy)
-        words = [word for _, word in column]
-        if _counts_lines(words, lines, page):
+        if _counts_lines([word for _, word in column], lines, page):
             numbers += column
+            continue
+        for stretch in _stretches(column):
+            numbers += stretch if _counts_a_few_lines([word for _, word in stretch], lines) else []
     taken, owners = {word for _, word in numbers}, {line for line, _ in numbers}
     kept = [
         rest
@@ -45,14 +56,47 @@ def _counts_lines(numbers: Sequence[Word], lines: Sequence[TextLine], page: Box)
     step, count = steps.most_common(1)[0] if steps else (0, 0)
     if step not in _FEWEST or len(numbers) < _FEWEST[step] or count < _IN_STEP * steps.total() - 1:
         return False
-    margin, own = union(word.box for word in numbers), set(numbers)
-    if margin.height < _LEAST_HEIGHT * page.height:
+    if union(word.box for word in numbers).height < _LEAST_HEIGHT * page.height:
         return False
+    rows, unnumbered = _numbered_rows(numbers, lines)
+    return bool(rows) and _is_running_text(rows, len(numbers), unnumbered if step > 1 else 0)
+
+
+def _stretches(column: Sequence[Numbered]) -> list[list[Numbered]]:
+    """The runs of numbers that rise evenly and follow each other closely, as those of one listing do."""
+    stretches: list[list[Numbered]] = []
+    for entry in column:
+        word, last = entry[1], stretches[-1][-1][1] if stretches else entry[1]
+        step = int(word.text) - int(last.text)
+        if step in _FEWEST and word.box.cy - last.box.cy < _WIDEST_PITCH * step * entry[0].size:
+            stretches[-1].append(entry)
+        else:
+            stretches.append([entry])
+    return stretches
+
+
+def _counts_a_few_lines(numbers: Sequence[Word], lines: Sequence[TextLine]) -> bool:
+    """So few numbers must stand beside a listing, or beside sentences that plainly run on from line to line."""
+    span = int(numbers[-1].text) - int(numbers[0].text) + 1
+    if span < _FEWEST_LINES:
+        return False
+    rows, level = _numbered_rows(numbers, lines)
+    if not rows or not _is_running_text(rows, len(numbers), level if span > len(numbers) else 0):
+        return False
+    if span > len(numbers):  # only every fifth or tenth line has its number
+        return level == span
+    runs_on = sum(row[0].text[0].islower() for row in rows) >= len(rows) / 2
+    return _is_code(rows) or (runs_on and median(map(len, rows)) >= _WORDS_IN_PROSE)
+
+
+def _numbered_rows(numbers: Sequence[Word], lines: Sequence[TextLine]) -> tuple[list[list[Word]], int]:
+    """The words beside each number, and how many lines stand level with them all. No rows, unless they are in a margin."""
+    margin, own = union(word.box for word in numbers), set(numbers)
     level = [line for line in lines if not line.rotation and margin.y_overlap(line.box) > 0]
     others = [word for line in level for word in line.words if word not in own]
     beyond = min(sum(w.box.x0 < margin.x1 for w in others), sum(w.box.x1 > margin.x0 for w in others))
     if not others or beyond > _CROSSING_SHARE * len(level):
-        return False
+        return [], 0
     rows = [
         sorted(
             (w for w in others if w.box.y0 < n.box.cy < w.box.y1 or n.box.y0 < w.box.cy < n.box.y1),
@@ -60,7 +104,13 @@ def _counts_lines(numbers: Sequence[Word], lines: Sequence[TextLine], page: Box)
         )
         for n in numbers
     ]
-    return _is_running_text([row for row in rows if row], len(rows), len(level) if step > 1 else 0)
+    return [row for row in rows if row], sum(not own.issuperset(line.words) for line in level)
+
+
+def _is_code(rows: Sequence[Sequence[Word]]) -> bool:
+    words = [word for row in rows for word in row]
+    in_code_font = sum(word.style.code for word in words) > _CODE_SHARE * len(words)
+    return in_code_font and any(_SYNTAX.search(word.text) for word in words)
 
 
 def _is_running_text(rows: Sequence[Sequence[Word]], numbered: int, unnumbered: int) -> bool:
@@ -70,9 +120,7 @@ def _is_running_text(rows: Sequence[Sequence[Word]], numbered: int, unnumbered: 
         sum(after.box.x0 - before.box.x1 > _CELL_GAP * height for before, after in pairwise(row)) > 1
         for row, height in zip(rows, heights, strict=True)
     )
-    words = [word for row in rows for word in row]
-    is_code = all(word.style.code for word in words) and any(set("{}=") & set(word.text) for word in words)
     runs_on = numbered - len(rows) + sum(row[0].text[0].islower() for row in rows)
     return with_cells <= _TABLE_SHARE * len(rows) and (
-        is_code or unnumbered > 2 * numbered or runs_on >= _RUNS_ON_SHARE * numbered
+        _is_code(rows) or unnumbered > 2 * numbered or runs_on >= _RUNS_ON_SHARE * numbered
     )

@@ -11,6 +11,7 @@ _BULLETS = "•·●▪■□◦○‣⁃∙►▶➢➤✓✔❖◆◇-–—*"
 TICKED, UNTICKED = CHECK_BOXES = "[x]", "[ ]"
 _NESTING_INDENT = 0.8  # ems
 _UNUSUAL_BULLET = re.compile(r"[o›»→⇒▸▹▷❑❒◊♦★]\s+(?=\S)")
+_STAR_AS_MARK = re.compile(r"[\w%)][*∗](?![\w*])")
 _MARKER = re.compile(
     rf"[{re.escape(_BULLETS[:-4])}\ue000-\uf8ff]\s*"
     r"|(?:[-–—*](?! [-–—*])|(?!\(\d{3}\) \d)\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4}|[IVX]{2,4})\)|(?:\d{1,3}|[a-z]|[ivx]{2,4})\."
@@ -47,3 +48,12 @@ def set_depths(candidates: Sequence[Candidate]) -> None:
             indents.pop()
         indents.append(x)
         candidate.level, previous = len(indents), candidate
+
+
+def unmark_notes(candidates: Sequence[Candidate]) -> None:
+    """A star opens a note, not a list, if it is the only one or if the page's words carry that mark."""
+    starred = [one for one in candidates if one.kind == "list_item" and one.text.startswith("*")]
+    lines = (line for one in candidates if one.kind != "code" and one not in starred for line in one.lines)
+    if len(starred) == 1 or (starred and any(_STAR_AS_MARK.search(line.text) for line in lines)):
+        for note in starred:
+            note.label = "paragraph"

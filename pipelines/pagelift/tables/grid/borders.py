@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from pagelift.geometry.arrays import Array
 from pagelift.networks.running import predict
+from pagelift.records.items import TextLine
 from pagelift.records.text.patterns import is_number
 from pagelift.tables.grid.lattice import Lattice
 from pagelift.tables.grid.slot_graph import slot_graph
@@ -26,6 +28,7 @@ def choose_borders(lattice: Lattice, others: Sequence[Array]) -> tuple[Lattice, 
     """
     odds = predict("borders", slot_graph(lattice)).reshape(*lattice.shape, 2)
     row_odds = odds[1:, :, 0].mean(axis=1) - _RULE_VOTE * _within_a_ruled_cell(lattice)
+    row_odds += _VOTE * _below_a_bold_title(lattice)
     column_odds = odds[:, 1:, 1].mean(axis=0) + _RULE_VOTE * _by_upright_rules(lattice)
     first, last = lattice.columns()
     for rows, columns in (places.T for places in others):
@@ -73,6 +76,25 @@ def _within_a_ruled_cell(lattice: Lattice) -> Array:
     is_clear = np.abs(middles[:, None] - rules).min(axis=1) > _ON_LINE
     is_inner = (np.diff(bands) == 0) & is_clear[:-1] & is_clear[1:]
     return np.asarray(is_inner & (lines_with_numbers[bands[1:]] < 2) & (bands[1:] > bands[0]))
+
+
+def _below_a_bold_title(lattice: Lattice) -> Array:
+    """For each border between lines, whether a bold text stands alone above it, and a plain label with numbers below."""
+    lines: list[list[TextLine]] = [[] for _ in lattice.middles]
+    for phrase, line in zip(lattice.phrases.lines, lattice.lines.tolist(), strict=True):
+        lines[line].append(phrase)
+    return np.array([_is_title_over_record(above, below) for above, below in pairwise(lines)], bool)
+
+
+def _is_title_over_record(above: Sequence[TextLine], below: Sequence[TextLine]) -> bool:
+    if len(above) != 1 or not (above[0].bold and above[0].origin == "pdf") or len(below) < 2:
+        return False
+    label, *others = sorted(below, key=lambda phrase: phrase.box.x0)
+    return (
+        label.box.x_overlap(above[0].box) > 0
+        and not label.bold
+        and any(is_number(one.text) for one in others)
+    )
 
 
 def _ruled_off(lattice: Lattice) -> Iterator[slice]:

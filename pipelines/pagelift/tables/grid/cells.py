@@ -17,6 +17,7 @@ from pagelift.records.items import GridCell, TextLine
 from pagelift.tables.grid.blanks import with_blank_bands
 from pagelift.tables.grid.borders import choose_borders, has_upright_rules
 from pagelift.tables.grid.lattice import Lattice, finest_lattice
+from pagelift.tables.grid.nested import nested_cells
 from pagelift.tables.grid.ruled import ruled_cells
 from pagelift.tables.grid.slot_graph import slot_graph
 from pagelift.tables.ruling import joined_slots
@@ -59,10 +60,11 @@ def build_grid(phrases: Sequence[TextLine], rules: Rules, box: Box, votes: Seque
     header_rows = int(np.append(is_head[:-1], False).argmin())
     xs, ys = _borders(lattice, box)
     cells = _cells(_texts(lattice, originals, joins_left), joins_left, odds[..., 1] > 0, xs, ys)
-    if ruled := ruled_cells(cells, rules, box, lattice.phrases.em):
+    em = lattice.phrases.em
+    if ruled := nested_cells(phrases, rules, box, em) or ruled_cells(cells, rules, box, em):
         score = 1.0
         cells, header_rows = ruled, _head_among(ruled, [cell for cell in cells if cell.row < header_rows])
-    cells = with_blank_bands(cells, rules, box, lattice.phrases.em)
+    cells = with_blank_bands(cells, rules, box, em)
     _set_indents(cells, header_rows)
     return Grid(
         sorted(cells, key=lambda cell: (cell.row, cell.column)),

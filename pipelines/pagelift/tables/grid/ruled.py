@@ -5,12 +5,16 @@ from __future__ import annotations
 from bisect import bisect, bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from pagelift.geometry.boxes import Box, union
 from pagelift.geometry.rules import Rules
 from pagelift.records.items import GridCell, TextLine
 from pagelift.tables.ruling import RuledGrid, SlotSpan, closed_boxes
+
+_CLOSER = 0.88  # the step from line to line, against that from row to row
+_WIDEST_PITCH = 1.6  # ems from line to line
 
 
 class _Text(NamedTuple):
@@ -69,6 +73,19 @@ def _texts_by_box(cells: Sequence[GridCell], ruled: RuledGrid) -> dict[SlotSpan,
             # Lines may overlap a rule above or below them, so only their middles count.
             extent = union((line.box.x0, line.box.cy, line.box.x1, line.box.cy) for line in lines)
             texts[span].append(_Text(cell.row, lines, extent))
+    return {span: _as_one_label(own, span, ruled) for span, own in texts.items()}
+
+
+def _as_one_label(texts: list[_Text], span: SlotSpan, ruled: RuledGrid) -> list[_Text]:
+    """In a box that spans rows, lines that follow each other more closely than those rows do are one text."""
+    if len(texts) < 2 or span.bottom - span.top < 2:
+        return texts
+    lines = sorted((line for text in texts for line in text.lines), key=lambda line: line.box.cy)
+    steps = [below.box.cy - above.box.cy for above, below in pairwise(lines)]
+    row_height = (ruled.ys[span.bottom] - ruled.ys[span.top]) / (span.bottom - span.top)
+    size = lines[0].size
+    if size / 2 < min(steps) and max(steps) < min(_CLOSER * row_height, _WIDEST_PITCH * size):
+        return [_Text(texts[0].row, lines, union(text.extent for text in texts))]
     return texts
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import html
 from collections.abc import Callable, Sequence
 
 from pagelift.records.cells import row_count
 from pagelift.records.page import Cell, Span
-from pagelift.records.spans import meaningful, pieces
+from pagelift.records.spans import lines_of, meaningful, pieces
 from pagelift.records.text.scripts import on_the_line
-from pagelift.writers.markup.escape import for_html
+from pagelift.writers.markup.escape import for_html, safe_address
 from pagelift.writers.markup.mathml import mathml
 
 SCRIPT_TAGS = {"superscript": "sup", "subscript": "sub"}
@@ -18,19 +19,23 @@ _TAGS = {**SCRIPT_TAGS, "strikethrough": "del"}
 def html_text(text: str, spans: Sequence[Span] | None, render: Callable[[str], str] = for_html) -> str:
     """With the styles that change what the text says."""
     parts = []
-    for piece, span in pieces(text, meaningful(spans)):
+    for piece, span in pieces(text, meaningful(spans, with_links=True)):
         if span.latex:
             parts.append(mathml(span.latex))
             continue
         part = render(on_the_line(piece) if SCRIPT_TAGS.keys() & span.styles else piece)
         for style in span.styles:
             part = f"<{_TAGS[style]}>{part}</{_TAGS[style]}>"
-        parts.append(part)
+        address = safe_address(span.link)
+        parts.append(f'<a href="{html.escape(address)}">{part}</a>' if address else part)
     return "".join(parts)
 
 
 def html_rows(
-    cells: Sequence[Cell], header_rows: int | None, render: Callable[[str], str] = for_html
+    cells: Sequence[Cell],
+    header_rows: int | None,
+    render: Callable[[str], str] = for_html,
+    with_pictures: bool = False,
 ) -> list[str]:
     rows = [""] * row_count(cells)
     for cell in cells:
@@ -39,5 +44,7 @@ def html_rows(
         if cell.indent:
             attributes += f' style="padding-left:{cell.indent + 0.5}em"'
         tag = "th" if cell.row < (header_rows or 0) else "td"
-        rows[cell.row] += f"<{tag}{attributes}>{html_text(cell.text, cell.spans, render)}</{tag}>"
+        picture = f'<img src="{html.escape(cell.image)}" alt="">' if cell.image and with_pictures else ""
+        text = "<br>".join(html_text(line, spans, render) for line, spans in lines_of(cell.text, cell.spans))
+        rows[cell.row] += f"<{tag}{attributes}>{picture}{text}</{tag}>"
     return [f"<tr>{row}</tr>" for row in rows]

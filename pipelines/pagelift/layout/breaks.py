@@ -1,0 +1,58 @@
+"""The lines that start anew on purpose, rather than because the one above was full."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from pagelift.layout.roles.lists import marker_of
+from pagelift.records.items import Candidate, GridCell, TextLine
+from pagelift.records.text.joining import starts_in_lower_case
+from pagelift.records.text.rows import Row, into_rows
+
+_ADDRESS = re.compile(r"\S+@|https?:|www\.")  # which starts in lower case on a line of its own
+_SPARE_ROOM = 1.5  # ems that a cell's line had left, even with the next word on it
+_PARAGRAPH_GAP = 0.9  # ems between two lines of a cell
+
+
+def breaks_in_paragraph(candidate: Candidate) -> set[TextLine]:
+    """In an address or a list of names, each line that does not merely go on with the one above."""
+    if candidate.kind != "paragraph" or not (candidate.region and candidate.region.keeps_lines):
+        return set()
+    return {
+        row.lines[0]
+        for above, row in pairwise(into_rows(candidate.lines))
+        if not (starts_in_lower_case(row.text) and _room_left(above, row, candidate.box.width) < 0)
+        or _ADDRESS.match(row.text)
+    }
+
+
+def breaks_in_cells(cells: Sequence[GridCell], header_rows: int) -> set[TextLine]:
+    """A column is taken to be as wide as its widest line. A head's lines are broken for their looks alone."""
+    widest: dict[tuple[int, int], float] = {}
+    for cell in cells:
+        column = cell.column, cell.column_span
+        widest[column] = max([widest.get(column, 0), *(line.box.width for line in cell.lines)])
+    return {
+        row.lines[0]
+        for cell in cells
+        if cell.row >= header_rows and len(cell.lines) > 1 and not any(line.rotation for line in cell.lines)
+        for above, row in pairwise(into_rows(cell.lines))
+        if _starts_anew(
+            above, row, widest[cell.column, cell.column_span], is_a_list=bool(marker_of(cell.lines[0].text))
+        )
+    }
+
+
+def _starts_anew(above: Row, row: Row, width: float, is_a_list: bool) -> bool:
+    if _ADDRESS.match(row.text) or (marker_of(row.text) and (is_a_list or above.text.endswith(":"))):
+        return True
+    is_apart = row.box.y0 - above.box.y1 > _PARAGRAPH_GAP * row.size
+    has_room = _room_left(above, row, width) > _SPARE_ROOM * row.size
+    return (is_apart or has_room) and not starts_in_lower_case(row.text) and not above.text.endswith("-")
+
+
+def _room_left(above: Row, row: Row, width: float) -> float:
+    """What would be left of the width if the row's first word stood in the row above."""
+    return width - above.box.width - row.lines[0].words[0].box.width

@@ -1,0 +1,36 @@
+"""A recogniser that knows Chinese reads stars, dashes, smudges and parts of drawings as ideographs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from pagelift.records.items import TextLine
+
+_IDEOGRAPH = re.compile("[\u3400-\u9fff]")
+_WORD = re.compile("([\u3040-\u9fff])(?!\\1)[\u3040-\u9fff]")  # two different characters
+_SURE_WORD = 0.9  # the score of a line with such a word, for the page to have Chinese or Japanese
+_SURE_CHARACTER = 0.97  # and that of a sentence which quotes a single character
+_FEWEST_LETTERS = 60  # of other scripts, for the page to be in one of those
+_MOST_STRAYS = 0.1  # against those letters
+
+
+def without_stray_ideographs(lines: list[TextLine], others: Sequence[TextLine] = ()) -> list[TextLine]:
+    """`others` are the rest of the page's lines."""
+    if not any(_IDEOGRAPH.search(line.text) for line in lines):
+        return lines
+    page = [*lines, *others]
+    text = "".join(line.text for line in page)
+    ideographs = len(_IDEOGRAPH.findall(text))
+    letters = sum(map(str.isalpha, text)) - ideographs
+    has_words = any(line.score >= _SURE_WORD and _WORD.search(line.text) for line in page)
+    if has_words or letters < _FEWEST_LETTERS or ideographs > _MOST_STRAYS * letters:
+        return lines
+    return [kept for line in lines for kept in _without_ideographs(line)]
+
+
+def _without_ideographs(line: TextLine) -> list[TextLine]:
+    if line.score >= _SURE_CHARACTER and len(line.words) > 2:
+        return [line]
+    words = (word._replace(text=_IDEOGRAPH.sub("", word.text)) for word in line.words)
+    return line.keeping([word for word in words if word.text])

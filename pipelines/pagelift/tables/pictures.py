@@ -1,0 +1,52 @@
+"""The pictures that stand in a table's cells, such as a product's photograph or a hazard's pictogram."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pagelift.geometry.boxes import Box, union
+from pagelift.geometry.imaging import window
+from pagelift.inputs.marks import find_pictures
+from pagelift.records.items import GridCell
+from pagelift.records.upright import UprightPage
+
+_INSET = 2  # points, to stay clear of the cell's rules
+_SMALLEST_CELL = 22  # points
+_EMBEDDED_SHARE = 0.7  # of an embedded image, that lies in its cell
+_SMALLEST_IMAGE = 12  # points
+
+
+def add_pictures(cells: Sequence[GridCell], upright: UprightPage) -> None:
+    """Ink that reaches a cell's edge is a rule or a stripe, unless it is an image of its own."""
+    for cell in cells:
+        found = [
+            image
+            for image in upright.images
+            if image.share_in(cell.box) > _EMBEDDED_SHARE
+            and min(image.width, image.height) > _SMALLEST_IMAGE
+            and not any(image.holds_centre_of(line.box) for line in cell.lines if line.origin == "pdf")
+        ]
+        if not found and _has_room(cell):
+            found = _drawn_in(cell, upright)
+        cell.picture = union(found) if found else None
+
+
+def _has_room(cell: GridCell) -> bool:
+    text = union(line.box for line in cell.lines) if cell.lines else Box(0, 0, 0, 0)
+    spare = max(cell.box.width - text.width, cell.box.height - text.height)
+    return min(cell.box.width, cell.box.height, spare) > _SMALLEST_CELL
+
+
+def _drawn_in(cell: GridCell, upright: UprightPage) -> list[Box]:
+    inside = Box(*map(round, cell.box.grow(-_INSET).clip(upright.canvas.bounds)))
+    pixels = upright.preview[window(inside)]
+    if not pixels.size:
+        return []
+    near = [line for line in (*upright.lines, *upright.watermarks) if line.box.touches(inside)]
+    pictures = find_pictures(pixels, [line.shifted(-inside.x0, -inside.y0) for line in near], [])
+    placed = (box.shift(inside.x0, inside.y0) for box in pictures)
+    return [
+        box
+        for box in placed
+        if box.share_in(inside.grow(-1)) == 1 and not any(box.holds_centre_of(line.box) for line in near)
+    ]
