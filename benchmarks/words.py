@@ -26,6 +26,7 @@ _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0eff])"  # with the marks on lett
 # Numbers and the single letters of formulas are left out, since the two set raised text in different ways.
 _WORD = re.compile(rf"{_LETTER}(?:_?{_LETTER}){{2,}}")
 _LATEX = re.compile(r"\S*[\\{^]\S*")
+_HYPHEN = re.compile(r"[-‐\xad]\n?")  # Poppler drops each one at the end of a line
 _IDEOGRAPH = re.compile(r"[\u2e80-\u9fff]")
 
 
@@ -37,20 +38,17 @@ class Comparison(NamedTuple):
 
 def words_of(text: str) -> Counter[str]:
     """Each ideograph is a word of its own."""
-    plain = _LATEX.sub(" ", unicodedata.normalize("NFKC", text))
+    plain = _HYPHEN.sub("", _LATEX.sub(" ", unicodedata.normalize("NFKC", text)))
     return Counter(_WORD.findall(_IDEOGRAPH.sub(" ", plain)) + _IDEOGRAPH.findall(plain))
 
 
 def compare(corpus: Path, output: Path) -> Iterator[Comparison]:
     for source in sorted(corpus.glob("*.pdf")):
-        # With -layout, Poppler leaves a word that is broken at a line's end in two, as our lines do.
-        read = subprocess.run(
-            ["pdftotext", "-layout", "-cropbox", source, "-"], capture_output=True, check=False
-        )
+        read = subprocess.run(["pdftotext", "-cropbox", source, "-"], capture_output=True, check=False)
         for number, text in enumerate(read.stdout.decode(errors="replace").split("\f")[:-1], 1):
             result = output / source.name / f"page-{number:04}.json"
             blocks = Page.model_validate_json(result.read_bytes()).blocks if result.exists() else []
-            ours = words_of("\n".join(line.text for block in blocks for line in block.lines))
+            ours = words_of("\n".join(block.text for block in blocks))
             yield Comparison(f"{source.name}, page {number}", ours, words_of(text))
 
 

@@ -49,13 +49,11 @@ def broken_addresses(random):
         f"https://maps.example.net/view?sheet={random.randint(10, 99)}&scale=large",
     ]
     html = ""
-    for address in addresses * 2:
-        at = random.choice([mark.end() for mark in re.finditer(r"//|[._?=&]|/(?!/)", address)])
-        start, end = (part.replace("&", "&amp;") for part in (address[:at], address[at:]))
-        html += (
-            f"<p>{random.choice(SENTENCES)} The details are given at {start}<br>{end} for all to read.</p>"
-        )
-    return html, {"contains": [f"{address} for all" for address in addresses * 2]}
+    for address in addresses * 4:
+        breakable = re.sub(r"//|[._?=&]|/(?!/)", "\\g<0>\u200b", address).replace("&", "&amp;")
+        lead = " ".join(paragraph(random, 3).split()[: random.randint(14, 30)])
+        html += f"<p>{lead} at {breakable} for all to read. {random.choice(SENTENCES)}</p>"
+    return html, {"contains": [f"{address} for all" for address in addresses * 4]}
 
 
 def ruled_blanks(random):

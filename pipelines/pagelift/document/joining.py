@@ -78,16 +78,19 @@ class Joiner:
             return False
         before, after = self._held[end], blocks[start]
         between = [block for block in self._held[end + 1 :] + blocks[:start] if block.type not in _ASIDES]
-        notices = [
-            block for block in between if repeats_caption(before, block) and block not in before.captions
+        own = [
+            caption
+            for caption in before.captions
+            if not (caption in between and says_continued(caption.text))
         ]
+        notices = [block for block in between if repeats_caption(before, block) and block not in own]
         others = [block for block in between if block not in notices]
         # Logos may stand between the two parts, but then something must say that they are one table.
         if any(block.type != "figure" for block in others) or (
             others and not (notices or repeats_head(before, after))
         ):
             return False
-        if not (whole := joined_table(before, after, spelling)):
+        if not (whole := joined_table(before.model_copy(update={"captions": own}), after, spelling)):
             return False
         self._held[end] = whole
         self._held = [block for block in self._held if block not in notices]

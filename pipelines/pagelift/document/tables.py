@@ -31,9 +31,9 @@ def joined_table(before: DocumentBlock, after: DocumentBlock, spelling: Spelling
         return None
     if not (cells := _in_the_columns_of(before, after)):
         return None
-    after = after.model_copy(update={"cells": cells})
+    was_aligned, after = cells is not after.cells, after.model_copy(update={"cells": cells})
     repeated = _repeated_head(before.cells, cells)
-    fits = repeated or says_continued(after.caption) or _same_columns(before, after)
+    fits = repeated or was_aligned or says_continued(after.caption) or _same_columns(before, after)
     if not fits or (not repeated and _has_another_head(before, after)):
         return None
     first, skipped = before.cells, repeated
@@ -84,10 +84,9 @@ def _in_the_columns_of(before: Block, after: Block) -> list[Cell] | None:
     slack = _COLUMN_SLACK * (before.bbox[2] - before.bbox[0])
     for shift in (0, before.bbox[2] - after.bbox[2]):  # left and right pages may have different margins
         places = [bisect(borders, start + shift + slack) - 1 for start in own]
-        is_in_line = all(
-            abs(borders[at] - start - shift) <= slack for at, start in zip(places, own, strict=True)
-        )
-        if is_in_line and len(set(places)) == own_count and min(places) >= 0:
+        # The first column starts where its text does, and only the others at a border.
+        misfits = [abs(borders[at] - start - shift) for at, start in zip(places[1:], own[1:], strict=True)]
+        if misfits and max(misfits) <= slack and len(set(places)) == own_count and min(places) >= 0:
             return _spread(after.cells, places, count)
     return None
 
@@ -149,10 +148,7 @@ def _has_another_head(before: Block, after: Block) -> bool:
 
 def _same_columns(a: Block, b: Block) -> bool:
     """The pages' margins may differ, so the two are also laid over each other by their left or their right edges."""
-    first, second = (
-        {cell.column: cell.bbox[0] for cell in reversed(block.cells or ()) if cell.bbox[0] < cell.bbox[2]}
-        for block in (a, b)
-    )
+    first, second = ({cell.column: cell.bbox[0] for cell in reversed(block.cells or ())} for block in (a, b))
     slack = _COLUMN_SLACK * (a.bbox[2] - a.bbox[0])
     return any(
         all(abs(first[column] - second[column] - shift) <= slack for column in first.keys() & second.keys())

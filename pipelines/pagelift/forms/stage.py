@@ -90,11 +90,12 @@ def _drawn_boxes(upright: UprightPage, declared: Sequence[Field]) -> list[Field]
 
 
 def _is_wired(box: Box, rules: Rules) -> bool:
-    """In a diagram, a line leaves it from the middle of its top or its foot."""
+    """In a diagram, a line leaves it from the middle of a side."""
+    upright = [(rule, box) for rule in rules.down] + [(rule.mirrored, box.mirrored) for rule in rules.across]
     return any(
-        abs(rule.cx - box.cx) < box.width / 4
-        and min(abs(rule.y0 - box.y1), abs(rule.y1 - box.y0)) < _FRAME_SLACK
-        for rule in rules.down
+        abs(rule.cx - frame.cx) < frame.width / 4
+        and min(abs(rule.y0 - frame.y1), abs(rule.y1 - frame.y0)) < _FRAME_SLACK
+        for rule, frame in upright
     )
 
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from pagelift.layout.roles.lists import marker_of
 from pagelift.records.items import Candidate, GridCell, TextLine
+from pagelift.records.text.addresses import address_goes_on
 from pagelift.records.text.joining import starts_in_lower_case
 from pagelift.records.text.rows import Row, into_rows
 
@@ -23,9 +24,14 @@ def breaks_in_paragraph(candidate: Candidate) -> set[TextLine]:
     return {
         row.lines[0]
         for above, row in pairwise(into_rows(candidate.lines))
-        if not (starts_in_lower_case(row.text) and _room_left(above, row, candidate.box.width) < 0)
-        or _ADDRESS.match(row.text)
+        if not (_is_wrapped(above, row, candidate.box.width) or address_goes_on(above.text, row.text))
     }
+
+
+def _is_wrapped(above: Row, row: Row, width: float) -> bool:
+    return (
+        starts_in_lower_case(row.text) and _room_left(above, row, width) < 0 and not _ADDRESS.match(row.text)
+    )
 
 
 def breaks_in_cells(cells: Sequence[GridCell], header_rows: int) -> set[TextLine]:
@@ -46,6 +52,8 @@ def breaks_in_cells(cells: Sequence[GridCell], header_rows: int) -> set[TextLine
 
 
 def _starts_anew(above: Row, row: Row, width: float, is_a_list: bool) -> bool:
+    if address_goes_on(above.text, row.text):
+        return False
     if _ADDRESS.match(row.text) or (marker_of(row.text) and (is_a_list or above.text.endswith(":"))):
         return True
     is_apart = row.box.y0 - above.box.y1 > _PARAGRAPH_GAP * row.size

@@ -13,7 +13,7 @@ _NEVER_LAST = (*"_=&#%~+", "//", "www.", "http:", "https:", "doi:")
 def address_goes_on(before: str, after: str, link: str | None = None) -> bool:
     """`link` is where the end of the first line leads, if it is a link."""
     end, start = before.rpartition(" ")[2], after.partition(" ")[0]
-    if not _ADDRESS.search(end) or _OPENS_ANOTHER.match(start):
+    if not _ADDRESS.search(end) or (_OPENS_ANOTHER.match(start) and not end.endswith(_NEVER_LAST)):
         return False
     if link and (rest := link.partition(end.lstrip("(<[")))[1]:
         return bool(rest[2]) and rest[2].startswith(start.rstrip(".,;:)>]") or start)

@@ -48,7 +48,7 @@ def text_line(raw: RawLine, spans: list[RawSpan], links: Links) -> TextLine | No
     dx, dy = raw["dir"]
     rotation = (0 if dx > 0 else 180) if abs(dx) >= abs(dy) else (90 if dy > 0 else 270)
     main = _main_span(spans)
-    words = _without_letter_spacing(list(_words(spans, main, raw["dir"], links)), spans)
+    words = _without_letter_spacing(list(_words(spans, main, raw["dir"], links)), spans, rotation)
     if not words:
         return None
     if words[0].text == "\ufffd" and words[1:2] and words[1].spaced and words[1].text[0].isalnum():
@@ -123,12 +123,12 @@ def _with_tex_quotes(text: str) -> str:
     return text
 
 
-def _without_letter_spacing(words: list[Word], spans: list[RawSpan]) -> list[Word]:
+def _without_letter_spacing(words: list[Word], spans: list[RawSpan], rotation: int) -> list[Word]:
     """The extractor puts a space after each letter of a spaced-out word. Only the wider gaps are real."""
     if len(words) < 3 or not any(len(a.text) == len(b.text) == 1 for a, b in pairwise(words)):
         return words
     typed = [
-        char["bbox"][0]
+        Box(*char["bbox"]).rotated_back(rotation).x0
         for span in spans
         for char in span["chars"]
         if char["c"] == " " and not char["synthetic"]
@@ -137,7 +137,7 @@ def _without_letter_spacing(words: list[Word], spans: list[RawSpan]) -> list[Wor
     for are_letters, group in groupby(words, _is_lone_letter):
         run = list(group)
         is_long = len(run) >= _FEWEST_SPACED_LETTERS or len(run) == len(words)
-        result += _closed_up(run, typed, spans[0]["size"]) if are_letters and is_long else run
+        result += _closed_up(run, typed, spans[0]["size"], rotation) if are_letters and is_long else run
     return result
 
 
@@ -147,17 +147,21 @@ def _is_lone_letter(word: Word) -> bool:
     return is_letter and not any(map(str.isalnum, word.text[1:])) and not word.style.italic
 
 
-def _closed_up(letters: list[Word], typed_spaces: Sequence[float], size: float) -> list[Word]:
-    gaps = [after.box.x0 - before.box.x1 for before, after in pairwise(letters)]
+def _closed_up(letters: list[Word], typed_spaces: Sequence[float], size: float, rotation: int) -> list[Word]:
+    boxes = [letter.box.rotated_back(rotation) for letter in letters]
+    gaps = [after.x0 - before.x1 for before, after in pairwise(boxes)]
     usual = median(gaps)
     breaks = [gap > usual + _WORD_GAP * size for gap in gaps]
-    typed = sum(letters[0].box.x0 < x < letters[-1].box.x0 for x in typed_spaces)
+    typed = sum(boxes[0].x0 < x < boxes[-1].x0 for x in typed_spaces)
     # Letters with a space typed after each are a list, such as "A B C D", unless wider gaps make words of them.
     if not 0 < usual < _WIDEST_LETTER_GAP * size or (2 * typed > len(gaps) and not any(breaks)):
         return letters
     return [
         letters[0],
-        *(word._replace(spaced=spaced) for word, spaced in zip(letters[1:], breaks, strict=True)),
+        *(
+            word._replace(spaced=word.spaced and spaced)
+            for word, spaced in zip(letters[1:], breaks, strict=True)
+        ),
     ]
 
 
