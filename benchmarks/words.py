@@ -25,7 +25,7 @@ from pagelift import Page
 _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0eff])"  # with the marks on letters
 # Numbers and the single letters of formulas are left out, since the two set raised text in different ways.
 _WORD = re.compile(rf"{_LETTER}(?:_?{_LETTER}){{2,}}")
-_LATEX = re.compile(r"\S*[\\{^]\S*")
+_LATEX = re.compile(r"[!-~]*[\\{^][!-~]*")
 _HYPHEN = re.compile(r"[-‐\xad]\n?")  # Poppler drops each one at the end of a line
 _IDEOGRAPH = re.compile(r"[\u2e80-\u9fff]")
 

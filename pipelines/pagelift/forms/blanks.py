@@ -53,8 +53,10 @@ def _is_in_a_sentence(rule: Box, beside: Sequence[TextLine]) -> bool:
     """A rule after a heading, or after a label with its colon, is none."""
     words = [word for line in beside for word in line.words]
     before, after = [w for w in words if w.box.cx < rule.x0], [w for w in words if w.box.cx > rule.x1]
+    if not any(sum(map(str.isalpha, word.text)) > 1 for word in words):  # as the labels of a diagram
+        return False
     if before and after:
-        return any(map(str.isalpha, "".join(word.text for word in words)))
+        return True
     if after:
         return starts_in_lower_case(after[0].text) or after[0].text[0] in ".,;"
     return (

@@ -83,7 +83,14 @@ def _drawn_boxes(upright: UprightPage, declared: Sequence[Field]) -> list[Field]
     # Rings are bullets or a chart's points, unless one of several is chosen.
     found += rings if len({ring.checked for ring in rings}) == 2 else []
     if all(field.checked for field in found):
-        found = [field for field in found if not _is_a_boxed_letter(field.box, upright.lines, em)]
+        # With no empty box to go by, a frame is more likely to be part of a drawing or a listing.
+        found = [
+            field
+            for field in found
+            if not (
+                touched_sides(upright.preview, field.box) or _is_a_boxed_letter(field.box, upright.lines, em)
+            )
+        ]
     return [
         f for f in found if not any(f.box.grow(_LEGEND_REACH * em).touches(swatch) for swatch in swatches)
     ]
@@ -94,13 +101,14 @@ def _is_wired(box: Box, rules: Rules) -> bool:
     upright = [(rule, box) for rule in rules.down] + [(rule.mirrored, box.mirrored) for rule in rules.across]
     return any(
         abs(rule.cx - frame.cx) < frame.width / 4
-        and min(abs(rule.y0 - frame.y1), abs(rule.y1 - frame.y0)) < _FRAME_SLACK
+        and rule.y_overlap(frame) > -_FRAME_SLACK
+        and max(frame.y0 - rule.y0, rule.y1 - frame.y1) > _FRAME_SLACK
         for rule, frame in upright
     )
 
 
 def _is_a_boxed_letter(box: Box, lines: Sequence[TextLine], em: float) -> bool:
-    """On a page with no empty box, an x that goes on with the words before it is a variable."""
+    """An x that goes on with the words before it is a variable."""
     words = [word for line in lines if line.box.touches(box.grow(em, 0)) for word in line.words]
     letters = [word for word in words if word.text == "x" and box.holds_centre_of(word.box)]
     follows_words = any(

@@ -14,7 +14,7 @@ from pagelift.records.text.rows import Row, into_rows
 
 _ADDRESS = re.compile(r"\S+@|https?:|www\.")  # which starts in lower case on a line of its own
 _SPARE_ROOM = 1.5  # ems that a cell's line had left, even with the next word on it
-_PARAGRAPH_GAP = 0.9  # ems between two lines of a cell
+_PARAGRAPH_GAP = 0.6  # ems more than usual between two lines of a cell
 
 
 def breaks_in_paragraph(candidate: Candidate) -> set[TextLine]:
@@ -40,25 +40,34 @@ def breaks_in_cells(cells: Sequence[GridCell], header_rows: int) -> set[TextLine
     for cell in cells:
         column = cell.column, cell.column_span
         widest[column] = max([widest.get(column, 0), *(line.box.width for line in cell.lines)])
-    return {
-        row.lines[0]
+    pairs = [
+        (cell, above, row)
         for cell in cells
         if cell.row >= header_rows and len(cell.lines) > 1 and not any(line.rotation for line in cell.lines)
         for above, row in pairwise(into_rows(cell.lines))
-        if _starts_anew(
-            above, row, widest[cell.column, cell.column_span], is_a_list=bool(marker_of(cell.lines[0].text))
+    ]
+    leading = min((row.box.y0 - above.box.y1 for _, above, row in pairs), default=0)
+    return {
+        row.lines[0]
+        for cell, above, row in pairs
+        if not (address_goes_on(above.text, row.text) or above.text.endswith("-"))
+        and (
+            _opens_an_entry(cell, above, row)
+            or _is_set_off(above, row, widest[cell.column, cell.column_span], leading)
         )
     }
 
 
-def _starts_anew(above: Row, row: Row, width: float, is_a_list: bool) -> bool:
-    if address_goes_on(above.text, row.text):
-        return False
-    if _ADDRESS.match(row.text) or (marker_of(row.text) and (is_a_list or above.text.endswith(":"))):
-        return True
-    is_apart = row.box.y0 - above.box.y1 > _PARAGRAPH_GAP * row.size
+def _opens_an_entry(cell: GridCell, above: Row, row: Row) -> bool:
+    is_in_a_list = marker_of(cell.lines[0].text) or above.text.endswith(":") or row.text.startswith("•")
+    return bool(_ADDRESS.match(row.text) or (marker_of(row.text) and is_in_a_list))
+
+
+def _is_set_off(above: Row, row: Row, width: float, leading: float) -> bool:
+    """`leading` is the narrowest gap between two lines of a cell in this table."""
+    is_apart = row.box.y0 - above.box.y1 > leading + _PARAGRAPH_GAP * row.size
     has_room = _room_left(above, row, width) > _SPARE_ROOM * row.size
-    return (is_apart or has_room) and not starts_in_lower_case(row.text) and not above.text.endswith("-")
+    return (is_apart or has_room) and not starts_in_lower_case(row.text)
 
 
 def _room_left(above: Row, row: Row, width: float) -> float:

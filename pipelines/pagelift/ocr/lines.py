@@ -216,20 +216,18 @@ def _text_line(line: OcrLine, bold: bool) -> TextLine:
         stop = min(stop, right) if index < len(spans) - 1 else right
         words.append(Word(text, box(start, stop), spaced, Style(bold)))
     whole = union(word.box for word in words)
-    if is_right_to_left(line.reading.text):
-        words = [Word(_in_reading_order(line.reading.text.strip(), "R"), whole, False, Style(bold))]
-    elif any(map(is_right_to_left, line.reading.text)):
-        words = [Word(_in_reading_order(line.reading.text.strip(), "L"), whole, False, Style(bold))]
+    if any(map(is_right_to_left, line.reading.text)):
+        words = [Word(in_reading_order(line.reading.text.strip()), whole, False, Style(bold))]
     has_descenders = set("gjpqy,(") & set(line.reading.text)
     ink = box(left, right, _INK_ASCENT, _INK_DESCENT if has_descenders else _INK_OVERSHOOT)
     return TextLine(words, whole, _size(line), "ocr", line.reading.score, line.rotation, ink)
 
 
-def _in_reading_order(text: str, direction: str) -> str:
+def in_reading_order(text: str) -> str:
     """The recogniser reads from left to right, and gives a bracket by its look. So brackets are mirrored too."""
     from bidi.algorithm import get_display
 
-    return str(get_display(text, base_dir=direction))
+    return str(get_display(text, base_dir="R" if is_right_to_left(text) else "L"))
 
 
 def _word_spans(reading: Reading, em: float) -> list[tuple[str, float, float, bool]]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pagelift.geometry.boxes import Box, union
 from pagelift.geometry.imaging import window
 from pagelift.inputs.marks import find_pictures
-from pagelift.records.items import GridCell
+from pagelift.records.items import Field, GridCell, TextLine
 from pagelift.records.upright import UprightPage
 
 _INSET = 2  # points, to stay clear of the cell's rules
@@ -16,7 +16,7 @@ _EMBEDDED_SHARE = 0.7  # of an embedded image, that lies in its cell
 _SMALLEST_IMAGE = 12  # points
 
 
-def add_pictures(cells: Sequence[GridCell], upright: UprightPage) -> None:
+def add_pictures(cells: Sequence[GridCell], upright: UprightPage, fields: Sequence[Field]) -> None:
     """Ink that reaches a cell's edge is a rule or a stripe, unless it is an image of its own."""
     for cell in cells:
         found = [
@@ -24,11 +24,16 @@ def add_pictures(cells: Sequence[GridCell], upright: UprightPage) -> None:
             for image in upright.images
             if image.share_in(cell.box) > _EMBEDDED_SHARE
             and min(image.width, image.height) > _SMALLEST_IMAGE
-            and not any(image.holds_centre_of(line.box) for line in cell.lines if line.origin == "pdf")
+            and not any(image.holds_centre_of(line.box) for line in cell.lines if _is_typed(line))
         ]
-        if not found and _has_room(cell):
+        if not found and _has_room(cell) and not any(field.box.touches(cell.box) for field in fields):
             found = _drawn_in(cell, upright)
         cell.picture = union(found) if found else None
+
+
+def _is_typed(line: TextLine) -> bool:
+    """Such text has an image as its backdrop, or stands for an icon. What OCR reads in a picture is part of it."""
+    return line.origin == "pdf" or len(line.text) == 1
 
 
 def _has_room(cell: GridCell) -> bool:

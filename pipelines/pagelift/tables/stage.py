@@ -46,7 +46,7 @@ def run(page: PageState, context: Context) -> None:
                 _add_dashes(table, upright.canvas)
         page.blocks.append(candidate := table.candidate(labels))
         with context.timed("structure"):
-            add_pictures(candidate.cells or (), upright)
+            add_pictures(candidate.cells or (), upright, page.fields)
 
 
 def _add_dashes(table: FoundTable, canvas: Canvas) -> None:

@@ -165,3 +165,11 @@ def test_a_ligature_that_is_mapped_to_its_first_letter_with_no_plain_one_on_the_
         with_map(tmp_path / "a.pdf", "tiro", "\ufb01", "f", before="It was the ", after="rst winter.")
     )
     assert text_of(page) == "It was the first winter."
+
+
+@pytest.mark.parametrize("character", ["6", ":", "B"])
+def test_a_ligature_that_is_mapped_to_a_digit_a_sign_or_a_capital(character, tmp_path):
+    path = with_map(
+        tmp_path / "a.pdf", "tiro", "\ufb01", character, before="It was de", after="ned last winter."
+    )
+    assert text_of(parse_here(path)) == "It was defined last winter."

@@ -143,7 +143,8 @@ def _read(glyph: DrawnGlyph) -> str:
     is_unmapped = bool(MEANINGLESS.match(said))
     if not is_unmapped and said != glyph.character:
         return said
-    if (is_unmapped or _is_no_mathematics(font, said)) and (named := _by_name(glyph)):
+    named = _by_name(glyph) if is_unmapped or _is_no_mathematics(font, said) else None
+    if named and (is_unmapped or named in signs.NAMES or named in signs.BRACKET_PARTS):
         return named
     shape = glyph_shape(glyph.font, [glyph.number_in_font], font.startswith("Type3"))
     if shape is None:
