@@ -70,7 +70,7 @@ def _drawn_boxes(upright: UprightPage, declared: Sequence[Field]) -> list[Field]
         ):
             continue
         if touched_sides(upright.preview, box) > (1 if upright.from_text_layer else 0) or _is_wired(
-            box, upright.rules
+            box, upright
         ):
             continue
         picture = upright.canvas.draw(_PIXELS / box.width, box)
@@ -83,27 +83,24 @@ def _drawn_boxes(upright: UprightPage, declared: Sequence[Field]) -> list[Field]
     # Rings are bullets or a chart's points, unless one of several is chosen.
     found += rings if len({ring.checked for ring in rings}) == 2 else []
     if all(field.checked for field in found):
-        # With no empty box to go by, a frame is more likely to be part of a drawing or a listing.
-        found = [
-            field
-            for field in found
-            if not (
-                touched_sides(upright.preview, field.box) or _is_a_boxed_letter(field.box, upright.lines, em)
-            )
-        ]
+        # With no empty box to go by, a frame may well be part of a listing.
+        found = [field for field in found if not _is_a_boxed_letter(field.box, upright.lines, em)]
     return [
         f for f in found if not any(f.box.grow(_LEGEND_REACH * em).touches(swatch) for swatch in swatches)
     ]
 
 
-def _is_wired(box: Box, rules: Rules) -> bool:
-    """In a diagram, a line leaves it from the middle of a side."""
-    upright = [(rule, box) for rule in rules.down] + [(rule.mirrored, box.mirrored) for rule in rules.across]
+def _is_wired(box: Box, upright: UprightPage) -> bool:
+    """In a diagram, a line or an arrow leaves it from the middle of a side."""
+    reach = box.grow(_FRAME_SLACK)
+    near = [
+        mark for mark in (*upright.marks, *upright.rules.across, *upright.rules.down) if mark.touches(reach)
+    ]
     return any(
-        abs(rule.cx - frame.cx) < frame.width / 4
-        and rule.y_overlap(frame) > -_FRAME_SLACK
-        and max(frame.y0 - rule.y0, rule.y1 - frame.y1) > _FRAME_SLACK
-        for rule, frame in upright
+        max(frame.cx - wire.x0, wire.x1 - frame.cx) < frame.width / 4
+        and max(frame.y0 - wire.y0, wire.y1 - frame.y1) > frame.height / 2
+        for mark in near
+        for wire, frame in ((mark, box), (mark.mirrored, box.mirrored))
     )
 
 
