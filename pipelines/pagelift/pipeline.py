@@ -87,7 +87,7 @@ def extract_page(
             page_count=document.page_count,
             body_size=round(body_size(state.blocks), 2),
             tagged=state.tagged,
-            ocr_words=ocr_words([*state.blocks, *asides], upright.to_page),
+            ocr_words=ocr_words([*state.blocks, *asides], upright),
             has_unseen_text=upright.has_unseen_text or state.source.has_unseen_text,
         )
     return extracted, state

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from pagelift.config.catalog import language_code
+from pagelift.config.catalog import language_of
 
 _RUSSIAN = "абвгдеёжзийклмнопрстуфхцчшщъыьэюя"
 _ARABIC = "ابتثجحخدذرزسشصضطظعغفقلمنهو"
 _DEVANAGARI = "अआइईउऊएऐओऔकखगघचछजझटठडढणतथदधनपफबभमयरलवशषसहािीुूेैोौं्"
 # Small letters only; for the Latin script, those beyond a to z.
 _LETTERS = {
-    "af": "èéêëîïôû", "az": "çəğıöşü", "bs hr": "čćđšž", "ca": "àçèéíïòóúü", "cs": "áčďéěíňóřšťúůýž",
+    "af": "èéêëîïôû", "az": "çəğıöşü", "bs hr sr-latin": "čćđšž", "ca": "àçèéíïòóúü", "cs": "áčďéěíňóřšťúůýž",
     "cy": "âêîôûŵŷ", "da nb nn no": "æøå", "de": "äöüß", "es gl": "áéíñóúü", "et": "äõöüšž", "eu qu tl": "ñ",
     "fi": "äö", "fr": "àâæçèéêëîïôœùûüÿ", "ga": "áéíóú", "hu": "áéíóöőúüű", "is": "áæðéíóöúýþ",
     "it rm": "àèéìòù", "lb": "äéë", "lt": "ąčęėįšųūž", "lv": "āčēģīķļņšūž", "mi": "āēīōū", "mt": "ċġħż",
@@ -22,6 +22,7 @@ _LETTERS = {
     "be": "абвгдеёжзійклмнопрстуўфхцчшыьэюя", "sr": "абвгдђежзијклљмнњопрстћуфхцчџш",
     "mk": "абвгдѓежзѕијклљмнњопрстќуфхцчџш", "mn": _RUSSIAN + "өү", "kk": _RUSSIAN + "әғқңөұүһі",
     "ky": _RUSSIAN + "ңөү", "tg": _RUSSIAN + "ғӣқӯҳҷ", "tt": _RUSSIAN + "әөүҗңһ", "ba": _RUSSIAN + "ғҙҡңөҫүһә",
+    "uz-cyrillic": _RUSSIAN + "ўқғҳ", "ku-latin": "çêîşû",
     "el": "αβγδεζηθικλμνξοπρσςτυφχψωάέήίόύώ",
     "ar arabic": _ARABIC + "كيءآأإةى", "fa": _ARABIC + "پچژکگی", "ur": _ARABIC + "پٹچڈڑژکگںھہیے",
     "ug": "ابپتجچخدرزژسشغفقكگڭلمنھوۇۆۈۋېىيە", "ps": _ARABIC + "پټځڅچډړږژښکګڼيېۍ",
@@ -37,6 +38,7 @@ _LETTERS = {
 
 
 def letters_lacking(language: str | None, dictionary: Collection[str]) -> str:
-    code, known = language_code(language), set(dictionary)
+    (code, other_script), known = language_of(language), set(dictionary)
+    code = f"{code}-{other_script}" if other_script else code
     letters = next((letters for codes, letters in _LETTERS.items() if code in codes.split()), "")
     return "".join(letter for letter in letters if letter not in known)

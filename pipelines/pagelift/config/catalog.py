@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 PAGE_MODEL = "pagelift"  # our own layout model, which is built in
 
@@ -34,27 +35,43 @@ _LATIN = (
     "af az bs ca cs cy da de es et eu fi fr ga gl hr hu id is it la lb lt lv mi ms mt nb nl nn no oc pl pt "
     "qu rm ro sk sl sq sv sw tl tr uz vi latin"
 )
+_PADDLE_NAMES = {"german": "de", "french": "fr", "rs_latin": "sr-latn", "rs_cyrillic": "sr"}
+_SCRIPT_CODES = {"latn": "latin", "cyrl": "cyrillic", "arab": "arabic", "deva": "devanagari"}  # of ISO 15924
 SCRIPT_MODELS = tuple(f"{script}_PP-OCRv5_mobile_rec" for script in (*_SCRIPTS, "latin", "en"))
 
 
-def language_code(language: str | None) -> str:
-    """Without a region, as in "pt-BR"."""
-    code = (language or "en").lower().split("-")[0]
-    return code if code == "chinese_cht" else code.split("_")[0]
+class Language(NamedTuple):
+    code: str
+    other_script: str | None  # if it is written in another than its usual one, as in "sr-Latn"
 
 
-def recognisers_for(language: str | None) -> tuple[str, ...]:
+def language_of(name: str | None) -> Language:
+    """A region, as in "pt-BR", says nothing of the letters."""
+    name = (name or "en").lower()
+    name = _PADDLE_NAMES.get(name, name)
+    code, *others = [name] if name == "chinese_cht" else re.split("[-_]", name)
+    script = next((_SCRIPT_CODES[other] for other in others if other in _SCRIPT_CODES), None)
+    usual = _usual_script(code)
+    return Language(code, None if usual == script or (usual, script) == ("eslav", "cyrillic") else script)
+
+
+def _usual_script(code: str) -> str | None:
+    scripts = {**_SCRIPTS, "latin": _LATIN, "han": _HAN_AND_ENGLISH}
+    return next(
+        (script for script, codes in scripts.items() if code == script or code in codes.split()), None
+    )
+
+
+def recognisers_for(name: str | None) -> tuple[str, ...]:
     """The recognition models that read a language, the best first."""
-    code = language_code(language)
-    if code in _HAN_AND_ENGLISH.split():
+    language = language_of(name)
+    if not (usual := _usual_script(language.code)):
+        known = " ".join(sorted(" ".join([*_SCRIPTS.values(), _HAN_AND_ENGLISH, _LATIN]).split()))
+        raise ValueError(f"{name!r} is not a known language; choose from {known}")
+    script = language.other_script or usual
+    if script == "han":
         return RECOGNISERS
-    if code in _LATIN.split():
-        return (*RECOGNISERS[:2], "latin_PP-OCRv5_mobile_rec")
-    for script, codes in _SCRIPTS.items():
-        if code == script or code in codes.split():
-            return (f"{script}_PP-OCRv5_mobile_rec",)
-    known = " ".join(sorted(" ".join([*_SCRIPTS.values(), _HAN_AND_ENGLISH, _LATIN]).split()))
-    raise ValueError(f"{language!r} is not a known language; choose from {known}")
+    return (*(RECOGNISERS[:2] if script == "latin" else ()), f"{script}_PP-OCRv5_mobile_rec")
 
 
 def has_onnx_repository(name: str) -> bool:

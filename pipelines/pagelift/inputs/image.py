@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
+from pillow_heif import register_heif_opener
 
 from pagelift.config.settings import Limits
 from pagelift.geometry.arrays import Array
@@ -15,11 +16,12 @@ from pagelift.inputs.base import InputFile
 from pagelift.records.errors import InputError, LimitError, brief
 from pagelift.records.state import SourcePage
 
-_FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP")
-_ANIMATED = ("GIF", "WEBP", "PNG")
+_FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP", "AVIF", "HEIF", "JPEG2000")
+_ANIMATED = ("GIF", "WEBP", "PNG", "AVIF", "HEIF")
 _SUBFILE_TYPE = 254  # a TIFF tag
 _THUMBNAIL_OR_MASK = 0b101  # its bits
 Image.MAX_IMAGE_PIXELS = None  # limits.pixels takes its place
+register_heif_opener(thumbnails=False)
 
 
 class ImageFile(InputFile):

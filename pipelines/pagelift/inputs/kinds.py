@@ -35,9 +35,10 @@ KINDS = (
     InputKind("pdf.file:PdfFile", "a PDF", ".pdf", rb"%PDF-", late_signature=rb"%PDF-\d\.\d\s*[\r\n%]"),
     InputKind(
         "image:ImageFile",
-        "a PNG, JPEG, TIFF, BMP, GIF or WebP image",
-        ".png .jpg .jpeg .jfif .tif .tiff .bmp .gif .webp",
+        "a PNG, JPEG, TIFF, HEIC, AVIF, JPEG 2000, BMP, GIF or WebP image",
+        ".png .jpg .jpeg .jfif .tif .tiff .bmp .gif .webp .heic .heif .avif .jp2 .jpx .j2k",
         rb"\x89PNG\r\n|\xff\xd8\xff|II[*+]\x00|MM\x00[*+]|GIF8[79]a|RIFF....WEBP"
+        rb"|....ftyp(?:hei[cxms]|hev[cx]|mif1|msf1|avi[fs])|\0\0\0\x0cjP  |\xff\x4f\xff\x51"
         rb"|BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0",
         is_picture=True,
     ),

@@ -11,7 +11,7 @@ _TEXTS = {
 }
 # Documents and archives that can't be parsed, but that a user would miss.
 _BY_SUFFIX = {
-    "a picture in a format that is not supported": "heic heif avif jp2 jpx j2k jxl dng psd svg",
+    "a picture in a format that is not supported": "jxl dng psd svg",
     "an Office file": "doc docx docm odt rtf pages xls xlsx xlsm ods numbers ppt pptx odp",
     "a document in a format that is not supported": "epub mobi djvu djv xps oxps ps eps html htm mht mhtml",
     "a mail message": "eml msg",

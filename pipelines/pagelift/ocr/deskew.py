@@ -39,7 +39,9 @@ def set_upright(
     """`ocr_lines` were read from the page's image after it was rotated back by `rotation`."""
     assert page.image is not None
     image, bounds = page.image, page.source.canvas.bounds
-    to_image = scaling(image.shape[1] / bounds.width, image.shape[0] / bounds.height)
+    to_image = (
+        scaling(1) if page.warp else scaling(image.shape[1] / bounds.width, image.shape[0] / bounds.height)
+    )
     vertical = _is_vertical_writing(ocr_lines)
     line_rotation = 90 if vertical else 0
     to_upright = rotation_matrix(rotation, image.shape[1], image.shape[0])
@@ -72,7 +74,17 @@ def set_upright(
     to_page = np.linalg.inv(shrink @ level @ to_upright @ to_image)
     rotation = (rotation + line_rotation) % 360
     return UprightPage(
-        canvas, rgb(small), to_page, lines, rules, pictures, rotation, vertical, frames=frames, unread=unread
+        canvas,
+        rgb(small),
+        to_page,
+        lines,
+        rules,
+        pictures,
+        rotation,
+        vertical,
+        warp=page.warp,
+        frames=frames,
+        unread=unread,
     )
 
 

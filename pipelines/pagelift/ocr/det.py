@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import product
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -25,18 +26,28 @@ _BOX_THRESHOLD = 0.6  # a line's mean probability
 _UNCLIP_RATIO = 1.5
 
 
-def detect(model: Model, settings: Detection, image: Array, scale: float) -> list[Array]:
-    """The four corners of each line, clockwise from the top left, in the picture's pixels."""
+class FoundLine(NamedTuple):
+    quad: Array  # its four corners, clockwise from the top left
+    core: Array  # the outline of its middle, which follows it also where it is bent
+
+    def moved(self, scale: Array | float, shift: Array | float = 0) -> FoundLine:
+        return FoundLine(self.quad * scale + shift, self.core * scale + shift)
+
+
+def detect(model: Model, settings: Detection, image: Array, scale: float) -> list[FoundLine]:
+    """In the picture's pixels."""
     height, width = image.shape[:2]
     small = resize(image, max(1, round(width * scale)), max(1, round(height * scale)))
     post = model.folder.config["PostProcess"]
-    quads = _quads_from_map(
+    lines = _lines_from_map(
         text_map(model, small),
         post.get("thresh", _THRESHOLD) if settings.threshold is None else settings.threshold,
         post.get("box_thresh", _BOX_THRESHOLD) if settings.box_threshold is None else settings.box_threshold,
         settings.unclip_ratio or post.get("unclip_ratio", _UNCLIP_RATIO),
     )
-    return [quad * np.array((width / small.shape[1], height / small.shape[0]), np.float32) for quad in quads]
+    return [
+        line.moved(np.array((width / small.shape[1], height / small.shape[0]), np.float32)) for line in lines
+    ]
 
 
 def text_map(model: Model, image: Array, whole: bool = False) -> Array:
@@ -74,12 +85,14 @@ def _tiling(info: EngineInfo, height: int, width: int, whole: bool) -> tuple[lis
     return tiles(height, heights, _OVERLAP), columns
 
 
-def _quads_from_map(probability: Array, threshold: float, box_threshold: float, unclip: float) -> list[Array]:
+def _lines_from_map(
+    probability: Array, threshold: float, box_threshold: float, unclip: float
+) -> list[FoundLine]:
     """Differentiable Binarization's decoding: the model marks each line's core, which is grown back."""
     contours, _ = cv2.findContours(
         (probability > threshold).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
     )
-    quads = []
+    lines = []
     for contour in contours:
         centre, (width, height), angle = cv2.minAreaRect(contour)
         if min(width, height) < _SMALLEST_SIDE or _mean_inside(probability, contour) < box_threshold:
@@ -95,8 +108,8 @@ def _quads_from_map(probability: Array, threshold: float, box_threshold: float, 
             corners[0] - corners[3],
         )
         top = max(range(4), key=lambda index: along[index][0] / np.hypot(*along[index]))
-        quads.append(np.roll(corners, -top, axis=0))
-    return sorted(quads, key=lambda quad: (quad[0, 1], quad[0, 0]))
+        lines.append(FoundLine(np.roll(corners, -top, axis=0), contour[:, 0].astype(np.float32) + 0.5))
+    return sorted(lines, key=lambda line: (line.quad[0, 1], line.quad[0, 0]))
 
 
 def _mean_inside(probability: Array, contour: Array) -> float:

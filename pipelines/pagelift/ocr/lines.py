@@ -17,7 +17,7 @@ from pagelift.geometry.boxes import Box, union, weighted_median
 from pagelift.geometry.imaging import grey, rescale, strip_along
 from pagelift.inference.context import Context
 from pagelift.inference.engine import Model
-from pagelift.ocr.det import detect
+from pagelift.ocr.det import FoundLine, detect
 from pagelift.ocr.pixels.letters import LineMetrics, measure_line, small_letter_height
 from pagelift.ocr.rec import Reading, line_height, recognise
 from pagelift.records.items import ASCENT, DESCENT, Style, TextLine, Word
@@ -83,8 +83,8 @@ class Ocr:
                 context.loader.get("det"), context.loader.get("rec"), context.settings.stages, least_score
             )
 
-    def find(self, image: Array) -> list[Array]:
-        """Each line's corners. Blank margins are skipped, and the scale follows the size of the print."""
+    def find(self, image: Array) -> list[FoundLine]:
+        """Blank margins are skipped, and the scale follows the size of the print."""
         shrink = min(1.0, (_SURVEY_PIXELS / (image.shape[0] * image.shape[1])) ** 0.5 * _SURVEY_SLACK)
         shades = rescale(grey(image), shrink)
         small_letter = small_letter_height(shades)
@@ -102,8 +102,8 @@ class Ocr:
             return []
         area = Box(x, y, x + width, y + height).grow(_MARGIN)
         x0, y0, x1, y1 = (max(0, round(side / scale)) for side in area)
-        quads = detect(self.det, self.settings.det, image[y0:y1, x0:x1], scale)
-        return [quad + np.array((x0, y0), np.float32) for quad in quads]
+        found = detect(self.det, self.settings.det, image[y0:y1, x0:x1], scale)
+        return [line.moved(1, np.array((x0, y0), np.float32)) for line in found]
 
     def read(self, image: Array, quads: Sequence[Array]) -> list[OcrLine]:
         """Every line, however poor its score."""

@@ -11,10 +11,13 @@ from pagelift.geometry.imaging import grey_if_colourless, rotate_back
 from pagelift.inference.context import Context
 from pagelift.ocr import earlier_layer
 from pagelift.ocr.deskew import set_upright
+from pagelift.ocr.det import FoundLine
+from pagelift.ocr.flatten.page import flattened
 from pagelift.ocr.lines import Ocr, OcrLine
 from pagelift.ocr.missed_print import with_missed_print
 from pagelift.records.state import PageState
 from pagelift.records.text.joining import counted, mostly_cjk
+from pagelift.records.upright import rotation_matrix, scaling
 
 _LEGIBLE = 0.85  # text that is the right way up is read with a higher score than this
 _PROBE_LINES = 5
@@ -30,7 +33,8 @@ def run(page: PageState, context: Context) -> None:
     rotation, ocr_lines, recovered = 0, list[OcrLine](), 0
     if page.needs_ocr:
         page.image = grey_if_colourless(page.image)
-        rotation, ocr_lines = _read_upright(page.image, page.rotations, context)
+        found = _flatten(page, page.image, context)
+        rotation, ocr_lines = _read_upright(page.image, page.rotations, context, found)
         ocr_lines, recovered = with_missed_print(rotate_back(page.image, rotation), ocr_lines, context)
     # A flattened page no longer matches the layer.
     layer = page.earlier_ocr if page.needs_ocr and page.unwarped is None else None
@@ -47,14 +51,41 @@ def run(page: PageState, context: Context) -> None:
             )
 
 
-def _read_upright(image: Array, rotations: Sequence[int], context: Context) -> tuple[int, list[OcrLine]]:
-    """The classifier errs on sparse pages, so its answer stands only if the text then reads well."""
+def _flatten(page: PageState, image: Array, context: Context) -> list[FoundLine]:
+    """Flatten the page's picture if its lines show the need. Gives those lines, with the picture turned as is likeliest."""
+    ocr, rotation = Ocr.load(context), page.rotations[0]
+    upright = rotate_back(image, rotation)
+    with context.using("det"):
+        found = ocr.find(upright)
+    if page.unwarped is not None or page.earlier_ocr:
+        return found
+    with context.timed("render"):
+        if not (flat := flattened(upright, found)):
+            return found
+        (height, width), bounds, back = image.shape[:2], page.source.canvas.bounds, -rotation % 360
+        to_image = np.linalg.inv(rotation_matrix(rotation, width, height))
+        page.image = rotate_back(flat.image, back)
+        page.warp = flat.warp.rotated_back(back).then(
+            scaling(bounds.width / width, bounds.height / height) @ to_image
+        )
+    with context.using("det"):
+        return ocr.find(flat.image)
+
+
+def _read_upright(
+    image: Array, rotations: Sequence[int], context: Context, found: Sequence[FoundLine] | None = None
+) -> tuple[int, list[OcrLine]]:
+    """The classifier errs on sparse pages, so its answer stands only if the text then reads well.
+
+    `found` are the lines for the first of the rotations, if they are known.
+    """
     ocr = Ocr.load(context)
 
     def find(rotation: int) -> tuple[Array, list[Array]]:
         upright = rotate_back(image, rotation)
         with context.using("det"):
-            return upright, ocr.find(upright)
+            lines = found if found is not None and rotation == rotations[0] else ocr.find(upright)
+        return upright, [line.quad for line in lines]
 
     def read(upright: Array, quads: Sequence[Array]) -> list[OcrLine]:
         with context.using("rec"):

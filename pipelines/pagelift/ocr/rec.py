@@ -42,6 +42,7 @@ _NARROWEST_IF_SHORT = 0.75  # the share of its width that a short line keeps
 _FIRST_CORRECTION = 1.05  # of the estimated count of characters, until some lines have been read
 _LEAST_CORRECTION = 0.85
 _TELLING_LINE = 15  # characters, for a line to show how far the estimate is off
+_IN_JOINED_SCRIPTS = "بकกகక"  # a letter each of Arabic, Devanagari, Thai, Tamil and Telugu
 _NARROWEST_SPACE = 0.12  # of a strip's height
 
 
@@ -96,7 +97,7 @@ def recognise(model: Model, settings: Rec, strips: Sequence[Array], hopeless: fl
     strips = [
         resize(strip, max(1, round(strip.shape[1] * height / strip.shape[0])), height) for strip in strips
     ]
-    if not settings.narrow:
+    if not settings.narrow or _reads_joined_script(model):
         return _read(model, strips)
     inks = [ink_of(strip) for strip in strips]
     runs = list(map(_runs, inks))
@@ -122,6 +123,11 @@ def recognise(model: Model, settings: Rec, strips: Sequence[Array], hopeless: fl
     rest = [index for index in range(len(strips)) if index not in readings]
     readings.update(zip(rest, _read(model, [strips[index] for index in rest]), strict=True))
     return [readings[index] for index in range(len(strips))]
+
+
+def _reads_joined_script(model: Model) -> bool:
+    """In these scripts, letters are joined or stacked, so their strokes say nothing of how many there are."""
+    return any(letter in model.folder.alphabet for letter in _IN_JOINED_SCRIPTS)
 
 
 def _strokes(ink: Array) -> float:

@@ -200,7 +200,7 @@ def _read_part(layer: TextLayer, part: Box, context: Context) -> list[TextLine] 
                     return None
     ocr = Ocr.load(context, least_score)
     with context.using("det"):
-        quads = ocr.find(image)
+        quads = [line.quad for line in ocr.find(image)]
     with context.using("rec"):
         ocr_lines = ocr.read(image, quads)
     lines = ocr.lines(ocr_lines, np.array([[1 / scale, 0, part.x0], [0, 1 / scale, part.y0]]))

@@ -8,32 +8,33 @@ from itertools import pairwise
 
 import numpy as np
 
-from pagelift.geometry.arrays import Array
 from pagelift.records.extracted import OcrWord
 from pagelift.records.items import ASCENT, DESCENT, Candidate, TextLine
 from pagelift.records.text.joining import is_right_to_left
 from pagelift.records.text.rows import lines_as_read
+from pagelift.records.upright import UprightPage
 
 _SPACE = 0.25  # ems
 _BELOW_THE_MIDDLE = (ASCENT - DESCENT) / 2  # ems from the middle of a word's box to its baseline
 
 
-def ocr_words(blocks: Sequence[Candidate], to_page: Array) -> list[OcrWord]:
-    """`to_page` takes a point from the upright page to the page, and brings back the scan's skew."""
+def ocr_words(blocks: Sequence[Candidate], upright: UprightPage) -> list[OcrWord]:
+    """On the page as it was given, with its skew or its bends."""
     lines = (line for block in blocks for line in lines_as_read(block))
-    return [word for line in lines if line.origin == "ocr" for word in _words_of(line, to_page)]
+    return [word for line in lines if line.origin == "ocr" for word in _words_of(line, upright)]
 
 
-def _words_of(line: TextLine, to_page: Array) -> Iterator[OcrWord]:
+def _words_of(line: TextLine, upright: UprightPage) -> Iterator[OcrWord]:
     angle = math.radians(line.rotation)
     along = np.array([math.cos(angle), math.sin(angle)])
     down = np.array([-along[1], along[0]]) * line.size
-    size = round(float(np.hypot(*to_page[:2, :2] @ down)), 1)
+    centre = np.array([line.box.cx, line.box.cy])
+    size = round(math.dist(*upright.points_on_page(np.array([centre, centre + down]))), 1)
     spaces = [*(word.spaced for word in line.words[1:]), True]
     for word, is_spaced, length in zip(line.words, spaces, _lengths(line), strict=True):
         middle = np.array([word.box.cx, word.box.cy]) + _BELOW_THE_MIDDLE * down
         start = middle - along * word.box.rotated_back(line.rotation).width / 2
-        ends = np.array([start, start + along * length]) @ to_page[:2, :2].T + to_page[:2, 2]
+        ends = upright.points_on_page(np.array([start, start + along * length]))
         x0, y0, x1, y1 = ends.round(1).ravel().tolist()
         text = _as_drawn(word.plain)
         yield OcrWord(f"{text} " if is_spaced else text, x0, y0, x1, y1, size)

@@ -70,6 +70,7 @@ class PageText(NamedTuple):
     height: float
     words: list[OcrWord]
     is_scan: bool  # all of its text was read by OCR
+    rotation: int = 0  # degrees by which its text is turned
 
 
 class ExtractedPage(BaseModel):

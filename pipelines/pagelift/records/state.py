@@ -9,6 +9,7 @@ from typing import Literal
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
 from pagelift.geometry.canvas import Canvas
+from pagelift.geometry.warp import Warp
 from pagelift.records.items import Candidate, Field, Region, TextLine
 from pagelift.records.upright import UprightPage
 
@@ -43,6 +44,7 @@ class PageState:
     rotations: list[int] = field(default_factory=lambda: [0])  # of its text, the likeliest first
     earlier_ocr: EarlierOcr | None = None
     unwarped: Array | None = None
+    warp: Warp | None = None  # from the pixels of `image` to the page, if that was flattened
     # For every page:
     upright: UprightPage = field(init=False)  # its lines and marks, once the text layer or OCR has given them
     regions: list[Region] = field(default_factory=list)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 
@@ -10,7 +11,10 @@ from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
 from pagelift.geometry.canvas import Canvas
 from pagelift.geometry.rules import Rules
+from pagelift.geometry.warp import Warp
 from pagelift.records.items import TextLine
+
+_BENDS = 5  # points along each side of a box
 
 
 @dataclass
@@ -25,6 +29,7 @@ class UprightPage:
     pictures: list[Box]
     turned_by: int = 0  # degrees by which the page was turned back
     vertical: bool = False  # a quarter of that only lays vertical writing on its side
+    warp: Warp | None = None  # of a flattened photograph, which then follows `to_page`
     watermarks: list[TextLine] = field(default_factory=list)
     line_numbers: list[TextLine] = field(default_factory=list)
     readings: list[TextLine] = field(default_factory=list)  # ruby, over Japanese or Chinese words
@@ -42,7 +47,17 @@ class UprightPage:
     def rotation(self) -> int:
         return (self.turned_by - 90 * self.vertical) % 360
 
+    def points_on_page(self, points: Array) -> Array:
+        moved: Array = points @ self.to_page[:2, :2].T + self.to_page[:2, 2]
+        return self.warp.sources_of(moved) if self.warp else moved
+
     def on_page(self, box: Box) -> Box:
+        if self.warp:  # its sides are bent there
+            places = np.array(
+                list(product(np.linspace(box.x0, box.x1, _BENDS), np.linspace(box.y0, box.y1, _BENDS)))
+            )
+            points = self.points_on_page(places)
+            return Box(*points.min(axis=0).tolist(), *points.max(axis=0).tolist())
         (a, b, c), (d, e, f) = self.to_page[:2].tolist()
         corners = [(x, y) for x in (box.x0, box.x1) for y in (box.y0, box.y1)]
         xs, ys = [a * x + b * y + c for x, y in corners], [d * x + e * y + f for x, y in corners]

@@ -114,7 +114,9 @@ class Original:
                     page.page,
                 )
             words = extracted.ocr_words or migrations.words_of_lines(by_ocr, page.rotation)
-            yield PageText(page.page, page.width, page.height, words, is_scan=len(by_ocr) == len(lines))
+            yield PageText(
+                page.page, page.width, page.height, words, len(by_ocr) == len(lines), page.rotation
+            )
 
 
 def blank_picture(page: Page) -> bytes:

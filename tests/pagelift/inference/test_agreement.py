@@ -31,7 +31,7 @@ def extent(quad):
 def test_detection(loaded):
     model, settings = loaded[0].get("det"), loaded[1].det
     theirs = paddlex_bridge.predict(model, IMAGE, limit_side_len=832, limit_type="max")["dt_polys"]
-    ours = [extent(quad) for quad in detect(model, settings, IMAGE, 1)]
+    ours = [extent(line.quad) for line in detect(model, settings, IMAGE, 1)]
     assert len(ours) == len(theirs) > 20
     assert all(any(box == pytest.approx(extent(quad), abs=3) for box in ours) for quad in theirs)
 

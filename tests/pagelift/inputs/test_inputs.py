@@ -3,11 +3,12 @@ from unittest.mock import Mock
 import numpy as np
 import pymupdf
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 
 from pagelift.config.load import default_settings
 from pagelift.geometry.canvas import ImageCanvas
 from pagelift.inputs.image import ImageFile
+from pagelift.inputs.kinds import open_input
 from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.inputs.pdf.drawings import read_drawings
 from tests.helpers import CASES, SAMPLES, numbered_pdf, parse_here, run, text_of
@@ -33,6 +34,20 @@ def test_any_colour_mode_is_dark_on_light(mode, suffix, tmp_path):
     pixels = ImageCanvas(pixels).draw(1)
     assert pixels.shape == (64, 64, 3)
     assert pixels[32, 4].max() < 30 < 225 < pixels[32, 48].min()
+
+
+@pytest.mark.parametrize("suffix", ["heic", "avif", "jp2", "j2k"])
+def test_the_formats_of_phones_and_archives_are_known_by_their_content(suffix, tmp_path):
+    picture, exif = Image.new("RGB", (96, 64), "white"), Image.Exif()
+    picture.paste("black", (0, 0, 96, 16))
+    is_turned = suffix in ("heic", "avif")
+    exif[ExifTags.Base.Orientation] = 6
+    picture.save(tmp_path / f"a.{suffix}", exif=exif.tobytes())
+    with open_input((tmp_path / f"a.{suffix}").rename(tmp_path / "a"), default_settings().limits) as file:
+        pixels = file.page(1).canvas.draw(1)
+    shown = np.rot90(pixels) if is_turned else pixels
+    assert shown.shape == (64, 96, 3)
+    assert shown[4, 48].max() < 30 < 225 < shown[48, 48].min()
 
 
 def test_a_fax_with_tall_pixels_is_read_and_keeps_its_own_coordinates(tmp_path):

@@ -151,6 +151,14 @@ def test_an_image_becomes_a_page_with_the_same_pixels(parser, tmp_path, name):
     assert result.stat().st_size < 1.5 * (CASES / name).stat().st_size + 6000
 
 
+def test_a_sideways_picture_is_shown_upright(parser, tmp_path):
+    Image.open(SAMPLES / "scan.jpg").rotate(90, expand=True).save(tmp_path / "sideways.png")
+    with pymupdf.open(searchable(parser, tmp_path / "sideways.png", tmp_path)) as document:
+        page = document[0]
+        title = page.search_for("Delivery note")[0] * page.rotation_matrix
+        assert title.width > title.height and title.y1 < page.rect.height / 3
+
+
 def test_the_words_of_a_skewed_scan_stay_whole(parser, tmp_path):
     document = parser.convert(CASES / "scan_skew_3deg.pdf")
     document.save(tmp_path / "a.pdf")

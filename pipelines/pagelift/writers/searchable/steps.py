@@ -33,6 +33,8 @@ def extend(target: Path, source: InputFile, numbers: range, texts: Sequence[Page
             with tags_set_aside(document):
                 for text in texts:
                     add_layer(document[text.number - 1], text, font)
+                    if not source.pdf_path:  # a PDF's pages stay as their author turned them
+                        document[text.number - 1].set_rotation(-text.rotation % 360)
         options = {"encryption": pymupdf.PDF_ENCRYPT_KEEP, "no_new_id": True, "deflate": True}
         if document.name and document.can_save_incrementally():
             document.save(target, incremental=True, **options)

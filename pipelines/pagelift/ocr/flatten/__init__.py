@@ -1,0 +1,1 @@
+"""Flatten a photographed page from the course of its own lines, with no model."""

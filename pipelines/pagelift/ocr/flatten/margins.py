@@ -1,0 +1,55 @@
+"""Undo what is left of the perspective once the rows are level: margins and columns lean, and run together."""
+
+from __future__ import annotations
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from pagelift.geometry.arrays import Array
+
+_LEANS = np.linspace(-0.2, 0.2, 41)  # slopes against the upright
+_TAPERS = np.linspace(-0.4, 0.4, 33)  # by how much wider the print is at its foot than at its top
+_LEAST_GAIN = 1.15  # in how well the ends line up, against leaving them
+_RESTRAINT = 0.5  # of that gain, which a lean or a taper of 1 would cost
+
+
+class Perspective(NamedTuple):
+    """Points are counted from the middle of the print, whose `height` is in the same pixels."""
+
+    lean: float
+    taper: float
+    height: float
+
+    def undone(self, points: Array) -> Array:
+        xs, ys = points.T
+        result: Array = (
+            np.column_stack([xs - self.lean * ys, ys]) / (1 + self.taper * ys / self.height)[:, None]
+        )
+        return result
+
+    def applied(self, points: Array) -> Array:
+        xs, ys = (points / (1 - self.taper * points[:, 1] / self.height)[:, None]).T
+        return np.column_stack([xs + self.lean * ys, ys])
+
+
+def find_perspective(starts: Array, ends: Array, thickness: float) -> Perspective:
+    """The one under which most lines start, and most end, right below each other."""
+    height = max(float(np.ptp(starts[:, 1])), thickness)
+
+    def alignment(perspective: Perspective) -> float:
+        pairs = sum(_pairs_in_line(perspective.undone(points)[:, 0], thickness) for points in (starts, ends))
+        return pairs * (1 - _RESTRAINT * (abs(perspective.lean) + abs(perspective.taper)))
+
+    best = max((Perspective(lean, taper, height) for lean, taper in product(_LEANS, _TAPERS)), key=alignment)
+    none = Perspective(0, 0, height)
+    return best if alignment(best) > _LEAST_GAIN * alignment(none) else none
+
+
+def _pairs_in_line(xs: Array, slack: float) -> float:
+    """Pairs that are closer count more."""
+    xs = np.sort(xs)
+    return float(
+        sum((xs.searchsorted(xs + reach) - np.arange(len(xs))).sum() for reach in (slack / 2, slack))
+    )
