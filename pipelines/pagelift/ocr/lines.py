@@ -124,6 +124,10 @@ class Ocr:
                 ocr_lines[index] = other
         return ocr_lines
 
+    def read_level(self, image: Array, quads: Sequence[Array]) -> list[OcrLine]:
+        """For boxes that are known to hold upright text, however tall they are."""
+        return self._read(image, [(quad, 0) for quad in quads]) if quads else []
+
     def _read(self, image: Array, jobs: Sequence[tuple[Array, int]]) -> list[OcrLine]:
         quads = [np.roll(quad, -rotation // 90, axis=0) for quad, rotation in jobs]
         strips = [strip_along(image, quad, line_height(self.rec)) for quad in quads]

@@ -14,7 +14,10 @@ from pagelift.ocr.deskew import set_upright
 from pagelift.ocr.det import FoundLine
 from pagelift.ocr.flatten.page import flattened
 from pagelift.ocr.lines import Ocr, OcrLine
-from pagelift.ocr.missed_print import with_missed_print
+from pagelift.ocr.mending.figures import with_figures_in_their_cells
+from pagelift.ocr.mending.initials import with_drop_caps
+from pagelift.ocr.mending.missed_print import with_missed_print
+from pagelift.ocr.mending.stacks import with_stacks_parted
 from pagelift.records.state import PageState
 from pagelift.records.text.joining import counted, mostly_cjk
 from pagelift.records.upright import rotation_matrix, scaling
@@ -35,7 +38,11 @@ def run(page: PageState, context: Context) -> None:
         page.image = grey_if_colourless(page.image)
         found = _flatten(page, page.image, context)
         rotation, ocr_lines = _read_upright(page.image, page.rotations, context, found)
-        ocr_lines, recovered = with_missed_print(rotate_back(page.image, rotation), ocr_lines, context)
+        upright = rotate_back(page.image, rotation)
+        with context.using("rec"):
+            for mend in (with_stacks_parted, with_figures_in_their_cells, with_drop_caps):
+                ocr_lines = mend(upright, ocr_lines, Ocr.load(context))
+        ocr_lines, recovered = with_missed_print(upright, ocr_lines, context)
     # A flattened page no longer matches the layer.
     layer = page.earlier_ocr if page.needs_ocr and page.unwarped is None else None
     if layer and earlier_layer.is_better(layer, ocr_lines, context.loader.get("rec").folder.alphabet):

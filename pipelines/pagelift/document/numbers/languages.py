@@ -14,7 +14,17 @@ _LANGUAGES: dict[Mark, str] = {
     ",": "de fr it pt nl da sv no fi is pl cs sk sl hr bs sr hu ro bg mk sq el tr ru uk be kk et lv lt ca id vi",
 }
 _UNDECIDED = "es ar fa"
-_OTHER_NAMES = {"ch": "zh", "chinese": "zh", "japan": "ja", "korean": "ko", "nb": "no", "nn": "no"}
+_OTHER_NAMES = {
+    "ch": "zh",
+    "chinese": "zh",
+    "japan": "ja",
+    "korean": "ko",
+    "german": "de",
+    "french": "fr",
+    "rs": "sr",
+    "nb": "no",
+    "nn": "no",
+}
 _COUNTRIES_WITH_BOTH = ("ch", "li", "za")
 _FEWEST_WORDS = 8  # different ones; fewer in plain letters could be of any language
 _CLEAR_LEAD = 3  # times as likely as the best language that does not use this mark

@@ -1,0 +1,1 @@
+"""Read again where the detector has drawn a line's box wrongly, or has left something out."""

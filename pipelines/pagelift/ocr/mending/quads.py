@@ -1,0 +1,31 @@
+"""Parts of a line's box, which may be askew."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+
+from pagelift.geometry.arrays import Array
+from pagelift.geometry.boxes import Box
+
+
+def part_of(quad: Array, share: Box) -> Array:
+    """`share` runs from 0 to 1 along the quad and down it, and may reach beyond."""
+    places = np.array(
+        [(share.x0, share.y0), (share.x1, share.y0), (share.x1, share.y1), (share.x0, share.y1)]
+    )
+    corners: Array = quad[0] + places @ np.array([quad[1] - quad[0], quad[3] - quad[0]])
+    return corners.astype(np.float32)
+
+
+def centre_is_in_any(quad: Array, others: Iterable[Array]) -> bool:
+    centre = quad.mean(axis=0).tolist()
+    return any(
+        cv2.pointPolygonTest(other.astype(np.float32), centre, measureDist=False) >= 0 for other in others
+    )
+
+
+def bounds_of(quad: Array) -> Box:
+    return Box(*quad.min(axis=0).tolist(), *quad.max(axis=0).tolist())

@@ -1,0 +1,61 @@
+"""Several rows in one box: a column of short numbers, or lines that are set very tightly."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from statistics import fmean
+
+import numpy as np
+
+from pagelift.geometry.arrays import Array
+from pagelift.geometry.boxes import Box, weighted_median
+from pagelift.geometry.imaging import ink_of, strip_along
+from pagelift.ocr.lines import Ocr, OcrLine
+from pagelift.ocr.mending.quads import centre_is_in_any, part_of
+
+# In ems of the page's usual print:
+_LOWEST_STACK = 2.0
+_ROW_HEIGHTS = (0.35, 1.3)  # of a row's ink, at least and at most
+_MARGIN = 0.3  # above and below that
+_BETWEEN_ROWS = 0.22  # of the ink that the darker rows of pixels have
+_LEGIBLE = 0.85  # the rows' mean score
+_WORDS = re.compile(r"[^\W\d_]{3}|[\u3040-\u9fff]")
+
+
+def with_stacks_parted(image: Array, lines: Sequence[OcrLine], ocr: Ocr) -> list[OcrLine]:
+    level = [line for line in lines if not line.rotation and line.reading.sure]
+    if (
+        2 * sum(line.length for line in level) < sum(line.length for line in lines if line.rotation)
+        or not level
+    ):
+        return list(lines)
+    em = weighted_median(
+        ((line.metrics.size * line.thickness, len(line.reading.text)) for line in level), 1.0
+    )
+    stacks = {id(line): quads for line in lines if (quads := _rows_in(image, line, em))}
+    result = [line for line in lines if id(line) not in stacks]
+    for line in (line for line in lines if id(line) in stacks):
+        found = [one.quad for one in result if not one.rotation]
+        rows = ocr.read_level(image, [row for row in stacks[id(line)] if not centre_is_in_any(row, found)])
+        is_better = not rows or fmean(row.reading.score for row in rows) > _LEGIBLE
+        result += rows if is_better else [line]
+    return result
+
+
+def _rows_in(image: Array, line: OcrLine, em: float) -> list[Array]:
+    """None, unless there are several. Words that were read for sure are large or turned, and not stacked."""
+    quad = np.roll(line.quad, line.rotation // 90, axis=0)
+    height = math.dist(quad[0], quad[3])
+    if height < _LOWEST_STACK * em or (line.reading.sure and _WORDS.search(line.reading.text)):
+        return []
+    ink = ink_of(strip_along(image, quad, round(height))).sum(axis=1)
+    is_row = ink > _BETWEEN_ROWS * np.percentile(ink, 75)
+    bands = np.flatnonzero(np.diff(is_row, prepend=False, append=False)).reshape(-1, 2) / len(ink)
+    sizes, margin = (bands[:, 1] - bands[:, 0]) * height / em, _MARGIN * em / height
+    if (sizes > _ROW_HEIGHTS[1]).any() or (sizes > _ROW_HEIGHTS[0]).sum() < 2:
+        return []
+    return [
+        part_of(quad, Box(0, top - margin, 1, foot + margin)) for top, foot in bands[sizes > _ROW_HEIGHTS[0]]
+    ]
