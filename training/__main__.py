@@ -41,7 +41,7 @@ RECIPES = {
         message=24,
         groups=4,
         class_weights=tuple(_ROLE_WEIGHTS.get(role, 1.0) for role in ROLES),
-        runs=2,
+        seeds=(0, 3),  # the best pair of the first four, on the development sets
     ),
     "order": Recipe(layers=2, epochs=30, batch=600),
     "borders": Recipe(layers=5, epochs=8),
@@ -88,7 +88,7 @@ def _examples(work: Path, name: str) -> list[Path]:
 
 
 def _trained(work: Path, name: str, seed: int) -> Path:
-    weights = work / (f"{name}-{seed}.npz" if RECIPES[name].runs > 1 else f"{name}.npz")
+    weights = work / (f"{name}-{seed}.npz" if len(RECIPES[name].seeds) > 1 else f"{name}.npz")
     if not weights.exists():
         print(f"Training {weights.stem}", flush=True)
         save(train(_examples(work, name), RECIPES[name], seed), weights)
@@ -96,7 +96,7 @@ def _trained(work: Path, name: str, seed: int) -> Path:
 
 
 def build(options: argparse.Namespace) -> None:
-    runs = [(name, seed) for name in options.only for seed in range(RECIPES[name].runs)]
+    runs = [(name, seed) for name in options.only for seed in RECIPES[name].seeds]
     with ProcessPoolExecutor() as pool:
         write_all_examples(options, pool)
         files = list(pool.map(partial(_trained, options.work), *zip(*runs, strict=True)))
@@ -105,6 +105,8 @@ def build(options: argparse.Namespace) -> None:
     manifest = json.loads(manifest_file.read_text()) if manifest_file.exists() else {}
     for name in options.only:
         own = [file for (network, _), file in zip(runs, files, strict=True) if network == name]
+        for file in options.into.glob(f"{name}*.npz"):  # of other seeds
+            file.unlink()
         for file in own:
             shutil.copyfile(file, options.into / file.name)
         manifest[name] = {

@@ -37,7 +37,7 @@ class Recipe(NamedTuple):
     # Where the truth allows several classes, any of them is right.
     class_weights: tuple[float, ...] = ()
     batch: int = 1500  # nodes
-    runs: int = 1  # from different seeds; the product takes the mean of their answers
+    seeds: tuple[int, ...] = (0,)  # it is trained from each, and the product takes the mean of their answers
 
 
 def _normalised(state: Tensor) -> Tensor:

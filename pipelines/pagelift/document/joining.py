@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from pagelift.config.settings import Output
 from pagelift.document.contents import without_leader
+from pagelift.document.rows import as_last_row
 from pagelift.document.sentences import ends_a_sentence, joined_text
 from pagelift.document.tables import joined_table, repeats_caption, repeats_head, says_continued
 from pagelift.records.document import DocumentBlock, document_blocks
@@ -44,7 +45,7 @@ class Joiner:
         blocks = _across_columns(_kept(page, self._output.keep_headers), spelling, _FLOATS)
         blocks = [without_leader(block) for block in blocks]
         follows = self._output.join_pages and page.page == self._last_page + 1
-        if follows and not self._continue_table(blocks, spelling):
+        if follows and not (self._continue_table(blocks, spelling) or self._take_last_row(blocks, spelling)):
             self._continue_text(blocks, page, spelling)
         self._last_page, blocks = page.page, self._held + blocks
         ends = (_last_index(blocks, _ASIDES), _last_index(blocks, _ASIDES + _FLOATS), _open_table(blocks))
@@ -95,6 +96,17 @@ class Joiner:
         self._held[end] = whole
         self._held = [block for block in self._held if block not in notices]
         blocks[: start + 1] = [block for block in blocks[:start] if block not in notices]
+        return True
+
+    def _take_last_row(self, blocks: list[DocumentBlock], spelling: Spelling) -> bool:
+        end, body = _last_index(self._held, _ASIDES), [block for block in blocks if block.type not in _ASIDES]
+        if end is None or not self._held[end].cells or not body:
+            return False
+        level = [block for block in body if block.bbox[1] < body[0].bbox[3]]
+        row = None if any(block.type in _FLOATS for block in level) else as_last_row(self._held[end], level)
+        if not (row and (whole := joined_table(self._held[end], row, spelling))):
+            return False
+        self._held[end], blocks[:] = whole, [block for block in blocks if block not in level]
         return True
 
     def _continue_text(self, blocks: list[DocumentBlock], page: Page, spelling: Spelling) -> None:

@@ -1,17 +1,20 @@
-"""Join a table's row that the end of a page has cut in two."""
+"""A table's row at the top of a page: the rest of one that was cut in two, or the last one, which looks like text."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
 from pagelift.document.sentences import ends_a_sentence, joined_text
+from pagelift.geometry.boxes import union
 from pagelift.records.cells import row_count
-from pagelift.records.page import Cell
+from pagelift.records.document import DocumentBlock
+from pagelift.records.page import Cell, Line
 from pagelift.records.text.joining import starts_in_lower_case
 from pagelift.records.text.patterns import is_number
 from pagelift.records.text.spelling import Spelling
 
 _SHORTEST_PROSE = 25  # characters, in a cell that was long enough to wrap
+_SLACK = 4  # points
 _KEYED = 0.9  # of the rows that have a first cell, for a row without one to be no new row
 
 
@@ -48,3 +51,46 @@ def _goes_on(texts: Sequence[tuple[str, str]], cells: Sequence[Cell], rest: Sequ
 def _joined(above: Cell, below: Cell, spelling: Spelling) -> Cell:
     text, spans, _ = joined_text(above, below, spelling)
     return above.model_copy(update={"text": text, "spans": spans})
+
+
+def as_last_row(table: DocumentBlock, blocks: Sequence[DocumentBlock]) -> DocumentBlock | None:
+    """The blocks that open a page, as a table of one row, if their lines stand in the columns of the table before.
+
+    On its own page, such a row may look like text.
+    """
+    assert table.cells
+    last = [cell for cell in table.cells if cell.row + cell.row_span == row_count(table.cells)]
+    columns: dict[int, list[Line]] = {}
+    for line in (line for block in blocks for line in block.lines):
+        holding = (at for at, cell in enumerate(last) if _holds(cell, line, is_last=cell is last[-1]))
+        if (at := next(holding, None)) is None:
+            return None
+        columns.setdefault(at, []).append(line)
+    extent = union(block.bbox for block in blocks)
+    cells = [
+        Cell(
+            row=0,
+            column=cell.column,
+            column_span=cell.column_span,
+            bbox=(cell.bbox[0], extent.y0, cell.bbox[2], extent.y1),
+            text=" ".join(line.text for line in columns.get(at, ())),
+        )
+        for at, cell in enumerate(last)
+    ]
+    pairs = [(above.text, cell.text) for above, cell in zip(last, cells, strict=True)]
+    is_alike = all(is_number(above) == is_number(own) for above, own in pairs if above and own)
+    is_whole = len(columns) > 1 and all(own for above, own in pairs if above)
+    is_a_rest = 0 not in columns and all(starts_in_lower_case(own) for _, own in pairs if own)
+    if not (columns and is_alike and (is_whole or is_a_rest)):
+        return None
+    bbox, boxes = (table.bbox[0], extent.y0, table.bbox[2], extent.y1), blocks[0].boxes
+    return blocks[0].model_copy(
+        update={"type": "table", "cells": cells, "bbox": bbox, "boxes": boxes, "header_rows": 0}
+    )
+
+
+def _holds(cell: Cell, line: Line, is_last: bool) -> bool:
+    """An unruled table ends where its text does, so a line may reach beyond the last column."""
+    return cell.bbox[0] - _SLACK < line.bbox[0] < cell.bbox[2] and (
+        is_last or line.bbox[2] < cell.bbox[2] + _SLACK
+    )

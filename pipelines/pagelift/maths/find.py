@@ -27,7 +27,7 @@ from pagelift.records.items import (
 from pagelift.records.text import signs
 
 _SPACE = 0.15  # ems
-_NOT_LINEAR = re.compile(
+NOT_LINEAR = re.compile(
     r"\\(frac|sqrt|begin|binom|overline|underline|overset|underset|sum|prod|int|wide)|[_^]\{[^{}]*[_^]"
 )
 _SIGNS_SHARE = 0.6  # of a font's glyphs on the page, for it to be a font of signs
@@ -170,7 +170,7 @@ def _part_of(word: Word, glyphs: Sequence[Glyph]) -> Word:
 
 def _plain(glyphs: Sequence[Glyph], latex: str, owners: Mapping[int, tuple[TextLine, Word]]) -> str:
     """A formula's plain text: its characters if they run along one line, and otherwise its LaTeX."""
-    if _NOT_LINEAR.search(latex):
+    if NOT_LINEAR.search(latex):
         return latex
     by_word: dict[int, list[Glyph]] = {}
     for glyph in glyphs:

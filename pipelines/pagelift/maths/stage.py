@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pagelift.geometry.boxes import Box, union
 from pagelift.inference.context import Context
 from pagelift.layout.labels import label_lines
-from pagelift.maths.find import find_mathematics, fonts_of_signs
+from pagelift.maths.find import NOT_LINEAR, find_mathematics, fonts_of_signs
 from pagelift.records.items import GridCell, TextLine
 from pagelift.records.state import PageState
 
@@ -50,6 +50,7 @@ def run(page: PageState, context: Context) -> None:
 
 
 def _write_in_cell(cell: GridCell, bars: Sequence[Box], sign_fonts: set[str]) -> None:
+    """A cell gets LaTeX only if it needs more than raised and lowered text, which spreadsheets can show too."""
     words = [word for line in cell.lines for word in line.words]
     # A word that was cut at a rule no longer matches its glyphs.
     if not words or any("".join(glyph.text for glyph in word.glyphs) != word.text for word in words):
@@ -59,7 +60,9 @@ def _write_in_cell(cell: GridCell, bars: Sequence[Box], sign_fonts: set[str]) ->
         own_bars = [
             bar for bar in bars if text.x0 < bar.x0 and bar.x1 < text.x1 and text.holds_centre_of(bar)
         ]
-        cell.lines = list(find_mathematics(cell.lines, own_bars, None, sign_fonts).lines)
+        lines = list(find_mathematics(cell.lines, own_bars, None, sign_fonts).lines)
+        if any(NOT_LINEAR.search(word.style.latex or "") for line in lines for word in line.words):
+            cell.lines = lines
 
 
 def _may_be_a_formula(line: TextLine) -> bool:

@@ -25,6 +25,7 @@ _LEAST_FILLED = 0.25  # of the grid; the labels of a map or a diagram fill less
 _RULE_REACH = 1.3  # ems from a table to its outer rule
 _RULE_OVERLAP = 0.6  # of the wider of the two
 _FEWEST_COLUMNS_ALONE = 3  # in a table of one row that has no upright rules
+_MOST_HEADER_LINES = 4  # above such a table
 _MOST_CONTENTS_COLUMNS = 3  # a number, a title and a page
 _TURNED_HEAD_GAP = 1.5  # ems
 
@@ -95,7 +96,8 @@ def _upright_tables(lines: Sequence[TextLine], rules: Rules, boxes: Sequence[Box
         box = union([box, *(line.box for line in inside)])
         own_rules = drawn_rules.within(rules, box.grow(em))
         grid = build_grid(pieces, own_rules, box)
-        if _is_table(grid, box, frames, own_rules) and not _is_contents(inside, grid, own_rules):
+        opens_page = sum(line.box.cy < box.y0 for line in level) <= _MOST_HEADER_LINES
+        if _is_table(grid, box, frames, own_rules, opens_page) and not _is_contents(inside, grid, own_rules):
             own = set(inside)
             free = [line for line in free if line not in own]
             yield FoundTable(inside, 0, box, pieces, own_rules, grid)
@@ -112,12 +114,12 @@ def _to_its_rules(box: Box, rules: Rules, em: float) -> Box:
     )
 
 
-def _is_table(grid: Grid, box: Box, frames: Sequence[Box], rules: Rules) -> bool:
+def _is_table(grid: Grid, box: Box, frames: Sequence[Box], rules: Rules, opens_page: bool) -> bool:
     is_framed = any(frame.share_in(box) > _FRAME_INSIDE for frame in frames)
     filled = sum(cell.row_span * cell.column_span for cell in grid.cells if cell.lines)
     is_filled = filled >= _LEAST_FILLED * grid.rows * grid.columns
     if grid.rows == 1:  # as the last row of a table from the page before
-        return grid.columns >= (2 if rules.down else _FEWEST_COLUMNS_ALONE)
+        return opens_page and grid.columns >= (2 if rules.down else _FEWEST_COLUMNS_ALONE)
     return is_framed or (grid.columns >= 2 and is_filled)
 
 

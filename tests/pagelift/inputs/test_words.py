@@ -115,8 +115,8 @@ def test_a_tall_root_wide_limits_and_formulas_in_cells():
     markdown = page_markdown(parse_here(PRODUCERS / "large_signs.pdf"), keep_headers=False)
     assert r"e=\sqrt{\frac{1}{N}\sum_{i=1}^{N}" in markdown
     assert r"F=\sum_{0\leq k_{1},k_{2}\leq n}^{(k_{1},k_{2})\neq(0,0)}" in markdown
-    assert r"| Tide | $\alpha_{i}^{2}$ |" in markdown
-    assert r"| Wind | $\vert x\vert +\beta$ |" in markdown
+    assert "| Tide | α<sup>2</sup> |" in markdown
+    assert r"| Wind | $\frac{\vert x\vert }{\beta}$ |" in markdown
 
 
 def test_greek_letters_that_are_mapped_to_dingbats(tmp_path):
@@ -126,4 +126,4 @@ def test_greek_letters_that_are_mapped_to_dingbats(tmp_path):
             document.update_stream(xref, document.xref_stream(xref).replace(b"<03B1>", b"<21B5>"))
         assert "↵" in pymupdf.open(stream=document.tobytes())[0].get_text()
         document.save(tmp_path / "a.pdf")
-    assert r"$\alpha_{i}^{2}$" in page_markdown(parse_here(tmp_path / "a.pdf"), keep_headers=False)
+    assert "α<sup>2</sup>" in page_markdown(parse_here(tmp_path / "a.pdf"), keep_headers=False)
