@@ -24,8 +24,7 @@ _FEWEST_ENTRIES = 4  # on a contents page
 _LEAST_FILLED = 0.25  # of the grid; the labels of a map or a diagram fill less
 _RULE_REACH = 1.3  # ems from a table to its outer rule
 _RULE_OVERLAP = 0.6  # of the wider of the two
-_FEWEST_COLUMNS_ALONE = 3  # in a table of one row that has no upright rules
-_MOST_HEADER_LINES = 4  # above such a table
+_MOST_HEADER_LINES = 4  # above a table that opens its page
 _MOST_CONTENTS_COLUMNS = 3  # a number, a title and a page
 _TURNED_HEAD_GAP = 1.5  # ems
 
@@ -118,8 +117,8 @@ def _is_table(grid: Grid, box: Box, frames: Sequence[Box], rules: Rules, opens_p
     is_framed = any(frame.share_in(box) > _FRAME_INSIDE for frame in frames)
     filled = sum(cell.row_span * cell.column_span for cell in grid.cells if cell.lines)
     is_filled = filled >= _LEAST_FILLED * grid.rows * grid.columns
-    if grid.rows == 1:  # as the last row of a table from the page before
-        return opens_page and grid.columns >= (2 if rules.down else _FEWEST_COLUMNS_ALONE)
+    if grid.rows == 1:  # a row of boxes, as the last one of a table from the page before
+        return opens_page and 2 <= grid.columns < len(rules.down) and len(rules.across) >= 2
     return is_framed or (grid.columns >= 2 and is_filled)
 
 
