@@ -9,7 +9,7 @@ from pagelift.forms import stage as forms_stage
 from pagelift.geometry.boxes import Box, runs, union
 from pagelift.inference.context import Context
 from pagelift.inputs.base import InputFile
-from pagelift.layout import declared_headings, paddle
+from pagelift.layout import declared_headings, paddle, receipts
 from pagelift.layout import stage as layout_stage
 from pagelift.layout.assemble import body_size
 from pagelift.layout.blocks import to_blocks
@@ -44,6 +44,7 @@ STAGES: tuple[Stage, ...] = (
     paddle.run,
     declared_headings.run_tags,
     page_model.run,
+    receipts.run,
     declared_headings.run_bookmarks,
     seal.run,
     tables_stage.run,

@@ -1,0 +1,97 @@
+"""A till's receipt is one column of rows, however far its amounts stand from their labels. Only its items make a table."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+
+from pagelift.geometry.boxes import union
+from pagelift.geometry.rules import Rules
+from pagelift.inference.context import Context
+from pagelift.layout.labels import label_lines
+from pagelift.records.items import Region, TextLine, usual_size
+from pagelift.records.page import BlockType
+from pagelift.records.state import PageState
+from pagelift.records.text.rows import Row, into_rows
+
+_AMOUNT = re.compile(r"\d ?[.,]\d\d(?!\d)\D{0,5}$")
+_WIDEST = 58  # characters that would fit into a row
+_FEWEST_ROWS = 10
+_AMOUNT_ROWS = (0.08, 0.75)  # their share of all rows, at least and at most; with more, it is just a table
+_FEWEST_AMOUNTS = 3
+_FEWEST_CELLS = 3  # in an item's row
+_FEWEST_ITEMS = 2
+_RULED_SHARE = 0.4  # of the rows
+_PARAGRAPH_GAP = 0.8  # ems
+
+
+def run(page: PageState, context: Context) -> None:
+    upright = page.upright
+    if upright.from_text_layer or not context.settings.stages.layout.enabled:
+        return
+    with context.timed("structure"):
+        rows = into_rows([line for line in upright.lines if not line.rotation])
+        if not _is_a_receipt(rows) or _has_ruled_columns(rows, upright.rules):
+            return
+        labels = label_lines(upright.lines, page.regions)
+        headings = {
+            row.lines[0] for row in rows if len(row.lines) == 1 and _is_heading(labels.get(row.lines[0]), row)
+        }
+        page.regions = [region for region in page.regions if region.kind == "seal"]
+        page.regions += _regions(rows, headings)
+
+
+def _is_a_receipt(rows: Sequence[Row]) -> bool:
+    if len(rows) < _FEWEST_ROWS:
+        return False
+    lines = [line for row in rows for line in row.lines]
+    character = sum(line.box.width for line in lines) / sum(len(line.text) for line in lines)
+    amounts, extent = sum(bool(_AMOUNT.search(row.text)) for row in rows), union(row.box for row in rows)
+    is_narrow = max(row.box.width for row in rows) < _WIDEST * character and extent.height > extent.width
+    return (
+        is_narrow and amounts >= _FEWEST_AMOUNTS and _AMOUNT_ROWS[0] < amounts / len(rows) < _AMOUNT_ROWS[1]
+    )
+
+
+def _has_ruled_columns(rows: Sequence[Row], rules: Rules) -> bool:
+    """The edges of the paper and the bars of a code part no text."""
+    parted = [
+        row
+        for row in rows
+        if any(
+            row.box.x0 < rule.x0 < row.box.x1 and rule.y0 < row.box.y0 and row.box.y1 < rule.y1
+            for rule in rules.down
+        )
+    ]
+    return len(parted) > _RULED_SHARE * len(rows)
+
+
+def _is_heading(region: Region | None, row: Row) -> bool:
+    return bool(region and region.kind == "heading") and not any(map(str.isdigit, row.text))
+
+
+def _regions(rows: Sequence[Row], headings: set[TextLine]) -> Iterator[Region]:
+    kinds: list[BlockType] = ["heading" if row.lines[0] in headings else "paragraph" for row in rows]
+    for start, end in _item_runs(rows):
+        kinds[start:end] = ["table"] * (end - start)
+    em = usual_size(line for row in rows for line in row.lines)
+    for kind, group in groupby(zip(kinds, rows, strict=True), lambda pair: pair[0]):
+        parts: list[list[Row]] = []
+        for _, row in group:
+            if not parts or (kind != "table" and row.box.y0 - parts[-1][-1].box.y1 > _PARAGRAPH_GAP * em):
+                parts.append([])
+            parts[-1].append(row)
+        for part in parts:
+            lines = [line for row in part for line in row.lines]
+            yield Region(kind, union(line.box for line in lines), lines=lines, keeps_lines=True)
+
+
+def _item_runs(rows: Sequence[Row]) -> Iterator[tuple[int, int]]:
+    """Rows that follow each other with an amount and as many cells each, and the row of heads above them."""
+    counts = [len(row.lines) if _AMOUNT.search(row.text) else 0 for row in rows]
+    changes = [0, *(at for at, (a, b) in enumerate(pairwise(counts), 1) if a != b), len(rows)]
+    for start, end in pairwise(changes):
+        if counts[start] >= _FEWEST_CELLS and end - start >= _FEWEST_ITEMS:
+            has_head = start > 0 and not counts[start - 1] and len(rows[start - 1].lines) >= _FEWEST_CELLS
+            yield start - has_head, end
