@@ -12,7 +12,7 @@ from pagelift.records.text.joining import starts_in_lower_case
 
 BLANK = "___"
 # In ems:
-_SHORTEST = 1.5
+_SHORTEST = 0.8
 _REACH = 1.0  # from a blank to the words beside it
 _FROM_BASELINE = (-0.15, 0.45)  # downwards, at least and at most
 _OVERLAP = 0.5  # by which a word may reach onto a blank

@@ -26,6 +26,7 @@ _ROW_GAP_IF_ALIGNED = 1.6  # ems
 _SET_OFF = 0.9  # ems of space above a formula
 _LINES_AROUND = 6  # the nearest lines of prose, which show a column's edges
 _FEWEST_WORDS = 4  # in a line of prose
+_WORDS_IN_A_SENTENCE = 6  # a line of running text with so many is no formula, whatever signs it has
 _ROWS_TO_NUMBER = 3  # the most rows from a formula to its number, in drawing order
 _GLYPHS_TO_NEXT_PART = 4  # two parts of one line are fewer glyphs apart than this, in drawing order
 _MOSTLY = 0.75  # of a row's glyphs that are in formulas
@@ -105,6 +106,9 @@ class _Text:
         self.tokens = tokens
         self.share = sum(len(token.glyphs) for token in inside) / sum(len(token.glyphs) for token in tokens)
         self.loose_words = [token for token in tokens if token.kind == Kind.WORD and token not in inside]
+        self.words = sum(
+            token.kind == Kind.WORD and token.text.islower() and len(token.glyphs) > 2 for token in tokens
+        )
         self.has_relation = any(token.text in signs.RELATIONS for token in tokens)
         # It has signs, and no word at all.
         self.is_bare = all(token.kind != Kind.WORD for token in tokens) and any(
@@ -129,6 +133,8 @@ def find_displays(
     displays: list[Display] = []
     for row in rows:
         if row in numbers or kinds.get(row) in ("figure", "header", "footer") or CAPTION.match(_text(row)):
+            continue
+        if kinds.get(row) in ("paragraph", "list_item") and texts[row].words >= _WORDS_IN_A_SENTENCE:
             continue
         last = displays[-1] if displays else None
         number = next((one for one in numbers if _is_number_of(one, row, rows)), None)

@@ -127,3 +127,8 @@ def test_greek_letters_that_are_mapped_to_dingbats(tmp_path):
         assert "↵" in pymupdf.open(stream=document.tobytes())[0].get_text()
         document.save(tmp_path / "a.pdf")
     assert "α<sup>2</sup>" in page_markdown(parse_here(tmp_path / "a.pdf"), keep_headers=False)
+
+
+def test_the_strokes_and_underscores_that_tex_draws_apart():
+    text = text_of(parse_here(PRODUCERS / "large_signs.pdf"))
+    assert "Wacław Łada keeps the readings in gauge_data.csv and computes them with mean_height." in text

@@ -50,6 +50,7 @@ _TEX_NAMES = {
     **dict.fromkeys(("vextenddouble", "bardblex"), "‖"),
     **dict.fromkeys(("mapsto", "mapstochar"), "↦"),
     **dict.fromkeys(("radicaltp", "radicalvertex", "radicalbt"), "⎷"),  # the parts of a tall root
+    "suppress": NEGATION,  # the stroke of the Polish ł
     **{"contintegral": "∮", "union": "⋃", "intersection": "⋂", "nequal": "≠", "simequal": "≅"},
 }
 

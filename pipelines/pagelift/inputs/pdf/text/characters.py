@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
 
+from pagelift.geometry.boxes import Box
 from pagelift.inputs.pdf.glyphs.encodings import NEGATION
 from pagelift.inputs.pdf.text.raw import RawLine, text_of
 
@@ -16,6 +17,10 @@ _COMBINING = {
 }
 ACCENTS = frozenset(_COMBINING)
 _DOTTED = {"ı": "i", "ȷ": "j"}
+_STROKED = {"l": "ł", "L": "Ł"}
+_UNDERSCORE_WIDTHS = (0.2, 0.7)  # ems, at least and at most
+_UNDERSCORE_DEPTH = 0.12  # ems from the baseline
+_UNDERSCORE_ROOM = 0.25  # ems that its gap may be wider than it
 _NEIGHBOURS = (1, -1, 2, -2)  # where an accent's letter may be in the line; a false space may lie between
 
 
@@ -50,13 +55,31 @@ def join_accents(line: RawLine) -> None:
 
 
 def join_negations(lines: Sequence[RawLine]) -> None:
-    """TeX draws the stroke of "≠" first, as a glyph of its own."""
+    """TeX draws the stroke of "≠" or of "ł" first, as a glyph of its own."""
     chars = [
         (span, char) for line in lines for span in line["spans"] for char in span["chars"] if char["c"] != " "
     ]
     for (span, stroke), (_, after) in pairwise(chars):
-        negated = unicodedata.normalize("NFC", after["c"] + "\u0338")
+        negated = _STROKED.get(after["c"]) or unicodedata.normalize("NFC", after["c"] + "\u0338")
         if stroke["c"] == NEGATION and len(negated) == 1:
             after["c"], span["chars"] = negated, [char for char in span["chars"] if char is not stroke]
     for line in lines:
         line["spans"] = [span for span in line["spans"] if span["chars"]]
+
+
+def type_underscores(line: RawLine, bars: Sequence[Box]) -> None:
+    """TeX draws an underscore as a short rule, in a gap that MuPDF takes for a space."""
+    extent = Box(*line["bbox"]).grow(0, 2)
+    if not (near := [bar for bar in bars if extent.holds_centre_of(bar)]):
+        return
+    chars = [(char, span["size"]) for span in line["spans"] for char in span["chars"]]
+    for (before, size), (space, _), (after, _) in zip(chars, chars[1:], chars[2:], strict=False):
+        left, right, baseline = before["bbox"][2], after["bbox"][0], before["origin"][1]
+        if space["synthetic"] and any(
+            left - 1 < bar.x0 < bar.x1 < right + 1
+            and _UNDERSCORE_WIDTHS[0] < bar.width / size < _UNDERSCORE_WIDTHS[1]
+            and abs(bar.cy - baseline) < _UNDERSCORE_DEPTH * size
+            and right - left - bar.width < _UNDERSCORE_ROOM * size
+            for bar in near
+        ):
+            space["c"], space["synthetic"], space["bbox"] = "_", False, (left, baseline - 1, right, baseline)

@@ -21,6 +21,7 @@ from pagelift.inputs.pdf.text.characters import (
     ACCENTS,
     join_accents,
     join_negations,
+    type_underscores,
 )
 from pagelift.inputs.pdf.text.fractions import with_fractions
 from pagelift.inputs.pdf.text.glyphs import may_have_mathematics
@@ -35,6 +36,8 @@ from pagelift.records.items import TextLine
 _PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
 FULL_PAGE = 0.7  # of the page's area, for an image to be a scan of it
 _SPACED_LINE_ENDS = 0.1  # of the lines; with fewer, the producer drops the space at a line's end
+_LONGEST_UNDERSCORE = 12  # points
+_MOST_UNDERSCORES = 300  # more short rules are the dashes of a drawing
 # Of a watermark:
 _SLANT = 0.15  # the sine of its angle
 _LARGE = 0.04  # its size against the page's shorter side
@@ -139,6 +142,8 @@ def _corrected(raws: list[RawLine], layer: TextLayer, typing_fonts: set[str]) ->
         join_negations(raws)
     raws = [raw for raw in raws if raw["spans"]]
     mono = monospaced(raws)
+    short_bars = [box for box in layer.drawings.lines if box.height < box.width < _LONGEST_UNDERSCORE]
+    short_bars = short_bars if len(short_bars) <= _MOST_UNDERSCORES else []
     for raw in raws:
         for span in raw["spans"]:
             span["mono"] = span["font"] in mono
@@ -147,6 +152,7 @@ def _corrected(raws: list[RawLine], layer: TextLayer, typing_fonts: set[str]) ->
         if is_level(raw):
             if has_accents:
                 join_accents(raw)
+            type_underscores(raw, short_bars)
             correct_spaces(raw, typing_fonts)
     mark_struck(raws, layer.drawings, layer.canvas)
     return in_reading_order(raws) if has_right_to_left(text) else raws
