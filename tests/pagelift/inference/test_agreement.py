@@ -38,7 +38,7 @@ def test_detection(loaded):
 
 def test_recognition(loaded):
     loader, stages = loaded
-    strips = [strip_along(IMAGE, quad, 48) for quad in detect(loader.get("det"), stages.det, IMAGE, 1)]
+    strips = [strip_along(IMAGE, line.quad, 48) for line in detect(loader.get("det"), stages.det, IMAGE, 1)]
     theirs = [paddlex_bridge.predict(loader.get("rec"), strip)["rec_text"].strip() for strip in strips]
     assert [reading.text.strip() for reading in recognise(loader.get("rec"), stages.rec, strips)] == theirs
 
