@@ -45,8 +45,16 @@ def test_help_has_examples_and_imports_no_model_code():
 
 def test_a_born_digital_run_imports_neither_paddlex_nor_an_extra():
     imported = imports_of("parse", REPORT, "-v")
-    assert "onnxruntime" in imported  # the worker's imports are seen too
-    assert not imported & {"paddlex", "paddle", "openvino", "ray", "fastapi", "huggingface_hub"}
+    assert "cv2" in imported  # the worker's imports are seen too
+    assert not imported & {
+        "paddlex",
+        "paddle",
+        "onnxruntime",
+        "openvino",
+        "ray",
+        "fastapi",
+        "huggingface_hub",
+    }
     assert not imported & {"docx", "xlsxwriter", "fontTools", "pandas"}
 
 
