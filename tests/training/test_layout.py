@@ -49,9 +49,12 @@ def test_a_wrong_role_a_merge_and_a_swap_each_lower_their_own_score():
 @pytest.mark.xdist_group("generated pages")
 def test_the_product_keeps_its_floor_for_roles_blocks_and_order(corpus, tmp_path):
     run("parse", corpus, "-o", tmp_path, "--ocr", "never")
-    scores = sum(count_set(corpus, tmp_path).values(), Counts()).scores()
+    counts = sum(count_set(corpus, tmp_path).values(), Counts())
+    scores = counts.scores()
     # The pages differ a little with the fonts that a machine has.
-    assert scores["role"] > 0.9
+    assert min(scores[role] for role in ("heading", "text", "list", "table")) > 0.9
+    # These pages have hardly a word in a figure, so one stray word would make that role's score 0.
+    assert counts.given["figure"] - counts.right["figure"] <= 5
     assert scores["block"] > 0.9
     assert scores["order"] > 0.9
 
