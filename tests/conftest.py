@@ -12,6 +12,14 @@ hypothesis.settings.load_profile("quick")
 
 
 @pytest.fixture(scope="session", autouse=True)
+def _own_cores():
+    """Each of pytest's processes keeps to its share of the cores, so that a run starts no worker that would only wait."""
+    if (process := os.getenv("PYTEST_XDIST_WORKER")) and hasattr(os, "sched_setaffinity"):
+        cores, processes = sorted(os.sched_getaffinity(0)), int(os.environ["PYTEST_XDIST_WORKER_COUNT"])
+        os.sched_setaffinity(0, cores[int(process.removeprefix("gw")) :: processes] or cores)
+
+
+@pytest.fixture(scope="session", autouse=True)
 def _isolated(tmp_path_factory):
     """Real models, a home of our own, and no way to the hub."""
     if not (MODELS / "SLANet_plus").is_dir():

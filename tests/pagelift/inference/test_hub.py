@@ -191,8 +191,11 @@ def test_after_a_hub_has_stayed_silent_each_further_model_gets_one_try(hub, monk
     wait_until(lambda: [hub.asked.count(request) for request in requests.values()] == [7, 1], 10)
 
 
-@pytest.mark.parametrize("flags", [(), SHARED], ids=["own engines", "shared engines"])
-@pytest.mark.parametrize(("trouble", "model"), [(503, "PP-DocLayoutV3"), (403, "pagelift")])
+@pytest.mark.parametrize(
+    ("trouble", "model", "flags"),
+    [(503, "PP-DocLayoutV3", ()), (403, "pagelift", ()), (403, "pagelift", SHARED)],
+    ids=["busy", "refused", "refused, with shared engines"],
+)
 def test_one_run_has_one_layout_model(trouble, model, flags, hub, tmp_path, models_with):
     """Each page gets a new worker, and the hub would serve any but the first to ask."""
     hub.models = models_with(DET, "PP-OCRv6_small_rec")

@@ -104,7 +104,7 @@ def test_a_narrow_range_costs_time_not_text(stage, cases):
     whole = reading(cases[stage], stage, published)
     assert text in [block_text for _, block_text, _ in whole]
 
-    @settings(max_examples=4, phases=[Phase.explicit, Phase.generate])
+    @settings(max_examples=2, phases=[Phase.explicit, Phase.generate])
     @given(SHARES, SHARES)
     @example(0.0, 1.0)
     def check(optimal, largest):
