@@ -80,7 +80,7 @@ def extract_page(
             confidence=round(state.confidence, 2),
             warnings=list(dict.fromkeys(upright.warnings)),
         )
-        evidence = measure(state.blocks, upright.canvas.bounds)
+        evidence = measure(state.blocks, upright)
         evidence += [Evidence(watermark=True, reason=aside.reason) for aside in asides]
         extracted = ExtractedPage(
             page=page,

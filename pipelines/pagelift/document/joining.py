@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator
 from pagelift.config.settings import Output
 from pagelift.document.contents import without_leader
 from pagelift.document.rows import as_last_row
-from pagelift.document.sentences import ends_a_sentence, joined_text
+from pagelift.document.sentences import joined_text
 from pagelift.document.tables import joined_table, repeats_caption, repeats_head, says_continued
 from pagelift.records.document import DocumentBlock, document_blocks
 from pagelift.records.extracted import Missing
 from pagelift.records.page import Block, Page
-from pagelift.records.text.joining import is_cjk, starts_in_lower_case
+from pagelift.records.text.joining import ends_a_sentence, is_cjk, starts_in_lower_case
 from pagelift.records.text.spelling import PageWords, Spelling
 
 # Joining stops at this many characters, and at this many blocks held back, so that memory stays bounded.
@@ -184,7 +184,9 @@ def _across_columns(
     """A sentence also goes on past the `skipped` types of block, which then come after it."""
     result: list[DocumentBlock] = []
     for block in blocks:
-        end = _last_index(result, skipped if _resumes_sentence(block) else ())
+        # On a sheet of several pages, the notes and margins of one stand before the text of the next.
+        asides = _ASIDES if skipped and block.type not in _ASIDES else ()
+        end = _last_index(result, asides + (skipped if _resumes_sentence(block) else ()))
         if (
             end is not None
             and _starts_next_column(result[end], block)
@@ -206,6 +208,8 @@ def _starts_next_column(last: Block, block: Block) -> bool:
     )
     if block.cells:  # tables that start level with each other merely stand side by side
         return beside and block.bbox[3] < last.bbox[1] and repeats_head(last, block)
+    if block.bbox[2] < last.bbox[0] and block.bbox[1] > last.bbox[3]:  # the third of four pages on a sheet
+        return _resumes_sentence(block) and len(last.lines) > 1
     return beside and block.bbox[3] < last.bbox[3] + _SLACK
 
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pagelift.document.sentences import ends_a_sentence, joined_text
+from pagelift.document.sentences import joined_text
 from pagelift.geometry.boxes import union
 from pagelift.records.cells import row_count
 from pagelift.records.document import DocumentBlock
 from pagelift.records.page import Cell, Line
-from pagelift.records.text.joining import starts_in_lower_case
+from pagelift.records.text.joining import ends_a_sentence, starts_in_lower_case
 from pagelift.records.text.patterns import is_number
 from pagelift.records.text.spelling import Spelling
 

@@ -50,6 +50,20 @@ def find_running(page: ExtractedPage, neighbours: Neighbours) -> dict[int, str]:
         if not evidence.watermark and not is_footnote(block, evidence, page.page)
     ]
     found: dict[int, str] = {}
+    for leaf in range(page.leaf_count):
+        facing = [
+            line for other in blocks if other.evidence.leaf != leaf for line in other.evidence.margin_lines
+        ]
+        own = [block for block in blocks if block.evidence.leaf == leaf]
+        found |= _running_on_leaf(own, {**neighbours, page.number: facing} if facing else neighbours, page)
+    return found
+
+
+def _running_on_leaf(
+    blocks: Sequence[_Margin], neighbours: Neighbours, page: ExtractedPage
+) -> dict[int, str]:
+    """The other pages on the same sheet are among the neighbours, under the sheet's own number."""
+    found: dict[int, str] = {}
     for block in blocks:
         if reason := block.why_it_runs(neighbours):
             found[block.index] = reason
@@ -57,7 +71,7 @@ def find_running(page: ExtractedPage, neighbours: Neighbours) -> dict[int, str]:
     for block in blocks:
         if block.counts_up(neighbours) and any(map(block.is_beside, heads)):
             found.setdefault(block.index, "it counts the pages, beside a running header")
-    if page.page_count > 1:
+    if page.is_one_of_several:
         numbers = [
             block
             for block in blocks
@@ -116,7 +130,7 @@ class _Margin:
             and not (self.block.text.isdigit() and int(number[1]) > _HIGHEST_BARE_NUMBER)
         ):
             return "it is a page number"
-        if self.labelled and self.page.page_count > 1 and not neighbours:
+        if self.labelled and self.page.is_one_of_several and set(neighbours) <= {self.page.number}:
             return "the layout model says so, and no other page can be seen"
         if not lines or self.evidence.declared_by or self.block.type == "footnote":
             return None
@@ -178,7 +192,10 @@ class _Margin:
         if len(differing) != 1 or not (ours[differing[0]].isdecimal() and theirs[differing[0]].isdecimal()):
             return False
         at = differing[0]
-        if max(len(ours[at]), len(theirs[at])) > _MOST_DIGITS or int(theirs[at]) - int(ours[at]) != step:
+        if max(len(ours[at]), len(theirs[at])) > _MOST_DIGITS:
+            return False
+        leaves = self.page.leaf_count
+        if abs(int(theirs[at]) - int(ours[at]) - step * leaves) >= leaves:
             return False
         before, after = "".join(ours[:at]), "".join(ours[at + 1 :])
         if _MARKED_NUMBER.fullmatch(text) and self.labelled:

@@ -7,12 +7,6 @@ from pagelift.records.spans import shifted
 from pagelift.records.text.joining import joint
 from pagelift.records.text.spelling import UNDECIDED_HYPHEN, Spelling
 
-_FINAL = tuple('.!?:。！？：”"।')
-
-
-def ends_a_sentence(text: str) -> bool:
-    return text.endswith(_FINAL)
-
 
 def joined_text(
     before: Block | Cell, after: Block | Cell, spelling: Spelling

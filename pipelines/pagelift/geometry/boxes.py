@@ -35,6 +35,10 @@ class Box(NamedTuple):
         return (self.y0 + self.y1) / 2
 
     @property
+    def centre(self) -> Box:
+        return Box(self.cx, self.cy, self.cx, self.cy)
+
+    @property
     def mirrored(self) -> Box:
         """With x and y exchanged, so that code for rows serves for columns."""
         return Box(self.y0, self.x0, self.y1, self.x1)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pagelift.geometry.boxes import Box
-from pagelift.geometry.rules import Rules
 from pagelift.layout.labels import label_lines
 from pagelift.layout.order import reading_order
 from pagelift.layout.roles.figures import decide_captions, find_figures
@@ -14,23 +13,24 @@ from pagelift.layout.roles.lists import set_depths, unmark_notes
 from pagelift.layout.roles.paragraphs import group_text, unmark_typewriting
 from pagelift.layout.roles.scanned_formulas import with_scanned_formulas
 from pagelift.records.items import Candidate, Region, TextLine, usual_size
+from pagelift.records.upright import UprightPage
 
 
 def assemble(
-    lines: Sequence[TextLine],
-    regions: Sequence[Region],
-    pictures: Sequence[Box],
-    settled: Sequence[Candidate],
-    rules: Rules,
+    upright: UprightPage, regions: Sequence[Region], settled: Sequence[Candidate]
 ) -> list[Candidate]:
     """`settled` are the tables and seals, which have taken their lines already."""
-    candidates = _segment(lines, regions, pictures, settled)
+    candidates = _segment(upright.lines, regions, upright.pictures, settled)
     body = body_size(candidates)
     candidates = with_scanned_formulas(candidates, body)
     unmark_typewriting(candidates)
     unmark_notes(candidates)
     decide_captions(candidates)
-    candidates = join_heading_parts(reading_order(candidates, body, rules))
+    candidates = [
+        candidate
+        for _, own in upright.by_leaf(candidates)
+        for candidate in join_heading_parts(reading_order(own, body, upright.rules))
+    ]
     set_depths(candidates)
     return candidates
 

@@ -7,20 +7,30 @@ from collections.abc import Sequence
 from pagelift.geometry.boxes import Box
 from pagelift.records.extracted import MARGIN, Evidence, MarginLine
 from pagelift.records.items import Candidate
+from pagelift.records.upright import UprightPage
 
 _MOST_MARGIN_LINES = 12
 
 
-def measure(candidates: Sequence[Candidate], page: Box) -> list[Evidence]:
-    lowest = max((candidate.box.cy for candidate in candidates if candidate.kind != "footer"), default=0)
-    return [_evidence(candidate, page, is_last=candidate.box.cy == lowest) for candidate in candidates]
+def measure(candidates: Sequence[Candidate], upright: UprightPage) -> list[Evidence]:
+    """On a sheet of several pages, each block is measured against its own."""
+    measured = {}
+    for leaf, (bounds, own) in enumerate(upright.by_leaf(candidates)):
+        lowest = max((candidate.box.cy for candidate in own if candidate.kind != "footer"), default=0)
+        for candidate in own:
+            measured[candidate] = _evidence(candidate, bounds, is_last=candidate.box.cy == lowest)
+            measured[candidate].leaf = leaf
+    return [measured[candidate] for candidate in candidates]
 
 
 def _evidence(candidate: Candidate, page: Box, is_last: bool) -> Evidence:
+    def height_of(y: float) -> float:
+        return round((y - page.y0) / page.height, 4)
+
     box, lines, region = candidate.box, candidate.lines, candidate.region
-    top, bottom = round(box.y0 / page.height, 4), round(box.y1 / page.height, 4)
+    top, bottom = height_of(box.y0), height_of(box.y1)
     evidence = Evidence(
-        left=round(box.x0, 1),
+        left=round(box.x0 - page.x0, 1),
         top=top,
         bottom=bottom,
         listed=candidate.listed,
@@ -40,5 +50,5 @@ def _evidence(candidate: Candidate, page: Box, is_last: bool) -> Evidence:
     evidence.italic = evidence.italic and any(word.style.italic for word in main.words)
     near_edge = bottom < MARGIN or top > 1 - MARGIN or is_last or candidate.kind in ("header", "footer")
     if near_edge and len(lines) <= _MOST_MARGIN_LINES and candidate.kind != "table":
-        evidence.margin_lines = [MarginLine(line.text, round(line.box.cy / page.height, 4)) for line in lines]
+        evidence.margin_lines = [MarginLine(line.text, height_of(line.box.cy)) for line in lines]
     return evidence

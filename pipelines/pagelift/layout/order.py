@@ -10,6 +10,7 @@ import numpy as np
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box, runs, union
 from pagelift.geometry.rules import Rules
+from pagelift.layout.insets import find_insets, with_insets
 from pagelift.layout.model.cuts import ACROSS, DOWN, Blocks, cut_graph
 from pagelift.networks.running import predict
 from pagelift.records.items import Candidate
@@ -121,6 +122,9 @@ def _untangled(candidates: Sequence[Candidate], blocks: Blocks) -> list[Candidat
     """No straight cut exists, as when text flows round a figure. Order the rest, and put that one back."""
     if len(candidates) >= _MOST_TO_UNTANGLE:
         return sorted(candidates, key=lambda candidate: (candidate.box.y0, candidate.box.x0))
+    if insets := find_insets(candidates):
+        is_text = np.array([candidate not in insets for candidate in candidates])
+        return with_insets(_cut([one for one in candidates if one not in insets], blocks[is_text]), insets)
     obstacle = max(candidates, key=lambda one: (one.kind == "figure", one.box.width))
     is_other = np.array([candidate is not obstacle for candidate in candidates])
     rest = _cut([candidate for candidate in candidates if candidate is not obstacle], blocks[is_other])

@@ -8,11 +8,10 @@ from pagelift.records.state import PageState
 
 
 def run(page: PageState, context: Context) -> None:
-    upright = page.upright
     regions = [
         region
         for region in page.regions
         if region.kind != "figure" or not any(region.box.holds_centre_of(field.box) for field in page.fields)
     ]
     with context.timed("structure"):
-        page.blocks = assemble(upright.lines, regions, upright.pictures, page.blocks, upright.rules)
+        page.blocks = assemble(page.upright, regions, page.blocks)

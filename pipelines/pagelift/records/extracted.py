@@ -31,6 +31,7 @@ class Evidence(BaseModel):
     left: float = 0  # points
     top: float = 0  # this and `bottom` are shares of the page's height
     bottom: float = 0
+    leaf: int = 0  # which of the pages on its sheet it stands on
     label: BlockType | None = None  # the layout model's
     labelled_title: bool = False
     declared_level: int | None = None  # from a bookmark or a tag
@@ -87,6 +88,15 @@ class ExtractedPage(BaseModel):
     @property
     def number(self) -> int:
         return self.page.page
+
+    @property
+    def leaf_count(self) -> int:
+        """How many pages its sheet shows."""
+        return 1 + max((evidence.leaf for evidence in self.evidence or ()), default=0)
+
+    @property
+    def is_one_of_several(self) -> bool:
+        return self.page_count > 1 or self.leaf_count > 1
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import product
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,8 +14,9 @@ from pagelift.geometry.boxes import Box
 from pagelift.geometry.canvas import Canvas
 from pagelift.geometry.rules import Rules
 from pagelift.geometry.warp import Warp
-from pagelift.records.items import TextLine
+from pagelift.records.items import Candidate, TextLine
 
+_Placed = TypeVar("_Placed", TextLine, Candidate)
 _BENDS = 5  # points along each side of a box
 
 
@@ -42,6 +45,21 @@ class UprightPage:
     concealed: list[Box] = field(default_factory=list)  # glyphs that were left out, since they don't show
     has_unseen_text: bool = False  # the PDF holds text here that is left out
     warnings: list[str] = field(default_factory=list)
+    leaves: list[Box] = field(default_factory=list)  # the pages on this sheet, in order, if there are several
+
+    def leaf_of(self, box: Box) -> int:
+        """The index of the nearest leaf."""
+        gaps = [
+            max(0, -leaf.x_overlap(box.centre)) + max(0, -leaf.y_overlap(box.centre)) for leaf in self.leaves
+        ]
+        return gaps.index(min(gaps)) if gaps else 0
+
+    def by_leaf(self, items: Iterable[_Placed]) -> list[tuple[Box, list[_Placed]]]:
+        """The bounds of each page on this sheet, with what stands on it."""
+        pages = [(leaf, list[_Placed]()) for leaf in self.leaves or [self.canvas.bounds]]
+        for item in items:
+            pages[self.leaf_of(item.box)][1].append(item)
+        return pages
 
     @property
     def rotation(self) -> int:

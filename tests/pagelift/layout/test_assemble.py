@@ -1,11 +1,13 @@
 from collections import Counter
 from typing import get_args
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pagelift.geometry.boxes import Box
+from pagelift.geometry.canvas import ImageCanvas
 from pagelift.geometry.rules import Rules
 from pagelift.layout.assemble import assemble
 from pagelift.layout.blocks import to_blocks
@@ -13,6 +15,7 @@ from pagelift.layout.columns import find_gutters
 from pagelift.layout.labels import label_lines
 from pagelift.records.items import Region
 from pagelift.records.page import BlockType
+from pagelift.records.upright import UprightPage
 from pagelift.tables.find import find_tables
 from tests.helpers import PROSE, line
 
@@ -25,7 +28,9 @@ def blocks_of(lines, regions, rules, pictures):
         table.candidate(labels)
         for table in find_tables(lines, rules, [one for one in regions if one.kind == "table"])
     ]
-    return to_blocks(assemble(lines, regions, pictures, tables, rules), tuple)
+    paper = np.full((800, 600, 3), 255, np.uint8)
+    upright = UprightPage(ImageCanvas(paper), paper, np.eye(3), lines, rules, pictures)
+    return to_blocks(assemble(upright, regions, tables), tuple)
 
 
 xs, ys = st.integers(0, 28).map(lambda n: 20 * n), st.integers(0, 60).map(lambda n: 12 * n)

@@ -11,6 +11,7 @@ from pagelift.layout.lines.line_numbers import without_line_numbers
 from pagelift.layout.lines.margin_numbers import with_margin_numbers
 from pagelift.layout.lines.readings import without_readings
 from pagelift.layout.lines.typed_rules import without_typed_rules
+from pagelift.layout.spreads import find_leaves
 from pagelift.records.state import PageState
 
 
@@ -23,3 +24,4 @@ def run(page: PageState, context: Context) -> None:
         upright.rules = Rules([*upright.rules.across, *typed_rules], upright.rules.down)
         lines = with_margin_numbers(lines, upright.rules)
         upright.lines = with_drawn_bullets(with_drop_caps_joined(lines), upright.frames)
+        upright.leaves = find_leaves(upright)

@@ -229,7 +229,7 @@ def _in_its_column(phrases: Phrases, neighbours: Array, sizes: Array) -> list[Ar
 
 
 def _on_the_page(boxes: Array, page: Box, em: float) -> list[Array]:
-    x0, y0, x1, y1 = boxes.T
+    x0, y0, x1, y1 = (boxes - (page.x0, page.y0, page.x0, page.y0)).T
     to_edges = x0 / page.width, 1 - x1 / page.width, y0 / page.height, 1 - y1 / page.height
     to_other_text = x0 - x0.min(), x1.max() - x1, y0 - y0.min(), y1.max() - y1
     return [

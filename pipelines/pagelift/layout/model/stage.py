@@ -35,11 +35,8 @@ def run(page: PageState, context: Context) -> None:
     with context.timed("layout"):
         regions = []
         if sources := pieces_of(upright):
-            level = page_lines(upright, sources)
-            answers = _answers(level)
-            add_votes(answers, level.lines, page.regions, page.tagged_tables)
-            regions = regions_of(level.lines, answers)
-            add_panels(regions, level)
+            for leaf, lines in upright.by_leaf(sources):
+                regions += _regions(replace(page_lines(upright, lines), bounds=leaf), page) if lines else []
             _add_order(regions, page.regions)
             upright.lines = mend(upright.lines, regions, sources)
         regions += _turned_tables(upright)
@@ -48,6 +45,14 @@ def run(page: PageState, context: Context) -> None:
         context.ran.setdefault("layout", RECORD)
     else:
         page.regions += [region for region in regions if region.kind == "table"]
+
+
+def _regions(level: PageLines, page: PageState) -> list[Region]:
+    answers = _answers(level)
+    add_votes(answers, level.lines, page.regions, page.tagged_tables)
+    regions = regions_of(level.lines, answers)
+    add_panels(regions, level)
+    return regions
 
 
 def page_lines(upright: UprightPage, lines: Iterable[TextLine]) -> PageLines:

@@ -119,3 +119,7 @@ def counted(number: int, noun: str) -> str:
 def starts_in_lower_case(text: str) -> bool:
     """Such text goes on with a sentence, also behind an opening quote."""
     return text.lstrip("'\"‘“„«")[:1].islower()
+
+
+def ends_a_sentence(text: str) -> bool:
+    return text.endswith(tuple('.!?:。！？：”"।'))
