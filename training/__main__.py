@@ -21,7 +21,9 @@ from pathlib import Path
 
 from pagelift.layout.model.answers import ROLES
 from pagelift.networks.running import WEIGHTS
+from pagelift.networks.writing import SCRIPTS
 from pagelift.system.files import sha256_of
+from training import scripts
 from training.documents import generate as whole_pages
 from training.fingerprint import fingerprint
 from training.layout import sources
@@ -46,8 +48,12 @@ RECIPES = {
     "order": Recipe(layers=2, epochs=30, batch=600),
     "borders": Recipe(layers=5, epochs=8),
     "spans": Recipe(layers=6, epochs=10),
+    "script": Recipe(layers=2, epochs=10, state=64, hidden=96, groups=1, class_weights=(1.0,) * len(SCRIPTS)),
 }
 _GRID_NETWORKS = {"borders", "spans"}
+_PAGE_NETWORKS = {"page", "order"}
+_SCRIPT_BATCHES = 80
+_LINES = 500  # in a batch
 _DOCUMENTS = 110
 _PAGES = 50  # in a document
 _TABLE_DOCUMENTS = 300
@@ -61,7 +67,17 @@ def write_all_examples(options: argparse.Namespace, pool: Executor) -> None:
     for folder in folders:
         folder.mkdir(parents=True, exist_ok=True)
     names, first = set(options.only), options.first_seed
-    if names - _GRID_NETWORKS:
+    if "script" in names:
+        (lines := options.work / "lines").mkdir(exist_ok=True)
+        list(
+            pool.map(
+                partial(scripts.write_examples, lines, options.lines),
+                range(first, first + options.script_batches),
+            )
+        )
+    if names == {"script"}:
+        return
+    if names & _PAGE_NETWORKS:
         seeds = range(first, first + options.documents)
         documents = list(pool.map(partial(whole_pages.write_document, whole, options.pages), seeds))
         list(pool.map(sources.from_generated, documents))
@@ -76,7 +92,7 @@ def write_all_examples(options: argparse.Namespace, pool: Executor) -> None:
     )
     if names & _GRID_NETWORKS:
         list(pool.map(write_examples, documents))
-    if names - _GRID_NETWORKS:
+    if names & _PAGE_NETWORKS:
         list(pool.map(sources.from_tables, documents[:_TABLE_DOCUMENTS_FOR_PAGES]))
         labelled = real_documents(options.real) if options.real else {}
         print(f"{len(labelled)} real documents", flush=True)
@@ -151,6 +167,8 @@ def main() -> None:
     parser.add_argument("--pages", type=int, default=_PAGES, help="in each of those")
     parser.add_argument("--table-documents", type=int, default=_TABLE_DOCUMENTS)
     parser.add_argument("--sections", type=int, default=_SECTIONS, help="in each of those")
+    parser.add_argument("--script-batches", type=int, default=_SCRIPT_BATCHES)
+    parser.add_argument("--lines", type=int, default=_LINES, help="in each of those")
     parser.add_argument("--first-seed", type=int, default=0, help="each document has the next one")
     build(parser.parse_args())
 

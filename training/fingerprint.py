@@ -13,6 +13,7 @@ from pagelift.layout.model.cuts import ACROSS, DOWN, Blocks, cut_graph
 from pagelift.layout.model.features import PageLines, line_graph
 from pagelift.layout.model.surroundings import surroundings_of
 from pagelift.networks.running import Graph
+from pagelift.networks.writing import strip_graph
 from pagelift.records.items import Candidate, Style, TextLine, Word
 from pagelift.tables.grid.lattice import finest_lattice
 from pagelift.tables.grid.slot_graph import slot_graph
@@ -24,6 +25,7 @@ _LEADING = 13  # points
 _LETTER_WIDTH = 5  # points
 _PAPER = Box(0, 0, 500, 200)
 _PICTURE = Box(390, 20, 480, 90)
+_STRIP = (np.arange(48 * 240).reshape(48, 240) % 251).astype(np.uint8)  # slanting stripes
 _PROJECTIONS = 3  # numbers for each array of a graph
 # Each character has the same width, so the spaces place the words.
 _PAGE = """\
@@ -40,7 +42,7 @@ The morning ferry carried more passengers this spring than in any season."""
 
 
 def sample_graphs() -> dict[str, Graph]:
-    """A graph for each network. The last two networks share their features."""
+    """A graph for each network. The two for tables share their features."""
     rows = _PAGE.splitlines()
     right, inner = _LETTER_WIDTH * len(rows[3]), _LETTER_WIDTH * rows[3].index("|")
     across = [Box(0, _LEADING * row - 1, right, _LEADING * row - 1) for row in (1, 3, 8, 9)]
@@ -54,6 +56,7 @@ def sample_graphs() -> dict[str, Graph]:
         "order": _cut_graph(found, rules),
         "borders": slots,
         "spans": slots,
+        "script": strip_graph(_STRIP),
     }
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import partial
 
+from pagelift.forms import printed
 from pagelift.forms import stage as forms_stage
 from pagelift.geometry.boxes import Box, runs, union
 from pagelift.inference.context import Context
@@ -45,6 +46,7 @@ STAGES: tuple[Stage, ...] = (
     declared_headings.run_tags,
     page_model.run,
     receipts.run,
+    printed.run,
     declared_headings.run_bookmarks,
     seal.run,
     tables_stage.run,
@@ -109,7 +111,7 @@ def _asides(upright: UprightPage) -> list[Candidate]:
 
 
 def _fields(state: PageState) -> list[FormField]:
-    rows = runs(state.fields, lambda field: (field.box.y0, field.box.cy))
+    rows = runs(state.fields + state.entries, lambda field: (field.box.y0, field.box.cy))
     return [
         FormField(name=f.name, label=f.label, value=f.value, checked=f.checked, bbox=_on_page(state, f.box))
         for row in rows

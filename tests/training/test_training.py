@@ -55,6 +55,7 @@ def test_training_on_a_few_pages_gives_networks_that_numpy_runs_as_pytorch_does(
         "2",
         "--sections",
         "4",
+        *("--script-batches", "2", "--lines", "40"),
     )
     subprocess.run(
         [sys.executable, "-m", "training", work, "--into", into, *sizes],

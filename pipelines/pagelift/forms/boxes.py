@@ -23,7 +23,7 @@ def is_boxed_form(area: Box, lines: Sequence[TextLine], rules: Rules, fields: Se
     labelled = [
         entry
         for entry in entries
-        if any(map(_box_around(entry, area, rules).holds_centre_of, labels))
+        if any(map(box_around(entry, area, rules).holds_centre_of, labels))
         and not _is_in_a_column(entry, entries, labels)
     ]
     return len(labelled) >= max(_FEWEST_FIELDS, _LEAST_SHARE * len(entries))
@@ -40,11 +40,11 @@ def box_regions(area: Box, lines: Sequence[TextLine], rules: Rules) -> list[Regi
     """A region for the lines in each box."""
     boxes: dict[Box, list[TextLine]] = defaultdict(list)
     for line in lines:
-        boxes[_box_around(line.box, area, rules)].append(line)
+        boxes[box_around(line.box, area, rules)].append(line)
     return [Region("paragraph", box, lines=own, form=area) for box, own in boxes.items()]
 
 
-def _box_around(inner: Box, area: Box, rules: Rules) -> Box:
+def box_around(inner: Box, area: Box, rules: Rules) -> Box:
     """The nearest rule on each side of the middle of `inner`, or else the side of the area."""
     x, y = inner.cx, inner.cy
     xs = [rule.x0 for rule in rules.down if rule.y0 < y < rule.y1]

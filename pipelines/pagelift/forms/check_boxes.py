@@ -19,6 +19,9 @@ _FRAME_SHARE = 0.9  # of each side, or of the ring, that must be drawn
 _RIM = 0.14  # of the side: where the frame lies
 _INSET = 0.24  # of the side: where the inside begins
 _CORNER = 0.1  # the same, for a corner, which a ring leaves empty
+_SMALLEST_HOLE = 0.4  # ems, in a ring
+_ROUND = 0.72  # the share of the circle around it that a round shape fills
+_SAME_RING = 0.1  # the share by which the widths of a form's rings differ
 _LEAST_MARK = 0.08  # the share of the inside that holds ink
 
 
@@ -41,10 +44,45 @@ def find_squares(shades: Array, em: float) -> list[Box]:
     holes: dict[int, list[Box]] = defaultdict(list)
     for contour, (_, _, _, outline) in zip(contours, hierarchy[0], strict=True):
         if outline >= 0:
-            x, y, width, height = cv2.boundingRect(contour)
-            holes[outline].append(Box(x, y, x + width, y + height))
+            holes[outline].append(_bounds(contour))
     boxes = (union(own).grow(1) for own in holes.values())
     return [box for box in boxes if is_box_sized(box, em)]
+
+
+def find_rings(shades: Array, em: float) -> list[Box]:
+    """A scan's radio buttons, in pixels: those with a dot, and the rings of their size. Other rings are letters."""
+    ink = cv2.threshold(shades, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
+    contours, hierarchy = cv2.findContours(ink, cv2.RETR_TREE, cv2.CHAIN_APPROX_SIMPLE)
+    if not contours:
+        return []
+    _, _, children, parents = hierarchy[0].T
+    holes = [
+        hole
+        for hole in children[children >= 0]
+        if cv2.contourArea(contours[hole]) > (_SMALLEST_HOLE * em) ** 2
+    ]
+    rings = {hole: _bounds(contours[parents[hole]]) for hole in holes if _is_round(contours[hole])}
+    chosen = [
+        box
+        for hole, box in rings.items()
+        if (dot := children[hole]) >= 0
+        and children[dot] < 0
+        and _is_round(contours[dot])
+        and is_box_sized(box, em)
+    ]
+    return [
+        box for box in rings.values() if any(abs(box.width / one.width - 1) < _SAME_RING for one in chosen)
+    ]
+
+
+def _is_round(contour: Array) -> bool:
+    _, radius = cv2.minEnclosingCircle(contour)
+    return bool(cv2.contourArea(contour) > _ROUND * np.pi * radius**2)
+
+
+def _bounds(contour: Array) -> Box:
+    x, y, width, height = cv2.boundingRect(contour)
+    return Box(x, y, x + width, y + height)
 
 
 def is_swatch(picture: Array) -> bool:

@@ -46,6 +46,14 @@ class Context:
             yield model
         self.ran[stage] = model.info.record
 
+    def turn_to(self, language: str) -> Loader:
+        """Read the rest of the page with this language's recogniser, or raise. Gives the loader that was in use."""
+        usual, other = self.loader, self.loader.in_language(language)
+        with self.timed("load"):
+            other.get("rec")
+        self.loader = other
+        return usual
+
     def at_hand(self, *stages: StageName) -> bool:
         """Whether these were here when the run began. What arrives during it would reach only some pages."""
         missing = {stage for stage in stages if not self.loader.store.was_at_hand(stage, self._run_began)}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable
 from contextlib import nullcontext
+from dataclasses import replace
 
 from pagelift.config.backends import BACKENDS
 from pagelift.config.settings import Settings
@@ -38,8 +39,22 @@ class Loader:
         self._clock_paused, self._check = clock_paused, check
         self._loaded: dict[StageName, Model] = {}
         self._refused: dict[StageName, UnavailableError] = {}
+        self._usual: Loader | None = None  # for another language's loader: where its other models come from
+        self._by_language: dict[str, Loader] = {}
+
+    def in_language(self, language: str) -> Loader:
+        """The same models, but for the recogniser. The engine process has only the run's own, so that stays on the CPU."""
+        if language not in self._by_language:
+            settings, share = self._settings.model_copy(update={"lang": language}), self._share
+            if share.engine_address:
+                share = replace(share, gpu=None, engine_address=None)
+            other = Loader(settings, share, self.threads, self._clock_paused, self._check)
+            other._usual, self._by_language[language] = self, other
+        return self._by_language[language]
 
     def get(self, stage: StageName, download: bool = True) -> Model:
+        if self._usual and stage != "rec":
+            return self._usual.get(stage, download)
         if stage in self._refused:  # so that a dead hub is asked once, not for every page
             raise self._refused[stage].with_traceback(None)
         if stage not in self._loaded:

@@ -16,6 +16,12 @@ from pagelift.records.state import PageState
 from pagelift.records.text.rows import Row, into_rows
 
 _AMOUNT = re.compile(r"\d ?[.,]\d\d(?!\d)\D{0,5}$")
+# Words without an amount among them, and then one amount, perhaps with its currency and a letter for its tax.
+# A count with a label of its own may come first.
+_LABELLED_AMOUNT = re.compile(
+    r"(?:[^:]+: ?\d+ (?=[^\W\d]{3}))?((?:(?!\d[.,]\d\d\s).)+?)[\s:=]+"
+    r"(-?(?:(?:RM|EUR|USD|CHF|GBP|Rs\.?|kr|[$€£¥₹]) ?)?-?[\d,.]*[.,]\d\d-?)\D{0,5}"
+)
 _WIDEST = 58  # characters that would fit into a row
 _FEWEST_ROWS = 10
 _AMOUNT_ROWS = (0.08, 0.75)  # their share of all rows, at least and at most; with more, it is just a table
@@ -40,6 +46,12 @@ def run(page: PageState, context: Context) -> None:
         }
         page.regions = [region for region in page.regions if region.kind == "seal"]
         page.regions += _regions(rows, headings)
+        page.is_receipt = True
+
+
+def label_and_amount(row: Row) -> tuple[str, str] | None:
+    match = _LABELLED_AMOUNT.fullmatch(row.text)
+    return (match[1], match[2]) if match and sum(map(str.isalpha, match[1])) > 1 else None
 
 
 def _is_a_receipt(rows: Sequence[Row]) -> bool:

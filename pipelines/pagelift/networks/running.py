@@ -12,7 +12,7 @@ import numpy as np
 from pagelift.geometry.arrays import Array
 
 WEIGHTS = Path(__file__).with_name("weights")
-NetworkName = Literal["page", "order", "borders", "spans"]
+NetworkName = Literal["page", "order", "borders", "spans", "script"]
 EPSILON = 1e-5  # keeps a state of zeros from being divided by zero
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from pagelift.forms.check_boxes import find_squares
+from pagelift.forms.check_boxes import find_rings, find_squares
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box, weighted_median
 from pagelift.geometry.canvas import ImageCanvas
@@ -66,11 +66,8 @@ def set_upright(
         detail = min(canvas.scale, _RULE_DETAIL)
         shades = rescale(grey(image), detail / canvas.scale)
         rules, pictures = find_rules(shades, detail, lines), find_pictures(small, lines, [])
-        frames = (
-            [box.scale(1 / detail) for box in find_squares(shades, usual_size(lines) * detail)]
-            if lines
-            else []
-        )
+        em = usual_size(lines) * detail
+        frames = [box.scale(1 / detail) for box in find_squares(shades, em) + find_rings(shades, em) if lines]
     to_page = np.linalg.inv(shrink @ level @ to_upright @ to_image)
     rotation = (rotation + line_rotation) % 360
     return UprightPage(

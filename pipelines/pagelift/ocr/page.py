@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pagelift.config.alphabets import letters_lacking
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.imaging import grey_if_colourless, rotate_back
 from pagelift.inference.context import Context
@@ -13,11 +14,14 @@ from pagelift.ocr import earlier_layer
 from pagelift.ocr.deskew import set_upright
 from pagelift.ocr.det import FoundLine
 from pagelift.ocr.flatten.page import flattened
+from pagelift.ocr.languages import foreign_writing, is_vietnamese, letters_read
 from pagelift.ocr.lines import Ocr, OcrLine
+from pagelift.ocr.mending.dense import with_dense_columns_read
 from pagelift.ocr.mending.figures import with_figures_in_their_cells
 from pagelift.ocr.mending.initials import with_drop_caps
 from pagelift.ocr.mending.missed_print import with_missed_print
 from pagelift.ocr.mending.stacks import with_stacks_parted
+from pagelift.records.errors import UnavailableError
 from pagelift.records.state import PageState
 from pagelift.records.text.joining import counted, mostly_cjk
 from pagelift.records.upright import rotation_matrix, scaling
@@ -33,14 +37,21 @@ _FEW_CHARACTERS = 40
 def run(page: PageState, context: Context) -> None:
     if page.image is None:
         return
-    rotation, ocr_lines, recovered = 0, list[OcrLine](), 0
+    rotation, ocr_lines, recovered, warnings = 0, list[OcrLine](), 0, list[str]()
     if page.needs_ocr:
         page.image = grey_if_colourless(page.image)
         found = _flatten(page, page.image, context)
         rotation, ocr_lines = _read_upright(page.image, page.rotations, context, found)
+        if not context.settings.lang and context.settings.stages.rec.model == "auto":
+            rotation, ocr_lines = _in_its_language(page, rotation, ocr_lines, context, warnings)
         upright = rotate_back(page.image, rotation)
         with context.using("rec"):
-            for mend in (with_stacks_parted, with_figures_in_their_cells, with_drop_caps):
+            for mend in (
+                with_stacks_parted,
+                with_figures_in_their_cells,
+                with_dense_columns_read,
+                with_drop_caps,
+            ):
                 ocr_lines = mend(upright, ocr_lines, Ocr.load(context))
         ocr_lines, recovered = with_missed_print(upright, ocr_lines, context)
     # A flattened page no longer matches the layer.
@@ -52,10 +63,43 @@ def run(page: PageState, context: Context) -> None:
         earlier_layer.take_over(layer, page.upright)
     else:
         page.upright = set_upright(page, rotation, ocr_lines, context)
+        page.upright.warnings += warnings
         if recovered:
             page.upright.warnings.append(
                 f"{counted(recovered, 'faint or blurred line')} could be read only on a second try"
             )
+
+
+def _in_its_language(
+    page: PageState, rotation: int, lines: list[OcrLine], context: Context, warnings: list[str]
+) -> tuple[int, list[OcrLine]]:
+    """Read the page again if another recogniser has its script. If there is none, say so."""
+    assert page.image is not None
+    with context.timed("rec"):
+        writing = foreign_writing(rotate_back(page.image, rotation), lines)
+    if not writing:
+        if is_vietnamese(lines) and (
+            lacking := letters_lacking("vi", context.loader.get("rec").folder.alphabet)
+        ):
+            warnings.append(
+                f"the page seems to be in Vietnamese, and the recogniser drops or replaces {len(lacking)} of its letters"
+            )
+        return rotation, lines
+    errors = []
+    for language in writing.languages:
+        try:
+            usual = context.turn_to(language)
+        except UnavailableError as error:
+            errors.append(str(error))
+            continue
+        other_rotation, other = _read_upright(page.image, page.rotations, context)
+        if _legibility(other) > _legibility(lines) or letters_read(other) > letters_read(lines):
+            return other_rotation, other
+        context.loader = usual
+        return rotation, lines
+    cause = f"whose recogniser is not available: {errors[0]}" if errors else "which no recogniser reads"
+    warnings.append(f"the page seems to be in {writing.name} script, {cause}")
+    return rotation, lines
 
 
 def _flatten(page: PageState, image: Array, context: Context) -> list[FoundLine]:

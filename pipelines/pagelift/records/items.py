@@ -125,6 +125,7 @@ class Region:
     declared_level: int | None = None  # of a heading that the PDF itself declares
     declared_by: Literal["bookmark", "tag"] | None = None
     form: Box | None = None  # the form of boxes, if this is one of them
+    value: list[TextLine] | None = None  # if it is a printed form's label and value: the lines of the value
     # From the page model:
     keeps_lines: bool = False  # its lines end on purpose, as in an address
     listed: bool = False  # an entry in a table of contents

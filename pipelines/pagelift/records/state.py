@@ -50,6 +50,8 @@ class PageState:
     regions: list[Region] = field(default_factory=list)
     blocks: list[Candidate] = field(default_factory=list)  # tables and seals first, and in the end all
     fields: list[Field] = field(default_factory=list)
+    entries: list[Field] = field(default_factory=list)  # the labels and values of a form without fields
+    is_receipt: bool = False
     unexplained_formulas: int = 0  # inline ones, which are left as they were read
     confidence: float = 1.0
     tagged: bool = False  # it has a structure tree

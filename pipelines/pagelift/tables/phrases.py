@@ -26,6 +26,7 @@ _SUFFIX_REACH = 1.0  # ems
 _LETTER_TO_DOT = 1.6  # a letter's width against a leader dot's
 _CUT_SLACK = 1.5  # widths of a character
 _AMOUNT = re.compile(r"[-−$(]*\d([\d.,]*\d)?[%)]*")
+_DECIMAL = re.compile(r"\d+[.·]\d+")
 _THOUSANDS = re.compile(r"[-−$(]*\d{1,3} \d{3}([.,]\d+)?[%)]*")
 _LEADER = re.compile(r"[.·…_]{4,}$|^[-=_]{8,}$")
 _ABBREVIATION = re.compile(r"(?:\w\.\w|^(?i:inc|ltd|co|corp|etc|no|st|jr|sr|dept|avg|approx))\.$")
@@ -128,6 +129,8 @@ def _belong_together(left: TextLine, right: TextLine, upright_rules: Sequence[Bo
     between = Box(left.box.cx, left.box.y0, right.box.cx, left.box.y1)
     if is_right_to_left(left.text + right.text) or _upright_rules_at(between, upright_rules):
         return False
+    if left.origin == "ocr" and _DECIMAL.fullmatch(left.text) and _DECIMAL.fullmatch(right.text):
+        return False  # however near they stand
     if left.text in _CURRENCIES:
         return is_number(right.words[0].text)
     if left.text in _BULLETS:

@@ -40,6 +40,14 @@ def _neighbourhoods(lines: Sequence[TextLine]) -> list[list[TextLine]]:
 
 
 def _blocks(lines: list[TextLine], kind: BlockType, region: Region | None) -> Iterator[Candidate]:
+    if region and region.value is not None:  # the label comes first, wherever its value was written
+        yield Candidate(
+            kind,
+            union(line.box for line in lines),
+            [one for one in region.lines or () if one in lines],
+            region,
+        )
+        return
     rows = into_rows(lines)
     is_running_text = kind in ("paragraph", "list_item")
     for part in _between_fields(rows) if is_running_text else [rows]:

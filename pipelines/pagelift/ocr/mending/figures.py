@@ -23,6 +23,7 @@ _WIDEST_RULE = 0.3
 _NARROWEST_CELL = 0.7
 _THICKNESS = 32  # pixels, at which rules are looked for
 _FAINTEST_RULE = 10  # shades
+_CLEAR_RULE = 40  # shades, for one that ends at the line's top or foot
 _BROKEN = 12  # percent of its length that a rule may lack; the gaps between rows of digits are more
 
 
@@ -49,14 +50,17 @@ def _is_figures(text: str) -> bool:
 
 
 def _between_rules(image: Array, quad: Array) -> list[Array]:
-    """A rule is a thin stroke that runs through the line, and on above and below it."""
+    """A rule is a thin stroke that runs through the line, and on above or below it."""
     around = part_of(quad, Box(0, -_RULE_REACH, 1, 1 + _RULE_REACH))
     shades = grey(strip_along(image, around, round(_THICKNESS * (1 + 2 * _RULE_REACH))))
     unit = len(shades) / (1 + 2 * _RULE_REACH)
     strokes = cv2.morphologyEx(
         shades, cv2.MORPH_BLACKHAT, np.ones((1, round(_WIDEST_RULE * unit) | 1), np.uint8)
     )
-    is_rule = np.percentile(cv2.dilate(strokes, np.ones((1, 3), np.uint8)), _BROKEN, axis=0) > _FAINTEST_RULE
+    strokes, reach = cv2.dilate(strokes, np.ones((1, 3), np.uint8)), round(_RULE_REACH * unit)
+    is_rule = np.percentile(strokes, _BROKEN, axis=0) > _FAINTEST_RULE
+    for part in (strokes[reach:], strokes[:-reach]):
+        is_rule |= part.min(axis=0) > _CLEAR_RULE
     rules = np.flatnonzero(np.diff(is_rule, prepend=False, append=False)).reshape(-1, 2) / len(is_rule)
     narrowest = _NARROWEST_CELL * unit / len(is_rule)
     return [

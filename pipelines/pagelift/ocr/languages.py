@@ -1,0 +1,79 @@
+"""Find the language of a page that the default recogniser can't read."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pagelift.geometry.arrays import Array
+from pagelift.geometry.imaging import grey, strip_along
+from pagelift.networks.running import predict
+from pagelift.networks.writing import SCRIPTS, strip_graph
+from pagelift.ocr.lines import OcrLine
+
+_LINES_SEEN = 16
+_LONG_LINE = 4  # times as long as thick
+_HEIGHT = 48  # pixels
+_WELL_READ = 0.93  # a line's score
+_FULLY_READ = (
+    0.9  # characters for each thickness of its length; a recogniser skips letters that it does not know
+)
+_SURE = 0.9  # the chance of a line's script
+_FOREIGN_SHARE = 0.3  # of the length of the lines that were looked at
+_ONLY_VIETNAMESE = "ươƯƠ"
+_VIETNAMESE_SHARE = 0.005  # of the characters
+_FEWEST_VIETNAMESE = 2
+
+
+class Writing(NamedTuple):
+    name: str
+    languages: tuple[str, ...] = ()  # those whose recognisers read it, the best first
+
+
+_FOREIGN = (
+    Writing("Korean", ("ko",)),
+    Writing("Cyrillic", ("cyrillic", "ru")),
+    Writing("Greek", ("el",)),
+    Writing("Arabic", ("ar",)),
+    Writing("Devanagari", ("hi",)),
+    Writing("Thai", ("th",)),
+    Writing("Tamil", ("ta",)),
+    Writing("Telugu", ("te",)),
+    Writing("Hebrew"),
+    Writing("Bengali"),
+)
+
+
+def foreign_writing(image: Array, lines: Sequence[OcrLine]) -> Writing | None:
+    """The script of much of the page, if that is why it reads badly."""
+    long_lines = [line for line in lines if line.length > _LONG_LINE * line.thickness]
+    seen = long_lines[:: 1 + len(long_lines) // _LINES_SEEN]
+    lengths: Counter[str | None] = Counter()
+    for line in seen:
+        if (
+            line.reading.score < _WELL_READ
+            or len(line.reading.text) < _FULLY_READ * line.length / line.thickness
+        ):
+            lengths[_script_of(image, line)] += round(line.length)
+    commonest = max(_FOREIGN, key=lambda writing: lengths[writing.name])
+    return commonest if lengths[commonest.name] > _FOREIGN_SHARE * sum(line.length for line in seen) else None
+
+
+def is_vietnamese(lines: Sequence[OcrLine]) -> bool:
+    """It reads with a high score, since the recogniser drops the vowels that it lacks. Two of those left give it away."""
+    text = "".join(line.reading.text for line in lines)
+    return sum(map(text.count, _ONLY_VIETNAMESE)) >= max(_FEWEST_VIETNAMESE, _VIETNAMESE_SHARE * len(text))
+
+
+def letters_read(lines: Sequence[OcrLine]) -> float:
+    """The count of letters, each weighed by its line's score."""
+    return sum(line.reading.score * sum(map(str.isalpha, line.reading.text)) for line in lines)
+
+
+def _script_of(image: Array, line: OcrLine) -> str | None:
+    odds = predict("script", strip_graph(grey(strip_along(image, line.quad, _HEIGHT)))).mean(axis=0)
+    chance = 1 / np.exp(odds - odds.max()).sum()
+    return SCRIPTS[odds.argmax()] if chance > _SURE else None

@@ -1,0 +1,69 @@
+"""Labels and values of forms that declare no fields."""
+
+import pymupdf
+import pytest
+
+from pagelift.layout.receipts import label_and_amount
+from pagelift.records.text.rows import into_rows
+from tests.helpers import PROSE, line, parse_here, write_pdf
+
+ENTRIES = {"Vessel": "Northern Star", "Date": "4 May 2031", "Master": "The night watch", "Berth": None}
+CARGO = "Forty crates of apples and some sacks of", "flour for the island's baker"
+
+
+def form(path, as_scan):
+    """The values are typed a little above their lines, as a typewriter leaves them."""
+    with pymupdf.open() as document:
+        page = document.new_page(height=480)
+        page.insert_text((200, 70), "HARBOUR DECLARATION", fontsize=15, fontname="hebo")
+        for (x, y), (label, value) in zip(
+            [(60, 130), (330, 130), (60, 170), (60, 210)], ENTRIES.items(), strict=True
+        ):
+            page.insert_text((x, y), f"{label}:", fontsize=11)
+            page.draw_line((x + 60, y + 2), (x + 230, y + 2))
+            page.insert_text((x + 75, y - 7), value or "", fontsize=11, fontname="cour")
+        page.insert_text((60, 250), "Cargo:", fontsize=11)
+        for y, text in zip((252, 274), CARGO, strict=True):
+            page.draw_line((120, y), (420, y))
+            page.insert_text((135, y - 7), text, fontsize=11, fontname="cour")
+        for x, option in zip((70, 200, 330), ("Inbound", "Outbound", "Transit"), strict=True):
+            page.draw_circle((x, 326), 5.5, width=0.9)
+            page.insert_text((x + 14, 330), option, fontsize=11)
+        page.draw_circle((200, 326), 2.6, fill=0, width=0)
+        path = path.with_suffix(".png" if as_scan else ".pdf")
+        (page.get_pixmap(dpi=200) if as_scan else document).save(path)
+    return path
+
+
+@pytest.mark.parametrize("as_scan", [False, True], ids=["flattened", "scanned"])
+def test_each_value_stands_with_its_label(as_scan, tmp_path):
+    page = parse_here(form(tmp_path / "form", as_scan))
+    values = {field.label: field.value for field in page.fields if field.checked is None}
+    assert values == {**ENTRIES, "Cargo": " ".join(CARGO)}
+    assert [block.text for block in page.blocks[1:6]] == [
+        f"{label}: {value or ''}".strip() for label, value in values.items()
+    ]
+    chosen = {field.label: field.checked for field in page.fields if field.checked is not None}
+    assert chosen == {"Inbound": False, "Outbound": True, "Transit": False}
+
+
+def test_paragraphs_that_open_with_a_colon_are_no_form(tmp_path):
+    text = "".join(f"<p>{word}: {PROSE * 3}</p><hr>" for word in ("Aim", "Method", "Results", "Outlook"))
+    with pymupdf.open(write_pdf(tmp_path / "abstract.pdf", text)) as document:
+        document[0].get_pixmap(dpi=150, clip=(50, 100, 560, 420)).save(tmp_path / "abstract.png")
+    assert [parse_here(tmp_path / name).fields for name in ("abstract.pdf", "abstract.png")] == [None, None]
+
+
+@pytest.mark.parametrize(
+    ("row", "pair"),
+    [
+        ("Total Incl. GST@6% RM 34.80", ("Total Incl. GST@6%", "RM 34.80")),
+        ("CASH : $1,100.00", ("CASH", "$1,100.00")),
+        ("Rounding -0.01", ("Rounding", "-0.01")),
+        ("Items: 5 Sub-Total 21,00 A", ("Sub-Total", "21,00")),
+        ("Tea 2.50 5.00", None),
+        ("14/03/2031 5:57.07 PM", None),
+    ],
+)
+def test_a_receipts_row_with_one_amount_is_a_field(row, pair):
+    assert label_and_amount(into_rows([line(row, 0, 0)])[0]) == pair
