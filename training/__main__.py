@@ -48,7 +48,7 @@ RECIPES = {
     "order": Recipe(layers=2, epochs=30, batch=600),
     "borders": Recipe(layers=5, epochs=8),
     "spans": Recipe(layers=6, epochs=10),
-    "script": Recipe(layers=2, epochs=10, state=64, hidden=96, groups=1, class_weights=(1.0,) * len(SCRIPTS)),
+    "script": Recipe(layers=2, epochs=14, state=64, hidden=96, groups=1, class_weights=(1.0,) * len(SCRIPTS)),
 }
 _GRID_NETWORKS = {"borders", "spans"}
 _PAGE_NETWORKS = {"page", "order"}

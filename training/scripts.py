@@ -48,6 +48,7 @@ _MOST_SLANT = 0.012
 _THRESHOLDS = (90, 190)  # shades, for a 1-bit scan
 # Shares of the lines, or of their words:
 _ONE_BIT = 0.3
+_UPSIDE_DOWN = 0.35  # a page that can't be read is often turned the wrong way
 _CAPITALS = 0.2
 _SMALL_LETTERS = 0.5
 _NUMBERS = 0.1
@@ -113,6 +114,8 @@ def _printed(text: str, file: str, random: Random) -> Array:
     )
     if random.random() < _ONE_BIT:
         noisy = 255.0 * (noisy > random.uniform(*_THRESHOLDS))
+    if random.random() < _UPSIDE_DOWN:
+        noisy = np.rot90(noisy, 2)
     return np.asarray(noisy.clip(0, 255), np.uint8)
 
 

@@ -52,15 +52,16 @@ def _fold(boxes: Sequence[Box], rules: Sequence[Box], sheet: Box, em: float) -> 
     """The x near the middle that no text crosses, and no rule between two lines of text."""
     printed = union(boxes)
     columns = [union(run) for run in runs(boxes, lambda box: (box.x0, box.x1), _NARROWEST_FOLD * em)]
+    folds = {}
     for (left, right), whole in product(pairwise(columns), (sheet, printed)):
         x = min(max(whole.cx, left.x1 + em), right.x0 - em)
         is_tied = any(
             rule.x0 < left.x1 - em and right.x0 + em < rule.x1 and printed.y0 < rule.y0 < printed.y1
             for rule in rules
         )
-        if abs(x - whole.cx) < _OFF_CENTRE * whole.width and not is_tied:
-            return x
-    return None
+        if (miss := abs(x - whole.cx) / whole.width) < _OFF_CENTRE and not is_tied:
+            folds[miss] = x
+    return folds[min(folds)] if folds else None
 
 
 def _divisions(sheet: Box, x: float | None, y: float | None) -> Iterator[list[Box]]:

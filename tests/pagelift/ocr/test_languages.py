@@ -4,9 +4,8 @@ import shutil
 
 import pymupdf
 import pytest
-import yaml
 
-from tests.helpers import MODELS, PROSE, parse_here, text_of, write_pdf
+from tests.helpers import MODELS, PROSE, pages_of, parse_here, text_of, write_pdf
 
 SENTENCES = {
     "Cyrillic": "Утренний паром перевёз этой весной больше пассажиров, чем за любой сезон. ",
@@ -36,14 +35,15 @@ def test_a_page_that_reads_well_has_no_such_warning(tmp_path):
 
 
 def test_the_scripts_recogniser_reads_that_page_and_no_other(tmp_path, models_with):
-    """The stand-in is the default recogniser with the same dictionary, but for Greek letters in place of Chinese ones."""
+    """PP-OCRv6 has most Greek letters and PP-OCRv4 few, so the first stands in for the Greek model."""
     models = models_with("PP-OCRv6_small_det", "PP-OCRv4_mobile_rec")
     folder = shutil.copytree(MODELS / "PP-OCRv6_small_rec", models / "el_PP-OCRv5_mobile_rec")
-    config = yaml.safe_load((folder / "inference.yml").read_text(encoding="utf-8"))
-    config["Global"]["model_name"] = folder.name
-    (folder / "inference.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
-    greek = parse_here(scan(tmp_path, SENTENCES["Greek"]), models_dir=str(models))
-    assert greek.stages["rec"].model == folder.name
-    assert "πλοίο" in text_of(greek)
-    english = parse_here(scan(tmp_path, PROSE), models_dir=str(models))
-    assert english.stages["rec"].model == "PP-OCRv4_mobile_rec"
+    config = folder / "inference.yml"
+    config.write_bytes(config.read_bytes().replace(b"PP-OCRv6_small_rec", folder.name.encode()))
+    files = [scan(tmp_path / "a", SENTENCES["Greek"]), scan(tmp_path / "b", PROSE)]
+    greek, english = pages_of(*files, "--models-dir", models, "-j", "1")
+    assert [page["stages"]["rec"]["model"] for page in (greek, english)] == [
+        folder.name,
+        "PP-OCRv4_mobile_rec",
+    ]
+    assert "πρωιν" in text_of(greek)

@@ -9,6 +9,7 @@ from pagelift.config.load import load_settings
 from pagelift.inference.context import Context
 from pagelift.inference.loader import Loader
 from pagelift.ocr.lines import Ocr
+from pagelift.ocr.mending.dense import with_dense_columns_read
 from pagelift.ocr.mending.figures import with_figures_in_their_cells
 from pagelift.ocr.mending.initials import with_drop_caps
 from pagelift.ocr.mending.stacks import with_stacks_parted
@@ -101,3 +102,20 @@ def test_a_receipts_amounts_stay_with_their_labels_and_its_items_are_a_table(pag
     text = text_of(parse_here(tmp_path / "a.png"))
     assert "\n".join(map("\t".join, items)) in text
     assert "\n".join(map(" ".join, sums)) in text
+
+
+def test_a_row_of_a_dense_table_is_cut_where_the_other_rows_have_their_columns(ocr, page):
+    figures = [[f"{row}.{column}4{row}" for column in range(6)] for row in range(10)]
+    for column in range(6):
+        page.insert_text(
+            (22 + 29 * column, 40), [row[column] for row in figures], fontsize=10, lineheight=1.4
+        )
+    boxes = [
+        (20 + 29 * column, 30 + 14 * row, 49 + 29 * column, 43 + 14 * row)
+        for row in range(9)
+        for column in range(6)
+    ]
+    image, lines = read(ocr, page, *boxes, (20, 156, 92, 169), (88, 156, 194, 169))
+    assert texts(with_dense_columns_read(image, lines, ocr)) == sorted(
+        text for row in figures for text in row
+    )

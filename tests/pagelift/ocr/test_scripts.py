@@ -1,7 +1,12 @@
 from dataclasses import replace
 
+import cv2
+import numpy as np
 import pytest
 
+from pagelift.config.load import load_settings
+from pagelift.inference.loader import Loader
+from pagelift.ocr import rec
 from pagelift.ocr.lines import in_reading_order
 from pagelift.ocr.strays import without_stray_ideographs
 from tests.helpers import PROSE, line
@@ -29,3 +34,21 @@ def test_stars_and_smudges_on_a_latin_page_are_no_ideographs():
 
 def test_a_latin_page_keeps_its_chinese_words():
     assert read(PROSE.strip(), "渡轮", "中") == [PROSE.strip(), "渡轮", "中"]
+
+
+def test_lines_are_narrowed_for_latin_but_not_for_a_recogniser_of_joined_letters(monkeypatch):
+    settings, widths = load_settings({"device": "cpu"}), []
+    model, read_strips = Loader(settings).get("rec"), rec._read
+    monkeypatch.setattr(
+        rec,
+        "_read",
+        lambda model, strips: widths.extend(one.shape[1] for one in strips) or read_strips(model, strips),
+    )
+    strip = np.full((48, 960, 3), 255, np.uint8)
+    cv2.putText(strip, "the morning ferry carried more", (8, 36), cv2.FONT_HERSHEY_SIMPLEX, 1.5, (0, 0, 0), 3)
+    rec.recognise(model, settings.stages.rec, [strip])
+    assert widths[0] < 960
+    widths.clear()
+    model.folder.alphabet[-2] = "ب"
+    rec.recognise(model, settings.stages.rec, [strip])
+    assert widths == [960]
