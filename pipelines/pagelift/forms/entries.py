@@ -12,6 +12,7 @@ from pagelift.forms.phrases import LONGEST_LABEL, ends_like_a_label, is_level_wi
 from pagelift.geometry.boxes import Box, components, touching, union
 from pagelift.geometry.rules import Rules, grids
 from pagelift.records.items import TextLine
+from pagelift.records.text.joining import is_bullet, is_cjk
 from pagelift.records.text.patterns import CAPTION
 from pagelift.records.text.rows import in_order, into_rows
 
@@ -19,6 +20,7 @@ from pagelift.records.text.rows import in_order, into_rows
 _FARTHEST = 16  # from a label to its value
 _FARTHEST_WITHOUT_COLON = 8
 _HEAD_GAP = 1.8  # between the heads of two columns, at least
+_RUN_IN = 1.0  # from a colon to a value in the same line of text, at most
 _OVERLAP = 1.0  # by which a label may reach onto its line
 _ALIGNED = 1.0  # between two edges that are in line
 _TOUCHING = 0.4  # between two rules
@@ -28,7 +30,8 @@ _LABEL_INSET = 1.5  # from a box's corner to its label
 _SMALL_LABEL = 0.8  # the width of the letters of a label in a box, against those of its value
 _LEVEL_WEIGHT = 4  # how much more a label's distance from a line counts upwards than sideways
 _FEWEST_LETTERS = 2
-_PROSE_WORDS = 6  # after a colon; if the next line starts under the label, they begin a paragraph
+_PROSE_WORDS = 7  # after a colon and in the line under its label, for them to be a paragraph
+_LONGEST_RUN_IN = 4  # words in a label that its value follows in the same line
 
 
 @dataclass(eq=False)
@@ -36,7 +39,7 @@ class Entry:
     label: list[TextLine]
     value: list[TextLine]
     place: Box  # where the value goes
-    shown_by: Literal["line", "box", "colon"]
+    shown_by: Literal["line", "box", "colon", "run-in"]  # the last follows its colon after a mere space
 
     @property
     def lines(self) -> list[TextLine]:
@@ -120,17 +123,45 @@ class _Form:
             if (
                 not first
                 or first in self.taken
-                or self._are_heads(label, first)
                 or ends_like_a_label(first.text)
+                or self._are_heads(label, first)
             ):
                 continue
-            under = self._under(label)
-            if len(first.words) >= _PROSE_WORDS and under and under.box.x1 > first.box.cx:
+            is_run_in = first.box.x0 - label.box.x1 < _RUN_IN * self.em and first.baseline == label.baseline
+            if self._is_in_prose(label, first) if is_run_in else self._is_in_another_column(first):
                 continue
             value = [first]
             while (below := self._under(value[-1])) and self._goes_on(below, label):
                 value.append(below)
-            yield Entry(self._whole(label), value, union(one.box for one in value), "colon")
+            yield Entry(
+                self._whole(label), value, union(one.box for one in value), "run-in" if is_run_in else "colon"
+            )
+
+    def _is_in_prose(self, label: TextLine, value: TextLine) -> bool:
+        """The label is a sentence's start, or the line under it goes on with one."""
+        under = self._under(label)
+        goes_on = (
+            under
+            and not ends_like_a_label(under.text)
+            and len(under.words) + len(value.words) >= _PROSE_WORDS
+        )
+        is_a_clause = len(label.words) > _LONGEST_RUN_IN or (label.text[0].islower() and len(label.words) > 1)
+        is_a_reference = not (
+            value.words[0].spaced or is_cjk(label.text[0]) or label.text[0].isupper()
+        )  # as arXiv:2101
+        return bool(
+            goes_on or is_a_clause or is_a_reference or is_bullet(label.text[0]) or label.text[0].isdigit()
+        )
+
+    def _is_in_another_column(self, value: TextLine) -> bool:
+        """The line above it is prose, with no label of its own."""
+        above = self._under(value, direction=-1)
+        is_labelled = any(
+            ends_like_a_label(one.text) and self._right_of(one) is above for one in self.phrases
+        )
+        return bool(
+            above and len(above.words) > _LONGEST_RUN_IN and not is_labelled and above not in self.taken
+        )
 
     def _may_be_a_label(self, phrase: TextLine) -> bool:
         return (

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from pagelift.forms.entries import Entry, find_entries, is_figures
@@ -12,7 +12,7 @@ from pagelift.geometry.boxes import Box, runs, union
 from pagelift.geometry.rules import Rules
 from pagelift.inference.context import Context
 from pagelift.layout.receipts import label_and_amount
-from pagelift.records.items import Field, Region, TextLine, usual_size
+from pagelift.records.items import LEGIBLE_LABEL, Field, Region, TextLine, usual_size
 from pagelift.records.state import PageState
 from pagelift.records.text.joining import flow
 from pagelift.records.text.rows import into_rows
@@ -25,7 +25,8 @@ _FORM_SHARE = 0.35  # of a table's lines; if entries hold more, it is no table
 _FEWEST_CELLS = 3  # in a row of a real table within a form
 _FEWEST_ROWS = 2
 _AFTER_A_LABEL = re.compile(r" ?[:：][ .,_]*$|[ _]+$")
-_FEWEST_IN_FALSE_FIGURE = 4  # lines
+_FEWEST_IN_FALSE_FIGURE = 4  # legible lines
+_LEGIBLE_SHARE = 0.8  # of its lines
 
 
 def run(page: PageState, context: Context) -> None:
@@ -53,9 +54,15 @@ def run(page: PageState, context: Context) -> None:
             if not any(table.box.holds_centre_of(one.label[0].box) for table in real_tables)
         ]
         telling = [entry for entry in entries if _tells_of_a_form(entry, upright.from_text_layer)]
-        if len({_text(entry.label) for entry in telling}) >= _FEWEST_LABELS:
+        if _label_count(telling) >= _FEWEST_LABELS:
             page.entries = [_field(entry) for entry in entries]
+        # Where each value follows its label in one line of text, the page reads well as it is.
+        if _label_count(entry for entry in telling if entry.shown_by != "run-in") >= _FEWEST_LABELS:
             _regroup(page, entries, phrases, [table for table in tables if table not in real_tables])
+
+
+def _label_count(entries: Iterable[Entry]) -> int:
+    return len({_text(entry.label) for entry in entries})
 
 
 def _may_be_a_form(page: PageState) -> bool:
@@ -69,7 +76,7 @@ def _may_be_a_form(page: PageState) -> bool:
 def _tells_of_a_form(entry: Entry, is_born_digital: bool) -> bool:
     """A rule after a heading does not, nor one under a sum. In a born-digital text, colons are everywhere."""
     has_colon = ends_like_a_label(entry.label[-1].text)
-    if entry.shown_by == "colon":
+    if entry.shown_by in ("colon", "run-in"):
         return not is_born_digital
     if entry.shown_by == "box":
         return True
@@ -120,8 +127,10 @@ def _regroup(
 
 
 def _holds_text(box: Box, page: PageState) -> bool:
-    """On a form, rules and dashes look like a drawing. A logo or a signature has few lines."""
-    return sum(box.holds_centre_of(line.box) for line in page.upright.lines) >= _FEWEST_IN_FALSE_FIGURE
+    """On a form, rules and dashes look like a drawing. A logo or a stamp has few lines, or illegible ones."""
+    scores = [line.score for line in page.upright.lines if box.holds_centre_of(line.box)]
+    legible = sum(score >= LEGIBLE_LABEL for score in scores)
+    return legible >= max(_FEWEST_IN_FALSE_FIGURE, _LEGIBLE_SHARE * len(scores))
 
 
 def _entry_regions(entries: Sequence[Entry]) -> Iterator[Region]:
@@ -157,7 +166,7 @@ def _receipt_fields(entries: Sequence[Entry], regions: Sequence[Region]) -> list
     for entry in entries:
         is_in_a_row = any(row.box.holds_centre_of(entry.place) for row in rows)
         if (
-            entry.shown_by == "colon"
+            entry.shown_by in ("colon", "run-in")
             and is_in_a_row
             and not any(amount in _text(entry.value) for amount in amounts)
         ):

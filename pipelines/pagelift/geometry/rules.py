@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pagelift.geometry.boxes import Box, components, runs, touching, union
+from pagelift.geometry.boxes import Box, components, runs, touching, union, weighted_median
 
 _SNAP = 1.2  # points; rules this close are one
 _BREAK = 3.0  # a rule goes on across a gap this small
+_WAVERING = 3.5  # points between the levels of two pieces of a rule, on a photograph
+_WAVERING_BREAK = 14.0  # points between their ends
 _SHORTEST = 5.0
 
 
@@ -30,6 +32,21 @@ def sides(box: Box) -> list[Box]:
 def tidy(across: Sequence[Box], down: Sequence[Box]) -> Rules:
     """Join the pieces that lie on one line."""
     return Rules(_joined(across), [rule.mirrored for rule in _joined([rule.mirrored for rule in down])])
+
+
+def straightened(rules: Rules) -> Rules:
+    """For a flattened photograph, on which a rule still wavers, and so is found in pieces at different levels."""
+
+    def joined(pieces: Sequence[Box]) -> list[Box]:
+        groups = components(
+            pieces, touching([piece.grow(_WAVERING_BREAK / 2, _WAVERING / 2) for piece in pieces])
+        )
+        levels = (weighted_median(((piece.cy, piece.width) for piece in group), 0) for group in groups)
+        return [union(group)._replace(y0=y, y1=y) for group, y in zip(groups, levels, strict=True)]
+
+    return Rules(
+        joined(rules.across), [rule.mirrored for rule in joined([rule.mirrored for rule in rules.down])]
+    )
 
 
 def _joined(pieces: Sequence[Box]) -> list[Box]:

@@ -13,6 +13,7 @@ from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box, weighted_median
 from pagelift.geometry.canvas import ImageCanvas
 from pagelift.geometry.imaging import grey, paper_colour, rescale, rgb, rotate_back
+from pagelift.geometry.rules import straightened
 from pagelift.inference.context import Context
 from pagelift.inputs.marks import find_pictures, find_rules
 from pagelift.ocr.lines import Ocr, OcrLine, is_tall
@@ -66,6 +67,7 @@ def set_upright(
         detail = min(canvas.scale, _RULE_DETAIL)
         shades = rescale(grey(image), detail / canvas.scale)
         rules, pictures = find_rules(shades, detail, lines), find_pictures(small, lines, [])
+        rules = straightened(rules) if page.warp else rules
         em = usual_size(lines) * detail
         frames = [box.scale(1 / detail) for box in find_squares(shades, em) + find_rings(shades, em) if lines]
     to_page = np.linalg.inv(shrink @ level @ to_upright @ to_image)

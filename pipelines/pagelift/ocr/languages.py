@@ -17,12 +17,15 @@ from pagelift.ocr.lines import OcrLine
 _LINES_SEEN = 16
 _LONG_LINE = 4  # times as long as thick
 _HEIGHT = 48  # pixels
-_WELL_READ = 0.93  # a line's score
+_WELL_READ = 0.9  # a line's score
 _FULLY_READ = (
     0.9  # characters for each thickness of its length; a recogniser skips letters that it does not know
 )
+_UNREAD = 0.5  # such characters; with fewer, a line is not in Latin script
+_GREEK_SHARE = 0.5  # of the letters that were read
 _SURE = 0.9  # the chance of a line's script
 _FOREIGN_SHARE = 0.3  # of the length of the lines that were looked at
+_FEWEST_GREEK = 10  # letters
 _ONLY_VIETNAMESE = "ươƯƠ"
 _VIETNAMESE_SHARE = 0.005  # of the characters
 _FEWEST_VIETNAMESE = 2
@@ -33,10 +36,11 @@ class Writing(NamedTuple):
     languages: tuple[str, ...] = ()  # those whose recognisers read it, the best first
 
 
+_GREEK = Writing("Greek", ("el",))
 _FOREIGN = (
     Writing("Korean", ("ko",)),
     Writing("Cyrillic", ("cyrillic", "ru")),
-    Writing("Greek", ("el",)),
+    _GREEK,
     Writing("Arabic", ("ar",)),
     Writing("Devanagari", ("hi",)),
     Writing("Thai", ("th",)),
@@ -49,6 +53,9 @@ _FOREIGN = (
 
 def foreign_writing(image: Array, lines: Sequence[OcrLine]) -> Writing | None:
     """The script of much of the page, if that is why it reads badly."""
+    letters = [sign for line in lines for sign in line.reading.text if sign.isalpha()]
+    if sum("α" <= sign.lower() <= "ω" for sign in letters) > max(_FEWEST_GREEK, _GREEK_SHARE * len(letters)):
+        return _GREEK  # the default recogniser has its letters, but not their accents
     long_lines = [line for line in lines if line.length > _LONG_LINE * line.thickness]
     seen = long_lines[:: 1 + len(long_lines) // _LINES_SEEN]
     lengths: Counter[str | None] = Counter()
@@ -75,5 +82,7 @@ def letters_read(lines: Sequence[OcrLine]) -> float:
 
 def _script_of(image: Array, line: OcrLine) -> str | None:
     odds = predict("script", strip_graph(grey(strip_along(image, line.quad, _HEIGHT)))).mean(axis=0)
+    if len(line.reading.text) < _UNREAD * line.length / line.thickness:
+        odds[SCRIPTS.index("Latin")] = -np.inf
     chance = 1 / np.exp(odds - odds.max()).sum()
     return SCRIPTS[odds.argmax()] if chance > _SURE else None

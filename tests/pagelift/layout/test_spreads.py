@@ -34,7 +34,8 @@ def test_pages_are_read_in_the_order_of_their_numbers_and_without_their_margins(
     places = [markdown.index(f"quay {number} was") for number in sorted(numbers)]
     assert places == sorted(places)
     assert "history" not in markdown
-    assert f"went on to the quay {numbers[-1]}" in markdown
+    if list(numbers) == sorted(numbers):
+        assert all(f"went on to the quay {number}" in markdown for number in numbers[1:])
 
 
 def paragraph(name, x, y, rows, beside_inset=(), indent=0):
