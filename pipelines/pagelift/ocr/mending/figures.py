@@ -24,6 +24,7 @@ _NARROWEST_CELL = 0.7
 _THICKNESS = 32  # pixels, at which rules are looked for
 _FAINTEST_RULE = 10  # shades
 _CLEAR_RULE = 40  # shades, for one that ends at the line's top or foot
+_CROSSED = 8  # percent of that one's length, where a level rule crosses it
 _BROKEN = 12  # percent of its length that a rule may lack; the gaps between rows of digits are more
 
 
@@ -60,7 +61,7 @@ def _between_rules(image: Array, quad: Array) -> list[Array]:
     strokes, reach = cv2.dilate(strokes, np.ones((1, 3), np.uint8)), round(_RULE_REACH * unit)
     is_rule = np.percentile(strokes, _BROKEN, axis=0) > _FAINTEST_RULE
     for part in (strokes[reach:], strokes[:-reach]):
-        is_rule |= part.min(axis=0) > _CLEAR_RULE
+        is_rule |= np.percentile(part, _CROSSED, axis=0) > _CLEAR_RULE
     rules = np.flatnonzero(np.diff(is_rule, prepend=False, append=False)).reshape(-1, 2) / len(is_rule)
     narrowest = _NARROWEST_CELL * unit / len(is_rule)
     return [
