@@ -38,6 +38,9 @@ MARKDOWN = MarkdownIt("commonmark").enable("table").disable(["list", "code", "lh
 BULLET = re.compile(r"(?m)^\s*(?:[-*+]\s+)?[•·●▪■◦○‣\uf0b7\uf0a7]\s*|^\s*[-*+]\s+")
 PLAIN = str.maketrans("‘’“”–—−", "''\"\"---")
 CJK_GAP = re.compile(r"(?<=[\u3000-\u9fff]) | (?=[\u3000-\u9fff])")
+NOTE_MARK = re.compile(
+    r"(?<!\\)\[\^([^\]\s-]+)[^\]\s]*\]:?"
+)  # [^3] or [^3-2] counts as the 3 that the page shows
 
 Cell = tuple[str, int, int]  # text, rowspan, colspan
 
@@ -63,7 +66,7 @@ def span(cell: html.HtmlElement, name: str) -> int:
 
 
 def read(markdown: str) -> Document:
-    root = html.fragment_fromstring(MARKDOWN.render(markdown), create_parent="div")
+    root = html.fragment_fromstring(MARKDOWN.render(NOTE_MARK.sub(r"\1", markdown)), create_parent="div")
     for node in root.iter("td", "th", "br", "p", "li"):
         node.tail = " " + (node.tail or "")
     document = Document(formulas=formulas_in(markdown))

@@ -12,7 +12,9 @@ from pagelift.writers.formats import FORMATS
 from pagelift_cli.options import (
     AsJson,
     ChunkSize,
+    Comments,
     KeepHeaders,
+    PageMarks,
     PageTimeout,
     Workers,
     with_output_flags,
@@ -86,6 +88,8 @@ def parse(
         str | None, typer.Option(envvar="PAGELIFT_PASSWORD", metavar="TEXT", help="For encrypted PDFs.")
     ] = None,
     keep_headers: KeepHeaders = False,
+    page_marks: PageMarks = False,
+    comments: Comments = False,
     chunk_size: ChunkSize = None,
     files_from: Annotated[
         str | None, typer.Option(metavar="FILE|-", help="More inputs, one a line or separated by NULs.")
@@ -113,7 +117,12 @@ def parse(
     """
     from pagelift_cli.parse import ParseOptions, run_parse
 
-    output_flags = {"keep_headers": keep_headers, "chunk_size": chunk_size}
+    output_flags = {
+        "keep_headers": keep_headers,
+        "page_marks": page_marks,
+        "comments": comments,
+        "chunk_size": chunk_size,
+    }
     options = ParseOptions(
         inputs=inputs or [],
         output=output,
@@ -128,7 +137,7 @@ def parse(
         force=force,
         cluster=cluster,
     )
-    raise typer.Exit(run_parse(with_output_flags(settings, keep_headers, chunk_size), options))
+    raise typer.Exit(run_parse(with_output_flags(settings, **output_flags), options))
 
 
 @app.command()
@@ -138,6 +147,8 @@ def export(
     folder: Annotated[Path, typer.Argument(metavar="OUT", help="A folder that `parse -o` wrote.")],
     formats: Annotated[str, typer.Option("-f", "--format", metavar="LIST", help=_FORMATS)],
     keep_headers: KeepHeaders = False,
+    page_marks: PageMarks = False,
+    comments: Comments = False,
     chunk_size: ChunkSize = None,
     password: Annotated[
         str | None,
@@ -156,9 +167,10 @@ def export(
     """
     from pagelift_cli.export import run_export
 
-    raise typer.Exit(
-        run_export(with_output_flags(settings, keep_headers, chunk_size), folder, formats, password)
+    settings = with_output_flags(
+        settings, keep_headers=keep_headers, page_marks=page_marks, comments=comments, chunk_size=chunk_size
     )
+    raise typer.Exit(run_export(settings, folder, formats, password))
 
 
 @app.command()
@@ -286,7 +298,12 @@ def serve(
     max_queue: Annotated[
         int, typer.Option(min=0, metavar="N", help="Requests that may wait for a worker.")
     ] = 16,
+    office: Annotated[
+        bool, typer.Option("--office", help="Take Word and PowerPoint files, and run LibreOffice on them.")
+    ] = False,
     keep_headers: KeepHeaders = False,
+    page_marks: PageMarks = False,
+    comments: Comments = False,
     chunk_size: ChunkSize = None,
     workers: Workers = None,
     page_timeout: PageTimeout = DEFAULT_TIMEOUT,
@@ -307,7 +324,11 @@ def serve(
         max_upload=max_upload,
         max_pages=max_pages,
         max_queue=max_queue,
+        office=office,
         workers=workers,
         page_timeout=page_timeout,
     )
-    run_server(with_output_flags(settings, keep_headers, chunk_size), options)
+    settings = with_output_flags(
+        settings, keep_headers=keep_headers, page_marks=page_marks, comments=comments, chunk_size=chunk_size
+    )
+    run_server(settings, options)

@@ -7,11 +7,17 @@ import json
 from pagelift.config.settings import Settings
 from pagelift.config.values import show_size
 from pagelift.inference.doctor import examine
+from pagelift.inputs.office import libreoffice
 from pagelift_cli.tables import print_table
+
+# With the component of LibreOffice that each needs.
+_INPUTS = {"PDF, images, EPUB": None, "DOCX, DOC, ODT, RTF": "writer", "PPTX, PPT, ODP": "impress"}
 
 
 def show_doctor(settings: Settings, as_json: bool) -> None:
+    causes = {name: component and libreoffice.obstacle(component) for name, component in _INPUTS.items()}
     found = examine(settings)
+    found["inputs"] = {name: {"usable": not cause, "cause": cause} for name, cause in causes.items()}
     if as_json:
         print(json.dumps(found, indent=2))
         return
@@ -22,6 +28,7 @@ def show_doctor(settings: Settings, as_json: bool) -> None:
             ["cpu", f"{devices['cores']} cores, {show_size(devices['memory'])} of memory free"],
             *(gpus or [["gpu", "none found"]]),
         ],
+        "Inputs": [[name, f"no: {cause}" if cause else "yes"] for name, cause in causes.items()],
         "Runtimes": [[name, version or "not installed"] for name, version in found["runtimes"].items()],
         "Backends": [
             [backend, device, "yes" if state["usable"] else f"no: {state['cause']}"]

@@ -36,6 +36,12 @@ PageTimeout = Annotated[
 KeepHeaders = Annotated[
     bool, _option("--keep-headers", help="Keep running headers, footers and page numbers in the text.")
 ]
+PageMarks = Annotated[
+    bool, _option("--page-marks", help="Put <!-- page 3 --> where each page begins, in Markdown.")
+]
+Comments = Annotated[
+    bool, _option("--comments", help="Put reviewers' comments in the text, beside what they mark.")
+]
 ChunkSize = Annotated[
     int | None, _option(metavar="CHARACTERS", help="The most that a chunk holds.  [default: 2000]")
 ]
@@ -140,14 +146,11 @@ def with_pipeline(command: Callable[..., None]) -> Callable[..., None]:
     return wrapped
 
 
-def with_output_flags(settings: "Settings", keep_headers: bool, chunk_size: int | None) -> "Settings":
+def with_output_flags(settings: "Settings", **flags: bool | int | None) -> "Settings":
+    """A flag that was not given is False or None."""
     from pagelift.config.settings import SMALLEST_CHUNK
 
-    if chunk_size is not None and chunk_size < SMALLEST_CHUNK:
+    if (chunk_size := flags["chunk_size"]) is not None and chunk_size < SMALLEST_CHUNK:
         raise ConfigError(f"--chunk-size {chunk_size}: give at least {SMALLEST_CHUNK} characters")
-    output = settings.output
-    flags = {
-        "keep_headers": keep_headers or output.keep_headers,
-        "chunk_size": chunk_size or output.chunk_size,
-    }
-    return settings.model_copy(update={"output": output.model_copy(update=flags)})
+    given = {name: value for name, value in flags.items() if value}
+    return settings.model_copy(update={"output": settings.output.model_copy(update=given)})

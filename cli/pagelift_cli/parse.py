@@ -183,7 +183,7 @@ def _status(totals: RunTotals, total: int | None, name: str) -> str:
 def _summarise(totals: RunTotals, output: Path | None) -> None:
     totals.found.name_skipped_documents()
     if not totals.inputs:
-        log.warning("no PDFs or images were found")
+        log.warning("no documents or images were found")
     parts = [
         f"Parsed {counted(totals.parsed, 'page')} of {counted(len(totals.inputs), 'file')} in {totals.seconds:.1f} s"
     ]

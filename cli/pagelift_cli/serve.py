@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from pagelift.config.settings import Settings
 from pagelift.config.values import parse_size
+from pagelift.inputs.office import libreoffice
 from pagelift.records.errors import ConfigError, UnavailableError
 from pagelift.runtime.pool import local_pool
 from pagelift.serve.service import ServerLimits, Service
@@ -28,6 +29,7 @@ class ServeOptions:
     max_upload: str
     max_pages: int
     max_queue: int
+    office: bool
     workers: int | None
     page_timeout: float
 
@@ -43,9 +45,13 @@ def run_server(settings: Settings, options: ServeOptions) -> None:
             "serve needs its extra; run: pip install fastapi python-multipart uvicorn"
         ) from error
     try:
-        limits = ServerLimits(parse_size(options.max_upload), options.max_pages, options.max_queue)
+        limits = ServerLimits(
+            parse_size(options.max_upload), options.max_pages, options.max_queue, options.office
+        )
     except ValueError as error:
         raise ConfigError(f"--max-upload: {error}") from error
+    if options.office and (cause := libreoffice.obstacle()):
+        raise UnavailableError(f"--office: {cause}")
     # Uvicorn lets running requests finish, and then passes the signal on to this.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     for other in set(ending_signals()) - {signal.SIGTERM}:

@@ -9,6 +9,7 @@ from pagelift.records.errors import ConfigError, InputError, PageliftError, Unav
 
 if TYPE_CHECKING:
     from pagelift.api.document import Document
+    from pagelift.api.figure import Figure
     from pagelift.api.load import load
     from pagelift.api.parse import parse
     from pagelift.api.parser import Parser, convert
@@ -24,6 +25,7 @@ __all__ = [
     "ConfigError",
     "Document",
     "DocumentBlock",
+    "Figure",
     "InputError",
     "Line",
     "Page",
@@ -38,6 +40,7 @@ __all__ = [
 # These are imported on first use, so that `pagelift --help` does not wait for pydantic.
 _MODULES = {
     "api.document": ("Document",),
+    "api.figure": ("Figure",),
     "api.load": ("load",),
     "api.parse": ("parse",),
     "api.parser": ("Parser", "convert"),

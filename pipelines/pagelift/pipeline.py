@@ -10,7 +10,9 @@ from pagelift.forms import stage as forms_stage
 from pagelift.geometry.boxes import Box, runs, union
 from pagelift.inference.context import Context
 from pagelift.inputs.base import InputFile
-from pagelift.layout import declared_headings, paddle, receipts
+from pagelift.inputs.pdf.canvas import PdfCanvas
+from pagelift.inputs.pdf.comments import read_comments
+from pagelift.layout import alt_text, declared_headings, paddle, receipts
 from pagelift.layout import stage as layout_stage
 from pagelift.layout.assemble import body_size
 from pagelift.layout.blocks import to_blocks
@@ -24,8 +26,9 @@ from pagelift.ocr import page as ocr_page
 from pagelift.ocr.words import ocr_words
 from pagelift.records.extracted import Evidence, ExtractedPage
 from pagelift.records.items import Candidate
-from pagelift.records.page import BBox, FormField, Page
+from pagelift.records.page import Annotation, BBox, FormField, Page
 from pagelift.records.state import PageState
+from pagelift.records.text.rows import lines_as_read
 from pagelift.records.upright import UprightPage
 from pagelift.review import confidence, warnings
 from pagelift.tables import icons
@@ -52,6 +55,7 @@ STAGES: tuple[Stage, ...] = (
     tables_stage.run,
     maths_stage.run,
     layout_stage.run,
+    alt_text.run,
     formula_model.run,
     warnings.run,
     confidence.run,
@@ -71,6 +75,7 @@ def extract_page(
         page = Page(
             source=name,
             page=number,
+            label=state.source.label,
             width=round(bounds.width, 2),
             height=round(bounds.height, 2),
             unit=state.source.unit,
@@ -78,6 +83,7 @@ def extract_page(
             frame="page" if state.unwarped is None else "unwarped",
             blocks=to_blocks([*state.blocks, *asides], partial(_on_page, state)),
             fields=_fields(state) or None,
+            annotations=_annotations(state) or None,
             stages=dict(sorted(context.ran.items())),
             confidence=round(state.confidence, 2),
             warnings=list(dict.fromkeys(upright.warnings)),
@@ -88,6 +94,7 @@ def extract_page(
             page=page,
             evidence=evidence,
             page_count=document.page_count,
+            metadata=document.metadata,
             body_size=round(body_size(state.blocks), 2),
             tagged=state.tagged,
             ocr_words=ocr_words([*state.blocks, *asides], upright),
@@ -117,6 +124,19 @@ def _fields(state: PageState) -> list[FormField]:
         for row in rows
         for f in sorted(row, key=lambda field: field.box.x0)
     ]
+
+
+def _annotations(state: PageState) -> list[Annotation]:
+    canvas = state.source.canvas
+    if not (isinstance(canvas, PdfCanvas) and canvas.page.first_annot):
+        return []
+    words = [
+        word._replace(box=state.upright.on_page(word.box), spaced=word.spaced or not at)
+        for block in state.blocks
+        for line in lines_as_read(block)
+        for at, word in enumerate(line.words)
+    ]
+    return sorted(read_comments(canvas, words), key=lambda annotation: annotation.bbox[1])
 
 
 def _on_page(state: PageState, box: Box) -> BBox:

@@ -11,16 +11,17 @@ from functools import cache, cached_property
 from pathlib import Path
 from urllib.parse import quote
 
+from pagelift.api.figure import Figure
 from pagelift.api.table import Table
 from pagelift.config.settings import SMALLEST_CHUNK, Settings
 from pagelift.document.chunks import chunks_of
 from pagelift.document.joining import joined_blocks
 from pagelift.document.numbers.marks import DocumentMarks
 from pagelift.records.cells import with_images
-from pagelift.records.document import Chunk, DocumentBlock
+from pagelift.records.document import Chunk, DocumentBlock, OutlineEntry
 from pagelift.records.errors import ConfigError, InputError
 from pagelift.records.extracted import ExtractedPage, Missing, with_missing
-from pagelift.records.page import Page
+from pagelift.records.page import Metadata, Page
 from pagelift.runtime.pool import Pool
 from pagelift.store.folder import writing_to
 from pagelift.store.original import Original, blank_picture, file_pool
@@ -73,12 +74,30 @@ class Document:
         marks = DocumentMarks(self.pages, self._settings.lang)
         return [Table.of(block, marks) for block in self.blocks if block.cells]
 
+    @property
+    def metadata(self) -> Metadata:
+        """Its title, authors, date and language, as far as they are known."""
+        return self.pages[0].metadata if self.pages else Metadata()
+
+    @property
+    def outline(self) -> list[OutlineEntry]:
+        return [OutlineEntry.of(block) for block in self.blocks if block.type == "heading"]
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [Figure.of(block, self._figure) for block in self.blocks if block.type == "figure"]
+
+    @property
+    def review(self) -> dict[int, list[str]]:
+        """The pages that need a look, by number, each with its warnings."""
+        return {page.page: page.warnings for page in self.pages if page.warnings}
+
     def chunks(self, size: int | None = None) -> list[Chunk]:
         """Pieces of at most `size` characters, 2000 unless the settings say otherwise. None crosses a section."""
         size = self._settings.output.chunk_size if size is None else size
         if size < SMALLEST_CHUNK:
             raise ConfigError(f"a chunk's size must be at least {SMALLEST_CHUNK} characters, not {size}")
-        return list(chunks_of(self._joined(), self.source, size))
+        return list(chunks_of(self._joined(), self.source, size, self.metadata.title))
 
     def to_markdown(self) -> str:
         return b"".join(self.written_as("md")).decode()

@@ -37,7 +37,12 @@ def load(path: str | os.PathLike[str], config: Config = None, *, password: str |
         pages = sorted((ExtractedPage(page=_read_page(file)) for file in files), key=lambda page: page.number)
         figure, origin = partial(_figure_in, folder), Origin(mode=mode_after(files[0]))
         return Document(
-            pages[0].page.source, pages, errors={}, figure=figure, origin=origin, settings=settings
+            pages[0].page.source,
+            finished_pages(pages),
+            errors={},
+            figure=figure,
+            origin=origin,
+            settings=settings,
         )
     inside = OutputFolder(folder).documents() if (folder / STATE_FOLDER).is_dir() else []
     hint = (

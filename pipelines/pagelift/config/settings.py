@@ -170,6 +170,8 @@ else:  # any other stage in the table has the settings that all share
 class Output(Section):
     keep_headers: bool
     join_pages: bool
+    page_marks: bool
+    comments: bool
     chunk_size: Annotated[int, Field(ge=SMALLEST_CHUNK)]
 
 
@@ -179,6 +181,7 @@ class Limits(Section):
     file_size: Size
     yaml_size: Size
     worker_memory: Size
+    conversion_time: PositiveInt
 
 
 class Settings(Section):

@@ -10,13 +10,24 @@ from dataclasses import replace
 
 from pagelift.document.contents import Contents
 from pagelift.document.footnotes import is_footnote
+from pagelift.document.furniture import find_furniture, thumbnails_of
 from pagelift.document.hyphens import with_hyphens_settled
 from pagelift.document.levels import Heading, HeadingTree
 from pagelift.document.lists import OpenList
-from pagelift.document.running import REACH, find_running, margin_lines
+from pagelift.document.metadata import as_title, is_junk
+from pagelift.document.note_links import NoteLinks
+from pagelift.document.running import REACH, find_running, margin_lines, page_label
 from pagelift.document.styles import Styles
-from pagelift.records.extracted import MARGIN, TITLE_LEVEL, Evidence, ExtractedPage, MarginLine, Survey
-from pagelift.records.page import Block, BlockType, Page
+from pagelift.records.extracted import (
+    MARGIN,
+    TITLE_LEVEL,
+    Evidence,
+    ExtractedPage,
+    MarginLine,
+    Survey,
+    Thumbnail,
+)
+from pagelift.records.page import Block, BlockType, Metadata, Page
 from pagelift.records.spans import shifted
 from pagelift.records.text.spelling import PageWords, Spelling
 
@@ -42,6 +53,9 @@ class Finisher:
         self._words: deque[PageWords] = deque(maxlen=2 * LOOKAHEAD + 1)
         self._tagged_headings = 0
         self._tree: HeadingTree | None = None
+        self._pictures: dict[int, list[Thumbnail]] = {}
+        self._notes = NoteLinks()
+        self._metadata: Metadata | None = None
         self._contents, self._list, self._styles = Contents(), OpenList(), Styles()
 
     def add(self, page: ExtractedPage) -> list[Page]:
@@ -49,6 +63,7 @@ class Finisher:
         self._words.append(PageWords.of(page.page))
         if page.evidence is not None:
             self._margins[page.number] = margin_lines(page)
+            self._pictures[page.number] = thumbnails_of(page)
             self._tagged_headings += sum(
                 e.declared_by == "tag" and bool(e.declared_level) for e in page.evidence
             )
@@ -62,8 +77,13 @@ class Finisher:
     def _finish_next(self) -> Page:
         extracted = self._waiting.popleft()
         if extracted.evidence is None:
-            return extracted.page
-        number, running = extracted.number, find_running(extracted, self._neighbours(extracted))
+            return self._with_metadata(extracted.page, extracted)
+        number, neighbours = extracted.number, self._neighbours(extracted)
+        running = find_running(extracted, neighbours)
+        label = page_label(extracted, running, neighbours)
+        running |= find_furniture(
+            extracted, {n: own for n, own in self._pictures.items() if 0 < abs(n - number) <= REACH}
+        )
         spelling = Spelling(list(self._words))
         blocks = [with_hyphens_settled(block, spelling) for block in extracted.page.blocks]
         title = self._title(extracted, running) if number == 1 else None
@@ -103,7 +123,24 @@ class Finisher:
                 )
         self._contents.read(extracted)
         self._margins = {other: lines for other, lines in self._margins.items() if other > number - REACH}
-        return extracted.page.model_copy(update={"blocks": blocks})
+        self._pictures = {other: own for other, own in self._pictures.items() if other > number - REACH}
+        self._notes.link(blocks)
+        return self._with_metadata(
+            extracted.page.model_copy(update={"blocks": blocks, "label": label}), extracted, title
+        )
+
+    def _with_metadata(self, page: Page, extracted: ExtractedPage, title: int | None = None) -> Page:
+        """`title` is the index of the block that is the document's title. Failing that, it is the first heading."""
+        if not self._metadata:
+            self._metadata = extracted.metadata
+            if is_junk(self._metadata.title):
+                blocks = page.blocks[title or 0 :] if page.page == 1 else []
+                first = next((block for block in blocks if block.type == "heading"), None)
+                self._metadata = self._metadata.model_copy(
+                    update={"title": as_title(first) if first else None}
+                )
+        page.metadata = self._metadata
+        return page
 
     def _type_of(
         self, block: Block, evidence: Evidence, heading: Heading, page: ExtractedPage, is_listed: bool
@@ -221,4 +258,6 @@ def _set_type(block: Block, kind: BlockType) -> None:
         shift = len(block.marker) + 1
         block.text, block.marker = f"{block.marker} {block.text}", None
         block.spans = shifted(block.spans, shift) or None
+    if block.type == "figure":  # a logo is not saved
+        block.image = None
     block.type, block.level, block.caption_of = kind, None, None

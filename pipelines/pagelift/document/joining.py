@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import textwrap
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from pagelift.config.settings import Output
+from pagelift.document.comments import Comments
 from pagelift.document.contents import without_leader
 from pagelift.document.rows import as_last_row
 from pagelift.document.sentences import joined_text
@@ -14,7 +15,9 @@ from pagelift.document.tables import joined_table, repeats_caption, repeats_head
 from pagelift.records.document import DocumentBlock, document_blocks
 from pagelift.records.extracted import Missing
 from pagelift.records.page import Block, Page
+from pagelift.records.spans import note_marks
 from pagelift.records.text.joining import ends_a_sentence, is_cjk, starts_in_lower_case
+from pagelift.records.text.notes import opening_mark
 from pagelift.records.text.spelling import PageWords, Spelling
 
 # Joining stops at this many characters, and at this many blocks held back, so that memory stays bounded.
@@ -38,26 +41,38 @@ class Joiner:
         self._held: list[DocumentBlock] = []
         self._open_headings: list[DocumentBlock] = []
         self._words: deque[PageWords] = deque(maxlen=_PAGES_OF_SPELLING)
+        self._comments = Comments()
 
     def add(self, page: Page) -> list[DocumentBlock]:
         self._words.append(PageWords.of(page))
         spelling = Spelling(self._words)
         blocks = _across_columns(_kept(page, self._output.keep_headers), spelling, _FLOATS)
         blocks = [without_leader(block) for block in blocks]
+        if self._output.comments:
+            self._comments.add(page, blocks)
         follows = self._output.join_pages and page.page == self._last_page + 1
+        if follows:
+            self._continue_note(blocks, spelling)
         if follows and not (self._continue_table(blocks, spelling) or self._take_last_row(blocks, spelling)):
             self._continue_text(blocks, page, spelling)
         self._last_page, blocks = page.page, self._held + blocks
-        ends = (_last_index(blocks, _ASIDES), _last_index(blocks, _ASIDES + _FLOATS), _open_table(blocks))
+        ends: tuple[int | None, ...] = (
+            _last_index(blocks, _ASIDES),
+            _last_index(blocks, _ASIDES + _FLOATS),
+            _open_table(blocks),
+        )
+        ends += (_host_of_last_note(blocks, page.page),)
         cut = min(
             (end for end in ends if end is not None and len(blocks) - end <= _MOST_HELD), default=len(blocks)
         )
         self._held = blocks[cut:]
-        return [self._in_outline(block) for block in blocks[:cut]]
+        _hand_out_notes(blocks[:cut], blocks)
+        return [self._in_outline(block) for block in self._comments.among(blocks[:cut])]
 
     def close(self) -> list[DocumentBlock]:
         held, self._held = self._held, []
-        return [self._in_outline(block) for block in held]
+        _hand_out_notes(held, held)
+        return [self._in_outline(block) for block in (*self._comments.among(held), *self._comments.rest())]
 
     def _in_outline(self, block: DocumentBlock) -> DocumentBlock:
         """Give a block the headings that it stands under."""
@@ -68,6 +83,22 @@ class Joiner:
         block.parent = above[-1].id if above else None
         block.headings = tuple(heading.text for heading in above)
         return block
+
+    def _continue_note(self, blocks: list[DocumentBlock], spelling: Spelling) -> None:
+        """A page's first footnote, if it has no mark, is the rest of the last one."""
+        end = next((at for at in reversed(range(len(self._held))) if self._held[at].type == "footnote"), None)
+        notes = [block for block in blocks if block.type == "footnote"]
+        if end is None or not notes or notes[0].note or self._held[end].pages[-1] != self._last_page:
+            return
+        before, after = self._held[end], notes[0]
+        is_cut = not ends_a_sentence(before.text) and starts_in_lower_case(after.text)
+        # Above notes that are linked, print without a mark can be nothing else.
+        is_left_over = before.note and not opening_mark(after.text) and any(note.note for note in notes[1:2])
+        if (is_cut or is_left_over or (before.note and starts_in_lower_case(after.text))) and len(
+            before.text
+        ) < _LONGEST_TEXT:
+            self._held[end] = _joined_text(before, after, spelling)
+            blocks.remove(after)
 
     def _continue_table(self, blocks: list[DocumentBlock], spelling: Spelling) -> bool:
         """Move the page's first table into the held one that it continues, and drop what only says that it does."""
@@ -141,6 +172,25 @@ def joined_blocks(pages: Iterable[Page | Missing], output: Output) -> Iterator[D
     yield from joiner.close()
 
 
+def _host_of_last_note(blocks: list[DocumentBlock], page: int) -> int | None:
+    """The next page may go on with this page's last footnote, and the block that marks it is to have all of it."""
+    last = next((block for block in reversed(blocks) if block.type == "footnote"), None)
+    if not last or not last.note or last.pages[-1] != page:
+        return None
+    return next((at for at, block in enumerate(blocks) if last.note in _notes_marked_in(block)), None)
+
+
+def _notes_marked_in(block: DocumentBlock) -> list[str | None]:
+    return [mark.note for part in (*block.captions, block) for mark in note_marks(part)]
+
+
+def _hand_out_notes(due: Sequence[DocumentBlock], blocks: Sequence[DocumentBlock]) -> None:
+    """A caption's notes go to what it describes."""
+    if notes := {block.note: block for block in blocks if block.note}:
+        for block in (block for block in due if not block.describes):
+            block.notes = [notes[name] for name in dict.fromkeys(_notes_marked_in(block)) if name in notes]
+
+
 def _open_table(blocks: list[DocumentBlock]) -> int | None:
     """The index of the last table, if the next page may go on with it."""
     for index in reversed(range(len(blocks))):
@@ -167,9 +217,12 @@ def _last_index(blocks: list[DocumentBlock], skipped: tuple[str, ...]) -> int | 
     return next((index for index in reversed(range(len(blocks))) if blocks[index].type not in skipped), None)
 
 
-def shown_blocks(page: Page, keep_headers: bool) -> list[DocumentBlock]:
+def shown_blocks(page: Page, keep_headers: bool, with_comments: bool = False) -> list[DocumentBlock]:
     """The blocks of a page on its own: in the page's order, and joined across columns."""
-    return _across_columns(_kept(page, keep_headers), Spelling([PageWords.of(page)]))
+    blocks, comments = _across_columns(_kept(page, keep_headers), Spelling([PageWords.of(page)])), Comments()
+    if with_comments:
+        comments.add(page, blocks)
+    return [*comments.among(blocks), *comments.rest()]
 
 
 def _kept(page: Page, keep_headers: bool) -> list[DocumentBlock]:
@@ -189,7 +242,7 @@ def _across_columns(
         end = _last_index(result, asides + (skipped if _resumes_sentence(block) else ()))
         if (
             end is not None
-            and _starts_next_column(result[end], block)
+            and (_starts_next_column(result[end], block) or (result[end].note and block.type == "footnote"))
             and (whole := _continued(result[end], block, spelling))
         ):
             result[end] = whole
@@ -237,7 +290,7 @@ def _joined_code(before: DocumentBlock, after: DocumentBlock) -> DocumentBlock:
 
 def reads_on(before: Block, after: Block) -> bool:
     if before.type == after.type == "footnote":
-        return starts_in_lower_case(after.text) and not ends_a_sentence(before.text)
+        return starts_in_lower_case(after.text) and not (after.note or ends_a_sentence(before.text))
     if before.type not in ("paragraph", "list_item") or after.type != "paragraph":
         return False
     if not (before.text and after.text) or ends_a_sentence(before.text):

@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import product
 
 from pagelift.document.footnotes import is_footnote
 from pagelift.records.extracted import MARGIN, PAGE_EDGE, Evidence, ExtractedPage, MarginLine
@@ -30,6 +31,7 @@ _MOST_PAGES = 0.4  # of those compared; left and right pages often have differen
 _SEPARATORS = tuple("|•·–—-/")
 # With a chapter's or an appendix's mark, as in "5-15" and "ES-2", or between two ornaments.
 _MARKED_NUMBER = re.compile(r"\w{1,2} ?[-–.] ?\d{1,3}|(\S) \d{1,3} \1")
+_NUMBER = re.compile(r"\d+")
 _PAGE_WORD = re.compile(r"(?:\b(?:page|pg?\.|seite|página|pagina)|第)\s*$", re.IGNORECASE)
 _COUNTING_WORD = re.compile(
     r"(?:\b(?:no|nr|number|invoice|order|chapter|table|figure|slide)\.?:?|[#:])\s*$", re.I
@@ -89,6 +91,21 @@ def _running_on_leaf(
     if blocks and len(found) == len(blocks):
         return {block.index: found[block.index] for block in blocks if block.labelled or block.is_page_number}
     return found
+
+
+def page_label(page: ExtractedPage, running: Iterable[int], neighbours: Neighbours) -> str | None:
+    """The PDF's own label, or else the number in the running blocks. A label that just counts from 1 is often made up."""
+    if page.page.label not in (None, str(page.number)):
+        return page.page.label
+    by_leaf: dict[int, str] = {}
+    margins = [
+        _Margin(index, page.page.blocks[index], (page.evidence or ())[index], page) for index in running
+    ]
+    for margin in sorted(margins, key=lambda margin: (margin.evidence.leaf, not margin.is_page_number)):
+        if number := margin.printed_number(neighbours):
+            by_leaf.setdefault(margin.evidence.leaf, number)
+    numbers = list(by_leaf.values())
+    return "–".join(numbers[:1] + numbers[1:][-1:]) or page.page.label
 
 
 @dataclass(frozen=True)
@@ -151,6 +168,19 @@ class _Margin:
         return min(
             (len(list(self._pages_with(line, neighbours))) for line in self.evidence.margin_lines), default=0
         )
+
+    def printed_number(self, neighbours: Neighbours) -> str | None:
+        for line in self.evidence.margin_lines:
+            if plain := PAGE_NUMBER.fullmatch(line.text):
+                return plain[1]
+            if marked := _MARKED_NUMBER.fullmatch(line.text):
+                return line.text[1:-1].strip() if marked[1] else line.text.replace(" ", "")
+        for line, (number, others) in product(self.evidence.margin_lines, neighbours.items()):
+            for other in others:
+                if self._counts_pages(line.text, other.text, number - self.page.number):
+                    pairs = zip(_NUMBER.findall(line.text), _NUMBER.findall(other.text), strict=True)
+                    return next(str(ours) for ours, theirs in pairs if ours != theirs)
+        return None
 
     def _has_page_number(self) -> bool:
         return any(PAGE_NUMBER.fullmatch(line.text) for line in self.evidence.margin_lines)

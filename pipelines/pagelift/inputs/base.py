@@ -10,6 +10,7 @@ from PIL.Image import Image
 
 from pagelift.config.settings import Limits
 from pagelift.records.extracted import Survey
+from pagelift.records.page import Metadata
 from pagelift.records.state import SourcePage
 
 
@@ -35,6 +36,10 @@ class InputFile(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    @property
+    def metadata(self) -> Metadata:
+        return Metadata()
 
     def stored_picture(self) -> Image | None:
         """The page that was read last as the file stores it, if that is a picture."""

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from natsort import natsort_keygen
 
-from pagelift.inputs.kinds import head_of, kind_by_name, kind_of
+from pagelift.inputs.kinds import OFFICE, head_of, kind_by_name, kind_of, why_not_convertible
 from pagelift.inputs.outputs import STATE_FOLDER, is_output_file
 from pagelift.inputs.unsupported import other_content, unsupported_suffix
 from pagelift.records.errors import InputError
@@ -125,10 +125,12 @@ def _walk(root: Path, output: Path | None) -> Iterator[Input | Skipped]:
                     (linked if entry.is_symlink() else inner).append(entry)
             elif entry.name.startswith(_COMPANION_PREFIXES) or is_output_file(entry):
                 yield Skipped(printable(str(entry)), None)
-            elif _is_document(entry):
-                yield Input.at(entry, entry.relative_to(root).as_posix(), _why_not_a_file(entry))
-            else:
+            elif not _is_document(entry):
                 yield Skipped(printable(str(entry)), _unsupported_document(entry))
+            elif cause := _lacking_program(entry):
+                yield Skipped(printable(str(entry)), f"an Office file, and {cause}")
+            else:
+                yield Input.at(entry, entry.relative_to(root).as_posix(), _why_not_a_file(entry))
         folders += reversed(inner)
 
 
@@ -140,6 +142,11 @@ def _is_document(path: Path) -> bool:
         return _why_not_a_file(path) is None and bool(kind_of(path))
     except InputError:
         return False
+
+
+def _lacking_program(path: Path) -> str | None:
+    may_need_one = kind_by_name(path) in (OFFICE, None) and not _why_not_a_file(path)
+    return why_not_convertible(path) if may_need_one else None
 
 
 def _unsupported_document(path: Path) -> str | None:

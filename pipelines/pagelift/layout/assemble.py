@@ -10,6 +10,7 @@ from pagelift.layout.order import reading_order
 from pagelift.layout.roles.figures import decide_captions, find_figures
 from pagelift.layout.roles.headings import join_heading_parts
 from pagelift.layout.roles.lists import set_depths, unmark_notes
+from pagelift.layout.roles.notes import with_notes_parted
 from pagelift.layout.roles.paragraphs import group_text, unmark_typewriting
 from pagelift.layout.roles.scanned_formulas import with_scanned_formulas
 from pagelift.records.items import Candidate, Region, TextLine, usual_size
@@ -22,7 +23,7 @@ def assemble(
     """`settled` are the tables and seals, which have taken their lines already."""
     candidates = _segment(upright.lines, regions, upright.pictures, settled)
     body = body_size(candidates)
-    candidates = with_scanned_formulas(candidates, body)
+    candidates = with_notes_parted(with_scanned_formulas(candidates, body))
     unmark_typewriting(candidates)
     unmark_notes(candidates)
     decide_captions(candidates)

@@ -34,6 +34,7 @@ def to_blocks(candidates: Sequence[Candidate], place: Place) -> list[Block]:
             bbox=place(candidate.box),
             text="",
             latex=candidate.latex,
+            alt=candidate.alt,
             header_rows=candidate.header_rows,
             confidence=round(candidate.confidence, 2),
         )

@@ -4,12 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import cv2
+
+from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
-from pagelift.records.extracted import MARGIN, Evidence, MarginLine
+from pagelift.geometry.imaging import grey, window
+from pagelift.records.extracted import MARGIN, Evidence, MarginLine, Thumbnail
 from pagelift.records.items import Candidate
 from pagelift.records.upright import UprightPage
 
 _MOST_MARGIN_LINES = 12
+_THUMBNAIL = 12  # pixels along each side
 
 
 def measure(candidates: Sequence[Candidate], upright: UprightPage) -> list[Evidence]:
@@ -20,7 +25,20 @@ def measure(candidates: Sequence[Candidate], upright: UprightPage) -> list[Evide
         for candidate in own:
             measured[candidate] = _evidence(candidate, bounds, is_last=candidate.box.cy == lowest)
             measured[candidate].leaf = leaf
+            if candidate.kind == "figure":
+                measured[candidate].picture = _thumbnail(candidate.box, upright.preview)
     return [measured[candidate] for candidate in candidates]
+
+
+def _thumbnail(box: Box, preview: Array) -> Thumbnail | None:
+    pixels, (height, width) = preview[window(box)], preview.shape[:2]
+    if not pixels.size:
+        return None
+    shades = cv2.resize(grey(pixels), (_THUMBNAIL, _THUMBNAIL), interpolation=cv2.INTER_AREA)
+    x0, y0, x1, y1 = (round(side / length, 3) for side, length in zip(box, (width, height) * 2, strict=True))
+    # Stretched, since a sparse drawing would be nearly white all over.
+    digits = cv2.normalize(shades, shades, 0, 15, cv2.NORM_MINMAX).ravel()
+    return Thumbnail((x0, y0, x1, y1), "".join(f"{digit:x}" for digit in digits))
 
 
 def _evidence(candidate: Candidate, page: Box, is_last: bool) -> Evidence:

@@ -15,6 +15,7 @@ from pagelift.inputs.marks import find_pictures, find_rules, visible_rules
 from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.inputs.pdf.highlights import without_highlights
 from pagelift.inputs.pdf.text.layer import FULL_PAGE, TextLayer, read_text_layer
+from pagelift.inputs.tiles import find_tiles
 from pagelift.ocr.lines import Ocr
 from pagelift.ocr.pixels.letters import PrintedRows, find_print
 from pagelift.ocr.render import MOST_PIXELS
@@ -69,9 +70,10 @@ def _read(page: PageState, original: PdfCanvas, context: Context) -> UprightPage
     canvas, warnings = layer.canvas, []
     with context.timed("render"):
         preview = canvas.draw(1) if layer.preview is None else layer.preview
-    lines = layer.lines
+    lines, tiles = layer.lines, find_tiles(canvas.images, preview)
+    images = [box for box, _ in canvas.images if box not in tiles]
     if may_ocr:
-        for part in _unexplained(layer):
+        for part in _unexplained(layer, images):
             found = _read_part(layer, part, context)
             if found is None:
                 warnings.append("text in a picture was not read; `pagelift models pull` gets the OCR models")
@@ -83,9 +85,13 @@ def _read(page: PageState, original: PdfCanvas, context: Context) -> UprightPage
     with context.timed("structure"):
         fills = without_highlights(layer.drawings.fills, lines)
         rules = visible_rules(layer.drawings.lines, fills, preview)
-        images = [box for box, _ in canvas.images]
         drawn = images or layer.drawings
         pictures = find_pictures(preview, lines + layer.watermarks, images) if drawn else []
+        pictures = [
+            box
+            for box in pictures
+            if box in images or not any(box.share_in(tile.grow(1)) == 1 for tile in tiles)
+        ]
         rules = _with_scanned_rules(rules, canvas, lines)
     return UprightPage(
         canvas,
@@ -153,7 +159,7 @@ def _is_scanned_text(found: PrintedRows) -> bool:
     )
 
 
-def _unexplained(layer: TextLayer) -> Iterator[Box]:
+def _unexplained(layer: TextLayer, images: Sequence[Box]) -> Iterator[Box]:
     """Parts of the page that may show text which the layer lacks: images, outlines and garbled lines."""
     small = [
         box.grow(box.height, 4)
@@ -162,7 +168,7 @@ def _unexplained(layer: TextLayer) -> Iterator[Box]:
     ]
     groups = components(small, touching(small)) if len(small) < _MOST_OUTLINES else [small]
     boxes = [union(group) for group in groups if len(group) >= _FEWEST_OUTLINES]
-    boxes += [box.grow(1) for box, _ in layer.canvas.images]
+    boxes += [box.grow(1) for box in images]
     boxes += [line.box.grow(line.size) for line in layer.garbled]
     for group in components(boxes, touching(boxes)):
         box = union(group).clip(layer.canvas.bounds)

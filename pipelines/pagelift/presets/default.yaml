@@ -61,6 +61,8 @@ stages:
 output:
   keep_headers: false  # keep running headers, footers and page numbers in the text formats
   join_pages: true     # join paragraphs, lists, code and tables across pages
+  page_marks: false    # a comment where each page begins, in a document's Markdown
+  comments: false      # reviewers' comments in the text formats
   chunk_size: 2000     # the most characters in a chunk
 
 limits:
@@ -69,3 +71,4 @@ limits:
   file_size: 4GB
   yaml_size: 1MB       # raise it with --set, since it is needed before the file is read
   worker_memory: 3GB   # a worker that has grown past this is replaced after its page
+  conversion_time: 300  # seconds for LibreOffice to set one office file

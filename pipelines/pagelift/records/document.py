@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import BaseModel, Field
 
-from pagelift.records.page import BBox, Block, Line, Page, optional
+from pagelift.records.page import BBox, Block, BlockType, Line, Page, optional
 
 
 class PageBox(BaseModel):
@@ -35,6 +35,7 @@ class DocumentBlock(Block):
     describes_table: bool = Field(default=False, exclude=True)
     headings: tuple[str, ...] = Field(default=(), exclude=True)  # that it stands under, the outermost first
     captions: list[DocumentBlock] = Field(default=[], exclude=True, repr=False)  # of a figure or a table
+    notes: list[DocumentBlock] = Field(default=[], exclude=True, repr=False)  # the footnotes that it marks
     # These three are those of its last part, and make sense only beside that part's page.
     bbox: BBox = Field(exclude=True)
     lines: list[Line] = Field(default=[], exclude=True, repr=False)
@@ -63,6 +64,22 @@ class Chunk(BaseModel):
     headings: list[str]  # the outermost first
     pages: list[int]
     boxes: list[PageBox]
+    title: str | None = None  # the document's
+    types: list[BlockType] = []  # of its blocks, each once
+    images: list[str] = []  # the saved pictures of its figures
+
+
+class OutlineEntry(BaseModel):
+    """A heading."""
+
+    id: str  # of its block
+    level: int
+    text: str
+    page: int
+
+    @classmethod
+    def of(cls, heading: DocumentBlock) -> OutlineEntry:
+        return cls(id=heading.id, level=heading.level or 1, text=heading.text, page=heading.pages[0])
 
 
 def document_blocks(page: Page) -> list[DocumentBlock]:
@@ -73,6 +90,7 @@ def document_blocks(page: Page) -> list[DocumentBlock]:
             id=f"p{page.page}-{index}",
             boxes=[Part(page=page.page, bbox=block.bbox)],
             captions=[],
+            notes=[],
         )
         for index, block in enumerate(page.blocks)
     ]

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
-from pagelift.records.page import BlockType, Page
+from pagelift.records.page import BlockType, Metadata, Page
 
 TITLE_LEVEL = 0  # the declared level of a document's title
 # Running headers and footers lie within this share of a page's height from its top or bottom.
@@ -20,6 +20,13 @@ PAGE_EDGE = 0.13  # of the page's height: where a header or a footer usually sta
 class MarginLine(NamedTuple):
     text: str
     height: float  # of its middle, as a share of the upright page from the top
+
+
+class Thumbnail(NamedTuple):
+    """Enough of a picture to know it again on another page."""
+
+    box: tuple[float, float, float, float]  # in shares of the page
+    shades: str  # a hexadecimal digit for each pixel
 
 
 class Evidence(BaseModel):
@@ -39,6 +46,7 @@ class Evidence(BaseModel):
     listed: bool = False  # an entry in a table of contents
     watermark: bool = False  # or line numbers: neither is part of the text
     margin_lines: list[MarginLine] = []  # its lines, if it stands near the top or bottom or is the last block
+    picture: Thumbnail | None = None  # of a figure
     face: str = ""  # its font and colour, where they are known
     heading_chance: float | None = None  # by the page model
     doubt: str = ""  # what lowers its confidence most
@@ -79,6 +87,7 @@ class ExtractedPage(BaseModel):
     # One for each block. A page without any is finished already, and keeps its types and levels.
     evidence: list[Evidence] | None = None
     page_count: int = 1
+    metadata: Metadata = Metadata()  # the file's own
     body_size: float = 10
     tagged: bool = False
     survey: Survey | None = None

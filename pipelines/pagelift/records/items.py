@@ -169,6 +169,7 @@ class Candidate:
     cells: list[GridCell] | None = None
     header_rows: int | None = None
     latex: str | None = None
+    alt: str | None = None  # a figure's alternative text
     caption_of: Candidate | None = None
     listed: bool = False  # an entry in a table of contents
     grid_score: float = 1.0  # the chance that a table's rows and columns are right

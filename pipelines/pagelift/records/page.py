@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 
 BBox = Annotated[
     tuple[float, float, float, float],
@@ -54,6 +55,7 @@ class Span(BaseModel):
     styles: list[StyleName]
     link: str | None = optional("The address that this text links to.")
     latex: str | None = optional("For the style `math`, the formula.")
+    note: str | None = optional("For a footnote's mark, the `note` of that footnote.")
 
 
 class Cell(BaseModel):
@@ -83,7 +85,9 @@ class Block(BaseModel):
     cells: list[Cell] | None = optional("A table's cells, row by row.")
     header_rows: int | None = optional("How many rows make a table's head.")
     image: str | None = optional("The saved picture, relative to the page's file.")
+    alt: str | None = optional("For a figure, its author's alternative text.")
     latex: str | None = optional("A displayed formula.")
+    note: str | None = optional("For a footnote whose mark was found, its name in the document.")
     caption_of: int | None = optional("For a caption, the index in `blocks` of its figure or table.")
     confidence: float | None = optional(
         "From 0 to 1: how likely its type, extent, place and text need no correction."
@@ -98,6 +102,25 @@ class FormField(BaseModel):
     value: str | None = Field(default=None, description="What was entered or chosen.")
     checked: bool | None = Field(default=None, description="For a check box or a radio button.")
     bbox: BBox
+
+
+class Annotation(BaseModel):
+    """A reviewer's comment or highlight."""
+
+    type: Literal["comment", "highlight", "underline", "strikeout", "insertion"]
+    text: str = Field(default="", description="What the reviewer wrote.")
+    author: str | None = None
+    quote: str | None = Field(default=None, description="The words on the page that it marks.")
+    bbox: BBox
+
+
+class Metadata(BaseModel):
+    """What a document says of itself."""
+
+    title: str | None = None
+    authors: list[str] = []
+    created: str | None = Field(default=None, description="In ISO 8601.")
+    language: str | None = None
 
 
 class StageRun(BaseModel):
@@ -116,6 +139,7 @@ class Page(BaseModel):
     schema_version: Literal[1] = 1
     source: str = Field(description="The input's name, which is also its folder in the output.")
     page: int = Field(description="The page's number, from 1.")
+    label: str | None = optional("Its printed number, such as A-7 or xii.")
     width: float
     height: float
     unit: Literal["pt", "px"]
@@ -126,6 +150,9 @@ class Page(BaseModel):
     )
     blocks: list[Block] = Field(default=[], description="In reading order.")
     fields: list[FormField] | None = optional("Form fields and check boxes, in reading order.")
+    annotations: list[Annotation] | None = optional("Reviewers' comments and highlights.")
     stages: dict[str, StageRun] = Field(default={}, description="The models that ran on this page.")
     confidence: float | None = optional("From 0 to 1: how likely the page needs no correction.")
     warnings: list[str] = []
+    # Finishing gives this to every page, for the formats of the whole document.
+    metadata: SkipJsonSchema[Metadata] = Field(default=Metadata(), exclude=True, repr=False)

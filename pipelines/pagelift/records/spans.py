@@ -31,7 +31,13 @@ def meaningful(spans: Sequence[Span] | None, with_links: bool = False) -> list[S
         link = span.link if with_links else None
         if span.latex:
             kept.append(span)
-        elif kept and (kept[-1].end, kept[-1].styles, kept[-1].link) == (span.start, styles, link):
+        elif span.note:
+            kept.append(Span(start=span.start, end=span.end, styles=styles, note=span.note))
+        elif (
+            kept
+            and not kept[-1].note
+            and (kept[-1].end, kept[-1].styles, kept[-1].link) == (span.start, styles, link)
+        ):
             kept[-1].end = span.end
         elif styles or link:
             kept.append(Span(start=span.start, end=span.end, styles=styles, link=link))
@@ -48,15 +54,32 @@ def pieces(text: str, spans: Sequence[Span]) -> Iterator[tuple[str, Span]]:
     yield text[position:], Span(start=position, end=len(text), styles=[])
 
 
-def plain_text(item: Block | Cell) -> str:
+def within(spans: Sequence[Span] | None, start: int, end: int) -> list[Span]:
+    """The parts of the spans that lie in a range, counted from its start."""
+    return [
+        span.model_copy(update={"start": max(span.start, start) - start, "end": min(span.end, end) - start})
+        for span in spans or ()
+        if span.start < end and start < span.end
+    ]
+
+
+def note_marks(block: Block) -> list[Span]:
+    """The marks of footnotes in a block's text, or in its cells."""
+    return [span for item in (block, *(block.cells or ())) for span in item.spans or () if span.note]
+
+
+def plain_text(item: Block | Cell, with_dollars: bool = False) -> str:
     """For a format without styles. Struck text would pass for text that holds, so it is marked as in Markdown."""
-    parts = pieces(item.text, meaningful(item.spans))
-    return "".join(f"~~{part}~~" if "strikethrough" in span.styles else part for part, span in parts)
+    parts = []
+    for part, span in pieces(item.text, meaningful(item.spans)):
+        part = f"${span.latex.strip()}$" if span.latex and with_dollars else part
+        parts.append(f"~~{part}~~" if "strikethrough" in span.styles else part)
+    return "".join(parts)
 
 
-def on_one_line(cell: Cell) -> str:
+def on_one_line(cell: Cell, with_dollars: bool = False) -> str:
     """A cell's plain text, for a format in which a line is a row."""
-    return plain_text(cell).replace("\n", " ")
+    return plain_text(cell, with_dollars).replace("\n", " ")
 
 
 def lines_of(text: str, spans: Sequence[Span] | None) -> list[tuple[str, list[Span]]]:
@@ -64,13 +87,6 @@ def lines_of(text: str, spans: Sequence[Span] | None) -> list[tuple[str, list[Sp
     lines, start = [], 0
     for line in text.split("\n"):
         end = start + len(line)
-        own = [
-            span.model_copy(
-                update={"start": max(span.start, start) - start, "end": min(span.end, end) - start}
-            )
-            for span in spans or ()
-            if span.start < end and start < span.end
-        ]
-        lines.append((line, own))
+        lines.append((line, within(spans, start, end)))
         start = end + 1
     return lines

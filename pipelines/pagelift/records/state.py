@@ -20,6 +20,7 @@ class SourcePage:
     canvas: Canvas
     unit: Literal["pt", "px"]
     pixel_aspect: float = 1.0  # how much taller than wide a pixel is, as on a fax
+    label: str | None = None  # what the file calls this page
     bookmarks: Sequence[tuple[int, str]] = ()  # those that lead to this page: level and title
     warnings: Sequence[str] = ()
     has_unseen_text: bool = False  # the input holds text that the canvas does not show

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,12 +19,12 @@ from pagelift.inference.loader import Loader
 from pagelift.inference.local import LocalEngine
 from pagelift.inference.shared.client import Pause
 from pagelift.inputs.base import InputFile
-from pagelift.inputs.kinds import open_input
+from pagelift.inputs.kinds import OFFICE, kind_of, open_input
 from pagelift.inputs.pdf.canvas import free_memory
 from pagelift.inputs.size import check_size, check_unchanged, stamp_of
 from pagelift.layout.model import stage as page_model
 from pagelift.pipeline import extract_page
-from pagelift.records.errors import InputError
+from pagelift.records.errors import InputError, UnavailableError
 from pagelift.runtime.pictures import page_picture, save_figures, shown_canvas
 from pagelift.runtime.tasks import (
     Count,
@@ -87,15 +88,22 @@ class Handler:
         except OSError as error:
             raise InputError(f"can't be read: {error.strerror}") from error
         try:
-            document = open_input(path, limits, task.password)
-        except InputError as error:
+            document = self._opened(path, task.password)
+        except (InputError, UnavailableError) as error:
             return replace(opened, error=error)
         document.close()
         return replace(opened, page_count=document.page_count, needs_password=document.needs_password)
 
+    def _opened(self, path: Path, password: str | None) -> InputFile:
+        """LibreOffice has a time limit of its own."""
+        with self._clock_paused() if kind_of(path) is OFFICE else nullcontext():
+            return open_input(path, self._setup.settings.limits, password)
+
     def _page_count(self, path: str, password: str | None) -> int:
         try:
-            document = open_input(Path(path), self._setup.settings.limits, password)
+            if kind_of(Path(path)).is_converted:  # it is taken for one page until its turn comes
+                return 1
+            document = self._opened(Path(path), password)
         except InputError:
             return 0
         document.close()
@@ -107,7 +115,7 @@ class Handler:
             extend,
         )
 
-        with open_input(Path(task.file.path), self._setup.settings.limits, task.file.password) as source:
+        with self._opened(Path(task.file.path), task.file.password) as source:
             extend(Path(task.target), source, task.numbers, task.texts)
             return cautions(source) if task.numbers.start == 1 else []
 
@@ -120,7 +128,7 @@ class Handler:
             self._document, self._pages_read = None, 0
         self._document = self._document or (
             key,
-            open_input(path, self._setup.settings.limits, task.file.password),
+            self._opened(path, task.file.password),
         )
         self._pages_read += 1
         return self._document[1]

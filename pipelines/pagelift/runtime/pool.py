@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import cycle, islice
+from tempfile import TemporaryDirectory
 from typing import Any, Protocol, Self
 
 from pagelift.config.settings import Settings
@@ -41,10 +42,15 @@ class Engines(Protocol):
 
 class Pool:
     def __init__(
-        self, workers: Sequence[Worker], cores: int, timeout: float | None, engines: Sequence[Engines] = ()
+        self,
+        workers: Sequence[Worker],
+        cores: int,
+        timeout: float | None,
+        engines: Sequence[Engines] = (),
+        scratch: TemporaryDirectory[str] | None = None,
     ) -> None:
         self.size, self.workers, self._engines = len(workers), workers, engines
-        self._cores, self._timeout = cores, timeout
+        self._cores, self._timeout, self._scratch = cores, timeout, scratch
         # Last in, first out: a worker starts only when all that have started are busy.
         self._idle = queue.LifoQueue[Worker]()
         for worker in reversed(workers):
@@ -61,6 +67,8 @@ class Pool:
         for engine in self._engines:
             engine.close()
         self._threads.shutdown()
+        if self._scratch:
+            self._scratch.cleanup()
 
     def expect_scans(self) -> None:
         """Let engine processes start alongside the workers, when it is certain that they will be needed."""
@@ -116,9 +124,10 @@ def local_pool(
     # Workers take the GPUs in turn.
     taken = list(islice(cycle(devices), workers or max(len(gpus), fitting)))
     shares = [Share(gpu, taken.count(gpu), addresses.get(gpu), run_id) for gpu in taken]
+    scratch = TemporaryDirectory(prefix="pagelift-", ignore_cleanup_errors=True)
     processes = [
-        ProcessWorker(Setup(settings, share, verbose), cores=lambda: pool.cores_for_each())
+        ProcessWorker(Setup(settings, share, verbose, scratch.name), cores=lambda: pool.cores_for_each())
         for share in shares
     ]
-    pool: Pool = Pool(processes, cores, timeout, engines)
+    pool: Pool = Pool(processes, cores, timeout, engines, scratch)
     return pool

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pagelift.config.settings import Settings
 from pagelift.config.stages import StageName
 from pagelift.inference.placement import Share
-from pagelift.records.errors import InputError
+from pagelift.records.errors import InputError, UnavailableError
 from pagelift.records.extracted import ExtractedPage, PageText
 from pagelift.records.page import Page, StageRun
 
@@ -18,6 +18,7 @@ class Setup:
     settings: Settings
     share: Share
     verbose: bool = False
+    scratch: str | None = None  # a folder that the run's workers on this machine share
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Opened:
     digest: str
     stamp: tuple[int, int]  # size and time, by which a change during the run is noticed
     page_count: int = 0
-    error: InputError | None = None
+    error: InputError | UnavailableError | None = None
     needs_password: bool = False
 
 

@@ -17,6 +17,7 @@ from pagelift.inference.threads import CORES
 from pagelift.records.errors import InputError, PageliftError, UnavailableError, brief
 from pagelift.system.launch import OBJECTS_BETWEEN_COLLECTIONS
 from pagelift.system.processes import Parent
+from pagelift.system.scratch import share_scratch
 
 _USUAL_MEMORY = 400 << 20  # of a worker that has read an ordinary scan
 _THIS_PROCESS = psutil.Process()
@@ -34,6 +35,7 @@ def main() -> None:
     setup = parent.receive()
     assert isinstance(setup, Setup)
     parent.forward_log(setup.verbose)
+    share_scratch(setup.scratch)
     CORES.ask = parent.ask_for_cores
     if setup.share.engine_address:  # so that no library here can create a CUDA context
         os.environ["CUDA_VISIBLE_DEVICES"] = ""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from pagelift.records.page import Block, BlockType
+from pagelift.records.spans import note_marks
 from pagelift.writers.markdown import MarkdownWriter
 from pagelift.writers.markup.cells import html_rows
 
@@ -33,11 +34,19 @@ def block_content(block: Block, formatted: bool) -> str:
     return block.latex or " ".join(filter(None, (block.marker, block.text)))
 
 
+def _as_printed(block: Block) -> Block:
+    """PaddleX has neither linked footnotes nor alternative text."""
+    plain = block.model_copy(update={"alt": None, "note": None}, deep=bool(note_marks(block)))
+    for mark in note_marks(plain):
+        mark.note = None
+    return plain
+
+
 def markdown_of(blocks: Iterable[Block], html_figures: bool) -> str:
     """Some clients find a figure only by its <img> tag, which is how PaddleX writes it by default."""
     writer, pieces = MarkdownWriter(), []
     for block in blocks:
-        piece = "".join(writer.write([block]))
+        piece = "".join(writer.write([_as_printed(block)]))
         if html_figures and block.image:
             tag = f'<div style="text-align: center;"><img src="{block.image}" alt="Image" /></div>'
             piece = piece.replace(f"![]({block.image})", tag, 1)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import pickle
 import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -31,11 +32,12 @@ class _FinishedPages:
     """Pages that wait on disk for the whole-document files, so that memory stays flat."""
 
     file: IO[bytes]
+    count: int
     gaps: Mapping[int, str]
 
     def __iter__(self) -> Iterator[Page | Missing]:
         self.file.seek(0)
-        return with_missing(map(Page.model_validate_json, self.file), self.gaps)
+        return with_missing((pickle.load(self.file) for _ in range(self.count)), self.gaps)
 
 
 class Publisher:
@@ -67,14 +69,16 @@ class Publisher:
         document, gaps = self._document, self._document.gaps()
         self.unwritten.clear()
         with writing_to(tempfile.gettempdir()), tempfile.TemporaryFile() as finished:
+            count = 0
             for page in finish(self._stored_pages(gaps)):
                 self.write_page(page, remove_others)
-                finished.write(page.model_dump_json().encode() + b"\n")
+                pickle.dump(page, finished)  # with what its JSON leaves out
+                count += 1
             for kind, output in self._formats.items():
                 if file := FORMATS[kind].document_file:
                     view = DocumentView(
                         name=document.name,
-                        pages=_FinishedPages(finished, gaps | self.damaged),
+                        pages=_FinishedPages(finished, count, gaps | self.damaged),
                         output=output,
                         picture=self._picture,
                         figure=document.figure,

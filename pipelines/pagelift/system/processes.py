@@ -106,10 +106,22 @@ def stop(process: subprocess.Popen[bytes], grace: float = 0) -> int:
     """Kill a child that has not ended after `grace` seconds, and return its exit status."""
     with contextlib.suppress(subprocess.TimeoutExpired):
         process.wait(grace)
-    process.kill()
+    if process.poll() is None:
+        kill_with_descendants(process.pid)
     with contextlib.suppress(OSError), process:  # closes the pipes
         pass
     return process.wait()
+
+
+def kill_with_descendants(process_id: int) -> None:
+    """A worker may be waiting for LibreOffice, which starts processes of its own."""
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        first = psutil.Process(process_id)
+        for process in (first, *first.children(recursive=True)):
+            with contextlib.suppress(psutil.Error):
+                process.kill()
 
 
 def how_it_died(status: int | None) -> str:

@@ -18,7 +18,10 @@ class Stream:
 
     def add(self, page: Page | Missing) -> str:
         """No chunk reaches across a missing page."""
-        return self.close() if isinstance(page, Missing) else self._completed_by(self._joiner.add(page))
+        if isinstance(page, Missing):
+            return self.close()
+        self._chunker.title = page.metadata.title
+        return self._completed_by(self._joiner.add(page))
 
     def close(self) -> str:
         return self._completed_by(self._joiner.close()) + _lines(self._chunker.close())

@@ -2,38 +2,46 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from pagelift.config.settings import Output
 from pagelift.document.joining import Joiner, shown_blocks
 from pagelift.records.cells import as_rows, has_spans
+from pagelift.records.document import DocumentBlock
 from pagelift.records.extracted import Missing
 from pagelift.records.page import Block, Cell, Page, Span, page_stem
-from pagelift.records.spans import lines_of, meaningful
+from pagelift.records.spans import lines_of, meaningful, note_marks, within
 from pagelift.records.text.joining import is_bullet
+from pagelift.records.text.notes import opening_mark
 from pagelift.records.text.scripts import on_the_line
 from pagelift.writers.markup.cells import SCRIPT_TAGS, html_rows
 from pagelift.writers.markup.escape import at_line_start, inert_latex, inline, safe_address
+from pagelift.writers.markup.page_marks import PageMarks, with_page_ends
 from pagelift.writers.views import PageView
 
 _STARTS_A_BLOCK = re.compile(r"[#>+*=~`-]|[0-9]+[.)] ")  # for a renderer without mathematics
 _LINE_BREAK = "  \n"
+_LINK_DEFINITION = re.compile(r"""(?:\S+|<.*>)(?:\s+["'(].*["')])?""")
 _NUMBERED = re.compile(r"\d{1,9}[.)]")
 
 
-def page_markdown(page: Page, keep_headers: bool) -> str:
-    return "".join(MarkdownWriter().write(shown_blocks(page, keep_headers))).lstrip("\n") + "\n"
+def page_markdown(page: Page, keep_headers: bool, with_comments: bool = False) -> str:
+    return (
+        "".join(MarkdownWriter().write(shown_blocks(page, keep_headers, with_comments))).lstrip("\n") + "\n"
+    )
 
 
 def page_files(view: PageView) -> dict[str, bytes]:
-    markdown = page_markdown(view.page, view.output.keep_headers)
+    markdown = page_markdown(view.page, view.output.keep_headers, view.output.comments)
     return {**view.figures, f"{page_stem(view.page.page)}.md": markdown.encode()}
 
 
 class Stream:
     def __init__(self, _name: str, output: Output) -> None:
         self._joiner, self._writer, self._has_begun = Joiner(output), MarkdownWriter(), False
+        self._marks = PageMarks() if output.page_marks else None
 
     def add(self, page: Page | Missing) -> str:
         if isinstance(page, Page):
@@ -41,13 +49,29 @@ class Stream:
             self._writer.describes_pictures = any(
                 line.origin == "pdf" for b in page.blocks for line in b.lines
             )
-            return self._text(self._writer.write(self._joiner.add(page)))
-        pieces = [*self._writer.write(self._joiner.close())]
+            if self._marks:
+                self._marks.expect(page.page)
+            return self._text(self._written(self._joiner.add(page)))
+        if self._marks:
+            self._marks.expect(page.number)
+        pieces = self._closed()
         self._writer = MarkdownWriter()
         return self._text([*pieces, f"\n\n> **Page {page.number} is missing:** {inline(page.reason)}"])
 
     def close(self) -> str:
-        return self._text(self._writer.write(self._joiner.close())) + "\n"
+        return self._text(self._closed()) + "\n"
+
+    def _closed(self) -> list[str]:
+        pieces = list(self._written(self._joiner.close()))
+        return pieces + [f"\n\n{mark}" for mark in (self._marks.up_to(math.inf) if self._marks else ())]
+
+    def _written(self, blocks: Iterable[DocumentBlock]) -> Iterator[str]:
+        if not self._marks:
+            yield from self._writer.write(blocks)
+            return
+        for block in blocks:
+            yield from (self._writer.gap_before(block) + mark for mark in self._marks.up_to(block.pages[0]))
+            yield self._marks.filled_in("".join(self._writer.write([with_page_ends(block)])), block)
 
     def _text(self, pieces: Iterable[str]) -> str:
         text = "".join(pieces) if self._has_begun else "".join(pieces).lstrip("\n")
@@ -60,11 +84,22 @@ class MarkdownWriter:
 
     def __init__(self) -> None:
         self._indents: list[int] = []  # where the text of each open list item starts
+        self._marked: set[str | None] = set()  # the footnotes that are still to come
         self.describes_pictures = False  # labels that OCR read in a picture become its alternative text
+
+    def gap_before(self, block: Block) -> str:
+        """For a line that is to stand before the block. Within a list, it belongs to the item above."""
+        return "\n" + " " * self._indents[-1] if self._indents and block.type == "list_item" else "\n\n"
 
     def write(self, blocks: Iterable[Block]) -> Iterator[str]:
         for block in blocks:
-            if block.type == "list_item":
+            if not (block.cells and has_spans(block.cells)):  # in HTML, a mark can't refer to a note
+                self._marked.update(mark.note for mark in note_marks(block))
+            if block.note and block.note in self._marked:
+                self._indents = []
+                self._marked.remove(block.note)
+                yield "\n\n" + _footnote(block)
+            elif block.type == "list_item":
                 yield ("\n" if self._indents else "\n\n") + self._item(block)
             elif text := self._picture(block) or _block(block):
                 self._indents = []
@@ -73,7 +108,7 @@ class MarkdownWriter:
     def _picture(self, block: Block) -> str | None:
         read_by_ocr = block.type == "figure" and all(line.origin == "ocr" for line in block.lines)
         if self.describes_pictures and block.image and read_by_ocr:
-            return f"![{inline(block.text)}]({block.image})"
+            return f"![{inline(' '.join(filter(None, [block.alt, block.text])))}]({block.image})"
         return None
 
     def _item(self, block: Block) -> str:
@@ -108,12 +143,23 @@ def _block(block: Block) -> str:
         latex = inert_latex(block.latex)
         guard = "{}" if _STARTS_A_BLOCK.match(latex) else ""
         return f"$$\n{guard}{latex}\n$$"
-    picture = [f"![]({block.image})"] if block.image else []
+    alt = inline(block.alt or "")
+    picture = [f"![{alt}]({block.image})" if block.image else at_line_start(alt)]
     lines = (
         lines_of(block.text, block.spans) if block.type == "paragraph" else [(block.text, block.spans or [])]
     )
     text = _LINE_BREAK.join(at_line_start(styled(line, spans)) for line, spans in lines)
     return "\n\n".join(filter(None, [*picture, text]))
+
+
+def _footnote(block: Block) -> str:
+    """A sign stays before its note, since it often stands in places that can't be linked too, such as a chart."""
+    start = opening.end if (opening := opening_mark(block.text)) and opening.name.isalnum() else 0
+    text = at_line_start(styled(block.text[start:], within(block.spans, start, len(block.text))))
+    # A renderer without footnotes would take a single word for the address of a link, and hide it.
+    return f"[^{inline(block.note or '')}]: {text}" + (
+        " <!-- -->" if _LINK_DEFINITION.fullmatch(text) else ""
+    )
 
 
 def _table(cells: Sequence[Cell], header_rows: int | None) -> str:
@@ -166,6 +212,8 @@ def _escaped_part(raw: str, text: str) -> str:
 
 
 def _marked(text: str, start: int, end: int, span: Span, free: bool, context: str) -> str:
+    if span.note:  # a bracket after it would make it a link
+        return f"[^{inline(span.note)}]" + "\\" * text.startswith("(", end)
     if span.latex:
         return f"${inert_latex(span.latex).strip()}$"
     inner = text[start:end]

@@ -92,7 +92,7 @@ class PdfCanvas:
         area = pymupdf.IRect(area.x0, area.y0, max(area.x1, area.x0 + 1), max(area.y1, area.y0 + 1))
         pixels = np.full((area.height, area.width, 3), 255, np.uint8)
         pixmap = _pixmap_on(pixels, area)
-        self._run(self.commands, mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap), scale, area)
+        self.run(self.commands, mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap), scale, area)
         pixels.flags.writeable = False
         return pixels
 
@@ -101,7 +101,7 @@ class PdfCanvas:
         commands = self.text_commands or self.commands
         if self.ignores_actual_text:
             flags |= mupdf.FZ_STEXT_IGNORE_ACTUALTEXT
-        self._run(commands, mupdf.fz_new_stext_device(page, mupdf.FzStextOptions(flags)), 1, self.bounds)
+        self.run(commands, mupdf.fz_new_stext_device(page, mupdf.FzStextOptions(flags)), 1, self.bounds)
         return pymupdf.TextPage(page)
 
     @cached_property
@@ -111,7 +111,7 @@ class PdfCanvas:
         options = mupdf.FzStextOptions(mupdf.FZ_STEXT_PRESERVE_IMAGES | mupdf.FZ_STEXT_CLIP)
         device = mupdf.fz_new_stext_device(page, options)
         device.m_internal.fill_text = None  # the text would take nearly all of the time
-        self._run(self.commands, device, 1, self.bounds)
+        self.run(self.commands, device, 1, self.bounds)
         found = []
         for block in page:
             if block.m_internal.type == mupdf.FZ_STEXT_BLOCK_IMAGE:
@@ -125,7 +125,7 @@ class PdfCanvas:
         found = (link for link in self.page.get_links() if link.get("uri"))
         return [(Box(*link["from"] * self.matrix), link["uri"]) for link in found]
 
-    def _run(
+    def run(
         self, commands: pymupdf.DisplayList, device: mupdf.FzDevice, scale: float, area: Box | pymupdf.IRect
     ) -> None:
         matrix = mupdf.FzMatrix(*(self.matrix * pymupdf.Matrix(scale, scale)))

@@ -10,10 +10,12 @@ from pagelift.config.settings import Limits
 from pagelift.inputs.base import InputFile
 from pagelift.inputs.pdf import survey, tags
 from pagelift.inputs.pdf.canvas import PdfCanvas
+from pagelift.inputs.pdf.metadata import page_label, read_metadata
 from pagelift.inputs.pdf.opening import needs_password, open_pdf
 from pagelift.inputs.pdf.truncation import Remains
 from pagelift.records.errors import LimitError
 from pagelift.records.extracted import MarginLine, Survey
+from pagelift.records.page import Metadata
 from pagelift.records.state import SourcePage
 from pagelift.records.text.joining import counted
 
@@ -37,6 +39,10 @@ class PdfFile(InputFile):
             for level, title, number in self._file.get_toc():
                 by_page.setdefault(number, []).append((level, title.strip()))
         return by_page
+
+    @cached_property
+    def metadata(self) -> Metadata:
+        return read_metadata(self._file)
 
     @cached_property
     def _remains(self) -> Remains:
@@ -73,5 +79,11 @@ class PdfFile(InputFile):
             )
         bookmarks = self._bookmarks.get(number, ())
         return SourcePage(
-            number, canvas, "pt", bookmarks=bookmarks, warnings=warnings, has_unseen_text=bool(marked)
+            number,
+            canvas,
+            "pt",
+            label=page_label(canvas.page),
+            bookmarks=bookmarks,
+            warnings=warnings,
+            has_unseen_text=bool(marked),
         )

@@ -82,7 +82,9 @@ class WorkerActor:
             self._worker = None
         if self._worker is None:
             share = Share(_own_gpu(self._settings), max(1, self._gpu_users), engine_address, self._run_id)
-            self._worker = ProcessWorker(Setup(self._settings, share, self._verbose), self._notices.append)
+            self._worker = ProcessWorker(
+                Setup(self._settings, share, self._verbose, self._folder.name), self._notices.append
+            )
             self._engine_address = engine_address
         return self._worker
 

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from docx.enum.section import WD_ORIENTATION
 from docx.oxml.shape import CT_Inline
 from docx.shared import Emu, Pt
 from docx.text.paragraph import Paragraph
@@ -16,7 +17,7 @@ from pagelift.document.joining import joined_blocks
 from pagelift.geometry.boxes import Box
 from pagelift.records.document import DocumentBlock
 from pagelift.records.extracted import Missing
-from pagelift.records.page import Page
+from pagelift.records.page import Metadata, Page
 from pagelift.records.spans import meaningful
 from pagelift.writers.markup.escape import for_xml
 from pagelift.writers.markup.mathml import split_number
@@ -24,7 +25,7 @@ from pagelift.writers.views import DocumentView
 from pagelift.writers.word.equations import equation
 from pagelift.writers.word.lists import Lists
 from pagelift.writers.word.package import Package
-from pagelift.writers.word.tables import table
+from pagelift.writers.word.tables import side_by_side, table
 from pagelift.writers.word.text import paragraph
 
 _STYLES = {
@@ -39,13 +40,12 @@ _MARGIN = 60  # points
 _PAPER_SIDES = (400, 1224)  # points; a page with a side outside these is no sheet of paper
 _TALLEST_PICTURE = 0.9  # of the text's height, which leaves room for a caption
 _SPACE_AFTER_TABLE = Pt(10)
-_LONGEST_TITLE = 255  # characters in a document's properties
+_LONGEST_PROPERTY = 255  # characters
 
 
 def write_document(view: DocumentView, path: Path) -> None:
     with tempfile.TemporaryFile(dir=path.parent) as body:
         package = Package(body)
-        package.document.core_properties.title = for_xml(view.name)[:_LONGEST_TITLE]
         writer = _Writer(package, view)
         for block in joined_blocks(writer.measuring(view.pages), view.output):
             writer.add(block)
@@ -70,12 +70,20 @@ class _Writer:
                 )
                 if is_paper and not self._scales:
                     self._set_paper(page.width, page.height)
+                if not self._scales:
+                    self._describe(page.metadata)
                 self._scales[page.page] = 1 if is_paper else _A4[0] / page.width
             yield page
+
+    def _describe(self, metadata: Metadata) -> None:
+        properties = self._package.document.core_properties
+        properties.title = for_xml(metadata.title or self._view.name)[:_LONGEST_PROPERTY]
+        properties.author = for_xml("; ".join(metadata.authors))[:_LONGEST_PROPERTY]
 
     def _set_paper(self, width: float, height: float) -> None:
         section = self._section
         section.page_width, section.page_height = Pt(width), Pt(height)
+        section.orientation = WD_ORIENTATION.LANDSCAPE if width > height else WD_ORIENTATION.PORTRAIT
         section.left_margin = section.right_margin = section.top_margin = section.bottom_margin = Pt(_MARGIN)
         self._room = Pt(width - 2 * _MARGIN), Pt(height - 2 * _MARGIN)
 
@@ -83,10 +91,14 @@ class _Writer:
         if isinstance(block, Missing):
             self._append(paragraph(self._package, "IntenseQuote", str(block)))
         elif block.cells:
-            if self._follows_table:  # or Word makes one table of the two
-                self._append(paragraph(self._package, None))
-            self._package.append(table(self._package, block, self._room[0]))
-            self._follows_table = True
+            for part in side_by_side(block):
+                if self._follows_table:  # or Word makes one table of the two
+                    self._append(paragraph(self._package, None))
+                self._package.append(table(self._package, part, self._room[0]))
+                self._follows_table = True
+        elif block.note and self._package.footnotes.is_marked(block.note):
+            note = paragraph(self._package, "FootnoteText", block.text, block.spans, in_footnote=True)
+            self._package.footnotes.add(block.note, note)
         elif content := self._paragraph(block):
             self._append(content)
 
@@ -114,7 +126,7 @@ class _Writer:
         return paragraph(package, _STYLES.get(block.type), text, block.spans) if text else None
 
     def _picture(self, block: DocumentBlock) -> Paragraph | None:
-        """A figure at its size on the page, with the labels that were read in it as its alternative text."""
+        """A figure at its size on the page, with its author's alternative text, or else the labels in it."""
         path = block.image
         if not path or not (png := self._view.figure(path)):
             return None
@@ -131,7 +143,7 @@ class _Writer:
             Emu(round(scale * across)),
             Emu(round(scale * down)),
         )
-        inline.docPr.set("descr", for_xml(block.text))
+        inline.docPr.set("descr", for_xml(block.alt or block.text))
         result = paragraph(self._package, "Figure")
         result.add_run().element.add_drawing(inline)
         result.paragraph_format.keep_with_next = bool(block.captions)

@@ -17,6 +17,7 @@ from docx.oxml.xmlchemy import BaseOxmlElement
 from lxml import etree
 
 from pagelift.writers.files import FIXED_DATE
+from pagelift.writers.word.footnotes import Footnotes
 from pagelift.writers.word.styles import add_styles
 
 _BODY_START = b"<w:body>"
@@ -39,6 +40,7 @@ class Package:
         """`body` is an empty temporary file."""
         self.document, self._body = docx.Document(), body
         self._numbers = count(1)
+        self.footnotes = Footnotes(self.document.part)
         add_styles(self.document)
         properties = self.document.core_properties
         properties.author = properties.comments = ""
@@ -56,10 +58,10 @@ class Package:
         """A number that nothing else in the file has."""
         return next(self._numbers)
 
-    def link_to(self, address: str) -> str:
+    def link_to(self, address: str, in_footnote: bool) -> str:
         """The id by which the text refers to a web address."""
-        key = f"link{self.next_number()}"
-        self.document.part.rels.add_relationship(RELATIONSHIP_TYPE.HYPERLINK, address, key, is_external=True)
+        key, part = f"link{self.next_number()}", self.footnotes.part if in_footnote else self.document.part
+        part.rels.add_relationship(RELATIONSHIP_TYPE.HYPERLINK, address, key, is_external=True)
         return key
 
     def add_picture(self, read: Callable[[], bytes | None]) -> str:

@@ -30,6 +30,8 @@ def add_styles(document: Document) -> None:
     head = _paragraph_style(document, "Table Head")
     head.base_style, head.font.bold, head.paragraph_format.keep_with_next = cell, True, True
 
+    head.font.cs_bold = True
+
     link = document.styles.add_style("Hyperlink", WD_STYLE_TYPE.CHARACTER, builtin=True)
     link.font.color.rgb, link.font.underline = _LINK_COLOUR, True
 

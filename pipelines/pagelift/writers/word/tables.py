@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml.parser import OxmlElement
@@ -15,10 +15,25 @@ from pagelift.records.page import Block, Cell
 from pagelift.writers.word.package import Package
 from pagelift.writers.word.text import paragraph
 
+_MOST_COLUMNS = 63  # Word refuses a file with more
 _INDENT = 8  # points, for each level of a row's label
 _SPARE = 1.25  # where there is room, a table is this much wider than it seems to need
 _CHARACTER = Pt(5.8)  # a character's usual width in a cell
 _PADDING = Pt(11)  # a cell's margins
+
+
+def side_by_side(block: Block) -> Iterator[Block]:
+    """A table that is too wide for Word, as several. Each repeats the first column, which names the rows."""
+    assert block.cells
+    if (count := column_count(block.cells)) <= _MOST_COLUMNS:
+        yield block
+        return
+    for start in range(1, count, _MOST_COLUMNS - 1):
+        kept, cells = [0, *range(start, min(start + _MOST_COLUMNS - 1, count))], []
+        for cell in block.cells:
+            if own := [at for at, column in enumerate(kept) if 0 <= column - cell.column < cell.column_span]:
+                cells.append(cell.model_copy(update={"column": own[0], "column_span": len(own)}))
+        yield block.model_copy(update={"cells": cells})
 
 
 def table(package: Package, block: Block, room: Length) -> CT_Tbl:

@@ -22,7 +22,11 @@ from pagelift.writers.word.styles import MONOSPACE
 
 
 def paragraph(
-    package: Package, style_id: str | None, text: str = "", spans: Sequence[Span] | None = None
+    package: Package,
+    style_id: str | None,
+    text: str = "",
+    spans: Sequence[Span] | None = None,
+    in_footnote: bool = False,
 ) -> Paragraph:
     """A paragraph that is not in the document yet."""
     element = cast(CT_P, OxmlElement("w:p"))
@@ -36,8 +40,10 @@ def paragraph(
             element.append(formula)
         elif piece:
             run = _add_run(result, piece, span, right_to_left)
-            if address := safe_address(span.link):
-                link = OxmlElement("w:hyperlink", {qn("r:id"): package.link_to(address)})
+            if span.note:
+                package.footnotes.mark(run, span.note)
+            elif address := safe_address(span.link):
+                link = OxmlElement("w:hyperlink", {qn("r:id"): package.link_to(address, in_footnote)})
                 run.element.style = "Hyperlink"
                 link.append(run.element)
                 element.append(link)
@@ -45,7 +51,7 @@ def paragraph(
 
 
 def _add_run(target: Paragraph, text: str, span: Span, right_to_left: bool) -> Run:
-    is_script = "superscript" in span.styles or "subscript" in span.styles
+    is_script = "superscript" in span.styles or "subscript" in span.styles or bool(span.note)
     run, text = target.add_run(), for_xml(on_the_line(text) if is_script else text)
     if "\n" in text or "\t" in text:
         run.text = text  # this makes breaks and tabs of them, one character at a time
@@ -59,5 +65,6 @@ def _add_run(target: Paragraph, text: str, span: Span, right_to_left: bool) -> R
         elif style != "math":
             setattr(run.font, style, True)
     if right_to_left:
-        run.font.rtl = True
+        # Word takes the weight and slant of such scripts from properties of their own.
+        run.font.rtl, run.font.cs_bold, run.font.cs_italic = True, run.font.bold, run.font.italic
     return run

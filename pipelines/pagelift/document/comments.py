@@ -1,0 +1,56 @@
+"""Reviewers' comments as paragraphs of the text, each after the block that it marks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from pagelift.geometry.boxes import Box
+from pagelift.records.document import DocumentBlock, Part
+from pagelift.records.page import Annotation, Page
+
+_SIDEWAYS = 10  # a distance across the page counts this many times less than one down it
+
+
+class Comments:
+    """Holds a page's comments until their blocks are written, which may be after a join with the next page."""
+
+    def __init__(self) -> None:
+        self._waiting: list[tuple[Part, DocumentBlock]] = []  # the place of the marked block, and the comment
+
+    def add(self, page: Page, blocks: Sequence[DocumentBlock]) -> None:
+        for index, annotation in enumerate(page.annotations or ()):
+            own = Part(page=page.page, bbox=annotation.bbox)
+            places = (part for block in blocks for part in block.boxes)
+            host = min(places, key=lambda part: _distance(Box(*part.bbox), Box(*own.bbox)), default=own)
+            text, name = _worded(annotation), f"p{page.page}-c{index}"
+            self._waiting.append(
+                (host, DocumentBlock(type="paragraph", bbox=own.bbox, text=text, id=name, boxes=[own]))
+            )
+
+    def among(self, blocks: Iterable[DocumentBlock]) -> Iterator[DocumentBlock]:
+        for block in blocks:
+            places = {(part.page, part.bbox) for part in block.boxes}
+            yield from self._take([entry for entry in self._waiting if entry[0].page < block.boxes[0].page])
+            yield block
+            yield from self._take(
+                [entry for entry in self._waiting if (entry[0].page, entry[0].bbox) in places]
+            )
+
+    def rest(self) -> list[DocumentBlock]:
+        return self._take(self._waiting)
+
+    def _take(self, due: list[tuple[Part, DocumentBlock]]) -> list[DocumentBlock]:
+        self._waiting = [entry for entry in self._waiting if entry not in due]
+        return [comment for _, comment in due]
+
+
+def _distance(block: Box, mark: Box) -> float:
+    """A note in the margin belongs to what is level with it."""
+    return max(0, -block.y_overlap(mark.centre)) + max(0, -block.x_overlap(mark.centre)) / _SIDEWAYS
+
+
+def _worded(annotation: Annotation) -> str:
+    by = f" by {annotation.author}" if annotation.author else ""
+    on = f" on “{annotation.quote}”" if annotation.quote else ""
+    said = f": {annotation.text}" if annotation.text else ""
+    return f"[{annotation.type.capitalize()}{by}{on}{said}]"

@@ -1,0 +1,30 @@
+"""A document's title: the file's own, unless a program made that up."""
+
+from __future__ import annotations
+
+import re
+
+from pagelift.records.page import Block
+from pagelift.records.spans import pieces
+
+_JUNK = re.compile(
+    r"microsoft \w+ - .*"
+    r"|.*\.(?:docx?|dot|rtf|odt|pptx?|xlsx?|pdf|ps|eps|dvi|tex|indd|qx[dp]|book|fm|cdr|ai|txt|html?|tmp|png|jpe?g|tiff?)"
+    r"|(?:untitled|no title|unbenannt|sans titre|document|dokument|documento|title|print|layout|slide|folie|book|scan"
+    r"|(?:powerpoint[ -])?pr[eéä]sentation(?: powerpoint)?|word document|\w+ word output|\w+ schematic)[ \d-]*"
+    r"|[\W\d]*|.{0,3}:"
+    r"|(?=[!-~]*[\d_])[!-~]+|\S*_\S*_.*"  # a file's name or a code
+    r"|[a-z]:\\.*|/.*|<[\da-f]+>?|arxiv:.*",
+    re.IGNORECASE,
+)
+
+
+def is_junk(title: str | None) -> bool:
+    return not title or bool(_JUNK.fullmatch(title))
+
+
+def as_title(heading: Block) -> str:
+    """On one line, and without the marks of its footnotes."""
+    return " ".join(
+        "".join(part for part, span in pieces(heading.text, heading.spans or ()) if not span.note).split()
+    )

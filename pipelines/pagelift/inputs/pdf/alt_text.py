@@ -1,0 +1,61 @@
+"""The alternative text that an author has given the pictures of a tagged PDF."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from pymupdf import mupdf
+
+from pagelift.geometry.boxes import Box, union
+from pagelift.inputs.pdf.canvas import PdfCanvas
+from pagelift.inputs.pdf.metadata import one_line
+
+# What programs fill in: a guess at the content, or the picture's name.
+_NOT_THE_AUTHORS = re.compile(
+    r".*(?:automatically generated|AI-generated content).*|.*\.(?:png|jpe?g|gif|[ew]mf|svg|tiff?)"
+    r"|(?:picture|image|graphic|figure|shape|object)?[\W\d]*",
+    re.IGNORECASE,
+)
+
+
+class _Described(mupdf.FzDevice2):  # type: ignore[misc]
+    """Notes where something is drawn while an alternative text holds."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        for call in ("begin_metatext", "end_metatext", "fill_image", "fill_path", "stroke_path"):
+            getattr(self, f"use_virtual_{call}")()
+        self.boxes: dict[str, list[Box]] = {}
+        self._open: list[str] = []
+
+    def begin_metatext(self, _context: Any, kind: int, text: str) -> None:
+        self._open.append(one_line(text) if kind == mupdf.FZ_METATEXT_ALT else "")
+
+    def end_metatext(self, _context: Any) -> None:
+        del self._open[-1:]
+
+    def fill_image(self, _context: Any, _image: Any, matrix: Any, *_: Any) -> None:
+        self._note(mupdf.ll_fz_transform_rect(mupdf.fz_unit_rect, matrix))
+
+    def fill_path(self, _context: Any, path: Any, _rule_or_stroke: Any, matrix: Any, *_: Any) -> None:
+        if any(self._open):
+            self._note(mupdf.ll_fz_bound_path(path, None, matrix))
+
+    stroke_path = fill_path
+
+    def _note(self, area: Any) -> None:
+        if text := next(filter(None, self._open), None):
+            self.boxes.setdefault(text, []).append(Box(area.x0, area.y0, area.x1, area.y1))
+
+
+def read_alt_texts(canvas: PdfCanvas) -> dict[str, Box]:
+    """Each text, with the extent of what it describes."""
+    device = _Described()
+    canvas.run(canvas.commands, device, 1, canvas.bounds)
+    described = {text: union(boxes).clip(canvas.bounds) for text, boxes in device.boxes.items()}
+    return {
+        text: box
+        for text, box in described.items()
+        if not _NOT_THE_AUTHORS.fullmatch(text) and not any(map(box.touches, canvas.redactions))
+    }

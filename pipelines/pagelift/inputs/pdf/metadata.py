@@ -1,0 +1,53 @@
+"""What a PDF says of itself, and what it calls its pages."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from datetime import datetime
+
+import pymupdf
+
+from pagelift.records.page import Metadata
+
+_DATE = re.compile(r"(?:D:)?(\d{8})(\d{6})?(?:(Z)|([+-]\d\d)'?(\d\d))?")
+_LANGUAGE = re.compile(r"[a-zA-Z]{2,3}(-\w{2,8})*")
+_UTF_16 = re.compile(r"<FEFF([\da-fA-F]*)>")  # PyMuPDF leaves such a prefix of a label as it is stored
+_LONGEST = 1000  # characters
+
+
+def read_metadata(document: pymupdf.Document) -> Metadata:
+    info = document.metadata or {}
+    language = document.xref_get_key(document.pdf_catalog(), "Lang")[1]
+    return Metadata(
+        title=one_line(info.get("title"))[:_LONGEST] or None,
+        authors=[name.strip() for name in one_line(info.get("author"))[:_LONGEST].split(";") if name.strip()],
+        created=_date(info.get("creationDate") or ""),
+        language=language if _LANGUAGE.fullmatch(language) else None,
+    )
+
+
+def one_line(text: str | None) -> str:
+    """A PDF's strings may hold control characters and halves of surrogate pairs."""
+    return " ".join("".join(sign if sign.isprintable() else " " for sign in text or "").split())
+
+
+def _date(text: str) -> str | None:
+    if match := _DATE.match(text):
+        day, time, zone = match[1], match[2], "".join(filter(None, match.groups()[2:]))
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(f"{day}T{time}{zone}" if time else day)
+            return (moment if time else moment.date()).isoformat()
+    return None
+
+
+def page_label(page: pymupdf.Page) -> str | None:
+    document = page.parent
+    if document.xref_get_key(document.pdf_catalog(), "PageLabels")[0] == "null":
+        return None
+    with suppress(Exception):  # broken labels are no reason to refuse the page
+        return (
+            one_line(_UTF_16.sub(lambda match: bytes.fromhex(match[1]).decode("utf-16-be"), page.get_label()))
+            or None
+        )
+    return None

@@ -1,0 +1,54 @@
+"""The marks that tie a footnote to its place in the text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pagelift.records.text.scripts import on_the_line
+
+_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_LETTERS = "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ"
+_SIGNS = "*∗⁎†‡"
+_RAISED = rf"[{_DIGITS}]{{1,4}}|[{_LETTERS}]"
+# Before a word, a raised number is an isotope's. After a raised sign, it is an exponent.
+_MARK = re.compile(
+    rf"(?<=[^\n{_DIGITS}{_LETTERS}⁻⁺⁽^])(?:⁽({_RAISED})⁾|({_RAISED})⁾?(?![{_DIGITS}{_LETTERS}⁻⁺]|[A-Z][a-z]?\b))"
+    rf"|(?<=[^\s{_SIGNS}])([{_SIGNS}]{{1,3}})(?![{_SIGNS}]|[A-Za-z\d])"
+)
+_OPENING = re.compile(
+    rf"(?:[\[(⁽]?({_RAISED}|[{_SIGNS}]{{1,3}}|\d{{1,4}}(?![.,]?\d))[\])⁾]?|\(?([a-z])(?:\)|(?=\.? [^a-z])))[.:]?\s*(?=\S)"
+)
+_UNIT = re.compile(r"(?:(?<![^\W\d])(?:[cdkmµμn]?m|ft|in|yd|mi|s|sec|[a-zA-Zα-ω])|(?<![\d.,])10)$")
+_SHORT_NUMBER = re.compile(r"(?<![\w.,/–-])\d{1,2}$")
+_LOOK_BACK = 6  # characters
+
+
+class Mark(NamedTuple):
+    name: str  # such as "3", "a" or "*"
+    start: int
+    end: int
+    may_be_an_exponent: bool = False
+
+
+def marks_in(text: str) -> Iterator[Mark]:
+    for match in _MARK.finditer(text):
+        name, before = _name(match), text[max(0, match.start() - _LOOK_BACK) : match.start()]
+        is_bare_number = bool(match[2]) and name.isdigit()
+        if not (is_bare_number and name in ("2", "3") and _UNIT.search(before)):
+            yield Mark(
+                name,
+                *match.span(),
+                is_bare_number and bool(_UNIT.search(before) or _SHORT_NUMBER.search(before)),
+            )
+
+
+def opening_mark(text: str) -> Mark | None:
+    """The mark that a note would begin with. Its end is where the note's own words start."""
+    match = _OPENING.match(text)
+    return Mark(_name(match), *match.span()) if match else None
+
+
+def _name(match: re.Match[str]) -> str:
+    return re.sub("[∗⁎]", "*", on_the_line(next(filter(None, match.groups()))))
