@@ -52,6 +52,15 @@ def open_document(path, kind, body, scripts="", parts=()):
     return path
 
 
+def saved_as(suffix, source, folder):
+    profile = f"-env:UserInstallation={(source.parent / 'profile').as_uri()}"
+    subprocess.run(
+        ["soffice", profile, "--convert-to", suffix, "--outdir", folder, source],
+        check=True,
+        capture_output=True,
+    )
+
+
 def word_file(path):
     document = docx.Document()
     document.core_properties.title, document.core_properties.author = "Harbour notes", "Harbour office"
@@ -91,13 +100,7 @@ def test_a_mixed_folder_parses_and_resumes_with_one_command(tmp_path):
     slides = "".join(
         f"<draw:page>{frame.format(text)}</draw:page>" for text in ("Winter timetable", "Summer fares")
     )
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    source = open_document(tmp_path / "slides.odp", "presentation", slides)
-    subprocess.run(
-        ["soffice", profile, "--convert-to", "pptx", "--outdir", folder, source],
-        check=True,
-        capture_output=True,
-    )
+    saved_as("pptx", open_document(tmp_path / "slides.odp", "presentation", slides), folder)
     arguments = "parse", folder, "-o", out, "-f", "json,md,doc,docx,pdf"
     run(*arguments)
     assert report_of(out).keys() == {"book.epub", "label.png", "notes.docx", "report.pdf", "slides.pptx"}
@@ -169,8 +172,18 @@ def test_no_macro_runs_and_no_linked_file_or_address_is_loaded(server, tmp_path)
         rf'{{\field{{\*\fldinst INCLUDEPICTURE "{link}" \\d}}{{\fldrslt }}}}' for link in links[:2]
     )
     (folder / "linked.rtf").write_text(rf"{{\rtf1 The open text.\par {fields}}}")
+    frames = (f'<draw:frame {size}><draw:image xlink:href="{link}"/></draw:frame>' for link in links[:2])
+    open_document(folder / "linked.odp", "presentation", f"<draw:page>{''.join(frames)}</draw:page>")
+    frame = f'<draw:frame {size}><draw:image xlink:href="{links[0]}" xlink:type="simple"/></draw:frame>'
+    saved_as(
+        "doc",
+        open_document(tmp_path / "linked.odt", "text", f"<text:p>The open text.{frame}</text:p>"),
+        folder,
+    )
+    assert asked, "LibreOffice follows the link when it is left to itself"
+    asked.clear()
     markdown = run("parse", folder).stdout
-    assert markdown.count("The open text.") == 3
+    assert markdown.count("The open text.") == 4
     assert (asked, "private line" in markdown, "private picture" in markdown) == ([], False, False)
     assert not (tmp_path / "ran").exists()
 

@@ -19,14 +19,16 @@ _CREATED = re.compile(rb"<(?:dcterms:created|meta:creation-date)[^>]*>(\d{4}-[\d
 class Filter(NamedTuple):
     name: str  # LibreOffice's
     component: Literal["writer", "impress"]
+    is_zipped: bool = True
 
 
+RTF = Filter("Rich Text Format", "writer", is_zipped=False)
 _BY_PART = {
     "word/document.xml": Filter("MS Word 2007 XML", "writer"),
     "word/document2.xml": Filter("MS Word 2007 XML", "writer"),  # as Word on the web names it
     "ppt/presentation.xml": Filter("Impress MS PowerPoint 2007 XML", "impress"),
-    "WordDocument": Filter("MS Word 97", "writer"),
-    "PowerPoint Document": Filter("MS PowerPoint 97", "impress"),
+    "WordDocument": Filter("MS Word 97", "writer", is_zipped=False),
+    "PowerPoint Document": Filter("MS PowerPoint 97", "impress", is_zipped=False),
 }
 _BY_MEDIA_TYPE = {
     b"application/vnd.oasis.opendocument.text": Filter("writer8", "writer"),
@@ -39,7 +41,7 @@ def filter_for(path: Path) -> Filter | None:
     with path.open("rb") as file:
         head = file.read(len(olefile.MAGIC))
     if head.startswith(b"{\\rtf"):
-        return Filter("Rich Text Format", "writer")
+        return RTF
     parts: list[str] = []
     with suppress(OSError, zipfile.BadZipFile):
         if head == olefile.MAGIC:

@@ -30,6 +30,11 @@ _SETTINGS = {
     },
     "Writer/Content/Update": {"Link": "2", "Field": "false", "Chart": "false"},  # 2 is never
 }
+# The entries of its configuration that open web addresses, FTP and network shares.
+_NETWORK_PROVIDERS = ("3", "4", "4a", "12", "12a", "12b", "7", "43", "999")
+_PROVIDER_LIST = (
+    "/org.openoffice.ucb.Configuration/ContentProviders/*['Local']/SecondaryKeys/*['Office']/ProviderData"
+)
 _EXPORT = {"UseTaggedPDF": True, "ExportBookmarks": True, "ExportNotes": True, "IsSkipEmptyPages": True}
 
 
@@ -52,13 +57,15 @@ def obstacle(component: str | None = None) -> str | None:
 
 def convert(source: Path, kind: Filter, target: Path, seconds: float) -> None:
     """It exits with 0 even where it fails, so only the PDF tells."""
+    from pagelift.inputs.office.links import copy_without_links  # lxml is imported only when needed
+
     if cause := obstacle(kind.component):
         raise UnavailableError(cause)
     with tempfile.TemporaryDirectory(dir=target.parent, ignore_cleanup_errors=True) as name:
         folder = Path(name)
         _write_profile(folder / "profile")
         # As a copy, it has no neighbours to link to, no name that looks like a flag, and gets no lock file beside it.
-        copy = shutil.copyfile(source, folder / "document")
+        copy_without_links(source, kind, copy := folder / "document")
         options = json.dumps(
             {key: {"type": "boolean", "value": str(value).lower()} for key, value in _EXPORT.items()}
         )
@@ -87,11 +94,15 @@ def convert(source: Path, kind: Filter, target: Path, seconds: float) -> None:
 
 
 def _write_profile(profile: Path) -> None:
-    items = (
+    items = [
         f'<item oor:path="/org.openoffice.Office.{path}"><prop oor:name="{name}"><value>{value}</value></prop></item>'
         for path, values in _SETTINGS.items()
         for name, value in values.items()
-    )
+    ]
+    for number in _NETWORK_PROVIDERS:
+        items.append(
+            f'<item oor:path="{_PROVIDER_LIST}"><node oor:name="Provider{number}" oor:op="remove"/></item>'
+        )
     (profile / "user").mkdir(parents=True)
     (profile / "user" / "registrymodifications.xcu").write_text(
         f'<oor:items xmlns:oor="http://openoffice.org/2001/registry">{"".join(items)}</oor:items>',
