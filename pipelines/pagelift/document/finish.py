@@ -14,7 +14,7 @@ from pagelift.document.furniture import find_furniture, thumbnails_of
 from pagelift.document.hyphens import with_hyphens_settled
 from pagelift.document.levels import Heading, HeadingTree
 from pagelift.document.lists import OpenList
-from pagelift.document.metadata import as_title, is_junk
+from pagelift.document.metadata import as_title, is_junk, opening_heading
 from pagelift.document.note_links import NoteLinks
 from pagelift.document.running import REACH, find_running, margin_lines, page_label
 from pagelift.document.styles import Styles
@@ -130,15 +130,12 @@ class Finisher:
         )
 
     def _with_metadata(self, page: Page, extracted: ExtractedPage, title: int | None = None) -> Page:
-        """`title` is the index of the block that is the document's title. Failing that, it is the first heading."""
+        """`title` is the index of the block that is the document's title."""
         if not self._metadata:
             self._metadata = extracted.metadata
             if is_junk(self._metadata.title):
-                blocks = page.blocks[title or 0 :] if page.page == 1 else []
-                first = next((block for block in blocks if block.type == "heading"), None)
-                self._metadata = self._metadata.model_copy(
-                    update={"title": as_title(first) if first else None}
-                )
+                found = as_title(page.blocks[title]) if title is not None else opening_heading(page)
+                self._metadata = self._metadata.model_copy(update={"title": found})
         page.metadata = self._metadata
         return page
 

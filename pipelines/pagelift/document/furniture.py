@@ -37,7 +37,9 @@ def find_furniture(page: ExtractedPage, neighbours: Mapping[int, Sequence[Thumbn
 
 
 def _are_alike(first: Thumbnail, second: Thumbnail) -> bool:
-    if any(abs(a - b) > _SAME_PLACE for a, b in zip(first.box, second.box, strict=True)):
+    if first.letters != second.letters or any(
+        abs(a - b) > _SAME_PLACE for a, b in zip(first.box, second.box, strict=True)
+    ):
         return False
     difference = sum(abs(int(a, 16) - int(b, 16)) for a, b in zip(first.shades, second.shades, strict=True))
     return difference < _SAME_SHADES * len(first.shades)

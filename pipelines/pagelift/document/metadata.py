@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 
-from pagelift.records.page import Block
+from pagelift.records.page import Block, Page
 from pagelift.records.spans import pieces
+from pagelift.records.text.numbering import numbering_of
 
+_OPENING_BLOCKS = 3
 _JUNK = re.compile(
     r"microsoft \w+ - .*"
     r"|.*\.(?:docx?|dot|rtf|odt|pptx?|xlsx?|pdf|ps|eps|dvi|tex|indd|qx[dp]|book|fm|cdr|ai|txt|html?|tmp|png|jpe?g|tiff?)"
@@ -28,3 +30,12 @@ def as_title(heading: Block) -> str:
     return " ".join(
         "".join(part for part, span in pieces(heading.text, heading.spans or ()) if not span.note).split()
     )
+
+
+def opening_heading(page: Page) -> str | None:
+    """A heading without a number, near the start of the document, passes for its title."""
+    text = (
+        [block for block in page.blocks if block.type not in ("header", "figure")] if page.page == 1 else []
+    )
+    first = next((block for block in text[:_OPENING_BLOCKS] if block.type == "heading"), None)
+    return as_title(first) if first and not numbering_of(first.text) and not is_junk(first.text) else None

@@ -44,6 +44,8 @@ class NoteLinks:
         free = list(places)
         for index, name in notes.items():
             alike = [place for place in free if place.mark.name == name and place.block < index]
+            if len(alike) == sum(other == name and at >= index for at, other in notes.items()):
+                alike = alike[:1]  # as many marks as notes, as in a text beside its translation
             own = [place for place in alike if not place.mark.may_be_an_exponent]
             if not own and len(alike) == 1 and _is_in_sequence(alike[0], places):
                 own = alike

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pagelift.inputs.pdf.tags import is_tagged
 from pagelift.inference.context import Context
 from pagelift.inputs.pdf.alt_text import read_alt_texts
 from pagelift.inputs.pdf.canvas import PdfCanvas
@@ -12,7 +13,7 @@ _SHARED = 0.5  # of the figure, or of what the text describes
 
 def run(page: PageState, context: Context) -> None:
     figures, canvas = [block for block in page.blocks if block.kind == "figure"], page.upright.canvas
-    if not (figures and page.tagged and isinstance(canvas, PdfCanvas)):
+    if not (figures and isinstance(canvas, PdfCanvas) and is_tagged(canvas)):
         return
     with context.timed("structure"):
         texts = read_alt_texts(canvas)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pagelift.geometry.boxes import Box
 from pagelift.layout.labels import label_lines
 from pagelift.layout.order import reading_order
-from pagelift.layout.roles.figures import decide_captions, find_figures
+from pagelift.layout.roles.figures import decide_captions, find_figures, lost_photographs
 from pagelift.layout.roles.headings import join_heading_parts
 from pagelift.layout.roles.lists import set_depths, unmark_notes
 from pagelift.layout.roles.notes import with_notes_parted
@@ -22,6 +22,7 @@ def assemble(
 ) -> list[Candidate]:
     """`settled` are the tables and seals, which have taken their lines already."""
     candidates = _segment(upright.lines, regions, upright.pictures, settled)
+    candidates += lost_photographs(upright, candidates)
     body = body_size(candidates)
     candidates = with_notes_parted(with_scanned_formulas(candidates, body))
     unmark_typewriting(candidates)

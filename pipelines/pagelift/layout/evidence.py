@@ -26,11 +26,12 @@ def measure(candidates: Sequence[Candidate], upright: UprightPage) -> list[Evide
             measured[candidate] = _evidence(candidate, bounds, is_last=candidate.box.cy == lowest)
             measured[candidate].leaf = leaf
             if candidate.kind == "figure":
-                measured[candidate].picture = _thumbnail(candidate.box, upright.preview)
+                measured[candidate].picture = _thumbnail(candidate, upright.preview)
     return [measured[candidate] for candidate in candidates]
 
 
-def _thumbnail(box: Box, preview: Array) -> Thumbnail | None:
+def _thumbnail(figure: Candidate, preview: Array) -> Thumbnail | None:
+    box = figure.box
     pixels, (height, width) = preview[window(box)], preview.shape[:2]
     if not pixels.size:
         return None
@@ -38,7 +39,8 @@ def _thumbnail(box: Box, preview: Array) -> Thumbnail | None:
     x0, y0, x1, y1 = (round(side / length, 3) for side, length in zip(box, (width, height) * 2, strict=True))
     # Stretched, since a sparse drawing would be nearly white all over.
     digits = cv2.normalize(shades, shades, 0, 15, cv2.NORM_MINMAX).ravel()
-    return Thumbnail((x0, y0, x1, y1), "".join(f"{digit:x}" for digit in digits))
+    letters = (sign for line in figure.lines if line.origin == "pdf" for sign in line.text if sign.isalpha())
+    return Thumbnail((x0, y0, x1, y1), "".join(f"{digit:x}" for digit in digits), "".join(letters))
 
 
 def _evidence(candidate: Candidate, page: Box, is_last: bool) -> Evidence:

@@ -27,6 +27,7 @@ class Thumbnail(NamedTuple):
 
     box: tuple[float, float, float, float]  # in shares of the page
     shades: str  # a hexadecimal digit for each pixel
+    letters: str  # of the PDF's own text on it
 
 
 class Evidence(BaseModel):

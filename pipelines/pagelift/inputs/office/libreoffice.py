@@ -31,7 +31,7 @@ _SETTINGS = {
     "Writer/Content/Update": {"Link": "2", "Field": "false", "Chart": "false"},  # 2 is never
 }
 # The entries of its configuration that open web addresses, FTP and network shares.
-_NETWORK_PROVIDERS = ("3", "4", "4a", "12", "12a", "12b", "7", "43", "999")
+_NETWORK_PROVIDERS = ("3", "4", "4a", "12", "12a", "12b", "6", "43", "999")
 _PROVIDER_LIST = (
     "/org.openoffice.ucb.Configuration/ContentProviders/*['Local']/SecondaryKeys/*['Office']/ProviderData"
 )

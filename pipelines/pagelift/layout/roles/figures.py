@@ -4,10 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+import cv2
+import numpy as np
+
 from pagelift.geometry.boxes import Box, components, touching, union
+from pagelift.geometry.imaging import window
 from pagelift.records.items import Candidate, Region, TextLine, usual_size
 from pagelift.records.text.patterns import CAPTION, TABLE_CAPTION
 from pagelift.records.text.rows import in_order
+from pagelift.records.upright import UprightPage
 
 _NEAR_TABLE_SHARE = 0.6  # of a picture's area, for it to belong to a table
 _IN_TABLE_SHARE = 0.25  # the same, without a margin around the table
@@ -17,6 +22,9 @@ _LABEL_GAP = 1.0  # ems around its labels
 _TURNED_LABEL_GAP = 2  # ems to a turned line, such as an axis's name, which the page model does not see
 _FEWEST_LABELS = 6  # for a figure of which no picture was found
 _LARGEST_ICON = 3  # ems
+_SMALLEST_PHOTOGRAPH = 60  # points
+_LEAST_DETAIL = 0.025
+_EDGE_SHADES = (40, 100)  # for an edge to go on, and to begin
 _CAPTION_GAP = 5  # ems
 
 
@@ -59,6 +67,28 @@ def find_figures(
         )
         free = [line for line in free if line not in own]
     return candidates
+
+
+def lost_photographs(upright: UprightPage, blocks: Sequence[Candidate]) -> list[Candidate]:
+    """Embedded pictures that no block has. On a designed page they touch tints, and all that is taken for a backdrop."""
+    taken = [block.box for block in blocks if block.kind in ("figure", "table", "seal", "formula")]
+    text, found = [line.box for line in upright.lines], []
+    for box in sorted(upright.images, key=lambda box: -box.area):
+        if min(box.width, box.height) < _SMALLEST_PHOTOGRAPH or _is_backdrop(box, text):
+            continue
+        is_taken = sum(box.share_in(other) for other in taken) > _IN_TABLE_SHARE
+        if not is_taken and _detail(upright, box) > _LEAST_DETAIL:
+            found.append(Candidate("figure", box, []))
+            taken.append(box)
+    return found
+
+
+def _detail(upright: UprightPage, box: Box) -> float:
+    """The share of its pixels that lie on an edge, leaving aside the text. A tint or a shadow has none."""
+    edges = cv2.Canny(upright.preview[window(box)], *_EDGE_SHADES)
+    for line in upright.lines:
+        edges[window(line.box.grow(2).shift(-box.x0, -box.y0))] = 0
+    return float(np.count_nonzero(edges) / edges.size)
 
 
 def _is_in_a_table(picture: Box, tables: Sequence[Box], em: float) -> bool:

@@ -29,6 +29,8 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\ufeff\ud800-\udfff\ufffe\uf
 _TEX_QUOTES = {"``": "“", "‘‘": "“", "’’": "”"}
 _FEWEST_SPACED_LETTERS = 4
 _LONGEST_SCRIPT = 12  # characters that are raised or lowered
+_SUPERIOR_RISE = 0.2  # ems from the baseline up to such a digit's foot, at least
+_SUPERIOR_HEIGHT = 0.5  # ems, at most
 _WIDEST_LETTER_GAP = 0.5  # ems between spaced-out letters
 _WORD_GAP = 0.15  # ems more than that, between words
 
@@ -95,19 +97,39 @@ def _words(
                 if not (run and char["c"] > "\uffff" and char["c"] == run[-1]["c"] and has_no_width(char)):
                     run.append(char)
                 continue
-            if text := _clean("".join([c["c"] for c in run])):
-                box = union([c["bbox"] for c in run])
-                if not style.code and not text.isalnum():
-                    text = _with_tex_quotes(text)
-                link = next((uri for area, uri in links if area.holds_centre_of(box)), None)
-                # Letter-spaced Chinese gets spaces from the extractor that nobody typed.
-                spaced = spaced and not (last and is_cjk(last) and is_cjk(text[0]))
-                glyphs = tuple(_glyphs(run, span, style)) if "order" in run[0] else ()
-                yield Word(text, box, spaced, style._replace(link=link) if link else style, glyphs)
-                spaced, last = False, text[-1]
+            for chars, own in (
+                _with_superior_figures(run, style, span["size"]) if direction[0] == 1 else [(run, style)]
+            ):
+                if text := _clean("".join([c["c"] for c in chars])):
+                    box = union([c["bbox"] for c in chars])
+                    if not style.code and not text.isalnum():
+                        text = _with_tex_quotes(text)
+                    link = next((uri for area, uri in links if area.holds_centre_of(box)), None)
+                    # Letter-spaced Chinese gets spaces from the extractor that nobody typed.
+                    spaced = spaced and not (last and is_cjk(last) and is_cjk(text[0]))
+                    glyphs = tuple(_glyphs(chars, span, own)) if "order" in chars[0] else ()
+                    yield Word(text, box, spaced, own._replace(link=link) if link else own, glyphs)
+                    spaced, last = False, text[-1]
             run = []
             if char:
                 spaced, last = True, last if char["synthetic"] else ""
+
+
+def _with_superior_figures(
+    run: list[RawChar], style: Style, size: float
+) -> list[tuple[list[RawChar], Style]]:
+    """Fine fonts have small, raised digits for a footnote's mark, which are set at the text's own size and baseline."""
+    start = len(run)
+    while start and "0" <= (char := run[start - 1])["c"] <= "9":
+        _, top, _, foot = char["bbox"]
+        if not (
+            char["origin"][1] - foot > _SUPERIOR_RISE * size and 0 < foot - top < _SUPERIOR_HEIGHT * size
+        ):
+            break
+        start -= 1
+    if start == len(run) or style.subscript:
+        return [(run, style)]
+    return [(run[:start], style), (run[start:], style._replace(superscript=True))]
 
 
 def _glyphs(chars: Sequence[RawChar], span: RawSpan, style: Style) -> Iterator[Glyph]:
