@@ -30,7 +30,7 @@ $(BIN)/python:
 	@touch $@
 
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) -e '.[dev,paddle,openvino,formula,serve,ray]'
+	$(INSTALL) -e '.[dev,paddle,openvino,formula,serve,ray,vlm]'
 	@$(FIX_OPENCV)
 	@touch $@ .venv/.installed
 

@@ -96,6 +96,10 @@ def _pipeline(
     ] = False,
     seal: Annotated[bool, _option("--seal", help="Read the curved text of stamps.")] = False,
     unwarp: Annotated[bool, _option("--unwarp", help="Flatten photographed pages.")] = False,
+    vlm: Annotated[
+        str | None,
+        _option(metavar="URL", help="Have a vision-language model on this server read what is in doubt."),
+    ] = None,
     assignments: Annotated[
         list[str] | None, _option("--set", metavar="KEY=VALUE", help="Any YAML key, dotted. Repeatable.")
     ] = None,
@@ -112,7 +116,7 @@ def _pipeline(
     ] = False,
 ) -> "Settings":
     from pagelift.config.flags import flag_layers
-    from pagelift.config.load import load_settings
+    from pagelift.config.load import Layer, load_settings
     from pagelift_cli import display
 
     display.start(quiet, verbose)
@@ -126,8 +130,9 @@ def _pipeline(
     folders = {"models_dir": models_dir, "cache_dir": cache_dir}
     switches = {"formula": formula, "seal": seal, "unwarp": unwarp}
     stages = [f"stages.{stage}.enabled=true" for stage, is_on in switches.items() if is_on]
+    address = [] if vlm is None else [Layer.of("--vlm", "stages.vlm.url", vlm)]
     return load_settings(
-        config, flag_layers(per_stage, {**plain, **folders}, [*stages, *(assignments or [])])
+        config, [*address, *flag_layers(per_stage, {**plain, **folders}, [*stages, *(assignments or [])])]
     )
 
 

@@ -23,6 +23,7 @@ from pagelift.maths import model as formula_model
 from pagelift.maths import stage as maths_stage
 from pagelift.ocr import orientation, render, seal, text_layer, unwarp
 from pagelift.ocr import page as ocr_page
+from pagelift.ocr.vlm import stage as vlm_stage
 from pagelift.ocr.words import ocr_words
 from pagelift.records.extracted import Evidence, ExtractedPage
 from pagelift.records.items import Candidate
@@ -57,6 +58,7 @@ STAGES: tuple[Stage, ...] = (
     layout_stage.run,
     alt_text.run,
     formula_model.run,
+    vlm_stage.run,
     warnings.run,
     confidence.run,
 )

@@ -1,5 +1,6 @@
 import io
 import pickle
+import re
 import shutil
 import subprocess
 import sys
@@ -93,9 +94,8 @@ def test_python_export_and_parse_write_the_same_files(tmp_path):
             "".join(c.model_dump_json() + "\n" for c in document.chunks()) == files["chunks.jsonl"].decode()
         )
     for name, file in (("doc", "document.json"), ("chunks", "chunks.jsonl"), ("txt", "document.txt")):
-        assert run("parse", SAMPLES / "report.pdf", "-f", name).stdout.replace(
-            ',"image":"figures/page-0001-1.png"', ""
-        ) == (files[file].decode().replace(',"image":"figures/page-0001-1.png"', ""))
+        unsaved = re.sub(r'(,"image":)?"figures/page-0001-1.png"', "", files[file].decode())
+        assert run("parse", SAMPLES / "report.pdf", "-f", name).stdout == unsaved
 
 
 def test_a_document_gives_frames_and_chunks_and_saves_with_care(tmp_path):

@@ -60,7 +60,11 @@ def test_a_born_digital_run_imports_neither_paddlex_nor_an_extra():
 
 def test_version_schema_and_completion():
     assert run("--version").stdout == f"pagelift {__version__}\n"
-    assert json.loads(run("schema").stdout)["properties"].keys() == {*pages_of(REPORT)[0], "fields"}
+    assert json.loads(run("schema").stdout)["properties"].keys() == {
+        *pages_of(REPORT)[0],
+        "fields",
+        "annotations",
+    }
     words = {"_PAGELIFT_COMPLETE": "complete_bash", "COMP_WORDS": "pagelift pa", "COMP_CWORD": "1"}
     assert run(env=words).stdout.split() == ["parse"]
 

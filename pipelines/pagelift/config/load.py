@@ -126,10 +126,13 @@ def _yaml_size(flags: Sequence[Layer]) -> int:
 
 
 def _stage_sections(tree: Mapping[Any, Any]) -> dict[Any, Mapping[Any, Any]]:
+    """Those of the stages whose models run here."""
     stages = tree.get("stages")
     if not isinstance(stages, Mapping):
         return {}
-    return {name: section for name, section in stages.items() if isinstance(section, Mapping)}
+    return {
+        name: section for name, section in stages.items() if isinstance(section, Mapping) and name != "vlm"
+    }
 
 
 def _overruled(tree: dict[Any, Any], flag: Layer) -> dict[Any, Any]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
+from urllib.parse import urlsplit
 
 from platformdirs.unix import Unix
 from pydantic import (
@@ -11,7 +12,9 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    NonNegativeInt,
     PlainSerializer,
+    PositiveFloat,
     PositiveInt,
     create_model,
     field_validator,
@@ -20,13 +23,16 @@ from pydantic import (
 
 from pagelift.config.backends import BACKENDS, Precision
 from pagelift.config.catalog import PAGE_MODEL, recognisers_for
+from pagelift.config.dialects import DIALECTS
 from pagelift.config.stages import STAGE_MODELS, StageName
 from pagelift.config.values import Device, ShapeRange, Size
 
 if TYPE_CHECKING:
     BackendChoice = str
+    DialectChoice = str
 else:
     BackendChoice = Literal["auto", *BACKENDS]
+    DialectChoice = Literal["auto", *DIALECTS]
 # A text detector halves its input five times, so its sides must be multiples of this.
 STRIDE = 32
 SMALLEST_CHUNK = 50  # characters
@@ -143,6 +149,29 @@ class Unwarp(Stage):
     shape: ShapeRange
 
 
+class Vlm(Section):
+    url: str | None
+    model: Annotated[str, Field(min_length=1)]
+    dialect: DialectChoice
+    read: Literal["doubtful", "all"]
+    requests: PositiveInt
+    timeout: PositiveFloat
+    retries: NonNegativeInt
+
+    @field_validator("url")
+    @classmethod
+    def _is_a_plain_address(cls, url: str | None) -> str | None:
+        """It is shown in messages, so it may hold no secret."""
+        if url is None:
+            return None
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname:
+            raise ValueError("give an address such as http://127.0.0.1:8080/v1")
+        if "@" in parts.netloc or parts.query:
+            raise ValueError("give the key in PAGELIFT_VLM_API_KEY, and not in the address")
+        return url.rstrip("/") if parts.path.strip("/") else f"{url.rstrip('/')}/v1"
+
+
 class _KnownStages(Section):
     """Those that code refers to by name, or that have settings of their own."""
 
@@ -154,6 +183,7 @@ class _KnownStages(Section):
     table: OptionalModelStage
     seal: Detection
     formula: Stage
+    vlm: Vlm
 
     def __getitem__(self, name: StageName) -> Stage:
         stage: Stage = getattr(self, name)

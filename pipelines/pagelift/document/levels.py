@@ -44,7 +44,7 @@ class Heading:
     def of(cls, block: Block, evidence: Evidence, page: int) -> Heading:
         text = f"{block.marker} {block.text}" if block.marker else block.text
         words = without_numbering(text).partition("(")[0]
-        scanned = any(line.origin == "ocr" for line in block.lines)
+        scanned = any(line.origin != "pdf" for line in block.lines)
         return cls(
             text=text,
             page=page,

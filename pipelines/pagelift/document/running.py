@@ -195,7 +195,7 @@ class _Margin:
         )
 
     def _pages_with(self, line: MarginLine, neighbours: Neighbours) -> Iterator[int]:
-        scanned = any(one.origin == "ocr" for one in self.block.lines)
+        scanned = any(one.origin != "pdf" for one in self.block.lines)
         slack = _SAME_HEIGHT_ON_SCANS if scanned else _SAME_HEIGHT
         at_edge = not MARGIN < line.height < 1 - MARGIN
         for number, others in neighbours.items():

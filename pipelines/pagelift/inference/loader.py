@@ -36,7 +36,7 @@ class Loader:
     ) -> None:
         self.store, self.threads = ModelStore(settings), threads
         self._settings, self._share = settings, share or Share()
-        self._clock_paused, self._check = clock_paused, check
+        self.clock_paused, self._check = clock_paused, check
         self._loaded: dict[StageName, Model] = {}
         self._refused: dict[StageName, UnavailableError] = {}
         self._usual: Loader | None = None  # for another language's loader: where its other models come from
@@ -48,7 +48,7 @@ class Loader:
             settings, share = self._settings.model_copy(update={"lang": language}), self._share
             if share.engine_address:
                 share = replace(share, gpu=None, engine_address=None)
-            other = Loader(settings, share, self.threads, self._clock_paused, self._check)
+            other = Loader(settings, share, self.threads, self.clock_paused, self._check)
             other._usual, self._by_language[language] = self, other
         return self._by_language[language]
 
@@ -59,7 +59,7 @@ class Loader:
             raise self._refused[stage].with_traceback(None)
         if stage not in self._loaded:
             try:
-                with self._clock_paused():
+                with self.clock_paused():
                     model = self._load(stage, download)
                     if self._check:
                         self._check(stage, model)
@@ -87,7 +87,7 @@ class Loader:
 
     def _open(self, stage: StageName, placement: Placement, download: bool) -> Model:
         if placement.planned and self._share.engine_address:
-            return EngineClient(self._share.engine_address, self._clock_paused).load(stage, download)
+            return EngineClient(self._share.engine_address, self.clock_paused).load(stage, download)
         model = Model(*Opener(self._settings, self._share, self.threads).open(stage, placement, download))
         run = model.info.record
         if placement.instead_of not in (None, run.backend):

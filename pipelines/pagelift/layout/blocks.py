@@ -110,7 +110,7 @@ def _spans(
     lines: Sequence[TextLine], skipped: int = 0, after_a_break: Container[TextLine] = ()
 ) -> list[Span] | None:
     # OCR's guess at weight helps to find headings, but is too rough to print.
-    if not any(line.origin == "pdf" and word.style != PLAIN for line in lines for word in line.words):
+    if not any(line.origin != "ocr" and word.style != PLAIN for line in lines for word in line.words):
         return None
     spans, position = [], -skipped
     for style, group in groupby(flow(lines, after_a_break), lambda piece: piece[1]):

@@ -21,7 +21,7 @@ _BELOW_THE_MIDDLE = (ASCENT - DESCENT) / 2  # ems from the middle of a word's bo
 def ocr_words(blocks: Sequence[Candidate], upright: UprightPage) -> list[OcrWord]:
     """On the page as it was given, with its skew or its bends."""
     lines = (line for block in blocks for line in lines_as_read(block))
-    return [word for line in lines if line.origin == "ocr" for word in _words_of(line, upright)]
+    return [word for line in lines if line.origin != "pdf" for word in _words_of(line, upright)]
 
 
 def _words_of(line: TextLine, upright: UprightPage) -> Iterator[OcrWord]:

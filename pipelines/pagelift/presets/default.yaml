@@ -57,6 +57,14 @@ stages:
     unclip_ratio: auto
   formula:
     enabled: false
+  vlm:                   # a second reading by a vision-language model; it takes only the keys shown here
+    url: null            # an OpenAI-compatible server, such as http://127.0.0.1:8080/v1
+    model: auto          # auto is the one that the server lists
+    dialect: auto        # auto, paddleocr-vl, mineru, glm-ocr, granite-docling or general
+    read: doubtful       # doubtful, or all: every block that came from OCR
+    requests: 8          # at once, from each machine
+    timeout: 300         # seconds for one reply
+    retries: 2
 
 output:
   keep_headers: false  # keep running headers, footers and page numbers in the text formats

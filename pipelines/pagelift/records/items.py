@@ -27,7 +27,11 @@ PLAIN = Style()
 ASCENT = 0.8  # ems that a line's box reaches above its baseline
 DESCENT = 0.22  # ems that it reaches below
 _BOLD_SHARE = 0.8  # of a line's characters, for the line to be bold
-_SAME_SIZE = {"pdf": 0.02, "ocr": 0.08}  # the share by which two font sizes may differ, by their origin
+_SAME_SIZE = {
+    "pdf": 0.02,
+    "ocr": 0.08,
+    "vlm": 0.08,
+}  # the share by which two font sizes may differ, by their origin
 
 
 class Glyph(NamedTuple):
@@ -63,7 +67,7 @@ class TextLine:
     words: list[Word]
     box: Box
     size: float
-    origin: Literal["pdf", "ocr"] = "pdf"
+    origin: Literal["pdf", "ocr", "vlm"] = "pdf"
     score: float = 1.0
     rotation: int = 0  # degrees clockwise against the rest of the page
     ink: Box | None = None  # the glyphs' own extent, where `box` is the font's

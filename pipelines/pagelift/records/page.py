@@ -43,8 +43,10 @@ class Line(BaseModel):
 
     text: str
     bbox: BBox
-    origin: Literal["pdf", "ocr"]
-    score: float = Field(description="The recogniser's confidence, 0 to 1; 1 for the PDF's own text.")
+    origin: Literal["pdf", "ocr", "vlm"]
+    score: float = Field(
+        description="The recogniser's confidence, 0 to 1; 1 for the PDF's own text, and 0.9 for a VLM's."
+    )
 
 
 class Span(BaseModel):
@@ -156,3 +158,7 @@ class Page(BaseModel):
     warnings: list[str] = []
     # Finishing gives this to every page, for the formats of the whole document.
     metadata: SkipJsonSchema[Metadata] = Field(default=Metadata(), exclude=True, repr=False)
+
+    def __eq__(self, other: object) -> bool:
+        """A page equals the one that is read back from its JSON."""
+        return isinstance(other, Page) and self.model_dump() == other.model_dump()

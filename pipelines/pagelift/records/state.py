@@ -54,6 +54,10 @@ class PageState:
     entries: list[Field] = field(default_factory=list)  # the labels and values of a form without fields
     is_receipt: bool = False
     unexplained_formulas: int = 0  # inline ones, which are left as they were read
+    vlm_could_read: list[str] = field(
+        default_factory=list
+    )  # the values of `stages.vlm.read` that send anything
+    missed_vlm: bool = False  # its server did not answer
     confidence: float = 1.0
     tagged: bool = False  # it has a structure tree
     tagged_tables: list[Box] = field(default_factory=list)

@@ -144,7 +144,15 @@ class Handler:
             # A flattened page can't be drawn again without its model.
             wants_picture = task.picture or (task.figures and state.unwarped is not None)
             picture = page_picture(shown_canvas(state)) if wants_picture else None
-        return Done(extracted, figures, picture, dict(context.seconds), frozenset(context.lacked))
+        return Done(
+            extracted,
+            figures,
+            picture,
+            dict(context.seconds),
+            frozenset(context.lacked),
+            state.vlm_could_read,
+            state.missed_vlm,
+        )
 
     def _prepare(self, task: Prepare) -> Prepared:
         start, loader = time.perf_counter(), self._loader(task.threads)

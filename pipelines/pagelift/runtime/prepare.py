@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 def check_choices(settings: Settings, pool: Pool) -> None:
     """Refuse a stage's own backend, precision, range or folder before any work, if it can't run."""
+    vlm_in_use(settings)
     for stage in settings.stages_in_use():
         own, usual = settings.stages[stage], default_settings().stages[stage]
         if Path(own.model).is_absolute():
@@ -31,6 +32,16 @@ def check_choices(settings: Settings, pool: Pool) -> None:
                     pool.submit(Prepare(stage, warm=False, threads=pool.threads_for())).result()
                 except WorkerDiedError as error:
                     raise _died_loading(stage, error) from error
+
+
+def vlm_in_use(settings: Settings) -> str:
+    """Which model reads what, or "" for none. Raises UnavailableError if its server can't be used."""
+    if not (vlm := settings.stages.vlm).url:
+        return ""
+    from pagelift.ocr.vlm.client import server_for
+
+    server = server_for(vlm)
+    return f"{server.model}, {server.dialect_name}, {vlm.read}"
 
 
 def warm_stages(settings: Settings, pool: Pool, stages: Sequence[StageName]) -> list[Prepared]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pagelift.config.settings import Settings
@@ -67,6 +68,8 @@ class Done:
     picture: bytes | None
     seconds: dict[str, float]
     lacked: frozenset[StageName]  # models that the page did without
+    vlm_could_read: Sequence[str] = ()  # the values of `stages.vlm.read` that send anything
+    missed_vlm: bool = False
 
     @property
     def page(self) -> Page:

@@ -20,7 +20,7 @@ from pagelift.inputs.size import spool
 from pagelift.records.errors import ClientLeftError, InputError, LimitError
 from pagelift.records.page import StageRun
 from pagelift.runtime.pool import Pool
-from pagelift.runtime.prepare import warm_stages
+from pagelift.runtime.prepare import vlm_in_use, warm_stages
 from pagelift.runtime.schedule import Job, RunOptions, run_jobs
 from pagelift.runtime.tasks import Done
 
@@ -41,6 +41,7 @@ class Service:
     def __init__(self, settings: Settings, pool: Pool, limits: ServerLimits) -> None:
         """Returns once every worker has its models loaded."""
         self.settings, self.pool, self.limits = settings, pool, limits
+        vlm_in_use(settings)
         self.stages: dict[str, StageRun] = {
             stage: ready.run
             for stage in settings.stages_in_use()

@@ -104,7 +104,7 @@ class Original:
             if extracted.has_unseen_text:
                 with_unseen_text.append(page.page)
             lines = [line for block in page.blocks for line in block.lines]
-            by_ocr = [line for line in lines if line.origin == "ocr"]
+            by_ocr = [line for line in lines if line.origin != "pdf"]
             if not by_ocr:
                 continue
             if page.frame != "page":

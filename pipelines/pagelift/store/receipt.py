@@ -16,6 +16,8 @@ class Receipt(BaseModel):
     formats: list[str] = []
     files: dict[str, int] = {}  # by path in the document's folder: the CRC-32
     lacked: list[str] = []  # stages whose models the page did without
+    vlm: str = ""  # the model that gave the page its second reading, and how
+    vlm_could_read: list[str] = []  # the values of `stages.vlm.read` that would send anything of it
     warnings: list[str] = []  # the page's, for the report of a run that keeps it
     stored: dict[str, int] = {}  # like `files`, for the extraction and its figures
     replaced: dict[str, int] = {}  # what files held before, in case the run is killed before it writes them

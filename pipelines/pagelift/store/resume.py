@@ -21,6 +21,7 @@ from pagelift.inference.models.store import ModelStore
 from pagelift.inputs.find import Input
 from pagelift.records.errors import InputError
 from pagelift.runtime.pool import Pool
+from pagelift.runtime.prepare import vlm_in_use
 from pagelift.runtime.schedule import Job
 from pagelift.runtime.tasks import Done, Opened
 from pagelift.store.folder import OutputFolder
@@ -53,6 +54,10 @@ class FolderRun:
     force: bool
     fingerprint: str
     at_hand: Set[str]  # the stages whose models are on this machine now
+
+    @cached_property
+    def vlm(self) -> str:
+        return vlm_in_use(self.settings)
 
     @cached_property
     def limits_hash(self) -> str:
@@ -104,6 +109,7 @@ class DocumentRun:
             self._note(written_with="")
         self._failed.pop(done.page.page, None)
         made = self._made.model_copy(update={"lacked": sorted(done.lacked), "warnings": done.page.warnings})
+        made.vlm, made.vlm_could_read = "" if done.missed_vlm else self._run.vlm, list(done.vlm_could_read)
         self._document.store(done.extracted, done.figures, done.picture, made)
         if more_to_come:  # so that a run that is stopped leaves its pages to be seen
             for page in finish([done.extracted], explain=False):
@@ -152,6 +158,12 @@ class DocumentRun:
 
     def _is_finished(self, number: int, receipt: Receipt) -> bool:
         if (receipt.content, receipt.settings) != (self._made.content, self._made.settings):
+            return False
+        # Without --vlm, a page keeps any second reading that it has.
+        if (
+            self._run.vlm not in ("", receipt.vlm)
+            and self._run.settings.stages.vlm.read in receipt.vlm_could_read
+        ):
             return False
         return self._run.at_hand.isdisjoint(receipt.lacked) and self._document.is_intact(number, receipt)
 
@@ -220,7 +232,9 @@ def fingerprint(settings: Settings) -> str:
                 file for folder in store.at_hand(stage) for file in sorted(folder.path.glob("inference.*"))
             )
             weights += [(f.parent.name, f.name, f.stat().st_size, int(f.stat().st_mtime)) for f in files]
-    return _hash([__version__, settings.model_dump(mode="json", exclude=_INCIDENTAL), weights])
+    values = settings.model_dump(mode="json", exclude=_INCIDENTAL)
+    del values["stages"]["vlm"]  # it concerns only some pages, whose receipts have it
+    return _hash([__version__, values, weights])
 
 
 def _hash(facts: object) -> str:

@@ -10,6 +10,12 @@ from pagelift.document.joining import Joiner
 from pagelift.records.document import Chunk, DocumentBlock
 from pagelift.records.extracted import Missing
 from pagelift.records.page import Page
+from pagelift.writers.views import PageView
+
+
+def page_files(view: PageView) -> dict[str, bytes]:
+    """The pictures that the chunks name."""
+    return dict(view.figures)
 
 
 class Stream:

@@ -73,7 +73,7 @@ def test_lines_from_all_pages_fill_the_batches_and_none_waits_for_ever():
 def test_no_engine_starts_for_born_digital_pages_or_finished_ones(tmp_path):
     (tmp_path / "fault").write_text("stillborn")
     no_engine = {**FAULTS, "ENGINE_FAULT": str(tmp_path / "fault")}
-    arguments = "-o", tmp_path / "out", *SHARED
+    arguments = "-o", tmp_path / "out", "--device", "cpu", "--set", "shared_engines=true"
     assert "engine process" not in run("parse", SAMPLES / "report.pdf", *arguments, env=no_engine).stderr
     assert engines_of(tmp_path / "out") is None
     label = label_png(tmp_path / "label.png", "North quay")

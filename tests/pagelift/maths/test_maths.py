@@ -30,7 +30,7 @@ def test_formulas_as_tex_sets_them_and_the_prose_around_them(fonts):
     page = parse_here(PRODUCERS / f"formulas.{fonts}.pdf", ocr="never")
     assert [block.latex for block in page.blocks if block.type == "formula"] == DISPLAYED
     assert page_markdown(page, keep_headers=False).startswith(
-        r"The *usual* toll<sup>1</sup> for 40 m<sup>2</sup> of deck is \$12, or $(n+1)^{3}$ if "
+        r"The *usual* toll[^1] for 40 m<sup>2</sup> of deck is \$12, or $(n+1)^{3}$ if "
         r"$x_{i_{k}}\leq\frac{a}{b}$ holds for all $\alpha\in\mathbb{R}$, and the keeper takes no notice"
     )
     first = next(span for span in page.blocks[0].spans if span.latex)

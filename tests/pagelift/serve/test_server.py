@@ -76,7 +76,8 @@ def test_each_format_of_a_whole_document_is_the_file_that_parse_writes(client, t
     run("parse", *inputs, "-o", tmp_path, "-f", ",".join([*files, "pdf"]), "--chunk-size", "300")
     for name, file in files.items():
         reply = upload(client, "report.pdf", REPORT, format=name, chunk_size=300)
-        assert reply.content == (tmp_path / "report.pdf" / file).read_bytes(), name
+        written = (tmp_path / "report.pdf" / file).read_bytes()
+        assert reply.content == written.replace(b'["figures/page-0001-1.png"]', b"[]"), name
     searchable = upload(client, "scan.jpg", SCAN, format="pdf")
     assert searchable.headers["content-type"] == "application/pdf"
     assert searchable.content == (tmp_path / "scan.jpg" / "searchable.pdf").read_bytes()
@@ -85,6 +86,18 @@ def test_each_format_of_a_whole_document_is_the_file_that_parse_writes(client, t
         == "Harbour Ferry Annual Review"
     )
     assert "give one of" in upload(client, "report.pdf", REPORT, format="csv").json()["detail"]
+
+
+def test_office_files_are_refused_unless_the_server_was_told(client):
+    reply = upload(client, "a.rtf", rb"{\rtf1 North quay}")
+    assert (reply.status_code, "--office" in reply.json()["detail"]) == (422, True)
+
+
+def test_a_client_cannot_name_a_vlm(client):
+    reply = layout_parsing(
+        client, REPORT, vlm="http://127.0.0.1/v1", stages={"vlm": {"url": "http://127.0.0.1/v1"}}
+    )
+    assert reply.text.count("pagelift has no such option") == 2
 
 
 def test_health_and_the_apis_description(client):

@@ -44,13 +44,31 @@ def test_a_document_of_the_first_release_that_was_edited_is_kept(tmp_path):
     assert results(tmp_path / "out")["report.pdf/document.edited.md"] == b"mine"
 
 
-def test_what_the_second_release_stored_is_written_again_byte_for_byte(tmp_path, no_models):
+def without_new_keys(new, old):
+    if isinstance(old, dict):
+        return {key: without_new_keys(new[key], value) for key, value in old.items()}
+    return [without_new_keys(*pair) for pair in zip(new, old, strict=True)] if isinstance(old, list) else new
+
+
+def test_what_the_second_release_stored_is_written_again_with_all_that_it_held(tmp_path, no_models):
     out = shutil.copytree(SECOND_RELEASE / "out", tmp_path / "out")
     stored = results(out)
     for name in stored:
         (out / name).unlink()
     run("export", out, "-f", "json,md,doc,chunks", "-c", SECOND_RELEASE / "pipeline.yaml", env=no_models)
-    assert results(out) == stored
+    written = results(out)
+    assert written.keys() == stored.keys()
+    for name, data in stored.items():
+        if ".json" in name:
+            records = (
+                (data, written[name])
+                if name.endswith("json")
+                else (b"[%s]" % one.strip().replace(b"\n", b",") for one in (data, written[name]))
+            )
+            before, after = map(json.loads, records)
+            assert without_new_keys(after, before) == before, name
+        else:
+            assert written[name] == data, name
     assert not pagelift.load(out / "scan.jpg").errors
 
 

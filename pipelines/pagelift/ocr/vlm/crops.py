@@ -1,0 +1,63 @@
+"""The picture of a doubt, and how much print it shows."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from pagelift.config.dialects import Dialect
+from pagelift.geometry.arrays import Array
+from pagelift.geometry.boxes import Box
+from pagelift.geometry.canvas import Canvas
+from pagelift.geometry.imaging import grey, paper_colour, rescale
+
+_MARGIN = 2  # points of the page around a box
+_BORDER = 8  # pixels of bare paper around that
+_SHORTEST_SIDE = 28  # pixels
+_LONGEST_RATIO = 50  # of its sides
+_LEAST_CONTRAST = 40  # shades
+# In ems:
+_LETTER_WIDTH = 0.5
+_SMALLEST_MARK = 0.2
+_LARGEST_MARK = 12  # what is longer is a rule
+
+
+class Crop(NamedTuple):
+    png: bytes
+    marks: int  # separate patches of ink: fewer than the letters where those join, and more in Chinese
+    letters: float  # that would be as wide as those patches
+
+
+def crop_of(canvas: Canvas, box: Box, em: float, dialect: Dialect) -> Crop | None:
+    """None if it is blank, since a model then invents."""
+    area = box.grow(_MARGIN)
+    scale = min(dialect.dpi / 72, (dialect.most_pixels / area.area) ** 0.5)
+    picture = canvas.draw(scale, area)
+    if not (widths := _mark_widths(grey(picture), em * scale)):
+        return None
+    picture = _bordered(picture)
+    pixels = picture.shape[0] * picture.shape[1]
+    picture = rescale(picture, (min(max(pixels, dialect.least_pixels), dialect.most_pixels) / pixels) ** 0.5)
+    png = bytes(cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1])
+    return Crop(png, len(widths), sum(widths) / _LETTER_WIDTH)
+
+
+def _mark_widths(shades: Array, em: float) -> list[float]:
+    if np.ptp(shades) < _LEAST_CONTRAST:
+        return []
+    ink = cv2.threshold(shades, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
+    ink = 1 - ink if ink.mean() > 0.5 else ink
+    sizes = cv2.connectedComponentsWithStats(ink)[2][1:, 2:4] / em
+    return [width for width, height in sizes.tolist() if _SMALLEST_MARK < max(width, height) < _LARGEST_MARK]
+
+
+def _bordered(picture: Array) -> Array:
+    """Models refuse a thin strip."""
+    least = max(_SHORTEST_SIDE, max(picture.shape[:2]) / _LONGEST_RATIO)
+    down, across = (max(_BORDER, int(least - side) // 2 + 1) for side in picture.shape[:2])
+    bordered: Array = cv2.copyMakeBorder(
+        picture, down, down, across, across, cv2.BORDER_CONSTANT, value=paper_colour(picture)
+    )
+    return bordered
