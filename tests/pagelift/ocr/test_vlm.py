@@ -197,6 +197,19 @@ def test_each_dialect_asks_for_a_table_in_its_way_and_reads_the_reply(dialect, s
     assert not rendered(page_markdown(page, keep_headers=False)).xpath("//a|//b")
 
 
+def test_a_formula_within_prose_is_sent_by_itself(server, tmp_path):
+    def draw(page):
+        html = f"<p>{PROSE}</p><p style='text-align: center'>f(x) = 2x + √y</p>"
+        html += f"<p>The toll is y = 3x + z in winter. {PROSE}</p>"
+        page.insert_htmlbox((20, 20, 310, 160), html, css="* {font-size: 11pt}")
+
+    replies = iter([FORMULA, "y = 3 x + z"])
+    server.answer = lambda _: next(replies)
+    page = read(server, scan(tmp_path / "a.png", draw, 160), requests=1)
+    assert "The toll is $y = 3 x + z$ in winter. The morning" in page_markdown(page, keep_headers=False)
+    assert [line.origin for line in page.blocks[-1].lines[:2]] == ["vlm", "ocr"]
+
+
 def test_auto_goes_by_the_models_name():
     names = [
         "PaddlePaddle/PaddleOCR-VL",

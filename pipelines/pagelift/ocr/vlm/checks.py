@@ -10,7 +10,7 @@ from statistics import median
 
 from pagelift.ocr.vlm.client import Reply
 from pagelift.ocr.vlm.crops import Crop
-from pagelift.ocr.vlm.doubts import has_mathematics
+from pagelift.ocr.vlm.inline import has_mathematics
 from pagelift.ocr.vlm.replies import RefusedError
 from pagelift.records.items import TextLine
 from pagelift.records.text.numbering import comparable
@@ -25,7 +25,8 @@ _FAIR_LINE = 0.8  # a score; most words of such a line are right
 _KEPT_SHARE = 0.5  # of those words
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _WORD = re.compile(r"[^\W\d_]{3,}")
-# Among mathematics, OCR runs letters together that are no word.
+# Among mathematics, OCR takes letters and signs for digits, and runs letters together that are no word.
+_FREE_NUMBER = re.compile(r"(?<!\w)\d{2,}(?!\w)")
 _PLAIN_WORD = re.compile(r"(?<!\S)[A-Z]?[a-z]{4,}(?=[.,;:]?(?!\S))")
 
 
@@ -58,7 +59,7 @@ def check_agreement(text: str, lines: Sequence[TextLine], has_formulas: bool) ->
             fair += _PLAIN_WORD.findall(ours) if line.score >= _FAIR_LINE else []
         elif has_formulas or has_mathematics(ours):
             words.update(_PLAIN_WORD.findall(ours))
-            digits.update(re.findall("[2-9]", ours))  # 0 and 1 may be letters
+            digits.update("".join(_FREE_NUMBER.findall(ours)))
         else:
             words.update(_WORD.findall(ours))
             numbers.update(_NUMBER.findall(ours))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -19,6 +20,7 @@ _SHORTEST_SIDE = 28  # pixels
 _LONGEST_RATIO = 50  # of its sides
 _LEAST_CONTRAST = 40  # shades
 # In ems:
+_REACH = (2.0, 0.6)  # across and down from a formula's box, in which OCR may have missed a part of it
 _LETTER_WIDTH = 0.5
 _SMALLEST_MARK = 0.2
 _LARGEST_MARK = 12  # what is longer is a rule
@@ -30,11 +32,18 @@ class Crop(NamedTuple):
     letters: float  # that would be as wide as those patches
 
 
-def crop_of(canvas: Canvas, box: Box, em: float, dialect: Dialect) -> Crop | None:
-    """None if it is blank, since a model then invents."""
-    area = box.grow(_MARGIN)
-    scale = min(dialect.dpi / 72, (dialect.most_pixels / area.area) ** 0.5)
+def crop_of(
+    canvas: Canvas, box: Box, em: float, dialect: Dialect, others: Sequence[Box] | None = None
+) -> Crop | None:
+    """None if it is blank, since a model then invents. `others` are the words around a formula."""
+    area = (box.grow(_MARGIN) if others is None else box.grow(_REACH[0] * em, _REACH[1] * em)).clip(
+        canvas.bounds
+    )
+    scale = min(dialect.dpi / 72, (dialect.most_pixels / max(area.area, 1)) ** 0.5)
     picture = canvas.draw(scale, area)
+    if others is not None:
+        near = [box, *(other for other in others if other.touches(area))]
+        picture = _own_ink(picture, np.array([one.shift(-area.x0, -area.y0).scale(scale) for one in near]))
     if not (widths := _mark_widths(grey(picture), em * scale)):
         return None
     picture = _bordered(picture)
@@ -44,11 +53,27 @@ def crop_of(canvas: Canvas, box: Box, em: float, dialect: Dialect) -> Crop | Non
     return Crop(png, len(widths), sum(widths) / _LETTER_WIDTH)
 
 
-def _mark_widths(shades: Array, em: float) -> list[float]:
+def _ink(shades: Array) -> Array:
     if np.ptp(shades) < _LEAST_CONTRAST:
-        return []
-    ink = cv2.threshold(shades, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
-    ink = 1 - ink if ink.mean() > 0.5 else ink
+        return np.zeros_like(shades)
+    ink: Array = cv2.threshold(shades, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
+    return 1 - ink if ink.mean() > 0.5 else ink
+
+
+def _own_ink(picture: Array, boxes: Array) -> Array:
+    """Cut to the patches of ink that are nearest to the first of the boxes, with the others painted over."""
+    _, patches, _, centres = cv2.connectedComponentsWithStats(_ink(grey(picture)))
+    gaps = np.maximum(boxes[:, :2] - centres[:, None], centres[:, None] - boxes[:, 2:]).clip(0)
+    is_own = np.linalg.norm(gaps, axis=2).argmin(axis=1) == 0
+    is_own[0] = False  # the paper
+    kept = cv2.dilate(is_own[patches].view(np.uint8), np.ones((3, 3), np.uint8))
+    x, y, width, height = cv2.boundingRect(kept)
+    cleaned = np.where(kept[..., None], picture, np.array(paper_colour(picture), np.uint8))
+    return cleaned[y : y + max(height, 1), x : x + max(width, 1)]
+
+
+def _mark_widths(shades: Array, em: float) -> list[float]:
+    ink = _ink(shades)
     sizes = cv2.connectedComponentsWithStats(ink)[2][1:, 2:4] / em
     return [width for width, height in sizes.tolist() if _SMALLEST_MARK < max(width, height) < _LARGEST_MARK]
 

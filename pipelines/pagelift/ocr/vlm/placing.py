@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 
 import numpy as np
 
-from pagelift.geometry.boxes import Box
+from pagelift.geometry.boxes import Box, union
 from pagelift.ocr.vlm.replies import Piece, ReadCell, shown
 from pagelift.records.items import GridCell, Style, TextLine, Word
 from pagelift.records.text.numbering import comparable
@@ -65,6 +66,29 @@ def text_lines(pieces: Sequence[Piece], ours: Sequence[TextLine], box: Box, size
             is_same = line.text == row.text and not any(word.style.latex for word in own)
             lines += row.lines if is_same else [line]
     return lines
+
+
+def with_formula(lines: Sequence[TextLine], ours: Sequence[TextLine], formula: Piece) -> list[TextLine]:
+    """One word for the formula, in place of the words that `ours` have. OCR's guess at their weight is dropped."""
+    old = [word for line in ours for word in line.words]
+    places = {word.box for word in old}
+    new, first = (
+        Word(formula.text, union(word.box for word in old), True, Style(latex=formula.latex)),
+        min(old, key=lambda word: word.box.x0),
+    )
+    result = []
+    for line in lines:
+        kept = (
+            word._replace(style=Style(latex=word.style.latex))
+            for word in line.words
+            if word.box not in places or word.box == first.box
+        )
+        words = [new if word.box == first.box else word for word in kept]
+        if new in words:
+            result.append(replace(line, words=words, origin="vlm", score=SCORE))
+        elif words:
+            result.append(replace(line, words=words))
+    return result
 
 
 def table_cells(cells: Sequence[ReadCell], ours: Sequence[TextLine], box: Box, size: float) -> list[GridCell]:

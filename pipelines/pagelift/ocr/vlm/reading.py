@@ -27,18 +27,13 @@ _QUOTED = 40  # characters
 
 
 def read_again(page: PageState, doubts: list[Doubt], context: Context) -> None:
-    upright, em = page.upright, usual_size(page.upright.lines)
     with context.timed("vlm"), context.loader.clock_paused():
         try:
             server = server_for(context.settings.stages.vlm)
         except UnavailableError as error:
             _note_missed(page, str(error))
             return
-        crops = [
-            (doubt, crop)
-            for doubt in doubts
-            if (crop := crop_of(upright.canvas, doubt.box, em, server.dialect))
-        ]
+        crops = [(doubt, crop) for doubt in doubts if (crop := _crop(page, doubt, server.dialect))]
         answers = server.ask_all([_question(doubt, crop) for doubt, crop in crops])
     for (doubt, crop), answer in zip(crops, answers, strict=True):
         if isinstance(answer, Missed):
@@ -50,13 +45,26 @@ def read_again(page: PageState, doubts: list[Doubt], context: Context) -> None:
         try:
             _take(page, doubt, crop, answer, server.dialect)
         except RefusedError as error:
-            what = repr(doubt.block.text[:_QUOTED]) if doubt.lines and doubt.block else "some print"
-            upright.warnings.append(f"the VLM's reading of {what} was refused, since it {error}")
+            what = repr(doubt.lines[0].text[:_QUOTED]) if doubt.lines else "some print"
+            page.upright.warnings.append(f"the VLM's reading of {what} was refused, since it {error}")
 
 
 def _note_missed(page: PageState, cause: str) -> None:
     page.missed_vlm = True
     page.upright.warnings.append(f"the page lacks its second reading: {cause}")
+
+
+def _crop(page: PageState, doubt: Doubt, dialect: Dialect) -> Crop | None:
+    own = {word for line in doubt.lines for word in line.words}
+    words = [
+        word.box for block in page.blocks for line in block.lines for word in line.words if word not in own
+    ]
+    others = (
+        words + [block.box for block in page.blocks if block.kind == "figure"]
+        if doubt.task == "formula"
+        else None
+    )
+    return crop_of(page.upright.canvas, doubt.box, usual_size(page.upright.lines), dialect, others)
 
 
 def _question(doubt: Doubt, crop: Crop) -> Question:
@@ -74,7 +82,7 @@ def _take(page: PageState, doubt: Doubt, crop: Crop, reply: Reply, dialect: Dial
         pieces = [piece for cell in cells for piece in (*cell.pieces, replies.Piece(" "))]
     else:
         pieces = [replies.as_formula(reply.text)] if doubt.task == "formula" else replies.as_text(reply.text)
-    number = _equation_number(block) if doubt.task == "formula" else None
+    number = _equation_number(block) if block.kind == "formula" else None
     checks.check_length(shown(pieces), crop, ours)
     checks.check_agreement(
         shown(pieces) + (number or ""), ours, not cells and any(piece.latex for piece in pieces)
@@ -90,6 +98,8 @@ def _take(page: PageState, doubt: Doubt, crop: Crop, reply: Reply, dialect: Dial
             ),
             default=1,
         )
+    elif doubt.is_inline:
+        block.lines = placing.with_formula(block.lines, ours, pieces[0])
     elif doubt.task == "formula":
         latex = pieces[0].latex or ""
         block.latex = (
@@ -98,7 +108,12 @@ def _take(page: PageState, doubt: Doubt, crop: Crop, reply: Reply, dialect: Dial
         if all(line.origin == "ocr" for line in ours):
             block.lines = [placing.line_of([Word(pieces[0].text, doubt.box)], doubt.box, size)]
     else:
-        block.lines = placing.text_lines(pieces, ours, doubt.box, size)
+        at = block.lines.index(ours[0]) if ours else 0
+        block.lines = [
+            *block.lines[:at],
+            *placing.text_lines(pieces, ours, doubt.box, size),
+            *block.lines[at + len(ours) :],
+        ]
     page.upright.unread = [box for box in page.upright.unread if not doubt.box.holds_centre_of(box)]
     if not doubt.block:
         above = (

@@ -26,6 +26,9 @@ _DELIMITED = re.compile(
 _NO_MATHEMATICS = re.compile(
     r"\\(?:href|url|html\w*|input|include\w*|[gex]?def|(?:re)?newcommand|write|class|style|cssId|require)\b"
 )
+_ONE_ROW = re.compile(
+    r"\\begin\{array\} \{ r \} \{ ((?:(?!\\\\|&).)+) \} \\end\{array\}"
+)  # which some models put around a formula
 _OTSL_CELL = re.compile(r"<(fcel|ecel|lcel|ucel|xcel|ched|rhed|srow)>")
 _WIDEST_SPAN = 1000  # slots
 
@@ -77,6 +80,9 @@ def _formula(latex: str) -> Piece:
     latex = " ".join(latex.split())
     if "&" in latex and "\\begin" not in latex:  # the rows of an alignment, without their environment
         latex = f"\\begin{{aligned}} {latex} \\end{{aligned}}"
+    latex = single[1] if (single := _ONE_ROW.fullmatch(latex)) else latex
+    if "\\text" in latex:  # dollars within its text would end the formula in Markdown
+        latex = re.sub(r"(?<!\\)\$(.+?)(?<!\\)\$", r"} \1 \\text{", latex)
     unescaped = re.sub(r"\\[\\{}$]", "", latex)
     is_balanced = (
         unescaped.count("{") == unescaped.count("}")
