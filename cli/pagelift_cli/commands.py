@@ -47,7 +47,7 @@ def main(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Parse PDFs and images into JSON, Markdown and more: layout, text, tables and reading order.
+    """Parse PDFs, images and Office files into JSON, Markdown and more: layout, text, tables and reading order.
 
     \b
     Examples:
@@ -268,6 +268,21 @@ def doctor(settings: "Settings", as_json: AsJson = False) -> None:
     from pagelift_cli.doctor import show_doctor
 
     show_doctor(settings, as_json)
+
+
+@app.command()
+def install(
+    extras: Annotated[list[str], typer.Argument(metavar="EXTRA...", help="Such as gpu, serve, vlm or ray.")],
+    index: Annotated[
+        str | None, typer.Option(metavar="URL", help="One more package index, as for paddle-gpu.")
+    ] = None,
+) -> None:
+    """Add extras to this copy of pagelift, whether uv, pipx or pip installed it."""
+    from pagelift_cli import display
+    from pagelift_cli.install import install_extras
+
+    display.start(quiet=False, verbose=False)
+    install_extras(extras, index)
 
 
 @app.command()

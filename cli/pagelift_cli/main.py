@@ -9,7 +9,9 @@ from pagelift import PageliftError
 from pagelift.system.launch import OBJECTS_BETWEEN_COLLECTIONS, launch_worker_ahead
 
 # Those that take no subcommand. A test holds this to the commands themselves.
-COMMANDS = frozenset(("parse", "export", "review", "config", "warmup", "doctor", "schema", "serve"))
+COMMANDS = frozenset(
+    ("parse", "export", "review", "config", "warmup", "doctor", "install", "schema", "serve")
+)
 
 
 def _lacks_its_command(words: list[str]) -> bool:

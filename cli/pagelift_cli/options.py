@@ -143,7 +143,16 @@ def with_pipeline(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def wrapped(**given: Any) -> None:
-        command(_pipeline(**{name: given.pop(name) for name in shared}), **given)
+        from pagelift.system.scratch import ensure_temporary_folder
+
+        settings = _pipeline(**{name: given.pop(name) for name in shared})
+        try:
+            ensure_temporary_folder(settings.cache)
+        except OSError as error:
+            raise ConfigError(
+                "no temporary file can be written; give a folder with --cache-dir or TMPDIR"
+            ) from error
+        command(settings, **given)
 
     parameters = [*own, *shared.values()]
     wrapped.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

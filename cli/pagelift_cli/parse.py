@@ -97,7 +97,7 @@ def run_parse(settings: Settings, options: ParseOptions) -> int:
         try:
             _follow(stack.enter_context(closing(steps)), totals, page_count)
         except BrokenPipeError:  # the reader has all that it wants
-            with suppress(BrokenPipeError):
+            with suppress(OSError):
                 results.close()
             return totals.exit_status
     _summarise(totals, options.output)

@@ -15,6 +15,7 @@ from pagelift.inputs.office import libreoffice
 from pagelift.records.errors import ConfigError, UnavailableError
 from pagelift.runtime.pool import local_pool
 from pagelift.serve.service import ServerLimits, Service
+from pagelift.system.extras import install_command
 from pagelift_cli import display
 from pagelift_cli.signals import ending_signals
 
@@ -41,9 +42,7 @@ def run_server(settings: Settings, options: ServeOptions) -> None:
 
         from pagelift.serve.app import create_app
     except ImportError as error:
-        raise UnavailableError(
-            "serve needs its extra; run: pip install fastapi python-multipart uvicorn"
-        ) from error
+        raise UnavailableError(f"serve needs its extra; run: {install_command('serve')}") from error
     try:
         limits = ServerLimits(
             parse_size(options.max_upload), options.max_pages, options.max_queue, options.office
@@ -75,7 +74,8 @@ def run_server(settings: Settings, options: ServeOptions) -> None:
 def _bound(options: ServeOptions) -> socket.socket:
     """Bound before the models load, so that a port in use is reported at once."""
     listener = socket.socket(socket.AF_INET6 if ":" in options.host else socket.AF_INET)
-    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    if sys.platform != "win32":  # there it would let two servers share the port
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     try:
         listener.bind((options.host, options.port))
     except OSError as error:

@@ -86,7 +86,7 @@ def _gpu_obstacle(backend: BackendName, gpus: Sequence[Gpu]) -> str | None:
     if not gpus:
         return "no GPU was found"
     cause = obstacle(backend, gpus[0])
-    if not cause and backend in ("onnxruntime", "tensorrt") and not _onnxruntime_has_cuda():
+    if not cause and backend in ("onnxruntime", "tensorrt") and not onnxruntime_has_cuda():
         return f"the installed onnxruntime has no CUDA provider; run: {installed.ORT_GPU_FIX}"
     return cause
 
@@ -102,7 +102,7 @@ def _gpu_problems(gpus: Sequence[Gpu]) -> Iterator[Problem]:
             f"the NVIDIA driver does not answer: {cause}", "reinstall it, then check with: nvidia-smi"
         )
     if version("onnxruntime") and version("onnxruntime-gpu"):
-        state = "so an upgrade breaks one" if _onnxruntime_has_cuda() else "and the CPU build has won"
+        state = "so an upgrade breaks one" if onnxruntime_has_cuda() else "and the CPU build has won"
         yield Problem(f"onnxruntime and onnxruntime-gpu share one folder, {state}", installed.ORT_GPU_FIX)
     elif gpus and not version("onnxruntime-gpu") and not version("paddlepaddle-gpu"):
         yield Problem("a GPU is present, but no runtime for it is installed", installed.ORT_GPU_FIX)
@@ -149,7 +149,7 @@ def _missing_models(settings: Settings, store: ModelStore) -> Iterator[Problem]:
 
 
 @cache
-def _onnxruntime_has_cuda() -> bool:
+def onnxruntime_has_cuda() -> bool:
     return "CUDAExecutionProvider" in _in_another_process(_PROVIDERS).stdout.split()
 
 

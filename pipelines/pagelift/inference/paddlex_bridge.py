@@ -6,14 +6,30 @@ import copy
 import logging
 import os
 import re
+import tempfile
+from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
 from pagelift.geometry.arrays import Array
 from pagelift.inference.engine import Model
 from pagelift.records.errors import UnavailableError, brief
+from pagelift.system.extras import install_command
 
 os.environ["PADDLE_PDX_DISABLE_MODEL_SOURCE_CHECK"] = "True"  # or it probes four hosts
+_CACHE_VARIABLE = "PADDLE_PDX_CACHE_HOME"
+
+
+@cache
+def _import_paddlex() -> None:
+    """That makes folders that we don't need in PaddleX's cache, which is usually in the home folder."""
+    own = os.environ.get(_CACHE_VARIABLE, "")
+    with tempfile.TemporaryDirectory(prefix="pagelift-") as folder:
+        os.environ[_CACHE_VARIABLE] = folder
+        try:
+            import paddlex  # noqa: F401
+        finally:
+            os.environ[_CACHE_VARIABLE] = own  # the model store looks there
 
 
 def predict(model: Model, image: Array, **options: Any) -> Any:
@@ -23,6 +39,7 @@ def predict(model: Model, image: Array, **options: Any) -> Any:
 
 def predictor(model: Model) -> Any:
     if model.predictor is None:
+        _import_paddlex()
         from paddlex.inference.models.bindings import get_predictor_cls
 
         logging.getLogger("paddlex").setLevel(logging.ERROR)
@@ -38,7 +55,7 @@ def predictor(model: Model) -> Any:
         except Exception as error:
             reads_formulas = re.search("Formula|LaTeX|UniMERNet", folder.name)
             lacks_extra = reads_formulas and not all(map(find_spec, ("tokenizers", "ftfy")))
-            advice = "Run: pip install 'tokenizers<1' ftfy" if lacks_extra else ""
+            advice = f"Run: {install_command('formula')}" if lacks_extra else ""
             raise UnavailableError(
                 f"PaddleX can't use {folder.path} as {folder.name}: {brief(error)}", advice
             ) from error
@@ -47,6 +64,7 @@ def predictor(model: Model) -> Any:
 
 def straighten(image: Array, polygon: Array) -> Array:
     """A curved line of text, unrolled."""
+    _import_paddlex()
     from paddlex.inference.pipelines.components.common.crop_image_regions import CropByPolys
 
     crop: Array = CropByPolys("poly").get_poly_rect_crop(image, polygon)
@@ -55,6 +73,7 @@ def straighten(image: Array, polygon: Array) -> Array:
 
 def polygons(probability: Array, threshold: float, box_threshold: float, unclip: float) -> list[Array]:
     """The outlines of curved lines in a detector's map."""
+    _import_paddlex()
     from paddlex.inference.models.text_detection.processors import DBPostProcess
 
     shape = (*probability.shape, 1.0, 1.0)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import warnings
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from pagelift.geometry.canvas import ImageCanvas
 from pagelift.inputs.base import InputFile
 from pagelift.records.errors import InputError, LimitError, brief
 from pagelift.records.state import SourcePage
+from pagelift.system.files import must_not_stay_open
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP", "AVIF", "HEIF", "JPEG2000")
 _ANIMATED = ("GIF", "WEBP", "PNG", "AVIF", "HEIF")
@@ -29,7 +31,8 @@ class ImageFile(InputFile):
         super().__init__(path, limits, password)
         try:
             with warnings.catch_warnings(action="ignore"):
-                self._image = Image.open(path, formats=_FORMATS)
+                source = io.BytesIO(path.read_bytes()) if must_not_stay_open(path) else path
+                self._image = Image.open(source, formats=_FORMATS)
         except Exception as error:  # Pillow's decoders raise all kinds
             raise InputError("the image is damaged or truncated") from error
         self._frames = self._tiff_pages() if self._image.format == "TIFF" else self._animation_frames()

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import logging
+import os
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -79,6 +81,10 @@ def _emit(out: BinaryIO, text: str) -> None:
     except BrokenPipeError:
         raise
     except OSError as error:
+        if (
+            error.errno == errno.EINVAL and os.name == "nt"
+        ):  # that is how Windows says that the reader has left
+            raise BrokenPipeError from error
         raise OutputError(f"can't write to standard output: {error.strerror}") from error
 
 

@@ -7,6 +7,8 @@ import json
 import os
 from pathlib import Path
 
+_LARGEST_IN_MEMORY = 256 << 20  # bytes
+
 
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
@@ -18,3 +20,8 @@ def write_json(path: Path, value: object) -> None:
     draft = path.with_suffix(f".{os.getpid()}")
     draft.write_text(json.dumps(value))
     draft.replace(path)
+
+
+def must_not_stay_open(path: Path) -> bool:
+    """On Windows nobody can move or delete a file that a worker has open. So it is read into memory, unless it is huge."""
+    return os.name == "nt" and path.stat().st_size < _LARGEST_IN_MEMORY

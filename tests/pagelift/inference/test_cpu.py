@@ -131,9 +131,9 @@ def test_a_gpu_whose_runtime_does_not_start_is_a_warning_under_auto_and_otherwis
     assert "the GPU is present but unusable, so det runs on the CPU" in done.stderr
     assert "Mooring rope" in done.stdout
     refused = run("parse", SCAN, "--device", "gpu", env=env, status=3).stderr
-    assert "has no CUDAExecutionProvider; run: pip uninstall" in refused
+    assert "has no CUDAExecutionProvider; run: " in refused
     assert (
-        "TensorRT is not installed; run: pip"
+        "TensorRT is not installed; run: "
         in run("parse", SCAN, "--device", "gpu", "--backend", "tensorrt", env=env, status=3).stderr
     )
 

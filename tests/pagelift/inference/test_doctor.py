@@ -32,7 +32,7 @@ def test_it_says_which_backend_can_run_which_model():
 )
 def test_it_knows_the_clashes(versions, problem, monkeypatch):
     monkeypatch.setattr(installed, "version", versions.get)
-    assert any(problem in found.problem and "pip" in found.fix for found in doctor.find_problems([]))
+    assert any(problem in found.problem and " install " in found.fix for found in doctor.find_problems([]))
 
 
 @pytest.mark.parametrize(

@@ -230,7 +230,7 @@ def test_tensorrt_names_the_way_to_run_a_model_without_onnx(has_paddle, gpu_runt
         ModelMissingError, match=r"which tensorrt can't read\. Use --backend layout=paddle"
     ) as error:
         ModelStore(settings).get("layout", placement.place(settings, "layout", T4))
-    assert ("paddlepaddle-gpu is not installed; run: pip" in str(error.value)) != has_paddle
+    assert ("paddlepaddle-gpu is not installed; run: " in str(error.value)) != has_paddle
     assert "--model layout=PP-DocLayoutV3" in str(error.value)
 
 

@@ -48,6 +48,7 @@ class Hub(BaseHTTPRequestHandler):
         self.server.paths.append(self.path)
         data = file.read_bytes() if owner == "PaddlePaddle" and file.is_file() else b""
         status = next(self.server.troubles.get(request, iter(())), 200 if data else 403)
+        status = 401 if "expired" in self.headers.get("Authorization", "") else status
         if status == "silence":
             self.server.released.wait(60)
             return b""
@@ -102,6 +103,11 @@ def status_of(name):
         for entry in json.loads(run("models", "list", "--json").stdout)
         if entry["model"] == name
     )
+
+
+def test_an_expired_token_does_not_stand_in_the_way(hub):
+    assert run("parse", LABEL, env={"HF_TOKEN": "expired"}).stdout.strip()
+    assert status_of(DET) == status_of("PP-OCRv6_small_rec") != status_of("SLANet_plus")
 
 
 def test_models_are_fetched_on_first_need_and_only_then(hub):

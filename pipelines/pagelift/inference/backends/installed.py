@@ -8,18 +8,13 @@ from functools import cache
 from importlib import metadata
 
 from pagelift.inference.devices import Gpu
+from pagelift.system.extras import install_command
 
-ORT_GPU_FIX = "pip uninstall -y onnxruntime onnxruntime-gpu && pip install 'onnxruntime-gpu[cuda,cudnn]'"
-TENSORRT_FIX = "pip install 'tensorrt-cu13<11'"
-PADDLE_FIX = "pip install 'paddlepaddle>=3.0,!=3.3.0,!=3.3.1' setuptools"
-PADDLE_GPU_FIX = (
-    "pip uninstall -y paddlepaddle paddlepaddle-gpu, then install paddlepaddle-gpu 3.x "
-    "from Paddle's own index, as docs/gpu.md shows"
-)
-OPENCV_FIX = (
-    "apt-get install libgl1 libglib2.0-0, or without root: "
-    "pip install --force-reinstall --no-deps opencv-contrib-python-headless==4.10.0.84"
-)
+ORT_GPU_FIX = install_command("gpu")
+TENSORRT_FIX = install_command("tensorrt")
+PADDLE_FIX = install_command("paddle")
+PADDLE_GPU_FIX = f"{install_command('paddle-gpu')} --index URL, with Paddle's own index, as docs/gpu.md shows"
+OPENCV_FIX = f"apt-get install libgl1 libglib2.0-0, or without root: {install_command('headless')}"
 # For each major version of CUDA: the oldest driver, and the lowest compute capability, that it runs on.
 _CUDA_NEEDS = {12: (525, 5.0), 13: (580, 7.5)}
 
@@ -91,7 +86,7 @@ def tensorrt_obstacle(gpu: Gpu | None) -> str | None:
 
 
 def openvino_obstacle(_: Gpu | None) -> str | None:
-    return None if version("openvino") else "it is not installed; run: pip install openvino"
+    return None if version("openvino") else f"it is not installed; run: {install_command('openvino')}"
 
 
 def paddle_obstacle(gpu: Gpu | None) -> str | None:

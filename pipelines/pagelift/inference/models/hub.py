@@ -10,7 +10,7 @@ import shutil
 import time
 from http import HTTPStatus
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import huggingface_hub
 from huggingface_hub.utils.tqdm import tqdm
@@ -64,9 +64,16 @@ def _fetch(repository: str, file: str, revision: str, folder: Path, retry: bool)
     huggingface_hub.utils.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     try:
         url = huggingface_hub.hf_hub_url(source, file, revision=revision, endpoint=endpoint)
-        metadata = _ask(url, endpoint, retry)
+        token: Literal[False] | None = None  # the user's saved one, if there is any
+        try:
+            metadata = _ask(url, endpoint, retry, token)
+        except Exception as error:
+            if _status_of(error) != HTTPStatus.UNAUTHORIZED:
+                raise
+            # With an expired token, the hub refuses even public files.
+            metadata = _ask(url, endpoint, retry, token := False)
         commit = metadata.commit_hash or revision
-        _transfer(source, file, commit, folder, endpoint)
+        _transfer(source, file, commit, folder, endpoint, token)
     except Exception as error:  # the HTTP client's own errors come through, and differ by version
         if status := _status_of(error) or _status_of(error.__cause__):
             raise DownloadError(f"{endpoint} answered {status} for {source}") from error
@@ -81,10 +88,14 @@ def _status_of(error: BaseException | None) -> int | None:
     return getattr(getattr(error, "response", None), "status_code", None)
 
 
-def _ask(url: str, endpoint: str, retry: bool) -> huggingface_hub.HfFileMetadata:
+def _ask(
+    url: str, endpoint: str, retry: bool, token: Literal[False] | None
+) -> huggingface_hub.HfFileMetadata:
     """A busy or silent hub gets the library's retries. A machine with no route to it is told so at once."""
     try:
-        return huggingface_hub.get_hf_file_metadata(url, timeout=_ANSWER_SECONDS, endpoint=endpoint)
+        return huggingface_hub.get_hf_file_metadata(
+            url, token=token, timeout=_ANSWER_SECONDS, endpoint=endpoint
+        )
     except Exception as error:
         status = _status_of(error)
         is_offline = type(error).__name__ in ("ConnectError", "OfflineModeIsEnabled")
@@ -92,11 +103,13 @@ def _ask(url: str, endpoint: str, retry: bool) -> huggingface_hub.HfFileMetadata
             raise
         log.warning("%s %s; trying again", endpoint, f"answered {status}" if status else "did not answer")
     return huggingface_hub.get_hf_file_metadata(
-        url, timeout=_ANSWER_SECONDS, endpoint=endpoint, retry_on_errors=True
+        url, token=token, timeout=_ANSWER_SECONDS, endpoint=endpoint, retry_on_errors=True
     )
 
 
-def _transfer(source: str, file: str, commit: str, folder: Path, endpoint: str) -> None:
+def _transfer(
+    source: str, file: str, commit: str, folder: Path, endpoint: str, token: Literal[False] | None
+) -> None:
     """The library resumes a broken transfer, but gives up if the file itself is answered with a 5xx."""
 
     class Progress(tqdm):
@@ -114,7 +127,13 @@ def _transfer(source: str, file: str, commit: str, folder: Path, endpoint: str) 
     for wait in (*_WAITS, None):
         try:
             huggingface_hub.hf_hub_download(
-                source, file, revision=commit, local_dir=folder, endpoint=endpoint, tqdm_class=Progress
+                source,
+                file,
+                revision=commit,
+                local_dir=folder,
+                endpoint=endpoint,
+                token=token,
+                tqdm_class=Progress,
             )
             return
         except Exception as error:

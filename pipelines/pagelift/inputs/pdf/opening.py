@@ -9,13 +9,14 @@ import pymupdf
 
 from pagelift.inputs.find import printable
 from pagelift.records.errors import InputError
+from pagelift.system.files import must_not_stay_open
 
 _MOST_NAMES = 5  # of embedded files, in a message
 _NOTICE = re.compile(r"please wait|(?:adobe|acrobat)\W+reader", re.IGNORECASE)
 
 
 def _open(path: Path) -> pymupdf.Document:
-    if printable(str(path)) == str(path):
+    if printable(str(path)) == str(path) and not must_not_stay_open(path):
         return pymupdf.open(path, filetype="pdf")
     # A name that is not UTF-8 can't be handed to MuPDF.
     return pymupdf.open(stream=path.read_bytes(), filetype="pdf")

@@ -18,6 +18,7 @@ from filelock import FileLock, Timeout
 from pagelift.config.dialects import DIALECTS, Task, dialect_of
 from pagelift.config.settings import Vlm
 from pagelift.records.errors import UnavailableError
+from pagelift.system.extras import install_command
 from pagelift.system.scratch import shared_scratch
 
 _LISTING_TIME = 10  # seconds
@@ -47,7 +48,7 @@ class Server:
         try:
             import openai
         except ImportError as error:
-            raise UnavailableError("--vlm needs its extra; run: pip install openai") from error
+            raise UnavailableError(f"--vlm needs its extra; run: {install_command('vlm')}") from error
         self._settings, self._errors = (
             settings,
             (openai.OpenAIError, ValueError, LookupError, TypeError, AttributeError),

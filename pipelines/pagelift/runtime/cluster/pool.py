@@ -29,6 +29,7 @@ from pagelift.runtime.cluster.agreement import ModelAgreement
 from pagelift.runtime.pool import WORKERS_PER_UNSHARED_GPU, Pool
 from pagelift.runtime.sizing import MemoryNeeds, memory_needs
 from pagelift.runtime.tasks import Done, Open, PageTask, Task
+from pagelift.system.extras import install_command
 from pagelift.system.launch import NO_TELEMETRY
 
 log = logging.getLogger(__name__)
@@ -261,7 +262,7 @@ def _connect(address: str, verbose: bool) -> Any:
     try:
         import ray
     except ImportError as error:
-        raise UnavailableError("--cluster needs Ray; run: pip install ray") from error
+        raise UnavailableError(f"--cluster needs Ray; run: {install_command('ray')}") from error
     options: dict[str, Any] = {"include_dashboard": False} if address == "local" else {}
     try:
         if port.isdigit():  # Ray itself would try for many minutes
