@@ -1,11 +1,14 @@
 """Several pages on one sheet, and text that flows round an inset."""
 
+from dataclasses import replace
+
 import pymupdf
 import pytest
 
 from pagelift.geometry.boxes import Box, union
 from pagelift.geometry.rules import Rules
 from pagelift.layout.order import reading_order
+from pagelift.layout.roles.scanned_formulas import with_scanned_formulas
 from pagelift.records.items import Candidate
 from tests.helpers import PROSE, line, run
 
@@ -50,3 +53,11 @@ def test_a_pull_quote_between_columns_comes_after_the_paragraph_that_it_interrup
     left = [paragraph("one", 50, 100, 12, range(3, 9)), paragraph("two", 50, 250, 4)]
     right = [paragraph("six", 260, 100, 5, range(3, 5), 100), paragraph("ten", 260, 162, 11, range(4), 100)]
     assert reading_order([quote, *right, *left], 10, Rules()) == [left[0], quote, left[1], *right]
+
+
+def test_formulas_that_stand_level_in_two_columns_are_two():
+    lines = [
+        replace(line(text, x, 100), origin="ocr") for text, x in (("a = b", 80), ("(1)", 250), ("c = d", 380))
+    ]
+    joined = Candidate("formula", union(one.box for one in lines), lines)
+    assert [block.text for block in with_scanned_formulas([joined], 10)] == ["a = b (1)", "c = d"]

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from pagelift.geometry.boxes import Box, components, touching, union
-from pagelift.records.items import Candidate
+from pagelift.geometry.boxes import Box, components, runs, touching, union
+from pagelift.records.items import Candidate, TextLine
 from pagelift.records.text import signs
 from pagelift.records.text.rows import in_order
 
@@ -17,12 +18,15 @@ _SIGN = re.compile(
 _MOST_WORDS = 0.5  # of a formula's characters
 _PROSE_WIDTH, _INDENTED, _CENTRED = 12, 1.9, 2.0  # ems
 _REACH_ACROSS, _REACH_DOWN = 1.0, 0.25  # ems from one scrap of a formula to the next
+_WIDEST_GAP = 4.0  # ems within a formula
+_NUMBER = re.compile(r"\([\w.]{1,6}\)")
 _BLOCKS_AROUND = 3  # the nearest blocks of prose, which show a column's edges
 _TEXT = ("paragraph", "heading", "list_item", "caption", "formula", "footnote")
 
 
 def with_scanned_formulas(candidates: Sequence[Candidate], em: float) -> list[Candidate]:
     """Scraps with signs and few words, set in from the prose around them, are joined into a formula."""
+    candidates = [part for candidate in candidates for part in _in_columns(candidate, em)]
     scanned = [
         one
         for one in candidates
@@ -39,6 +43,21 @@ def with_scanned_formulas(candidates: Sequence[Candidate], em: float) -> list[Ca
             result = [one for one in result if one not in group]
             result.append(Candidate("formula", box, lines, group[0].region))
     return result
+
+
+def _in_columns(block: Candidate, em: float) -> list[Candidate]:
+    """The page model may join two formulas that stand level in two columns. An equation keeps its number."""
+    if block.label != "formula" or not block.lines or block.lines[0].origin != "ocr":
+        return [block]
+    parts: list[list[TextLine]] = []
+    for lines in runs(block.lines, lambda line: (line.box.x0, line.box.x1), _WIDEST_GAP * em):
+        if parts and any(all(_NUMBER.fullmatch(line.text) for line in some) for some in (lines, parts[-1])):
+            parts[-1] += lines
+        else:
+            parts.append(lines)
+    if len(parts) == 1:
+        return [block]
+    return [replace(block, box=union(line.box for line in lines), lines=in_order(lines)) for lines in parts]
 
 
 def _share_of_words(text: str) -> float:

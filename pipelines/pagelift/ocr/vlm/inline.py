@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from pagelift.records.items import TextLine, Word, plain_text
 from pagelift.records.text.signs import FUNCTIONS
@@ -21,6 +21,7 @@ _SIGN = re.compile(
     r"[=≡≈≅∼≠≤≥<>∈∉⊂⊆∪∩∧∨∀∃⊥∑∏∫√∂∇→←↦⇒±×⊗⊕∘∞^_|α-ωΑ-Ω²³ℝℂℕℤ]"
     r"|\w ?\+ ?\w|[a-zA-Z][(\[{]\S|\b[a-zA-Z]\d|[(\[{⟨〈]\w{1,2}[,;/]"
 )
+_OPERATORS = "=≡≈≠≤≥<>∈⊂⊆+×→"
 _SAME_ROW = 0.9  # ems from the middle of a row of prose to that of a fraction's part
 
 
@@ -31,7 +32,10 @@ def has_mathematics(text: str) -> bool:
 def inline_formulas(lines: Sequence[TextLine]) -> Iterator[list[Word]]:
     """The words that OCR has made of each, from left to right."""
     for row in _rows(lines):
-        for is_prose, run in groupby(row, _is_prose):
+        operands = _beside_operators(row)
+        for is_prose, run in groupby(
+            row, {word: _is_prose(word) and word not in operands for word in row}.get
+        ):
             words = list(run)
             while len(words) > 1 and _is_a_short_word(words[-1]) and not _SIGN.fullmatch(words[-2].text[-1]):
                 del words[-1]
@@ -39,6 +43,17 @@ def inline_formulas(lines: Sequence[TextLine]) -> Iterator[list[Word]]:
                 del words[0]
             if not is_prose and has_mathematics(plain_text(words)):
                 yield words
+
+
+def _beside_operators(row: Sequence[Word]) -> set[Word]:
+    """A letter with its index reads like a word, as "Rst" does in "Rst = 1"."""
+    operands = set()
+    for before, after in pairwise(row):
+        if before.text[-1] in _OPERATORS:
+            operands.add(after)
+        if after.text[0] in _OPERATORS and before.text[-1].isalpha():
+            operands.add(before)
+    return operands
 
 
 def _is_prose(word: Word) -> bool:

@@ -30,6 +30,7 @@ _ONE_ROW = re.compile(
     r"\\begin\{array\} \{ r \} \{ ((?:(?!\\\\|&).)+) \} \\end\{array\}"
 )  # which some models put around a formula
 _OTSL_CELL = re.compile(r"<(fcel|ecel|lcel|ucel|xcel|ched|rhed|srow)>")
+_STYLE_TAG = re.compile(r"</?(?:[biu]|em|strong|small|su[bp])>")  # which models write into the cells of OTSL
 _WIDEST_SPAN = 1000  # slots
 
 
@@ -126,7 +127,9 @@ def _from_otsl(text: str) -> list[ReadCell]:
                 cell.row_span = max(cell.row_span, row - cell.row + 1)
                 cell.column_span = max(cell.column_span, column - cell.column + 1)
             else:
-                cells.append(cell := ReadCell(row, column, as_text(content), is_head=tag == "ched"))
+                cells.append(
+                    cell := ReadCell(row, column, as_text(_STYLE_TAG.sub("", content)), is_head=tag == "ched")
+                )
             owners[row, column] = cell
     return cells
 
