@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from pagelift.forms.entries import Entry, find_entries, is_figures
-from pagelift.forms.phrases import ends_like_a_label, phrases_of
+from pagelift.forms.phrases import ends_like_a_label, is_to_write_on, phrases_of
 from pagelift.geometry.boxes import Box, runs, union
 from pagelift.geometry.rules import Rules
 from pagelift.inference.context import Context
@@ -80,6 +80,12 @@ def _tells_of_a_form(entry: Entry, is_born_digital: bool) -> bool:
         return not is_born_digital
     if entry.shown_by == "box":
         return True
+    if (
+        is_born_digital
+        and entry.value
+        and not is_to_write_on(entry.place, entry.value[0].words, entry.value[0].size)
+    ):
+        return False  # an underlined link
     return has_colon or (bool(entry.value) and not is_born_digital and not is_figures(_text(entry.value)))
 
 

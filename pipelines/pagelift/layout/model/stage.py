@@ -35,7 +35,7 @@ def run(page: PageState, context: Context) -> None:
     with context.timed("layout"):
         regions = []
         if sources := pieces_of(upright):
-            for leaf, lines in upright.by_leaf(sources):
+            for leaf, lines in _views(upright, sources):
                 regions += _regions(replace(page_lines(upright, lines), bounds=leaf), page) if lines else []
             _add_order(regions, page.regions)
             upright.lines = mend(upright.lines, regions, sources)
@@ -45,6 +45,12 @@ def run(page: PageState, context: Context) -> None:
         context.ran.setdefault("layout", RECORD)
     else:
         page.regions += [region for region in regions if region.kind == "table"]
+
+
+def _views(upright: UprightPage, lines: Iterable[TextLine]) -> list[tuple[Box, list[TextLine]]]:
+    """The pages on a sheet are shown one by one. But a designed spread, with its shared styles, reads better as a whole."""
+    is_designed_spread = upright.from_text_layer and len({leaf.y0 for leaf in upright.leaves}) == 1
+    return [(upright.canvas.bounds, list(lines))] if is_designed_spread else upright.by_leaf(lines)
 
 
 def _regions(level: PageLines, page: PageState) -> list[Region]:
