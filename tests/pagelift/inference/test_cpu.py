@@ -111,7 +111,7 @@ def test_a_gpu_that_cannot_be_used_is_never_skipped_in_silence(fake_gpus):
     problems = json.loads(run("doctor", "--json").stdout)["problems"]
     assert any(
         "CPU build of Paddle" in entry["problem"]
-        and "paddlepaddle-gpu" in entry["fix"]
+        and "install paddle-gpu" in entry["fix"]
         and entry["mend"] == entry["fix"]
         for entry in problems
     )

@@ -47,7 +47,7 @@ def test_a_backend_is_listed_for_the_gpu_only_if_it_can_run(driver, tensorrt, us
     monkeypatch.setattr(installed, "version", {"onnxruntime-gpu": "1.32"}.get)
     monkeypatch.setattr(installed, "tensorrt_version", lambda: tensorrt)
     monkeypatch.setattr(installed, "cuda_of_onnxruntime", lambda: 13)
-    monkeypatch.setattr(doctor, "_onnxruntime_has_cuda", lambda: True)
+    monkeypatch.setattr(doctor, "onnxruntime_has_cuda", lambda: True)
     monkeypatch.setattr(doctor, "find_gpus", lambda: [Gpu(0, "H100", driver, 9.0)])
     found = doctor.examine(load_settings())
     assert {name for name, states in found["backends"].items() if states["gpu"]["usable"]} == usable
