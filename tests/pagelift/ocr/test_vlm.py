@@ -210,6 +210,18 @@ def test_a_formula_within_prose_is_sent_by_itself(server, tmp_path):
     assert [line.origin for line in page.blocks[-1].lines[:2]] == ["vlm", "ocr"]
 
 
+@pytest.mark.parametrize(("word", "is_taken"), [("when", True), ("wben", False)])
+def test_a_formula_whose_words_are_garbled_is_refused(word, is_taken, server, tmp_path):
+    def draw(page):
+        html = f"<p>{PROSE}</p><p style='text-align: center'>f(x) = 2x + y when x = 0</p><p>{PROSE}</p>"
+        page.insert_htmlbox((20, 20, 310, 150), html, css="* {font-size: 11pt}")
+
+    server.answer = lambda _: rf"f(x) = 2x + y \text{{ {word} }} x = 0"
+    page = read(server, scan(tmp_path / "a.png", draw, 150))
+    assert bool(page.blocks[1].latex) == is_taken
+    assert any("drops or changes 'when'" in warning for warning in page.warnings) != is_taken
+
+
 def test_auto_goes_by_the_models_name():
     names = [
         "PaddlePaddle/PaddleOCR-VL",
