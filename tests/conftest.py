@@ -31,7 +31,9 @@ def _isolated(tmp_path_factory):
         ]:
             patch.delenv(name)
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+        patch.delenv("PYTHONUTF8", raising=False)  # only the tests' own files may rely on it
         patch.setenv("HOME", str(home))
+        patch.setenv("USERPROFILE", str(home))
         patch.setenv("PAGELIFT_MODELS_DIR", str(MODELS))
         patch.setenv("HF_HUB_OFFLINE", "1")
         yield

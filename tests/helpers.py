@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -26,7 +27,8 @@ from pagelift.runtime.tasks import Extract, Open, Setup
 ROOT = Path(__file__).parent.parent
 MODELS, SAMPLES, CASES = ROOT / ".test-models", ROOT / "samples", ROOT / "tests" / "cases" / "files"
 PRODUCERS = ROOT / "tests" / "producers"
-PAGELIFT = str(Path(sys.executable).with_name("pagelift"))
+WINDOWS = os.name == "nt"
+PAGELIFT = str(Path(sys.executable).with_name("pagelift.exe" if WINDOWS else "pagelift"))
 FAULTS = {
     "PYTHONPATH": os.pathsep.join(filter(None, [str(ROOT / "tests" / "faults"), os.getenv("PYTHONPATH")]))
 }
@@ -55,7 +57,28 @@ class _Process(subprocess.Popen):
 
 
 def start(*arguments, env=None, **options):
+    if WINDOWS:
+        options["creationflags"] = subprocess.CREATE_NO_WINDOW  # a console of its own, for Ctrl-C
     return _Process(command(*arguments), env={**os.environ, **(env or {})}, stderr=subprocess.PIPE, **options)
+
+
+def press_ctrl_c(process):
+    if WINDOWS:
+        subprocess.run([sys.executable, "-m", "tests.ctrl_c", str(process.pid)], cwd=ROOT, check=True)
+    else:
+        process.send_signal(signal.SIGINT)
+
+
+def run_with_small_disk(*arguments, largest_file):
+    import resource
+
+    return subprocess.run(
+        command(*arguments),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file)),
+        env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},
+        capture_output=True,
+        text=True,
+    )
 
 
 def pages_of(*arguments, **options):

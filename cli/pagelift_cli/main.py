@@ -1,6 +1,7 @@
 """The program's start and end. It imports little, so that the first worker can start before Typer loads."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -23,9 +24,18 @@ def _lacks_its_command(words: list[str]) -> bool:
     return words[0] == "-" or os.path.lexists(words[0]) or "." in words[0] or os.sep in words[0]
 
 
+def _write_utf8() -> None:
+    """Into a pipe or a file, Windows would write its local code page, which lacks most of the world's letters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
 def run() -> None:
     """The console script."""
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts background jobs deaf to it
+    if sys.platform == "win32":
+        _write_utf8()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     if _lacks_its_command(sys.argv[1:]):
         sys.argv.insert(1, "parse")

@@ -15,7 +15,9 @@ _SIGNAL_STATUS = 128  # by convention, the exit status is this plus the signal's
 
 def ending_signals() -> list[signal.Signals]:
     """Those besides Ctrl-C. Under nohup, a closed terminal is not one of them."""
-    if sys.platform == "win32" or signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+    if sys.platform == "win32":
+        return [signal.SIGTERM, signal.SIGBREAK]
+    if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
         return [signal.SIGTERM]
     return [signal.SIGTERM, signal.SIGHUP]
 

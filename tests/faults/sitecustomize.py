@@ -4,12 +4,24 @@ The engine process does as ENGINE_FAULT says.
 """
 
 import ctypes
+import faulthandler
 import os
 import signal
 import sys
 import threading
 import time
 from pathlib import Path
+
+import psutil
+
+
+def _hang():
+    """While holding the interpreter's lock, as native code can."""
+    if os.name == "nt":
+        ctypes.PyDLL("kernel32").Sleep(600_000)
+    else:
+        ctypes.PyDLL(None).sleep(600)
+
 
 if "pagelift.runtime.worker" in sys.orig_argv:
     from pagelift.runtime import handler
@@ -26,11 +38,11 @@ if "pagelift.runtime.worker" in sys.orig_argv:
         if "slow" in name:
             time.sleep(0.3)
         if number == 2 and "crash" in name:
-            ctypes.string_at(0)
+            faulthandler._sigsegv()
         if number == 2 and "kill" in name:
-            os.kill(os.getpid(), signal.SIGKILL)
+            psutil.Process().kill()
         if number == 2 and "hang" in name:
-            ctypes.PyDLL(None).sleep(600)  # holding the interpreter's lock, as native code can
+            _hang()
         if "print" in name:
             os.write(1, b"noise from a library\n")
             os.write(2, b"noise from a library\n")
@@ -70,7 +82,7 @@ if "pagelift.inference.shared" in sys.orig_argv and os.getenv("ENGINE_FAULT"):
         if fault == "crash" or (self._spec.shape.stage == "det" and pictures[0].mean() < 100):
             ctypes.string_at(0)
         if fault == "hang":
-            ctypes.PyDLL(None).sleep(600)
+            _hang()
         if fault == "memory":
             raise RuntimeError("CUDA failure 2: out of memory")
         if fault == "slow":
@@ -118,7 +130,7 @@ if os.getenv("SIGNAL_MISHAP") and "parse" in sys.orig_argv:
         def __del__(self):
             signal.raise_signal(signal.SIGTERM)
 
-    def _wait_for_mishap(futures, **options):
+    def _wait_for_mishap(futures, timeout, **options):
         if _wait(futures, timeout=1, **options).done or not list(_output.glob("*/page-0001.json")):
             return
         mishap = os.environ.pop("SIGNAL_MISHAP", None)

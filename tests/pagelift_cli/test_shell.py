@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import pty
 import re
 import subprocess
 
@@ -13,12 +12,13 @@ from pagelift import __version__
 from pagelift_cli.commands import app
 from pagelift_cli.main import COMMANDS
 from tests.helpers import FAULTS, SAMPLES, command, numbered_pdf, pages_of, run, start
+from tests.platforms import needs_pty
 
 REPORT = SAMPLES / "report.pdf"
 
 
 def on_a_terminal(*arguments, **env):
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     shown = b""
     with subprocess.Popen(
         command(*arguments), stderr=theirs, env={**os.environ, "TERM": "xterm", "NO_COLOR": "", **env}
@@ -98,6 +98,7 @@ def test_a_reader_that_leaves_early_ends_the_run_quietly(tmp_path):
         assert (process.wait(60), process.stderr.read()) == (0, b"")
 
 
+@needs_pty
 def test_a_terminal_gets_a_bar_and_no_color_is_honoured(tmp_path):
     arguments = "parse", REPORT, tmp_path / "absent.pdf", "-o", tmp_path / "out", "--force"
     colour = re.compile(r"\x1b\[[\d;]*3\d(;\d+)*m")
@@ -146,6 +147,7 @@ def test_an_output_that_looks_like_a_file_is_a_folder_with_a_warning(tmp_path):
     assert "gets a document.docx" in run("parse", REPORT, "-o", "one.docx", cwd=tmp_path).stderr
 
 
+@needs_pty
 def test_the_bar_has_one_total_and_names_the_file_in_hand(tmp_path):
     for number, pages in enumerate([1, 1, 1, 1, 1, 1, 9]):
         numbered_pdf(tmp_path / "in" / f"slow{number}.pdf", pages)

@@ -18,6 +18,7 @@ from pagelift.runtime.pool import Pool
 from pagelift.runtime.tasks import Done, Extract, Open, Opened
 
 _AHEAD = 4  # pages in flight or waiting to be taken, for each worker
+_LONGEST_SLEEP = 0.5  # seconds; on Windows, Ctrl-C does not wake a waiting thread
 
 
 @dataclass(eq=False)
@@ -98,7 +99,7 @@ class _Schedule:
                     return
                 if self._options.stop:
                     watched.append(self._options.stop)
-                wait(watched, return_when=FIRST_COMPLETED)
+                wait(watched, timeout=_LONGEST_SLEEP, return_when=FIRST_COMPLETED)
                 continue
             job, number = self._running.pop(finished)
             job.unfinished -= 1

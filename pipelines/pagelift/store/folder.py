@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 REPORT = "report.json"
 SPARE_REPORT = "report.pagelift.json"  # where the user has a report.json of their own
 _PIECE = 1 << 16  # bytes
+_OPEN_ELSEWHERE = "; if it is open in another program, close it there and run this again"
 _OF_THE_WHOLE_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG, errno.EIO)
 
 
@@ -47,7 +48,8 @@ def writing_to(path: Path | str) -> Iterator[None]:
         yield
     except OSError as error:
         kind = OutputError if error.errno in _OF_THE_WHOLE_DISK else BlockedFileError
-        raise kind(f"can't write to {path}: {error.strerror or error}") from error
+        advice = _OPEN_ELSEWHERE if os.name == "nt" and isinstance(error, PermissionError) else ""
+        raise kind(f"can't write to {path}: {error.strerror or error}{advice}") from error
 
 
 class OutputFolder:

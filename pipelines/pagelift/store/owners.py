@@ -13,6 +13,7 @@ from pathlib import Path, PurePosixPath
 from pagelift.inputs.find import Input, identity
 from pagelift.inputs.outputs import STATE_FOLDER, short_hash
 from pagelift.store.folder import REPORT, SPARE_REPORT, OutputFolder, writing_to
+from pagelift.system import windows
 from pagelift.system.files import sha256_of
 
 log = logging.getLogger(__name__)
@@ -21,6 +22,7 @@ _PIPED = "-"  # the owner of what came through a pipe
 _OWNER = "owner"  # the file that holds the input's path
 _WAY_TO_OWNER = "owner.relative"  # and its path from the output folder, in case both are moved together
 _LONGEST_NAME = 255  # bytes
+_LONGEST_INNER_PATH = len("/figures/page-00001-100.edited-10.png")
 _LONGEST_STEM = 60  # characters of a name that gets a hash
 _LONGEST_SUFFIX = 10  # characters
 _HASH_LENGTH = 8  # hexadecimal digits
@@ -115,8 +117,16 @@ class Owners:
             return False
         if any(len(part.encode()) > _LONGEST_NAME for part in parts):
             return False
+        if os.name == "nt" and not self._suits_windows(parts):
+            return False
         places = (self._root.joinpath(*parts[: depth + 1]) for depth in range(len(parts)))
         return not any(map(os.path.isfile, places))
+
+    def _suits_windows(self, parts: tuple[str, ...]) -> bool:
+        folder = self._root.joinpath(*parts)
+        if any(windows.allowed_name(part) != part for part in parts):
+            return False
+        return len(str(folder)) + _LONGEST_INNER_PATH <= windows.LONGEST_PATH or os.path.isdir(folder)  # noqa: PTH112
 
     def _is_free(self, name: str, item: Input) -> bool:
         if not self._is_available(name):
@@ -153,4 +163,5 @@ def _path_in(file: Path) -> str | None:
 
 
 def _marked(name: PurePosixPath, mark: str) -> str:
-    return f"{name.stem[:_LONGEST_STEM]}-{mark}{name.suffix[:_LONGEST_SUFFIX]}"
+    marked = f"{name.stem[:_LONGEST_STEM]}-{mark}{name.suffix[:_LONGEST_SUFFIX]}"
+    return windows.allowed_name(marked) if os.name == "nt" else marked

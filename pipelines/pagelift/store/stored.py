@@ -26,6 +26,7 @@ from pagelift.store import migrations
 from pagelift.store.folder import OutputFolder, checksum, writing_to
 from pagelift.store.receipt import DOCUMENT, Receipt
 from pagelift.system.permissions import make_folder, mode_after, restrict
+from pagelift.system.windows import leads_outside
 
 log = logging.getLogger(__name__)
 
@@ -287,4 +288,4 @@ def _noting(blocked: dict[str, BlockedFileError], name: str) -> Iterator[None]:
 
 def is_inside(name: str) -> bool:
     """A receipt or a record may have been tampered with, and must not lead out of the folder."""
-    return not PurePosixPath(name).is_absolute() and ".." not in PurePosixPath(name).parts
+    return not leads_outside(name)

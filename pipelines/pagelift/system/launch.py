@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import subprocess
-import sys
 from collections.abc import Sequence
+
+from pagelift.system.windows import end_with_this_process, python_without_launcher
 
 _WORKER = "pagelift.runtime.worker"
 OBJECTS_BETWEEN_COLLECTIONS = 50_000  # for `gc`: imports and pages make many that live on, and few cycles
@@ -27,15 +28,18 @@ _started_ahead: dict[bool, subprocess.Popen[bytes]] = {}
 
 def launch(module: str, verbose: bool, pass_fds: Sequence[int] = ()) -> subprocess.Popen[bytes]:
     """Run one of our modules, with pipes to its standard input and output."""
-    return subprocess.Popen(
+    python, its_variables = python_without_launcher()
+    child = subprocess.Popen(
         # -P keeps the working folder, where documents lie, off the import path.
-        [sys.executable, "-P", "-m", module],
+        [python, "-P", "-m", module],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=None if verbose else subprocess.DEVNULL,
-        env={**os.environ, **_ENVIRONMENT},
+        env={**os.environ, **_ENVIRONMENT, **its_variables},
         pass_fds=pass_fds,
     )
+    end_with_this_process(child.pid)
+    return child
 
 
 def launch_worker_ahead(verbose: bool) -> None:

@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 _PR_SET_PDEATHSIG = 1
+_FIRST_WINDOWS_FAULT = 0xC0000000  # such exit statuses are looked up in hexadecimal
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,8 @@ def kill_with_descendants(process_id: int) -> None:
 
 def how_it_died(status: int | None) -> str:
     """Words to follow a process's name in a message."""
+    if status and status >= _FIRST_WINDOWS_FAULT:
+        return f"crashed (exception 0x{status:X})"
     if status is None or status >= 0:
         return f"crashed with exit status {status}"
     if -status == getattr(signal, "SIGKILL", None):

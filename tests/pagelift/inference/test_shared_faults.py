@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import FAULTS, SHARED, children, gone, label_png, report_of, run, start, wait_until
+from tests.platforms import needs_engine_process
 
+pytestmark = needs_engine_process
 ENGINE, WORKER = "pagelift.inference.shared", "pagelift.runtime.worker"
 LABELS = ["North quay", "South quay", "Harbour office"]
 
@@ -78,7 +80,7 @@ def test_a_worker_that_is_killed_mid_request_does_it_no_harm(folder, tmp_path):
     assert len(labels_read(tmp_path)) == 2
 
 
-@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+@pytest.mark.parametrize(("stop", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
 def test_its_socket_is_private_and_it_leaves_no_orphan(stop, status, folder, tmp_path):
     arguments, faults = folder
     with start(*arguments, env=faults("hang")) as process:
@@ -87,7 +89,7 @@ def test_its_socket_is_private_and_it_leaves_no_orphan(stop, status, folder, tmp
         (address,) = {Path(entry.laddr) for entry in engine.net_connections("unix") if entry.laddr}
         assert stat.S_IMODE(address.parent.stat().st_mode) == 0o700
         assert not engine.net_connections("inet")
-        process.send_signal(stop)
+        process.send_signal(signal.Signals[stop])
         assert process.wait(20) == status
         assert b"Traceback" not in process.stderr.read()
     wait_until(lambda: gone([engine, *workers]), 10)

@@ -7,12 +7,12 @@ import time
 
 import psutil
 import pytest
-from ray.cluster_utils import Cluster
 
 from tests.helpers import (
     FAULTS,
     SAMPLES,
     SHARED,
+    WINDOWS,
     children,
     gone,
     label_png,
@@ -23,6 +23,11 @@ from tests.helpers import (
     start,
     wait_until,
 )
+
+if WINDOWS:
+    pytest.skip("Ray has no clusters of several nodes on Windows", allow_module_level=True)
+
+from ray.cluster_utils import Cluster
 
 
 @pytest.fixture

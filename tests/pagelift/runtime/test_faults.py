@@ -1,8 +1,5 @@
 """Real processes that crash, hang, print, grow and get killed."""
 
-import os
-import resource
-import signal
 import subprocess
 
 import psutil
@@ -11,19 +8,24 @@ import pytest
 from tests.helpers import (
     FAULTS,
     SAMPLES,
-    command,
+    WINDOWS,
     gone,
     numbered_pdf,
+    press_ctrl_c,
     report_of,
     results,
     run,
+    run_with_small_disk,
     start,
     wait_until,
 )
+from tests.platforms import needs_rlimit, needs_signals
 
 
 def test_a_crash_a_kill_or_a_hang_costs_one_page_and_the_next_run_retries_it(tmp_path):
     causes = {"crash.pdf": "Segmentation fault", "kill.pdf": "SIGKILL", "hang.pdf": "timed out after 5 s"}
+    if WINDOWS:
+        causes |= {"crash.pdf": "crashed", "kill.pdf": "exit status 15"}
     for name in (*causes, "good.pdf"):
         numbered_pdf(tmp_path / "in" / name, 3)
     arguments = "parse", tmp_path / "in", "-o", tmp_path / "out", "--page-timeout", "5"
@@ -72,7 +74,12 @@ def test_a_worker_that_outgrows_its_limit_is_replaced(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("stop", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)]
+    ("stop", "status"),
+    [
+        (press_ctrl_c, 130),
+        pytest.param(subprocess.Popen.terminate, 143, marks=needs_signals),
+        (subprocess.Popen.kill, 1 if WINDOWS else -9),
+    ],
 )
 def test_a_signal_stops_a_stuck_run_and_leaves_no_orphan(stop, status, tmp_path):
     with start(
@@ -80,7 +87,7 @@ def test_a_signal_stops_a_stuck_run_and_leaves_no_orphan(stop, status, tmp_path)
     ) as process:
         wait_until((tmp_path / "out" / "hang.pdf" / "page-0001.json").exists)
         workers = psutil.Process(process.pid).children(recursive=True)
-        process.send_signal(stop)
+        stop(process)
         assert process.wait(20) == status
         assert b"Traceback" not in process.stderr.read()
     assert workers
@@ -88,6 +95,7 @@ def test_a_signal_stops_a_stuck_run_and_leaves_no_orphan(stop, status, tmp_path)
 
 
 @pytest.mark.parametrize("mishap", ["in a finalizer", "on another thread", "with a lock held"])
+@needs_signals
 def test_a_signal_at_an_awkward_moment_still_stops_the_run_tidily(mishap, tmp_path):
     (scratch := tmp_path / "scratch").mkdir()
     env = {**FAULTS, "SIGNAL_MISHAP": mishap, "TMPDIR": str(scratch)}
@@ -118,14 +126,9 @@ def test_two_runs_on_one_folder_do_not_corrupt_it(tmp_path):
     assert results(tmp_path / "out") == results(tmp_path / "clean")
 
 
+@needs_rlimit
 def test_a_disk_that_takes_no_more_is_one_clear_error(tmp_path):
-    done = subprocess.run(
-        command("parse", SAMPLES / "report.pdf", "-o", tmp_path, "-q"),
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)),
-        env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},
-        capture_output=True,
-        text=True,
-    )
+    done = run_with_small_disk("parse", SAMPLES / "report.pdf", "-o", tmp_path, "-q", largest_file=1000)
     assert done.returncode == 1
     (error,) = done.stderr.splitlines()
     assert error.startswith(f"error: can't write to {tmp_path}")
@@ -135,7 +138,8 @@ def test_a_disk_that_takes_no_more_is_one_clear_error(tmp_path):
 def test_an_output_folder_that_cannot_be_made_is_one_clear_error(tmp_path):
     (tmp_path / "file").touch()
     done = run("parse", SAMPLES / "report.pdf", "-o", tmp_path / "file" / "out", status=1)
-    assert done.stderr == f"error: can't write to {tmp_path}/file/out: Not a directory\n"
+    (error,) = done.stderr.splitlines()
+    assert error.startswith(f"error: can't write to {tmp_path / 'file' / 'out'}: ")
 
 
 def test_a_format_that_fails_on_one_document_costs_only_that_file(tmp_path):

@@ -1,16 +1,15 @@
 """A part of a document never passes for the whole."""
 
 import json
-import signal
 
 import pagelift
-from tests.helpers import FAULTS, numbered_pdf, run, start, wait_until
+from tests.helpers import FAULTS, numbered_pdf, press_ctrl_c, run, start, wait_until
 
 
 def interrupt(inputs, out):
     with start("parse", inputs, "-o", out, "-j", "1", env=FAULTS) as process:
         wait_until((out / "a-slow.pdf" / "page-0002.json").exists)
-        process.send_signal(signal.SIGINT)
+        press_ctrl_c(process)
         assert process.wait(20) == 130
 
 

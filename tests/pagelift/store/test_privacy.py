@@ -8,6 +8,7 @@ import pytest
 
 import pagelift
 from tests.helpers import FAULTS, SAMPLES, numbered_pdf, run, start, wait_until
+from tests.platforms import needs_modes, needs_signals
 
 
 def readable_by_others(folder):
@@ -16,6 +17,7 @@ def readable_by_others(folder):
     return [file.name for file in files if file.stat().st_mode & 0o077]
 
 
+@needs_modes
 def test_a_private_input_has_private_output_also_where_it_was_public_before(tmp_path):
     source, out = tmp_path / "a.pdf", tmp_path / "out"
     source.write_bytes((SAMPLES / "report.pdf").read_bytes())
@@ -30,6 +32,7 @@ def test_a_private_input_has_private_output_also_where_it_was_public_before(tmp_
     assert not readable_by_others(tmp_path / "saved")
 
 
+@needs_modes
 def test_the_clear_text_of_an_encrypted_input_is_private(tmp_path):
     with pymupdf.open(numbered_pdf(tmp_path / "a.pdf", 1)) as document:
         document.save(tmp_path / "b.pdf", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="key")
@@ -38,6 +41,7 @@ def test_the_clear_text_of_an_encrypted_input_is_private(tmp_path):
 
 
 @pytest.mark.parametrize("is_still_reading", [False, True])
+@needs_signals
 def test_a_hangup_leaves_no_piped_document_behind(is_still_reading, tmp_path):
     (scratch := tmp_path / "scratch").mkdir()
     env = {**FAULTS, "TMPDIR": str(scratch), "HOLD_PAGES": str(scratch)}

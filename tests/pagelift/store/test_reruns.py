@@ -1,8 +1,6 @@
 """Finished work is never lost, nor done again to get another format."""
 
 import os
-import resource
-import subprocess
 import time
 
 import pymupdf
@@ -11,14 +9,15 @@ import pytest
 from tests.helpers import (
     FAULTS,
     SAMPLES,
-    command,
     numbered_pdf,
     report_of,
     results,
     run,
+    run_with_small_disk,
     start,
     wait_until,
 )
+from tests.platforms import needs_rlimit
 
 ALL = "json,md,html,csv,overlay"
 
@@ -125,16 +124,12 @@ def test_a_file_that_the_user_edited_is_kept_and_named(name, tmp_path):
     assert results(tmp_path / "out") == before
 
 
+@needs_rlimit
 def test_after_a_full_disk_the_last_runs_report_is_gone(tmp_path):
     arguments = "parse", SAMPLES / "report.pdf", "-o", tmp_path, "--force"
     run(*arguments)
     before = results(tmp_path)
-    done = subprocess.run(
-        command(*arguments),
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
-        env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},
-        capture_output=True,
-    )
+    done = run_with_small_disk(*arguments, largest_file=100)
     assert done.returncode == 1
     assert not (tmp_path / "report.json").exists()
     assert results(tmp_path) == before
