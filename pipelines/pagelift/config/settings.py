@@ -220,7 +220,7 @@ class Settings(Section):
     dpi: Annotated[int, Field(ge=50, le=1200)]
     device: Device
     backend: BackendChoice
-    precision: Precision
+    precision: Auto[Precision]
     shared_engines: Auto[bool]
     gpu_memory: Size | None
     cudnn_search: Literal["heuristic", "exhaustive", "default"]
@@ -270,7 +270,10 @@ class Settings(Section):
         return self.backend if own == "auto" else own
 
     def precision_of(self, stage: StageName) -> Precision:
-        return self.stages[stage].precision or self.precision
+        return self.stages[stage].precision or self.precision or "fp32"
+
+    def names_precision(self, stage: StageName) -> bool:
+        return bool(self.stages[stage].precision or self.precision)
 
     def can_do_without(self, stage: StageName) -> bool:
         """Whether pages are still parsed if this stage's Paddle model is unavailable."""

@@ -12,6 +12,8 @@ import psutil
 
 from pagelift.records.errors import UnavailableError
 
+_WITH_VNNI = {"AVX512_CLX", "AVX512_ICL", "AVX512_SPR"}
+
 
 @dataclass(frozen=True)
 class Gpu:
@@ -105,3 +107,11 @@ def usable_cores(root: Path = Path("/")) -> int:
 def usable_memory(root: Path = Path("/")) -> int:
     limits = _cgroup_values("memory.max", "memory memory.limit_in_bytes", root)
     return min([psutil.virtual_memory().available, *(int(fields[0]) for fields in limits)])
+
+
+def cpu_is_fast_in_int8() -> bool:
+    """Whether it has AVX-512's VNNI instructions. NumPy names them by the first CPUs that had them."""
+    import numpy as np
+
+    extensions = np.show_config(mode="dicts")["SIMD Extensions"]
+    return not _WITH_VNNI.isdisjoint(extensions.get("found", ()))

@@ -62,6 +62,7 @@ class Model:
     folder: ModelFolder
     engine: Engine
     predictor: Any = None  # PaddleX's, for the stages that use one
+    quick: Engine | None = None  # a recogniser's engine for first readings, if it has a faster one
 
     @property
     def info(self) -> EngineInfo:

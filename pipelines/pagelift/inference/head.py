@@ -24,7 +24,7 @@ _SHORT_LINE = 24  # frames; one missed frame could be all of it, and all classes
 
 class Head:
     def __init__(self, weights: Array, bias: Array, alphabet: Sequence[str]) -> None:
-        self._weights, self._bias = weights, bias
+        self._weights, self._bias = np.ascontiguousarray(weights.T), bias  # a row for each class
         self._is_ideograph = np.array([sign.isalpha() and is_cjk(sign) for sign in alphabet])
         others, ideographs = np.flatnonzero(~self._is_ideograph), np.flatnonzero(self._is_ideograph)
         common = ideographs[np.argsort(-bias[ideographs], kind="stable")[:_COMMON_SCOUTS]]
@@ -56,8 +56,9 @@ class Head:
         return bool((closest > best[near] - _MATTERS).any())
 
     def _logits(self, features: Array) -> Array:
-        logits: Array = features @ self._weights
-        logits += self._bias
+        # With few frames, the product is far faster this way round.
+        by_class = self._weights @ features.swapaxes(-1, -2)
+        logits: Array = np.add(by_class.swapaxes(-1, -2), self._bias, order="C")
         return logits
 
 

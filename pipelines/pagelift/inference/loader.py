@@ -88,7 +88,8 @@ class Loader:
     def _open(self, stage: StageName, placement: Placement, download: bool) -> Model:
         if placement.planned and self._share.engine_address:
             return EngineClient(self._share.engine_address, self.clock_paused).load(stage, download)
-        model = Model(*Opener(self._settings, self._share, self.threads).open(stage, placement, download))
+        folder, engine = Opener(self._settings, self._share, self.threads).open(stage, placement, download)
+        model = Model(folder, engine, quick=engine.quick)
         run = model.info.record
         if placement.instead_of not in (None, run.backend):
             log.warning(

@@ -34,6 +34,7 @@ class LocalEngine:
             revision=spec.revision,
         )
         self.info = EngineInfo(record, session.state, bounds, spec.shapes_in(bounds))
+        self.quick = LocalEngine(session.quick, spec) if session.quick else None
 
     def __call__(self, x: Sequence[Array]) -> list[Array]:
         outputs, head = self._run(x), self._session.head

@@ -13,6 +13,7 @@ from pagelift.config.values import show_size
 from pagelift.geometry.arrays import IMAGENET_DEVIATION, IMAGENET_MEAN
 from pagelift.inference.backends.base import Normalisation, SessionSpec, is_out_of_memory
 from pagelift.inference.backends.choose import open_session
+from pagelift.inference.devices import cpu_is_fast_in_int8
 from pagelift.inference.graphs.cpu import can_take_lower_lines
 from pagelift.inference.local import LocalEngine
 from pagelift.inference.models.folder import ModelFolder
@@ -107,6 +108,7 @@ class Opener:
             delete_passes=settings.stages[stage].delete_passes,
             free_height=lower_lines,
             alphabet=tuple(folder.alphabet) if lower_lines else (),
+            int8_first=lower_lines and not settings.names_precision(stage) and cpu_is_fast_in_int8(),
         )
 
     def _precision(self, stage: StageName, placement: Placement, backend: BackendName) -> Precision:

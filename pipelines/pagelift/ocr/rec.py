@@ -108,10 +108,11 @@ def recognise(model: Model, settings: Rec, strips: Sequence[Array], hopeless: fl
         return _read(model, strips, [_safe_squeeze(strips[index], count) for index, count in counts.items()])
     longest = sorted(counts, key=lambda index: -counts[index])[:_SAMPLES]
     readings, correction = dict[int, Reading](), _FIRST_CORRECTION
+    first_reader = Model(model.folder, model.quick or model.engine)
     # The first few lines show how far the count is off for this page's type.
     for lot in (longest, [index for index in counts if index not in longest]):
         small = [_shrunk(model, strips[index], counts[index] * correction) for index in lot]
-        for index, strip, reading in zip(lot, small, _read(model, small), strict=True):
+        for index, strip, reading in zip(lot, small, _read(first_reader, small), strict=True):
             if _is_whole(reading, strip.shape[1], runs[index]) or reading.score < hopeless:
                 readings[index] = reading
         if shares := [
@@ -127,7 +128,7 @@ def recognise(model: Model, settings: Rec, strips: Sequence[Array], hopeless: fl
 
 def _reads_joined_script(model: Model) -> bool:
     """In these scripts, letters are joined or stacked, so their strokes say nothing of how many there are."""
-    return any(letter in model.folder.alphabet for letter in _IN_JOINED_SCRIPTS)
+    return not model.folder.characters.isdisjoint(_IN_JOINED_SCRIPTS)
 
 
 def _strokes(ink: Array) -> float:

@@ -6,7 +6,8 @@ dpi: 200             # the resolution at which PDF pages are rendered for OCR
 
 device: auto         # auto, cpu, gpu, or a list such as gpu:0,1
 backend: auto        # for stages that name none: auto, paddle, onnxruntime, openvino or tensorrt
-precision: fp32      # for stages that name none: fp32, fp16 (a GPU or OpenVINO) or bf16 (OpenVINO)
+precision: auto      # for stages that name none: fp32, fp16 (a GPU or OpenVINO) or bf16 (OpenVINO).
+                     # auto is fp32, but lines are first read in int8 where the CPU is fast at that
 shared_engines: auto # one process runs the models for all workers; auto is true on a GPU, false on the CPU
 gpu_memory: null     # one ceiling for all models on each GPU, such as 4GB
 cudnn_search: heuristic  # how ONNX Runtime picks CUDA convolutions: heuristic, exhaustive or default

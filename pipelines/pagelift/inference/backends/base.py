@@ -49,6 +49,7 @@ class SessionSpec:
     delete_passes: tuple[str, ...] = ()
     free_height: bool = False  # for an ONNX recogniser on the CPU: see graphs/cpu.py
     alphabet: tuple[str, ...] = ()  # such a recogniser's, for head.py
+    int8_first: bool = False  # such a recogniser also has a graph in int8, for first readings
 
     @property
     def kind(self) -> StageModel:
@@ -70,6 +71,8 @@ class Session(Protocol):
     takes_threads: bool  # it runs on its caller's thread alone, and several threads may call it at once
     head: Head | None  # a recogniser's last layer, if the graph was cut off before it
     takes_bytes: bool  # the graph normalises 8-bit pixels itself
+
+    quick: Session | None  # the same graph in int8, if `int8_first` asked for that and it could be had
 
     def run(self, feed: Mapping[str, Array]) -> list[Array]: ...
 

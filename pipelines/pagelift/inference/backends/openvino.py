@@ -11,7 +11,7 @@ import openvino
 
 from pagelift.geometry.arrays import Array
 from pagelift.inference.backends import cache
-from pagelift.inference.backends.base import SessionSpec
+from pagelift.inference.backends.base import Session, SessionSpec
 from pagelift.inference.graphs.cpu import free_height, zero_tiny_weights
 from pagelift.inference.graphs.editing import Edit, edited
 from pagelift.inference.graphs.warp import give_warp
@@ -27,6 +27,7 @@ class OpenVinoSession:
     backend = "openvino"
     takes_threads = False
     head: Head | None = None
+    quick: Session | None = None
     takes_bytes = False
 
     def __init__(self, spec: SessionSpec) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
@@ -11,10 +12,10 @@ import onnxruntime
 from onnxruntime import InferenceSession as InferenceSession
 
 from pagelift.geometry.arrays import Array
-from pagelift.inference.backends.base import CacheState, SessionSpec
+from pagelift.inference.backends.base import CacheState, Session, SessionSpec
 from pagelift.inference.backends.installed import ORT_GPU_FIX, TENSORRT_FIX
 from pagelift.inference.graphs import cpu, gpu, int8
-from pagelift.inference.graphs.editing import Edit, edited
+from pagelift.inference.graphs.editing import Edit, edited, parsed
 from pagelift.inference.graphs.warp import give_warp
 from pagelift.inference.head import Head
 from pagelift.inference.shapes.sizes import Signature
@@ -36,6 +37,7 @@ class OrtSession:
     state: CacheState = "loaded"
     takes_threads = False
     head: Head | None = None
+    quick: Session | None = None
 
     def __init__(self, spec: SessionSpec) -> None:
         edits = [*_arithmetic_edits(spec), *interface_edits(spec)]
@@ -55,6 +57,17 @@ class OrtSession:
         self.precision: str = spec.precision
         self.signature = signature_of(self._session)
         self.takes_bytes = takes_bytes(self._session)
+        if spec.int8_first and isinstance(graph, bytes):
+            self._add_quick(graph)
+
+    def _add_quick(self, graph: bytes) -> None:
+        """It shares this session's last layer."""
+        model = parsed(graph)
+        if int8.applies_to(model):
+            int8.quantise(model)
+            quick = copy.copy(self)
+            quick._session, quick.precision = cpu_session(model.SerializeToString(), 1), "int8"
+            self.quick, self.precision = quick, "int8+fp32"
 
     def _take_off_head(self, model: ModelProto, alphabet: Sequence[str]) -> None:
         if layer := cpu.take_off_head(model, len(alphabet)):

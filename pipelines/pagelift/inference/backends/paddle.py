@@ -17,7 +17,7 @@ import numpy as np
 from pagelift.config.catalog import dislikes_onednn
 from pagelift.geometry.arrays import Array
 from pagelift.inference.backends import cache
-from pagelift.inference.backends.base import CacheState, SessionSpec, is_out_of_memory
+from pagelift.inference.backends.base import CacheState, Session, SessionSpec, is_out_of_memory
 from pagelift.inference.backends.installed import PADDLE_GPU_FIX
 from pagelift.inference.head import Head
 from pagelift.inference.shapes.sizes import Signature
@@ -55,6 +55,7 @@ class PaddleSession:
     backend = "paddle"
     takes_threads = False
     head: Head | None = None
+    quick: Session | None = None
     takes_bytes = False
     state: CacheState = "loaded"
 

@@ -23,7 +23,11 @@ INT64 = 7
 
 
 def read_model(file: Path) -> ModelProto:
-    model: ModelProto = _messages().ModelProto.FromString(file.read_bytes())
+    return parsed(file.read_bytes())
+
+
+def parsed(graph: bytes) -> ModelProto:
+    model: ModelProto = _messages().ModelProto.FromString(graph)
     return model
 
 

@@ -31,6 +31,10 @@ _CHANNELS_LAST = [0, 2, 3, 1]
 _CHANNELS_FIRST = [0, 3, 1, 2]
 
 
+def applies_to(model: ModelProto) -> bool:
+    return any(_blocks(model.graph, constants(model.graph)))
+
+
 def quantise(model: ModelProto) -> None:
     graph, weights = model.graph, constants(model.graph)
     blocks = list(_blocks(graph, weights))

@@ -65,6 +65,10 @@ class ModelFolder:
         """A recogniser's character for each class. Class 0 is the blank between characters."""
         return ["", *map(str, self.config["PostProcess"].get("character_dict") or ()), " "]
 
+    @cached_property
+    def characters(self) -> frozenset[str]:
+        return frozenset(self.alphabet)
+
     def mismatch(self, key: str, described: int, classes: int) -> UnavailableError:
         """The error for a list in the description that does not fit the graph's classes."""
         return UnavailableError(
