@@ -24,7 +24,8 @@ class Box(NamedTuple):
 
     @property
     def area(self) -> float:
-        return max(0.0, self.x1 - self.x0) * max(0.0, self.y1 - self.y0)
+        x0, y0, x1, y1 = self
+        return (x1 - x0) * (y1 - y0) if x1 > x0 and y1 > y0 else 0.0
 
     @property
     def cx(self) -> float:
@@ -69,7 +70,8 @@ class Box(NamedTuple):
         return self.x0 <= other.x1 and other.x0 <= self.x1 and self.y0 <= other.y1 and other.y0 <= self.y1
 
     def holds_centre_of(self, other: Box) -> bool:
-        return self.x0 <= other.cx <= self.x1 and self.y0 <= other.cy <= self.y1
+        x0, y0, x1, y1 = other
+        return self.x0 <= (x0 + x1) / 2 <= self.x1 and self.y0 <= (y0 + y1) / 2 <= self.y1
 
     def share_in(self, other: Box) -> float:
         """How much of this box lies in the other."""
@@ -84,8 +86,18 @@ class Box(NamedTuple):
 
 
 def union(boxes: Iterable[tuple[float, float, float, float]]) -> Box:
-    x0, y0, x1, y1 = zip(*boxes)  # noqa: B905  `strict` would double the time
-    return Box(min(x0), min(y0), max(x1), max(y1))
+    """This runs for every word, and plain comparisons take half the time of `min` and `max`."""
+    (left, top, right, bottom), *others = boxes
+    for x0, y0, x1, y1 in others:
+        if x0 < left:
+            left = x0
+        if y0 < top:
+            top = y0
+        if x1 > right:
+            right = x1
+        if y1 > bottom:
+            bottom = y1
+    return Box(left, top, right, bottom)
 
 
 def runs(items: Iterable[_T], extent: Callable[[_T], tuple[float, float]], gap: float = 0) -> list[list[_T]]:

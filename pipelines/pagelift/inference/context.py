@@ -6,8 +6,9 @@ import logging
 import math
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from pagelift.config.settings import Settings
 from pagelift.config.stages import StageName
@@ -25,6 +26,7 @@ class Context:
         self.ran: dict[str, StageRun] = {}
         self.lacked: set[StageName] = set()  # models that the page did without
         self.seconds: dict[str, float] = defaultdict(float)
+        self.pictures_read: dict[Hashable, Any] = {}  # a worker shares this among a document's pages
         self._inner = 0.0
 
     @contextmanager

@@ -6,7 +6,7 @@ a scout comes near the best class are all classes scored.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -19,7 +19,8 @@ _SCOUT_STEP = 64  # ideographs from one scout to the next
 # In logits. Of 2,545 frames that showed an ideograph, all but 8 had a scout this near. Of those of Latin print, 0.3% had.
 _NEAR = 12.0
 _MATTERS = 5.0  # an ideograph further below the best class has less than a hundredth of its score
-_SHORT_LINE = 24  # frames; one missed frame could be all of it, and all classes cost little
+SHORT_LINE = 24  # frames; one missed frame could be all of it, so all classes are scored
+_LINES_AT_ONCE = 8  # short ones; the time goes into fetching the weights, which then serves them all
 
 
 class Head:
@@ -36,9 +37,16 @@ class Head:
         """What the whole graph would give."""
         return _softmax(self._logits(features))
 
+    def all_scores_of_each(self, lines: Sequence[Array]) -> Iterator[Array]:
+        """For short lines."""
+        for start in range(0, len(lines), _LINES_AT_ONCE):
+            some = lines[start : start + _LINES_AT_ONCE]
+            ends = np.cumsum([len(features) for features in some])
+            yield from np.split(self.all_scores(np.vstack(some)), ends[:-1])
+
     def scores(self, features: Array) -> tuple[Array, Array | None]:
-        """For one line: each frame's scores, and the class of each column unless all classes have one."""
-        if len(features) > _SHORT_LINE and self._first_scout < len(self._listed):
+        """For one long line: each frame's scores, and the class of each column unless all classes have one."""
+        if self._first_scout < len(self._listed):
             logits = features @ self._short[0] + self._short[1]
             best = logits[:, : self._first_scout].max(axis=1)
             scout = logits[:, self._first_scout :].max(axis=1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from pagelift.config.values import Shape, show_shape
 from pagelift.geometry.arrays import Array
 from pagelift.inference.backends.base import Session, SessionSpec
 from pagelift.inference.engine import EngineInfo, Frames
+from pagelift.inference.head import SHORT_LINE
 from pagelift.inference.shapes.sizes import input_shapes
 from pagelift.inference.threads import run_on_threads
 from pagelift.records.errors import InputError
@@ -20,6 +21,13 @@ from pagelift.records.page import StageRun
 _GREY = 128  # lines are padded with this, as they were in training
 _SURELY_BEST = 0.5  # a frame's scores add up to 1
 _DOUBTFUL_FRAME = 0.67  # below this score, a frame's runner-up is looked for
+
+
+class _Unscored(NamedTuple):
+    """A short line before the recogniser's last layer, which is quicker on several at once."""
+
+    features: Array
+    width: float  # of a frame, in pixels
 
 
 class LocalEngine:
@@ -56,9 +64,17 @@ class LocalEngine:
         return [as_probabilities(found) for found in self._run_pictures(tiles)]
 
     def frames(self, lines: Sequence[Array]) -> list[Frames]:
-        return self._run_pictures(lines)
+        answers = self._run_pictures(lines)
+        if head := self._session.head:
+            short = {index: answer for index, answer in enumerate(answers) if isinstance(answer, _Unscored)}
+            all_scores = head.all_scores_of_each([line.features for line in short.values()])
+            for (index, line), scores in zip(short.items(), all_scores, strict=True):
+                answers[index] = _best_classes(scores, None, line.width)
+        return answers
 
-    def run_batch(self, shape: Shape, pictures: Sequence[Array]) -> list[Array] | list[Frames]:
+    def run_batch(
+        self, shape: Shape, pictures: Sequence[Array]
+    ) -> list[Array] | list[Frames] | list[_Unscored]:
         """Pad pictures into one batch of this shape, and give the answer for each."""
         outputs = self._run([self._batch(shape, pictures)])
         if self._spec.kind.answer == "map":
@@ -69,6 +85,8 @@ class LocalEngine:
                 Frames(outputs[0][slot, :, 0], outputs[1][slot, :, 0], width) for slot in range(len(pictures))
             ]
         if head := self._session.head:
+            if outputs[0].shape[1] <= SHORT_LINE:
+                return [_Unscored(features, width) for features in outputs[0][: len(pictures)]]
             return [_best_classes(*head.scores(features), width) for features in outputs[0][: len(pictures)]]
         return [_best_classes(scores, None, width) for scores in outputs[0][: len(pictures)]]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -9,14 +10,14 @@ import numpy as np
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box, components, touching, union
 from pagelift.geometry.imaging import erase
-from pagelift.geometry.rules import Rules, tidy
+from pagelift.geometry.rules import Rules, shifted, tidy
 from pagelift.inference.context import Context
 from pagelift.inputs.marks import find_pictures, find_rules, visible_rules
 from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.inputs.pdf.highlights import without_highlights
 from pagelift.inputs.pdf.text.layer import FULL_PAGE, TextLayer, read_text_layer
 from pagelift.inputs.tiles import find_tiles
-from pagelift.ocr.lines import Ocr
+from pagelift.ocr.lines import Ocr, OcrLine
 from pagelift.ocr.pixels.letters import PrintedRows, find_print
 from pagelift.ocr.render import MOST_PIXELS
 from pagelift.ocr.strays import without_stray_ideographs
@@ -32,6 +33,7 @@ _LETTER_HEIGHTS = (2, 60)  # points, at least and at most, for an outline to be 
 _WIDEST_WORD = 600  # points
 _MOST_OUTLINES = 20_000  # more are taken as one part, since grouping them would take long
 _FEWEST_TABLE_LINES = 6  # read by OCR, for rules to be looked for in the pixels
+_FRAME_MARGIN = 6  # points around what was read, so that a rule on its edge is seen
 _FEW_CHARACTERS = 200  # as are typed onto a scan
 _GLANCE_SCALE = 2.0  # pixels to a point at most
 _GLANCE_LENGTH = 1600  # pixels along the long side
@@ -72,9 +74,11 @@ def _read(page: PageState, original: PdfCanvas, context: Context) -> UprightPage
         preview = canvas.draw(1) if layer.preview is None else layer.preview
     lines, tiles = layer.lines, find_tiles(canvas.images, preview)
     images = [box for box, _ in canvas.images if box not in tiles]
+    parts_read: list[Box] = []
     if may_ocr:
         for part in _unexplained(layer, images):
             found = _read_part(layer, part, context)
+            parts_read += [part] if found else []
             if found is None:
                 warnings.append("text in a picture was not read; `pagelift models pull` gets the OCR models")
             lines = lines + (found or [])
@@ -92,7 +96,7 @@ def _read(page: PageState, original: PdfCanvas, context: Context) -> UprightPage
             for box in pictures
             if box in images or not any(box.share_in(tile.grow(1)) == 1 for tile in tiles)
         ]
-        rules = _with_scanned_rules(rules, canvas, lines)
+        rules = _with_scanned_rules(rules, canvas, lines, parts_read)
     return UprightPage(
         canvas,
         preview,
@@ -114,11 +118,15 @@ def _read(page: PageState, original: PdfCanvas, context: Context) -> UprightPage
     )
 
 
-def _with_scanned_rules(rules: Rules, canvas: PdfCanvas, lines: Sequence[TextLine]) -> Rules:
+def _with_scanned_rules(
+    rules: Rules, canvas: PdfCanvas, lines: Sequence[TextLine], parts_read: Sequence[Box]
+) -> Rules:
     """A pasted table's rules are pixels, not vectors."""
     if sum(line.origin == "ocr" for line in lines) < _FEWEST_TABLE_LINES:
         return rules
-    scanned = find_rules(canvas.draw(_GLANCE_SCALE), _GLANCE_SCALE, lines)
+    area = Box(*map(round, union(parts_read).grow(_FRAME_MARGIN).clip(canvas.bounds)))
+    moved = [line.shifted(-area.x0, -area.y0) for line in lines]
+    scanned = shifted(find_rules(canvas.draw(_GLANCE_SCALE, area), _GLANCE_SCALE, moved), area.x0, area.y0)
     return tidy([*rules.across, *scanned.across], [*rules.down, *scanned.down])
 
 
@@ -186,6 +194,18 @@ def _without_text(layer: TextLayer, part: Box, scale: float) -> Array:
     return image
 
 
+def _read_once(ocr: Ocr, image: Array, context: Context) -> list[OcrLine]:
+    """A logo or a letterhead that stands on every page is read only on the first."""
+    key = hashlib.sha256(image.data).digest(), image.shape, ocr.least_score
+    known = context.pictures_read.get(key)
+    with context.using("det"):
+        quads = [line.quad for line in ocr.find(image)] if known is None else []
+    with context.using("rec"):
+        ocr_lines: list[OcrLine] = ocr.read(image, quads) if known is None else known
+    context.pictures_read[key] = ocr_lines
+    return ocr_lines
+
+
 def _read_part(layer: TextLayer, part: Box, context: Context) -> list[TextLine] | None:
     """Read one part of the page by OCR.
 
@@ -205,9 +225,6 @@ def _read_part(layer: TextLayer, part: Box, context: Context) -> list[TextLine] 
                 if not context.at_hand("det", "rec"):
                     return None
     ocr = Ocr.load(context, least_score)
-    with context.using("det"):
-        quads = [line.quad for line in ocr.find(image)]
-    with context.using("rec"):
-        ocr_lines = ocr.read(image, quads)
+    ocr_lines = _read_once(ocr, image, context)
     lines = ocr.lines(ocr_lines, np.array([[1 / scale, 0, part.x0], [0, 1 / scale, part.y0]]))
     return without_stray_ideographs([line for line in lines if not _covered(line, layer.lines)], layer.lines)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Hashable
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import cv2
 
@@ -53,6 +55,7 @@ class Handler:
         self._loaders: dict[int, Loader] = {}
         self._document: tuple[object, InputFile] | None = None
         self._pages_read = 0
+        self._pictures_read: dict[Hashable, Any] = {}  # of the open document
 
     def __call__(self, task: Task) -> Opened | Done | Prepared | bytes | list[int] | list[str]:
         if isinstance(task, Open):
@@ -125,7 +128,7 @@ class Handler:
         key = task.file, stamp_of(path), task.version
         if self._document and (self._document[0] != key or self._pages_read >= _PAGES_PER_OPENING):
             self._document[1].close()
-            self._document, self._pages_read = None, 0
+            self._document, self._pages_read, self._pictures_read = None, 0, {}
         self._document = self._document or (
             key,
             self._opened(path, task.file.password),
@@ -135,6 +138,8 @@ class Handler:
 
     def _extract(self, task: Extract, document: InputFile) -> Done:
         context = Context(self._loader(task.threads), task.settings or self._setup.settings, task.run_began)
+        if not task.settings:  # a request's own settings may read a picture otherwise
+            context.pictures_read = self._pictures_read
         extracted, state = extract_page(document, task.number, task.name, context)
         if task.survey:
             with context.timed("text"):

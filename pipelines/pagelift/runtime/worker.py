@@ -26,7 +26,7 @@ log = logging.getLogger("pagelift")
 
 def main() -> None:
     parent = Parent()
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    gc.disable()  # while the libraries load, which make many objects and drop none
     # No time is lost waiting for the parent. A failure is reported with the first task.
     with suppress(Exception):
         import_module("pagelift.runtime.handler")
@@ -50,6 +50,8 @@ def main() -> None:
 
                     handler = Handler(setup, parent.clock_paused)
                     gc.freeze()
+                    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+                    gc.enable()
             answer: object = handler(task)
         except Exception as error:
             log.debug("%s failed", type(task).__name__.lower(), exc_info=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -31,30 +32,32 @@ def blending_in(raws: Sequence[RawLine], preview: Array) -> list[Box]:
             by_colour[span["color"]].append(span)
     if len(by_colour) > _MOST_COLOURS:
         return [Box(*raw["bbox"]) for raw in raws]
-    edges = cv2.morphologyEx(grey(preview), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
-    marks = cv2.integral((edges >= LEAST_CONTRAST).view(np.uint8))
-    return [box for colour, spans in by_colour.items() for box in _of_colour(colour, spans, preview, marks)]
+    return [box for colour, spans in by_colour.items() for box in _of_colour(colour, spans, preview)]
 
 
-def _of_colour(colour: int, spans: Sequence[RawSpan], preview: Array, marks: Array) -> list[Box]:
-    sized = ((span["chars"], _size_of(span)) for span in spans)
-    places = [(*char["bbox"], size) for chars, size in sized for char in chars if char["c"] != " "]
-    if not places:
+def _of_colour(colour: int, spans: Sequence[RawSpan], preview: Array) -> list[Box]:
+    boxes = [[char["bbox"] for char in span["chars"] if char["c"] != " "] for span in spans]
+    table = np.fromiter(chain.from_iterable(chain.from_iterable(boxes)), float).reshape(-1, 4)
+    if not len(table):
         return []
-    table = np.array(places)
-    centres, sizes = (table[:, :2] + table[:, 2:4]) / 2, table[:, 4:]
+    sizes = np.repeat([_size_of(span) for span in spans], [len(own) for own in boxes])[:, None]
+    centres = (table[:, :2] + table[:, 2:]) / 2
     last_pixel = np.array(preview.shape[1::-1]) - 1
     starts = np.clip(centres - _REACH * sizes, 0, last_pixel).astype(int)
     ends = np.clip(centres + _REACH * sizes, 0, last_pixel).astype(int) + 1
+    # Only the part with text of this colour is looked at, and a pixel more, so that edges show.
+    left, top = (max(0, int(side.min()) - 1) for side in starts.T)
+    right, bottom = (int(side.max()) for side in ends.T)
+    part, starts, ends = preview[top:bottom, left:right], starts - (left, top), ends - (left, top)
     channels = np.array(list(colour.to_bytes(4)[1:]), float)
-    (left, top), (right, bottom) = starts.min(axis=0), ends.max(axis=0)
-    alike = cv2.inRange(preview[top:bottom, left:right], channels - LEAST_CONTRAST, channels + LEAST_CONTRAST)
-    alike_counts = _sums(cv2.integral(alike & 1), starts - (left, top), ends - (left, top))
+    alike = cv2.inRange(part, channels - LEAST_CONTRAST, channels + LEAST_CONTRAST)
     least_share = _LIKE_WHITE if channels.min() >= _WHITE else _LIKE_COLOUR
-    is_alike = alike_counts >= least_share * (ends - starts).prod(axis=1)
-    is_blank = _sums(marks, starts, ends) == 0
-    around = np.hstack([centres - _NEIGHBOURS * sizes, centres + _NEIGHBOURS * sizes])
-    return [Box(*box) for box in around[is_alike | is_blank | (sizes[:, 0] < SMALL_TYPE)].tolist()]
+    is_alike = _sums(cv2.integral(alike & 1), starts, ends) >= least_share * (ends - starts).prod(axis=1)
+    edges = cv2.morphologyEx(grey(part), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
+    is_blank = _sums(cv2.integral((edges >= LEAST_CONTRAST).view(np.uint8)), starts, ends) == 0
+    is_suspect = is_alike | is_blank | (sizes[:, 0] < SMALL_TYPE)
+    centres, reach = centres[is_suspect], _NEIGHBOURS * sizes[is_suspect]
+    return [Box(*box) for box in np.hstack([centres - reach, centres + reach]).tolist()]
 
 
 def _size_of(span: RawSpan) -> float:

@@ -26,7 +26,7 @@ from pagelift.inputs.pdf.text.characters import (
 from pagelift.inputs.pdf.text.fractions import with_fractions
 from pagelift.inputs.pdf.text.glyphs import may_have_mathematics
 from pagelift.inputs.pdf.text.lines import tidy_lines
-from pagelift.inputs.pdf.text.raw import RawLine, RawSpan, is_level, raw_lines
+from pagelift.inputs.pdf.text.raw import RawLine, RawSpan, is_level, raw_lines, text_of
 from pagelift.inputs.pdf.text.right_to_left import has_right_to_left, in_reading_order
 from pagelift.inputs.pdf.text.spaces import correct_spaces
 from pagelift.inputs.pdf.text.strikes import mark_struck
@@ -126,7 +126,7 @@ def _blank_out(raws: list[RawLine], redactions: Sequence[Box]) -> None:
 
 
 def _whole_text(raws: list[RawLine]) -> str:
-    return "".join([char["c"] for raw in raws for span in raw["spans"] for char in span["chars"]])
+    return "".join([text_of(span) for raw in raws for span in raw["spans"]])
 
 
 def _painted(raw: RawLine) -> list[RawSpan]:

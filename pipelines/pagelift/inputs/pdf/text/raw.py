@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from operator import itemgetter
 from typing import NotRequired, TypedDict
 
 from pagelift.inputs.pdf.canvas import PdfCanvas
 
 Edges = tuple[float, float, float, float]
 NO_WIDTH = 0.01  # points
+_CHARACTER = itemgetter("c")
 
 
 class RawChar(TypedDict):
@@ -55,4 +57,4 @@ def has_no_width(char: RawChar) -> bool:
 
 
 def text_of(span: RawSpan) -> str:
-    return "".join([char["c"] for char in span["chars"]])
+    return "".join(map(_CHARACTER, span["chars"]))

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
+from operator import itemgetter
 from statistics import median
 
 import pymupdf
@@ -33,6 +34,9 @@ _SUPERIOR_RISE = 0.2  # ems from the baseline up to such a digit's foot, at leas
 _SUPERIOR_HEIGHT = 0.5  # ems, at most
 _WIDEST_LETTER_GAP = 0.5  # ems between spaced-out letters
 _WORD_GAP = 0.15  # ems more than that, between words
+
+_CHARACTER = itemgetter("c")
+_EDGES = itemgetter("bbox")
 
 Links = Sequence[tuple[Box, str]]
 
@@ -70,6 +74,8 @@ def text_line(raw: RawLine, spans: list[RawSpan], links: Links) -> TextLine | No
 
 def _main_span(spans: Sequence[RawSpan]) -> RawSpan:
     """The longest span that is not raised or lowered beside a longer or a larger one, as in "Vmax"."""
+    if len(spans) == 1:
+        return spans[0]
     longest = max(spans, key=lambda span: len(span["chars"]))
     larger = (span for span in spans if any(char["c"].isalnum() for char in span["chars"]))
     base = max(larger, key=lambda span: span["size"], default=longest)
@@ -90,29 +96,38 @@ def _words(
         style = _style(span, base if abs(base["size"] - main["size"]) < 0.1 else main, direction)
         if not (style.superscript or style.subscript):
             base = span
-        run: list[RawChar] = []
-        for char in (*span["chars"], None):
-            if char and not char["c"].isspace():
-                # Word writes each mathematical letter twice, the second time with no width.
-                if not (run and char["c"] > "\uffff" and char["c"] == run[-1]["c"] and has_no_width(char)):
-                    run.append(char)
-                continue
-            for chars, own in (
-                _with_superior_figures(run, style, span["size"]) if direction[0] == 1 else [(run, style)]
-            ):
-                if text := _clean("".join([c["c"] for c in chars])):
-                    box = union([c["bbox"] for c in chars])
-                    if not style.code and not text.isalnum():
-                        text = _with_tex_quotes(text)
-                    link = next((uri for area, uri in links if area.holds_centre_of(box)), None)
-                    # Letter-spaced Chinese gets spaces from the extractor that nobody typed.
-                    spaced = spaced and not (last and is_cjk(last) and is_cjk(text[0]))
-                    glyphs = tuple(_glyphs(chars, span, own)) if "order" in chars[0] else ()
-                    yield Word(text, box, spaced, own._replace(link=link) if link else own, glyphs)
-                    spaced, last = False, text[-1]
+        for run, space in _between_spaces(span["chars"]):
+            may_end_in_a_mark = run and direction[0] == 1 and "0" <= run[-1]["c"] <= "9"
+            parts = _with_superior_figures(run, style, span["size"]) if may_end_in_a_mark else [(run, style)]
+            for chars, own in parts:
+                if not (text := _clean("".join(map(_CHARACTER, chars)))):
+                    continue
+                box = union(map(_EDGES, chars))
+                if not style.code and not text.isalnum():
+                    text = _with_tex_quotes(text)
+                if links and (link := next((uri for area, uri in links if area.holds_centre_of(box)), None)):
+                    own = own._replace(link=link)
+                # Letter-spaced Chinese gets spaces from the extractor that nobody typed.
+                spaced = spaced and not (last and is_cjk(last) and is_cjk(text[0]))
+                glyphs = tuple(_glyphs(chars, span, own)) if "order" in chars[0] else ()
+                yield Word(text, box, spaced, own, glyphs)
+                spaced, last = False, text[-1]
+            if space:
+                spaced, last = True, last if space["synthetic"] else ""
+
+
+def _between_spaces(chars: list[RawChar]) -> Iterator[tuple[list[RawChar], RawChar | None]]:
+    """Each run of characters, with the space that ends it."""
+    run: list[RawChar] = []
+    for char in chars:
+        character = char["c"]
+        if character.isspace():
+            yield run, char
             run = []
-            if char:
-                spaced, last = True, last if char["synthetic"] else ""
+        # Word writes each mathematical letter twice, the second time with no width.
+        elif not (character > "\uffff" and run and character == run[-1]["c"] and has_no_width(char)):
+            run.append(char)
+    yield run, None
 
 
 def _with_superior_figures(
