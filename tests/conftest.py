@@ -5,7 +5,7 @@ import sys
 import hypothesis
 import pytest
 
-from tests.helpers import MODELS, ROOT
+from tests.helpers import MODELS, ROOT, home_at
 
 hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis.settings.load_profile("quick")
@@ -32,8 +32,8 @@ def _isolated(tmp_path_factory):
             patch.delenv(name)
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         patch.delenv("PYTHONUTF8", raising=False)  # only the tests' own files may rely on it
-        patch.setenv("HOME", str(home))
-        patch.setenv("USERPROFILE", str(home))
+        for name, folder in home_at(home).items():
+            patch.setenv(name, folder)
         patch.setenv("PAGELIFT_MODELS_DIR", str(MODELS))
         patch.setenv("HF_HUB_OFFLINE", "1")
         yield

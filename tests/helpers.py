@@ -35,6 +35,10 @@ FAULTS = {
 PROSE = "The morning ferry carried more passengers this spring than in any season since the route opened. "
 
 
+def home_at(folder):
+    return dict.fromkeys(["HOME", "USERPROFILE"], str(folder))
+
+
 def command(*arguments):
     return [PAGELIFT, *map(os.fspath, arguments)]
 

@@ -1,13 +1,13 @@
 """Parse samples/ with the official models, or as a self-test with the test models if those are unavailable."""
 
-import shlex
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 _OUTPUT = Path("demo-output")
 _TEST_MODELS = Path(".test-models")
-_PAGELIFT = ".venv/bin/pagelift"
+_PAGELIFT = str(Path(".venv", "Scripts" if os.name == "nt" else "bin", "pagelift"))
 _SELF_TEST_NOTE = f"""
 This was a self-test on third parties' copies of the weights. For real work, get the official models:
   {_PAGELIFT} models pull                    where huggingface.co can be reached
@@ -30,7 +30,7 @@ def main() -> int:
             )
         command += ["--models-dir", str(_TEST_MODELS)]
     status = subprocess.run(command).returncode
-    print(f"\nRan: {shlex.join(command)}")
+    print(f"\nRan: {' '.join(command)}")
     print(f"The output is in {_OUTPUT}/. Start with {_OUTPUT}/report.pdf/document.md or document.html.")
     if not official:
         print(_SELF_TEST_NOTE)

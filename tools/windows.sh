@@ -16,6 +16,7 @@ wine() {
     unshare --mount bash -ec '
         mount -t proc proc "$0/proc"
         mount --rbind /dev "$0/dev"
+        mount --rbind /sys "$0/sys"
         mount --bind "$PWD" "$0/project"
         exec chroot "$0" env -i -C /project PATH=/usr/bin:/bin HOME=/root LANG=C.UTF-8 XDG_RUNTIME_DIR=/tmp \
             WINEDEBUG=-all "WINEDLLOVERRIDES=mscoree=;mshtml=;ucrtbase=n,b" "WINEPATH=Z:\py;Z:\py\Library\bin" \

@@ -8,7 +8,7 @@ import pytest
 
 from pagelift.records.errors import UnavailableError
 from pagelift_cli import install
-from tests.helpers import label_png, pages_of, run
+from tests.helpers import home_at, label_png, pages_of, run
 
 
 @pytest.fixture
@@ -50,6 +50,6 @@ def test_paddles_layout_model_needs_no_home(tmp_path):
     (tmp_path / "file").touch()
     picture, flags = label_png(tmp_path / "a.png", "North quay"), ("--model", "layout=PicoDet_layout_1x")
     (page,) = pages_of(
-        picture, *flags, "--cache-dir", tmp_path / "cache", env={"HOME": str(tmp_path / "file" / "home")}
+        picture, *flags, "--cache-dir", tmp_path / "cache", env=home_at(tmp_path / "file" / "home")
     )
     assert page["stages"]["layout"]["model"] == "PicoDet_layout_1x"

@@ -11,7 +11,7 @@ import pytest
 from pagelift import __version__
 from pagelift_cli.commands import app
 from pagelift_cli.main import COMMANDS
-from tests.helpers import FAULTS, SAMPLES, command, numbered_pdf, pages_of, run, start
+from tests.helpers import FAULTS, SAMPLES, command, home_at, numbered_pdf, pages_of, run, start
 from tests.platforms import needs_pty
 
 REPORT = SAMPLES / "report.pdf"
@@ -70,7 +70,7 @@ def test_version_schema_and_completion():
 
 
 def test_without_an_output_folder_no_file_is_written(tmp_path):
-    done = run("parse", REPORT, SAMPLES / "scan.jpg", cwd=tmp_path, env={"HOME": str(tmp_path)})
+    done = run("parse", REPORT, SAMPLES / "scan.jpg", cwd=tmp_path, env=home_at(tmp_path))
     assert done.stdout.startswith("# Harbour Ferry Annual Review\n")
     assert "Harbour Ferry Company" not in done.stdout
     assert list(tmp_path.iterdir()) == []

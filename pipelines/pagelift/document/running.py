@@ -32,6 +32,7 @@ _SEPARATORS = tuple("|•·–—-/")
 # With a chapter's or an appendix's mark, as in "5-15" and "ES-2", or between two ornaments.
 _MARKED_NUMBER = re.compile(r"\w{1,2} ?[-–.] ?\d{1,3}|(\S) \d{1,3} \1")
 _NUMBER = re.compile(r"\d+")
+_AT_NUMBERS = re.compile(r"(\d+)")
 _PAGE_WORD = re.compile(r"(?:\b(?:page|pg?\.|seite|página|pagina)|第)\s*$", re.IGNORECASE)
 _COUNTING_WORD = re.compile(
     r"(?:\b(?:no|nr|number|invoice|order|chapter|table|figure|slide)\.?:?|[#:])\s*$", re.I
@@ -165,9 +166,12 @@ class _Margin:
 
     def repeats(self, neighbours: Neighbours) -> int:
         """On how many other pages all of its lines stand."""
-        return min(
-            (len(list(self._pages_with(line, neighbours))) for line in self.evidence.margin_lines), default=0
-        )
+        fewest = len(neighbours) if self.evidence.margin_lines else 0
+        for line in self.evidence.margin_lines:
+            fewest = min(fewest, len(list(self._pages_with(line, neighbours))))
+            if not fewest:  # a paragraph's first line settles it
+                break
+        return fewest
 
     def printed_number(self, neighbours: Neighbours) -> str | None:
         for line in self.evidence.margin_lines:
@@ -213,7 +217,9 @@ class _Margin:
 
     def _counts_pages(self, text: str, other: str, step: int) -> bool:
         """Whether two lines differ only in a page number, as they should on pages `step` apart."""
-        ours, theirs = re.split(r"(\d+)", text), re.split(r"(\d+)", other)
+        if text == other or not (_NUMBER.search(text) and _NUMBER.search(other)):
+            return False
+        ours, theirs = _AT_NUMBERS.split(text), _AT_NUMBERS.split(other)
         if len(ours) != len(theirs):
             return False
         differing = [

@@ -26,6 +26,7 @@ from tests.helpers import (
     MODELS,
     SAMPLES,
     SHARED,
+    home_at,
     label_png,
     pages_of,
     report_of,
@@ -87,7 +88,8 @@ def hub(tmp_path, monkeypatch):
     server.models, server.paths, server.troubles = MODELS, [], {}
     threading.Thread(target=server.serve_forever, daemon=True).start()
     monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
-    monkeypatch.setenv("HOME", str(tmp_path))
+    for name, folder in home_at(tmp_path).items():
+        monkeypatch.setenv(name, folder)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.delenv("HF_HUB_OFFLINE")
     monkeypatch.delenv("PAGELIFT_MODELS_DIR")

@@ -77,13 +77,16 @@ class Spelling:
         """None if the word, or another form of it, stands nowhere else."""
         first, second = first.rpartition("-")[2], second.partition("-")[0]
         for tail in (f"{second} ", second[: max(_STEM, len(second) - _STEM)]):
-            joined, hyphenated = (
-                sum(self._words.count(f"{start}{first}{joint}{tail}") for start in " -")
-                for joint in ("", "-")
-            )
+            joined, hyphenated = (self._count(f"{first}{joint}{tail}") for joint in ("", "-"))
             if joined or hyphenated:
                 return hyphenated > joined
         return None
+
+    def _count(self, start: str) -> int:
+        """How many words, or parts of compounds, start so."""
+        if start not in self._words:  # the usual case, and one search
+            return 0
+        return self._words.count(f" {start}") + self._words.count(f"-{start}")
 
     def _looks_like_a_compound(self, first: str, second: str, has_another_hyphen: bool) -> bool:
         if has_another_hyphen and self.has(first):  # typesetters break a compound at its own hyphens
