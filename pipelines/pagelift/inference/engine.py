@@ -23,6 +23,7 @@ class Frames(NamedTuple):
     width: float  # of a frame, in pixels
     # The runner-up and its score, where the best is in doubt. Planned engines don't give these.
     rivals: Sequence[tuple[int, float]] = ()
+    last_class: Array | None = None  # each frame's score for that, which is the space; nor do they give this
 
 
 @dataclass(frozen=True)

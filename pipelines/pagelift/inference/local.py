@@ -156,6 +156,7 @@ def _best_classes(all_scores: Array, listed: Array | None, width: float) -> Fram
         others = all_scores[frame].copy()
         others[classes[max(0, frame - 1) : frame + 2]] = 0  # a neighbour's letter spills over harmlessly
         rivals.append((int(others.argmax()), float(others.max())))
+    last_class = all_scores[:, -1 if listed is None else listed.argmax()].copy()
     if listed is not None:
         classes, rivals = listed[classes], [(int(listed[column]), score) for column, score in rivals]
-    return Frames(classes, scores, width, rivals)
+    return Frames(classes, scores, width, rivals, last_class)

@@ -58,6 +58,8 @@ class Opener:
                 if placement.planned:
                     engine.warm()
                 engine.info = probed(engine, spec)
+                if engine.quick:
+                    engine.quick.info = engine.info
             except (ConfigError, UnavailableError):
                 raise
             except Exception as error:  # each runtime has its own

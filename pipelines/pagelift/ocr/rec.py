@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import median
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from pagelift.inference import samples
 from pagelift.inference.engine import EngineInfo, Model
 from pagelift.inference.shapes.planning import FRAME
 from pagelift.inference.shapes.sizes import allowed_sizes, round_up
+from pagelift.ocr.spaces import lost_spaces, possible_spaces
 from pagelift.records.text.joining import is_cjk, mostly_cjk
 
 # Time grows with a line's area. Print reads as well squeezed, as long as each character has 1.5 frames.
@@ -54,6 +55,7 @@ class Reading:
     centres: list[float]
     scores: list[float]
     rival: float = 0  # the highest score of a letter that was not chosen, and so may be missing
+    possible_spaces: list[int] = field(default_factory=list)  # the characters that one may stand before
 
     def add(self, characters: list[str], centres: list[float], scores: list[float]) -> None:
         self.characters += characters
@@ -123,7 +125,18 @@ def recognise(model: Model, settings: Rec, strips: Sequence[Array], hopeless: fl
             correction = max(_LEAST_CORRECTION, float(np.median(shares)))
     rest = [index for index in range(len(strips)) if index not in readings]
     readings.update(zip(rest, _read(model, [strips[index] for index in rest]), strict=True))
+    for index, reading in readings.items():
+        _restore_spaces(reading, inks[index])
     return [readings[index] for index in range(len(strips))]
+
+
+def _restore_spaces(reading: Reading, ink: Array) -> None:
+    if not reading.possible_spaces:
+        return
+    for at in reversed(lost_spaces(reading.characters, reading.centres, reading.possible_spaces, ink)):
+        reading.characters.insert(at, " ")
+        reading.centres.insert(at, (reading.centres[at - 1] + reading.centres[at]) / 2)
+        reading.scores.insert(at, reading.score)
 
 
 def _reads_joined_script(model: Model) -> bool:
@@ -182,13 +195,16 @@ def _read(model: Model, strips: Sequence[Array], squeezes: Sequence[float] | Non
     ]
     answers = model.engine.frames([bgr_planes(piece.picture) for piece in pieces])
     alphabet, readings = model.folder.alphabet, [Reading([], [], []) for _ in strips]
-    for piece, (classes, scores, frame_width, rivals) in zip(pieces, answers, strict=True):
+    for piece, (classes, scores, frame_width, rivals, spaces) in zip(pieces, answers, strict=True):
         reading, width = readings[piece.line], strips[piece.line].shape[1]
         # CTC: a run of one class is one character, and class 0 stands between characters.
         frames = np.flatnonzero((classes != 0) & (classes != np.concatenate([[0], classes[:-1]])))
         characters = [alphabet[kind] for kind in classes[frames].tolist()]
         if piece.spaced and characters and reading.characters and not is_cjk(characters[0]):
             reading.add([" "], [piece.start / width], [1.0])
+        if spaces is not None and model.info.classes == len(alphabet):  # with one fewer, it has no space
+            own = possible_spaces(characters, frames, spaces)
+            reading.possible_spaces += [len(reading.characters) + index for index in own]
         step = frame_width * (piece.stop - piece.start) / piece.picture.shape[1]
         centres = np.minimum(piece.stop, piece.start + (frames + 0.5) * step) / width
         reading.add(characters, centres.tolist(), scores[frames].tolist())
