@@ -109,6 +109,7 @@ def usable_memory(root: Path = Path("/")) -> int:
     return min([psutil.virtual_memory().available, *(int(fields[0]) for fields in limits)])
 
 
+@cache
 def cpu_is_fast_in_int8() -> bool:
     """Whether it has AVX-512's VNNI instructions. NumPy names them by the first CPUs that had them."""
     import numpy as np

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from pagelift.geometry.arrays import Array
+from pagelift.inference.devices import cpu_is_fast_in_int8
 from pagelift.inference.graphs.editing import (
     INT8,
     add_weights,
@@ -25,7 +27,8 @@ if TYPE_CHECKING:
 
 # Most of PP-OCRv6's time goes into such blocks: two pointwise convolutions, each with its bias, and a GELU between them.
 _BLOCK = ["Conv", "Add", "Div", "Erf", "Add", "Mul", "Mul", "Conv", "Add"]
-_LARGEST_WEIGHT = 64  # with larger ones, sums overflow on a CPU without VNNI
+_LARGEST_WEIGHT = 127
+_LARGEST_WITHOUT_VNNI = 64  # with larger ones, sums overflow there
 _RUNTIME_DOMAIN = "com.microsoft"  # of ONNX Runtime's own operators
 _CHANNELS_LAST = [0, 2, 3, 1]
 _CHANNELS_FIRST = [0, 3, 1, 2]
@@ -81,8 +84,11 @@ def _linear(
     """A pointwise convolution and its bias as a matrix product, with a scale for each output channel."""
     name = f"{convolution.output[0]}.int8"
     matrix = values_of(weights[convolution.input[1]])[:, :, 0, 0].T
-    scales = np.maximum(np.abs(matrix).max(axis=0) / _LARGEST_WEIGHT, 1e-12)
-    steps = (matrix / scales).round().astype(np.int8)
+    largest = _LARGEST_WEIGHT if cpu_is_fast_in_int8() else _LARGEST_WITHOUT_VNNI
+    scales = np.maximum(np.abs(matrix).max(axis=0) / largest, 1e-12)
+    exact = matrix / scales
+    rounded = _rounded_with_the_same_sums(exact) if source.op_type == "Gelu" else exact.round()
+    steps = rounded.clip(-largest, largest).astype(np.int8)
     graph.initializer.add(name=f"{name}.weights", data_type=INT8, dims=steps.shape, raw_data=steps.tobytes())
     inputs = [
         source.output[0],
@@ -94,3 +100,17 @@ def _linear(
     node = make_node("DynamicQuantizeMatMul", inputs, name)
     node.domain = _RUNTIME_DOMAIN
     return node
+
+
+def _rounded_with_the_same_sums(matrix: Array) -> Array:
+    """Round each column by the largest remainders, so that its errors cancel.
+
+    What comes out of a GELU is far from zero on average, so errors that lean one way would shift every answer.
+    """
+    floors = np.floor(matrix)
+    remainders = matrix - floors
+    staying = len(matrix) - remainders.sum(axis=0).round().astype(int)
+    in_order = np.vstack([np.sort(remainders, axis=0), np.ones_like(remainders[:1])])
+    least_to_go_up = np.take_along_axis(in_order, staying[None], axis=0)
+    result: Array = floors + (remainders >= least_to_go_up)
+    return result
