@@ -20,6 +20,7 @@ from pagelift.inference.engine import Model
 from pagelift.ocr.det import FoundLine, detect
 from pagelift.ocr.pixels.letters import LineMetrics, measure_line, small_letter_height
 from pagelift.ocr.rec import Reading, line_height, recognise
+from pagelift.ocr.scribbles import scribbles
 from pagelift.records.items import ASCENT, DESCENT, Style, TextLine, Word
 from pagelift.records.text.joining import is_cjk, is_right_to_left
 
@@ -137,24 +138,27 @@ class Ocr:
             for quad, reading, strip, (_, rotation) in zip(quads, readings, strips, jobs, strict=True)
         ]
 
-    def _is_legible(self, line: OcrLine) -> bool:
+    def _by_legibility(self, ocr_lines: Sequence[OcrLine]) -> tuple[list[OcrLine], list[OcrLine]]:
+        """The lines that were read, and the others. With a threshold of 0, every reading counts."""
         least_score = max(self.settings.rec.threshold, self.least_score)
-        return bool(line.reading.text.strip()) and line.reading.score >= least_score
+        readings, heights = [line.reading for line in ocr_lines], [line.thickness for line in ocr_lines]
+        no_print = scribbles(readings, heights) if least_score else set()
+        legible, others = list[OcrLine](), list[OcrLine]()
+        for index, line in enumerate(ocr_lines):
+            is_legible = line.reading.text.strip() and line.reading.score >= least_score
+            (legible if is_legible and index not in no_print else others).append(line)
+        return legible, others
 
     def unread(self, ocr_lines: Sequence[OcrLine], matrix: Array) -> list[Box]:
         """Where the lines are that `lines` leaves out."""
-        quads = (
-            line.quad @ matrix[:, :2].T + matrix[:, 2] for line in ocr_lines if not self._is_legible(line)
-        )
+        _, others = self._by_legibility(ocr_lines)
+        quads = (line.quad @ matrix[:, :2].T + matrix[:, 2] for line in others)
         return [Box(*quad.min(axis=0).tolist(), *quad.max(axis=0).tolist()) for quad in quads]
 
     def lines(self, ocr_lines: Sequence[OcrLine], matrix: Array) -> list[TextLine]:
         """The lines worth keeping, moved by a 2x3 matrix from pixels to the upright page."""
-        kept = [
-            replace(line, quad=line.quad @ matrix[:, :2].T + matrix[:, 2])
-            for line in ocr_lines
-            if self._is_legible(line)
-        ]
+        legible, _ = self._by_legibility(ocr_lines)
+        kept = [replace(line, quad=line.quad @ matrix[:, :2].T + matrix[:, 2]) for line in legible]
         if not any(is_cjk(c) for line in kept for c in line.reading.characters if c != _ONE):
             kept = [_with_dashes(line) for line in kept]
         kept = _with_sizes_checked(kept)
