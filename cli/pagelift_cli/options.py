@@ -77,7 +77,7 @@ def _pipeline(
     ] = None,
     precision: Annotated[
         list[str] | None,
-        _option(metavar="[STAGE=]NAME", help="fp32, fp16 or bf16; rec=int8 reads scans faster on the CPU."),
+        _option(metavar="[STAGE=]NAME", help="auto, fp32, fp16 or bf16; the recogniser also takes int8."),
     ] = None,
     device: Annotated[
         str | None, _option("--device", metavar="DEVICE", help="auto, cpu, gpu or gpu:0,1.")

@@ -43,6 +43,13 @@ def test_int8_reads_clean_print_as_fp32_does(name):
     assert text_of(fast) == text_of(exact)
 
 
+def test_int8_comes_first_only_where_no_precision_is_named():
+    (usual,), (named,) = pages_of(SCAN), pages_of(SCAN, "--precision", "fp32")
+    assert usual["stages"]["rec"]["precision"] == ("int8+fp32" if devices.cpu_is_fast_in_int8() else "fp32")
+    assert named["stages"]["rec"]["precision"] == "fp32"
+    assert text_of(usual) == text_of(named)
+
+
 @pytest.mark.parametrize(
     ("flags", "status", "cause"),
     [
