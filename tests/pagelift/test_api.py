@@ -10,6 +10,7 @@ import pytest
 
 import pagelift
 from tests.helpers import FAULTS, ROOT, SAMPLES, gone, numbered_pdf, results, run, text_of
+from tests.platforms import needs_fork
 
 
 def test_pages_are_typed_and_survive_json():
@@ -149,6 +150,7 @@ def test_a_warm_parser_follows_the_working_folder(tmp_path, monkeypatch):
         assert len(parser.convert("a.pdf").pages) == 2
 
 
+@needs_fork
 def test_a_parser_works_in_a_forked_child_and_afterwards_in_its_parent(tmp_path):
     program = """if True:
         import os, sys, pagelift

@@ -9,6 +9,7 @@ from lxml import html
 from PIL import Image
 
 from tests.helpers import PROSE, SAMPLES, line, parse_here, report_of, run, write_lines, write_pdf
+from tests.platforms import needs_modes
 
 NAME = "<b>jumble.pdf"
 
@@ -66,13 +67,18 @@ def test_review_lists_the_least_confident_page_with_reasons(out):
     assert all(" may " in reason for reason in more)
 
 
-def test_the_html_shows_each_page_beside_its_picture_and_is_as_private_as_its_input(out, tmp_path):
+def test_the_html_shows_each_page_beside_its_picture(out, tmp_path):
     run("review", out, "--html", tmp_path / "review.html")
     section = html.parse(tmp_path / "review.html").find(".//section")
     assert section.findtext("h2").startswith(f"{NAME}, page 1: confidence 0.")
     assert section.find(".//img").get("src").startswith("data:image/jpeg;base64,")
     assert "<i>the early boat" in section.text_content()
     assert section.find_class("doubt")
+
+
+@needs_modes
+def test_the_html_is_as_private_as_its_input(out, tmp_path):
+    run("review", out, "--html", tmp_path / "review.html")
     assert stat.S_IMODE((tmp_path / "review.html").stat().st_mode) == 0o600
 
 

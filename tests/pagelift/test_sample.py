@@ -10,6 +10,7 @@ from pagelift import sample_check
 from pagelift.config.load import load_settings
 from pagelift.inference.loader import Loader
 from tests.helpers import SAMPLES, SHARED, label_png, run, text_of
+from tests.platforms import needs_engine_process
 
 SCAN = SAMPLES / "scan.jpg"
 
@@ -36,6 +37,7 @@ def test_a_sound_model_passes_and_one_that_answers_zeros_does_not(stage, model, 
     assert sample_check.sample_fault(stage, loaded)
 
 
+@needs_engine_process
 def test_fp16_applies_where_it_is_sound_and_the_json_says_so():
     done = run("parse", SCAN, "-f", "json", *SHARED, "--precision", "fp16")
     assert "det stays in fp32" in done.stderr
@@ -48,6 +50,7 @@ def test_fp16_applies_where_it_is_sound_and_the_json_says_so():
     assert "Mooring rope\t12\t38.50\t462.00" in text_of(page)
 
 
+@needs_engine_process
 def test_a_detector_that_fails_in_fp16_is_refused_with_the_cause(models_with, tmp_path):
     """Its input passes through a number too small for fp16, as happens within the real one on a GPU."""
     models = models_with("PP-OCRv6_small_det", "PP-OCRv6_small_rec")

@@ -12,6 +12,7 @@ from pagelift.layout import paddle as layout
 from pagelift.writers.markdown import page_markdown
 from tests import stand_ins
 from tests.helpers import SAMPLES, label_png, parse_here, text_of
+from tests.platforms import needs_engine_process
 from tests.stand_ins import doc_layout_v3
 from tools.test_models.descriptions import official
 
@@ -45,7 +46,7 @@ def test_every_official_label_is_mapped():
     } <= {*layout.KINDS, *layout.IGNORED}
 
 
-@pytest.fixture(params=["in this process", "in the engine process"])
+@pytest.fixture(params=["in this process", pytest.param("in the engine process", marks=needs_engine_process)])
 def parse(request):
     def shared(path, stages):
         return next(pagelift.parse(path, {"device": "cpu", "shared_engines": True, "stages": stages}))

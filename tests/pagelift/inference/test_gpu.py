@@ -22,6 +22,7 @@ from pagelift.inference.shapes.sizes import WantedRange, input_shapes
 from pagelift.records.errors import ModelMissingError, brief
 from pagelift.runtime.pool import local_pool
 from tests.helpers import MODELS, SAMPLES, pages_of, run, text_of
+from tests.platforms import needs_engine_process
 
 T4 = Gpu(1, "Tesla T4", "580.1")
 
@@ -190,7 +191,9 @@ def test_paddle_options(asked, monkeypatch):
     }
 
 
-@pytest.mark.parametrize(("shared", "workers", "engines"), [("auto", 16, 2), (False, 4, 0)])
+@pytest.mark.parametrize(
+    ("shared", "workers", "engines"), [pytest.param("auto", 16, 2, marks=needs_engine_process), (False, 4, 0)]
+)
 def test_each_card_has_one_engine_and_each_core_a_worker(shared, workers, engines, gpu_runtimes, monkeypatch):
     monkeypatch.setattr(devices, "find_gpus", lambda: [replace(T4, index=0), T4])
     monkeypatch.setattr("pagelift.runtime.pool.usable_cores", lambda: 16)

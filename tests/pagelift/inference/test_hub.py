@@ -35,6 +35,7 @@ from tests.helpers import (
     text_of,
     wait_until,
 )
+from tests.platforms import needs_engine_process
 
 DET, ORIENTATION, REVISION = "PP-OCRv6_small_det", "PP-LCNet_x1_0_doc_ori", "a" * 40
 LABEL = CASES / "tiny_label.png"
@@ -201,7 +202,11 @@ def test_after_a_hub_has_stayed_silent_each_further_model_gets_one_try(hub, monk
 
 @pytest.mark.parametrize(
     ("trouble", "model", "flags"),
-    [(503, "PP-DocLayoutV3", ()), (403, "pagelift", ()), (403, "pagelift", SHARED)],
+    [
+        (503, "PP-DocLayoutV3", ()),
+        (403, "pagelift", ()),
+        pytest.param(403, "pagelift", SHARED, marks=needs_engine_process),
+    ],
     ids=["busy", "refused", "refused, with shared engines"],
 )
 def test_one_run_has_one_layout_model(trouble, model, flags, hub, tmp_path, models_with):

@@ -15,6 +15,7 @@ from pagelift.inference.loader import Loader
 from pagelift.inference.shared.batching import Batcher, Call
 from pagelift.inference.shared.messages import RunPictures
 from tests.helpers import FAULTS, SAMPLES, SHARED, label_png, pages_of, results, run, text_of
+from tests.platforms import needs_engine_process
 
 SCAN = SAMPLES / "scan.jpg"
 
@@ -23,6 +24,7 @@ def engines_of(out):
     return json.loads((out / "report.json").read_text()).get("engines")
 
 
+@needs_engine_process
 def test_it_reads_as_the_default_path_does_whatever_the_number_of_workers(tmp_path):
     for name in ("scan.jpg", "chinese.jpg"):
         shutil.copy(SAMPLES / name, tmp_path)
@@ -70,6 +72,7 @@ def test_lines_from_all_pages_fill_the_batches_and_none_waits_for_ever():
     assert narrow in taken
 
 
+@needs_engine_process
 def test_no_engine_starts_for_born_digital_pages_or_finished_ones(tmp_path):
     (tmp_path / "fault").write_text("stillborn")
     no_engine = {**FAULTS, "ENGINE_FAULT": str(tmp_path / "fault")}
@@ -81,6 +84,7 @@ def test_no_engine_starts_for_born_digital_pages_or_finished_ones(tmp_path):
     assert "engine process" not in run("parse", label, *arguments, env=no_engine).stderr
 
 
+@needs_engine_process
 def test_other_models_go_through_it_too_and_slanet_only_if_it_names_a_backend(tmp_path):
     flags = "--model", "layout=PicoDet_layout_1x", "--set", "stages.table.always=true"
     run("parse", SCAN, "-o", tmp_path / "a", *SHARED, *flags)
@@ -92,6 +96,7 @@ def test_other_models_go_through_it_too_and_slanet_only_if_it_names_a_backend(tm
     assert b"| Signal lamps | 6 | 87.90 | 527.40 |" in results(tmp_path / "a")["scan.jpg/page-0001.md"]
 
 
+@needs_engine_process
 def test_a_backend_without_graph_edits_works_in_it():
     models = "--model", "det=PP-OCRv4_mobile_det", "--model", "rec=PP-OCRv4_mobile_rec"
     (page,) = pages_of(
@@ -101,6 +106,7 @@ def test_a_backend_without_graph_edits_works_in_it():
     assert "董事会计划在周末增加一班夜航" in text_of(page)
 
 
+@needs_engine_process
 def test_the_memory_ceiling_shrinks_the_shapes_and_then_holds(tmp_path):
     shared = "--device", "cpu", "--set", "shared_engines=true"
     arguments = "parse", SCAN, "-o", tmp_path, *shared, "--gpu-memory"
@@ -114,6 +120,7 @@ def test_the_memory_ceiling_shrinks_the_shapes_and_then_holds(tmp_path):
     assert "Mooring rope" in (tmp_path / "scan.jpg" / "document.md").read_text()
 
 
+@needs_engine_process
 def test_the_python_api_uses_it(tmp_path, monkeypatch):
     (tmp_path / "fault").write_text("stillborn")
     monkeypatch.setenv("PYTHONPATH", FAULTS["PYTHONPATH"])

@@ -10,6 +10,7 @@ from pagelift.runtime.pool import local_pool
 from pagelift.runtime.sizing import memory_needs
 from tests import stand_ins
 from tests.helpers import MODELS
+from tests.platforms import needs_engine_process
 
 
 @pytest.fixture
@@ -37,7 +38,8 @@ def workers(monkeypatch):
         ({"stages": {"layout": {"model": "pagelift"}}}, 10),
         ({"stages": {"layout": {"model": "PP-DocLayout-S"}}}, 10),
         ({"stages": {"formula": {"enabled": True}}}, 2),
-        ({"shared_engines": True}, 8),  # it is loaded once, beside the workers
+        # It is loaded once, beside the workers.
+        pytest.param({"shared_engines": True}, 8, marks=needs_engine_process),
     ],
     ids=str,
 )

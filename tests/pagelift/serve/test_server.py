@@ -30,6 +30,7 @@ from tests.helpers import (
     start,
     wait_until,
 )
+from tests.platforms import needs_engine_process, needs_signals
 
 TOKEN = {"Authorization": "Bearer sesame"}
 REPORT, SCAN = (SAMPLES / "report.pdf").read_bytes(), (SAMPLES / "scan.jpg").read_bytes()
@@ -105,6 +106,7 @@ def test_health_and_the_apis_description(client):
     assert set(client.get("/openapi.json").json()["paths"]) == {"/health", "/parse", "/layout-parsing"}
 
 
+@needs_engine_process
 def test_with_shared_engines_one_process_is_warm_for_all_workers():
     with serving("-j", "2", *SHARED) as (client, process):
         assert len(children(process, "pagelift.inference.shared")) == 1
@@ -365,6 +367,7 @@ def test_clients_that_leave_free_their_places_and_their_pages_are_dropped(route,
     assert started.read_text().split() == ["1", "7"]
 
 
+@needs_signals
 def test_sigterm_lets_a_running_request_finish(tmp_path):
     content = numbered_pdf(tmp_path / "a.pdf", 8).read_bytes()
     with (

@@ -5,6 +5,7 @@ import os
 import shutil
 
 from tests.helpers import SAMPLES, numbered_pdf, report_of, results, run
+from tests.platforms import needs_unix_files
 
 
 def work_done(out):
@@ -45,6 +46,7 @@ def test_two_inputs_never_share_an_output(tmp_path):
     assert (list(report_of(tmp_path / "out")), work_done(tmp_path / "out")) == (names[1:2], [(2, 0)])
 
 
+@needs_unix_files
 def test_a_folder_as_people_have_it(tmp_path):
     source = tmp_path / "in"
     numbered_pdf(source / "sub" / "no-extension", 1)
