@@ -42,7 +42,7 @@ def test_a_script_needs_no_main_guard_and_may_stop_early(tmp_path):
     done = subprocess.run(
         [sys.executable, script, numbered_pdf(tmp_path / "a.pdf", 30)], capture_output=True, timeout=60
     )
-    assert (done.returncode, done.stdout, done.stderr) == (0, b"1\n", b"")
+    assert (done.returncode, done.stdout.strip(), done.stderr) == (0, b"1", b"")
 
 
 def test_a_parser_takes_paths_bytes_and_streams_with_the_same_workers():

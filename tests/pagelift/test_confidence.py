@@ -8,10 +8,10 @@ import pytest
 from lxml import html
 from PIL import Image
 
-from tests.helpers import PROSE, SAMPLES, line, parse_here, report_of, run, write_lines, write_pdf
+from tests.helpers import PROSE, SAMPLES, WINDOWS, line, parse_here, report_of, run, write_lines, write_pdf
 from tests.platforms import needs_modes
 
-NAME = "<b>jumble.pdf"
+NAME = "&lt;b&gt;jumble.pdf" if WINDOWS else "<b>jumble.pdf"
 
 
 def jumble(path):

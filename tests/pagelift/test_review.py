@@ -1,5 +1,6 @@
 """A doubtful page says that it is."""
 
+import os
 import shutil
 import time
 
@@ -70,5 +71,6 @@ def test_a_model_that_arrives_during_a_run_is_not_at_hand_for_it(tmp_path, monke
     monkeypatch.delenv("PAGELIFT_MODELS_DIR")
     store, began = ModelStore(load_settings({"cache_dir": str(tmp_path)})), time.time() - 1
     shutil.copytree(MODELS / "PP-OCRv6_small_det", tmp_path / "models" / "PP-OCRv6_small_det_onnx")
+    os.utime(tmp_path / "models" / "PP-OCRv6_small_det_onnx")  # copying gave it the original's dates
     assert not store.was_at_hand("det", began)
     assert store.was_at_hand("det", time.time() + 1)

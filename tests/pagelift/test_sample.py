@@ -15,6 +15,10 @@ from tests.platforms import needs_engine_process
 SCAN = SAMPLES / "scan.jpg"
 
 
+def answering_zeros(run):
+    return lambda feed: [np.zeros_like(output) for output in run(feed)]
+
+
 @pytest.mark.parametrize(
     ("stage", "model"),
     [
@@ -30,10 +34,9 @@ SCAN = SAMPLES / "scan.jpg"
 )
 def test_a_sound_model_passes_and_one_that_answers_zeros_does_not(stage, model, monkeypatch):
     loaded = Loader(load_settings({"device": "cpu", "stages": {stage: {"model": model}}})).get(stage)
-    session = loaded.engine._session
     assert sample_check.sample_fault(stage, loaded) is None
-    real = session.run
-    monkeypatch.setattr(session, "run", lambda feed: [np.zeros_like(output) for output in real(feed)])
+    for engine in filter(None, [loaded.engine, loaded.quick]):
+        monkeypatch.setattr(engine._session, "run", answering_zeros(engine._session.run))
     assert sample_check.sample_fault(stage, loaded)
 
 

@@ -11,7 +11,7 @@ import pytest
 from pagelift import __version__
 from pagelift_cli.commands import app
 from pagelift_cli.main import COMMANDS
-from tests.helpers import FAULTS, SAMPLES, command, home_at, numbered_pdf, pages_of, run, start
+from tests.helpers import FAULTS, SAMPLES, WINDOWS, command, home_at, numbered_pdf, pages_of, run, start
 from tests.platforms import needs_pty
 
 REPORT = SAMPLES / "report.pdf"
@@ -111,7 +111,8 @@ def test_a_terminal_gets_a_bar_and_no_color_is_honoured(tmp_path):
 
 def test_a_files_name_stays_text_on_the_terminal(tmp_path):
     done = run("parse", "[red]a\x1b[2J\n.pdf", "-q", cwd=tmp_path, status=1)
-    assert done.stderr == "error: [red]a\\x1b[2J\\n.pdf: No such file or directory\n"
+    cause = "Invalid name" if WINDOWS else "No such file or directory"
+    assert done.stderr == f"error: [red]a\\x1b[2J\\n.pdf: {cause}\n"
 
 
 @pytest.mark.parametrize(
@@ -132,7 +133,7 @@ def test_bad_usage_is_exit_2(arguments, message):
 
 def test_an_input_with_no_command_is_parsed(tmp_path):
     assert run(REPORT).stdout == run("-q", REPORT).stdout == run("parse", REPORT).stdout
-    assert "nowhere.pdf: No such file" in run("nowhere.pdf", status=1).stderr
+    assert re.search("nowhere.pdf: (No such file|File not found)", run("nowhere.pdf", status=1).stderr)
     assert "No such command 'prase'" in run("prase", REPORT, status=2).stderr
 
 

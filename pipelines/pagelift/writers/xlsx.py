@@ -59,6 +59,10 @@ class _Workbook:
         self._names = set(_RESERVED_NAMES)
 
     def write(self, view: DocumentView) -> None:
+        with self._book:  # closed after a failure too, since Windows can't delete files that are open
+            self._add_sheets(view)
+
+    def _add_sheets(self, view: DocumentView) -> None:
         index, row = self._book.add_worksheet("Index"), 0
         for column, (title, width) in enumerate(_INDEX_COLUMNS.items()):
             index.set_column(column, column, width)
@@ -75,7 +79,6 @@ class _Workbook:
                 self._list(index, row, name, block)
         if not row:
             index.write_string(1, 0, "No tables were found.")
-        self._book.close()
 
     def _list(self, index: Any, row: int, name: str, table: DocumentBlock) -> None:
         assert table.cells

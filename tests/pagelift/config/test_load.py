@@ -4,7 +4,7 @@ from pagelift.config.flags import flag_layers
 from pagelift.config.load import dump_settings, load_settings
 from pagelift.config.values import PageSelection
 from pagelift.records.errors import ConfigError
-from tests.helpers import MODELS, label_png, run
+from tests.helpers import WINDOWS, label_png, run
 
 YAML = "# réglages\nocr: never\nstages:\n  det:\n    threshold: 0.4\n"
 
@@ -71,7 +71,11 @@ def test_yaml_as_people_save_it(content, load):
         ("ocr: auto\nocr: never", "line 2: duplicate key 'ocr'"),
         ("stages:\n\tdet: {}", "line 2: .* tab"),
         ('models_dir: "C:\\new\\table"', "single quotes"),
-        ("models_dir: C:\\models", "Windows path"),
+        pytest.param(
+            "models_dir: C:\\models",
+            "Windows path",
+            marks=pytest.mark.skipif(WINDOWS, reason="on Windows, this path is right"),
+        ),
         ("ocr:never", "space after each colon"),
         (YAML.encode("latin-1"), "not UTF-8"),
         ("#" * 2_000_000, "larger than 1 MB"),
@@ -101,8 +105,8 @@ def test_wrong_page_lists(text):
         PageSelection(text)
 
 
-def test_a_path_with_accents_works_under_an_ascii_locale(tmp_path):
-    (tmp_path / "modèles").symlink_to(MODELS)
+def test_a_path_with_accents_works_under_an_ascii_locale(tmp_path, models_with):
+    models_with("PP-OCRv6_small_det", "PP-OCRv6_small_rec").rename(tmp_path / "modèles")
     (tmp_path / "a.yaml").write_text("models_dir: modèles\ncache_dir: café\n", encoding="utf-8")
     env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PAGELIFT_MODELS_DIR": None}
     env["PAGELIFT_CACHE_DIR"] = None

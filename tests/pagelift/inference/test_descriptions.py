@@ -38,7 +38,7 @@ def test_another_models_dictionary_is_exit_3(models_with):
     folder = rewrite(models_with(V4) / V4, lambda post: post.update(other))
     done = run("parse", SAMPLES / "scan.jpg", "--model", f"rec={folder}", status=3)
     assert (
-        f"{folder}/inference.yml: character_dict makes 18710 classes, but the model's graph has 6625"
+        f"{folder / 'inference.yml'}: character_dict makes 18710 classes, but the model's graph has 6625"
         in done.stderr
     )
     assert done.stdout == ""

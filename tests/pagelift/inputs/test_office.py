@@ -16,7 +16,7 @@ from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
 
 from pagelift.inputs.office import libreoffice
-from tests.helpers import PAGELIFT, PROSE, SAMPLES, label_png, report_of, results, run
+from tests.helpers import PAGELIFT, PROSE, SAMPLES, WINDOWS, label_png, report_of, results, run
 
 needs_libreoffice = pytest.mark.skipif(bool(libreoffice.obstacle("impress")), reason="needs LibreOffice")
 WITHOUT_LIBREOFFICE = {"PATH": str(Path(PAGELIFT).parent)}
@@ -192,10 +192,11 @@ def test_without_libreoffice_a_file_in_a_folder_is_skipped_and_one_by_name_is_ex
     path = word_file(tmp_path / "in" / "notes.docx")
     skipped = run("parse", path.parent, env=WITHOUT_LIBREOFFICE).stderr
     assert "notes.docx was skipped" in skipped
-    assert "apt install libreoffice-writer" in skipped
+    assert ("winget install" if WINDOWS else "apt install libreoffice-writer") in skipped
     assert "LibreOffice is not installed" in run("parse", path, env=WITHOUT_LIBREOFFICE, status=3).stderr
 
 
+@pytest.mark.skipif(WINDOWS, reason="the stand-in for LibreOffice is a shell script")
 def test_a_libreoffice_that_hangs_or_writes_nothing_fails_that_file(tmp_path):
     program = tmp_path / "soffice"
     program.write_text(f"#!/bin/sh\n[ -e {tmp_path}/seen ] && exit 0\n: > {tmp_path}/seen\n/bin/sleep 60\n")

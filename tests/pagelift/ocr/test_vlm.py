@@ -278,8 +278,8 @@ def test_a_server_that_is_gone_or_has_several_models_is_exit_3(server, pages):
     server.models = ["first", "second"]
     assert "lists first, second" in run("parse", pages["text"], "--vlm", server.url, status=3).stderr
     with StandIn() as stopped:
-        stopped.socket.shutdown(2)
-        assert "can't be reached" in run("parse", pages["text"], "--vlm", stopped.url, status=3).stderr
+        url = stopped.url
+    assert "can't be reached" in run("parse", pages["text"], "--vlm", url, status=3).stderr
 
 
 def test_an_address_may_hold_no_key():

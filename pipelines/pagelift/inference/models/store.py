@@ -80,7 +80,10 @@ class ModelStore:
         return [folder for name in self.wanted(stage) for folder in self.folders(name)]
 
     def was_at_hand(self, stage: StageName, moment: float) -> bool:
-        """A download is moved into place when it is complete, which sets its folder's time of change."""
+        """A download is moved into place when it is complete, which sets its folder's time of change.
+
+        On Windows, that time is the folder's creation, when the download began.
+        """
         return any(
             folder.path.parent != self._downloads or folder.path.stat().st_ctime <= moment
             for folder in self.at_hand(stage)

@@ -15,8 +15,8 @@ _MOST_NAMES = 5  # of embedded files, in a message
 _NOTICE = re.compile(r"please wait|(?:adobe|acrobat)\W+reader", re.IGNORECASE)
 
 
-def _open(path: Path) -> pymupdf.Document:
-    if printable(str(path)) == str(path) and not must_not_stay_open(path):
+def _open(path: Path, to_extend: bool = False) -> pymupdf.Document:
+    if printable(str(path)) == str(path) and (to_extend or not must_not_stay_open(path)):
         return pymupdf.open(path, filetype="pdf")
     # A name that is not UTF-8 can't be handed to MuPDF.
     return pymupdf.open(stream=path.read_bytes(), filetype="pdf")
@@ -28,9 +28,10 @@ def needs_password(path: Path) -> bool:
         return bool(document.needs_pass)
 
 
-def open_pdf(path: Path, password: str | None) -> pymupdf.Document:
+def open_pdf(path: Path, password: str | None, to_extend: bool = False) -> pymupdf.Document:
+    """With `to_extend`, the file itself is opened, and no copy in memory, so that changes can be added to its end."""
     try:
-        document = _open(path)
+        document = _open(path, to_extend)
         if document.needs_pass and not document.authenticate(password or ""):
             hint = "the password is wrong" if password else "give its password with --password"
             raise InputError(f"the PDF is encrypted: {hint}")

@@ -25,7 +25,7 @@ def extend(target: Path, source: InputFile, numbers: range, texts: Sequence[Page
         shutil.copyfile(source.pdf_path, target)
     if source.pdf_path and not texts:
         return
-    with open_pdf(target, source.password) if target.exists() else pymupdf.open() as document:
+    with open_pdf(target, source.password, to_extend=True) if target.exists() else pymupdf.open() as document:
         if not source.pdf_path:
             _add_pictures(document, source, numbers)
         if texts:
