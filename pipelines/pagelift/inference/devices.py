@@ -12,7 +12,7 @@ import psutil
 
 from pagelift.records.errors import UnavailableError
 
-_WITH_VNNI = {"AVX512_CLX", "AVX512_ICL", "AVX512_SPR"}
+_AVX2 = {"AVX2", "X86_V3"}  # as older and newer versions of NumPy name it
 
 
 @dataclass(frozen=True)
@@ -111,8 +111,8 @@ def usable_memory(root: Path = Path("/")) -> int:
 
 @cache
 def cpu_is_fast_in_int8() -> bool:
-    """Whether it has AVX-512's VNNI instructions. NumPy names them by the first CPUs that had them."""
+    """Whether it has AVX2. Other kinds of CPU have not been measured."""
     import numpy as np
 
     extensions = np.show_config(mode="dicts")["SIMD Extensions"]
-    return not _WITH_VNNI.isdisjoint(extensions.get("found", ()))
+    return not _AVX2.isdisjoint([*extensions["baseline"], *extensions.get("found", ())])

@@ -9,7 +9,7 @@ import pytest
 from onnx import TensorProto, helper
 from PIL import Image
 
-from pagelift.inference.backends.ort import cpu_session
+from pagelift.inference.backends.ort import as_layer, cpu_session
 from pagelift.inference.graphs import cpu, gpu, int8
 from pagelift.inference.graphs.editing import constants, edited
 from pagelift.inference.graphs.warp import give_warp
@@ -173,7 +173,7 @@ def test_the_short_list_of_classes_reads_what_all_classes_read(text, is_short_li
     )
     (whole,) = answers(name, x=x)[0]
     (frames,) = answers(name, [lambda model: taken.append(cpu.take_off_head(model, len(alphabet)))], x)[0]
-    scores, listed = Head(*taken[0], alphabet).scores(frames)
+    scores, listed = Head(*taken[0], alphabet, as_layer).scores(frames)
     best = scores.argmax(axis=1) if listed is None else listed[scores.argmax(axis=1)]
     assert (listed is not None, best.tolist()) == (is_short_list, whole.argmax(axis=1).tolist())
     np.testing.assert_allclose(scores.max(axis=1), whole.max(axis=1), atol=0.01)

@@ -17,7 +17,7 @@ from pagelift.inference.backends.installed import ORT_GPU_FIX, TENSORRT_FIX
 from pagelift.inference.graphs import cpu, gpu, int8
 from pagelift.inference.graphs.editing import Edit, edited, parsed
 from pagelift.inference.graphs.warp import give_warp
-from pagelift.inference.head import Head
+from pagelift.inference.head import Head, Layer
 from pagelift.inference.shapes.sizes import Signature
 from pagelift.records.errors import brief
 
@@ -71,10 +71,16 @@ class OrtSession:
 
     def _take_off_head(self, model: ModelProto, alphabet: Sequence[str]) -> None:
         if layer := cpu.take_off_head(model, len(alphabet)):
-            self.head = Head(*layer, alphabet)
+            self.head = Head(*layer, alphabet, as_layer)
 
     def run(self, feed: Mapping[str, Array]) -> list[Array]:
         return list(self._session.run(None, feed))
+
+
+def as_layer(weights: Array, bias: Array) -> Layer:
+    """Twice as fast as NumPy, which would arrange the weights anew for each line."""
+    session = cpu_session(cpu.head_alone(weights, bias), 1)
+    return lambda features: session.run(None, {"features": features})[0]
 
 
 def _arithmetic_edits(spec: SessionSpec) -> list[Edit]:

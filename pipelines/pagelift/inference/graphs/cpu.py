@@ -10,7 +10,9 @@ import numpy as np
 from pagelift.geometry.arrays import Array
 from pagelift.inference.graphs.editing import (
     FLOAT,
+    add_weights,
     constants,
+    empty_model,
     make_node,
     opset,
     read_model,
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from onnx import ModelProto, NodeProto
 
 _NEGLIGIBLE = 1e-20
+_SOFTMAX_ON_LAST_AXIS = 13  # the first version of the operators in which that is the default
 _WINDOW = ("kernel_shape", "strides")
 
 
@@ -57,6 +60,22 @@ def take_off_head(model: ModelProto, classes: int) -> tuple[Array, Array] | None
     set_outputs(graph, {name: FLOAT})
     remove_unused_nodes(graph)
     return head
+
+
+def head_alone(weights: Array, bias: Array) -> bytes:
+    """The graph of a layer that `take_off_head` gave, from `features` to scores."""
+    model = empty_model(_SOFTMAX_ON_LAST_AXIS)
+    graph = model.graph
+    graph.input.add(name="features").type.tensor_type.elem_type = FLOAT
+    graph.node.extend(
+        [
+            make_node("MatMul", ["features", add_weights(graph, "weights", weights)], "products"),
+            make_node("Add", ["products", add_weights(graph, "bias", bias)], "logits"),
+            make_node("Softmax", ["logits"], "scores"),
+        ]
+    )
+    set_outputs(graph, {"scores": FLOAT})
+    return bytes(model.SerializeToString())
 
 
 def can_take_lower_lines(model: str, file: Path) -> bool:

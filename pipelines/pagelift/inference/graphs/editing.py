@@ -20,6 +20,7 @@ FLOAT = 1
 UINT8 = 2
 INT8 = 3
 INT64 = 7
+_FILE_VERSION = 7
 
 
 def read_model(file: Path) -> ModelProto:
@@ -28,6 +29,13 @@ def read_model(file: Path) -> ModelProto:
 
 def parsed(graph: bytes) -> ModelProto:
     model: ModelProto = _messages().ModelProto.FromString(graph)
+    return model
+
+
+def empty_model(version: int) -> ModelProto:
+    """`version` is that of ONNX's operators."""
+    model: ModelProto = _messages().ModelProto(ir_version=_FILE_VERSION)
+    model.opset_import.add(version=version)
     return model
 
 
