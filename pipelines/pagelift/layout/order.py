@@ -12,6 +12,7 @@ from pagelift.geometry.boxes import Box, runs, union
 from pagelift.geometry.rules import Rules
 from pagelift.layout.insets import find_insets, with_insets
 from pagelift.layout.model.cuts import ACROSS, DOWN, Blocks, cut_graph
+from pagelift.layout.run_ons import with_sentences_whole
 from pagelift.networks.running import predict
 from pagelift.records.items import Candidate
 from pagelift.records.text.joining import is_right_to_left
@@ -30,6 +31,7 @@ def reading_order(candidates: Sequence[Candidate], em: float, rules: Rules) -> l
     for unit in in_order:
         units[unit][0].order_score = unit.order_score
     ordered = _by_model([candidate for unit in in_order for candidate in units[unit]])
+    ordered = with_sentences_whole(ordered)
     notes = [
         candidate
         for candidate in ordered

@@ -55,6 +55,21 @@ def test_a_pull_quote_between_columns_comes_after_the_paragraph_that_it_interrup
     assert reading_order([quote, *right, *left], 10, Rules()) == [left[0], quote, left[1], *right]
 
 
+@pytest.mark.parametrize("gap", [24, 36, 48])
+def test_columns_are_read_down_where_a_sentence_runs_on_though_a_gap_crosses_both(gap):
+    def prose(x, y, first, last):
+        texts = [first, *["x" * 38] * 6, last]
+        lines = [line(text.ljust(38, "x"), x, y + 12 * row) for row, text in enumerate(texts[:-1])]
+        lines.append(line(last, x, y + 12 * len(lines)))
+        return Candidate("paragraph", union(one.box for one in lines), lines)
+
+    lower = 196 + gap
+    left = [prose(50, 100, "The", "ends."), prose(50, lower, "When", "x" * 38)]
+    right = [prose(260, 100, "goes", "ends."), prose(260, lower, "There", "ends.")]
+    figure = Candidate("figure", Box(50, lower + 120, 450, lower + 300), [])
+    assert reading_order([figure, *right, *left], 10, Rules()) == [*left, *right, figure]
+
+
 def test_formulas_that_stand_level_in_two_columns_are_two():
     lines = [
         replace(line(text, x, 100), origin="ocr") for text, x in (("a = b", 80), ("(1)", 250), ("c = d", 380))
