@@ -8,6 +8,7 @@ from itertools import groupby
 
 from pagelift.forms.entries import Entry, find_entries, is_figures
 from pagelift.forms.phrases import ends_like_a_label, is_to_write_on, phrases_of
+from pagelift.forms.prose import without_torn_prose
 from pagelift.geometry.boxes import Box, runs, union
 from pagelift.geometry.rules import Rules
 from pagelift.inference.context import Context
@@ -47,6 +48,7 @@ def run(page: PageState, context: Context) -> None:
         if page.is_receipt:  # its rows are in order already
             page.entries = _receipt_fields(entries, page.regions)
             return
+        entries = without_torn_prose(entries, page.regions, phrases)
         real_tables = [table for table in tables if not _is_a_form(table, entries, phrases, upright.rules)]
         entries = [
             one

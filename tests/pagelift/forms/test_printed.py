@@ -1,5 +1,7 @@
 """Labels and values of forms that declare no fields."""
 
+import textwrap
+
 import pymupdf
 import pytest
 
@@ -52,6 +54,21 @@ def test_paragraphs_that_open_with_a_colon_are_no_form(tmp_path):
     with pymupdf.open(write_pdf(tmp_path / "abstract.pdf", text)) as document:
         document[0].get_pixmap(dpi=150, clip=(50, 100, 560, 420)).save(tmp_path / "abstract.png")
     assert [parse_here(tmp_path / name).fields for name in ("abstract.pdf", "abstract.png")] == [None, None]
+
+
+def test_a_column_of_prose_beside_ruled_lines_is_no_form(tmp_path):
+    rows = textwrap.wrap(PROSE * 6, 44)
+    with pymupdf.open() as document:
+        page = document.new_page(height=360)
+        for index, text in enumerate(rows):
+            page.insert_text((60, 80 + 13 * index), text, fontsize=11)
+        for index, text in enumerate(("Mooring rope", "Signal lamps", "Life jackets", "Deck paint")):
+            page.insert_text((330, 93 + 39 * index), text, fontsize=11)
+            page.draw_line((310, 97 + 39 * index), (540, 97 + 39 * index))
+        page.get_pixmap(dpi=150).save(tmp_path / "columns.png")
+    page = parse_here(tmp_path / "columns.png")
+    assert page.fields is None
+    assert page.blocks[0].text == " ".join(rows)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from pagelift.geometry.boxes import Box, union
 from pagelift.geometry.rules import Rules
 from pagelift.layout.order import reading_order
 from pagelift.layout.roles.scanned_formulas import with_scanned_formulas
+from pagelift.layout.run_ons import with_sentences_whole
 from pagelift.records.items import Candidate
 from tests.helpers import PROSE, line, run
 
@@ -55,19 +56,17 @@ def test_a_pull_quote_between_columns_comes_after_the_paragraph_that_it_interrup
     assert reading_order([quote, *right, *left], 10, Rules()) == [left[0], quote, left[1], *right]
 
 
-@pytest.mark.parametrize("gap", [24, 36, 48])
-def test_columns_are_read_down_where_a_sentence_runs_on_though_a_gap_crosses_both(gap):
-    def prose(x, y, first, last):
-        texts = [first, *["x" * 38] * 6, last]
-        lines = [line(text.ljust(38, "x"), x, y + 12 * row) for row, text in enumerate(texts[:-1])]
-        lines.append(line(last, x, y + 12 * len(lines)))
+def test_a_column_is_read_to_its_end_where_its_sentence_runs_on():
+    def prose(x, y, *texts):
+        lines = [line(text, x, y + 12 * row) for row, text in enumerate(texts)]
         return Candidate("paragraph", union(one.box for one in lines), lines)
 
-    lower = 196 + gap
-    left = [prose(50, 100, "The", "ends."), prose(50, lower, "When", "x" * 38)]
-    right = [prose(260, 100, "goes", "ends."), prose(260, lower, "There", "ends.")]
-    figure = Candidate("figure", Box(50, lower + 120, 450, lower + 300), [])
-    assert reading_order([figure, *right, *left], 10, Rules()) == [*left, *right, figure]
+    full = "x" * 38
+    left = [prose(50, 100, full.title(), "ends."), prose(50, 200, full.title(), full)]
+    right = [prose(260, 100, full, "ends."), prose(260, 200, full.title(), "ends.")]
+    assert with_sentences_whole([left[0], right[0], left[1], right[1]]) == [*left, *right]
+    under_a_title = [left[0], right[0], prose(50, 160, full.title() * 2), left[1], right[1]]
+    assert with_sentences_whole(under_a_title) == under_a_title
 
 
 def test_formulas_that_stand_level_in_two_columns_are_two():
