@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from pagelift.forms import printed
+from pagelift.forms import parties, printed
 from pagelift.forms import stage as forms_stage
 from pagelift.geometry.boxes import Box, runs, union
 from pagelift.inference.context import Context
@@ -51,6 +51,7 @@ STAGES: tuple[Stage, ...] = (
     page_model.run,
     receipts.run,
     printed.run,
+    parties.run,
     declared_headings.run_bookmarks,
     seal.run,
     tables_stage.run,

@@ -9,6 +9,7 @@ from itertools import groupby
 from pagelift.forms.entries import Entry, find_entries, is_figures
 from pagelift.forms.phrases import ends_like_a_label, is_to_write_on, phrases_of
 from pagelift.forms.prose import without_torn_prose
+from pagelift.forms.regrouping import take_out
 from pagelift.geometry.boxes import Box, runs, union
 from pagelift.geometry.rules import Rules
 from pagelift.inference.context import Context
@@ -116,16 +117,9 @@ def _regroup(
     """Each entry becomes a region. The other regions keep the rest of their lines."""
     paired = {line for entry in entries for line in entry.lines}
     cut = {line: own for line, own in phrases.items() if paired.intersection(own)}
-    page.upright.lines = [phrase for line in page.upright.lines for phrase in cut.get(line, [line])]
+    take_out(page, cut, paired)
     regions: list[Region] = []
     for region in page.regions:
-        if region.lines:
-            region.lines = [
-                one for line in region.lines for one in cut.get(line, [line]) if one not in paired
-            ]
-            if not region.lines:
-                continue
-            region.box = union(line.box for line in region.lines)
         is_false = region in false_tables or (
             region.kind in ("figure", "formula") and _holds_text(region.box, page)
         )

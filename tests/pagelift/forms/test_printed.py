@@ -84,3 +84,22 @@ def test_a_column_of_prose_beside_ruled_lines_is_no_form(tmp_path):
 )
 def test_a_receipts_row_with_one_amount_is_a_field(row, pair):
     assert label_and_amount(into_rows([line(row, 0, 0)])[0]) == pair
+
+
+@pytest.mark.parametrize("suffix", [".pdf", ".png"])
+def test_each_party_that_signs_keeps_its_own_name_and_title(suffix, tmp_path):
+    parties = [
+        ["HARBOUR FERRY LTD", "By: The master", "Title: Director", "Date: 4 May 2031"],
+        ["ISLAND BAKERY INC", "By: The baker", "Title: Owner", "Date: 6 May 2031"],
+    ]
+    with pymupdf.open() as document:
+        page = document.new_page(height=260)
+        page.insert_text(
+            (60, 60), "The parties have signed this agreement on the days that are written below."
+        )
+        for x, party in zip((60, 320), parties, strict=True):
+            for row, text in enumerate(party):
+                page.insert_text((x, 95 + 22 * row), text)
+        (page.get_pixmap(dpi=150) if suffix == ".png" else document).save(tmp_path / f"signed{suffix}")
+    blocks = parse_here(tmp_path / f"signed{suffix}").blocks
+    assert [block.text.splitlines() for block in blocks[1:]] == parties
