@@ -55,7 +55,6 @@ def main() -> None:
 
     comparisons: list[tuple[str, Command, Command, int]] = [
         ("scans, PaddleX", ours(scans), peer("paddlex", scans), 3),
-        ("scans in int8, PaddleX", ours(scans, "--precision", "rec=int8"), peer("paddlex", scans), 1),
         ("PDFs, PaddleX", ours(pdfs), peer("paddlex", pdfs), 1),
         ("PDFs without OCR, pymupdf4llm", ours(pdfs, "--ocr", "never"), peer("pymupdf4llm", pdfs), 21),
         ("PDFs without OCR, pdf-inspector", ours(pdfs, "--ocr", "never"), peer("pdf-inspector", pdfs), 1),

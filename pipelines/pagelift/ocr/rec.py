@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from math import ceil, floor
 from statistics import median
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from pagelift.inference import samples
 from pagelift.inference.engine import EngineInfo, Model
 from pagelift.inference.shapes.planning import FRAME
 from pagelift.inference.shapes.sizes import allowed_sizes, round_up
+from pagelift.ocr.numbers import digits_of, numbers_in
 from pagelift.ocr.spaces import lost_spaces, possible_spaces
 from pagelift.records.text.joining import is_cjk, mostly_cjk
 
@@ -38,6 +40,7 @@ _SURE_IDEOGRAPH = 0.9
 _STRONGEST_RIVAL = 0.33
 _SHORT_LINE = 20  # characters; it has little context, and a second reading costs little
 _SURE_IN_SHORT_LINE = 0.8  # a character's score
+_LONE_NUMBER = 10  # characters; in a line no longer than this, a number has been read alone already
 _IN_PARTS = '"“”„%…«»ыЫ'
 _NARROWEST_IF_SHORT = 0.75  # the share of its width that a short line keeps
 _FIRST_CORRECTION = 1.05  # of the estimated count of characters, until some lines have been read
@@ -54,7 +57,7 @@ class Reading:
     characters: list[str]
     centres: list[float]
     scores: list[float]
-    rival: float = 0  # the highest score of a letter that was not chosen, and so may be missing
+    rival: float = 0  # the highest score of a letter or digit that was not chosen, and so may be missing
     possible_spaces: list[int] = field(default_factory=list)  # the characters that one may stand before
 
     def add(self, characters: list[str], centres: list[float], scores: list[float]) -> None:
@@ -123,11 +126,32 @@ def recognise(model: Model, settings: Rec, strips: Sequence[Array], hopeless: fl
             if i in readings and counts[i] > _TELLING_LINE and not mostly_cjk(readings[i].text)
         ]:
             correction = max(_LEAST_CORRECTION, float(np.median(shares)))
+    legible = {index: reading for index, reading in readings.items() if reading.score >= hopeless}
+    for index in _with_misread_numbers(first_reader, strips, legible):
+        del readings[index]
     rest = [index for index in range(len(strips)) if index not in readings]
     readings.update(zip(rest, _read(model, [strips[index] for index in rest]), strict=True))
     for index, reading in readings.items():
         _restore_spaces(reading, inks[index])
     return [readings[index] for index in range(len(strips))]
+
+
+def _with_misread_numbers(model: Model, strips: Sequence[Array], readings: dict[int, Reading]) -> set[int]:
+    """The lines in which a number has other digits when it is read alone, at its full width."""
+    numbers, pictures = [], []
+    for index, reading in readings.items():
+        if len(reading.characters) <= _LONE_NUMBER:
+            continue
+        width = strips[index].shape[1]
+        for number, start, stop in numbers_in(reading.characters, reading.centres):
+            part = strips[index][:, floor(start * width) : ceil(stop * width)]
+            numbers.append((index, number))
+            pictures.append(resize(part, part.shape[1], _low_height(model)))
+    return {
+        index
+        for (index, number), alone in zip(numbers, _read(model, pictures), strict=True)
+        if digits_of(alone.text) != digits_of(number)
+    }
 
 
 def _restore_spaces(reading: Reading, ink: Array) -> None:
@@ -178,12 +202,15 @@ def _safe_squeeze(strip: Array, characters: float) -> float:
 
 
 def _shrunk(model: Model, strip: Array, characters: float) -> Array:
-    height, width = strip.shape[:2]
+    width = strip.shape[1]
     # A short line has little context to help it, and its count is rough, so it keeps most of its width.
     least = _NARROWEST if characters > _SHORT_LINE else _NARROWEST_IF_SHORT
     narrow = min(width, round(max(least * width, _FRAMES_GIVEN * FRAME * (characters + 1))))
-    low = min(height, max(_LOWEST, model.info.range.min[2]))
-    return resize(strip, narrow, low)
+    return resize(strip, narrow, _low_height(model))
+
+
+def _low_height(model: Model) -> int:
+    return min(line_height(model), max(_LOWEST, model.info.range.min[2]))
 
 
 def _read(model: Model, strips: Sequence[Array], squeezes: Sequence[float] | None = None) -> list[Reading]:
@@ -208,7 +235,7 @@ def _read(model: Model, strips: Sequence[Array], squeezes: Sequence[float] | Non
         step = frame_width * (piece.stop - piece.start) / piece.picture.shape[1]
         centres = np.minimum(piece.stop, piece.start + (frames + 0.5) * step) / width
         reading.add(characters, centres.tolist(), scores[frames].tolist())
-        reading.rival = max([reading.rival, *(score for kind, score in rivals if alphabet[kind].isalpha())])
+        reading.rival = max([reading.rival, *(score for kind, score in rivals if alphabet[kind].isalnum())])
     return readings
 
 
