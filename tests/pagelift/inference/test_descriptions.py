@@ -35,7 +35,8 @@ def test_the_test_models_have_the_official_descriptions(name):
 
 def test_another_models_dictionary_is_exit_3(models_with):
     other = description(MODELS / V6)["PostProcess"]
-    folder = rewrite(models_with(V4) / V4, lambda post: post.update(other))
+    folder = models_with(V4) / V4
+    rewrite(folder, lambda post: post.update(other))
     done = run("parse", SAMPLES / "scan.jpg", "--model", f"rec={folder}", status=3)
     assert (
         f"{folder / 'inference.yml'}: character_dict makes 18710 classes, but the model's graph has 6625"

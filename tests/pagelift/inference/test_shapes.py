@@ -48,6 +48,7 @@ def recording(folder, bounds, answer, **options):
         "state": "loaded",
         "takes_threads": False,
         "head": None,
+        "quick": None,
         "takes_bytes": False,
     }
     session = SimpleNamespace(run=infer, signature={"x": (None, 3, None, None)}, **facts)

@@ -93,4 +93,4 @@ def test_its_socket_is_private_and_it_leaves_no_orphan(stop, status, folder, tmp
         assert process.wait(20) == status
         assert b"Traceback" not in process.stderr.read()
     wait_until(lambda: gone([engine, *workers]), 10)
-    assert stop == signal.SIGKILL or not address.parent.exists()
+    assert stop == "SIGKILL" or not address.parent.exists()

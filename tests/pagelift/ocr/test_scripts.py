@@ -49,6 +49,6 @@ def test_lines_are_narrowed_for_latin_but_not_for_a_recogniser_of_joined_letters
     rec.recognise(model, settings.stages.rec, [strip])
     assert widths[0] < 960
     widths.clear()
-    model.folder.alphabet[-2] = "ب"
+    monkeypatch.setitem(vars(model.folder), "characters", model.folder.characters | {"ب"})
     rec.recognise(model, settings.stages.rec, [strip])
     assert widths == [960]
