@@ -7,6 +7,7 @@ import pytest
 from PIL import ExifTags, Image
 
 from pagelift.writers.searchable.jpeg import without_metadata
+from pagelift.writers.searchable import steps
 from tests.helpers import CASES, label_png, numbered_pdf, run
 
 
@@ -56,3 +57,12 @@ def test_a_signed_scan_with_text_is_only_added_to_and_warned_of(render_mode, tmp
     assert content.startswith((tmp_path / "a.pdf").read_bytes())
     assert "ferry" in pymupdf.open(stream=content)[0].get_text()
     assert "signed" in said
+
+
+@pytest.mark.parametrize("before_a_block_ends", [0, 4, 10])
+def test_a_signature_is_found_wherever_it_lies_in_a_large_file(before_a_block_ends, tmp_path):
+    file, filling = tmp_path / "a.pdf", b" " * (steps._BLOCK - before_a_block_ends)
+    file.write_bytes(filling + b"/ByteRange[0 1 2 3]")
+    assert steps._is_signed(file)
+    file.write_bytes(filling + b"/ByteCount[0 1 2 3]")
+    assert not steps._is_signed(file)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import mmap
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,6 +16,9 @@ from pagelift.records.extracted import PageText
 from pagelift.writers.searchable.font import GlyphlessFont
 from pagelift.writers.searchable.layer import add_layer
 from pagelift.writers.searchable.pictures import add_page
+
+_SIGNATURE = b"/ByteRange"
+_BLOCK = 1 << 20  # bytes that are searched at a time
 
 
 def extend(target: Path, source: InputFile, numbers: range, texts: Sequence[PageText]) -> None:
@@ -59,8 +61,13 @@ def cautions(source: InputFile) -> list[str]:
 
 def _is_signed(source: Path) -> bool:
     """A signature names the bytes that it covers, and that entry is never compressed or encrypted."""
-    with source.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return content.find(b"/ByteRange") >= 0
+    end_of_last = b""  # the entry may lie across two blocks
+    with source.open("rb") as file:
+        while block := file.read(_BLOCK):
+            if _SIGNATURE in end_of_last + block:
+                return True
+            end_of_last = block[-len(_SIGNATURE) :]
+    return False
 
 
 def _add_pictures(document: pymupdf.Document, source: InputFile, numbers: range) -> None:
