@@ -6,8 +6,8 @@ import pymupdf
 import pytest
 from PIL import ExifTags, Image
 
-from pagelift.writers.searchable.jpeg import without_metadata
 from pagelift.writers.searchable import steps
+from pagelift.writers.searchable.jpeg import without_metadata
 from tests.helpers import CASES, label_png, numbered_pdf, run
 
 
