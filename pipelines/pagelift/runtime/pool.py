@@ -66,9 +66,11 @@ class Pool:
             worker.close()
         for engine in self._engines:
             engine.close()
-        self._threads.shutdown()
-        if self._scratch:
-            self._scratch.cleanup()
+        try:
+            self._threads.shutdown()  # if a thread is stuck, a second signal ends this wait
+        finally:
+            if self._scratch:
+                self._scratch.cleanup()
 
     def expect_scans(self) -> None:
         """Let engine processes start alongside the workers, when it is certain that they will be needed."""
