@@ -33,7 +33,7 @@ _SEPARATORS = tuple("|•·–—-/")
 _MARKED_NUMBER = re.compile(r"\w{1,2} ?[-–.] ?\d{1,3}|(\S) \d{1,3} \1")
 _NUMBER = re.compile(r"\d+")
 _AT_NUMBERS = re.compile(r"(\d+)")
-_PAGE_WORD = re.compile(r"(?:\b(?:page|pg?\.|seite|página|pagina)|第)\s*$", re.IGNORECASE)
+_PAGE_WORD = re.compile(r"(?:\b(?:page|pg?\.|seite|página|pagina)|第)\s*:?\s*$", re.IGNORECASE)
 _COUNTING_WORD = re.compile(
     r"(?:\b(?:no|nr|number|invoice|order|chapter|table|figure|slide)\.?:?|[#:])\s*$", re.I
 )
