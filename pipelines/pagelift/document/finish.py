@@ -16,7 +16,8 @@ from pagelift.document.levels import Heading, HeadingTree
 from pagelift.document.lists import OpenList
 from pagelift.document.metadata import as_title, is_junk, opening_heading
 from pagelift.document.note_links import NoteLinks
-from pagelift.document.running import REACH, find_running, margin_lines, page_label
+from pagelift.document.repeats import shown_repeats
+from pagelift.document.running import REACH, MarginBlock, find_running, margin_lines, page_label
 from pagelift.document.styles import Styles
 from pagelift.records.extracted import (
     MARGIN,
@@ -50,6 +51,7 @@ class Finisher:
         self._waiting: deque[ExtractedPage] = deque()
         self._margins: dict[int, list[MarginLine]] = {}
         self._recent: deque[Heading] = deque(maxlen=_STYLES_KEPT)
+        self._placed: deque[Heading] = deque(maxlen=_STYLES_KEPT)  # those that are in the output
         self._words: deque[PageWords] = deque(maxlen=2 * LOOKAHEAD + 1)
         self._tagged_headings = 0
         self._tree: HeadingTree | None = None
@@ -81,6 +83,15 @@ class Finisher:
         number, neighbours = extracted.number, self._neighbours(extracted)
         running = find_running(extracted, neighbours)
         label = page_label(extracted, running, neighbours)
+        headings = [heading.text for heading in self._placed]
+        shown = shown_repeats(
+            extracted, running, neighbours, [n for n in self._margins if n < number], headings
+        )
+        # A title that is printed on every page is a heading where it first stands.
+        for margin in (MarginBlock.of(extracted, index) for index in list(shown)):
+            if margin.block.type == "heading" and margin.is_large:
+                shown.remove(margin.index)
+                del running[margin.index]
         running |= find_furniture(
             extracted, {n: own for n, own in self._pictures.items() if 0 < abs(n - number) <= REACH}
         )
@@ -101,16 +112,20 @@ class Finisher:
                 kind, reason = _margin_type(evidence), running[index]
             elif index == title:
                 kind, reason = "heading", "it is the largest heading, on the first page"
+            elif block.type == "header" and MarginBlock.of(extracted, index).is_slide_title:
+                kind, reason = "heading", "it is the largest text at the top of a slide"
             elif index in authors and not evidence.declared_by and not heading.numbering:
                 kind, reason = "paragraph", "it stands between the title and the abstract"
             else:
                 kind, reason = self._type_of(block, evidence, heading, extracted, is_listed)
             _set_type(block, kind)
+            block.shown = True if index in shown else None
             if kind == "heading":
                 heading = replace(heading, listed_level=listed_level, on_cover=self._is_on_cover(heading))
                 if index == title:
                     heading = replace(heading, declared_level=TITLE_LEVEL)
                 block.level = tree.place(heading)
+                self._placed.append(heading)
             self._list.add(block, evidence, number)
             if reason and self._explain:
                 log.debug(

@@ -1,4 +1,4 @@
-"""Logos and banners: pictures that stand in the same place on other pages."""
+"""Logos and banners: pictures that stand in the same place on other pages. The first of them stays a figure."""
 
 from __future__ import annotations
 
@@ -8,9 +8,10 @@ from pagelift.geometry.boxes import Box
 from pagelift.records.extracted import MARGIN, ExtractedPage, Thumbnail
 
 _SAME_PLACE = 0.01  # of the page
-_SAME_SHADES = 0.6  # of sixteen, on average
-_FEWEST_IN_MARGIN = 1  # other pages
-_FEWEST_ELSEWHERE = 3  # slides show one diagram several times
+# How much two scans of one picture may differ, in sixteenths of the contrast:
+_MEAN_DIFFERENCE = 0.6
+_LARGEST_DIFFERENCE = 4
+_FEWEST_ELSEWHERE = 3  # other pages; slides show one diagram several times
 _MOST_PAGES = 0.75  # of those compared
 
 
@@ -19,27 +20,48 @@ def thumbnails_of(page: ExtractedPage) -> list[Thumbnail]:
 
 
 def find_furniture(page: ExtractedPage, neighbours: Mapping[int, Sequence[Thumbnail]]) -> dict[int, str]:
-    """The indexes of the page's blocks that are such pictures, each with the reason."""
+    """Return the indexes of the pictures that repeat an earlier page's, each with the reason."""
     captioned, found = {block.caption_of for block in page.page.blocks}, {}
     for index, evidence in enumerate(page.evidence or ()):
-        if not (picture := evidence.picture) or index in captioned:
-            continue
-        box = Box(*picture.box)
-        in_margin = min(box.x1, box.y1) < MARGIN or max(box.x0, box.y0) > 1 - MARGIN
-        needed = _FEWEST_IN_MARGIN if in_margin else max(_FEWEST_ELSEWHERE, _MOST_PAGES * len(neighbours))
         if (
-            sum(any(_are_alike(picture, other) for other in others) for others in neighbours.values())
-            >= needed
+            (picture := evidence.picture)
+            and index not in captioned
+            and _repeats(picture, page.number, neighbours)
         ):
-            found[index] = "the same picture stands there on other pages"
+            found[index] = "the same picture stands there on earlier pages"
     # Pages that hold nothing else may simply be alike.
     return found if len(found) < len(page.page.blocks) else {}
 
 
+def _repeats(picture: Thumbnail, number: int, neighbours: Mapping[int, Sequence[Thumbnail]]) -> bool:
+    in_place = {
+        page: here
+        for page, others in neighbours.items()
+        if (here := [o for o in others if _overlap(picture, o)])
+    }
+    alike = [page for page, here in in_place.items() if any(_are_alike(picture, other) for other in here)]
+    # A stamp that follows a different one is new, even if a page before that had it too.
+    if max((page for page in in_place if page < number), default=None) not in alike:
+        return False
+    box = Box(*picture.box)
+    if min(box.x1, box.y1) < MARGIN or max(box.x0, box.y0) > 1 - MARGIN:
+        return True
+    # A scan's thumbnail is too coarse to tell two charts on the same axes apart.
+    return picture.checksum is not None and len(alike) >= max(
+        _FEWEST_ELSEWHERE, _MOST_PAGES * len(neighbours)
+    )
+
+
+def _overlap(first: Thumbnail, second: Thumbnail) -> bool:
+    return Box(*first.box).holds_centre_of(Box(*second.box))
+
+
 def _are_alike(first: Thumbnail, second: Thumbnail) -> bool:
+    if first.checksum is not None:
+        return first.checksum == second.checksum
     if first.letters != second.letters or any(
         abs(a - b) > _SAME_PLACE for a, b in zip(first.box, second.box, strict=True)
     ):
         return False
-    difference = sum(abs(int(a, 16) - int(b, 16)) for a, b in zip(first.shades, second.shades, strict=True))
-    return difference < _SAME_SHADES * len(first.shades)
+    differences = [abs(int(a, 16) - int(b, 16)) for a, b in zip(first.shades, second.shades, strict=True)]
+    return sum(differences) < _MEAN_DIFFERENCE * len(differences) and max(differences) <= _LARGEST_DIFFERENCE

@@ -226,9 +226,7 @@ def shown_blocks(page: Page, keep_headers: bool, with_comments: bool = False) ->
 
 
 def _kept(page: Page, keep_headers: bool) -> list[DocumentBlock]:
-    return [
-        block for block in document_blocks(page) if keep_headers or block.type not in ("header", "footer")
-    ]
+    return [block for block in document_blocks(page) if keep_headers or not block.is_left_out]
 
 
 def _across_columns(

@@ -1,6 +1,6 @@
 """Running headers and footers: text that repeats across pages in the same place, and page numbers.
 
-Markdown leaves them out. Keeping one by mistake is a small fault and dropping content a grave one, so
+The text formats leave them out, except as repeats.py decides. Dropping content is worse than keeping a header, so
 the layout model's label alone counts only where no other page of the document can be seen.
 """
 
@@ -11,7 +11,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import product
 
 from pagelift.document.footnotes import is_footnote
 from pagelift.records.extracted import MARGIN, PAGE_EDGE, Evidence, ExtractedPage, MarginLine
@@ -22,7 +21,8 @@ REACH = 4  # pages on either side that a page is compared with
 _SAME_HEIGHT = 0.012  # of the page's height
 _SAME_HEIGHT_ON_SCANS = 0.03  # of the page's height
 _ALIKE_ON_SCANS = 0.85  # OCR does not read a line the same way every time
-_TITLE_SIZE = 1.25  # against the body; slides repeat their titles, and those are content
+_TITLE_SIZE = 1.25  # against the body
+_SLIDE_TITLE_SIZE = 1.15  # against the body
 _HIGHEST_BARE_NUMBER = 999  # on its own, a higher one may be a year or an invoice's number
 _FEWEST_WORDS = 3  # in a line, for a number at its end to be taken for the page's
 _LONG_LINE = 6  # words, for a number anywhere in it to be
@@ -33,7 +33,9 @@ _SEPARATORS = tuple("|•·–—-/")
 _MARKED_NUMBER = re.compile(r"\w{1,2} ?[-–.] ?\d{1,3}|(\S) \d{1,3} \1")
 _NUMBER = re.compile(r"\d+")
 _AT_NUMBERS = re.compile(r"(\d+)")
-_PAGE_WORD = re.compile(r"(?:\b(?:page|pg?\.|seite|página|pagina)|第)\s*:?\s*$", re.IGNORECASE)
+_PAGE = r"(?:\b(?:page|pg?\.|seite|página|pagina)|第)\s*:?\s*"
+_PAGE_WORD = re.compile(rf"{_PAGE}$", re.IGNORECASE)
+_NAMED_NUMBER = re.compile(rf"{_PAGE}(?:\d*\s*(?:of|von|de|/|页)|\d+|$)\s*\d*", re.IGNORECASE)
 _COUNTING_WORD = re.compile(
     r"(?:\b(?:no|nr|number|invoice|order|chapter|table|figure|slide)\.?:?|[#:])\s*$", re.I
 )
@@ -48,24 +50,26 @@ def margin_lines(page: ExtractedPage) -> list[MarginLine]:
 def find_running(page: ExtractedPage, neighbours: Neighbours) -> dict[int, str]:
     """The indexes of the page's running blocks, each with the reason."""
     blocks = [
-        _Margin(index, block, evidence, page)
+        MarginBlock(index, block, evidence, page)
         for index, (block, evidence) in enumerate(zip(page.page.blocks, page.evidence or (), strict=True))
         if not evidence.watermark and not is_footnote(block, evidence, page.page)
     ]
     found: dict[int, str] = {}
     for leaf in range(page.leaf_count):
-        facing = [
-            line for other in blocks if other.evidence.leaf != leaf for line in other.evidence.margin_lines
-        ]
-        own = [block for block in blocks if block.evidence.leaf == leaf]
-        found |= _running_on_leaf(own, {**neighbours, page.number: facing} if facing else neighbours, page)
+        own = [block for block in blocks if block.evidence.leaf == leaf and not block.is_slide_title]
+        found |= _running_on_leaf(own, with_facing_pages(page, leaf, neighbours), page)
     return found
 
 
+def with_facing_pages(page: ExtractedPage, leaf: int, neighbours: Neighbours) -> Neighbours:
+    """Add the other pages on the same sheet to the neighbours, under the sheet's own number."""
+    facing = [line for other in page.evidence or () if other.leaf != leaf for line in other.margin_lines]
+    return {**neighbours, page.number: facing} if facing else neighbours
+
+
 def _running_on_leaf(
-    blocks: Sequence[_Margin], neighbours: Neighbours, page: ExtractedPage
+    blocks: Sequence[MarginBlock], neighbours: Neighbours, page: ExtractedPage
 ) -> dict[int, str]:
-    """The other pages on the same sheet are among the neighbours, under the sheet's own number."""
     found: dict[int, str] = {}
     for block in blocks:
         if reason := block.why_it_runs(neighbours):
@@ -99,9 +103,7 @@ def page_label(page: ExtractedPage, running: Iterable[int], neighbours: Neighbou
     if page.page.label not in (None, str(page.number)):
         return page.page.label
     by_leaf: dict[int, str] = {}
-    margins = [
-        _Margin(index, page.page.blocks[index], (page.evidence or ())[index], page) for index in running
-    ]
+    margins = [MarginBlock.of(page, index) for index in running]
     for margin in sorted(margins, key=lambda margin: (margin.evidence.leaf, not margin.is_page_number)):
         if number := margin.printed_number(neighbours):
             by_leaf.setdefault(margin.evidence.leaf, number)
@@ -110,13 +112,38 @@ def page_label(page: ExtractedPage, running: Iterable[int], neighbours: Neighbou
 
 
 @dataclass(frozen=True)
-class _Margin:
+class MarginBlock:
     """A block, seen as a possible header or footer."""
 
     index: int
     block: Block
     evidence: Evidence
     page: ExtractedPage
+
+    @classmethod
+    def of(cls, page: ExtractedPage, index: int) -> MarginBlock:
+        return cls(index, page.page.blocks[index], (page.evidence or ())[index], page)
+
+    @property
+    def lines(self) -> list[MarginLine]:
+        return self.evidence.margin_lines or [MarginLine(self.block.text, self.middle)]
+
+    @property
+    def is_large(self) -> bool:
+        return self.evidence.size > _TITLE_SIZE * self.page.body_size
+
+    @property
+    def is_slide_title(self) -> bool:
+        """Slides often repeat their titles, and each slide needs its own."""
+        page = self.page
+        if page.page.width <= page.page.height or page.leaf_count > 1 or self.evidence.top > MARGIN:
+            return False
+        pairs = zip(page.page.blocks, page.evidence or (), strict=True)
+        rivals = [other.size for block, other in pairs if block.type == "heading"]
+        stands_out = self.evidence.size > _SLIDE_TITLE_SIZE * page.body_size and not self.is_page_number
+        return (self.block.type == "heading" or (self.labelled and stands_out)) and self.evidence.size >= max(
+            rivals, default=0
+        )
 
     @property
     def labelled(self) -> bool:
@@ -130,10 +157,10 @@ class _Margin:
     def is_page_number(self) -> bool:
         return bool(PAGE_NUMBER.fullmatch(self.block.text) or _MARKED_NUMBER.fullmatch(self.block.text))
 
-    def is_beside(self, other: _Margin) -> bool:
+    def is_beside(self, other: MarginBlock) -> bool:
         return self.evidence.top < other.middle < self.evidence.bottom
 
-    def lies_within(self, other: _Margin) -> bool:
+    def lies_within(self, other: MarginBlock) -> bool:
         """Whether text stands between this block and its edge of the page."""
         if other.block.type == "figure":
             return False
@@ -152,7 +179,7 @@ class _Margin:
             return "the layout model says so, and no other page can be seen"
         if not lines or self.evidence.declared_by or self.block.type == "footnote":
             return None
-        if self.block.type == "heading" and self.evidence.size > _TITLE_SIZE * self.page.body_size:
+        if self.block.type == "heading" and self.is_large:
             # A title page's neighbours may repeat the title, but smaller. A letterhead is on all of them.
             needed = max(len(neighbours), REACH)
         elif self.labelled or self.evidence.label in ("header", "footer") or self._has_page_number():
@@ -168,7 +195,7 @@ class _Margin:
         """On how many other pages all of its lines stand."""
         fewest = len(neighbours) if self.evidence.margin_lines else 0
         for line in self.evidence.margin_lines:
-            fewest = min(fewest, len(list(self._pages_with(line, neighbours))))
+            fewest = min(fewest, len(list(self.pages_with(line, neighbours))))
             if not fewest:  # a paragraph's first line settles it
                 break
         return fewest
@@ -179,11 +206,21 @@ class _Margin:
                 return plain[1]
             if marked := _MARKED_NUMBER.fullmatch(line.text):
                 return line.text[1:-1].strip() if marked[1] else line.text.replace(" ", "")
-        for line, (number, others) in product(self.evidence.margin_lines, neighbours.items()):
+        counters = (self._page_counter(line, neighbours) for line in self.evidence.margin_lines)
+        return next((counter[0] for counter in counters if counter), None)
+
+    def without_page_number(self, line: MarginLine, neighbours: Neighbours) -> str:
+        counter = self._page_counter(line, neighbours)
+        text = line.text[: counter.start()] + line.text[counter.end() :] if counter else line.text
+        return _NAMED_NUMBER.sub("", text).strip("".join(_SEPARATORS) + " ")
+
+    def _page_counter(self, line: MarginLine, neighbours: Neighbours) -> re.Match[str] | None:
+        """Find the number in a line that counts the pages."""
+        for number, others in neighbours.items():
             for other in others:
                 if self._counts_pages(line.text, other.text, number - self.page.number):
-                    pairs = zip(_NUMBER.findall(line.text), _NUMBER.findall(other.text), strict=True)
-                    return next(str(ours) for ours, theirs in pairs if ours != theirs)
+                    pairs = zip(_NUMBER.finditer(line.text), _NUMBER.findall(other.text), strict=True)
+                    return next(ours for ours, theirs in pairs if ours[0] != theirs)
         return None
 
     def _has_page_number(self) -> bool:
@@ -198,13 +235,20 @@ class _Margin:
             line.text == str(number + offset) for number, lines in neighbours.items() for line in lines
         )
 
-    def _pages_with(self, line: MarginLine, neighbours: Neighbours) -> Iterator[int]:
-        scanned = any(one.origin != "pdf" for one in self.block.lines)
-        slack = _SAME_HEIGHT_ON_SCANS if scanned else _SAME_HEIGHT
+    @property
+    def _is_scanned(self) -> bool:
+        return any(line.origin != "pdf" for line in self.block.lines)
+
+    def level_with(self, line: MarginLine, others: Iterable[MarginLine]) -> list[MarginLine]:
+        slack = _SAME_HEIGHT_ON_SCANS if self._is_scanned else _SAME_HEIGHT
+        return [other for other in others if abs(other.height - line.height) < slack]
+
+    def pages_with(self, line: MarginLine, neighbours: Neighbours) -> Iterator[int]:
+        scanned = self._is_scanned
         at_edge = not MARGIN < line.height < 1 - MARGIN
         for number, others in neighbours.items():
             step = number - self.page.number
-            level = [other for other in others if abs(other.height - line.height) < slack]
+            level = self.level_with(line, others)
             # A footer with a page number may follow the text up the page.
             last = (
                 [max(others, key=lambda other: other.height)]

@@ -9,7 +9,7 @@ from pagelift.layout.labels import label_lines
 from pagelift.layout.order import reading_order
 from pagelift.layout.roles.figures import decide_captions, find_figures, lost_photographs
 from pagelift.layout.roles.headings import join_heading_parts
-from pagelift.layout.roles.lists import set_depths, unmark_notes
+from pagelift.layout.roles.lists import set_depths, unmark_notes, unmark_signs
 from pagelift.layout.roles.notes import with_notes_parted
 from pagelift.layout.roles.paragraphs import group_text, unmark_typewriting
 from pagelift.layout.roles.scanned_formulas import with_scanned_formulas
@@ -27,6 +27,7 @@ def assemble(
     candidates = with_notes_parted(with_scanned_formulas(candidates, body))
     unmark_typewriting(candidates)
     unmark_notes(candidates)
+    unmark_signs(candidates)
     decide_captions(candidates)
     candidates = [
         candidate

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Sequence
 
 import cv2
 
-from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
 from pagelift.geometry.imaging import grey, window
 from pagelift.records.extracted import MARGIN, Evidence, MarginLine, Thumbnail
-from pagelift.records.items import Candidate
+from pagelift.records.items import LEGIBLE_LABEL, Candidate
+from pagelift.records.text.numbering import comparable
 from pagelift.records.upright import UprightPage
 
 _MOST_MARGIN_LINES = 12
@@ -26,12 +27,12 @@ def measure(candidates: Sequence[Candidate], upright: UprightPage) -> list[Evide
             measured[candidate] = _evidence(candidate, bounds, is_last=candidate.box.cy == lowest)
             measured[candidate].leaf = leaf
             if candidate.kind == "figure":
-                measured[candidate].picture = _thumbnail(candidate, upright.preview)
+                measured[candidate].picture = _thumbnail(candidate, upright)
     return [measured[candidate] for candidate in candidates]
 
 
-def _thumbnail(figure: Candidate, preview: Array) -> Thumbnail | None:
-    box = figure.box
+def _thumbnail(figure: Candidate, upright: UprightPage) -> Thumbnail | None:
+    box, preview = figure.box, upright.preview
     pixels, (height, width) = preview[window(box)], preview.shape[:2]
     if not pixels.size:
         return None
@@ -39,8 +40,9 @@ def _thumbnail(figure: Candidate, preview: Array) -> Thumbnail | None:
     x0, y0, x1, y1 = (round(side / length, 3) for side, length in zip(box, (width, height) * 2, strict=True))
     # Stretched, since a sparse drawing would be nearly white all over.
     digits = cv2.normalize(shades, shades, 0, 15, cv2.NORM_MINMAX).ravel()
-    letters = (sign for line in figure.lines if line.origin == "pdf" for sign in line.text if sign.isalpha())
-    return Thumbnail((x0, y0, x1, y1), "".join(f"{digit:x}" for digit in digits), "".join(letters))
+    letters = comparable("".join(line.text for line in figure.lines if line.score >= LEGIBLE_LABEL))
+    checksum = zlib.crc32(pixels.tobytes()) if upright.from_text_layer else None
+    return Thumbnail((x0, y0, x1, y1), "".join(f"{digit:x}" for digit in digits), letters, checksum)
 
 
 def _evidence(candidate: Candidate, page: Box, is_last: bool) -> Evidence:

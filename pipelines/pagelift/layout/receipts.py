@@ -22,6 +22,7 @@ _LABELLED_AMOUNT = re.compile(
     r"(?:[^:]+: ?\d+ (?=[^\W\d]{3}))?((?:(?!\d[.,]\d\d\s).)+?)[\s:=]+"
     r"(-?(?:(?:RM|EUR|USD|CHF|GBP|Rs\.?|kr|[$€£¥₹]) ?)?-?[\d,.]*[.,]\d\d-?)\D{0,5}"
 )
+_SECOND_ITEM = re.compile(r"[^\W\d]{3}.*\d[.,]\d\d\D{0,3} [^\W\d]{3}.*\d[.,]\d\d")
 _WIDEST = 58  # characters that would fit into a row
 _FEWEST_ROWS = 10
 _AMOUNT_ROWS = (0.08, 0.75)  # their share of all rows, at least and at most; with more, it is just a table
@@ -38,7 +39,7 @@ def run(page: PageState, context: Context) -> None:
         return
     with context.timed("structure"):
         rows = into_rows([line for line in upright.lines if not line.rotation])
-        if not _is_a_receipt(rows) or _has_ruled_columns(rows, upright.rules):
+        if not _is_a_receipt(rows) or _has_ruled_columns(rows, upright.rules) or _has_two_lists(rows):
             return
         labels = label_lines(upright.lines, page.regions)
         headings = {
@@ -64,6 +65,12 @@ def _is_a_receipt(rows: Sequence[Row]) -> bool:
     return (
         is_narrow and amounts >= _FEWEST_AMOUNTS and _AMOUNT_ROWS[0] < amounts / len(rows) < _AMOUNT_ROWS[1]
     )
+
+
+def _has_two_lists(rows: Sequence[Row]) -> bool:
+    """Return whether most priced rows have a second name and price, as on a menu in two columns."""
+    priced = [row for row in rows if _AMOUNT.search(row.text)]
+    return 2 * sum(bool(_SECOND_ITEM.search(row.text)) for row in priced) > len(priced)
 
 
 def _has_ruled_columns(rows: Sequence[Row], rules: Rules) -> bool:

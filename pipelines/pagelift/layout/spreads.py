@@ -19,6 +19,9 @@ _MARGIN_ROWS = 0.12  # of a leaf's height: a number among words stands this near
 _SAME_PLACE = 0.04  # of a leaf's height, for the numbers of two leaves
 _SET_APART = 0.8  # ems of space between a page's number and its text
 _NUMBER_AT_AN_END = re.compile(r"^\W{0,3}(\d{1,4})(?!\S*\w)|(?<![\w.,/-])(\d{1,4})\W{0,3}$")
+_NAME_AND_NUMBER = re.compile(r"[^\W\d]+\.? \d+")
+_LARGEST_HEADER = 1.2  # ems
+_YEARS = range(1900, 2100)
 # An open book whose pages show no numbers:
 _BOOK_SHAPE = 1.15  # the width of its print against the height, at least
 _FULL_LINE = 0.85  # of the width of a page's print
@@ -98,9 +101,17 @@ def _margin_numbers(leaf: Box, lines: Sequence[TextLine], em: float) -> set[tupl
         is_apart = all(other.box.y_overlap(row.box) < -_SET_APART * em for other in rows if other is not row)
         is_at_an_edge = not _MARGIN_ROWS < height < 1 - _MARGIN_ROWS
         if is_apart and (is_at_an_edge or PAGE_NUMBER.fullmatch(row.text)):
-            matches = (match for line in row.lines for match in _NUMBER_AT_AN_END.finditer(line.text))
+            lines = [line for line in row.lines if row is rows[-1] or not _is_a_column_head(line, em)]
+            matches = (match for line in lines for match in _NUMBER_AT_AN_END.finditer(line.text))
             found |= {(int(match[1] or match[2]), height) for match in matches}
-    return found
+    return {(number, height) for number, height in found if number not in _YEARS}
+
+
+def _is_a_column_head(line: TextLine, em: float) -> bool:
+    """Return whether a line is a name with its number, such as "Option 2", or is too large for a running header."""
+    return not PAGE_NUMBER.fullmatch(line.text) and (
+        line.size > _LARGEST_HEADER * em or bool(_NAME_AND_NUMBER.fullmatch(line.text))
+    )
 
 
 def _is_an_open_book(own: dict[Box, list[TextLine]]) -> bool:

@@ -27,7 +27,8 @@ class Thumbnail(NamedTuple):
 
     box: tuple[float, float, float, float]  # in shares of the page
     shades: str  # a hexadecimal digit for each pixel
-    letters: str  # of the PDF's own text on it
+    letters: str  # of the text on it
+    checksum: int | None = None  # of its pixels, on a born-digital page
 
 
 class Evidence(BaseModel):

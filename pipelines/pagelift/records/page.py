@@ -91,9 +91,17 @@ class Block(BaseModel):
     latex: str | None = optional("A displayed formula.")
     note: str | None = optional("For a footnote whose mark was found, its name in the document.")
     caption_of: int | None = optional("For a caption, the index in `blocks` of its figure or table.")
+    shown: bool | None = optional(
+        "True for a header or footer that the text formats show, since it is new or has changed on this page."
+    )
     confidence: float | None = optional(
         "From 0 to 1: how likely its type, extent, place and text need no correction."
     )
+
+    @property
+    def is_left_out(self) -> bool:
+        """Whether the text formats have it only with `keep_headers`."""
+        return self.type in ("header", "footer") and not self.shown
 
 
 class FormField(BaseModel):

@@ -61,11 +61,11 @@ def _markdown(done: Done, asked: LayoutRequest, settings: Settings) -> dict[str,
 
 
 def _markdown_blocks(page: Page, asked: LayoutRequest, settings: Settings) -> Sequence[Block]:
-    ignored = asked.markdownIgnoreLabels
-    if ignored is None:
-        ignored = [] if settings.output.keep_headers else ["header", "footer"]
-    # A caption's index would no longer fit.
-    kept = [b.model_copy(update={"caption_of": None}) for b in page.blocks if LABELS[b.type] not in ignored]
+    if (ignored := asked.markdownIgnoreLabels) is None:
+        kept = [block for block in page.blocks if settings.output.keep_headers or not block.is_left_out]
+    else:
+        kept = [block for block in page.blocks if LABELS[block.type] not in ignored]
+    kept = [block.model_copy(update={"caption_of": None}) for block in kept]  # the index would no longer fit
     if asked.mergeLayoutBlocks is False:
         return kept
     return shown_blocks(page.model_copy(update={"blocks": kept}), keep_headers=True)

@@ -17,6 +17,9 @@ _IN_STEP = 0.85  # of the steps
 _LEAST_HEIGHT = 0.25  # of the page that the numbers cover
 _CROSSING_SHARE = 0.1  # of the other lines at their height, which may reach into their margin
 _RUNS_ON_SHARE = 0.25  # of the numbered lines, that go on with a sentence or are empty
+_LEAST_GAP = 0.45  # ems between a line's number and its text
+_UNEVEN = 1.5  # times the shortest distance between two numbers
+_UNEVEN_SHARE = 0.25  # of the numbers
 _CELL_GAP = 1.5  # ems between cells
 _TABLE_SHARE = 0.5  # of the rows, which have such a gap in a table
 _FEWEST_LINES = 3  # on a short page, or in a listing
@@ -32,7 +35,9 @@ def without_line_numbers(lines: Sequence[TextLine], page: Box) -> tuple[list[Tex
     """The lines without their line numbers, and the numbers as lines of their own."""
     ends = ((line, word) for line in lines if not line.rotation for word in (line.words[0], line.words[-1]))
     candidates = {
-        (line, word) for line, word in ends if word.text.isdecimal() and len(word.text) <= _MOST_DIGITS
+        (line, word)
+        for line, word in ends
+        if word.text.isdecimal() and len(word.text) <= _MOST_DIGITS and _stands_apart(word, line)
     }
     numbers: list[Numbered] = []
     for column in runs(candidates, lambda entry: (entry[1].box.x0, entry[1].box.x1)):
@@ -51,6 +56,13 @@ def without_line_numbers(lines: Sequence[TextLine], page: Box) -> tuple[list[Tex
     return kept, [own for line, word in numbers for own in line.keeping([word])]
 
 
+def _stands_apart(number: Word, line: TextLine) -> bool:
+    """A number that only a space parts from the next word belongs to the text, as in "2 years"."""
+    return all(
+        word is number or word.box.x_overlap(number.box) < -_LEAST_GAP * line.size for word in line.words
+    )
+
+
 def _counts_lines(numbers: Sequence[Word], lines: Sequence[TextLine], page: Box) -> bool:
     steps = Counter(int(after.text) - int(before.text) for before, after in pairwise(numbers))
     step, count = steps.most_common(1)[0] if steps else (0, 0)
@@ -58,8 +70,25 @@ def _counts_lines(numbers: Sequence[Word], lines: Sequence[TextLine], page: Box)
         return False
     if union(word.box for word in numbers).height < _LEAST_HEIGHT * page.height:
         return False
-    rows, unnumbered = _numbered_rows(numbers, lines)
-    return bool(rows) and _is_running_text(rows, len(numbers), unnumbered if step > 1 else 0)
+    rows, level = _numbered_rows(numbers, lines)
+    # Footnotes and a table's rows leave their later lines without a number. A pleading's numbers are evenly spaced.
+    pitches = [after.box.cy - before.box.cy for before, after in pairwise(numbers)]
+    long_steps = sum(pitch > _UNEVEN * min(pitches) for pitch in pitches)
+    if step == 1 and long_steps > _UNEVEN_SHARE * len(pitches) and _skips_lines(numbers, lines):
+        return False
+    return bool(rows) and _is_running_text(rows, len(numbers), level if step > 1 else 0)
+
+
+def _skips_lines(numbers: Sequence[Word], lines: Sequence[TextLine]) -> bool:
+    """Return whether many lines that start beside the numbers have none."""
+    margin = union(word.box for word in numbers)
+    beside = [
+        line
+        for line in lines
+        if margin.y_overlap(line.box) > 0 and margin.x_overlap(line.box) > -_WIDEST_PITCH * line.size
+    ]
+    skipped = sum(not any(line.box.y0 < word.box.cy < line.box.y1 for word in numbers) for line in beside)
+    return skipped > _UNEVEN_SHARE * len(numbers)
 
 
 def _stretches(column: Sequence[Numbered]) -> list[list[Numbered]]:
@@ -120,7 +149,15 @@ def _is_running_text(rows: Sequence[Sequence[Word]], numbered: int, unnumbered: 
         sum(after.box.x0 - before.box.x1 > _CELL_GAP * height for before, after in pairwise(row)) > 1
         for row, height in zip(rows, heights, strict=True)
     )
-    runs_on = numbered - len(rows) + sum(row[0].text[0].islower() for row in rows)
-    return with_cells <= _TABLE_SHARE * len(rows) and (
-        _is_code(rows) or unnumbered > 2 * numbered or runs_on >= _RUNS_ON_SHARE * numbered
+    if with_cells > _TABLE_SHARE * len(rows):
+        return False
+    if _is_code(rows) or unnumbered > 2 * numbered:
+        return True
+    # A schedule's rows begin alike, or have their value in a second column.
+    alike = max(Counter(row[0].text.rstrip("s") for row in rows if row[0].text.islower()).values(), default=0)
+    with_values = sum(
+        len(row) > 1 and row[-1].box.x0 - row[-2].box.x1 > _CELL_GAP * height
+        for row, height in zip(rows, heights, strict=True)
     )
+    runs_on = numbered - len(rows) + sum(row[0].text[0].islower() for row in rows)
+    return runs_on >= _RUNS_ON_SHARE * numbered and max(alike - 1, with_values) <= _TABLE_SHARE * len(rows)

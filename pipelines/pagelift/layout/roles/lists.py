@@ -11,6 +11,10 @@ _BULLETS = "•·●▪■□◦○‣⁃∙►▶➢➤✓✔❖◆◇-–—*"
 TICKED, UNTICKED = CHECK_BOXES = "[x]", "[ ]"
 _NESTING_INDENT = 0.8  # ems
 _UNUSUAL_BULLET = re.compile(r"[o›»→⇒▸▹▷❑❒◊♦★]\s+(?=\S)")
+_DASHES = ("-", "–", "—", "−")
+_SIGNED = re.compile(
+    r"[-–—−]\s*(?P<number>(?:[$€£¥₹]|[A-Z]{3})? ?[.,]?\d(?:[\d.,'’]| (?=\d{3}))*(?: ?[%$€£¥°])?)"
+)
 _STAR_AS_MARK = re.compile(r"[\w%)][*∗](?![\w*])")
 _MARKER = re.compile(
     rf"[{re.escape(_BULLETS[:-4])}\ue000-\uf8ff]\s*"
@@ -48,6 +52,18 @@ def set_depths(candidates: Sequence[Candidate]) -> None:
             indents.pop()
         indents.append(x)
         candidate.level, previous = len(indents), candidate
+
+
+def unmark_signs(candidates: Sequence[Candidate]) -> None:
+    """Keep a dash before a number as text, since it may be a minus, unless the page shows that it is a bullet."""
+    dashed = [one for one in candidates if one.kind == "list_item" and one.text.startswith(_DASHES)]
+    has_bullets = not all(_SIGNED.match(one.text) for one in dashed)
+    for item in dashed:
+        if signed := _SIGNED.match(item.text):
+            stands_alone = len(item.text[signed.end() :].split()) <= 1
+            is_in_a_list = has_bullets or (len(dashed) > 1 and signed["number"].isdecimal())
+            if stands_alone or not is_in_a_list:
+                item.label = "paragraph"
 
 
 def unmark_notes(candidates: Sequence[Candidate]) -> None:

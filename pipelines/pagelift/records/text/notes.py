@@ -22,6 +22,15 @@ _OPENING = re.compile(
 )
 _UNIT = re.compile(r"(?:(?<![^\W\d])(?:[cdkmµμn]?m|ft|in|yd|mi|s|sec|[a-zA-Zα-ω])|(?<![\d.,])10)$")
 _SHORT_NUMBER = re.compile(r"(?<![\w.,/–-])\d{1,2}$")
+_TERM = r"(?:(?:\d[\d.,]{0,5})?[^\W\d]{1,2}|\d(?:[.,]\d+)?)"  # such as x, 2n or mc
+_BASE = re.compile(
+    rf"[(\[][^()\[\]]*(?: [+−×·÷=] |(?<!\w){_TERM}[{_DIGITS}]* ?[+−×·÷*/–-] ?{_TERM}(?![^\W{_DIGITS}]))[^()\[\]]*[)\]]$"
+    rf"|\((?:[-−]?\d+[.,]\d+|[-−]{_TERM}|\d[^\W\d]{{1,2}})\)$"
+    rf"|[+−×·÷=] ?(?:\d[\d.,]*)?[^\W\d]{{1,2}}$|\b(?:sin|cos|tan)$"
+)
+_SYMBOL = re.compile(rf"(?:(?<!\w){_TERM}|[)\]])$")
+_OPERATOR_FOLLOWS = re.compile(r" ?[+−×÷=]")
+_LONGEST_BASE = 60  # characters
 _LOOK_BACK = 6  # characters
 
 
@@ -36,12 +45,21 @@ def marks_in(text: str) -> Iterator[Mark]:
     for match in _MARK.finditer(text):
         name, before = _name(match), text[max(0, match.start() - _LOOK_BACK) : match.start()]
         is_bare_number = bool(match[2]) and name.isdigit()
+        if match[2] and _is_a_power(
+            text[max(0, match.start() - _LONGEST_BASE) : match.start()], text[match.end() :]
+        ):
+            continue
         if not (is_bare_number and name in ("2", "3") and _UNIT.search(before)):
             yield Mark(
                 name,
                 *match.span(),
                 is_bare_number and bool(_UNIT.search(before) or _SHORT_NUMBER.search(before)),
             )
+
+
+def _is_a_power(before: str, after: str) -> bool:
+    """Return whether a raised sign between these texts belongs to a formula."""
+    return bool(_BASE.search(before) or (_SYMBOL.search(before) and _OPERATOR_FOLLOWS.match(after)))
 
 
 def opening_mark(text: str) -> Mark | None:
