@@ -1,0 +1,1 @@
+"""Count the pages that a reader would call right."""

@@ -1,0 +1,28 @@
+"""Count the pages of an output folder that a reader would call right."""
+
+import argparse
+from pathlib import Path
+
+from benchmarks.pages.scores import score_set, summary
+
+_QUOTED = 110  # characters
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "corpus", type=Path, help="a folder with NAME.pdf or NAME.jpg, and the truth in NAME.txt"
+    )
+    parser.add_argument("output", type=Path, help="pagelift's output folder, or a folder of NAME.md")
+    parser.add_argument("--faults", action="store_true", help="list each page's faults")
+    options = parser.parse_args()
+    if not (scores := score_set(options.corpus, options.output)):
+        parser.error(f"no truth files in {options.corpus}")
+    for name, page in scores.items():
+        for kind, text in page.faults if options.faults else ():
+            print(f"{name}  {kind}: {text[:_QUOTED]}")
+    print(summary(scores))
+
+
+if __name__ == "__main__":
+    main()
