@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-import numpy as np
 import pymupdf
 from pymupdf import mupdf
 
-from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
-from pagelift.geometry.imaging import grey, window
-from pagelift.inputs.pdf.annotations import in_drawing_order, xref_of
+from pagelift.geometry.imaging import window
+from pagelift.inputs.pdf.annotations import in_drawing_order, is_switched_off, xref_of
 from pagelift.inputs.pdf.canvas import PdfCanvas
-from pagelift.inputs.pdf.glyphs.blending import LEAST_CONTRAST
+from pagelift.inputs.pdf.glyphs.blending import is_blank
 from pagelift.records.items import Field
 from pagelift.records.upright import UprightPage
 
 _BUTTONS = (pymupdf.PDF_WIDGET_TYPE_CHECKBOX, pymupdf.PDF_WIDGET_TYPE_RADIOBUTTON)
 _ENTRIES = (pymupdf.PDF_WIDGET_TYPE_TEXT, pymupdf.PDF_WIDGET_TYPE_COMBOBOX, pymupdf.PDF_WIDGET_TYPE_LISTBOX)
-_NOT_SHOWN = pymupdf.PDF_ANNOT_IS_HIDDEN | pymupdf.PDF_ANNOT_IS_NO_VIEW
-_RIM = 2  # points
 
 
 def read_fields(canvas: PdfCanvas, upright: UprightPage) -> list[Field]:
@@ -27,11 +23,11 @@ def read_fields(canvas: PdfCanvas, upright: UprightPage) -> list[Field]:
     covers = _covers_by_field(canvas) if page.first_widget and page.first_annot else {}
     for widget in page.widgets(types=_BUTTONS + _ENTRIES):
         box = Box(*widget.rect * page.rotation_matrix * canvas.matrix)
-        if _is_switched_off(widget) or not box.area or not canvas.bounds.holds_centre_of(box):
+        if is_switched_off(page, widget.xref) or not box.area or not canvas.bounds.holds_centre_of(box):
             upright.has_unseen_text |= widget.field_type in _ENTRIES and bool(widget.field_value)
             continue
         is_under_a_cover = any(cover.holds_centre_of(box) for cover in covers.get(widget.xref, ()))
-        if is_under_a_cover and _is_blank(upright.preview[window(box)]):
+        if is_under_a_cover and is_blank(upright.preview[window(box)]):
             upright.has_unseen_text = True
             continue
         field = Field(box, name=widget.field_name, label=widget.field_label or "")
@@ -43,22 +39,10 @@ def read_fields(canvas: PdfCanvas, upright: UprightPage) -> list[Field]:
             field.value = "\n".join(
                 (", ".join(value) if isinstance(value, list | tuple) else str(value)).splitlines()
             )
-            if any(map(box.holds_centre_of, upright.concealed)) or any(map(box.touches, canvas.redactions)):
+            if canvas.hides_content_in(box, upright.concealed):
                 field.value = _shown_part(field.value, box, upright)
         fields.append(field)
     return fields
-
-
-def _is_switched_off(widget: pymupdf.Widget) -> bool:
-    """By its flags, or since it is in a hidden layer."""
-    document = mupdf.pdf_document_from_fz_document(widget.parent.parent.this)
-    entry = mupdf.pdf_load_object(document, widget.xref)
-    if mupdf.pdf_to_int(mupdf.pdf_dict_gets(entry, "F")) & _NOT_SHOWN:
-        return True
-    layers = (mupdf.pdf_dict_getp(entry, key) for key in ("OC", "AP/N/OC"))
-    return any(
-        mupdf.ll_pdf_is_ocg_hidden(document.m_internal, None, "View", layer.m_internal) for layer in layers
-    )
 
 
 def _covers_by_field(canvas: PdfCanvas) -> dict[int, list[Box]]:
@@ -71,12 +55,6 @@ def _covers_by_field(canvas: PdfCanvas) -> dict[int, list[Box]]:
             area = mupdf.pdf_bound_annot(annotation)
             later = [*later, Box(*pymupdf.Rect(area.x0, area.y0, area.x1, area.y1) * canvas.matrix)]
     return covers
-
-
-def _is_blank(pixels: Array) -> bool:
-    """But for its rim, where a border may show."""
-    inside = pixels[_RIM:-_RIM, _RIM:-_RIM]
-    return not inside.size or bool(np.ptp(grey(inside.copy())) < LEAST_CONTRAST)
 
 
 def _shown_part(value: str, box: Box, upright: UprightPage) -> str:

@@ -16,7 +16,7 @@ def run(page: PageState, context: Context) -> None:
     if not (figures and isinstance(canvas, PdfCanvas) and is_tagged(canvas)):
         return
     with context.timed("structure"):
-        texts = read_alt_texts(canvas)
+        texts = read_alt_texts(canvas, page.upright.preview, page.upright.concealed)
         for figure in figures:
             own = (
                 text

@@ -4,13 +4,7 @@ import pymupdf
 import pytest
 
 from tests.helpers import PROSE, label_png, parse_here, text_of
-
-BLACK, WHITE, RED = (0, 0, 0), (1, 1, 1), (1, 0, 0)
-WORD = pymupdf.Rect(158, 188, 215, 204)
-
-
-def write(page, colour=BLACK, size=12, **more):
-    page.insert_text((160, 200), "Quigley", color=colour, fontsize=size, **more)
+from tests.hiding import BLACK, RED, WHITE, WORD, add_field, cover, parsed, write
 
 
 def black_on_black(page):
@@ -68,17 +62,6 @@ def with_other_words_declared(page):
     page.parent.update_stream(
         stream, b"/Span <</ActualText (Quigley)>> BDC " + page.parent.xref_stream(stream) + b" EMC"
     )
-
-
-def parsed(tmp_path, draw, **config):
-    with pymupdf.open() as document:
-        page = document.new_page()
-        page.insert_text((72, 100), PROSE[:80])
-        page.insert_text((72, 200), "The witness is", fontsize=12)
-        page.insert_text((220, 200), "from the harbour.", fontsize=12)
-        draw(page)
-        document.save(tmp_path / "a.pdf")
-    return parse_here(tmp_path / "a.pdf", **config)
 
 
 def letters(text):
@@ -167,19 +150,6 @@ def test_what_is_marked_for_redaction_is_left_out_with_a_warning(ocr, rotation, 
     assert "Quig" not in page.model_dump_json()
     assert "from the harbour" in text_of(page)
     assert "2 areas marked for redaction" in page.warnings[0]
-
-
-def add_field(page, value, top):
-    field = pymupdf.Widget()
-    field.field_type, field.field_name = pymupdf.PDF_WIDGET_TYPE_TEXT, f"at{top}"
-    field.rect, field.field_value, field.text_fontsize = pymupdf.Rect(72, top, 300, top + 20), value, 12
-    return page.add_widget(field)
-
-
-def cover(page, box, colour):
-    square = page.add_rect_annot(box)
-    square.set_colors(stroke=colour, fill=colour)
-    square.update()
 
 
 def test_a_field_gives_only_as_much_of_its_value_as_shows(tmp_path):

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from pymupdf import mupdf
 
+from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box, union
+from pagelift.geometry.imaging import window
 from pagelift.inputs.pdf.canvas import PdfCanvas
+from pagelift.inputs.pdf.glyphs.blending import is_blank
 from pagelift.inputs.pdf.metadata import one_line
 
 # What programs fill in: a guess at the content, or the picture's name.
@@ -49,13 +53,15 @@ class _Described(mupdf.FzDevice2):  # type: ignore[misc]
             self.boxes.setdefault(text, []).append(Box(area.x0, area.y0, area.x1, area.y1))
 
 
-def read_alt_texts(canvas: PdfCanvas) -> dict[str, Box]:
-    """Each text, with the extent of what it describes."""
+def read_alt_texts(canvas: PdfCanvas, preview: Array, concealed: Sequence[Box]) -> dict[str, Box]:
+    """Each text, with the extent of what it describes. The text of a hidden or censored picture is left out."""
     device = _Described()
     canvas.run(canvas.commands, device, 1, canvas.bounds)
     described = {text: union(boxes).clip(canvas.bounds) for text, boxes in device.boxes.items()}
     return {
         text: box
         for text, box in described.items()
-        if not _NOT_THE_AUTHORS.fullmatch(text) and not any(map(box.touches, canvas.redactions))
+        if not _NOT_THE_AUTHORS.fullmatch(text)
+        and not canvas.hides_content_in(box, concealed)
+        and not is_blank(preview[window(box)])
     }

@@ -9,6 +9,9 @@ from typing import Any
 import pymupdf
 from pymupdf import mupdf
 
+from pagelift.inputs.pdf.optional_content import is_layer_hidden
+
+_NOT_SHOWN = pymupdf.PDF_ANNOT_IS_HIDDEN | pymupdf.PDF_ANNOT_IS_NO_VIEW
 _NOT_PAINTED = (pymupdf.PDF_ANNOT_LINK, pymupdf.PDF_ANNOT_POPUP)
 # A note's icon is part of the viewer rather than of the page. What is marked for redaction is painted over instead.
 _NOT_DRAWN = (
@@ -69,6 +72,20 @@ def in_drawing_order(page: pymupdf.Page) -> list[mupdf.PdfAnnot]:
 
 def xref_of(annotation: mupdf.PdfAnnot) -> int:
     return int(mupdf.pdf_to_num(mupdf.pdf_annot_obj(annotation)))
+
+
+def is_switched_off(page: pymupdf.Page, xref: int) -> bool:
+    """Whether flags or a layer hide this annotation, link or form field, or a comment that it replies to."""
+    document, seen = mupdf.pdf_document_from_fz_document(page.parent.this), {0}
+    while xref not in seen:
+        seen.add(xref)
+        entry = mupdf.pdf_new_indirect(document, xref, 0)
+        if mupdf.pdf_to_int(mupdf.pdf_dict_gets(entry, "F")) & _NOT_SHOWN or any(
+            is_layer_hidden(document, mupdf.pdf_dict_getp(entry, key)) for key in ("OC", "AP/N/OC")
+        ):
+            return True
+        xref = mupdf.pdf_to_num(mupdf.pdf_dict_gets(entry, "IRT"))
+    return False
 
 
 def redactions(page: pymupdf.Page) -> list[pymupdf.Rect]:

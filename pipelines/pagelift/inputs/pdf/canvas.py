@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from pymupdf import mupdf
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
 from pagelift.inputs.pdf.annotations import page_commands, redactions
+from pagelift.inputs.pdf.optional_content import simplify_memberships
 from pagelift.records.errors import InputError, brief
 
 pymupdf.TOOLS.mupdf_display_errors(False)
@@ -60,6 +62,7 @@ class PdfCanvas:
     def of(cls, document: pymupdf.Document, number: int) -> PdfCanvas:
         try:
             page = document[number - 1]
+            simplify_memberships(page)
             return cls(page, page_commands(page), pymupdf.Identity)
         except Exception as error:
             raise InputError(f"the page is damaged ({brief(error, 80)})") from error
@@ -71,6 +74,10 @@ class PdfCanvas:
     @cached_property
     def redactions(self) -> list[Box]:
         return [Box(*area * self.matrix) for area in redactions(self.page)]
+
+    def hides_content_in(self, box: Box, concealed: Sequence[Box]) -> bool:
+        """Whether the box touches a mark for redaction, or holds one of the `concealed` glyphs."""
+        return any(map(box.touches, self.redactions)) or any(map(box.holds_centre_of, concealed))
 
     def transformed(self, rotation: int, scale: float) -> PdfCanvas:
         """With text that was turned by `rotation` set upright."""
@@ -120,10 +127,6 @@ class PdfCanvas:
                 if box.area:
                     found.append((box, image.w() * image.h()))
         return found
-
-    def links(self) -> list[tuple[Box, str]]:
-        found = (link for link in self.page.get_links() if link.get("uri"))
-        return [(Box(*link["from"] * self.matrix), link["uri"]) for link in found]
 
     def run(
         self, commands: pymupdf.DisplayList, device: mupdf.FzDevice, scale: float, area: Box | pymupdf.IRect

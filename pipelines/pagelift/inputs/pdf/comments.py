@@ -8,6 +8,7 @@ from typing import Literal
 import pymupdf
 
 from pagelift.geometry.boxes import Box
+from pagelift.inputs.pdf.annotations import is_switched_off
 from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.inputs.pdf.metadata import one_line
 from pagelift.records.items import Word, plain_text
@@ -29,19 +30,19 @@ _WITH_A_NOTE = (
         pymupdf.PDF_ANNOT_POLY_LINE,
     ),
 )
-_HIDDEN = pymupdf.PDF_ANNOT_IS_HIDDEN | pymupdf.PDF_ANNOT_IS_NO_VIEW
 _CAD_TEXT = "AutoCAD SHX Text"  # the author of the boxes that stand in for a drawing's lettering
 _CORNERS = 4
 
 
-def read_comments(canvas: PdfCanvas, words: Sequence[Word]) -> Iterator[Annotation]:
-    """`words` are the page's, in reading order, with their boxes as a viewer shows them."""
+def read_comments(canvas: PdfCanvas, words: Sequence[Word], concealed: Sequence[Box]) -> Iterator[Annotation]:
+    """`words` are the page's, in reading order. They and the `concealed` glyphs are placed as a viewer shows them."""
     page = canvas.page
     for one in page.annots((*_MARKING, *_WITH_A_NOTE)) if page.first_annot else ():
         kind, box = one.type[0], Box(*one.rect * page.rotation_matrix)
         text, author = one_line(one.info["content"]), one_line(one.info["title"])
-        # A comment on what is marked for redaction may well repeat it.
-        if one.flags & _HIDDEN or author == _CAD_TEXT or any(map(box.touches, canvas.redactions)):
+        if author == _CAD_TEXT or is_switched_off(page, one.xref) or not box.touches(canvas.bounds):
+            continue
+        if canvas.hides_content_in(box, concealed):  # the comment may well repeat that content
             continue
         if kind in _MARKING:
             corners = one.vertices or []

@@ -22,6 +22,13 @@ _LIKE_COLOUR = 0.6  # the share of those pixels that have the text's own colour,
 _LIKE_WHITE = 0.15  # the same for white text, which may lie across other print
 _WHITE = 235  # the least shade of each channel
 _MOST_COLOURS = 32  # of the text on a page; with more, all of it is suspect
+_RIM = 2  # points
+
+
+def is_blank(pixels: Array) -> bool:
+    """Whether a part of the preview has one shade, but for its rim, where a border may show."""
+    inside = pixels[_RIM:-_RIM, _RIM:-_RIM]
+    return not inside.size or bool(np.ptp(grey(inside.copy())) < LEAST_CONTRAST)
 
 
 def blending_in(raws: Sequence[RawLine], preview: Array) -> list[Box]:

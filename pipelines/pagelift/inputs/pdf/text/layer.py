@@ -17,6 +17,7 @@ from pagelift.inputs.pdf.glyphs.encodings import NEGATION
 from pagelift.inputs.pdf.glyphs.fonts import monospaced, survey_fonts
 from pagelift.inputs.pdf.glyphs.repair import doubtful, negations, repair_in_place, repairs
 from pagelift.inputs.pdf.glyphs.visibility import clipped, unseen
+from pagelift.inputs.pdf.links import read_links
 from pagelift.inputs.pdf.text.characters import (
     ACCENTS,
     join_accents,
@@ -159,7 +160,7 @@ def _corrected(raws: list[RawLine], layer: TextLayer, typing_fonts: set[str]) ->
 
 
 def _sort_lines(layer: TextLayer, raws: list[RawLine], wrong_fonts: set[str]) -> None:
-    links, page = layer.canvas.links(), layer.canvas.bounds
+    links, page = read_links(layer.canvas, layer.concealed), layer.canvas.bounds
     keeps_line_ends = sum(map(_ends_in_a_space, raws)) > _SPACED_LINE_ENDS * len(raws)
     for raw in raws:
         painted = _painted(raw)

@@ -1,0 +1,38 @@
+"""A page's links to web and mail addresses."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import pymupdf
+from pymupdf import mupdf
+
+from pagelift.geometry.boxes import Box
+from pagelift.inputs.pdf.annotations import is_switched_off
+from pagelift.inputs.pdf.canvas import PdfCanvas
+
+
+def read_links(canvas: PdfCanvas, concealed: Sequence[Box]) -> list[tuple[Box, str]]:
+    """Each link's area and address, without hidden links and links around hidden text."""
+    page = canvas.page
+    found = [link for link in page.get_links() if link.get("uri")]
+    switched_off = _switched_off_areas(page) if found else set()
+    links = [
+        (Box(*link["from"] * canvas.matrix), link["uri"])
+        for link in found
+        if tuple(link["from"].round()) not in switched_off
+    ]
+    # An address often repeats the text. A link that runs over two lines has an area on each, so all of them go.
+    revealing = {address for area, address in links if canvas.hides_content_in(area, concealed)}
+    return [(area, address) for area, address in links if address not in revealing]
+
+
+def _switched_off_areas(page: pymupdf.Page) -> set[tuple[int, ...]]:
+    """MuPDF lists hidden links too, and does not say which object each comes from."""
+    own, areas = mupdf.pdf_page_from_fz_page(page.this), set()
+    mupdf.pdf_page_transform(own, mupdf.FzRect(), to_viewer := mupdf.FzMatrix())
+    for xref, kind, _ in page.annot_xrefs():
+        if kind == pymupdf.PDF_ANNOT_LINK and is_switched_off(page, xref):
+            stored = mupdf.pdf_to_rect(mupdf.pdf_dict_gets(mupdf.pdf_load_object(own.doc(), xref), "Rect"))
+            areas.add(tuple(pymupdf.Rect(mupdf.fz_transform_rect(stored, to_viewer)).round()))
+    return areas

@@ -1,0 +1,122 @@
+"""What is hidden does not come back as a link's address, a comment or a picture's description."""
+
+import pymupdf
+import pytest
+
+from tests.helpers import label_png, text_of
+from tests.hiding import BLACK, WORD, add_field, cover, parsed, write
+
+SECRET, PUBLIC = "mailto:Quigley@example.org", "https://example.org/ferry"
+HIDING = {
+    "painted over": lambda page: page.draw_rect(WORD, fill=BLACK),
+    "partly painted over": lambda page: page.draw_rect((158, 188, 186, 204), fill=BLACK),
+    "under an annotation": lambda page: cover(page, WORD, BLACK),
+    "marked for redaction": lambda page: page.add_redact_annot(WORD),
+}
+
+
+def link(page, area, address):
+    """Returns its object number."""
+    page.insert_link({"kind": pymupdf.LINK_URI, "from": pymupdf.Rect(area), "uri": address})
+    return page.annot_xrefs()[-1][0]
+
+
+def links_of(page):
+    return {span.link for block in page.blocks for span in block.spans or () if span.link}
+
+
+@pytest.mark.parametrize("rotation", [0, 90])
+@pytest.mark.parametrize("how", HIDING)
+def test_a_hidden_name_is_in_no_link_or_comment_around_it(how, rotation, tmp_path):
+    def draw(page):
+        write(page)
+        link(page, (70, 188, 320, 204), SECRET)
+        link(page, (70, 88, 150, 104), SECRET)  # the same link on another line
+        link(page, (200, 88, 320, 104), PUBLIC)
+        page.add_highlight_annot((70, 188, 320, 204)).set_info(content="The witness is Quigley")
+        page.add_text_annot((400, 300), "Check the date")
+        HIDING[how](page)
+        page.set_rotation(rotation)
+
+    page = parsed(tmp_path, draw)
+    assert "Quig" not in page.model_dump_json()
+    assert links_of(page) == {PUBLIC}
+    assert [comment.text for comment in page.annotations] == ["Check the date"]
+
+
+@pytest.mark.parametrize("rotation", [0, 90])
+@pytest.mark.parametrize("key", ["OC", "F"])
+def test_hidden_links_comments_and_their_replies_are_left_out(key, rotation, tmp_path):
+    def draw(page):
+        document, note = page.parent, page.add_text_annot((400, 300), "Ask Quigley")
+        value = f"{document.add_ocg('review', on=False)} 0 R" if key == "OC" else "2"
+        highlight = page.add_highlight_annot((70, 88, 150, 104))
+        highlight.set_info(content="Quigley said so")
+        for xref in (note.xref, highlight.xref, link(page, (70, 188, 320, 204), SECRET)):
+            document.xref_set_key(xref, key, value)
+        page.add_text_annot((400, 300), "Quigley agrees").set_irt_xref(note.xref)
+        page.add_text_annot((400, 400), "Check the date").set_oc(document.add_ocg("open"))
+        page.add_text_annot((400, 800), "Quigley is cropped off")
+        link(page, (200, 88, 320, 104), PUBLIC)
+        page.set_cropbox((10, 20, 590, 700))
+        page.set_rotation(rotation)
+
+    page = parsed(tmp_path, draw)
+    assert "Quig" not in page.model_dump_json()
+    assert links_of(page) == {PUBLIC}
+    assert [comment.text for comment in page.annotations] == ["Check the date"]
+
+
+@pytest.mark.parametrize(
+    ("membership", "is_shown"),
+    [
+        ("/OCGs [ON OFF]", True),
+        ("/OCGs [OFF]", False),
+        ("/OCGs []", True),
+        ("/OCGs [ON OFF] /P /AllOn", False),
+        ("/OCGs ON /P /AllOn", True),
+        ("/OCGs [ON OFF] /P /AnyOff", True),
+        ("/OCGs ON /P /AnyOff", False),
+        ("/OCGs [ON OFF] /P /AllOff", False),
+        ("/VE [/And ON [/Not ON]]", False),
+        ("/OCGs [OFF] /VE [/Or OFF [/Not OFF]]", True),
+    ],
+)
+def test_content_in_several_layers_follows_their_policy(membership, is_shown, tmp_path):
+    def draw(page):
+        document = page.parent
+        off, on = document.add_ocg("off", on=False), document.add_ocg("on")
+        entries = membership.replace("OFF", f"{off} 0 R").replace("ON", f"{on} 0 R")
+        layers = [document.get_new_xref() for _ in range(4)]
+        for layer in layers:
+            document.update_object(layer, f"<</Type/OCMD {entries}>>")
+        write(page, oc=layers[0])
+        with pymupdf.open() as other:
+            other.new_page().insert_text((72, 500), "Stamped")
+            page.show_pdf_page(page.rect, other, oc=layers[1])
+        page.add_text_annot((400, 300), "Noted").set_oc(layers[2])
+        document.xref_set_key(add_field(page, "Filled", 380).xref, "OC", f"{layers[3]} 0 R")
+
+    page = parsed(tmp_path, draw)
+    found = [word in text_of(page) for word in ("Quigley", "Stamped", "Filled")]
+    assert [*found, bool(page.annotations)] == [is_shown] * 4
+
+
+@pytest.mark.parametrize("hidden", [None, "picture", "label"])
+def test_a_blacked_out_picture_has_no_description(hidden, tmp_path):
+    def draw(page):
+        document, area = page.parent, pymupdf.Rect(72, 300, 392, 500)
+        picture = label_png(tmp_path / "a.png", "O", paper="lightblue")
+        page.insert_image(area, filename=picture, keep_proportion=False)
+        stream = page.get_contents()[-1]
+        document.update_stream(
+            stream, b"/Figure <</Alt (Quigley at the helm)>> BDC " + document.xref_stream(stream) + b" EMC"
+        )
+        document.xref_set_key(document.pdf_catalog(), "StructTreeRoot", "<</Type/StructTreeRoot/K[]>>")
+        if hidden == "picture":
+            page.draw_rect(area, fill=BLACK)
+        elif hidden == "label":
+            page.insert_text((200, 480), "Quigley")
+            page.draw_rect((198, 468, 255, 484), fill=BLACK)
+
+    assert ("Quigley" in parsed(tmp_path, draw, ocr="never").model_dump_json()) == (hidden is None)
