@@ -159,12 +159,8 @@ def _table_portions(
     places, room = _RowPlaces(table), size - len(repeated)
     # The notes of one row go with it only if they leave it room.
     by_row = [list(own) for _, own in groupby(_fitting(placed, room), lambda note: note.place)]
-    marked = [
-        note
-        for own in by_row
-        if sum(len(one.text) for one in own) + max(map(len, rows), default=0) <= room
-        for note in own
-    ]
+    longest = max(map(len, rows), default=0)
+    marked = [note for own in by_row if sum(len(one.text) for one in own) + longest <= room for note in own]
     for start, end in _cut_text(body, first_room - len(repeated), room, marked):
         first, last = (head_rows + bisect_right(offsets, at) - 1 for at in (start, end - 1))
         boxes = places.boxes(0 if start == 0 else first, last)

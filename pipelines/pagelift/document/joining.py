@@ -251,7 +251,7 @@ def _across_columns(
     return result
 
 
-def _starts_next_column(last: Block, block: Block) -> bool:
+def _starts_next_column(last: DocumentBlock, block: Block) -> bool:
     # A single line may be a label with its value beside it, unless the sentence goes on far above it.
     goes_on_above = (
         _resumes_sentence(block) and len(last.text) > _SHORTEST_LINE and block.bbox[3] < last.bbox[1]

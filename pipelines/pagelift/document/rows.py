@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pagelift.document.sentences import joined_text
 from pagelift.geometry.boxes import union
-from pagelift.records.cells import row_count
+from pagelift.records.cells import row_count, table_text
 from pagelift.records.document import DocumentBlock
 from pagelift.records.page import Cell, Line
 from pagelift.records.text.joining import ends_a_sentence, starts_in_lower_case
@@ -18,22 +18,36 @@ _SLACK = 4  # points
 _KEYED = 0.9  # of the rows that have a first cell, for a row without one to be no new row
 
 
-def with_rest_of_row(cells: Sequence[Cell], rest: Sequence[Cell], spelling: Spelling) -> list[Cell] | None:
-    """The table's cells with `rest` added to its last row, or None if that is a row of its own."""
-    count = row_count(cells)
-    last = {cell.column: cell for cell in cells if cell.row + cell.row_span == count}
+def with_rest_of_row(table: DocumentBlock, rest: Sequence[Cell], spelling: Spelling) -> DocumentBlock | None:
+    """The table with `rest` added to its last row, or None if that is a row of its own."""
+    assert table.cells
+    cells = table.last_cells
+    last = {cell.column: cell for cell in _last_row(cells)}
     filled = [cell for cell in rest if cell.text or cell.image]
     fits = all(cell.column in last and cell.column_span == last[cell.column].column_span for cell in filled)
     if not (filled and fits) or any(cell.row_span > 1 or cell.image for cell in rest):
         return None
-    if not _goes_on([(last[cell.column].text, cell.text) for cell in filled], cells, rest):
+    if not _goes_on(
+        [(last[cell.column].text, cell.text) for cell in filled], [*table.first_cells, *cells], rest
+    ):
         return None
     longer = {id(last[cell.column]): _joined(last[cell.column], cell, spelling) for cell in filled}
-    return [longer.get(id(cell), cell) for cell in cells]
+    cells = [longer.get(id(cell), cell) for cell in cells]
+    text = table_text(cells)
+    row_total = text.count("\n") + 1
+    above = table.text.rsplit("\n", row_total)[:-row_total]
+    return table.model_copy(
+        update={"cells": table.cells[: -len(cells)] + cells, "text": "\n".join([*above, text])}
+    )
+
+
+def _last_row(cells: Sequence[Cell]) -> list[Cell]:
+    count = row_count(cells)
+    return [cell for cell in cells if cell.row + cell.row_span == count]
 
 
 def _goes_on(texts: Sequence[tuple[str, str]], cells: Sequence[Cell], rest: Sequence[Cell]) -> bool:
-    """`texts` are what each filled cell of `rest` has above it, and its own."""
+    """`texts` are what each filled cell of `rest` has above it, and its own. `cells` are a sample of the table's."""
     if any(not above or is_number(below) for above, below in texts):
         return False
     is_prose = any(len(above) >= _SHORTEST_PROSE for above, _ in texts)
@@ -58,8 +72,7 @@ def as_last_row(table: DocumentBlock, blocks: Sequence[DocumentBlock]) -> Docume
 
     On its own page, such a row may look like text.
     """
-    assert table.cells
-    last = [cell for cell in table.cells if cell.row + cell.row_span == row_count(table.cells)]
+    last = _last_row(table.last_cells)
     columns: dict[int, list[Line]] = {}
     for line in (line for block in blocks for line in block.lines):
         holding = (at for at, cell in enumerate(last) if _holds(cell, line, is_last=cell is last[-1]))

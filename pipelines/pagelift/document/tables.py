@@ -26,31 +26,33 @@ _YEAR = re.compile(r"(19|20)\d\d")
 
 
 def joined_table(before: DocumentBlock, after: DocumentBlock, spelling: Spelling) -> DocumentBlock | None:
-    """The two as one table, without a head that is repeated. None if the second is another table."""
+    """The two as one table, without a head that is repeated. None if the second is another table.
+
+    Only the ends of `before` are read, so that a join takes no longer as the table grows.
+    """
     if not (before.cells and after.cells) or len(before.cells) > _MOST_CELLS:
         return None
     if not (cells := _in_the_columns_of(before, after)):
         return None
     was_aligned, after = cells is not after.cells, after.model_copy(update={"cells": cells})
-    repeated = _repeated_head(before.cells, cells)
+    repeated = _repeated_head(before.first_cells, cells)
     fits = repeated or was_aligned or says_continued(after.caption) or _same_columns(before, after)
     if not fits or (not repeated and _has_another_head(before, after)):
         return None
-    first, skipped = before.cells, repeated
-    if whole := with_rest_of_row(first, [cell for cell in cells if cell.row == repeated], spelling):
-        first, skipped = whole, repeated + 1
-    shift = row_count(first) - skipped
+    if whole := with_rest_of_row(before, [cell for cell in cells if cell.row == repeated], spelling):
+        before = whole
+    skipped = repeated + bool(whole)
+    shift = row_count(before.last_cells) - skipped
     rest = [cell.model_copy(update={"row": cell.row + shift}) for cell in cells if cell.row >= skipped]
     # The head is not repeated, so the second part begins with the next row.
     boxes = [part.moved(shift if part.start else shift + skipped) for part in after.boxes]
     captions = [caption for caption in after.captions if not repeats_caption(before, caption)]
     for caption in captions:
         caption.describes = before.id
-    text = table_text(first + rest) if whole else f"{before.text}\n{table_text(rest)}".rstrip("\n")
     return before.model_copy(
         update={
-            "cells": first + rest,
-            "text": text,
+            "cells": [*(before.cells or ()), *rest],
+            "text": f"{before.text}\n{table_text(rest)}".rstrip("\n"),
             "boxes": before.boxes + boxes,
             "captions": before.captions + captions,
         }
@@ -72,13 +74,13 @@ def repeats_caption(table: DocumentBlock, block: Block) -> bool:
     return says_continued(block.text) or any(block.text == caption.text for caption in table.captions)
 
 
-def _in_the_columns_of(before: Block, after: Block) -> list[Cell] | None:
+def _in_the_columns_of(before: DocumentBlock, after: Block) -> list[Cell] | None:
     """The second part's cells. A column that is empty on its page could not be seen there, and is added."""
-    assert before.cells and after.cells
-    count, own_count = column_count(before.cells), column_count(after.cells)
+    assert after.cells
+    count, own_count = column_count(before.first_cells), column_count(after.cells)
     if own_count >= count:
         return after.cells if own_count == count else None
-    borders, own = _column_starts(before.cells), _column_starts(after.cells)
+    borders, own = _column_starts(before.first_cells), _column_starts(after.cells)
     if len(borders) < count or len(own) < own_count:
         return None
     slack = _COLUMN_SLACK * (before.bbox[2] - before.bbox[0])
@@ -136,19 +138,21 @@ def _repeated_head(first: Sequence[Cell], second: Sequence[Cell]) -> int:
     return 0 if any(cell.row < count < cell.row + cell.row_span for cell in second) else count
 
 
-def _has_another_head(before: Block, after: Block) -> bool:
+def _has_another_head(before: DocumentBlock, after: Block) -> bool:
     """Whether the second table's head has words in a column of numbers, so that it is no row of the first."""
-    assert before.cells and after.cells
-    last_row = row_count(before.cells) - 1
-    numbers = {cell.column for cell in before.cells if cell.row == last_row and _AMOUNT.fullmatch(cell.text)}
+    assert after.cells
+    last_row = row_count(before.last_cells) - 1
+    numbers = {
+        cell.column for cell in before.last_cells if cell.row == last_row and _AMOUNT.fullmatch(cell.text)
+    }
     head = [cell for cell in after.cells if cell.row < (after.header_rows or 0) and cell.column in numbers]
     has_words = any(re.search(r"[^\W\d]{2}", cell.text) for cell in head)
     return has_words and not any(_is_data(cell.text) for cell in head)
 
 
-def _same_columns(a: Block, b: Block) -> bool:
+def _same_columns(a: DocumentBlock, b: DocumentBlock) -> bool:
     """The pages' margins may differ, so the two are also laid over each other by their left or their right edges."""
-    first, second = ({cell.column: cell.bbox[0] for cell in reversed(block.cells or ())} for block in (a, b))
+    first, second = ({cell.column: cell.bbox[0] for cell in reversed(block.first_cells)} for block in (a, b))
     slack = _COLUMN_SLACK * (a.bbox[2] - a.bbox[0])
     return any(
         all(abs(first[column] - second[column] - shift) <= slack for column in first.keys() & second.keys())
@@ -156,5 +160,5 @@ def _same_columns(a: Block, b: Block) -> bool:
     )
 
 
-def repeats_head(before: Block, after: Block) -> bool:
-    return bool(before.cells and after.cells and _repeated_head(before.cells, after.cells))
+def repeats_head(before: DocumentBlock, after: Block) -> bool:
+    return bool(before.cells and after.cells and _repeated_head(before.first_cells, after.cells))

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
+from operator import attrgetter
 from typing import Self
 
 from pydantic import BaseModel, Field
 
-from pagelift.records.page import BBox, Block, BlockType, Line, Page, optional
+from pagelift.records.page import BBox, Block, BlockType, Cell, Line, Page, optional
 
 
 class PageBox(BaseModel):
@@ -45,6 +47,20 @@ class DocumentBlock(Block):
     def pages(self) -> list[int]:
         return sorted({part.page for part in self.boxes})
 
+    @property
+    def first_cells(self) -> list[Cell]:
+        """The cells of a table's first part, which has its head and all of its columns."""
+        cells = self.cells or []
+        return cells[: _start_of_row(cells, self.boxes[1].start)] if len(self.boxes) > 1 else cells
+
+    @property
+    def last_cells(self) -> list[Cell]:
+        """The cells of the part in which a table's last row begins."""
+        if not (cells := self.cells):
+            return []
+        row = next((part.start for part in reversed(self.boxes) if part.start <= cells[-1].row), 0)
+        return cells[_start_of_row(cells, row) :]
+
     def no_surer_than(self, other: Block) -> Self:
         """A block that is joined from two has the lower confidence of them."""
         known = [one.confidence for one in (self, other) if one.confidence is not None]
@@ -53,6 +69,10 @@ class DocumentBlock(Block):
     @property
     def caption(self) -> str:
         return " ".join(caption.text for caption in self.captions)
+
+
+def _start_of_row(cells: list[Cell], row: int) -> int:
+    return bisect_left(cells, row, key=attrgetter("row"))
 
 
 class Chunk(BaseModel):

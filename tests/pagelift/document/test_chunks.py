@@ -1,6 +1,8 @@
 import json
 import re
+import sys
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -189,3 +191,30 @@ def test_a_long_tables_cells_are_not_gone_through_again_for_each_chunk():
     found = list(chunks_of([joined], "a", 200))
     assert {number for chunk in found for number in chunk.pages} == set(range(1, 11))
     assert Counted.passes < len(found)
+
+
+def steps_taken(function):
+    """The number of Python calls and generator steps, which stands in for time."""
+    steps, usual = [], sys.getprofile()
+    sys.setprofile(lambda *_: steps.append(None))
+    try:
+        function()
+    finally:
+        sys.setprofile(usual)
+    return len(steps)
+
+
+@pytest.mark.parametrize(
+    "first_row", [["Quay", "Calls daily."], ["", "and on Sundays."]], ids=["whole", "cut"]
+)
+@pytest.mark.parametrize("name", ["md", "chunks"])
+def test_the_work_on_a_long_table_grows_in_step_with_its_pages(name, first_row):
+    rows = [["Route", "Service"], first_row, *[["Pier", "The ferry calls here on weekdays"]] * 3]
+
+    def work(count):
+        pages = [page(table(rows, header_rows=1), number=number + 1) for number in range(count)]
+        pages.append(page(block("paragraph", "That is all."), number=count + 1))
+        assert len(list(joined_blocks(pages, default_settings().output))) == 2
+        return steps_taken(lambda: written(name, *pages))
+
+    assert work(80) < 4.4 * work(20)
