@@ -16,6 +16,7 @@ from pagelift.config.dialects import DIALECTS, dialect_of
 from pagelift.config.load import load_settings
 from pagelift.geometry.boxes import Box
 from pagelift.geometry.canvas import ImageCanvas
+from pagelift.ocr.vlm.client import server_for
 from pagelift.ocr.vlm.crops import crop_of
 from pagelift.records.cells import as_rows
 from pagelift.records.errors import ConfigError
@@ -42,6 +43,7 @@ class StandIn(ThreadingHTTPServer):
 
     def reset(self):
         self.models, self.asked, self.keys = ["granite-docling-258M"], [], set()
+        self.headers = []
         self.answer, self.running, self.most_at_once = lambda _: FORMULA, [], 0
 
 
@@ -64,6 +66,7 @@ class Handler(BaseHTTPRequestHandler):
             self.reply(200, {"choices": [{"message": {"content": text}, "finish_reason": reason}]})
 
     def reply(self, status, content):
+        self.server.headers.append(self.headers)
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Retry-After-Ms", "1")
@@ -286,3 +289,17 @@ def test_an_address_may_hold_no_key():
     with pytest.raises(ConfigError, match="PAGELIFT_VLM_API_KEY") as raised:
         load_settings({"stages": {"vlm": {"url": f"http://me:{KEY}@127.0.0.1/v1"}}})
     assert KEY not in str(raised.value)
+
+
+def test_nothing_of_the_users_openai_account_is_sent(server, pages, monkeypatch):
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID", "WEBHOOK_SECRET"):
+        monkeypatch.setenv(f"OPENAI_{name}", "private")
+    monkeypatch.setenv(
+        "OPENAI_CUSTOM_HEADERS", "X-Team: private\nAuthorization: private\nUser-Agent: private"
+    )
+    monkeypatch.setenv("PAGELIFT_VLM_API_KEY", KEY)
+    server_for.cache_clear()
+    read(server, pages["formula"])
+    server_for.cache_clear()
+    assert server.keys == {f"Bearer {KEY}"}
+    assert "private" not in "".join(map(str, server.headers))

@@ -8,13 +8,14 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from itertools import cycle
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 
+from pagelift import __version__
 from pagelift.config.dialects import DIALECTS, Task, dialect_of
 from pagelift.config.settings import Vlm
 from pagelift.records.errors import UnavailableError
@@ -55,12 +56,16 @@ class Server:
         )
         # A page goes to the address that was given: not where a redirect leads, nor by a proxy to this machine.
         is_remote = urlsplit(settings.url or "").hostname not in _THIS_MACHINE
+        key = os.getenv("PAGELIFT_VLM_API_KEY", "").strip() or "none"
+        hooks = {"request": [partial(_replace_headers, key)]}
         self._client: Any = openai.OpenAI(
             base_url=settings.url,
-            api_key=os.getenv("PAGELIFT_VLM_API_KEY", "").strip() or "none",
+            api_key=key,
             timeout=settings.timeout,
             max_retries=settings.retries,
-            http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=is_remote),
+            http_client=openai.DefaultHttpxClient(
+                follow_redirects=False, trust_env=is_remote, event_hooks=hooks
+            ),
         )
         self.model = self._chosen_model()
         self.dialect_name = dialect_of(settings.dialect, self.model)
@@ -109,6 +114,18 @@ class Server:
 @cache
 def server_for(settings: Vlm) -> Server:
     return Server(settings)
+
+
+def _replace_headers(key: str, request: Any) -> None:
+    """Send only our own headers. The client adds those of the user's OpenAI account, from OPENAI_* variables."""
+    own = {
+        "Accept": "application/json",
+        "Authorization": f"Bearer {key}",
+        "Content-Type": "application/json",
+        "User-Agent": f"pagelift/{__version__}",
+    }
+    # A new request works out Host and Content-Length. Its class depends on the client's version.
+    request.headers = type(request)(request.method, request.url, headers=own, content=request.read()).headers
 
 
 def _cause(error: Exception) -> str:
