@@ -7,7 +7,7 @@ NVML_ERROR_LIBRARY_NOT_FOUND = 12
 
 
 class NVMLError(Exception):
-    pass
+    value = 4  # no permission
 
 
 def nvmlInit():
@@ -28,6 +28,8 @@ def nvmlDeviceGetCount():
 
 
 def nvmlDeviceGetHandleByIndex(index):
+    if str(index) in os.getenv("REFUSED_GPUS", ""):
+        raise NVMLError("Insufficient Permissions")
     return index
 
 

@@ -25,22 +25,36 @@ class Gpu:
 
 @cache
 def _ask_driver() -> tuple[dict[str, Gpu], str | None]:
-    """Every card by its UUID, and the driver's complaint if it has one."""
+    """Every usable card by its UUID, and the driver's complaint if there is none."""
     import pynvml
 
+    cards: dict[str, Gpu] = {}
+    refusal = None
     try:
         pynvml.nvmlInit()
-        cards, driver = {}, pynvml.nvmlSystemGetDriverVersion()
+        driver = pynvml.nvmlSystemGetDriverVersion()
         for index in range(pynvml.nvmlDeviceGetCount()):
-            card = pynvml.nvmlDeviceGetHandleByIndex(index)
-            major, minor = pynvml.nvmlDeviceGetCudaComputeCapability(card)
-            gpu = Gpu(index, pynvml.nvmlDeviceGetName(card), driver, float(f"{major}.{minor}"))
-            cards[pynvml.nvmlDeviceGetUUID(card)] = gpu
+            try:
+                card = pynvml.nvmlDeviceGetHandleByIndex(index)
+                gpu = Gpu(len(cards), pynvml.nvmlDeviceGetName(card), driver, _capability(card))
+                cards[pynvml.nvmlDeviceGetUUID(card)] = gpu
+            except pynvml.NVMLError as error:
+                refusal = str(error)  # NVML counts cards that are lost or not permitted, and CUDA does not
         pynvml.nvmlShutdown()
     except pynvml.NVMLError as error:
         is_not_installed = error.value == pynvml.NVML_ERROR_LIBRARY_NOT_FOUND
         return {}, None if is_not_installed else str(error)
-    return cards, None
+    return cards, None if cards else refusal
+
+
+def _capability(card: object) -> float | None:
+    import pynvml
+
+    try:
+        major, minor = pynvml.nvmlDeviceGetCudaComputeCapability(card)
+    except pynvml.NVMLError:
+        return None
+    return float(f"{major}.{minor}")
 
 
 def driver_problem() -> str | None:

@@ -296,3 +296,22 @@ def test_a_real_gpu_reads_as_the_cpu_does(backend, tmp_path):
     }
     assert text_of(page) == text_of(*pages_of(SAMPLES / "chinese.jpg", *flags, "--device", "cpu"))
     assert ": built" not in run("warmup", *on_gpu).stdout
+
+
+@pytest.mark.parametrize(
+    ("refused", "visible", "indexes", "problem"),
+    [
+        ("0", "0", [0], None),
+        ("0", "GPU-bb", [0], None),
+        ("1", None, [0], None),
+        ("0,1", None, [], "Insufficient Permissions"),
+    ],
+)
+def test_a_card_that_the_driver_refuses_hides_no_other(
+    refused, visible, indexes, problem, fake_gpus, monkeypatch
+):
+    monkeypatch.setattr(devices, "_ask_driver", devices._ask_driver.__wrapped__)  # without its cache
+    monkeypatch.setenv("REFUSED_GPUS", refused)
+    if visible:
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+    assert ([gpu.index for gpu in devices.find_gpus()], devices.driver_problem()) == (indexes, problem)
