@@ -8,6 +8,7 @@ from datetime import datetime
 
 import pymupdf
 
+from pagelift.inputs.pdf.xmp import Xmp
 from pagelift.records.page import Metadata
 
 _DATE = re.compile(r"(?:D:)?(\d{8})(\d{6})?(?:(Z)|([+-]\d\d)'?(\d\d))?")
@@ -17,12 +18,16 @@ _LONGEST = 1000  # characters
 
 
 def read_metadata(document: pymupdf.Document) -> Metadata:
-    info = document.metadata or {}
+    """Each value comes from the Info dictionary or the catalogue, or else from XMP."""
+    info, xmp = document.metadata or {}, Xmp(document)
+    authors = one_line(info.get("author")) or one_line(";".join(xmp.values("dc:creator")))
     language = document.xref_get_key(document.pdf_catalog(), "Lang")[1]
+    language = language if _LANGUAGE.fullmatch(language) else xmp.first("dc:language")
     return Metadata(
-        title=one_line(info.get("title"))[:_LONGEST] or None,
-        authors=[name.strip() for name in one_line(info.get("author"))[:_LONGEST].split(";") if name.strip()],
-        created=_date(info.get("creationDate") or ""),
+        title=(one_line(info.get("title")) or one_line(xmp.first("dc:title")))[:_LONGEST] or None,
+        authors=[name.strip() for name in authors[:_LONGEST].split(";") if name.strip()],
+        created=_date(info.get("creationDate") or "")
+        or _iso_date(xmp.first("xmp:CreateDate") or xmp.first("dc:date")),
         language=language if _LANGUAGE.fullmatch(language) else None,
     )
 
@@ -33,12 +38,19 @@ def one_line(text: str | None) -> str:
 
 
 def _date(text: str) -> str | None:
-    if match := _DATE.match(text):
-        day, time, zone = match[1], match[2], "".join(filter(None, match.groups()[2:]))
-        with suppress(ValueError):
-            moment = datetime.fromisoformat(f"{day}T{time}{zone}" if time else day)
-            return (moment if time else moment.date()).isoformat()
-    return None
+    """A PDF's date, such as D:20310504093000+02'00', in ISO 8601."""
+    if not (match := _DATE.match(text)):
+        return None
+    day, time, zone = match[1], match[2], "".join(filter(None, match.groups()[2:]))
+    return _iso_date(f"{day}T{time}{zone}" if time else day)
+
+
+def _iso_date(text: str) -> str | None:
+    try:
+        moment = datetime.fromisoformat(text).replace(microsecond=0)
+    except ValueError:
+        return None
+    return (moment if "T" in text else moment.date()).isoformat()
 
 
 def page_label(page: pymupdf.Page) -> str | None:
