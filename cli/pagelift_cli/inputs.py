@@ -84,4 +84,6 @@ def _listed(source: str) -> Iterator[str]:
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):  # as PowerShell redirects
         data = data.decode("utf-16", "replace").encode()
     data = data.removeprefix(b"\xef\xbb\xbf")
-    return map(os.fsdecode, filter(None, data.split(b"\0") if b"\0" in data else data.splitlines()))
+    names = map(os.fsdecode, data.split(b"\0") if b"\0" in data else data.splitlines())
+    # Spaces around a name are a part of it only if such a file exists.
+    return filter(None, (name if os.path.lexists(name) else name.strip() for name in names))

@@ -1,13 +1,13 @@
 """The program's start and end. It imports little, so that the first worker can start before Typer loads."""
 
 import gc
-import io
 import os
 import signal
 import sys
 
 from pagelift import PageliftError
 from pagelift.system.launch import OBJECTS_BETWEEN_COLLECTIONS, launch_worker_ahead
+from pagelift_cli.streams import prepare_streams
 
 # Those that take no subcommand. A test holds this to the commands themselves.
 COMMANDS = frozenset(
@@ -24,18 +24,10 @@ def _lacks_its_command(words: list[str]) -> bool:
     return words[0] == "-" or os.path.lexists(words[0]) or "." in words[0] or os.sep in words[0]
 
 
-def _write_utf8() -> None:
-    """Into a pipe or a file, Windows would write its local code page, which lacks most of the world's letters."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-
-
 def run() -> None:
     """The console script."""
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts background jobs deaf to it
-    if sys.platform == "win32":
-        _write_utf8()
+    prepare_streams()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     if _lacks_its_command(sys.argv[1:]):
         sys.argv.insert(1, "parse")
@@ -53,7 +45,5 @@ def run() -> None:
         sys.exit(error.exit_status)
     except KeyboardInterrupt:
         sys.exit(130)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     finally:
         gc.freeze()  # or Python searches every object for cycles on its way out

@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 
+import pymupdf
 import pytest
 
 from pagelift import __version__
@@ -89,6 +90,30 @@ def test_files_from(separator, tmp_path):
     names = [str(numbered_pdf(tmp_path / name, 1)) for name in ("a b.pdf", "c.pdf")]
     pages = pages_of("--files-from", "-", stdin=separator.join([*names, ""]).encode())
     assert [page["source"] for page in pages] == ["a b.pdf", "c.pdf"]
+
+
+def test_files_from_ignores_blank_lines_and_stray_spaces(tmp_path):
+    for name in ("a.pdf", "b.pdf", " b.pdf"):
+        numbered_pdf(tmp_path / name, 1)
+    pages = pages_of("--files-from", "-", stdin=b"  \n a.pdf \t\r\n\t\n b.pdf\n", cwd=tmp_path)
+    assert [page["source"] for page in pages] == ["a.pdf", " b.pdf"]
+
+
+def test_files_are_written_though_nobody_reads_the_messages(tmp_path):
+    with pymupdf.open(numbered_pdf(tmp_path / "a.pdf", 2)) as document:
+        document[0].add_redact_annot((72, 72, 99, 99))  # for a warning, and a page to review
+        document.saveIncr()
+    reader, writer = os.pipe()
+    os.close(reader)
+    for *arguments, result in (
+        ("parse", "a.pdf", "-o", "out", "out/a.pdf/document.md"),
+        ("export", "out", "-f", "txt", "out/a.pdf/document.txt"),
+        ("review", "out", "--html", "review.html", "review.html"),
+    ):
+        env = {**os.environ, "PYTHONUNBUFFERED": "1"}
+        done = subprocess.run(command(*arguments), stdout=writer, stderr=writer, cwd=tmp_path, env=env)
+        assert (done.returncode, (tmp_path / result).is_file()) == (0, True)
+    os.close(writer)
 
 
 def test_a_reader_that_leaves_early_ends_the_run_quietly(tmp_path):
