@@ -57,7 +57,7 @@ class Server:
         # A page goes to the address that was given: not where a redirect leads, nor by a proxy to this machine.
         is_remote = urlsplit(settings.url or "").hostname not in _THIS_MACHINE
         key = os.getenv("PAGELIFT_VLM_API_KEY", "").strip() or "none"
-        hooks = {"request": [partial(_replace_headers, key)]}
+        hooks: dict[str, list[Any]] = {"request": [partial(_replace_headers, key)]}
         self._client: Any = openai.OpenAI(
             base_url=settings.url,
             api_key=key,
