@@ -10,6 +10,7 @@ from __future__ import annotations
 from pkgutil import resolve_name
 
 from pagelift.config.stages import STAGE_MODELS, StageName
+from pagelift.inference import paddlex_bridge
 from pagelift.inference.engine import Model
 from pagelift.ocr.rec import reads_digits
 from pagelift.records.errors import UnavailableError
@@ -18,6 +19,8 @@ _SPACED_DIGITS = "27   59   481"
 
 
 def check_on_sample(stage: StageName, model: Model) -> None:
+    if stage == "layout":
+        paddlex_bridge.predictor(model)  # so that a failure here is one to load, which a page can do without
     if model.info.classes:
         _check_dictionary(model, model.info.classes)
     run = model.info.record

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import math
 import time
 from collections import defaultdict
@@ -14,10 +13,9 @@ from pagelift.config.settings import Settings
 from pagelift.config.stages import StageName
 from pagelift.inference.engine import Model
 from pagelift.inference.loader import Loader
-from pagelift.records.errors import ModelMissingError
+from pagelift.inference.optional import do_without
+from pagelift.records.errors import UnavailableError
 from pagelift.records.page import StageRun
-
-log = logging.getLogger(__name__)
 
 
 class Context:
@@ -67,13 +65,8 @@ class Context:
         try:
             with self.timed("load"):
                 self.loader.get(stage)
-        except ModelMissingError as error:
-            if not self.settings.can_do_without(stage):
-                raise
-            # In a folder of the user's choosing, `auto` is expected to make do with what is there.
-            log.log(
-                logging.DEBUG if self.settings.models_dir else logging.WARNING, "%s: %s", otherwise, error
-            )
+        except UnavailableError as error:
+            do_without(self.settings, stage, error, otherwise)
             self.lacked.add(stage)
             return False
         return True

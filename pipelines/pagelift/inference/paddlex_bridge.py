@@ -6,8 +6,11 @@ import copy
 import logging
 import os
 import re
+import sys
 import tempfile
+from collections.abc import Iterator
 from functools import cache
+from importlib import metadata
 from importlib.util import find_spec
 from typing import Any
 
@@ -18,11 +21,27 @@ from pagelift.system.extras import install_command
 
 os.environ["PADDLE_PDX_DISABLE_MODEL_SOURCE_CHECK"] = "True"  # or it probes four hosts
 _CACHE_VARIABLE = "PADDLE_PDX_CACHE_HOME"
+_OTHER_OPENCV_BUILDS = ("opencv-contrib-python-headless", "opencv-python", "opencv-python-headless")
+
+
+class _AnyOpenCv(metadata.DistributionFinder):
+    """PaddleX looks for opencv-contrib-python by name, though any build serves. This answers with another."""
+
+    def find_spec(self, *_: Any) -> None:
+        return None
+
+    def find_distributions(
+        self, context: metadata.DistributionFinder.Context | None = None
+    ) -> Iterator[metadata.Distribution]:
+        if context and context.name == "opencv-contrib-python":
+            for name in _OTHER_OPENCV_BUILDS:
+                yield from metadata.distributions(name=name)
 
 
 @cache
 def _import_paddlex() -> None:
-    """That makes folders that we don't need in PaddleX's cache, which is usually in the home folder."""
+    sys.meta_path.append(_AnyOpenCv())
+    # The import makes folders that we don't need in PaddleX's cache, which is usually in the home folder.
     own = os.environ.get(_CACHE_VARIABLE, "")
     with tempfile.TemporaryDirectory(prefix="pagelift-") as folder:
         os.environ[_CACHE_VARIABLE] = folder
@@ -39,12 +58,12 @@ def predict(model: Model, image: Array, **options: Any) -> Any:
 
 def predictor(model: Model) -> Any:
     if model.predictor is None:
-        _import_paddlex()
-        from paddlex.inference.models.bindings import get_predictor_cls
-
-        logging.getLogger("paddlex").setLevel(logging.ERROR)
         folder = model.folder
         try:
+            _import_paddlex()
+            from paddlex.inference.models.bindings import get_predictor_cls
+
+            logging.getLogger("paddlex").setLevel(logging.ERROR)
             # The engine's name only selects the class: every runner-based engine has the same one.
             model.predictor = get_predictor_cls(folder.name, "paddle_static")(
                 model_name=folder.name,

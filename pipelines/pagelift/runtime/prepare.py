@@ -11,11 +11,10 @@ from pagelift.config.load import default_settings
 from pagelift.config.settings import Settings
 from pagelift.config.stages import StageName
 from pagelift.inference.models.store import ModelStore
+from pagelift.inference.optional import do_without
 from pagelift.records.errors import ModelMissingError, UnavailableError, WorkerDiedError
 from pagelift.runtime.pool import Pool
 from pagelift.runtime.tasks import Prepare, Prepared
-
-log = logging.getLogger(__name__)
 
 
 def check_choices(settings: Settings, pool: Pool) -> None:
@@ -50,12 +49,8 @@ def warm_stages(settings: Settings, pool: Pool, stages: Sequence[StageName]) -> 
     for stage in stages:
         try:
             ready += pool.on_every_worker(Prepare(stage, warm=True, threads=pool.threads_for()))
-        except ModelMissingError as error:
-            if not settings.can_do_without(stage):
-                raise
-            log.log(
-                logging.INFO if settings.models_dir else logging.WARNING, "%s does without: %s", stage, error
-            )
+        except UnavailableError as error:
+            do_without(settings, stage, error, f"{stage} does without", logging.INFO)
         except WorkerDiedError as error:
             raise _died_loading(stage, error) from error
     return ready
