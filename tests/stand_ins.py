@@ -29,11 +29,14 @@ def write_model(folder, config, inputs, constants=(), nodes=()):
     outputs = [helper.make_tensor_value_info(f"fetch_name_{i}", kind, None) for i, kind in enumerate(kinds)]
     inputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name, shape in inputs.items()]
     graph = helper.make_graph(nodes, folder.name, inputs, outputs)
-    folder.mkdir()
-    onnx.save(
-        helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 16)]),
-        folder / "inference.onnx",
+    return _save(
+        folder, helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 16)]), config
     )
+
+
+def _save(folder, model, config):
+    folder.mkdir()
+    onnx.save(model, folder / "inference.onnx")
     (folder / "inference.yml").write_text(as_yaml(folder.name, config))
     return str(folder)
 
@@ -49,6 +52,67 @@ def doc_layout_v3(parent, regions, score=0.9):
         np.ones((len(rows), 200, 200), np.int32),
     )
     return write_model(parent / "PP-DocLayoutV3", config, inputs, outputs)
+
+
+# Each patch of ink is a region. On a grid of 200 x 200, the largest x, y, -x, -y and cell number spread through it.
+_INK_PATCHES = """
+<ir_version: 8, opset_import: ["": 16]>
+patches (float[n, 2] im_shape, float[n, 3, 800, 800] image, float[n, 2] scale_factor)
+    => (float[m, 7] fetch_name_0, int32[n] fetch_name_1, int32[m, 200, 200] fetch_name_2)
+<float paper = {0.3}, int64 rounds = {100}, int64[1] second = {1}, int64[2] flat = {5, -1}, int64[4] xy = {1, 0, 1, 0},
+ float[4] cell = {-4, -4, 4, 4}, float[4] origin = {800, 800, 0, 0}, int64[2] side = {200, 200},
+ int64[1] top = {1}, int64[1] last = {4}, int64[4] sides = {0, 1, 2, 3}>
+{
+    shade = ReduceMean<axes = [1]>(image)
+    usual = ReduceMean(shade)
+    change = Sub(shade, usual)
+    contrast = Abs(change)
+    near = MaxPool<kernel_shape = [10, 20], strides = [4, 4], pads = [3, 8, 3, 8]>(contrast)
+    inked = Greater(near, paper)
+    ink = Cast<to = 1>(inked)
+    seeds = Mul(places, ink)
+    spread = Loop(rounds, , seeds) <body = step (int64 i, bool go, float[1, 5, 200, 200] old)
+        => (bool on, float[1, 5, 200, 200] new) {
+        on = Identity(go)
+        wide = MaxPool<kernel_shape = [3, 7], pads = [1, 3, 1, 3]>(old)
+        new = Mul(wide, ink)
+    }>
+    own = Equal(spread, places)
+    own_flat = Reshape(own, flat)
+    is_last = Gather(own_flat, last)
+    chosen = Squeeze(is_last)
+    columns = Reshape(spread, flat)
+    found = Compress<axis = 1>(columns, chosen)
+    rows = Transpose(found)
+    edges = Gather<axis = 1>(rows, sides)
+    moved = Mul(edges, cell)
+    shown = Add(moved, origin)
+    scale = Gather<axis = 1>(scale_factor, xy)
+    boxes = Div(shown, scale)
+    order = Gather<axis = 1>(boxes, top)
+    count = Shape<end = 1>(boxes)
+    per_row = Concat<axis = 0>(count, second)
+    heads = Expand(label_and_score, per_row)
+    fetch_name_0 = Concat<axis = 1>(heads, boxes, order)
+    fetch_name_1 = Cast<to = 6>(count)
+    mask_shape = Concat<axis = 0>(count, side)
+    fetch_name_2 = ConstantOfShape<value = int32[1] {1}>(mask_shape)
+}
+"""
+
+
+def doc_layout_v3_from_ink(parent, score):
+    """It looks at the picture: it calls each patch of ink text, and orders the patches from the top down."""
+    config, (ys, xs) = official("PP-DocLayoutV3"), np.mgrid[:200, :200]
+    arrays = {
+        "places": [[200 - xs, 200 - ys, xs + 1, ys + 1, 200 * ys + xs + 1]],
+        "label_and_score": [[config["label_list"].index("text"), score]],
+    }
+    model = onnx.parser.parse_model(_INK_PATCHES)
+    model.graph.initializer.extend(
+        numpy_helper.from_array(np.array(values, np.float32), name) for name, values in arrays.items()
+    )
+    return _save(parent / "PP-DocLayoutV3", model, config)
 
 
 def _constant(name, values, kind=np.int64):

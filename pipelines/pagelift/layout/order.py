@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -74,7 +75,10 @@ def _by_model(candidates: list[Candidate]) -> list[Candidate]:
     for candidate in candidates:
         last = candidate.region.order if candidate.region and candidate.region.order is not None else last
         keys[candidate] = last
-    return sorted(candidates, key=keys.__getitem__)
+    ordered, own_pairs = sorted(candidates, key=keys.__getitem__), set(pairwise([None, *candidates]))
+    for previous, candidate in zip([None, *ordered], ordered, strict=False):
+        candidate.reordered = (previous, candidate) not in own_pairs
+    return ordered
 
 
 def _by_rows(candidates: Sequence[Candidate], backwards: bool) -> list[Candidate]:

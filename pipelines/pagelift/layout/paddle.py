@@ -33,6 +33,7 @@ IGNORED = ("inline_formula",)
 _PICTURE_SIDE = 1200  # pixels; the models take 800 or fewer
 _USUAL_THRESHOLD = 0.5  # a region's score
 _THRESHOLDS = {"PP-DocLayoutV3": 0.3}  # for the models that score lower
+_ORDER_THRESHOLD = 0.5  # a region with a lower score is evidence of a type, but has no say in the order
 _SAMPLE_SCORE = 0.2  # that any sound model gives the sample's text
 
 
@@ -66,9 +67,8 @@ def find_regions(model: Model, settings: Layout, image: Array, scale: float) -> 
         if label == "number" and box.cy * scale > image.shape[0] / 2:
             kind = "footer"
         if label not in IGNORED:
-            regions.append(
-                Region(kind, box, found["score"], index if ordered else None, label == "doc_title")
-            )
+            order = index if ordered and found["score"] >= _ORDER_THRESHOLD else None
+            regions.append(Region(kind, box, found["score"], order, label == "doc_title"))
     return regions
 
 

@@ -135,6 +135,7 @@ class Region:
     listed: bool = False  # an entry in a table of contents
     chances: dict[BlockType, float] = field(default_factory=dict)  # of each type; `score` is that of `kind`
     extent_score: float = 1.0  # the chance that it has just the right lines
+    overruled: list[Region] = field(default_factory=list)  # its own answer, if Paddle's model changed that
     panel: Box | None = None  # the card or the frame that it stands in, or else the page
 
 
@@ -178,6 +179,7 @@ class Candidate:
     listed: bool = False  # an entry in a table of contents
     grid_score: float = 1.0  # the chance that a table's rows and columns are right
     order_score: float = 1.0  # the chance that it follows the right block
+    reordered: bool = False  # Paddle's model has put it after another block than the order network did
     confidence: float = 1.0
     doubt: str = ""  # what lowers that most
     reason: str = ""  # why a rule gave it its type

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import prod, sqrt
 
 from pagelift.inference.context import Context
-from pagelift.records.items import Candidate
+from pagelift.records.items import Candidate, Region
 from pagelift.records.page import BlockType
 from pagelift.records.state import PageState
 
@@ -15,6 +15,7 @@ _PLAIN_TEXT: tuple[BlockType, ...] = ("paragraph", "list_item", "caption", "foot
 _NAMES = {"list_item": "list item", "code": "listing"}
 _SURE_READING = 0.95  # a line's score, from which it is taken to be right
 _WITH_A_WARNING = 0.7  # the chance that what a warning is about needs no correction
+_DISPUTED = 0.7  # the chance that Paddle's model is right where it overrules our networks; not measured
 # How much a doubt about a block counts for its page. A wrong heading or table harms most.
 _WEIGHTS: dict[BlockType, float] = {"heading": 1.0, "table": 1.0, "header": 0.1, "footer": 0.1, "figure": 0.3}
 _USUAL_WEIGHT = 0.4
@@ -46,20 +47,34 @@ def doubt_about(kind: BlockType, text: str, doubt: str) -> str:
 
 def _chances(block: Candidate) -> dict[str, float]:
     """For each thing that may be wrong with a block, the chance that it is not."""
-    chances = {"may be out of order": block.order_score, "may have wrong rows or columns": block.grid_score}
+    order = block.order_score * (_DISPUTED if block.reordered else 1.0)
+    chances = {"may be out of order": order, "may have wrong rows or columns": block.grid_score}
     if (region := block.region) and region.chances and block.lines:
-        alike = _PLAIN_TEXT if block.kind in _PLAIN_TEXT else (block.kind,)
-        others = {kind: chance for kind, chance in region.chances.items() if kind not in alike}
-        rival = max(others, key=others.__getitem__)
-        surest = _SUREST_HEADING if block.kind == "heading" else 1.0
-        chances[f"may be a {_NAMES.get(rival, rival)}"] = surest * max(0.0, 1 - sum(others.values()))
-        chances["may be cut or joined wrongly"] = region.extent_score
+        chances |= _region_chances(region, block.kind)
+        if region.overruled:  # the votes have made its own chances high, so the page model's doubts are added
+            doubts = (
+                chance for own in region.overruled for chance in _region_chances(own, own.kind).values()
+            )
+            chances["is one on which the layout models disagree"] = _DISPUTED * prod(doubts)
     if block.kind != "figure":
         chances["may be misread"] = prod(min(1.0, line.score / _SURE_READING) for line in block.lines)
     return chances
 
 
+def _region_chances(region: Region, kind: BlockType) -> dict[str, float]:
+    """The chances that a region is of this type, and that it has the right lines."""
+    alike = _PLAIN_TEXT if kind in _PLAIN_TEXT else (kind,)
+    others = {other: chance for other, chance in region.chances.items() if other not in alike}
+    rival = max(others, key=others.__getitem__)
+    surest = _SUREST_HEADING if kind == "heading" else 1.0
+    return {
+        f"may be a {_NAMES.get(rival, rival)}": surest * max(0.0, 1 - sum(others.values())),
+        "may be cut or joined wrongly": region.extent_score,
+    }
+
+
 def _weight(block: Candidate) -> float:
     rivals = block.region.chances if block.region else {}
     doubted = max((kind for kind in rivals if kind != block.kind), key=rivals.__getitem__, default=block.kind)
-    return max(_WEIGHTS.get(kind, _USUAL_WEIGHT) for kind in (block.kind, doubted))
+    overruled = [own.kind for own in block.region.overruled] if block.region else []
+    return max(_WEIGHTS.get(kind, _USUAL_WEIGHT) for kind in (block.kind, doubted, *overruled))

@@ -16,7 +16,7 @@ from pagelift.layout.model.answers import Answers, regions_of
 from pagelift.layout.model.features import PageLines, line_graph
 from pagelift.layout.model.pieces import mend, pieces_of
 from pagelift.layout.model.surroundings import surroundings_of
-from pagelift.layout.model.votes import add_votes
+from pagelift.layout.model.votes import voted_regions
 from pagelift.networks.running import predict
 from pagelift.records.items import Region, TextLine
 from pagelift.records.page import StageRun
@@ -54,9 +54,7 @@ def _views(upright: UprightPage, lines: Iterable[TextLine]) -> list[tuple[Box, l
 
 
 def _regions(level: PageLines, page: PageState) -> list[Region]:
-    answers = _answers(level)
-    add_votes(answers, level.lines, page.regions, page.tagged_tables)
-    regions = regions_of(level.lines, answers)
+    regions = voted_regions(_answers(level), level.lines, page.regions, page.tagged_tables)
     add_panels(regions, level)
     return regions
 

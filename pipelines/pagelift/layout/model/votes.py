@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import deepcopy
 
 import numpy as np
 
 from pagelift.geometry.boxes import Box
 from pagelift.layout.labels import label_lines
-from pagelift.layout.model.answers import Answers
+from pagelift.layout.model.answers import Answers, regions_of
 from pagelift.records.items import Region, TextLine
 from pagelift.records.page import BlockType
 
@@ -20,7 +21,26 @@ _TAGGED_TABLE = 3.0  # tables are also used to lay a page out
 _TEXT: tuple[BlockType, ...] = ("paragraph", "list_item", "code")
 
 
-def add_votes(
+def voted_regions(
+    answers: Answers, lines: Sequence[TextLine], evidence: Sequence[Region], tagged_tables: Sequence[Box]
+) -> list[Region]:
+    """The page model's regions after the votes. One that Paddle's model changed lists those that it replaces."""
+
+    def decode(voters: Sequence[Region]) -> list[Region]:
+        _add_votes(voted := deepcopy(answers), lines, voters, tagged_tables)
+        return regions_of(lines, voted)
+
+    regions, declared = decode(evidence), [region for region in evidence if region.declared_by]
+    if len(declared) < len(evidence):
+        without_paddle = label_lines((), decode(declared))
+        for region in regions:
+            own = list(dict.fromkeys(without_paddle[line] for line in region.lines or ()))
+            if (own[0].kind, own[0].lines) != (region.kind, region.lines):
+                region.overruled = own
+    return regions
+
+
+def _add_votes(
     answers: Answers, lines: Sequence[TextLine], regions: Sequence[Region], tagged_tables: Sequence[Box]
 ) -> None:
     for table in tagged_tables:
