@@ -51,8 +51,8 @@ def set_upright(
     image = rotate_back(image, line_rotation)
     with context.timed("render"):
         image, level = _deskew(image, level, ocr_lines, line_rotation)
-        shrink = scaling(1 / _pixels_per_point(image, ocr_lines))
-        canvas = ImageCanvas(image, 1 / shrink[0, 0])
+        canvas = ImageCanvas(image, _pixels_per_point(image, ocr_lines))
+        shrink = scaling(1 / canvas.scale)
         small = rescale(image, 1 / canvas.scale)
     lines, unread = list[TextLine](), list[Box]()
     if ocr_lines:
