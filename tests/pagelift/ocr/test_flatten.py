@@ -66,3 +66,17 @@ def test_the_slope_of_a_bent_line_is_measured_along_it():
     top = np.column_stack([xs, xs**2 / 2000])
     slopes = slopes_along([np.vstack([top, top[::-1] + np.array([0, 6])])])
     assert np.abs(slopes.values - slopes.places[:, 0] / 1000).max() < 0.06
+
+
+@pytest.mark.parametrize("place", [np.s_[560:, 520:], np.s_[760:, :]], ids=["corner", "whole width"])
+def test_a_dark_picture_that_reaches_the_sheets_edge_is_kept(place, tmp_path):
+    sheet = clean_page().copy()
+    sheet[560:] = 255
+    sheet[place] = (20, 40, 110)
+    photo = photographed(sheet, 0)
+    Image.fromarray(photo).save(tmp_path / "a.png")
+    page = parse_here(tmp_path / "a.png")
+    x, y, width, height = cv2.boundingRect((photo[..., 2] > 2 * photo[..., 0].astype(int)).view(np.uint8))
+    figures = [block.bbox for block in page.blocks if block.type == "figure"]
+    assert figures == [pytest.approx((x, y, x + width, y + height), abs=70)]
+    assert " ".join(text_of(page).split()).count(PROSE.strip()) >= 5

@@ -21,10 +21,11 @@ from pagelift.ocr.render import LONGEST_SIDE, MOST_PIXELS
 _FEWEST_LINES = 5  # that are long enough to show their slope
 _LONG = 2.5  # times as long as thick, for that
 _SAMPLE = 40  # lines
+_THICKEST = 10  # times the usual line; a thicker box is a picture or bare paper that was taken for one
 _BENT = 0.55  # thicknesses of a line's core, by which the rows may stray from one slope
 _BETTER_FIT = 0.65  # the field's error against that of one slope
 _NODES = 48  # along each side of the warp
-_FARTHEST_EDGE = 0.6  # of the print's width or height, that the flat picture reaches beyond it
+_MOST_TAPER = 0.5  # the share by which the perspective may change the scale; the flat picture ends there
 _SCRAP = 0.12  # of the print's width; no more than that shows of a facing page
 _FEWEST_SCRAPS = 3  # lines that the picture's edge cuts
 
@@ -39,6 +40,7 @@ def flattened(image: Array, lines: Sequence[FoundLine]) -> Flat | None:
     slopes = slopes_along([line.core for line in _sample_of(lines)])
     if not slopes or slopes.line_count < _FEWEST_LINES:
         return None
+    lines = [line for line in lines if min(cv2.minAreaRect(line.core)[1]) < _THICKEST * slopes.thickness]
     sheet = find_sheet(image, [line.quad for line in lines])
     if not (_is_bent(slopes) or (sheet and sheet.lies_on_a_desk)):
         return None
@@ -115,9 +117,9 @@ def _warp(lines: Sequence[FoundLine], outline: Array, angle: float) -> Warp | No
         levelled(np.array([core[pick(core[:, 0])] for core in cores])) for pick in (np.argmin, np.argmax)
     )
     perspective = find_perspective(starts, ends, slopes.thickness)
-    reach = area.grow(_FARTHEST_EDGE * max(area.width, area.height))
-    edges = np.vstack([outline @ turn.T, _corners(area)]).clip(reach[:2], reach[2:])
-    extent = _bounds(perspective.undone(levelled(edges)))
+    reach = _MOST_TAPER * perspective.height / abs(perspective.taper) if perspective.taper else np.inf
+    edges = levelled(np.vstack([outline @ turn.T, _corners(area)])).clip((-np.inf, -reach), (np.inf, reach))
+    extent = _bounds(perspective.undone(edges))
     if extent.area > MOST_PIXELS or max(extent.width, extent.height) > LONGEST_SIDE:
         return None
     xs, ys = np.meshgrid(np.linspace(extent.x0, extent.x1, _NODES), np.linspace(extent.y0, extent.y1, _NODES))

@@ -17,9 +17,14 @@ _RIM = 2  # pixels of the sheet's edge, which may be in shadow
 _LEAST_CONTRAST = 30  # shades between the sheet and the desk
 _ON_SHEET = 0.95  # of the print
 _LEAST_DESK = 0.05  # of the picture
+_DESK_SPREAD = 4  # times the desk's usual difference from its own colour, for a colour to be unlike it
+_LEAST_GRAIN = 10  # shades that this comes to at least
+_MOST_GRAIN = 30  # and at most
+_PICTURE_SHARE = 0.6  # of what a picture adds to the sheet's outline
 _RECTANGLE = 0.98  # of its bounds; a panel on a designed page fills them so well, and a sheet does not
 _SURROUNDED = 0.8  # of the picture's edge that shows the desk, for there to be no doubt of a photograph
 _DEEPEST_SHADOW = 0.7  # of the light that is expected there
+_BARE_PAPER = 90  # a percentile of the sheet's shades
 _NARROWEST_SHADOW = 15  # pixels; what is narrower is a table's shaded row
 _ROUNDS = 4  # of fitting a smooth surface to the bare paper
 _STRIDE = 7  # pixels, of which one is used for that
@@ -36,9 +41,8 @@ class Sheet(NamedTuple):
 def find_sheet(image: Array, quads: Sequence[Array]) -> Sheet | None:
     """The light part that holds the print. None if there is little else, or if print stands outside it too."""
     scale = _SIDE / max(image.shape[:2])
-    shades = cv2.morphologyEx(
-        grey(rescale(image, scale)), cv2.MORPH_CLOSE, np.ones((_PRINT, _PRINT), np.uint8)
-    )
+    small = rescale(image, scale)
+    shades = cv2.morphologyEx(grey(small), cv2.MORPH_CLOSE, np.ones((_PRINT, _PRINT), np.uint8))
     _, light = cv2.threshold(shades, 0, 1, cv2.THRESH_OTSU)
     if (
         light.all()
@@ -55,15 +59,51 @@ def find_sheet(image: Array, quads: Sequence[Array]) -> Sheet | None:
     with_print = np.isin(parts, parts[printed > 0]) & (parts > 0)
     if not with_print.any():
         return None
-    # A dark picture may reach the sheet's edge, so its outline is drawn tight around all of it.
-    hull = cv2.convexHull(cv2.findNonZero(with_print.view(np.uint8)))
-    inside = cv2.fillConvexPoly(np.zeros_like(light), hull, 1)
+    sheet = with_print | _pictures_at_edge(small, _filled(with_print))
+    hull, inside = _hull(sheet), _filled(sheet)
     if inside[printed > 0].mean() < _ON_SHEET or inside.mean() > 1 - _LEAST_DESK:
         return None
     _, _, width, height = cv2.boundingRect(hull)
     edge = np.concatenate([inside[0], inside[-1], inside[:, 0], inside[:, -1]])
     lies_on_a_desk = 1 - edge.mean() > _SURROUNDED and inside.sum() < _RECTANGLE * width * height
     return Sheet((hull[:, 0] + 0.5) / scale, bool(lies_on_a_desk))
+
+
+def _hull(mask: Array) -> Array:
+    hull: Array = cv2.convexHull(cv2.findNonZero(mask.view(np.uint8)))
+    return hull
+
+
+def _filled(mask: Array) -> Array:
+    """Return the mask with its convex hull filled."""
+    filled: Array = cv2.fillConvexPoly(np.zeros(mask.shape, np.uint8), _hull(mask), 1)
+    return filled > 0
+
+
+def _pictures_at_edge(small: Array, paper: Array) -> Array:
+    """Return a mask of the dark pictures that lie between the light paper and the sheet's edge.
+
+    Such a picture is unlike the desk, and fills what it adds to the outline. A hand or a pen sticks out instead.
+    """
+    kernel, pictures = np.ones((_PRINT, _PRINT), np.uint8), np.zeros_like(paper)
+    border = ~pictures
+    border[_PRINT:-_PRINT, _PRINT:-_PRINT] = False
+    outside = cv2.dilate(paper.view(np.uint8), kernel) == 0
+    if not (desk := border & outside).any():
+        return pictures
+    colours = np.atleast_3d(cv2.medianBlur(small, _PRINT))
+    differences = np.abs(colours - _surface(colours, desk)).max(axis=2)
+    # The less of the border is dark, the plainer that part must be to count as a desk.
+    grain = min(_DESK_SPREAD * np.median(differences[desk]), _MOST_GRAIN * outside[border].mean() ** 2)
+    is_unlike = outside & (differences > max(grain, _LEAST_GRAIN))
+    unlike = cv2.morphologyEx(is_unlike.view(np.uint8), cv2.MORPH_OPEN, kernel)
+    count, labels = cv2.connectedComponents(cv2.dilate(unlike, kernel, iterations=2))
+    for part in (labels == label for label in range(1, count)):
+        picture = part & (unlike > 0)
+        added = _filled(picture | paper) & ~paper
+        if (part & paper).any() and part[added].sum() > _PICTURE_SHARE * added.sum():
+            pictures |= picture
+    return pictures
 
 
 def as_if_scanned(image: Array, outline: Array | None, quads: Sequence[Array]) -> Array:
@@ -85,12 +125,11 @@ def as_if_scanned(image: Array, outline: Array | None, quads: Sequence[Array]) -
 
 def _light_on(small: Array, inside: Array) -> Array:
     """The paper's colour around each place. Where that is far darker than the sheet's, it is a picture and no shadow."""
-    ys, xs = np.indices(inside.shape) / max(inside.shape) * 2 - 1
-    terms = np.stack([np.ones_like(xs), xs, ys, xs * xs, xs * ys, ys * ys], axis=-1)
-    is_paper = inside
+    shades = small.sum(axis=2)
+    is_paper = inside & (2 * shades >= np.percentile(shades[inside], _BARE_PAPER))
     for _ in range(_ROUNDS):
-        overall = terms @ np.linalg.lstsq(terms[is_paper][::_STRIDE], small[is_paper][::_STRIDE])[0]
-        is_paper = inside & (small.sum(axis=2) > _DEEPEST_SHADOW * overall.sum(axis=2))
+        overall = _surface(small, is_paper)
+        is_paper = inside & (shades > _DEEPEST_SHADOW * overall.sum(axis=2))
     closed = cv2.morphologyEx(
         small, cv2.MORPH_CLOSE, np.ones((_NARROWEST_SHADOW, _NARROWEST_SHADOW), np.uint8)
     )
@@ -101,3 +140,11 @@ def _light_on(small: Array, inside: Array) -> Array:
     )
     light: Array = total / share
     return light
+
+
+def _surface(colours: Array, known: Array) -> Array:
+    """Fit a quadratic surface to the colours where `known` is set, and return it for every pixel."""
+    ys, xs = np.indices(known.shape) / max(known.shape) * 2 - 1
+    terms = np.stack([np.ones_like(xs), xs, ys, xs * xs, xs * ys, ys * ys], axis=-1)
+    surface: Array = terms @ np.linalg.lstsq(terms[known][::_STRIDE], colours[known][::_STRIDE])[0]
+    return surface
