@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -17,9 +18,11 @@ from pagelift.geometry.rules import straightened
 from pagelift.inference.context import Context
 from pagelift.inputs.marks import find_pictures, find_rules
 from pagelift.ocr.lines import Ocr, OcrLine, is_tall
+from pagelift.ocr.mending.quads import bounds_of, corners_of
+from pagelift.ocr.overlaps.coloured_ink import Mark
 from pagelift.ocr.render import LONGEST_SIDE, MOST_PIXELS
 from pagelift.ocr.strays import without_stray_ideographs
-from pagelift.records.items import TextLine, usual_size
+from pagelift.records.items import LEGIBLE_LABEL, Candidate, TextLine, usual_size
 from pagelift.records.state import PageState
 from pagelift.records.text.joining import mostly_cjk
 from pagelift.records.upright import UprightPage, rotation_matrix, scaling
@@ -34,12 +37,22 @@ _RULE_DETAIL = 2.0  # pixels to a point, for finding rules
 _USUAL_SIZE = 10  # points, for a page with no text
 
 
-def set_upright(
-    page: PageState, rotation: int, ocr_lines: Sequence[OcrLine], context: Context
-) -> UprightPage:
-    """`ocr_lines` were read from the page's image after it was rotated back by `rotation`."""
+class Scan(NamedTuple):
+    """What was read from a page's image after it was rotated back by `rotation`."""
+
+    rotation: int
+    lines: Sequence[OcrLine]
+    cleaned: Array | None = None  # that rotated image without overlapping ink, if it had any
+    marks: Sequence[Mark] = ()
+
+
+def set_upright(page: PageState, scan: Scan, context: Context) -> UprightPage:
+    """Build the upright page, and add the scan's stamps to the page's blocks.
+
+    The layout is found in the cleaned image. The canvas, from which figures are cut, keeps all ink.
+    """
     assert page.image is not None
-    image, bounds = page.image, page.source.canvas.bounds
+    image, bounds, rotation, ocr_lines = page.image, page.source.canvas.bounds, scan.rotation, scan.lines
     to_image = (
         scaling(1) if page.warp else scaling(image.shape[1] / bounds.width, image.shape[0] / bounds.height)
     )
@@ -50,13 +63,17 @@ def set_upright(
     level = rotation_matrix(line_rotation, image.shape[1], image.shape[0])
     image = rotate_back(image, line_rotation)
     with context.timed("render"):
-        image, level = _deskew(image, level, ocr_lines, line_rotation)
+        skew = _skew(image, level, ocr_lines, line_rotation)
+        image, turn = _turned(image, skew)
+        level = turn @ level
         canvas = ImageCanvas(image, _pixels_per_point(image, ocr_lines))
         shrink = scaling(1 / canvas.scale)
+        if scan.cleaned is not None:
+            image, _ = _turned(rotate_back(scan.cleaned, line_rotation), skew)
         small = rescale(image, 1 / canvas.scale)
-    lines, unread = list[TextLine](), list[Box]()
+    lines, unread, to_points = list[TextLine](), list[Box](), (shrink @ level)[:2]
     if ocr_lines:
-        ocr, to_points = Ocr.load(context), (shrink @ level)[:2]
+        ocr = Ocr.load(context)
         lines, unread = (
             without_stray_ideographs(ocr.lines(ocr_lines, to_points)),
             ocr.unread(ocr_lines, to_points),
@@ -70,6 +87,14 @@ def set_upright(
         rules = straightened(rules) if page.warp else rules
         em = usual_size(lines) * detail
         frames = [box.scale(1 / detail) for box in find_squares(shades, em) + find_rings(shades, em) if lines]
+    for mark in scan.marks:
+        box = bounds_of(corners_of(mark.box) @ to_points[:, :2].T + to_points[:, 2])
+        if mark.is_stamp:
+            page.blocks.append(
+                Candidate("seal", box, Ocr.load(context, LEGIBLE_LABEL).lines(mark.lines, to_points))
+            )
+        else:
+            pictures.append(box)
     to_page = np.linalg.inv(shrink @ level @ to_upright @ to_image)
     rotation = (rotation + line_rotation) % 360
     return UprightPage(
@@ -92,24 +117,31 @@ def _is_vertical_writing(ocr_lines: Sequence[OcrLine]) -> bool:
     return 2 * sum(line.length for line in downwards) > sum(line.length for line in ocr_lines)
 
 
-def _deskew(image: Array, matrix: Array, ocr_lines: Sequence[OcrLine], rotation: int) -> tuple[Array, Array]:
-    """Undo the scanner's skew, so that rows and rules are level."""
+def _skew(image: Array, matrix: Array, ocr_lines: Sequence[OcrLine], rotation: int) -> float:
+    """Return the angle in degrees that sets rows and rules level, or 0 if they are."""
     slopes = []
     for line in ocr_lines:
         dx, dy = matrix[:2, :2] @ (line.quad[1] - line.quad[0])
         if line.rotation == rotation and line.length > _LONG_LINE * line.thickness and not is_tall(line.quad):
             slopes.append((math.degrees(math.atan2(dy, dx)), line.length))
     if abs(angle := weighted_median(slopes, default=0.0)) < _LEAST_SKEW:
-        return image, matrix
+        return 0
     if len(slopes) < _ENOUGH_LINES and _sharpness(image, angle) < _sharpness(image, 0):
-        return image, matrix
+        return 0
+    return angle
+
+
+def _turned(image: Array, angle: float) -> tuple[Array, Array]:
+    """Return the picture turned by this angle, and the 3x3 matrix that does so."""
+    if not angle:
+        return image, scaling(1)
     height, width = image.shape[:2]
     affine = cv2.getRotationMatrix2D((0, 0), angle, 1)
     corners = np.array([(0, 0), (width, 0), (0, height), (width, height)]) @ affine[:, :2].T
     affine[:, 2] = -corners.min(axis=0)
     size = np.ceil(np.ptp(corners, axis=0)).astype(int).tolist()
     deskewed = cv2.warpAffine(image, affine, size, borderValue=paper_colour(image))
-    return deskewed, np.vstack([affine, (0, 0, 1)]) @ matrix
+    return deskewed, np.vstack([affine, (0, 0, 1)])
 
 
 def _sharpness(image: Array, angle: float) -> float:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -60,6 +61,7 @@ class OcrLine:
     reading: Reading
     metrics: LineMetrics
     rotation: int
+    struck: frozenset[int] = frozenset()  # the indexes of the characters that are struck through
 
     @cached_property
     def length(self) -> float:
@@ -68,6 +70,16 @@ class OcrLine:
     @cached_property
     def thickness(self) -> float:
         return float(np.hypot(*(self.quad[3] - self.quad[0])))
+
+
+class _Span(NamedTuple):
+    """A word, with its start and stop as shares of its line's length."""
+
+    text: str
+    start: float
+    stop: float
+    spaced: bool
+    is_struck: bool
 
 
 @dataclass(frozen=True)
@@ -217,12 +229,12 @@ def _text_line(line: OcrLine, bold: bool) -> TextLine:
         return Box(min(xs), min(ys), max(xs), max(ys))
 
     left, right = metrics.left * unit, metrics.right * unit
-    spans = _word_spans(line.reading, metrics.size * unit)
+    spans = _word_spans(line, metrics.size * unit)
     words = []
-    for index, (text, start, stop, spaced) in enumerate(spans):
+    for index, (text, start, stop, spaced, is_struck) in enumerate(spans):
         start = max(start, left) if index else left
         stop = min(stop, right) if index < len(spans) - 1 else right
-        words.append(Word(text, box(start, stop), spaced, Style(bold)))
+        words.append(Word(text, box(start, stop), spaced, Style(bold, strikethrough=is_struck)))
     whole = union(word.box for word in words)
     if any(map(is_right_to_left, line.reading.text)):
         words = [Word(in_reading_order(line.reading.text.strip()), whole, False, Style(bold))]
@@ -238,21 +250,24 @@ def in_reading_order(text: str) -> str:
     return str(get_display(text, base_dir="R" if is_right_to_left(text) else "L"))
 
 
-def _word_spans(reading: Reading, em: float) -> list[tuple[str, float, float, bool]]:
-    """Each word with its start and end along the strip. A wide gap parts words even if no space was read."""
-    marks = [(" ", -1.0), *zip(reading.characters, reading.centres, strict=True)]
-    spans: list[tuple[str, float, float, bool]] = []
-    for (before, at), (character, centre) in pairwise(marks):
+def _word_spans(line: OcrLine, em: float) -> list[_Span]:
+    """Split a line into words. A wide gap or the end of a strike parts words even if no space was read."""
+    marks = [(" ", -1.0), *zip(line.reading.characters, line.reading.centres, strict=True)]
+    spans: list[_Span] = []
+    for index, ((before, at), (character, centre)) in enumerate(pairwise(marks)):
         if character.isspace():
             continue
         half = em * (_HALF_IDEOGRAPH if is_cjk(character) else _HALF_LETTER)
         word_step = _WORD_STEP_IN_CJK if is_cjk(character) or is_cjk(before) else _WORD_STEP
-        far = bool(spans) and centre - at > em * word_step
-        if before.isspace() or far:
+        is_struck = index in line.struck
+        is_apart = before.isspace() or centre - at > em * word_step
+        if is_apart or is_struck != spans[-1].is_struck:
             close_cjk = (
-                spans and is_cjk(character) and is_cjk(spans[-1][0][-1]) and centre - spans[-1][2] < em
+                spans and is_cjk(character) and is_cjk(spans[-1].text[-1]) and centre - spans[-1].stop < em
             )
-            spans.append((character, centre - half, centre + half, not close_cjk))
+            spans.append(
+                _Span(character, centre - half, centre + half, is_apart and not close_cjk, is_struck)
+            )
         else:
-            spans[-1] = (spans[-1][0] + character, spans[-1][1], centre + half, spans[-1][3])
+            spans[-1] = spans[-1]._replace(text=spans[-1].text + character, stop=centre + half)
     return spans

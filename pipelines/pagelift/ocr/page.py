@@ -11,7 +11,7 @@ from pagelift.geometry.arrays import Array
 from pagelift.geometry.imaging import grey_if_colourless, rotate_back
 from pagelift.inference.context import Context
 from pagelift.ocr import earlier_layer
-from pagelift.ocr.deskew import set_upright
+from pagelift.ocr.deskew import Scan, set_upright
 from pagelift.ocr.det import FoundLine
 from pagelift.ocr.flatten.page import flattened
 from pagelift.ocr.languages import foreign_writing, is_vietnamese, letters_read
@@ -21,6 +21,10 @@ from pagelift.ocr.mending.figures import with_figures_in_their_cells
 from pagelift.ocr.mending.initials import with_drop_caps
 from pagelift.ocr.mending.missed_print import with_missed_print
 from pagelift.ocr.mending.stacks import with_stacks_parted
+from pagelift.ocr.overlaps.coloured_ink import Mark, lift_coloured_ink
+from pagelift.ocr.overlaps.combs import with_combs_read
+from pagelift.ocr.overlaps.show_through import without_show_through
+from pagelift.ocr.overlaps.strikes import with_strikes
 from pagelift.records.errors import UnavailableError
 from pagelift.records.state import PageState
 from pagelift.records.text.joining import counted, mostly_cjk
@@ -37,46 +41,70 @@ _FEW_CHARACTERS = 40
 def run(page: PageState, context: Context) -> None:
     if page.image is None:
         return
-    rotation, ocr_lines, recovered, warnings = 0, list[OcrLine](), 0, list[str]()
-    if page.needs_ocr:
-        page.image = grey_if_colourless(page.image)
-        found = _flatten(page, page.image, context)
-        rotation, ocr_lines = _read_upright(page.image, page.rotations, context, found)
-        if not context.settings.lang and context.settings.stages.rec.model == "auto":
-            rotation, ocr_lines = _in_its_language(page, rotation, ocr_lines, context, warnings)
-        upright = rotate_back(page.image, rotation)
-        with context.using("rec"):
-            for mend in (
-                with_stacks_parted,
-                with_figures_in_their_cells,
-                with_dense_columns_read,
-                with_drop_caps,
-            ):
-                ocr_lines = mend(upright, ocr_lines, Ocr.load(context))
-        ocr_lines, recovered = with_missed_print(upright, ocr_lines, context)
+    warnings: list[str] = []
+    scan = _read(page, context, warnings) if page.needs_ocr else Scan(0, [])
     # A flattened page no longer matches the layer.
     layer = page.earlier_ocr if page.needs_ocr and page.unwarped is None else None
-    if layer and earlier_layer.is_better(layer, ocr_lines, context.loader.get("rec").folder.alphabet):
-        if rotation != layer.rotation:
-            rotation, ocr_lines = _read_upright(page.image, [layer.rotation], context)
-        page.upright = set_upright(page, rotation, ocr_lines, context)
+    if layer and earlier_layer.is_better(layer, scan.lines, context.loader.get("rec").folder.alphabet):
+        if scan.rotation != layer.rotation:
+            scan = Scan(*_read_upright(page.image, [layer.rotation], context))
+        page.upright = set_upright(page, scan, context)
         earlier_layer.take_over(layer, page.upright)
     else:
-        page.upright = set_upright(page, rotation, ocr_lines, context)
+        page.upright = set_upright(page, scan, context)
         page.upright.warnings += warnings
-        if recovered:
-            page.upright.warnings.append(
-                f"{counted(recovered, 'faint or blurred line')} could be read only on a second try"
-            )
+
+
+def _read(page: PageState, context: Context, warnings: list[str]) -> Scan:
+    """Flatten the page's picture, and read it in its orientation and its language."""
+    assert page.image is not None
+    page.image = grey_if_colourless(page.image)
+    found = _flatten(page, page.image, context)
+    image = page.image
+    rotation, lines = _read_upright(image, page.rotations, context, found)
+    with context.using("rec"):
+        front = without_show_through(rotate_back(image, rotation), lines, Ocr.load(context))
+    if front is not None:
+        warnings.append("faint print that shows through from the back was left out")
+        image = rotate_back(front, -rotation % 360)
+        rotation, lines = _read_upright(image, page.rotations, context)
+    finds_language = not context.settings.lang and context.settings.stages.rec.model == "auto"
+    if finds_language:
+        rotation, lines = _in_its_language(image, page.rotations, rotation, lines, context, warnings)
+    upright = rotate_back(image, rotation)
+    with context.using("rec"):
+        cleaned, lines, marks = _mended(upright, lines, context, warnings)
+    return Scan(rotation, lines, None if cleaned is upright and front is None else cleaned, marks)
+
+
+def _mended(
+    image: Array, lines: list[OcrLine], context: Context, warnings: list[str]
+) -> tuple[Array, list[OcrLine], list[Mark]]:
+    """Read again where the first reading shows a need. Also returns the picture without overlapping ink."""
+    ocr = Ocr.load(context)
+    image, marks = lift_coloured_ink(image, lines, ocr)
+    if marks:
+        _, lines = _read_upright(image, [0], context)
+    for mend in (with_stacks_parted, with_figures_in_their_cells, with_dense_columns_read, with_drop_caps):
+        lines = mend(image, lines, ocr)
+    image, lines = with_combs_read(image, with_strikes(image, lines, ocr), ocr)
+    lines, recovered = with_missed_print(image, lines, context)
+    if recovered:
+        warnings.append(f"{counted(recovered, 'faint or blurred line')} could be read only on a second try")
+    return image, lines + [line for mark in marks if not mark.is_stamp for line in mark.lines], marks
 
 
 def _in_its_language(
-    page: PageState, rotation: int, lines: list[OcrLine], context: Context, warnings: list[str]
+    image: Array,
+    rotations: Sequence[int],
+    rotation: int,
+    lines: list[OcrLine],
+    context: Context,
+    warnings: list[str],
 ) -> tuple[int, list[OcrLine]]:
     """Read the page again if another recogniser has its script. If there is none, say so."""
-    assert page.image is not None
     with context.timed("rec"):
-        writing = foreign_writing(rotate_back(page.image, rotation), lines)
+        writing = foreign_writing(rotate_back(image, rotation), lines)
     if not writing:
         if is_vietnamese(lines) and (
             lacking := letters_lacking("vi", context.loader.get("rec").folder.alphabet)
@@ -92,7 +120,7 @@ def _in_its_language(
         except UnavailableError as error:
             errors.append(str(error))
             continue
-        other_rotation, other = _read_upright(page.image, page.rotations, context)
+        other_rotation, other = _read_upright(image, rotations, context)
         if _legibility(other) > _legibility(lines) or letters_read(other) > letters_read(lines):
             return other_rotation, other
         context.loader = usual

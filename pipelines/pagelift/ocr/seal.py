@@ -34,16 +34,21 @@ def run(page: PageState, context: Context) -> None:
     if not context.settings.stages.seal.enabled:
         return
     upright, labelled = page.upright, [region.box for region in page.regions if region.kind == "seal"]
-    inked = [
-        box for box in find_stamps(upright.preview) if all(box.share_in(b) < _SAME_STAMP for b in labelled)
-    ]
+    # A stamp that was lifted off the print is a block already, and is not in the preview.
+    lifted = [block for block in page.blocks if block.kind == "seal"]
+    found = find_stamps(upright.preview) + [block.box for block in lifted]
+    inked = [box for box in found if all(box.share_in(b) < _SAME_STAMP for b in labelled)]
     for box in labelled + inked:
         with context.using("rec") as recogniser, context.using("seal") as detector:
             lines = _read_seal(detector, recogniser, context.settings.stages, upright.canvas, box)
         if lines:
             letters = set("".join(line.text for line in lines))
-            upright.lines = [line for line in upright.lines if not _is_stamp_ink(line, box, letters)]
-            page.blocks.append(Candidate("seal", box, lines))
+            same = [block for block in lifted if block.box.share_in(box) >= _SAME_STAMP]
+            if not same:
+                upright.lines = [line for line in upright.lines if not _is_stamp_ink(line, box, letters)]
+            page.blocks = [block for block in page.blocks if block not in same] + [
+                Candidate("seal", box, lines)
+            ]
 
 
 def _is_stamp_ink(line: TextLine, stamp: Box, letters: set[str]) -> bool:

@@ -16,6 +16,7 @@ from pagelift.ocr.det import FoundLine
 from pagelift.ocr.flatten.margins import find_perspective
 from pagelift.ocr.flatten.rows import SlopeField, Slopes, slopes_along
 from pagelift.ocr.flatten.sheet import as_if_scanned, find_sheet
+from pagelift.ocr.mending.quads import bounds_of, corners_of
 from pagelift.ocr.render import LONGEST_SIDE, MOST_PIXELS
 
 _FEWEST_LINES = 5  # that are long enough to show their slope
@@ -46,7 +47,7 @@ def flattened(image: Array, lines: Sequence[FoundLine]) -> Flat | None:
         return None
     height, width = image.shape[:2]
     shown = _without_facing_page(lines, width)
-    outline = sheet.outline if sheet else _corners(Box(0, 0, width, height))
+    outline = sheet.outline if sheet else corners_of(Box(0, 0, width, height))
     outline = outline.clip((shown.x0, -np.inf), (shown.x1, np.inf))
     lines = [line for line in lines if shown.x0 < line.quad[:, 0].mean() < shown.x1]
     if not (warp := _warp(lines, outline, angle=float(np.degrees(np.arctan(np.median(slopes.values)))))):
@@ -62,16 +63,8 @@ def _sample_of(lines: Sequence[FoundLine]) -> Sequence[FoundLine]:
     return long[:: 1 + len(long) // _SAMPLE]
 
 
-def _bounds(points: Array) -> Box:
-    return Box(*points.min(axis=0).tolist(), *points.max(axis=0).tolist())
-
-
-def _corners(box: Box) -> Array:
-    return np.array([(box.x0, box.y0), (box.x1, box.y0), (box.x1, box.y1), (box.x0, box.y1)], float)
-
-
 def _is_bent(slopes: Slopes) -> bool:
-    area = _bounds(slopes.places).grow(slopes.thickness)
+    area = bounds_of(slopes.places).grow(slopes.thickness)
     field, usual = SlopeField.fitted(slopes, area), np.median(slopes.values)
     if (
         np.abs(field.at(slopes.places) - slopes.values).mean()
@@ -86,7 +79,7 @@ def _is_bent(slopes: Slopes) -> bool:
 def _without_facing_page(lines: Sequence[FoundLine], width: int) -> Box:
     """The part of the picture's width that is left, if a narrow strip of cut lines stands apart at its edge."""
     shown = Box(0, 0, width, 0)
-    strips = runs([_bounds(line.core) for line in lines], lambda box: (box.x0, box.x1))
+    strips = runs([bounds_of(line.core) for line in lines], lambda box: (box.x0, box.x1))
     for scrap, beside in ((strips[0], strips[1]), (strips[-1], strips[-2])) if len(strips) > 1 else ():
         extent, text = union(scrap), union(beside)
         cut = sum(min(box.x0, width - box.x1) < box.height for box in scrap)
@@ -106,7 +99,7 @@ def _warp(lines: Sequence[FoundLine], outline: Array, angle: float) -> Warp | No
     cores = [line.core @ turn.T for line in lines]
     if not (slopes := slopes_along(cores)):
         return None
-    area = _bounds(np.vstack(cores))
+    area = bounds_of(np.vstack(cores))
     field, middle = SlopeField.fitted(slopes, area), np.array([area.cx, area.cy])
 
     def levelled(points: Array) -> Array:
@@ -118,8 +111,8 @@ def _warp(lines: Sequence[FoundLine], outline: Array, angle: float) -> Warp | No
     )
     perspective = find_perspective(starts, ends, slopes.thickness)
     reach = _MOST_TAPER * perspective.height / abs(perspective.taper) if perspective.taper else np.inf
-    edges = levelled(np.vstack([outline @ turn.T, _corners(area)])).clip((-np.inf, -reach), (np.inf, reach))
-    extent = _bounds(perspective.undone(edges))
+    edges = levelled(np.vstack([outline @ turn.T, corners_of(area)])).clip((-np.inf, -reach), (np.inf, reach))
+    extent = bounds_of(perspective.undone(edges))
     if extent.area > MOST_PIXELS or max(extent.width, extent.height) > LONGEST_SIDE:
         return None
     xs, ys = np.meshgrid(np.linspace(extent.x0, extent.x1, _NODES), np.linspace(extent.y0, extent.y1, _NODES))

@@ -11,12 +11,14 @@ from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
 
 
+def corners_of(box: Box) -> Array:
+    """Return a box's corners, clockwise from the top left."""
+    return np.array([(box.x0, box.y0), (box.x1, box.y0), (box.x1, box.y1), (box.x0, box.y1)], float)
+
+
 def part_of(quad: Array, share: Box) -> Array:
     """`share` runs from 0 to 1 along the quad and down it, and may reach beyond."""
-    places = np.array(
-        [(share.x0, share.y0), (share.x1, share.y0), (share.x1, share.y1), (share.x0, share.y1)]
-    )
-    corners: Array = quad[0] + places @ np.array([quad[1] - quad[0], quad[3] - quad[0]])
+    corners: Array = quad[0] + corners_of(share) @ np.array([quad[1] - quad[0], quad[3] - quad[0]])
     return corners.astype(np.float32)
 
 

@@ -137,6 +137,7 @@ class LineMetrics:
     stroke: float
     left: float
     right: float
+    contrast: float = 0  # between its ink and the paper, in shades
 
 
 def measure_line(strip: Array, text: str) -> LineMetrics:
@@ -167,7 +168,10 @@ def measure_line(strip: Array, text: str) -> LineMetrics:
     stroke = 2 * cv2.sumElems(darkness)[0] / max(edges, 1.0)
     size = min(max(size, _SMALLEST_SIZE * height), _LARGEST_SIZE * height)
     left, right = int(columns[0]), int(columns[-1]) + 1
-    return LineMetrics(baseline / height, size / height, stroke / height, left / height, right / height)
+    contrast = abs(cv2.mean(shades, ink.view(np.uint8))[0] - paper)
+    return LineMetrics(
+        baseline / height, size / height, stroke / height, left / height, right / height, contrast
+    )
 
 
 def _variation(first: Array, second: Array) -> float:

@@ -1,0 +1,1 @@
+"""Separate a page's print from other ink that lies over or behind it."""
