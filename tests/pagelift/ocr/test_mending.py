@@ -50,6 +50,18 @@ def test_a_column_of_short_numbers_is_read_row_by_row(ocr, page):
     assert texts(with_stacks_parted(image, lines, ocr)) == [*numbers, PROSE[:43].strip()]
 
 
+def test_rows_of_small_print_in_one_box_are_detected_again(ocr, page):
+    page.insert_text((20, 30), "The ferry leaves at nine", fontsize=11)
+    for row, text in enumerate(["POWER SWITCH", "VOLUME KNOB"]):
+        page.insert_text((40, 80 + 8 * row), text, fontsize=7)
+    image, lines = read(ocr, page, (18, 19, 145, 34), (38, 72, 100, 91))
+    assert texts(with_stacks_parted(image, lines, ocr)) == [
+        "POWER SWITCH",
+        "The ferry leaves at nine",
+        "VOLUME KNOB",
+    ]
+
+
 def test_figures_are_parted_at_rules_and_made_whole_between_them(ocr, page):
     figures = [[f"{row}{column}3.05" for column in range(1, 4)] for row in range(1, 6)]
     for column in range(3):

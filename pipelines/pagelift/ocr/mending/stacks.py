@@ -11,14 +11,19 @@ import numpy as np
 
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box, weighted_median
-from pagelift.geometry.imaging import ink_of, strip_along
+from pagelift.geometry.imaging import ink_of, strip_along, window
+from pagelift.ocr.det import detect
 from pagelift.ocr.lines import Ocr, OcrLine
-from pagelift.ocr.mending.quads import centre_is_in_any, part_of
+from pagelift.ocr.mending.quads import bounds_of, centre_is_in_any, part_of
 
 # In ems of the page's usual print:
 _LOWEST_STACK = 2.0
 _ROW_HEIGHTS = (0.35, 1.3)  # of a row's ink, at least and at most
 _MARGIN = 0.3  # above and below that
+_LOWEST_PAIR = 1.6  # of rows in smaller print
+_ENLARGED_EM = 26  # pixels; about twice what the detector was first shown
+_MOST_ENLARGED = 8  # boxes on a page
+_DOUBTFUL = 0.9  # a score
 _BETWEEN_ROWS = 0.22  # of the ink that the darker rows of pixels have
 _LEGIBLE = 0.85  # the rows' mean score
 _WORDS = re.compile(r"[^\W\d_]{3}|[\u3040-\u9fff]")
@@ -41,7 +46,35 @@ def with_stacks_parted(image: Array, lines: Sequence[OcrLine], ocr: Ocr) -> list
         rows = ocr.read_level(image, [row for row in stacks[id(line)] if not centre_is_in_any(row, found)])
         is_better = not rows or fmean(row.reading.score for row in rows) > _LEGIBLE
         result += rows if is_better else [line]
+    doubtful = [
+        line for line in result if line.reading.score < _DOUBTFUL and line.thickness > _LOWEST_PAIR * em
+    ]
+    for line in sorted(doubtful, key=lambda line: -line.length)[:_MOST_ENLARGED]:
+        others = [one for one in result if one is not line]
+        if rows := _enlarged_rows(image, line, others, em, ocr):
+            result = others + rows
     return result
+
+
+def _enlarged_rows(
+    image: Array, line: OcrLine, others: Sequence[OcrLine], em: float, ocr: Ocr
+) -> list[OcrLine]:
+    """Detect lines again in an enlarged picture of the box, for rows that are too small or too close to part.
+
+    Returns those that no other line has, or none unless there are several and most of them read well.
+    """
+    rows, columns = window(bounds_of(line.quad).grow(_MARGIN * em))
+    found = detect(ocr.det, ocr.settings.det, image[rows, columns], _ENLARGED_EM / em)
+    quads = [one.quad + np.array((columns.start, rows.start), np.float32) for one in found]
+    quads = [quad for quad in quads if centre_is_in_any(quad, [line.quad])]
+    known = [one.quad for one in others if one.reading.score >= _DOUBTFUL]
+    read = (
+        ocr.read(image, [quad for quad in quads if not centre_is_in_any(quad, known)])
+        if len(quads) > 1
+        else []
+    )
+    legible = (one for one in read if one.reading.score > _LEGIBLE and len(one.reading.text) > 1)
+    return read if 2 * sum(one.length for one in legible) > sum(one.length for one in read) else []
 
 
 def _rows_in(image: Array, line: OcrLine, em: float) -> list[Array]:
