@@ -6,9 +6,10 @@ import re
 from collections.abc import Sequence
 
 from pagelift.config.alphabets import letters_lacking
+from pagelift.geometry.boxes import Box
 from pagelift.inference.context import Context
 from pagelift.inputs.pdf.glyphs.fonts import MEANINGLESS
-from pagelift.records.items import Candidate, GridCell
+from pagelift.records.items import LEGIBLE_LABEL, Candidate, GridCell
 from pagelift.records.state import PageState
 from pagelift.records.text.joining import counted
 from pagelift.records.text.rows import into_rows
@@ -18,6 +19,8 @@ _WEAK_SHARE = 0.05  # of the text
 _FEWEST_WEAK = 10  # characters
 _UNREAD_SHARE = 0.03  # of the lines' whole length
 _FEWEST_UNREAD = 20  # ems of length
+_SHORTEST_ROW = 8  # ems, of unread print in a figure
+_PRINT_SHARE = 0.2  # of a figure's area that such rows cover
 _AMOUNT = r"\(?[-−–+]?[$€£¥]? ?(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+\.\d+|\d+%)%?\)?"
 _BARE_AMOUNT = re.compile(r"[-−–+$€£¥]*\d[\d.,]*%?")
 _CROWDED = re.compile(rf"{_AMOUNT}(?: (?!\(){_AMOUNT})+")
@@ -52,15 +55,13 @@ def run(page: PageState, context: Context) -> None:
             f"{counted(count, 'formula')} could not be written as LaTeX, so the raw text is given"
         )
     weak = [line for line in text if line.score < _WEAK_LINE]
-    if sum(len(line.text) for line in weak) >= max(
-        _FEWEST_WEAK, _WEAK_SHARE * sum(len(line.text) for line in text)
-    ):
+    weak_length, whole_length = (sum(len(line.text) for line in some) for some in (weak, text))
+    if weak and weak_length >= max(min(_FEWEST_WEAK, whole_length), _WEAK_SHARE * whole_length):
         upright.warnings.append(
             f"OCR is unsure of {counted(len(weak), 'line')}, such as {weak[0].text[:40]!r}"
         )
-    figures = [block.box for block in page.blocks if block.kind in _PICTURES]
-    unread = [box for box in upright.unread if not any(figure.holds_centre_of(box) for figure in figures)]
-    length = sum(max(box.width, box.height) / max(min(box.width, box.height), 1) for box in unread)
+    unread = _unread_print(page)
+    length = sum(map(_length, unread))
     if length >= max(
         _FEWEST_UNREAD if text else 1, _UNREAD_SHARE * sum(line.box.width / line.size for line in text)
     ):
@@ -74,6 +75,27 @@ def run(page: PageState, context: Context) -> None:
             f"the recogniser {context.ran['rec'].model} lacks {counted(len(lacking), 'letter')} of language "
             f"{context.settings.lang} ({' '.join(lacking[:_LETTERS_SHOWN])}), and drops or replaces them"
         )
+
+
+def _unread_print(page: PageState) -> list[Box]:
+    """Return the lines that OCR could not read, except for those in photographs, drawings and logos.
+
+    A figure that is largely made of long unread rows is print that was taken for a picture.
+    """
+    unread = list(page.upright.unread)
+    for block in (block for block in page.blocks if block.kind in _PICTURES):
+        inside = [box for box in unread if block.box.holds_centre_of(box)]
+        unread = [box for box in unread if box not in inside]
+        if block.kind == "figure":
+            inside += [line.box for line in block.lines if line.score < LEGIBLE_LABEL]
+            rows = [box for box in inside if _length(box) > _SHORTEST_ROW]
+            unread += rows if sum(box.area for box in rows) > _PRINT_SHARE * block.box.area else []
+    return unread
+
+
+def _length(line: Box) -> float:
+    """Return a line's length as a multiple of its thickness."""
+    return max(line.width, line.height) / max(min(line.width, line.height), 1)
 
 
 def _crowded_cells(blocks: Sequence[Candidate]) -> list[str]:

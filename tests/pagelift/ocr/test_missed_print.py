@@ -2,11 +2,14 @@
 
 import textwrap
 
+import cv2
+import numpy as np
 import pymupdf
 import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
-from tests.helpers import PROSE, parse_here, text_of
+from tests.helpers import CASES, PROSE, parse_here, text_of
+from tests.pagelift.ocr.scans import page_with, pixels_of, saved
 
 RUSSIAN = [
     "Утренний паром перевёз этой весной больше пассажиров,",
@@ -31,6 +34,27 @@ def test_blurred_white_text_is_looked_at_again(tmp_path):
 def test_print_that_stays_unread_is_warned_of(tmp_path):
     page = parse_here(blurred(tmp_path / "a.png", 28, 6.5))
     assert any("could not be read" in warning for warning in page.warnings)
+
+
+def test_unread_print_that_is_typed_as_figures_is_warned_of(tmp_path):
+    with Image.open(CASES / "white_on_dark.webp") as image:
+        image.filter(ImageFilter.GaussianBlur(4.5)).save(tmp_path / "a.png")
+    page = parse_here(tmp_path / "a.png")
+    assert any("could not be read" in warning for warning in page.warnings)
+    assert not any("script" in warning for warning in page.warnings)
+    assert page.confidence <= 0.7
+
+
+@pytest.mark.parametrize("is_print", [True, False], ids=["blurred print", "photograph"])
+def test_a_dark_panel_is_warned_of_only_if_it_holds_print(is_print, tmp_path):
+    pixels = pixels_of(page_with(f"<p>{PROSE}</p>")).copy()
+    white_print = 255 - pixels_of(page_with(f"<p>{PROSE * 2}</p>", 115))
+    photograph = cv2.resize(np.random.default_rng(0).integers(0, 160, (20, 30, 3), np.uint8), (875, 240))
+    pixels[190:430, 30:-30] = cv2.GaussianBlur(white_print if is_print else photograph, (0, 0), 4.5)[
+        :, 30:-30
+    ]
+    page = parse_here(saved(pixels, tmp_path))
+    assert any("could not be read" in warning for warning in page.warnings) == is_print
 
 
 def write(page, lines, **style):

@@ -8,13 +8,15 @@ import cv2
 import numpy as np
 
 from pagelift.geometry.arrays import Array
-from pagelift.geometry.imaging import grey, median_shade, rescale
+from pagelift.geometry.imaging import grey, rescale, resize
 
 _SIDE = 1000  # pixels along the picture's longer side, at which the sizes below hold
 _THICKEST = 25  # pixels
 _THINNEST = 4  # pixels
 _WORD_GAP = 11  # pixels
 _DARK_PAPER = 110  # a shade
+_GROUND_SCALE = 0.125  # at which the ground's shade is found
+_GROUND_SIDE = 11  # pixels at that scale, of which it is the median
 _LEAST_CONTRAST = 25  # shades
 _LEAST_LENGTH = 10  # times the thickness
 _LEAST_FILL = 0.5  # of a band's rectangle
@@ -28,17 +30,28 @@ def bands_outside(image: Array, found: Sequence[Array]) -> list[Array]:
     """The corners of each row of print that the `found` lines mostly miss, clockwise from the top left."""
     scale = min(1.0, _SIDE / max(image.shape[:2]))
     shades = rescale(grey(image), scale)
-    operation = cv2.MORPH_TOPHAT if median_shade(shades) < _DARK_PAPER else cv2.MORPH_BLACKHAT
-    ink = cv2.morphologyEx(shades, operation, np.ones((_THICKEST, _THICKEST), np.uint8))
-    level, _ = cv2.threshold(ink, 0, 1, cv2.THRESH_OTSU)
-    inked = (ink > max(level, _LEAST_CONTRAST)).view(np.uint8)
-    rows = cv2.morphologyEx(inked, cv2.MORPH_CLOSE, np.ones((1, _WORD_GAP), np.uint8))
-    covered = np.zeros_like(rows)
+    ink = _ink(shades)
+    covered = np.zeros_like(ink)
     for quad in found:
         cv2.fillConvexPoly(covered, np.round(quad * scale).astype(np.int32), 1)
+    # The level is that of what is left, which may be far fainter than the lines that were read.
+    level, _ = cv2.threshold(ink * (1 - covered), 0, 1, cv2.THRESH_OTSU)
+    inked = (ink > max(level, _LEAST_CONTRAST)).view(np.uint8)
+    rows = cv2.morphologyEx(inked, cv2.MORPH_CLOSE, np.ones((1, _WORD_GAP), np.uint8))
     contours, _ = cv2.findContours(rows, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     bands = (_band(contour, ink, rows, covered) for contour in contours)
     return [band / np.float32(scale) for band in bands if band is not None]
+
+
+def _ink(shades: Array) -> Array:
+    """Return how far thin strokes stand out: dark ones on a light ground, and light ones on a dark page or panel."""
+    kernel = np.ones((_THICKEST, _THICKEST), np.uint8)
+    ink: Array = cv2.morphologyEx(shades, cv2.MORPH_BLACKHAT, kernel)
+    ground = cv2.medianBlur(rescale(shades, _GROUND_SCALE), _GROUND_SIDE)
+    if ground.min() < _DARK_PAPER:
+        is_dark = resize(ground, *shades.shape[::-1]) < _DARK_PAPER
+        ink[is_dark] = cv2.morphologyEx(shades, cv2.MORPH_TOPHAT, kernel)[is_dark]
+    return ink
 
 
 def _band(contour: Array, ink: Array, rows: Array, covered: Array) -> Array | None:
