@@ -10,9 +10,11 @@ import numpy as np
 
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.imaging import grey, strip_along
+from pagelift.inference.context import Context
 from pagelift.networks.running import predict
 from pagelift.networks.writing import SCRIPTS, strip_graph
 from pagelift.ocr.lines import OcrLine
+from pagelift.records.errors import UnavailableError
 
 _LINES_SEEN = 16
 _LONG_LINE = 4  # times as long as thick
@@ -37,7 +39,7 @@ class Writing(NamedTuple):
 
 
 _GREEK = Writing("Greek", ("el",))
-_FOREIGN = (
+FOREIGN = (
     Writing("Korean", ("ko",)),
     Writing("Cyrillic", ("cyrillic", "ru")),
     _GREEK,
@@ -65,7 +67,7 @@ def foreign_writing(image: Array, lines: Sequence[OcrLine]) -> Writing | None:
             or len(line.reading.text) < _FULLY_READ * line.length / line.thickness
         ):
             lengths[_script_of(image, line)] += round(line.length)
-    commonest = max(_FOREIGN, key=lambda writing: lengths[writing.name])
+    commonest = max(FOREIGN, key=lambda writing: lengths[writing.name])
     return commonest if lengths[commonest.name] > _FOREIGN_SHARE * sum(line.length for line in seen) else None
 
 
@@ -80,9 +82,29 @@ def letters_read(lines: Sequence[OcrLine]) -> float:
     return sum(line.reading.score * sum(map(str.isalpha, line.reading.text)) for line in lines)
 
 
-def _script_of(image: Array, line: OcrLine) -> str | None:
-    odds = predict("script", strip_graph(grey(strip_along(image, line.quad, _HEIGHT)))).mean(axis=0)
-    if len(line.reading.text) < _UNREAD * line.length / line.thickness:
+def turn_to(writing: Writing, context: Context) -> str | None:
+    """Switch the context to the recogniser of this script. If that fails, return the reason as a clause."""
+    errors = []
+    for language in writing.languages:
+        try:
+            context.turn_to(language)
+        except UnavailableError as error:
+            errors.append(str(error))
+        else:
+            return None
+    return f"whose recogniser is not available: {errors[0]}" if errors else "which no recogniser reads"
+
+
+def script_chances(strip: Array, may_be_latin: bool) -> dict[str, float]:
+    """Return the chance of each script for a grey picture of one line."""
+    odds = predict("script", strip_graph(strip)).mean(axis=0)
+    if not may_be_latin:
         odds[SCRIPTS.index("Latin")] = -np.inf
-    chance = 1 / np.exp(odds - odds.max()).sum()
-    return SCRIPTS[odds.argmax()] if chance > _SURE else None
+    shares = np.exp(odds - odds.max())
+    return dict(zip(SCRIPTS, (shares / shares.sum()).tolist(), strict=True))
+
+
+def _script_of(image: Array, line: OcrLine) -> str | None:
+    may_be_latin = len(line.reading.text) >= _UNREAD * line.length / line.thickness
+    chances = script_chances(grey(strip_along(image, line.quad, _HEIGHT)), may_be_latin)
+    return next((script for script, chance in chances.items() if chance > _SURE), None)

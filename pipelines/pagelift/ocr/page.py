@@ -14,10 +14,11 @@ from pagelift.ocr import earlier_layer
 from pagelift.ocr.deskew import Scan, set_upright
 from pagelift.ocr.det import FoundLine
 from pagelift.ocr.flatten.page import flattened
-from pagelift.ocr.languages import foreign_writing, is_vietnamese, letters_read
+from pagelift.ocr.languages import foreign_writing, is_vietnamese, letters_read, turn_to
 from pagelift.ocr.lines import Ocr, OcrLine
 from pagelift.ocr.mending.dense import with_dense_columns_read
 from pagelift.ocr.mending.figures import with_figures_in_their_cells
+from pagelift.ocr.mending.foreign import with_foreign_lines_read
 from pagelift.ocr.mending.initials import with_drop_caps
 from pagelift.ocr.mending.missed_print import with_missed_print
 from pagelift.ocr.mending.stacks import with_stacks_parted
@@ -25,7 +26,6 @@ from pagelift.ocr.overlaps.coloured_ink import Mark, lift_coloured_ink
 from pagelift.ocr.overlaps.combs import with_combs_read
 from pagelift.ocr.overlaps.show_through import without_show_through
 from pagelift.ocr.overlaps.strikes import with_strikes
-from pagelift.records.errors import UnavailableError
 from pagelift.records.state import PageState
 from pagelift.records.text.joining import counted, mostly_cjk
 from pagelift.records.upright import rotation_matrix, scaling
@@ -68,12 +68,15 @@ def _read(page: PageState, context: Context, warnings: list[str]) -> Scan:
         warnings.append("faint print that shows through from the back was left out")
         image = rotate_back(front, -rotation % 360)
         rotation, lines = _read_upright(image, page.rotations, context)
-    finds_language = not context.settings.lang and context.settings.stages.rec.model == "auto"
-    if finds_language:
-        rotation, lines = _in_its_language(image, page.rotations, rotation, lines, context, warnings)
+    lacks: list[str] = []  # what is said of the page's script
+    if not context.settings.lang and context.settings.stages.rec.model == "auto":
+        rotation, lines = _in_its_language(image, page.rotations, rotation, lines, context, lacks)
+    warnings += lacks
     upright = rotate_back(image, rotation)
     with context.using("rec"):
         cleaned, lines, marks = _mended(upright, lines, context, warnings)
+        if not lacks:
+            lines = with_foreign_lines_read(cleaned, lines, context, warnings)
     return Scan(rotation, lines, None if cleaned is upright and front is None else cleaned, marks)
 
 
@@ -113,20 +116,14 @@ def _in_its_language(
                 f"the page seems to be in Vietnamese, and the recogniser drops or replaces {len(lacking)} of its letters"
             )
         return rotation, lines
-    errors = []
-    for language in writing.languages:
-        try:
-            usual = context.turn_to(language)
-        except UnavailableError as error:
-            errors.append(str(error))
-            continue
-        other_rotation, other = _read_upright(image, rotations, context)
-        if _legibility(other) > _legibility(lines) or letters_read(other) > letters_read(lines):
-            return other_rotation, other
-        context.loader = usual
+    usual = context.loader
+    if cause := turn_to(writing, context):
+        warnings.append(f"the page seems to be in {writing.name} script, {cause}")
         return rotation, lines
-    cause = f"whose recogniser is not available: {errors[0]}" if errors else "which no recogniser reads"
-    warnings.append(f"the page seems to be in {writing.name} script, {cause}")
+    other_rotation, other = _read_upright(image, rotations, context)
+    if _legibility(other) > _legibility(lines) or letters_read(other) > letters_read(lines):
+        return other_rotation, other
+    context.loader = usual
     return rotation, lines
 
 

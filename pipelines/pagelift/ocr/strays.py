@@ -9,8 +9,11 @@ from pagelift.records.items import TextLine
 
 _IDEOGRAPH = re.compile("[\u3400-\u9fff]")
 _WORD = re.compile("([\u3040-\u9fff])(?!\\1)[\u3040-\u9fff]")  # two different characters
+_LIKE_A_SIGN = "一二三十口米"  # dashes, a plus, a check box and an asterisk are read as these with any score
+_UNIT = "(?<=\\d)[十百千万萬億亿兆円元年月日]"  # after a number, whose value it changes
+_STRAY = re.compile(f"(?!{_UNIT}){_IDEOGRAPH.pattern}")
 _SURE_WORD = 0.9  # the score of a line with such a word, for the page to have Chinese or Japanese
-_SURE_CHARACTER = 0.97  # and that of a sentence which quotes a single character
+_SURE_CHARACTER = 0.97  # and that of a line with a single character
 _FEWEST_LETTERS = 60  # of other scripts, for the page to be in one of those
 _MOST_STRAYS = 0.1  # against those letters
 
@@ -24,13 +27,19 @@ def without_stray_ideographs(lines: list[TextLine], others: Sequence[TextLine] =
     ideographs = len(_IDEOGRAPH.findall(text))
     letters = sum(map(str.isalpha, text)) - ideographs
     has_words = any(line.score >= _SURE_WORD and _WORD.search(line.text) for line in page)
-    if has_words or letters < _FEWEST_LETTERS or ideographs > _MOST_STRAYS * letters:
+    sure = {sign for line in page for sign in _sure_ideographs(line)}
+    if has_words or len(sure) > 1 or letters < _FEWEST_LETTERS or ideographs > _MOST_STRAYS * letters:
         return lines
     return [kept for line in lines for kept in _without_ideographs(line)]
 
 
+def _sure_ideographs(line: TextLine) -> set[str]:
+    found = _IDEOGRAPH.findall(line.text) if line.score >= _SURE_CHARACTER else []
+    return set(found).difference(_LIKE_A_SIGN)
+
+
 def _without_ideographs(line: TextLine) -> list[TextLine]:
-    if line.score >= _SURE_CHARACTER and len(line.words) > 2:
+    if _sure_ideographs(line) or (line.score >= _SURE_CHARACTER and len(line.words) > 2):
         return [line]
-    words = (word._replace(text=_IDEOGRAPH.sub("", word.text)) for word in line.words)
+    words = (word._replace(text=_STRAY.sub("", word.text)) for word in line.words)
     return line.keeping([word for word in words if word.text])

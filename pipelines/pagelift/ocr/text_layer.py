@@ -18,6 +18,8 @@ from pagelift.inputs.pdf.highlights import without_highlights
 from pagelift.inputs.pdf.text.layer import FULL_PAGE, TextLayer, read_text_layer
 from pagelift.inputs.tiles import find_tiles
 from pagelift.ocr.lines import Ocr, OcrLine
+from pagelift.ocr.mending.foreign import with_foreign_lines_read
+from pagelift.ocr.overlaps.strikes import with_strikes
 from pagelift.ocr.pixels.letters import PrintedRows, find_print
 from pagelift.ocr.render import MOST_PIXELS
 from pagelift.ocr.strays import without_stray_ideographs
@@ -69,7 +71,7 @@ def _read(page: PageState, original: PdfCanvas, context: Context) -> UprightPage
         if may_ocr and not _is_trusted(layer):
             page.earlier_ocr = EarlierOcr(layer.hidden, rotation, to_page) if layer.hidden else None
             return None
-    canvas, warnings = layer.canvas, []
+    canvas, warnings, unread = layer.canvas, list[str](), list[Box]()
     with context.timed("render"):
         preview = canvas.draw(1) if layer.preview is None else layer.preview
     lines, tiles = layer.lines, find_tiles(canvas.images, preview)
@@ -77,7 +79,7 @@ def _read(page: PageState, original: PdfCanvas, context: Context) -> UprightPage
     parts_read: list[Box] = []
     if may_ocr:
         for part in _unexplained(layer, images):
-            found = _read_part(layer, part, context)
+            found = _read_part(layer, part, context, warnings, unread)
             parts_read += [part] if found else []
             if found is None:
                 warnings.append("text in a picture was not read; `pagelift models pull` gets the OCR models")
@@ -112,6 +114,7 @@ def _read(page: PageState, original: PdfCanvas, context: Context) -> UprightPage
         concealed=layer.concealed,
         has_unseen_text=layer.has_unseen_text,
         warnings=warnings,
+        unread=unread,
         images=images,
         frames=layer.drawings.outlines + images,
         bars=[box for box in layer.drawings.lines if box.width > box.height],
@@ -206,8 +209,10 @@ def _read_once(ocr: Ocr, image: Array, context: Context) -> list[OcrLine]:
     return ocr_lines
 
 
-def _read_part(layer: TextLayer, part: Box, context: Context) -> list[TextLine] | None:
-    """Read one part of the page by OCR.
+def _read_part(
+    layer: TextLayer, part: Box, context: Context, warnings: list[str], unread: list[Box]
+) -> list[TextLine] | None:
+    """Read one part of the page by OCR, and add to the page's `warnings` and `unread` lines.
 
     Returns None for a picture with mere labels when the models are not here: labels are not worth a download.
     """
@@ -226,5 +231,10 @@ def _read_part(layer: TextLayer, part: Box, context: Context) -> list[TextLine] 
                     return None
     ocr = Ocr.load(context, least_score)
     ocr_lines = _read_once(ocr, image, context)
-    lines = ocr.lines(ocr_lines, np.array([[1 / scale, 0, part.x0], [0, 1 / scale, part.y0]]))
+    to_page = np.array([[1 / scale, 0, part.x0], [0, 1 / scale, part.y0]])
+    if not least_score:  # it is a scan of text
+        with context.using("rec"):
+            ocr_lines = with_foreign_lines_read(image, with_strikes(image, ocr_lines, ocr), context, warnings)
+        unread += ocr.unread(ocr_lines, to_page)
+    lines = ocr.lines(ocr_lines, to_page)
     return without_stray_ideographs([line for line in lines if not _covered(line, layer.lines)], layer.lines)

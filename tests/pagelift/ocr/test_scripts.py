@@ -32,6 +32,10 @@ def test_stars_and_smudges_on_a_latin_page_are_no_ideographs():
     assert read(PROSE.strip(), "米米米", "Total 贝 9.00") == [PROSE.strip(), "Total 9.00"]
 
 
+def test_a_doubtful_ideograph_stays_where_it_is_a_numbers_unit():
+    assert read(PROSE.strip(), "35万", "万") == [PROSE.strip(), "35万"]
+
+
 def test_a_latin_page_keeps_its_chinese_words():
     assert read(PROSE.strip(), "渡轮", "中") == [PROSE.strip(), "渡轮", "中"]
 
