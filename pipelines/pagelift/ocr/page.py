@@ -88,6 +88,8 @@ def _mended(
     image, marks = lift_coloured_ink(image, lines, ocr)
     if marks:
         _, lines = _read_upright(image, [0], context)
+    if any(mark.is_stamp for mark in marks):
+        warnings.append("a stamp covers some print, which may be misread")
     for mend in (with_stacks_parted, with_figures_in_their_cells, with_dense_columns_read, with_drop_caps):
         lines = mend(image, lines, ocr)
     image, lines = with_combs_read(image, with_strikes(image, lines, ocr), ocr)

@@ -86,9 +86,7 @@ def test_a_scan_that_is_pasted_into_a_pdf_names_its_missing_recogniser(tmp_path)
 def test_a_single_line_is_read_by_its_scripts_recogniser(tmp_path, models_with):
     html = f"<p>{PROSE * 4}</p><p>Το πρωινό δρομολόγιο για Ρόδο, όροφος δύο</p>"
     picture = saved(pixels_of(page_with(html, 140), 200), tmp_path)
-    page = parse_here(picture, models_dir=str(with_greek_stand_in(models_with)))
+    (page,) = pages_of(picture, "--models-dir", with_greek_stand_in(models_with), "-j", "1")
     assert "πρωιν" in text_of(page) and "morning ferry" in text_of(page)
-    assert [page.stages[name].model for name in ("rec", "rec (Greek)")] == [
-        "PP-OCRv4_mobile_rec",
-        GREEK_MODEL,
-    ]
+    models = [page["stages"][name]["model"] for name in ("rec", "rec (Greek)")]
+    assert models == ["PP-OCRv4_mobile_rec", GREEK_MODEL]

@@ -33,6 +33,7 @@ def test_a_stamp_and_the_amounts_under_it_are_read_apart(is_framed, tmp_path):
     page = parse_here(saved(pixels_of(front) * (pixels_of(stamp) / 255), tmp_path))
     assert sorted(words_of(page)) == sorted(["Goods", "delivered", *AMOUNTS, *AMOUNTS.values()])
     assert [block.text for block in page.blocks if block.type == "seal"] == ["PAID"]
+    assert page.warnings == ["a stamp covers some print, which may be misread"]
 
 
 def test_coloured_print_is_no_stamp(tmp_path):

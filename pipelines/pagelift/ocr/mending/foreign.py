@@ -26,6 +26,7 @@ _MOST_RIM = 0.05  # of the top or bottom edge of a clean line that has ink
 _NOISE = 0.55  # a score; a worse reading is of no print
 _DOUBTFUL = 0.87  # a score
 _FEWEST_LETTERS = 5  # that were skipped, or else doubted
+_LEAST_SURPLUS = 3  # of letter-sized blots over the characters that were read
 _SURE_IF_SKIPPED = 0.5  # the chance of a script, among the foreign ones
 _SURE_IF_DOUBTED = 0.995  # the same, among all
 # In thicknesses of a line:
@@ -35,6 +36,7 @@ _LEAST_VARIETY = 0.07  # between the heights of the skipped letters
 _WIDEST_STROKE = 0.2  # blur widens strokes
 _REACH = 0.3  # from a letter's middle to where it was read
 _SKIP = 1.3  # without a character, for the picture to be looked at
+_SKIP_IF_SURE = 2.0  # the same, in a line that was read with no doubt
 _SHORTEST_PART = 2.5
 
 
@@ -73,7 +75,8 @@ def _writing_of(image: Array, line: OcrLine) -> Writing | None:
     is_doubted = len(places) >= _FEWEST_LETTERS and reading.score < _DOUBTFUL
     is_sharp = line.metrics.contrast > _LEAST_CONTRAST and line.metrics.stroke < _WIDEST_STROKE
     is_print = is_sharp and not 0 < reading.score < _NOISE
-    if not (is_print and (is_doubted or np.diff([0, *centres, length]).max() > _SKIP)):
+    has_gap = np.diff([0, *centres, length]).max() > (_SKIP_IF_SURE if reading.sure else _SKIP)
+    if not (is_print and (is_doubted or has_gap)):
         return None
     strip = grey(strip_along(image, line.quad, _HEIGHT))
     ink = ink_of(strip)
@@ -107,4 +110,4 @@ def _skipped_letters(ink: Array, centres: Array) -> Array:
     skipped: Array = middles[is_letter & ~is_read]
     # A row of like marks is an ornament, and a reading's places may drift though no letter is missing.
     is_varied = len(skipped) and np.ptp(height[is_letter & ~is_read]) > _LEAST_VARIETY
-    return skipped if is_varied and is_letter.sum() > len(centres) else skipped[:0]
+    return skipped if is_varied and is_letter.sum() - len(centres) >= _LEAST_SURPLUS else skipped[:0]

@@ -18,10 +18,10 @@ from pagelift.ocr.mending.quads import part_of
 
 _THICKNESS = 16  # pixels of the usual line, at which the sizes below hold
 _GAP = 17  # pixels between strokes of one mark
-_SIDES = (24, 480)  # pixels of a mark, at least and at most
+_SIDES = (19, 480)  # pixels of a mark, at least and at most
 _SOLID = 11  # pixels across a patch of colour, for it to be no stroke
 _MOST_SOLID = 0.4  # of a mark's ink
-_FEWEST_CROSSINGS = 12  # pixels of print that the ink touches
+_FEWEST_CROSSINGS = 8  # pixels of print that the ink touches
 _FRAME_GAP = 7  # pixels that a frame may lack
 _PAPER = 215  # a shade
 _LEAST_PAPER = 0.35  # of a mark's box
