@@ -14,6 +14,7 @@ _UNIT = "(?<=\\d)[十百千万萬億亿兆円元年月日]"  # after a number, w
 _STRAY = re.compile(f"(?!{_UNIT}){_IDEOGRAPH.pattern}")
 _SURE_WORD = 0.9  # the score of a line with such a word, for the page to have Chinese or Japanese
 _SURE_CHARACTER = 0.97  # and that of a line with a single character
+_SURE_ALONE = 0.997  # and that of the page's only one, if it stands alone, as arrows and icons do
 _FEWEST_LETTERS = 60  # of other scripts, for the page to be in one of those
 _MOST_STRAYS = 0.1  # against those letters
 
@@ -39,7 +40,10 @@ def _sure_ideographs(line: TextLine) -> set[str]:
 
 
 def _without_ideographs(line: TextLine) -> list[TextLine]:
-    if _sure_ideographs(line) or (line.score >= _SURE_CHARACTER and len(line.words) > 2):
+    is_doubtful_sign = len(line.text) == 1 and line.score < _SURE_ALONE
+    if (_sure_ideographs(line) and not is_doubtful_sign) or (
+        line.score >= _SURE_CHARACTER and len(line.words) > 2
+    ):
         return [line]
     words = (word._replace(text=_STRAY.sub("", word.text)) for word in line.words)
     return line.keeping([word for word in words if word.text])

@@ -23,6 +23,7 @@ _FEWEST_CHARACTERS = 12  # that read better in a mirror, among the probed lines
 _PEAK = 99  # a percentile of a line's ink
 _BOLDEST = 1.7  # times the usual peak; a line with a higher one touches the front's print
 _SLACK = 1.25  # times that peak, up to which ink is removed
+_HALO = 0.15  # thicknesses of a line across what stays around darker ink, such as a letter's faint parts
 _REACH = 4  # thicknesses of a line around the mirrored print, for its rules and undetected words
 
 
@@ -68,7 +69,9 @@ def _erased(image: Array, front: Sequence[OcrLine], back: Sequence[OcrLine]) -> 
     ink = cv2.subtract(grey(paper), grey(image))
     peaks = np.array([np.percentile(strip_along(ink, line.quad, round(thickness)), _PEAK) for line in back])
     peak = peaks[peaks <= _BOLDEST * np.median(peaks)].max()
-    kept = cv2.dilate((ink > _SLACK * peak).view(np.uint8), np.ones((3, 3), np.uint8))
+    kept = cv2.dilate(
+        (ink > _SLACK * peak).view(np.uint8), np.ones((round(_HALO * thickness) | 1,) * 2, np.uint8)
+    )
     for line in front:
         cv2.fillConvexPoly(kept, line.quad.round().astype(np.int32), 1)
     area = window(union(bounds_of(line.quad) for line in back).grow(_REACH * thickness))

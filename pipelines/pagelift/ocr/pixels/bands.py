@@ -31,16 +31,23 @@ def bands_outside(image: Array, found: Sequence[Array]) -> list[Array]:
     scale = min(1.0, _SIDE / max(image.shape[:2]))
     shades = rescale(grey(image), scale)
     ink = _ink(shades)
-    covered = np.zeros_like(ink)
-    for quad in found:
-        cv2.fillConvexPoly(covered, np.round(quad * scale).astype(np.int32), 1)
-    # The level is that of what is left, which may be far fainter than the lines that were read.
-    level, _ = cv2.threshold(ink * (1 - covered), 0, 1, cv2.THRESH_OTSU)
-    inked = (ink > max(level, _LEAST_CONTRAST)).view(np.uint8)
-    rows = cv2.morphologyEx(inked, cv2.MORPH_CLOSE, np.ones((1, _WORD_GAP), np.uint8))
-    contours, _ = cv2.findContours(rows, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    bands = (_band(contour, ink, rows, covered) for contour in contours)
-    return [band / np.float32(scale) for band in bands if band is not None]
+    covered, bands = np.zeros_like(ink), list[Array]()
+    _cover(covered, [quad * scale for quad in found])
+    # What is left may be far fainter than the lines that were read, so it also gets a level of its own.
+    levels = (cv2.threshold(part, 0, 1, cv2.THRESH_OTSU)[0] for part in (ink, ink * (1 - covered)))
+    for level in sorted({max(level, _LEAST_CONTRAST) for level in levels}, reverse=True):
+        rows = cv2.morphologyEx(
+            (ink > level).view(np.uint8), cv2.MORPH_CLOSE, np.ones((1, _WORD_GAP), np.uint8)
+        )
+        contours, _ = cv2.findContours(rows, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        bands += [band for contour in contours if (band := _band(contour, ink, rows, covered)) is not None]
+        _cover(covered, bands)
+    return [band / np.float32(scale) for band in bands]
+
+
+def _cover(mask: Array, quads: Sequence[Array]) -> None:
+    for quad in quads:
+        cv2.fillConvexPoly(mask, np.round(quad).astype(np.int32), 1)
 
 
 def _ink(shades: Array) -> Array:
@@ -48,6 +55,7 @@ def _ink(shades: Array) -> Array:
     kernel = np.ones((_THICKEST, _THICKEST), np.uint8)
     ink: Array = cv2.morphologyEx(shades, cv2.MORPH_BLACKHAT, kernel)
     ground = cv2.medianBlur(rescale(shades, _GROUND_SCALE), _GROUND_SIDE)
+    ground = cv2.dilate(ground, np.ones((3, 3), np.uint8), borderValue=255)  # a scan's dark edge is no panel
     if ground.min() < _DARK_PAPER:
         is_dark = resize(ground, *shades.shape[::-1]) < _DARK_PAPER
         ink[is_dark] = cv2.morphologyEx(shades, cv2.MORPH_TOPHAT, kernel)[is_dark]
