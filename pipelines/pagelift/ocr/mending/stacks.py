@@ -21,6 +21,7 @@ _LOWEST_STACK = 2.0
 _ROW_HEIGHTS = (0.35, 1.3)  # of a row's ink, at least and at most
 _MARGIN = 0.3  # above and below that
 _LOWEST_PAIR = 1.6  # of rows in smaller print
+_TALLEST = 8  # of a box that is worth enlarging
 _ENLARGED_EM = 26  # pixels; about twice what the detector was first shown
 _MOST_ENLARGED = 8  # boxes on a page
 _DOUBTFUL = 0.9  # a score
@@ -47,7 +48,9 @@ def with_stacks_parted(image: Array, lines: Sequence[OcrLine], ocr: Ocr) -> list
         is_better = not rows or fmean(row.reading.score for row in rows) > _LEGIBLE
         result += rows if is_better else [line]
     doubtful = [
-        line for line in result if line.reading.score < _DOUBTFUL and line.thickness > _LOWEST_PAIR * em
+        line
+        for line in result
+        if line.reading.score < _DOUBTFUL and _LOWEST_PAIR < line.thickness / em < _TALLEST
     ]
     for line in sorted(doubtful, key=lambda line: -line.length)[:_MOST_ENLARGED]:
         others = [one for one in result if one is not line]

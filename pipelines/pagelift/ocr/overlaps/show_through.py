@@ -39,9 +39,8 @@ def without_show_through(image: Array, lines: Sequence[OcrLine], ocr: Ocr) -> Ar
         mirrored = ocr.read_level(image, [line.quad[mirror] for line in probes])
         better = (other for line, other in zip(probes, mirrored, strict=True) if _is_better(other, line))
         if sum(len(line.reading.text) for line in better) >= _FEWEST_CHARACTERS:
-            return _erased(
-                image, *_by_side(faint, ocr.read_level(image, [line.quad[mirror] for line in faint]))
-            )
+            front, back = _by_side(faint, ocr.read_level(image, [line.quad[mirror] for line in faint]))
+            return _erased(image, front, back) if back else None
     return None
 
 
@@ -57,6 +56,8 @@ def _by_side(lines: Sequence[OcrLine], mirrored: Sequence[OcrLine]) -> tuple[lis
     pairs = list(zip(lines, mirrored, strict=True))
     front = [line for line, other in pairs if _is_better(line, other)]
     back = [line for line, other in pairs if _is_better(other, line)]
+    if not back:
+        return front, back
     centres = np.array([line.quad.mean(axis=0) for line in (*front, *back)])
     distances = (np.hypot(*(centres - line.quad.mean(axis=0)).T) for line in lines)
     return [line for line, apart in zip(lines, distances, strict=True) if apart.argmin() < len(front)], back
