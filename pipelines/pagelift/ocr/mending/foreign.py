@@ -26,6 +26,7 @@ _MOST_RIM = 0.05  # of the top or bottom edge of a clean line that has ink
 _NOISE = 0.55  # a score; a worse reading is of no print
 _DOUBTFUL = 0.87  # a score
 _FEWEST_LETTERS = 5  # that were skipped, or else doubted
+_LETTER_SHARE = 0.3  # of a line's blots that are letter-sized; dirt has fewer
 _SURE_IF_SKIPPED = 0.5  # the chance of a script, among the foreign ones
 _SURE_IF_DOUBTED = 0.995  # the same, among all
 # In thicknesses of a line:
@@ -107,5 +108,7 @@ def _skipped_letters(ink: Array, centres: Array) -> Array:
     is_letter = (_LETTER_HEIGHTS[0] < height) & (height < _LETTER_HEIGHTS[1]) & (width > _NARROWEST_LETTER)
     is_read = (np.abs(middles[:, None] - centres) < np.maximum(_REACH, width[:, None] / 2)).any(axis=1)
     skipped: Array = middles[is_letter & ~is_read]
-    # A row of like marks is an ornament.
-    return skipped if len(skipped) and np.ptp(height[is_letter & ~is_read]) > _LEAST_VARIETY else skipped[:0]
+    if not len(skipped):
+        return skipped
+    is_ornament = np.ptp(height[is_letter & ~is_read]) < _LEAST_VARIETY
+    return skipped[:0] if is_ornament or is_letter.mean() < _LETTER_SHARE else skipped

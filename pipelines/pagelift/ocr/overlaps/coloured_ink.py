@@ -56,7 +56,7 @@ def lift_coloured_ink(image: Array, lines: Sequence[OcrLine], ocr: Ocr) -> tuple
     for box, channel, shade, is_framed in _crossing_marks(planes, middles > 0):
         cleaned, box = cleaned if marks else image.copy(), box.scale(1 / scale)
         own = _read(_lift(cleaned[window(box)], paper, channel, shade), box, ocr)
-        marks.append(Mark(box, own, is_framed or any(_is_stamped_word(line, thickness) for line in own)))
+        marks.append(Mark(box, own, any(is_framed or _is_stamped_word(line, thickness) for line in own)))
     return cleaned, marks
 
 

@@ -22,6 +22,7 @@ _LEAST_LENGTH = 10  # times the thickness
 _LEAST_FILL = 0.5  # of a band's rectangle
 _STEEPEST = 0.1  # a slope
 _LEAST_VARIATION = 0.15  # of the ink along a band, against its mean; a bar or a shadow has less
+_FEWEST_CHANGES = 4  # between more and less ink; a bar in a few colours has fewer
 _MOST_COVERED = 0.5  # of a band, by lines that were found
 _MARGIN = 0.55  # thicknesses around a band, for ascenders and descenders
 
@@ -75,7 +76,8 @@ def _band(contour: Array, ink: Array, rows: Array, covered: Array) -> Array | No
     if not is_a_row or thickness < _LEAST_FILL * extent or abs(slope) > _STEEPEST:
         return None
     along = (ink[at] * rows[at]).sum(axis=0)
-    if along.std() < _LEAST_VARIATION * along.mean():
+    changes = np.count_nonzero(np.diff(along > along.mean()))
+    if along.std() < _LEAST_VARIATION * along.mean() or changes < _FEWEST_CHANGES:
         return None
     across = np.array([1, slope]) * (length / 2 + thickness)
     down = np.array([-slope, 1]) * max(extent / 2, thickness * (0.5 + _MARGIN))
