@@ -13,7 +13,7 @@ from benchmarks.process import PAGELIFT, measure
 from benchmarks.scoring import MEASURES, measures_of, score_set
 
 
-def _summary(documents: list[dict[str, float]]) -> str:
+def summary(documents: list[dict[str, float]]) -> str:
     values = {
         name: [scores[name] for scores in documents if name in scores] for name in ("overall", *MEASURES)
     }
@@ -37,11 +37,11 @@ def main() -> None:
         tuning = [name for name in scores if name not in held_out]
         for part, names in (("all", list(scores)), ("tuning", tuning), ("held out", held_out)):
             print(
-                f"{corpus.name}, {part} ({len(names)}): {_summary([scores[name] for name in names])}",
+                f"{corpus.name}, {part} ({len(names)}): {summary([scores[name] for name in names])}",
                 flush=True,
             )
         for name in sorted(tuning, key=lambda name: scores[name]["overall"])[: options.worst]:
-            print(f"  {name}: {_summary([scores[name]])}")
+            print(f"  {name}: {summary([scores[name]])}")
 
 
 if __name__ == "__main__":

@@ -127,7 +127,7 @@ def count_set(corpus: Path, output: Path) -> dict[str, Counts]:
     return pages
 
 
-def _summary(pages: Sequence[Counts]) -> str:
+def summary(pages: Sequence[Counts]) -> str:
     return "  ".join(f"{name} {score:.3f}" for name, score in sum(pages, Counts()).scores().items())
 
 
@@ -150,9 +150,9 @@ def main() -> None:
     if options.blind:
         parts |= {"blind": [name for name in names if name not in open_half], "all": names}
     for part, some in parts.items():
-        print(f"{part} ({len(some)}): {_summary([pages[name] for name in some])}")
+        print(f"{part} ({len(some)}): {summary([pages[name] for name in some])}")
     for name in sorted(parts["open"], key=lambda name: pages[name].scores()["overall"])[: options.worst]:
-        print(f"  {name}: {_summary([pages[name]])}")
+        print(f"  {name}: {summary([pages[name]])}")
 
 
 if __name__ == "__main__":

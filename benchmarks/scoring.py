@@ -8,6 +8,8 @@ emphasis, bullets and pipe-versus-HTML tables change nothing:
     heading  edit similarity of the heading/body sequence, where the truth has a heading
     outline  F1 of the headings, times the share of neighbours whose levels step the right way
     formula  edit similarity of the sequence of $...$ and $$...$$
+    words    F1 of the runs of letters or of digits, in any order and either case
+    letters  as text, but of the letters and digits alone, in either case
 
 A document's overall score is the mean of those that apply, and a missing output scores 0. A corpus's
 `measures` file, where there is one, names the only ones that its truth supports; without one, the first
@@ -18,6 +20,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -31,7 +34,7 @@ from rapidfuzz.distance import Levenshtein
 
 from benchmarks.formulas import formulas_in
 
-MEASURES = ("text", "table", "heading", "outline", "formula")
+MEASURES = ("text", "table", "heading", "outline", "formula", "words", "letters")
 _SAME_TITLE = 80  # per cent alike
 # List and code rules are off so that item numbers and indented lines stay text.
 MARKDOWN = MarkdownIt("commonmark").enable("table").disable(["list", "code", "lheading"])
@@ -162,6 +165,11 @@ def formula_score(truth: list[str], found: list[str]) -> float:
     return max(0.0, 1 - cost / len(truth))
 
 
+def words(document: Document) -> list[str]:
+    without_check_boxes = re.sub(r"\[[x ]\]", " ", " ".join(text for _, text in document.blocks))
+    return re.findall(r"\d+|[^\W\d_]+", without_check_boxes.casefold())
+
+
 def score(truth: Document, found: Document, measures: list[str]) -> dict[str, float]:
     scores = {}
     if "text" in measures:
@@ -175,6 +183,11 @@ def score(truth: Document, found: Document, measures: list[str]) -> dict[str, fl
         scores["outline"] = outline_score(truth.headings, found.headings)
     if "formula" in measures:
         scores["formula"] = formula_score(truth.formulas, found.formulas)
+    if "words" in measures:
+        wanted, given = Counter(words(truth)), Counter(words(found))
+        scores["words"] = 2 * (wanted & given).total() / (wanted + given).total()
+    if "letters" in measures:
+        scores["letters"] = fuzz.ratio("".join(words(truth)), "".join(words(found))) / 100
     return {"overall": fmean(scores.values()), **scores}
 
 

@@ -3,9 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.pages.scores import score_set, summary
-
-_QUOTED = 110  # characters
+from benchmarks.pages.scores import fault_lines, score_set, summary
 
 
 def main() -> None:
@@ -18,10 +16,7 @@ def main() -> None:
     options = parser.parse_args()
     if not (scores := score_set(options.corpus, options.output)):
         parser.error(f"no truth files in {options.corpus}")
-    for name, page in scores.items():
-        for kind, text in page.faults if options.faults else ():
-            print(f"{name}  {kind}: {text[:_QUOTED]}")
-    print(summary(scores))
+    print(*(fault_lines(scores) if options.faults else ()), summary(scores), sep="\n")
 
 
 if __name__ == "__main__":

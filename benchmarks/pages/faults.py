@@ -95,6 +95,7 @@ def _find(block: Block, free: str, output: Output, after: int) -> Span | None:
     slips = int(max(_FEWEST_SLIPS, _SLIPS * len(wanted)))
     padded = free.ljust(len(wanted), _USED)
     near = fuzz.partial_ratio_alignment(wanted, padded)
+    assert near
     shifts = range(-min(slips, 8), min(slips, 8) + 1)
     spans = [(max(0, near.dest_start + a), near.dest_end + b) for a in shifts for b in shifts]
     best = min(spans, key=lambda span: Levenshtein.distance(wanted, padded[slice(*span)]))

@@ -12,6 +12,8 @@ from benchmarks.pages.faults import FAULTS, faults_of
 from benchmarks.pages.reading import read_output, read_truth
 from pagelift.records.page import page_stem
 
+_QUOTED = 110  # characters
+
 
 class PageScore(NamedTuple):
     faults: list[tuple[str, str]]  # each with its kind and the text that it concerns
@@ -28,6 +30,12 @@ def score_set(corpus: Path, output: Path) -> dict[str, PageScore]:
         record = json.loads(stored.read_bytes()) if (stored := file.with_suffix(".json")).exists() else {}
         scores[truth.stem] = PageScore(faults_of(blocks, read_output(markdown)), bool(record.get("warnings")))
     return scores
+
+
+def fault_lines(scores: Mapping[str, PageScore]) -> list[str]:
+    return [
+        f"{name}  {kind}: {text[:_QUOTED]}" for name, page in scores.items() for kind, text in page.faults
+    ]
 
 
 def summary(scores: Mapping[str, PageScore]) -> str:
