@@ -87,9 +87,9 @@ class Finisher:
         shown = shown_repeats(
             extracted, running, neighbours, [n for n in self._margins if n < number], headings
         )
-        # A title that is printed on every page is a heading where it first stands.
+        # A title or a picture that is printed on every page keeps its type where it first stands.
         for margin in (MarginBlock.of(extracted, index) for index in list(shown)):
-            if margin.block.type == "heading" and margin.is_large:
+            if margin.block.type == "figure" or (margin.block.type == "heading" and margin.is_large):
                 shown.remove(margin.index)
                 del running[margin.index]
         running |= find_furniture(

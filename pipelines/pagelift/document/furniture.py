@@ -1,4 +1,7 @@
-"""Logos and banners: pictures that stand in the same place on other pages. The first of them stays a figure."""
+"""Logos and banners: pictures that stand in the same place on other pages.
+
+The first of them stays a figure, unless it has no words and stands in the margin of every page.
+"""
 
 from __future__ import annotations
 
@@ -20,7 +23,7 @@ def thumbnails_of(page: ExtractedPage) -> list[Thumbnail]:
 
 
 def find_furniture(page: ExtractedPage, neighbours: Mapping[int, Sequence[Thumbnail]]) -> dict[int, str]:
-    """Return the indexes of the pictures that repeat an earlier page's, each with the reason."""
+    """Return the indexes of the pictures that only repeat, each with the reason."""
     captioned, found = {block.caption_of for block in page.page.blocks}, {}
     for index, evidence in enumerate(page.evidence or ()):
         if (
@@ -28,7 +31,7 @@ def find_furniture(page: ExtractedPage, neighbours: Mapping[int, Sequence[Thumbn
             and index not in captioned
             and _repeats(picture, page.number, neighbours)
         ):
-            found[index] = "the same picture stands there on earlier pages"
+            found[index] = "the same picture stands there on other pages"
     # Pages that hold nothing else may simply be alike.
     return found if len(found) < len(page.page.blocks) else {}
 
@@ -40,11 +43,14 @@ def _repeats(picture: Thumbnail, number: int, neighbours: Mapping[int, Sequence[
         if (here := [o for o in others if _overlap(picture, o)])
     }
     alike = [page for page, here in in_place.items() if any(_are_alike(picture, other) for other in here)]
+    box = Box(*picture.box)
+    in_margin = min(box.x1, box.y1) < MARGIN or max(box.x0, box.y0) > 1 - MARGIN
+    if in_margin and not picture.letters and len(alike) == len(neighbours) > 0:
+        return True
     # A stamp that follows a different one is new, even if a page before that had it too.
     if max((page for page in in_place if page < number), default=None) not in alike:
         return False
-    box = Box(*picture.box)
-    if min(box.x1, box.y1) < MARGIN or max(box.x0, box.y0) > 1 - MARGIN:
+    if in_margin:
         return True
     # A scan's thumbnail is too coarse to tell two charts on the same axes apart.
     return picture.checksum is not None and len(alike) >= max(

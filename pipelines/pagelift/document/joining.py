@@ -12,6 +12,7 @@ from pagelift.document.contents import without_leader
 from pagelift.document.rows import as_last_row
 from pagelift.document.sentences import joined_text
 from pagelift.document.tables import joined_table, repeats_caption, repeats_head, says_continued
+from pagelift.geometry.boxes import Box
 from pagelift.records.document import DocumentBlock, document_blocks
 from pagelift.records.extracted import Missing
 from pagelift.records.page import Block, Page
@@ -42,6 +43,7 @@ class Joiner:
         self._open_headings: list[DocumentBlock] = []
         self._words: deque[PageWords] = deque(maxlen=_PAGES_OF_SPELLING)
         self._comments = Comments()
+        self._last_blocks: Sequence[Block] = ()
 
     def add(self, page: Page) -> list[DocumentBlock]:
         self._words.append(PageWords.of(page))
@@ -51,8 +53,11 @@ class Joiner:
         if self._output.comments:
             self._comments.add(page, blocks)
         follows = self._output.join_pages and page.page == self._last_page + 1
+        is_another = any(_replaces(new, old) for new in page.blocks if new.shown for old in self._last_blocks)
+        self._last_blocks = page.blocks
         if follows:
             self._continue_note(blocks, spelling)
+        follows = follows and not (is_another and _open_table(self._held) is not None)
         if follows and not (self._continue_table(blocks, spelling) or self._take_last_row(blocks, spelling)):
             self._continue_text(blocks, page, spelling)
         self._last_page, blocks = page.page, self._held + blocks
@@ -170,6 +175,13 @@ def joined_blocks(pages: Iterable[Page | Missing], output: Output) -> Iterator[D
         else:
             yield from joiner.add(page)
     yield from joiner.close()
+
+
+def _replaces(new: Block, old: Block) -> bool:
+    """Return whether a header has changed, as an invoice's number does where the next invoice begins."""
+    if new.type != "header" or not Box(*new.bbox).touches(Box(*old.bbox)):
+        return False
+    return old.type == "header" or not set(new.text.split()).isdisjoint(old.text.split()[:1])
 
 
 def _host_of_last_note(blocks: list[DocumentBlock], page: int) -> int | None:

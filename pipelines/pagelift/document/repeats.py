@@ -35,7 +35,7 @@ def shown_repeats(
         around = with_facing_pages(page, margin.evidence.leaf, neighbours)
         if not (margin.is_page_number or margin.counts_up(around)) and any(
             not _was_shown(margin, line, around, parsed_before)
-            and not _is_running_title(margin, margin.without_page_number(line, around), titles)
+            and not _is_running_title(margin, line, around, titles)
             for line in margin.lines
         ):
             shown.add(margin.index)
@@ -56,8 +56,11 @@ def _was_shown(
     return alternates or not any(margin.level_with(line, neighbours.get(other, ())) for other in between)
 
 
-def _is_running_title(margin: MarginBlock, text: str, titles: Collection[str]) -> bool:
+def _is_running_title(
+    margin: MarginBlock, line: MarginLine, neighbours: Neighbours, titles: Collection[str]
+) -> bool:
     """Return whether a line only repeats a heading, or is small wording without a value on a page of prose."""
+    text = margin.without_page_number(line, neighbours)
     if not comparable(text) or PAGE_NUMBER.fullmatch(text):
         return True
     is_prominent = margin.evidence.size > _LARGEST_RUNNING_TITLE * margin.page.body_size
@@ -67,7 +70,7 @@ def _is_running_title(margin: MarginBlock, text: str, titles: Collection[str]) -
     if comparable(words) in titles or ((numbering := numbering_of(text)) and numbering.scheme == "chapter"):
         return True
     is_long = len(words) >= _FEWEST_IDEOGRAPHS if mostly_cjk(words) else len(words.split()) >= _FEWEST_WORDS
-    return is_long and not _VALUE.search(words) and _is_prose(margin.page)
+    return (is_long or text != line.text) and not _VALUE.search(words) and _is_prose(margin.page)
 
 
 def _is_prose(page: ExtractedPage) -> bool:

@@ -26,6 +26,7 @@ _SLIDE_TITLE_SIZE = 1.15  # against the body
 _HIGHEST_BARE_NUMBER = 999  # on its own, a higher one may be a year or an invoice's number
 _FEWEST_WORDS = 3  # in a line, for a number at its end to be taken for the page's
 _LONG_LINE = 6  # words, for a number anywhere in it to be
+_LONGEST_HEADER = 200  # characters
 _MOST_DIGITS = 6
 _MOST_PAGES = 0.4  # of those compared; left and right pages often have different headers
 _SEPARATORS = tuple("|•·–—-/")
@@ -89,7 +90,7 @@ def _running_on_leaf(
                 found.setdefault(block.index, "it shares its row with the page number")
     content = [block for block in blocks if block.index not in found and not block.labelled]
     enclosed = {
-        block.index for block in blocks if not block.labelled and any(map(block.lies_within, content))
+        block.index for block in blocks if not block.is_page_number and any(map(block.lies_within, content))
     }
     found = {index: reason for index, reason in found.items() if index not in enclosed}
     # Pages that hold nothing else may simply be alike, as copies of a form are.
@@ -179,6 +180,8 @@ class MarginBlock:
             return "the layout model says so, and no other page can be seen"
         if not lines or self.evidence.declared_by or self.block.type == "footnote":
             return None
+        if not self.labelled and self.evidence.top < MARGIN and len(self.block.text) > _LONGEST_HEADER:
+            return None  # pages of one form begin with the same paragraph
         if self.block.type == "heading" and self.is_large:
             # A title page's neighbours may repeat the title, but smaller. A letterhead is on all of them.
             needed = max(len(neighbours), REACH)

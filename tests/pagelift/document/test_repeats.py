@@ -51,7 +51,7 @@ def test_each_invoice_in_a_file_has_its_number_before_its_rows(tmp_path):
             == text.rfind(f"Invoice {number}", 0, text.index(row))
             > 0
         )
-    assert text.count("Invoice") == 3
+    assert text.index("Rope 2.25") < text.index("Invoice B-52")
 
 
 def test_a_selected_page_keeps_what_the_pages_that_were_left_out_have_too(tmp_path):
