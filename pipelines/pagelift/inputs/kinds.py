@@ -41,8 +41,14 @@ OFFICE = InputKind(
     is_converted=True,
 )
 KINDS = (
-    # Viewers allow junk, such as a mail header, before a PDF's mark.
-    InputKind("pdf.file:PdfFile", "a PDF", ".pdf", rb"%PDF-", late_signature=rb"%PDF-\d\.\d\s*[\r\n%]"),
+    # Viewers allow junk before a PDF's mark, such as a mail header or a web page that a proxy put there.
+    InputKind(
+        "pdf.file:PdfFile",
+        "a PDF",
+        ".pdf",
+        rb"%PDF-|\s*<.*</(?i:html)>\s*%PDF-\d",
+        late_signature=rb"%PDF-\d\.\d\s*[\r\n%]",
+    ),
     InputKind(
         "image:ImageFile",
         "a PNG, JPEG, TIFF, HEIC, AVIF, JPEG 2000, BMP, GIF or WebP image",

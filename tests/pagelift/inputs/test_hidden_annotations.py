@@ -44,6 +44,21 @@ def test_a_hidden_name_is_in_no_link_or_comment_around_it(how, rotation, tmp_pat
     assert [comment.text for comment in page.annotations] == ["Check the date"]
 
 
+def test_a_link_around_the_bar_of_an_applied_redaction_is_left_out_but_one_on_a_black_band_is_not(tmp_path):
+    def draw(page):
+        page.draw_rect(WORD, fill=BLACK)
+        link(page, (70, 188, 320, 204), SECRET)
+        page.draw_rect((70, 300, 520, 330), fill=BLACK)
+        page.insert_text(
+            (110, 320),
+            "Tickets for the morning ferry can be booked here until the day before.",
+            color=(1, 1, 1),
+        )
+        link(page, (70, 300, 520, 330), PUBLIC)
+
+    assert links_of(parsed(tmp_path, draw)) == {PUBLIC}
+
+
 @pytest.mark.parametrize("rotation", [0, 90])
 @pytest.mark.parametrize("key", ["OC", "F"])
 def test_hidden_links_comments_and_their_replies_are_left_out(key, rotation, tmp_path):

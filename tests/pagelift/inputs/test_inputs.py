@@ -108,3 +108,9 @@ def test_a_path_that_cannot_be_read_is_not_dropped_in_silence(monkeypatch):
     monkeypatch.setattr("pagelift.inputs.pdf.drawings.sides", Mock(side_effect=[MemoryError, []]))
     with pytest.raises(MemoryError):
         read_drawings(PdfCanvas.of(document, 1))
+
+
+def test_a_pdf_behind_a_web_page_is_read_as_viewers_read_it(tmp_path):
+    file = numbered_pdf(tmp_path / "a.pdf", 1)
+    file.write_bytes(b"<html><head></head><body>Moved</body></html>" + file.read_bytes())
+    assert text_of(parse_here(file)) == "This is the text of sheet 1 in a."

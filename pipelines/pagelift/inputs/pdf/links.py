@@ -4,15 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import cv2
+import numpy as np
 import pymupdf
 from pymupdf import mupdf
 
+from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
+from pagelift.geometry.imaging import window
 from pagelift.inputs.pdf.annotations import is_switched_off
 from pagelift.inputs.pdf.canvas import PdfCanvas
 
+_BLACK = 40  # in each channel
+_SMALLEST_BAR = (7, 16)  # points down and across
+_MOST_INK = 0.3  # of a column of pixels, for its background to be light
+_LIGHT_SHARE = 0.15  # of the columns; a black button has hardly any
 
-def read_links(canvas: PdfCanvas, concealed: Sequence[Box]) -> list[tuple[Box, str]]:
+
+def read_links(canvas: PdfCanvas, concealed: Sequence[Box], preview: Array | None) -> list[tuple[Box, str]]:
     """Each link's area and address, without hidden links and links around hidden text."""
     page = canvas.page
     found = [link for link in page.get_links() if link.get("uri")]
@@ -23,8 +32,22 @@ def read_links(canvas: PdfCanvas, concealed: Sequence[Box]) -> list[tuple[Box, s
         if tuple(link["from"].round()) not in switched_off
     ]
     # An address often repeats the text. A link that runs over two lines has an area on each, so all of them go.
-    revealing = {address for area, address in links if canvas.hides_content_in(area, concealed)}
+    revealing = {
+        address
+        for area, address in links
+        if canvas.hides_content_in(area, concealed)
+        or (preview is not None and _has_black_bar(preview[window(area)]))
+    }
     return [(area, address) for area, address in links if address not in revealing]
+
+
+def _has_black_bar(pixels: Array) -> bool:
+    """Return whether a light area has a solid black bar, as a redaction leaves in place of the text that it deleted."""
+    if not pixels.size:
+        return False
+    is_black = (pixels.max(axis=2) < _BLACK).view(np.uint8)
+    bars = cv2.erode(is_black, np.ones(_SMALLEST_BAR, np.uint8), borderValue=(0,))
+    return bool(bars.any() and (is_black.mean(axis=0) < _MOST_INK).mean() > _LIGHT_SHARE)
 
 
 def _switched_off_areas(page: pymupdf.Page) -> set[tuple[int, ...]]:

@@ -13,6 +13,7 @@ from pagelift.records.text.inserting import lines_beside, with_word
 _WIDEST_GAP = 0.75  # from the bar to each number
 _OVERHANG = 1.2  # by which the bar may be longer than the wider number
 _OFF_CENTRE = 0.25
+_SAME_ROW = 0.1  # ems between two baselines
 _REACH = 0.8  # ems from the fraction to the text beside it
 _MOST_DIGITS = 3
 _LONGEST_BAR = 40  # points
@@ -52,7 +53,7 @@ def _is_centred_on(bar: Box, number: Box) -> bool:
 
 
 def _with_fraction(lines: Sequence[TextLine], over: Word, bar: Box, under: Word) -> list[TextLine] | None:
-    """None if the two are a sum under its rule."""
+    """Return None if the two are a sum under its rule, or belong to different rows."""
     owner = next(line for line in lines if over in line.words)
     rest = [
         kept for line in lines for kept in line.keeping([w for w in line.words if w not in (over, under)])
@@ -62,6 +63,10 @@ def _with_fraction(lines: Sequence[TextLine], over: Word, bar: Box, under: Word)
     if beside := lines_beside(bar, rest, _REACH):
         return with_word(rest, word, beside)
     if int(over.text) >= int(under.text) or lines_beside(under.box, rest, _REACH):
+        return None
+    # Underlined numbers in a column, as on a contents page, each have a row of their own.
+    baselines = (line.baseline for line in lines if over in line.words or under in line.words)
+    if all(any(abs(line.baseline - y) < _SAME_ROW * line.size for line in rest) for y in baselines):
         return None
     reach = (ASCENT + DESCENT) * owner.size / 2
     return [*rest, TextLine([word], bar.grow(0, reach), owner.size, ink=word.box, face=owner.face)]

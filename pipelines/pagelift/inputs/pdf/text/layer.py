@@ -160,7 +160,7 @@ def _corrected(raws: list[RawLine], layer: TextLayer, typing_fonts: set[str]) ->
 
 
 def _sort_lines(layer: TextLayer, raws: list[RawLine], wrong_fonts: set[str]) -> None:
-    links, page = read_links(layer.canvas, layer.concealed), layer.canvas.bounds
+    links, page = read_links(layer.canvas, layer.concealed, layer.preview), layer.canvas.bounds
     keeps_line_ends = sum(map(_ends_in_a_space, raws)) > _SPACED_LINE_ENDS * len(raws)
     for raw in raws:
         painted = _painted(raw)
