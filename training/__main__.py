@@ -2,163 +2,160 @@
 
     python -m training WORK --real FOLDER
 
-Run it again to resume. After a change to a generator or to the features, use a new WORK folder.
+Run it again to resume, or after a change to the labels or the features. After a change to a generator, or to how
+pages are read and their lines cut, use a new WORK folder.
 """
 
 from __future__ import annotations
 
 import argparse
-import hashlib
 import json
 import shutil
 import subprocess
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from functools import partial
 from importlib.metadata import version
+from itertools import chain, repeat
 from pathlib import Path
 
-from pagelift.layout.model.answers import ROLES
 from pagelift.networks.running import WEIGHTS
 from pagelift.networks.writing import SCRIPTS
 from pagelift.system.files import sha256_of
 from training import scripts
 from training.documents import generate as whole_pages
+from training.examples import load_examples
 from training.fingerprint import fingerprint
-from training.layout import sources
-from training.layout.real import real_documents
+from training.layout import schedule, sources
+from training.layout.sources import Item
 from training.network import Recipe, save, train
 from training.pages import generate as table_pages
+from training.real.labels import real_pages
+from training.real.validation import held_out
 from training.tables.examples import write_examples
 
-# A table has many lines that are all alike, and a heading few that matter much.
-_ROLE_WEIGHTS = {"table": 0.4, "figure": 0.6, "heading": 2.0, "title": 2.0}
+# These networks learn from stored examples. The page model and the order network have theirs in layout/schedule.py.
 RECIPES = {
-    "page": Recipe(
-        layers=7,
-        epochs=13,
-        state=96,
-        hidden=160,
-        message=24,
-        groups=4,
-        class_weights=tuple(_ROLE_WEIGHTS.get(role, 1.0) for role in ROLES),
-        seeds=(0, 3),  # the best pair of the first four, on the development sets
-    ),
-    "order": Recipe(layers=2, epochs=30, batch=600),
     "borders": Recipe(layers=5, epochs=8),
     "spans": Recipe(layers=6, epochs=10),
     "script": Recipe(layers=2, epochs=14, state=64, hidden=96, groups=1, class_weights=(1.0,) * len(SCRIPTS)),
 }
-_GRID_NETWORKS = {"borders", "spans"}
-_PAGE_NETWORKS = {"page", "order"}
+_NETWORKS = [*schedule.PHASES, *RECIPES]
+_HELD_OUT = 40  # every such file of stored examples is only validated on
 _SCRIPT_BATCHES = 80
 _LINES = 500  # in a batch
 _DOCUMENTS = 110
+_SPARSE = 11  # one document of sparse pages is made for so many others
 _PAGES = 50  # in a document
 _TABLE_DOCUMENTS = 300
-_TABLE_DOCUMENTS_FOR_PAGES = 30  # the first of those, from which the page model learns too
+_TABLE_DOCUMENTS_FOR_PAGES = 32  # the first of those, from which the page model learns too
 _SECTIONS = 20  # in a document of tables, which makes about 40 pages
 _PACKAGES = ("torch", "numpy", "pymupdf")
 
 
-def write_all_examples(options: argparse.Namespace, pool: Executor) -> None:
-    whole, tables, real = folders = [options.work / name for name in ("documents", "tables", "real")]
-    for folder in folders:
-        folder.mkdir(parents=True, exist_ok=True)
-    names, first = set(options.only), options.first_seed
-    if "script" in names:
-        (lines := options.work / "lines").mkdir(exist_ok=True)
-        list(
-            pool.map(
-                partial(scripts.write_examples, lines, options.lines),
-                range(first, first + options.script_batches),
-            )
+def _documents_of_tables(options: argparse.Namespace, count: int, pool: Executor) -> list[Path]:
+    (folder := options.work / "tables").mkdir(exist_ok=True)
+    seeds = range(options.first_seed, options.first_seed + min(count, options.table_documents))
+    return list(pool.map(partial(table_pages.write_document, folder, options.sections), seeds))
+
+
+def _layout_items(options: argparse.Namespace, pool: Executor) -> tuple[list[Item], list[Item]]:
+    """Return the pages to train on, and those to validate on."""
+    work, seeds = options.work, range(options.first_seed, options.first_seed + options.documents)
+    (folder := work / "documents").mkdir(exist_ok=True)
+    documents = list(pool.map(partial(whole_pages.write_document, folder, options.pages), seeds))
+    tables = _documents_of_tables(options, _TABLE_DOCUMENTS_FOR_PAGES, pool)
+    items = list(
+        chain(
+            *pool.map(partial(sources.generated_items, work), documents),
+            *pool.map(partial(sources.table_items, work), tables),
         )
-    if names == {"script"}:
-        return
-    if names & _PAGE_NETWORKS:
-        seeds = range(first, first + options.documents)
-        documents = list(pool.map(partial(whole_pages.write_document, whole, options.pages), seeds))
-        list(pool.map(sources.from_generated, documents))
-        list(pool.map(partial(sources.from_columns, whole), seeds))
-    count = (
-        options.table_documents
-        if names & _GRID_NETWORKS
-        else min(options.table_documents, _TABLE_DOCUMENTS_FOR_PAGES)
     )
-    documents = list(
-        pool.map(partial(table_pages.write_document, tables, options.sections), range(first, first + count))
+    (folder := work / "sparse").mkdir(exist_ok=True)
+    sparse = pool.map(
+        partial(whole_pages.write_document, folder, options.pages, is_sparse=True), seeds[::_SPARSE]
     )
-    if names & _GRID_NETWORKS:
-        list(pool.map(write_examples, documents))
-    if names & _PAGE_NETWORKS:
-        list(pool.map(sources.from_tables, documents[:_TABLE_DOCUMENTS_FOR_PAGES]))
-        labelled = real_documents(options.real) if options.real else {}
-        print(f"{len(labelled)} real documents", flush=True)
-        list(pool.map(partial(sources.from_real, real), labelled, labelled.values()))
+    items += chain(*pool.map(partial(sources.generated_items, work, kind="sparse"), sparse))
+    if not options.real:
+        return items, []
+    pages, excluded = real_pages(options.labels), held_out()
+    if missing := [page.source for page in pages if not page.source.file_in(options.real).exists()]:
+        raise SystemExit(
+            f"{missing[0].file_in(options.real)} is missing; run: python -m training.real gather {options.real}"
+        )
+    training, validation = (
+        [page for page in pages if ((page.source.repository, page.source.path) in excluded) == is_held_out]
+        for is_held_out in (False, True)
+    )
+    return items + sources.real_items(work, options.real, training, pool), sources.real_items(
+        work, options.real, validation, pool
+    )
 
 
-def _examples(work: Path, name: str) -> list[Path]:
-    return sorted(work.glob(f"*/*.{name}.npz"))
+def _stored_examples(name: str, options: argparse.Namespace, pool: Executor) -> list[Path]:
+    if name == "script":
+        (folder := options.work / "lines").mkdir(exist_ok=True)
+        seeds = range(options.first_seed, options.first_seed + options.script_batches)
+        list(pool.map(partial(scripts.write_examples, folder, options.lines), seeds))
+    else:
+        list(pool.map(write_examples, _documents_of_tables(options, options.table_documents, pool)))
+    return sorted(options.work.glob(f"*/*.{name}.npz"))
 
 
-def _trained(work: Path, name: str, seed: int) -> Path:
-    weights = work / (f"{name}-{seed}.npz" if len(RECIPES[name].seeds) > 1 else f"{name}.npz")
-    if not weights.exists():
-        print(f"Training {weights.stem}", flush=True)
-        save(train(_examples(work, name), RECIPES[name], seed), weights)
-    return weights
+def _trained(options: argparse.Namespace, pool: Executor) -> Iterator[tuple[str, Path, dict[str, object]]]:
+    """Yield each network's name, its weights, and what the manifest says of its recipe and data."""
+    if names := [name for name in options.only if name in schedule.PHASES]:
+        items, validation = _layout_items(options, pool)
+        for name in names:
+            weights = schedule.trained(name, options.work, items, validation, pool, options.epochs)
+            phases = [recipe._asdict() | {"mix": mix} for recipe, mix in schedule.PHASES[name]]
+            for phase in phases[1:]:
+                phase["epochs"] = options.epochs or phase["epochs"]
+            yield name, weights, {"recipe": phases, "pages": Counter(item.kind for item in items)}
+    for name in (name for name in options.only if name in RECIPES):
+        files, recipe = _stored_examples(name, options, pool), RECIPES[name]
+        if not (weights := options.work / f"{name}.npz").exists():
+            print(f"Training {name}", flush=True)
+            examples = load_examples([file for at, file in enumerate(files) if at % _HELD_OUT])
+            save(train(repeat(examples, recipe.epochs), load_examples(files[::_HELD_OUT]), recipe), weights)
+        yield name, weights, {"recipe": recipe._asdict(), "documents": len(files)}
 
 
 def build(options: argparse.Namespace) -> None:
-    runs = [(name, seed) for name in options.only for seed in RECIPES[name].seeds]
-    with ProcessPoolExecutor() as pool:
-        write_all_examples(options, pool)
-        files = list(pool.map(partial(_trained, options.work), *zip(*runs, strict=True)))
-    options.into.mkdir(parents=True, exist_ok=True)
+    for folder in (options.work, options.into):
+        folder.mkdir(parents=True, exist_ok=True)
     manifest_file = options.into / "manifest.json"
     manifest = json.loads(manifest_file.read_text()) if manifest_file.exists() else {}
-    for name in options.only:
-        own = [file for (network, _), file in zip(runs, files, strict=True) if network == name]
-        for file in options.into.glob(f"{name}*.npz"):  # of other seeds
-            file.unlink()
-        for file in own:
-            shutil.copyfile(file, options.into / file.name)
-        manifest[name] = {
-            "recipe": RECIPES[name]._asdict(),
-            "data": _described(_examples(options.work, name)),
-            "sha256": {file.name: sha256_of(file) for file in own},
-            "features": fingerprint()[name],
-        }
-    manifest_file.write_text(json.dumps(manifest, indent=2) + "\n")
+    with ProcessPoolExecutor() as pool:
+        for name, weights, entry in _trained(options, pool):
+            shutil.copyfile(weights, options.into / f"{name}.npz")
+            manifest[name] = entry | {
+                "versions": _versions(),
+                "sha256": {f"{name}.npz": sha256_of(weights)},
+                "features": fingerprint()[name],
+            }
+            manifest_file.write_text(json.dumps(manifest, indent=2) + "\n")
 
 
-def _described(examples: Sequence[Path]) -> dict[str, object]:
-    """The PDFs hold the date on which they were made, so the hash is of their truth."""
-    truths = (file.with_name(file.name.partition(".")[0] + ".json") for file in examples)
-    generated = [truth for truth in truths if truth.exists()]
-    programs = {
-        table_pages.producer_of(int(one.stem)) if one.parent.name == "tables" else "chromium"
-        for one in generated
-    }
+def _versions() -> dict[str, str]:
     versions = {package: version(package) for package in _PACKAGES}
-    for program in sorted(programs):
+    for program in filter(shutil.which, table_pages.COMMANDS):
         answer = subprocess.run([program, "--version"], capture_output=True, text=True, check=True)
         versions[program] = answer.stdout.splitlines()[0]
-    return {
-        "documents": dict(Counter(file.parent.name for file in examples)),
-        "sha256": hashlib.sha256(b"".join(truth.read_bytes() for truth in generated)).hexdigest(),
-        "versions": versions,
-    }
+    return versions
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("work", type=Path, help="a folder for the pages, the examples and the weights")
-    parser.add_argument("--real", type=Path, help="a folder with the documents that labels.jsonl names")
     parser.add_argument(
-        "--only", nargs="+", choices=list(RECIPES), default=list(RECIPES), help="the networks to train"
+        "--real", type=Path, help="the folder into which the labelled documents were gathered"
+    )
+    parser.add_argument("--labels", nargs="+", type=Path, help="rounds of labels; by default, all")
+    parser.add_argument("--epochs", type=int, help="of each phase after pretraining")
+    parser.add_argument(
+        "--only", nargs="+", choices=_NETWORKS, default=_NETWORKS, help="the networks to train"
     )
     parser.add_argument(
         "--into", type=Path, default=WEIGHTS, help="by default, the shipped weights are replaced"

@@ -26,6 +26,7 @@ _LETTER_WIDTH = 5  # points
 _PAPER = Box(0, 0, 500, 200)
 _PICTURE = Box(390, 20, 480, 90)
 _STRIP = (np.arange(48 * 240).reshape(48, 240) % 251).astype(np.uint8)  # slanting stripes
+_MODULUS = 1009  # keeps the hashes of words small
 _PROJECTIONS = 3  # numbers for each array of a graph
 # Each character has the same width, so the spaces place the words.
 _PAGE = """\
@@ -76,7 +77,7 @@ def _cut_graph(lines: list[TextLine], rules: Rules) -> Graph:
 
 def fingerprint() -> dict[str, list[float]]:
     return {
-        name: [value for array in graph for value in _projected(array)]
+        name: [value for array in graph if array is not None for value in _projected(array)]
         for name, graph in sample_graphs().items()
     }
 
@@ -84,7 +85,10 @@ def fingerprint() -> dict[str, list[float]]:
 def _projected(array: np.ndarray) -> list[float]:
     """Sums with a different weight for each entry, so that a change of order shows too."""
     places = np.arange(1, array.size + 1)
-    return [round(float(np.sin(places * step) @ array.ravel()), 4) for step in range(1, _PROJECTIONS + 1)]
+    return [
+        round(float(np.sin(places * step) @ np.fmod(array.ravel(), _MODULUS)), 4)
+        for step in range(1, _PROJECTIONS + 1)
+    ]
 
 
 def _line(text: str, row: int) -> TextLine:
@@ -94,4 +98,10 @@ def _line(text: str, row: int) -> TextLine:
         for word in re.finditer(r"\S+", text)
     }
     words = [Word(word[0], box, True, style) for word, box in boxes.items()]
-    return TextLine(words, union(boxes.values()), _SIZE, "ocr" if row == 6 else "pdf")
+    return TextLine(
+        words,
+        union(boxes.values()),
+        _SIZE,
+        "ocr" if row == 6 else "pdf",
+        drawn=None if row == 6 else (3 * row) % 10,
+    )

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -11,19 +12,20 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pagelift.networks.running import EPSILON, Graph
+from pagelift.geometry.arrays import Array
+from pagelift.networks.running import EPSILON, Graph, word_numbers
+from training.examples import Example, packed, stacked
 
 _NEIGHBOURS = 8  # of each node
-_RATE = 3e-3  # the highest learning rate
-_WARM_UP = 0.1  # the share of the steps over which the rate rises
-_FEWEST_WARM_UP_STEPS = 2
+_WARM_UP = 0.08  # the share of the steps over which the learning rate rises
 _DECAY = 0.05  # of the weights
 _DROPOUT = 0.03  # of the input features
 _LARGEST_GRADIENT = 10  # its norm
-_HELD_OUT = 40  # every such document is only scored
-_PARTS = ("features", "neighbours", "groups", "answers")
-
-Example = dict[str, np.ndarray]
+_AVERAGING = (
+    0.995  # the decay, for each step, of the moving average of the weights that is validated and kept
+)
+_EMBEDDING = 12  # numbers for each word
+_EMBEDDING_SPREAD = 0.05  # their standard deviation at the start
 
 
 class Recipe(NamedTuple):
@@ -37,7 +39,9 @@ class Recipe(NamedTuple):
     # Where the truth allows several classes, any of them is right.
     class_weights: tuple[float, ...] = ()
     batch: int = 1500  # nodes
-    seeds: tuple[int, ...] = (0,)  # it is trained from each, and the product takes the mean of their answers
+    rate: float = 3e-3  # the highest learning rate
+    keeps_last: bool = False  # rather than the checkpoint that does best on validation
+    passes: int = 1  # over each epoch's examples
 
 
 def _normalised(state: Tensor) -> Tensor:
@@ -66,15 +70,25 @@ class _Layer(nn.Module):  # type: ignore[misc]
         return state + self.update(self.mix(torch.cat([own, heard], 1)).relu())
 
 
-class _Network(nn.Module):  # type: ignore[misc]
-    def __init__(self, features: int, recipe: Recipe, answers: int) -> None:
+class Network(nn.Module):  # type: ignore[misc]
+    def __init__(self, example: Example, recipe: Recipe, vocabulary: Array | None = None) -> None:
         super().__init__()
-        self.read, self.embed = (
-            nn.Linear(features, 2 * recipe.state),
-            nn.Linear(2 * recipe.state, recipe.state),
-        )
+        inputs, self.vocabulary = example["features"].shape[1], vocabulary
+        if vocabulary is not None:
+            self.words = nn.Embedding(len(vocabulary) + 1, _EMBEDDING, padding_idx=0)
+            self.words.weight.data *= _EMBEDDING_SPREAD
+            inputs += _EMBEDDING * example["words"].shape[1]
+        self.read, self.embed = nn.Linear(inputs, 2 * recipe.state), nn.Linear(2 * recipe.state, recipe.state)
         self.layers = nn.ModuleList(_Layer(recipe) for _ in range(recipe.layers))
-        self.answer = nn.Linear(recipe.state, answers)
+        self.answer = nn.Linear(recipe.state, example["answers"].shape[1])
+
+    def start_from(self, weights: Mapping[str, Array]) -> None:
+        """Take over another network's weights. A word that it did not know starts at zero."""
+        weights = dict(weights)
+        if self.vocabulary is not None:
+            known = word_numbers(weights.pop("vocabulary"), self.vocabulary)
+            weights["words.weight"] = weights["words.weight"][[0, *known]]
+        self.load_state_dict({key: torch.from_numpy(value) for key, value in weights.items()})
 
     def forward(self, features: Tensor, neighbours: Tensor, groups: Tensor) -> Tensor:
         state, sizes = self.embed(self.read(features).relu()), groups.flatten().bincount()[:, None]
@@ -85,15 +99,6 @@ class _Network(nn.Module):  # type: ignore[misc]
         for layer in self.layers:
             state = layer(state, sources.flatten(), groups, sizes)
         return self.answer(_normalised(state))
-
-
-def _load(files: Sequence[Path]) -> list[Example]:
-    examples = []
-    for file in files:
-        with np.load(file) as stored:
-            parts = (np.split(stored[part], stored["sizes"].cumsum()[:-1]) for part in _PARTS)
-            examples += [dict(zip(_PARTS, one, strict=True)) for one in zip(*parts, strict=True)]
-    return examples
 
 
 def _batches(examples: Sequence[Example], size: int) -> Iterator[list[Example]]:
@@ -107,11 +112,12 @@ def _batches(examples: Sequence[Example], size: int) -> Iterator[list[Example]]:
         yield batch
 
 
-def _run(network: _Network, batch: list[Example]) -> tuple[Tensor, Tensor, Tensor]:
+def _run(network: Network, batch: list[Example]) -> tuple[Tensor, Tensor, Tensor]:
     """The log odds, the answers, and the number of each node's example."""
     sizes = np.array([len(example["features"]) for example in batch])
+    whole = stacked(batch)
     features, neighbours, groups, answers = (
-        np.vstack([example[part] for example in batch]) for part in _PARTS
+        whole[part] for part in ("features", "neighbours", "groups", "answers")
     )
     starts = np.repeat(sizes.cumsum() - sizes, sizes)[:, None]
     kinds = groups.shape[1]
@@ -122,6 +128,9 @@ def _run(network: _Network, batch: list[Example]) -> tuple[Tensor, Tensor, Tenso
     owners = torch.from_numpy(np.repeat(np.arange(len(batch)), sizes))
     if network.training:  # a feature is lost for a whole example, so that no single one is relied on
         inputs *= (torch.rand(len(batch), inputs.shape[1]) > _DROPOUT)[owners]
+    if network.vocabulary is not None:
+        numbers = torch.from_numpy(word_numbers(network.vocabulary, whole["words"]))
+        inputs = torch.cat([inputs, network.words(numbers).flatten(1)], 1)
     odds = network(
         inputs, torch.from_numpy(np.where(neighbours >= 0, neighbours + starts, -1)), torch.from_numpy(groups)
     )
@@ -142,10 +151,9 @@ def _loss(odds: Tensor, answers: Tensor, owners: Tensor, class_weights: Sequence
     )
 
 
-def _share_right(network: _Network, examples: Sequence[Example], recipe: Recipe) -> list[float]:
-    """For each kind of answer, the share of examples in which every node has it right."""
-    network.eval()
-    faults, classes = [], len(recipe.class_weights)
+def error_rates(network: Network, examples: Sequence[Example], recipe: Recipe) -> list[float]:
+    """Return the share of wrong answers of each kind, with the classes as one kind. Examples count as in the loss."""
+    wrong, known, classes = 0, 0, len(recipe.class_weights)
     with torch.no_grad():
         for batch in _batches(examples, recipe.batch):
             odds, answers, owners = _run(network, batch)
@@ -153,51 +161,61 @@ def _share_right(network: _Network, examples: Sequence[Example], recipe: Recipe)
                 is_allowed = answers.gather(1, odds[:, :classes].argmax(1, keepdim=True)) != 0
                 odds = torch.cat([is_allowed.float(), odds[:, classes:]], 1)
                 answers = torch.cat([torch.ones(len(odds), 1), answers[:, classes:]], 1)
-            wrong = (((odds > 0) != answers) & (answers >= 0)).float()
-            faults.append(torch.zeros(len(batch), wrong.shape[1]).index_add(0, owners, wrong))
-    network.train()
-    return [round(share, 3) for share in (torch.cat(faults) == 0).float().mean(0).tolist()]
+            weights = (answers >= 0) * owners.bincount()[owners, None] ** -0.5
+            wrong, known = wrong + (weights * ((odds > 0) != answers)).sum(0), known + weights.sum(0)
+    return [round(rate, 4) for rate in torch.nan_to_num(torch.as_tensor(wrong) / known).tolist()]
 
 
-def train(files: Sequence[Path], recipe: Recipe, seed: int) -> _Network:
-    """`files` hold one network's examples, a file for each document."""
-    torch.manual_seed(seed)
+def train(
+    epochs: Iterable[list[Example]],
+    validation: Sequence[Example],
+    recipe: Recipe,
+    vocabulary: Array | None = None,
+    start: Mapping[str, Array] | None = None,
+) -> Network:
+    """Train on each epoch's examples, and return the checkpoint with the fewest validation errors."""
+    torch.manual_seed(0)
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    random = Random(seed)
-    held_out = _load(files[::_HELD_OUT])
-    examples = _load([file for at, file in enumerate(files) if at % _HELD_OUT])
-    network = _Network(examples[0]["features"].shape[1], recipe, examples[0]["answers"].shape[1])
-    plans = [
-        list(_batches(random.sample(examples, len(examples)), recipe.batch)) for _ in range(recipe.epochs)
-    ]
-    optimiser = torch.optim.AdamW(network.parameters(), _RATE, weight_decay=_DECAY, fused=True)
-    steps = sum(map(len, plans))
-    warm_up = max(_WARM_UP, _FEWEST_WARM_UP_STEPS / steps)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, total_steps=steps, pct_start=warm_up)
-    for epoch, batches in enumerate(plans, 1):
-        for batch in batches:
-            loss = _loss(*_run(network, batch), recipe.class_weights)
+    random, network = Random(0), Network(validation[0], recipe, vocabulary)
+    if start:
+        network.start_from(start)
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=_DECAY, fused=True)
+    averaged, steps = deepcopy(network).eval(), 0
+    best: Network = averaged
+    fewest = float("inf")
+    for epoch, examples in enumerate(epochs):
+        shuffled = [one for _ in range(recipe.passes) for one in random.sample(examples, len(examples))]
+        batches = list(_batches(shuffled, recipe.batch))
+        for at, batch in enumerate(batches):
+            progress, steps = (epoch + (at + 0.5) / len(batches)) / recipe.epochs, steps + 1
+            optimiser.param_groups[0]["lr"] = recipe.rate * min(
+                progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP)
+            )
             optimiser.zero_grad()
-            loss.backward()
+            _loss(*_run(network, batch), recipe.class_weights).backward()
             nn.utils.clip_grad_norm_(network.parameters(), _LARGEST_GRADIENT)
             optimiser.step()
-            schedule.step()
-        shares = _share_right(network, held_out, recipe)
-        print(f"{len(examples)} examples, epoch {epoch}: wholly right {shares}", flush=True)
-    network.eval()
-    return network
+            for mean, latest in zip(averaged.parameters(), network.parameters(), strict=True):
+                mean.data.lerp_(latest.data, 1 - min(_AVERAGING, steps / (steps + 9)))
+        rates = error_rates(averaged, validation, recipe)
+        print(f"Epoch {epoch + 1}, {len(examples)} examples: validation errors {rates}", flush=True)
+        if recipe.keeps_last or sum(rates) <= fewest:
+            best, fewest = deepcopy(averaged), sum(rates)
+    return best
 
 
-def save(network: _Network, file: Path) -> None:
-    """Whole or not at all, in half precision."""
+def save(network: Network, file: Path) -> None:
+    """Write the file whole or not at all, in half precision."""
     draft = file.with_suffix(".draft.npz")
-    np.savez_compressed(draft, **{key: value.half().numpy() for key, value in network.state_dict().items()})
+    arrays = {key: value.half().numpy() for key, value in network.state_dict().items()}
+    if network.vocabulary is not None:
+        arrays["vocabulary"] = network.vocabulary
+    np.savez_compressed(draft, **arrays)
     draft.replace(file)
 
 
-def log_odds(network: _Network, graph: Graph) -> np.ndarray:
-    """What PyTorch makes of one graph, for comparing with the product's own code."""
-    example = {**graph._asdict(), "answers": np.zeros((len(graph.features), 1))}
+def log_odds(network: Network, graph: Graph) -> np.ndarray:
+    """Return what PyTorch makes of one graph, for comparing with the product's own code."""
     with torch.no_grad():
-        return np.asarray(_run(network, [example])[0].numpy())
+        return np.asarray(_run(network, [packed(graph, np.zeros((len(graph.features), 1)))])[0].numpy())

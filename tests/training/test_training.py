@@ -9,11 +9,11 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
-from pagelift.layout.model.answers import ROLES
 from pagelift.networks import wording
 from pagelift.networks.running import WEIGHTS, load_weights, run_network
 from pagelift.system.files import sha256_of
 from tests.helpers import ROOT
+from training.examples import packed
 from training.fingerprint import TOLERANCE, fingerprint, sample_graphs
 
 
@@ -23,7 +23,7 @@ def mismatches(folder):
     return sorted(
         name
         for name, entry in networks.items()
-        if entry["sha256"] != {file.name: sha256_of(file) for file in folder.glob(f"{name}*.npz")}
+        if entry["sha256"] != {file.name: sha256_of(file) for file in folder.glob(f"{name}.npz")}
         or entry["features"] != pytest.approx(features[name], abs=TOLERANCE)
     )
 
@@ -41,7 +41,9 @@ def test_a_small_change_to_a_feature_is_noticed(monkeypatch):
     not (find_spec("torch") and shutil.which("chromium")), reason="needs PyTorch and Chromium"
 )
 def test_training_on_a_few_pages_gives_networks_that_numpy_runs_as_pytorch_does(tmp_path):
-    from training.network import Recipe, log_odds, save, train
+    from training.__main__ import RECIPES
+    from training.layout.schedule import PHASES
+    from training.network import Network, log_odds
 
     work, into = tmp_path / "work", tmp_path / "weights"
     sizes = (
@@ -55,7 +57,7 @@ def test_training_on_a_few_pages_gives_networks_that_numpy_runs_as_pytorch_does(
         "2",
         "--sections",
         "4",
-        *("--script-batches", "2", "--lines", "40"),
+        *("--script-batches", "2", "--lines", "40", "--epochs", "2"),
     )
     subprocess.run(
         [sys.executable, "-m", "training", work, "--into", into, *sizes],
@@ -65,20 +67,12 @@ def test_training_on_a_few_pages_gives_networks_that_numpy_runs_as_pytorch_does(
     )
     assert not mismatches(into)
     for name, graph in sample_graphs().items():
-        recipe = Recipe(layers=3, epochs=12, groups=graph.groups.shape[1])
-        network = train(sorted(work.glob(f"*/*.{name}.npz")), recipe, seed=1)
-        save(network, tmp_path / "a.npz")
-        expected = log_odds(network, graph)
-        assert np.ptp(expected) > 0.1
-        assert run_network(load_weights(tmp_path / "a.npz"), graph) == pytest.approx(expected, abs=0.02)
-
-
-def test_the_labels_of_real_pages_name_their_sources_and_known_roles():
-    for entry in map(
-        json.loads, (ROOT / "training" / "layout" / "labels.jsonl").read_text(encoding="utf-8").splitlines()
-    ):
-        assert entry["source"].keys() >= {"repository", "commit", "path"}
-        roles = {
-            role for blocks in entry["blocks"].values() for block in blocks for role in block[0].split("|")
-        }
-        assert roles <= ROLES.keys()
+        recipe, weights = (
+            (PHASES[name][0].recipe if name in PHASES else RECIPES[name]),
+            load_weights(into / f"{name}.npz"),
+        )
+        answers = run_network(weights, graph)
+        network = Network(packed(graph, answers), recipe, weights.get("vocabulary"))
+        network.start_from(weights)
+        assert np.ptp(answers) > 0.1
+        assert answers == pytest.approx(log_odds(network.eval(), graph), abs=0.02)

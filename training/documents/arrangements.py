@@ -21,7 +21,7 @@ GENRES: dict[str, dict[Part, float]] = {
     },
     "paper": {
         text.paragraphs: 9, floats.formula: 2, floats.figure: 1.8, tables.table: 1.2, lists.items: 1,
-        lists.references: 0.7,
+        lists.references: 0.7, text.run_in_sections: 1.2,
     },
     "book": {text.paragraphs: 12, text.emphasised: 1, floats.figure: 1.5, lists.items: 1, lists.glossary: 0.3},
     "manual": {
@@ -270,7 +270,7 @@ def title(sheet: Sheet, is_first_page: bool) -> str:
         if sheet.chance(0.4):
             author = f"text-align: {align}; margin: 2em 0; "
             author += sheet.pick("", "text-transform: uppercase", "font-style: italic")
-            parts.append(sheet.block("paragraph", wording.proper_name(sheet.random), author))
+            parts.append(sheet.block("byline", wording.proper_name(sheet.random), author))
     if is_first_page and not theme.is_designed:
         names = ", ".join(wording.proper_name(sheet.random) for _ in sheet.times(1, 6))
         under = [
@@ -279,7 +279,7 @@ def title(sheet: Sheet, is_first_page: bool) -> str:
             words.date(sheet.random),
         ]
         style = f"text-align: {align}; font-size: {sheet.pick(1, 1.1, 1.2)}em; margin-bottom: 0.8em"
-        parts += [sheet.block("paragraph", line, style) for line in under if sheet.chance(0.6)]
+        parts += [sheet.block("byline", line, style) for line in under if sheet.chance(0.6)]
         parts.append(records.addresses(sheet, 400) if sheet.chance(0.2) else "")
     elif sheet.chance(0.45):
         style = f"font-size: {sheet.between(1.15, 1.6)}em; line-height: 1.3; margin-bottom: 1em; text-align: {align}"
@@ -294,7 +294,7 @@ def cover(sheet: Sheet, width: float) -> str:
     style = f"text-align: {sheet.pick('center', 'center', 'left', 'right')}; font-family: '{sheet.theme.display_font}'"
     weight, size = sheet.pick("bold", "bold", "normal"), sheet.between(1.7, 3.2)
     name = words.label(random, random.randint(2, 11), sheet.pick("title", "title", "upper"))
-    parts = [pictures.logo(sheet, "figure") if sheet.chance(0.4) else ""]
+    parts = [pictures.logo(sheet, "logo") if sheet.chance(0.4) else ""]
     parts.append(
         sheet.block(
             "title",
@@ -306,7 +306,7 @@ def cover(sheet: Sheet, width: float) -> str:
     for line in (f"Version {sheet.between(1, 5)}", wording.proper_name(random, 3), words.date(random)):
         look = f"font-size: {sheet.between(1, 0.65 * size)}em; font-weight: {sheet.pick(weight, 'normal')}"
         parts.append(
-            sheet.block("paragraph", line, f"{look}; margin-top: {sheet.between(0.5, 4)}em")
+            sheet.block("byline", line, f"{look}; margin-top: {sheet.between(0.5, 4)}em")
             if sheet.chance(0.75)
             else ""
         )

@@ -40,7 +40,7 @@ def notes(sheet: Sheet) -> str:
     style = f"font-size: {sheet.between(0.7, 0.9)}em; line-height: 1.2; margin-top: 0.3em"
     if sheet.chance(0.6):
         return sheet.block(
-            "paragraph", f"{sheet.pick('Source', 'Note')}: {wording.sentence(sheet.random)}", style
+            "credit", f"{sheet.pick('Source', 'Note')}: {wording.sentence(sheet.random)}", style
         )
     form = sheet.pick("<sup>{}</sup>", "<sup>{})</sup>", "({})", "*{}", "{}.", "*", "{}")
     return "".join(

@@ -47,7 +47,7 @@ def figure(sheet: Sheet, width: float) -> str:
         )
         style = f"font-size: {sheet.pick(0.8, 0.9, 1)}em; text-align: {sheet.pick('left', 'center', 'right')}"
         content += sheet.block(
-            "caption",
+            "credit",
             credit,
             f"{style}; {sheet.pick('', 'font-weight: bold', _AS_A_LINK, 'font-style: italic')}",
         )

@@ -27,14 +27,19 @@ _FIRST_RARE = 90
 class TrueBlock(NamedTuple):
     role: str
     box: Box
+    link: int | None = (
+        None  # the index of the figure or table that a caption describes, or of the block that it continues
+    )
 
 
-def write_document(folder: Path, pages: int, seed: int) -> Path:
+def write_document(folder: Path, pages: int, seed: int, is_sparse: bool = False) -> Path:
     """NAME.pdf, and NAME.json with each page's blocks in reading order."""
     target = folder / f"{seed:05}.pdf"
     if target.with_suffix(".json").exists():  # an earlier run got this far
         return target
-    html, roles = document(Random(seed), pages, is_rare=seed % _SERIES >= _FIRST_RARE)
+    html, roles = document(
+        Random(seed), pages, "sparse" if is_sparse else "rare" if seed % _SERIES >= _FIRST_RARE else "usual"
+    )
     in_order = {int(number): roles[int(number)] for number in re.findall(BLOCK_ADDRESS + r"(\d+)", html)}
     # After a timeout, Chromium's helpers may still be writing there.
     with (
@@ -45,7 +50,7 @@ def write_document(folder: Path, pages: int, seed: int) -> Path:
         for page in linked:
             linked.xref_set_key(page.xref, "Annots", "null")
         linked.save(target, garbage=1)
-    write_json(target.with_suffix(".json"), truth)
+    write_json(target.with_suffix(".json"), [[block[:2] for block in page] for page in truth])
     return target
 
 

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from random import Random
+from typing import Literal
 
-from training.documents import arrangements, floats, lists, margins, records, tables, text, wording
+from training.documents import arrangements, business, floats, lists, margins, records, tables, text, wording
 from training.documents.arrangements import Part
 from training.documents.rare import rare_body
 from training.documents.sheet import Sheet, div, grid
+from training.documents.sparse import sparse_body
 from training.documents.theme import random_theme
 from training.pages import words
+
+Series = Literal["usual", "rare", "sparse"]  # which kinds of page a document has
 
 # Width and height in points, each with how often it occurs.
 _PORTRAIT = {(595, 842): 6, (612, 792): 4, (468, 680): 1}
@@ -29,6 +33,8 @@ _WHOLE_PAGES: dict[Part | None, float] = {
     records.letter: 1,
     arrangements.cover: 0.8,
     records.receipt: 0.6,
+    business.invoice: 3,
+    business.menu: 0.6,
 }
 # None is plain columns.
 _DESIGNED_ARRANGEMENTS = {
@@ -45,19 +51,19 @@ a {color: inherit; text-decoration: none} table {line-height: inherit}
 """
 
 
-def document(random: Random, pages: int, is_rare: bool = False) -> tuple[str, list[str]]:
+def document(random: Random, pages: int, series: Series = "usual") -> tuple[str, list[str]]:
     """HTML, and the role of each block."""
     sizes = _LANDSCAPE if random.random() < 0.22 else _PORTRAIT
     width, height = random.choices(list(sizes), list(sizes.values()))[0]
     roles: list[str] = []
-    body = "".join(_page(random, roles, width, height, is_rare) for _ in range(pages))
+    body = "".join(_page(random, roles, width, height, series) for _ in range(pages))
     style = f"@page {{size: {width}pt {height}pt; margin: 0}} .page {{width: {width}pt; height: {height - 1}pt}} {_STYLE}"
     return f'<!doctype html><meta charset="utf-8"><style>{style}</style><body>{body}</body>', roles
 
 
-def _page(random: Random, roles: list[str], width: float, height: float, is_rare: bool) -> str:
-    is_landscape = width > height
-    is_designed = random.random() < (0.9 if is_landscape else 0.3)
+def _page(random: Random, roles: list[str], width: float, height: float, series: Series) -> str:
+    is_landscape, is_rare = width > height, series != "usual"
+    is_designed = random.random() < (0.9 if is_landscape else 0.3) and series != "sparse"
     sheet = Sheet(random, random_theme(random, is_designed), roles)
     theme = sheet.theme
     side = sheet.between(28, 60) if is_designed else sheet.between(40, min(120, 0.19 * width))
@@ -69,7 +75,10 @@ def _page(random: Random, roles: list[str], width: float, height: float, is_rare
 
     header = margins.margin(sheet, "header", side, f"top: {sheet.between(0.2, 0.6) * top:.0f}pt")
     menu = margins.menu(sheet, menu_edge) if has_menu else ""
-    if is_rare:
+    if series == "sparse":
+        body = sparse_body(sheet, room)
+        header *= sheet.chance(0.4)
+    elif is_rare:
         body = rare_body(sheet, room, height - top - foot, is_landscape)
     elif is_slide:
         body = _slide(sheet, room)
@@ -85,6 +94,7 @@ def _page(random: Random, roles: list[str], width: float, height: float, is_rare
         sheet, "footer", side, f"bottom: {foot - sheet.between(25, min(60, foot - 12)):.0f}pt"
     )
 
+    footer *= series != "sparse" or sheet.chance(0.4)
     size = sheet.between(9, 21) if is_slide else theme.size
     style = f"font: {size:.1f}pt/{theme.leading:.2f} '{theme.font}'; color: {theme.ink}; text-align: {theme.align}; "
     style += f"padding: {top}pt {side}pt {foot}pt; display: flex; flex-direction: column; "

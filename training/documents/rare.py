@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from training.documents import (
     arrangements,
+    business,
     continued,
     floats,
     lists,
@@ -27,7 +28,7 @@ def rare_body(sheet: Sheet, width: float, height: float, is_landscape: bool) -> 
     if is_landscape:
         return _dense_slide(sheet, width)
     kinds = {
-        _contents_page: 4, _worksheet: 4, _opener: 2, records.receipt: 1.5,
+        _contents_page: 4, _worksheet: 4, _opener: 2, records.receipt: 1.5, business.invoice: 6, business.menu: 2,
         continued.last_rows: 3.5, continued.short_page: 1, continued.pair_among_lines: 1.5,
     }  # fmt: skip
     return str(sheet.weighted(kinds)(sheet, width))
@@ -117,7 +118,7 @@ def _opener(sheet: Sheet, width: float) -> str:
     parts.append(div("", "border-top: 0.5pt solid #aaa; margin: 1em 0") * sheet.chance(0.4))
     style = f"font-family: '{sheet.pick(theme.font, theme.display_font)}'; {align}; {case}; "
     style += f"margin: {sheet.between(1, 4)}em 0"
-    parts.append(sheet.block("paragraph", wording.proper_name(sheet.random, sheet.pick(2, 3)), style))
+    parts.append(sheet.block("byline", wording.proper_name(sheet.random, sheet.pick(2, 3)), style))
     return "".join(parts) + arrangements.flow(sheet, width, "book", sheet.pick(1, 3))
 
 

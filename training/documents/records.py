@@ -10,10 +10,11 @@ from training.documents.text import hanging, heading, paragraph, paragraphs, sho
 from training.documents.theme import MONOSPACE
 from training.pages import words
 
+SPREAD = "display: flex; justify-content: space-between; gap: 1.5em"
 _WIDE = 300  # points across a column, for values to stand at a tab
 
 
-def short_lines(sheet: Sheet, _width: float = 0, align: str = "left") -> str:
+def short_lines(sheet: Sheet, _width: float = 0, align: str = "left", role: str = "lines") -> str:
     """An address, a signature or a list of names."""
     random = sheet.random
     lines = [
@@ -27,7 +28,7 @@ def short_lines(sheet: Sheet, _width: float = 0, align: str = "left") -> str:
     kept += [line for line in lines if line not in kept and sheet.chance(0.5)]
     if sheet.chance(0.25):
         kept = [wording.proper_name(random, sheet.pick(2, 2, 3)) for _ in sheet.times(3, 9)]
-    return sheet.block("lines", "<br>".join(kept), f"margin: 0.8em 0; text-align: {align}")
+    return sheet.block(role, "<br>".join(kept), f"margin: 0.8em 0; text-align: {align}")
 
 
 def _value(sheet: Sheet) -> str:
@@ -47,9 +48,10 @@ def facts(sheet: Sheet, _width: float = 0) -> str:
         "2, 4",
     ]
     rows = (
-        f"<{tag}>{wording.title(sheet.random, 2)}:</{tag}> {sheet.pick(*values)}" for _ in sheet.times(2, 5)
+        sheet.field(f"<{tag}>{wording.title(sheet.random, 2)}:</{tag}>", str(sheet.pick(*values)))
+        for _ in sheet.times(2, 5)
     )
-    return sheet.block("lines", "<br>".join(rows), "margin: 0.5em 0; text-align: left")
+    return div("<br>".join(rows), "margin: 0.5em 0; text-align: left")
 
 
 def fields(sheet: Sheet, width: float) -> str:
@@ -65,16 +67,19 @@ def fields(sheet: Sheet, width: float) -> str:
         if tab and not is_stacked and sheet.chance(0.15):  # a long label wraps beside its value
             label = f"<{tag}>{words.label(sheet.random, sheet.random.randint(5, 8))}{colon}</{tag}>"
             pair = [
-                sheet.block("paragraph", label, "padding-right: 1em"),
-                sheet.block("paragraph", before_value + _value(sheet)),
+                sheet.block("label", label, "padding-right: 1em"),
+                sheet.block("value", before_value + _value(sheet)),
             ]
             rows.append(grid(pair, f"{tab:.1f}em 1fr", style))
         elif is_stacked:
-            rows.append(sheet.block("lines", f"{label}<br>{_value(sheet)}", "margin-bottom: 0.6em"))
+            rows.append(div(sheet.field(label, _value(sheet), "<br>"), "margin-bottom: 0.6em"))
         else:
-            rows.append(
-                hanging(sheet, "paragraph", label, before_value + _value(sheet), style, round(tab, 1))
+            start = span(
+                sheet.inline("label", label) + "&nbsp;",
+                f"display: inline-block; min-width: {tab:.1f}em; text-indent: 0",
             )
+            value = sheet.inline("value", before_value + _value(sheet))
+            rows.append(div(start + value, f"{style}; padding-left: {tab:.1f}em; text-indent: -{tab:.1f}em"))
     return div("".join(rows), "margin-bottom: 0.7em")
 
 
@@ -114,11 +119,19 @@ def form(sheet: Sheet, width: float) -> str:
     for _ in sheet.times(2, 7):
         count = sheet.pick(1, 1, 2, 3) if width > _WIDE else 1
         entries = [f"{wording.title(sheet.random, 3)}:&nbsp;{blank}" for _ in range(count)]
-        if is_filled_in:
-            entries = [
-                f"{wording.title(sheet.random, 2)}:&ensp;<u>{wording.title(sheet.random, 2)}</u>"
+        if is_filled_in and sheet.chance(0.6):
+            pairs = (
+                (f"{wording.title(sheet.random, 2)}:", f"<u>{wording.title(sheet.random, 2)}</u>")
                 for _ in range(count)
-            ]
+            )
+            rows.append(
+                grid(
+                    [sheet.field(*pair, "&ensp;") for pair in pairs],
+                    "1fr " * count,
+                    "gap: 1.5em; margin: 0.8em 0",
+                )
+            )
+            continue
         if sheet.chance(0.2):
             entries = [f"{sheet.pick('☐', '☐', '☒')} {wording.title(sheet.random, 3)}" for _ in range(count)]
         elif sheet.chance(0.2):
@@ -151,7 +164,13 @@ def letter(sheet: Sheet, width: float) -> str:
     parts.append(sheet.pick(*heads)(sheet, width))
     parts.append(line(f"Dear {wording.proper_name(sheet.random)}{sheet.pick(',', ':')}"))
     parts += [paragraphs(sheet, width), lists.items(sheet, width) if sheet.chance(0.3) else ""]
-    return "".join([*parts, line(words.label(sheet.random, sheet.pick(1, 2)) + ","), short_lines(sheet)])
+    return "".join(
+        [
+            *parts,
+            line(words.label(sheet.random, sheet.pick(1, 2)) + ","),
+            short_lines(sheet, role="signature"),
+        ]
+    )
 
 
 def receipt(sheet: Sheet, _width: float) -> str:
@@ -161,8 +180,8 @@ def receipt(sheet: Sheet, _width: float) -> str:
         return f"{sheet.between(1, 90):.2f}"
 
     def sums() -> str:
-        rows = (span(wording.title(sheet.random, 3), "flex: 1") + amount() for _ in sheet.times(1, 5))
-        return "".join(sheet.block("paragraph", row, "display: flex") for row in rows)
+        rows = (sheet.field(wording.title(sheet.random, 3), amount()) for _ in sheet.times(1, 5))
+        return "".join(div(row, SPREAD) for row in rows)
 
     rule = div("", f"border-top: 0.7pt {sheet.pick('dashed', 'solid', 'none')}; margin: 0.5em 0")
     rows = [[words.word(sheet.random)[:6].title() for _ in range(4)]]

@@ -22,13 +22,20 @@ class Sheet:
 
     def block(self, role: str, content: str, style: str = "") -> str:
         """Its content is a link, so that the PDF gives the box of each line, or of the whole if that never breaks."""
-        self.roles.append(role)
         own = ""
         if "display: flex" in style:
             own = "display: inline-flex; width: 100%; align-items: inherit; vertical-align: top"
         elif role in _UNBROKEN:
             own = "display: inline-block; width: 100%; vertical-align: top"
-        return div(f'<a href="{BLOCK_ADDRESS}{len(self.roles) - 1}" style="{own}">{content}</a>', style)
+        return div(self.inline(role, content, own), style)
+
+    def inline(self, role: str, content: str, style: str = "") -> str:
+        """Return a block that may share its line with another. A value must directly follow its label."""
+        self.roles.append(role)
+        return f'<a href="{BLOCK_ADDRESS}{len(self.roles) - 1}" style="{style}">{content}</a>'
+
+    def field(self, label: str, value: str, gap: str = " ") -> str:
+        return self.inline("label", label) + gap + self.inline("value", value)
 
     def chance(self, share: float) -> bool:
         return self.random.random() < share

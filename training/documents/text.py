@@ -51,7 +51,7 @@ def paragraph_style(sheet: Sheet) -> str:
 
 def paragraph(sheet: Sheet, _width: float = 0, longest: int = 6) -> str:
     text = wording.prose(sheet.random, sheet.random.randint(1, longest))
-    if sheet.chance(0.08):  # a heading that runs in is part of its paragraph
+    if sheet.chance(0.08):  # a heading without a number that runs in is part of its paragraph
         tag, lead = sheet.pick("b", "b", "i"), wording.title(sheet.random, 9) + sheet.pick(".", ":", " –", "")
         text = f"<{tag}>{lead}</{tag}>{sheet.pick(' ', ' ', '&emsp;')}{text}"
     elif sheet.chance(0.03):
@@ -59,6 +59,23 @@ def paragraph(sheet: Sheet, _width: float = 0, longest: int = 6) -> str:
             words.label(sheet.random, sheet.random.randint(1, 9)), wording.address(sheet.random)
         )
     return sheet.block("paragraph", text, paragraph_style(sheet))
+
+
+def run_in_sections(sheet: Sheet, width: float) -> str:
+    """Numbered sections whose headings run into their first paragraph, as in many journals."""
+    tag, stop, gap = sheet.pick("i", "i", "b"), sheet.pick(".", ".", ".", ":"), sheet.pick(" ", " ", "&ensp;")
+    prefix, parts = sheet.pick("{}.", "{}.", "{}.2.").format(sheet.random.randint(1, 6)), []
+    for number in sheet.times(1, 3):
+        title = f"<{tag}>{prefix}{number + 1}. {wording.title(sheet.random, 12)}{stop}</{tag}>"
+        lead = sheet.inline("heading", title) + gap
+        body = sheet.inline(
+            "paragraph",
+            wording.sentence(sheet.random, is_plain=True)
+            + " "
+            + wording.prose(sheet.random, sheet.pick(1, 2, 3)),
+        )
+        parts += [div(lead + body, "margin-top: 1em"), paragraphs(sheet, width) if sheet.chance(0.3) else ""]
+    return "".join(parts)
 
 
 def paragraphs(sheet: Sheet, width: float) -> str:

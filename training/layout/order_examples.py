@@ -20,7 +20,7 @@ from pagelift.records.items import Candidate, Region, usual_size
 from pagelift.records.page import BlockType
 from pagelift.records.text.rows import in_order
 from training.layout.examples import EITHER
-from training.layout.reading import LabelledPage
+from training.layout.reading import LabelledPage, joined_owners
 
 _SMALLEST_PICTURE = 3  # ems
 _NEAR = 3  # ems from a picture to the text that it introduces
@@ -66,12 +66,10 @@ def cuts_of(
 
 
 def _candidates(labelled: LabelledPage, random: Random) -> list[Candidate]:
-    regions = []
+    regions, owners = [], joined_owners(labelled).tolist()
     for number, roles in enumerate(labelled.roles):
         kind = ROLES[roles.split(EITHER)[0]]
-        lines = [
-            line for line, owner in zip(labelled.page.lines, labelled.owners, strict=True) if owner == number
-        ]
+        lines = [line for line, owner in zip(labelled.page.lines, owners, strict=True) if owner == number]
         if lines and kind not in ("header", "footer"):
             kind = random.choice(_TEXT) if kind in _TEXT and random.random() < _MISTAKEN else kind
             regions.append(Region(kind, union(line.box for line in lines), lines=in_order(lines)))

@@ -1,11 +1,14 @@
-"""Read pages as the product does, and find each line's block in their truth."""
+"""Read pages as the product does, keep their lines on disk, and find each line's block in their truth."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import hashlib
+import pickle
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -14,6 +17,7 @@ from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
 from pagelift.inference.context import Context
 from pagelift.inference.loader import Loader
+from pagelift.inputs.base import InputFile
 from pagelift.inputs.kinds import open_input
 from pagelift.layout import paddle
 from pagelift.layout.model.features import PageLines
@@ -24,10 +28,18 @@ from pagelift.pipeline import STAGES
 from pagelift.records.state import PageState
 from training.documents.generate import TrueBlock
 
+Ocr = Literal["never", "auto", "always"]  # as the setting
 NO_BLOCK = -1
 # Those that give a page its lines. All pages here are upright.
 _READING_STAGES = [stage for stage in STAGES[: STAGES.index(paddle.run)] if stage is not orientation.run]
-_SCAN_DPI = 130
+_SCAN_DPI = 140
+_MOST_LINES = 600  # on a page; more are a large table or a map, and teach little
+
+
+class ReadPage(NamedTuple):
+    page: PageLines
+    places: list[Box]  # of its lines, on the page as a viewer shows it
+    picture_places: list[Box]
 
 
 class LabelledPage(NamedTuple):
@@ -37,31 +49,58 @@ class LabelledPage(NamedTuple):
 
 
 @cache
-def _context(by_ocr: bool) -> Context:
-    settings = load_settings({"ocr": "always" if by_ocr else "never", "dpi": _SCAN_DPI, "device": "cpu"})
+def _context(ocr: Ocr) -> Context:
+    settings = load_settings({"ocr": ocr, "device": "cpu"} | ({"dpi": _SCAN_DPI} if ocr == "always" else {}))
     return Context(Loader(settings), settings)
 
 
-def labelled_pages(
-    document: Path, truth: Mapping[int, Sequence[TrueBlock]], by_ocr: bool = False
-) -> Iterator[LabelledPage]:
-    """`truth` has the blocks of each page that is to be read, by its number."""
-    context = _context(by_ocr)
-    with open_input(document, context.settings.limits) as file:
-        for number, blocks in truth.items():
-            state = PageState(file.page(number))
-            for stage in _READING_STAGES:
-                stage(state, context)
-            if blocks and (pieces := pieces_of(state.upright)):
-                page = page_lines(state.upright, pieces)
-                places = [state.upright.on_page(line.box) for line in page.lines]
-                yield LabelledPage(page, owners_of(places, blocks), [block.role for block in blocks])
+def cache_lines(work: Path, document: Path, numbers: Iterable[int], ocr: Ocr = "never") -> dict[int, Path]:
+    """Read each page that the cache lacks. Return the files of those that have a usable number of lines."""
+    folder = work / "pages" / hashlib.sha256(bytes(document.resolve())).hexdigest()[:20]
+    files = {number: folder / f"{number}-{ocr}.pickle" for number in numbers}
+    if unread := {number: file for number, file in files.items() if not file.exists()}:
+        folder.mkdir(parents=True, exist_ok=True)
+        with open_input(document, _context(ocr).settings.limits) as source:
+            for number, file in unread.items():
+                draft, page = file.with_suffix(".draft"), _read(source, number, _context(ocr))
+                draft.write_bytes(pickle.dumps(page) if page else b"")
+                draft.replace(file)
+    return {number: file for number, file in files.items() if file.stat().st_size}
+
+
+def cached(file: Path) -> ReadPage:
+    page: ReadPage = pickle.loads(file.read_bytes())
+    return page
+
+
+def _read(source: InputFile, number: int, context: Context) -> ReadPage | None:
+    state = PageState(source.page(number))
+    for stage in _READING_STAGES:
+        stage(state, context)
+    if not 0 < len(pieces := pieces_of(state.upright)) <= _MOST_LINES:
+        return None
+    without_glyphs = (
+        replace(line, words=[word._replace(glyphs=()) for word in line.words]) for line in pieces
+    )
+    page, on_page = page_lines(state.upright, without_glyphs), state.upright.on_page
+    return ReadPage(page, [on_page(line.box) for line in page.lines], list(map(on_page, page.pictures)))
+
+
+def labelled(read: ReadPage, blocks: Sequence[TrueBlock]) -> LabelledPage:
+    return LabelledPage(read.page, owners_of(read.places, blocks), [block.role for block in blocks])
 
 
 def owners_of(lines: Sequence[Box], blocks: Sequence[TrueBlock]) -> Array:
-    """The smallest block around the middle of each line."""
+    """Return the index of the smallest block around the middle of each line."""
     x, y = np.array([(box.cx, box.cy) for box in lines]).T[:, :, None]
     x0, y0, x1, y1 = np.array([block.box for block in blocks]).T[:, None, :]
     is_around = (x0 <= x) & (x <= x1) & (y0 <= y) & (y <= y1)
     smallest = np.where(is_around, (x1 - x0) * (y1 - y0), np.inf).argmin(axis=1)
     return np.where(is_around.any(axis=1), smallest, NO_BLOCK)
+
+
+def joined_owners(page: LabelledPage) -> Array:
+    """Return each line's block, where a value counts as a part of the label that comes before it."""
+    is_value = [at > 0 and page.roles[at - 1 : at + 1] == ["label", "value"] for at in range(len(page.roles))]
+    result: Array = page.owners - np.array([*is_value, False])[page.owners]
+    return result

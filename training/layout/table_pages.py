@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import pymupdf
@@ -17,11 +18,13 @@ _FILL_COLOUR = re.compile(rb"(?<![\d.])([\d.]+) ([\d.]+) ([\d.]+) rg")
 _NEAR_BLACK = 0.25  # in each channel
 
 
-def in_black(document: Path) -> tuple[Path, dict[int, list[TrueBlock]]]:
+def in_black(document: Path) -> tuple[Path, dict[int, Sequence[TrueBlock]]]:
     """A copy without the colours that mark the cells, which would give the tables away; and each page's blocks."""
     target, cells = document.with_suffix(".black.pdf"), true_cells(document)
     with pymupdf.open(document) as pages:
-        truth = {page.number + 1: _blocks_of(page, cells) for page in pages}
+        truth: dict[int, Sequence[TrueBlock]] = {page.number + 1: _blocks_of(page, cells) for page in pages}
+        if target.exists():
+            return target, truth
         for stream in (stream for page in pages for stream in page.get_contents()):
             pages.update_stream(stream, _FILL_COLOUR.sub(_blackened, pages.xref_stream(stream)))
         pages.save(target)

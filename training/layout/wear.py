@@ -16,6 +16,7 @@ from pagelift.records.items import TextLine
 from training.layout.reading import NO_BLOCK, LabelledPage
 from training.tables.reading import MarkedPage, as_if_scanned, cell_number
 
+_REDRAWN = 0.25  # of the pages
 _IN_FRAGMENTS = 0.12  # of the pages
 _FRAGMENT_CHANCES = (0.01, 0.03, 0.1)  # for a space on such a page
 _CROPPED = 0.08  # of the pages
@@ -32,6 +33,8 @@ _LABELS_BY_OCR = 0.3  # of the other pages, whose figures are pictures
 
 def worn(labelled: LabelledPage, random: Random) -> LabelledPage:
     """Some pages are cropped, or get the faults of OCR, or of fonts that say little about themselves."""
+    if random.random() < _REDRAWN:
+        labelled = _redrawn(labelled, random)
     if random.random() < _IN_FRAGMENTS:
         labelled = _in_fragments(labelled, random)
     if random.random() < _CROPPED:
@@ -48,6 +51,20 @@ def worn(labelled: LabelledPage, random: Random) -> LabelledPage:
     if random.random() < _LABELS_BY_OCR:
         return _scanned(labelled, random, only_figures=True)
     return labelled
+
+
+def _redrawn(labelled: LabelledPage, random: Random) -> LabelledPage:
+    """Some producers draw a page row by row across its columns, and others draw its blocks in any order."""
+    lines, owners = labelled.page.lines, labelled.owners.tolist()
+    spread = random.choice([0, 1, 3, 30])  # blocks by which one may be displaced
+    places = {owner: owner + random.gauss(0, spread) for owner in sorted(set(owners))}
+    keys = [
+        (places[owner], line.drawn or 0) if spread else (round(line.box.cy / line.size), line.box.x0)
+        for line, owner in zip(lines, owners, strict=True)
+    ]
+    ranks = {key: rank for rank, key in enumerate(sorted(set(keys)))}
+    redrawn = [replace(line, drawn=ranks[key]) for line, key in zip(lines, keys, strict=True)]
+    return labelled._replace(page=replace(labelled.page, lines=redrawn))
 
 
 def _without_flags(line: TextLine) -> TextLine:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 from pagelift.geometry.boxes import Box
+from pagelift.layout.model.pieces import unglued
 from pagelift.records.items import TextLine, Word
 
 LONGEST_LABEL = 8  # words
 _LABEL_END = re.compile(r"[^\W\d][.)'’#]* ?[:：]$|[^\W\d]{2} ?#$")
-_GLUED_LABEL = re.compile(r"(\D*[^\W\d]{2}[.)]?[:：])(?![/\\:])(.+)")
 _SPECKS = ".,_"  # what OCR makes of the start of a line to write on
 # In ems:
 _WIDE_GAP = 1.8
@@ -29,7 +29,7 @@ def is_level_with(line: TextLine, rule: Box, em: float) -> bool:
 
 def phrases_of(line: TextLine, rules: Sequence[Box], em: float) -> list[TextLine]:
     """Cut at wide gaps, after a label's colon, and where a line to write on begins."""
-    words = [part for word in line.words for part in _unglued(word)]
+    words = [part for word in line.words for part in unglued(word)]
     starts = [rule.x0 for rule in rules if is_level_with(line, rule, em) and is_to_write_on(rule, words, em)]
     groups, has_label = [[words[0]]], False
     for before, word in pairwise(words):
@@ -45,15 +45,6 @@ def phrases_of(line: TextLine, rules: Sequence[Box], em: float) -> list[TextLine
             groups.append([])
         groups[-1].append(word)
     return [phrase for group in groups for phrase in line.keeping(group)]
-
-
-def _unglued(word: Word) -> Iterator[Word]:
-    if not (match := _GLUED_LABEL.fullmatch(word.text)):
-        yield word
-        return
-    x = word.box.x0 + word.box.width * len(match[1]) / len(word.text)
-    yield word._replace(text=match[1], box=word.box._replace(x1=x))
-    yield word._replace(text=match[2], box=word.box._replace(x0=x), spaced=False)
 
 
 def is_to_write_on(rule: Box, words: Sequence[Word], em: float) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
@@ -13,12 +12,11 @@ from pagelift.forms.regrouping import take_out
 from pagelift.geometry.boxes import Box, runs, union
 from pagelift.geometry.rules import Rules
 from pagelift.inference.context import Context
+from pagelift.layout.model.fields import field_of, text_of
 from pagelift.layout.receipts import label_and_amount
 from pagelift.records.items import LEGIBLE_LABEL, Field, Region, TextLine, usual_size
 from pagelift.records.state import PageState
-from pagelift.records.text.joining import flow
 from pagelift.records.text.rows import into_rows
-from pagelift.records.text.spelling import UNDECIDED_HYPHEN
 
 _FEWEST_LABELS = 3  # different ones, for a page to be a form
 _MOST_LINES = 400  # a page with more is a table or a drawing
@@ -26,7 +24,6 @@ _MOST_RULES = 300
 _FORM_SHARE = 0.35  # of a table's lines; if entries hold more, it is no table
 _FEWEST_CELLS = 3  # in a row of a real table within a form
 _FEWEST_ROWS = 2
-_AFTER_A_LABEL = re.compile(r" ?[:：][ .,_]*$|[ _]+$")
 _FEWEST_IN_FALSE_FIGURE = 4  # legible lines
 _LEGIBLE_SHARE = 0.8  # of its lines
 
@@ -65,7 +62,7 @@ def run(page: PageState, context: Context) -> None:
 
 
 def _label_count(entries: Iterable[Entry]) -> int:
-    return len({_text(entry.label) for entry in entries})
+    return len({text_of(entry.label) for entry in entries})
 
 
 def _may_be_a_form(page: PageState) -> bool:
@@ -89,7 +86,7 @@ def _tells_of_a_form(entry: Entry, is_born_digital: bool) -> bool:
         and not is_to_write_on(entry.place, entry.value[0].words, entry.value[0].size)
     ):
         return False  # an underlined link
-    return has_colon or (bool(entry.value) and not is_born_digital and not is_figures(_text(entry.value)))
+    return has_colon or (bool(entry.value) and not is_born_digital and not is_figures(text_of(entry.value)))
 
 
 def _is_a_form(
@@ -170,16 +167,11 @@ def _receipt_fields(entries: Sequence[Entry], regions: Sequence[Region]) -> list
         if (
             entry.shown_by in ("colon", "run-in")
             and is_in_a_row
-            and not any(amount in _text(entry.value) for amount in amounts)
+            and not any(amount in text_of(entry.value) for amount in amounts)
         ):
             fields.append(_field(entry))
     return fields
 
 
 def _field(entry: Entry) -> Field:
-    label = _AFTER_A_LABEL.sub("", _text(entry.label))
-    return Field(entry.place, label=label, value=_text(entry.value).strip(" _") or None)
-
-
-def _text(lines: Sequence[TextLine]) -> str:
-    return "".join(text for text, _ in flow(lines)).replace(UNDECIDED_HYPHEN, "")
+    return field_of(entry.label, entry.value, entry.place)

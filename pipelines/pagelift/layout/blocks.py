@@ -110,10 +110,11 @@ def _spans(
     lines: Sequence[TextLine], skipped: int = 0, after_a_break: Container[TextLine] = ()
 ) -> list[Span] | None:
     # OCR's guess at weight helps to find headings, but is too rough to print.
-    if not any(line.origin != "ocr" and word.style != PLAIN for line in lines for word in line.words):
+    has_styles = any(line.origin != "ocr" and word.style != PLAIN for line in lines for word in line.words)
+    if not (has_styles or any(word.style.strikethrough for line in lines for word in line.words)):
         return None
-    spans, position = [], -skipped
-    for style, group in groupby(flow(lines, after_a_break), lambda piece: piece[1]):
+    spans, position, pieces = [], -skipped, flow(lines, after_a_break)
+    for style, group in groupby(pieces, lambda piece: piece[1]._replace(bold=piece[1].bold and has_styles)):
         start, position = max(0, position), position + sum(len(piece) for piece, _ in group)
         if style != PLAIN and position > start:
             names = [

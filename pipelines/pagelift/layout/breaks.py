@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from pagelift.geometry.boxes import union
 from pagelift.layout.roles.lists import marker_of
 from pagelift.records.items import Candidate, GridCell, TextLine
 from pagelift.records.text.addresses import address_goes_on
@@ -19,22 +20,15 @@ _PARAGRAPH_GAP = 0.6  # ems more than usual between two lines of a cell
 
 def breaks_in_paragraph(candidate: Candidate) -> set[TextLine]:
     """In an address or a list of names, each line that does not merely go on with the one above."""
-    if candidate.region and candidate.region.value:
-        return _breaks_in_value(candidate.region.value, candidate.region.box.x1)
-    if candidate.kind != "paragraph" or not (candidate.region and candidate.region.keeps_lines):
+    region = candidate.region
+    if candidate.kind != "paragraph" or not (region and (region.keeps_lines or region.value)):
         return set()
+    rows = into_rows(region.value or candidate.lines)
+    width = union(row.box for row in rows).width
     return {
         row.lines[0]
-        for above, row in pairwise(into_rows(candidate.lines))
-        if not (_is_wrapped(above, row, candidate.box.width) or address_goes_on(above.text, row.text))
-    }
-
-
-def _breaks_in_value(lines: Sequence[TextLine], right: float) -> set[TextLine]:
-    return {
-        row.lines[0]
-        for above, row in pairwise(into_rows(lines))
-        if _room_left(above, row, right - above.box.x0) > 0 and not starts_in_lower_case(row.text)
+        for above, row in pairwise(rows)
+        if not (_is_wrapped(above, row, width) or address_goes_on(above.text, row.text))
     }
 
 

@@ -26,7 +26,14 @@ _MOST_TO_UNTANGLE = 200  # blocks; more are simply sorted
 def reading_order(candidates: Sequence[Candidate], em: float, rules: Rules) -> list[Candidate]:
     backwards = is_right_to_left("".join(candidate.text[:80] for candidate in candidates))
     heads, feet = ([one for one in candidates if one.kind == kind] for kind in ("header", "footer"))
-    body = [candidate for candidate in candidates if candidate.kind not in ("header", "footer")]
+    # What stands under a heading is read there, since it may prove to be no running header.
+    headings = [one.box for one in candidates if one.kind == "heading"]
+    heads = [
+        one
+        for one in heads
+        if not any(box.y1 < one.box.cy and box.x_overlap(one.box) > 0 for box in headings)
+    ]
+    body = [candidate for candidate in candidates if candidate not in heads and candidate not in feet]
     units = units_of(body)
     in_order = _cut(list(units), Blocks.of(list(units), rules, em, backwards)) if units else []
     for unit in in_order:
@@ -43,17 +50,37 @@ def reading_order(candidates: Sequence[Candidate], em: float, rules: Rules) -> l
 
 
 def units_of(body: Sequence[Candidate]) -> dict[Candidate, list[Candidate]]:
-    """What is read together, each with a block to stand for it: a table or figure with its captions, or a form."""
+    """What is read together, each with a block to stand for it: a table or figure with its captions,
+    a paragraph with its run-in heading, or a form."""
     groups: dict[Candidate | Box, list[Candidate]] = {}
+    run_into = {
+        one: paragraph
+        for one in body
+        if one.kind == "heading"
+        for paragraph in body
+        if _runs_into(one, paragraph)
+    }
     for one in body:
         is_stacked = one.caption_of and one.caption_of.box.x_overlap(one.box) > 0
         form = one.region.form if one.region else None
-        groups.setdefault(form or (one.caption_of if is_stacked else None) or one, []).append(one)
+        groups.setdefault(
+            form or (one.caption_of if is_stacked else None) or run_into.get(one, one), []
+        ).append(one)
     units = {}
     for key, members in groups.items():
         main, box = key if isinstance(key, Candidate) else members[0], union(one.box for one in members)
-        units[replace(main, box=box)] = sorted(members, key=_place_in_its_unit)
+        units[replace(main, box=box)] = sorted(
+            members, key=lambda one: (one not in run_into, *_place_in_its_unit(one))
+        )
     return units
+
+
+def _runs_into(heading: Candidate, paragraph: Candidate) -> bool:
+    """Return whether the paragraph begins in the heading's last row, and goes on below the heading."""
+    if paragraph.kind != "paragraph" or not (heading.lines and paragraph.lines):
+        return False
+    last, first = heading.lines[-1].box, paragraph.lines[0].box
+    return first.y0 < last.cy < first.y1 and last.cx < first.x0 and paragraph.box.holds_centre_of(last)
 
 
 def _place_in_its_unit(block: Candidate) -> tuple[float, ...]:

@@ -20,22 +20,28 @@ class Graph(NamedTuple):
     features: Array  # a row for each node
     neighbours: Array  # for each node, the indexes of eight others; -1 where there is none
     groups: Array  # for each node, the number of each group that it is in, such as its row and its column
+    words: Array | None = None  # for each node, the hashes of a few of its words
 
 
 def load_weights(file: Path) -> dict[str, Array]:
     with np.load(file) as stored:
-        return {key: stored[key].astype(np.float32) for key in stored}
+        return {key: stored[key].astype(np.int64 if key == "vocabulary" else np.float32) for key in stored}
+
+
+def word_numbers(vocabulary: Array, words: Array) -> Array:
+    """Return each hash's place in the sorted vocabulary, from 1; or 0 for a word that is not in it."""
+    places = np.searchsorted(vocabulary, words).clip(max=len(vocabulary) - 1)
+    return np.where(vocabulary[places] == words, places + 1, 0)
 
 
 @cache
-def _weights(name: NetworkName) -> list[dict[str, Array]]:
-    return [load_weights(file) for file in sorted(WEIGHTS.glob(f"{name}*.npz"))]
+def _weights(name: NetworkName) -> dict[str, Array]:
+    return load_weights(WEIGHTS / f"{name}.npz")
 
 
 def predict(name: NetworkName, graph: Graph) -> Array:
-    """A row of log odds for each node. Where a network was trained several times, it is the mean of them."""
-    result: Array = np.mean([run_network(weights, graph) for weights in _weights(name)], axis=0)
-    return result
+    """Return a row of logits for each node."""
+    return run_network(_weights(name), graph)
 
 
 def run_network(weights: Mapping[str, Array], graph: Graph) -> Array:
@@ -45,7 +51,11 @@ def run_network(weights: Mapping[str, Array], graph: Graph) -> Array:
         result: Array = values @ weights[f"{layer}.weight"].T + weights[f"{layer}.bias"]
         return result
 
-    state = linear("embed", np.maximum(linear("read", graph.features), 0))
+    features = graph.features
+    if graph.words is not None:
+        embedded = weights["words.weight"][word_numbers(weights["vocabulary"], graph.words)]
+        features = np.hstack([features, embedded.reshape(len(features), -1)])
+    state = linear("embed", np.maximum(linear("read", features), 0))
     groups = [_Groups(numbers) for numbers in graph.groups.T]
     for layer in range(sum(key.endswith("say.bias") for key in weights)):
         own = _normalised(state)

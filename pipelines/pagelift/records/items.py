@@ -75,6 +75,7 @@ class TextLine:
     has_drop_cap: bool = False
     line_end: Literal[" ", ""] | None = None  # what the PDF has at its end, if it keeps the spaces there
     is_field: bool = False  # it holds a form's value or check box
+    drawn: int | None = None  # its place in the order in which a PDF draws its lines
 
     @cached_property
     def text(self) -> str:
@@ -131,6 +132,7 @@ class Region:
     form: Box | None = None  # the form of boxes, if this is one of them
     value: list[TextLine] | None = None  # if it is a printed form's label and value: the lines of the value
     # From the page model:
+    role: str = ""  # the likeliest of the roles that make its `kind`
     keeps_lines: bool = False  # its lines end on purpose, as in an address
     listed: bool = False  # an entry in a table of contents
     chances: dict[BlockType, float] = field(default_factory=dict)  # of each type; `score` is that of `kind`

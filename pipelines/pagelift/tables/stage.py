@@ -22,7 +22,7 @@ def run(page: PageState, context: Context) -> None:
     with context.timed("structure"):
         labels = label_lines(upright.lines, page.regions)
         # A tag says for certain that a heading stands outside any table. So do a form's entries.
-        outside = {line for line, one in labels.items() if one.declared_by == "tag" or one.value is not None}
+        outside = {line for line, one in labels.items() if one.declared_by == "tag" or one.form}
         lines = [line for line in upright.lines if line not in outside]
         for area in grids(upright.rules) if page.fields else ():
             inside = [line for line in lines if area.holds_centre_of(line.box)]

@@ -172,3 +172,42 @@ def test_with_the_layout_stage_off_there_are_tables_and_no_headings(tmp_path):
     )
     page = parse_here(source, stages={"layout": {"enabled": False}})
     assert ([block.type for block in page.blocks], page.stages) == (["paragraph", "paragraph", "table"], {})
+
+
+def test_a_numbered_heading_that_runs_into_its_paragraph_is_split_off(tmp_path):
+    titles = ["3.1. Sites and Samples.", "3.2. Counting the Passengers."]
+    content = f"<p>{PROSE * 4}</p>" + "".join(f"<p><i>{title}</i> {PROSE * 4}</p>" for title in titles)
+    blocks = parse_here(write_pdf(tmp_path / "a.pdf", content)).blocks
+    assert [block.text for block in blocks] == [
+        (PROSE * 4).strip(),
+        titles[0],
+        (PROSE * 4).strip(),
+        titles[1],
+        (PROSE * 4).strip(),
+    ]
+    assert [block.type for block in blocks[1::2]] == ["heading"] * 2
+
+
+def test_a_born_digital_invoice_gives_its_labels_and_values(tmp_path):
+    wanted = {
+        "Invoice No.": "QC-20418",
+        "Date": "4 March 2031",
+        "Due date": "3 April 2031",
+        "Customer ID": "77104",
+    }
+    lines = [line("INVOICE", 380, 70, 22, bold=True)]
+    lines += [
+        line(text, 60, 80 + 13 * row)
+        for row, text in enumerate(["Anchor Chandlery", "12 North Quay", "Westmere 4410"])
+    ]
+    for row, (label, value) in enumerate(wanted.items()):
+        lines += [line(f"{label}:", 380, 110 + 14 * row, bold=True), line(value, 470, 110 + 14 * row)]
+    for row, cells in enumerate(
+        [("Item", "Qty", "Amount"), *((f"Rope {n} mm", f"{n}", f"{n}7.50") for n in range(2, 8))]
+    ):
+        lines += [
+            line(text, x, 240 + 18 * row, bold=not row) for text, x in zip(cells, (60, 330, 480), strict=True)
+        ]
+    page = parse_here(write_lines(tmp_path / "a.pdf", lines))
+    assert {field.label: field.value for field in page.fields} == wanted
+    assert "Due date: 3 April 2031" in [block.text for block in page.blocks]

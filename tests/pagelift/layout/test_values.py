@@ -146,3 +146,17 @@ def test_a_scanned_menu_is_read_column_by_column(tmp_path):
     text = text_of(parse_here(tmp_path / "a.png"))
     places = [text.index(word) for course, dishes in DISHES.items() for word in (course, *dishes)]
     assert places == sorted(places), text
+
+
+def test_underlined_page_numbers_in_a_column_are_no_fractions(tmp_path):
+    with pymupdf.open() as document:
+        page = document.new_page()
+        for row, number in enumerate(["12", "32", "34", "47"]):
+            y = 100 + 11 * row
+            page.insert_text((72, y), f"Item {row + 1}. Harbour dues", fontsize=9)
+            page.insert_text((500, y), number, fontsize=9)
+            page.draw_line((500, y + 1.2), (510, y + 1.2), width=0.6)
+        document.save(tmp_path / "a.pdf")
+    text = text_of(parse_here(tmp_path / "a.pdf"))
+    assert "/" not in text
+    assert "47" in text

@@ -5,8 +5,7 @@ import numpy as np
 import pymupdf
 import pytest
 
-from pagelift.ocr import page as ocr_page
-from tests.helpers import PROSE, parse_here, text_of
+from tests.helpers import PROSE, parse_here
 from tests.pagelift.ocr.scans import page_with, pixels_of, saved, scanned
 
 AMOUNTS = {"Rope": "1,295.84", "Varnish": "7,642.16", "Cleat": "6,897.59", "Cover": "2,370.11"}
@@ -78,13 +77,8 @@ def test_a_grid_of_single_digits_stays_a_table(tmp_path):
 
 
 @pytest.mark.parametrize(("font", "colour", "rise"), [("helv", (0, 0, 0), 0), ("tiro", (0.85, 0.1, 0.1), 2)])
-def test_struck_words_are_marked_and_underlined_or_ruled_ones_are_not(
-    font, colour, rise, tmp_path, monkeypatch
-):
-    page, uprights, set_upright = page_with(height=140), [], ocr_page.set_upright
-    monkeypatch.setattr(
-        ocr_page, "set_upright", lambda *given: uprights.append(set_upright(*given)) or uprights[-1]
-    )
+def test_struck_words_are_marked_and_underlined_or_ruled_ones_are_not(font, colour, rise, tmp_path):
+    page = page_with(height=140)
     for row, text in enumerate(
         ["Now only $249.99 $199.00 each", "paying $1,234.50 by July", "typed over a rule"]
     ):
@@ -93,6 +87,8 @@ def test_struck_words_are_marked_and_underlined_or_ruled_ones_are_not(
     page.draw_line((price.x0, 36.7 + rise), (price.x1, 36.7 - rise), color=colour, width=0.7)
     page.draw_line((90, 71), (205, 71), width=0.7)
     page.draw_line((30, 97), (390, 97), width=0.7)
-    assert "Now only $249.99 $199.00 each" in text_of(scanned(page, tmp_path, dpi=200))
-    words = [word for line in uprights[0].lines for word in line.words]
-    assert [word.text for word in words if word.style.strikethrough] == ["$249.99"]
+    blocks = scanned(page, tmp_path, dpi=200).blocks
+    spans = [
+        (block.text[span.start : span.end], span.styles) for block in blocks for span in block.spans or ()
+    ]
+    assert spans == [("$249.99", ["strikethrough"])]

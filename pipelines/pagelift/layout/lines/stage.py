@@ -18,6 +18,8 @@ from pagelift.records.state import PageState
 def run(page: PageState, context: Context) -> None:
     upright = page.upright
     with context.timed("structure"):
+        for place, line in enumerate(upright.lines):
+            line.drawn = place if line.origin == "pdf" else None
         lines, upright.readings = without_readings(without_spaced_leaders(upright.lines))
         lines, upright.line_numbers = without_line_numbers(lines, upright.canvas.bounds)
         lines, typed_rules = without_typed_rules(lines)

@@ -10,6 +10,7 @@ import numpy as np
 
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import union
+from pagelift.layout.model.fields import part_field
 from pagelift.layout.model.graph import ABOVE, BELOW, RIGHT
 from pagelift.records.items import Region, TextLine
 from pagelift.records.page import BlockType
@@ -30,11 +31,21 @@ ROLES: dict[str, BlockType] = {
     "footnote": "footnote",
     "header": "header",
     "footer": "footer",
+    # These four stand out as headings do:
+    "byline": "paragraph",  # a document's authors, date or version
+    "signature": "paragraph",
+    "logo": "figure",
+    "credit": "caption",  # a figure's or a table's source
+    # A label and its value make one block.
+    "label": "paragraph",
+    "value": "paragraph",
 }
 LINKS = (RIGHT, ABOVE, BELOW)
+_LABEL, _VALUE = map(list(ROLES).index, ("label", "value"))
 _KINDS = np.array(list(ROLES.values()))
 # Lines of two of these families are never in one block.
-_FAMILIES = np.array([_KINDS == "table", _KINDS == "figure", ~np.isin(_KINDS, ("table", "figure"))], float)
+_APART = ("table", "figure", "heading", "code")
+_FAMILIES = np.array([*(kind == _KINDS for kind in _APART), ~np.isin(_KINDS, _APART)], float)
 _MOST_SURE = 7.0  # log odds that one answer can have, so that other evidence can outweigh it
 
 Pair = tuple[int, int]
@@ -73,10 +84,12 @@ def regions_of(lines: Sequence[TextLine], answers: Answers) -> list[Region]:
             by_kind[kind] += by_role[role]
         kind, members = max(by_kind, key=by_kind.__getitem__), [lines[index] for index in group]
         region = Region(kind, union(line.box for line in members), by_kind[kind], lines=members)
-        region.title = kind == "heading" and by_role["title"] > by_role["heading"]
-        if kind == "paragraph":
-            role = max(("paragraph", "lines", "entry"), key=by_role.__getitem__)
-            region.keeps_lines, region.listed = role == "lines", role == "entry"
+        by_role["label"] += by_role.pop("value")  # a field has both
+        region.role = max((role for role in by_role if ROLES[role] == kind), key=by_role.__getitem__)
+        region.title, region.listed = region.role == "title", region.role == "entry"
+        region.keeps_lines = region.role in ("lines", "byline", "signature")
+        if region.role == "label":
+            part_field(region, (chances[group, _VALUE] > chances[group, _LABEL]).tolist())
         region.chances, region.extent_score = by_kind, certainty
         regions.append(region)
     return regions

@@ -35,6 +35,7 @@ class Blocks:
     traits: Array
     panels: Array  # for each block, the box of its card or frame
     rules: Array
+    drawn: Array  # for each block, where its text comes in the PDF's drawing order; NaN where that is unknown
 
     @classmethod
     def of(cls, candidates: Sequence[Candidate], rules: Rules, em: float, backwards: bool = False) -> Blocks:
@@ -46,10 +47,15 @@ class Blocks:
         boxes = placed([one.box for one in candidates])
         panels = placed([(one.region and one.region.panel) or one.box for one in candidates])
         traits = np.hstack([[_traits(one, em) for one in candidates], squashed(boxes[:, 2:] - boxes[:, :2])])
-        return cls(boxes, traits, panels, placed([*rules.across, *rules.down]))
+        drawn = [
+            next((line.drawn for line in one.lines if line.drawn is not None), np.nan) for one in candidates
+        ]
+        return cls(boxes, traits, panels, placed([*rules.across, *rules.down]), np.array(drawn, float))
 
     def __getitem__(self, members: Array) -> Blocks:
-        return Blocks(self.boxes[members], self.traits[members], self.panels[members], self.rules)
+        return Blocks(
+            self.boxes[members], self.traits[members], self.panels[members], self.rules, self.drawn[members]
+        )
 
     def bands(self, axis: int) -> Array:
         """For each block, the number of cuts before it along the axis."""
@@ -114,6 +120,7 @@ def _described(blocks: Blocks, axis: int, before: Array) -> Array:
     columns += [squashed(opens - start.min()), squashed(end.max() - closes)]
     columns += [_ruled_share(blocks.rules[:, sides], opens, closes, low.min(), high.max())]
     columns += [_share_of_panels_cut(blocks, axis, (opens + closes) / 2, last | first)]
+    columns += _against_drawing_order(blocks.drawn, before)
     distances = (opens[:, None] - end, start - closes[:, None])
     for side, facing, others, distance in zip(
         (before, after), (last, first), (first, last), distances, strict=True
@@ -130,6 +137,16 @@ def _described(blocks: Blocks, axis: int, before: Array) -> Array:
     # A text that runs on from one column to the next shows it in these two blocks.
     ending, opening = np.where(last, high, -_FAR).argmax(axis=1), np.where(first, low, _FAR).argmin(axis=1)
     return np.column_stack([*columns, blocks.traits[ending], blocks.traits[opening]])
+
+
+def _against_drawing_order(drawn: Array, before: Array) -> list[Array]:
+    """For each cut: whether it keeps the PDF's drawing order, whether it breaks it, and for what share of the pairs."""
+    behind = ~before
+    kept, swapped = (
+        (before.astype(np.float32) @ pairs.astype(np.float32) * behind).sum(axis=1)
+        for pairs in (drawn[:, None] < drawn, drawn[:, None] > drawn)
+    )
+    return [(kept > 0) & (swapped == 0), swapped > 0, np.sqrt(swapped / np.maximum(kept + swapped, 1))]
 
 
 def _any(among: Array, relation: Array) -> Array:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from zlib import crc32
 
 import numpy as np
 
@@ -37,6 +38,9 @@ _SIZE_STEP = 0.02  # the share by which the sizes of two styles differ
 _SIZE_STEP_ON_SCANS = 0.25
 _USUAL_LINE_COUNT = 40
 _LARGEST_FEATURE = 4
+_END = 40  # characters at each end of a line, in which its words are sought
+_DIGIT = re.compile(r"\d")
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+|^\S")
 _PATTERNS = [
     re.compile(pattern)
     for pattern in (
@@ -92,11 +96,29 @@ def line_graph(page: PageLines) -> Graph:
         *_in_its_panel(phrases, page, graph.neighbours, lengths),
         *_MARK_GAIN * np.sqrt(page.surroundings.marks.T),
         *(np.log(np.bincount(groups)[groups]) / 2 for groups in graph.groups.T),
+        *_drawing_order(page.lines, graph.neighbours),
     ]
     own = np.clip(np.array(columns, np.float32).T, -_LARGEST_FEATURE, _LARGEST_FEATURE)
     panels = np.unique(page.surroundings.panels, return_inverse=True)[1]
     groups = np.column_stack([graph.groups, panels, type_.styles])
-    return Graph(np.hstack([graph.features, own]), graph.neighbours, groups)
+    words = np.array([hashed_words(line.text) for line in page.lines])
+    return Graph(np.hstack([graph.features, own]), graph.neighbours, groups, words)
+
+
+def hashed_words(text: str) -> list[int]:
+    """Return the hashes of a line's first, second and last word. Each ideograph is a word, and all digits are alike."""
+    first, last = (_WORD.findall(_DIGIT.sub("0", part.casefold())) for part in (text[:_END], text[-_END:]))
+    return [crc32(word.encode(errors="replace")) for word in (*[*first, "", ""][:2], *["", *last][-1:])]
+
+
+def _drawing_order(lines: Sequence[TextLine], neighbours: Array) -> list[Array]:
+    """How many lines a PDF draws between each line and its neighbours. A block is usually drawn in one go."""
+    drawn = np.array([np.nan if line.drawn is None else line.drawn for line in lines])
+    columns = [~np.isnan(drawn)]
+    for others in neighbours[:, [LEFT, RIGHT, ABOVE, BELOW]].T:
+        steps = np.where(others >= 0, drawn[others] - drawn, np.nan)
+        columns += [steps == 0, np.abs(steps) == 1, np.nan_to_num(squashed(steps)) / 2]
+    return columns
 
 
 def _wording(line: TextLine) -> list[float]:

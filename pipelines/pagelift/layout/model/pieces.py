@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from pagelift.layout.columns import cut_at_gutters, find_gutters
-from pagelift.records.items import Region, TextLine
+from pagelift.records.items import Region, TextLine, Word
 from pagelift.records.upright import UprightPage
 
 _WIDE_GAP = 1.3  # ems; more than two spaces of a typewriter
+_LONGEST_LABEL = 6  # words
+_LONGEST_LEAD = 16  # words
+_STOP = re.compile(r"[:：].|\. ")
+_LETTERS = re.compile(r"[^\W\d_]{2}")
+_GLUED_LABEL = re.compile(r"(\D*[^\W\d]{2}[.)]?[:：])(?![/\\:])(.+)")
 
 
 def pieces_of(upright: UprightPage) -> dict[TextLine, TextLine]:
@@ -20,7 +26,8 @@ def pieces_of(upright: UprightPage) -> dict[TextLine, TextLine]:
         for line in upright.lines
         if not line.rotation
         for part in cut_at_gutters(line, gutters)
-        for piece in _cut_at_wide_gaps(part)
+        for phrase in _cut_at_wide_gaps(part)
+        for piece in _cut_after_lead(phrase)
     }
 
 
@@ -33,18 +40,60 @@ def _cut_at_wide_gaps(line: TextLine) -> list[TextLine]:
     return [piece for words in groups for piece in line.keeping(words)]
 
 
+def _cut_after_lead(line: TextLine) -> list[TextLine]:
+    """Cut off what may be a label or a run-in heading: the words up to a colon, or to the end of bold or italic type."""
+    if not _STOP.search(line.text):
+        return [line]
+    words = [part for word in line.words[:_LONGEST_LEAD] for part in unglued(word)] + line.words[
+        _LONGEST_LEAD:
+    ]
+    for at, (word, following) in enumerate(pairwise(words[: _LONGEST_LEAD + 1]), 1):
+        is_label = at <= _LONGEST_LABEL and word.text.endswith((":", "："))
+        is_heading = word.text.endswith(".") and following.spaced and _ends_emphasis(words[:at], following)
+        if (is_label or is_heading) and any(_LETTERS.search(one.text) for one in words[:at]):
+            return [*line.keeping(words[:at]), *line.keeping(words[at:])]
+    return [line]
+
+
+def _ends_emphasis(lead: Sequence[Word], following: Word) -> bool:
+    styles = [word.style for word in lead if _LETTERS.search(word.text)]
+    return (all(style.bold for style in styles) and not following.style.bold) or (
+        all(style.italic for style in styles) and not following.style.italic
+    )
+
+
+def unglued(word: Word) -> list[Word]:
+    """Split a word that is a label with its value, as in "Date:4.3.2031"."""
+    if not (match := _GLUED_LABEL.fullmatch(word.text)):
+        return [word]
+    x = word.box.x0 + word.box.width * len(match[1]) / len(word.text)
+    return [
+        word._replace(text=match[1], box=word.box._replace(x1=x), glyphs=word.glyphs[: len(match[1])]),
+        word._replace(
+            text=match[2], box=word.box._replace(x0=x), spaced=False, glyphs=word.glyphs[len(match[1]) :]
+        ),
+    ]
+
+
 def mend(
     lines: Sequence[TextLine], regions: Sequence[Region], sources: Mapping[TextLine, TextLine]
 ) -> list[TextLine]:
     """Give each region the whole lines of which it has all pieces. Returns the page's lines, as they now are cut."""
-    owners = {piece: region for region in regions for piece in region.lines or ()}
+    owners: dict[TextLine, tuple[Region, bool]] = {}
+    for region in regions:
+        own, value = region.lines or (), region.value or ()
+        # A label of several rows is read before its value, so the two can't share a line.
+        owners |= {piece: (region, piece in value and len(own) > len(value) + 1) for piece in own}
     parts: dict[TextLine, list[TextLine]] = {}
     for piece, line in sources.items():
         parts.setdefault(line, []).append(piece)
-    for line, own in parts.items():
-        if len({owners[piece] for piece in own}) == 1:
+    for line, pieces in parts.items():
+        if len({owners[piece] for piece in pieces}) == 1:
             parts[line] = [line]
+
+    def mended(pieces: Sequence[TextLine]) -> list[TextLine]:
+        return list(dict.fromkeys(one if one in parts[sources[one]] else sources[one] for one in pieces))
+
     for region in regions:
-        kept = (piece if piece in parts[sources[piece]] else sources[piece] for piece in region.lines or ())
-        region.lines = list(dict.fromkeys(kept))
+        region.lines, region.value = mended(region.lines or ()), region.value and mended(region.value)
     return [part for line in lines for part in parts.get(line, [line])]

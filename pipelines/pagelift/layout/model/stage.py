@@ -14,6 +14,7 @@ from pagelift.inference.context import Context
 from pagelift.layout.labels import label_lines
 from pagelift.layout.model.answers import Answers, regions_of
 from pagelift.layout.model.features import PageLines, line_graph
+from pagelift.layout.model.fields import fields_of, with_stacks_joined
 from pagelift.layout.model.pieces import mend, pieces_of
 from pagelift.layout.model.surroundings import surroundings_of
 from pagelift.layout.model.votes import voted_regions
@@ -38,7 +39,10 @@ def run(page: PageState, context: Context) -> None:
             for leaf, lines in _views(upright, sources):
                 regions += _regions(replace(page_lines(upright, lines), bounds=leaf), page) if lines else []
             _add_order(regions, page.regions)
+            if stages.layout.enabled and all(field.checked is not None for field in page.fields):
+                page.entries = fields_of(regions)
             upright.lines = mend(upright.lines, regions, sources)
+            regions = with_stacks_joined(regions)
         regions += _turned_tables(upright)
     if stages.layout.enabled:
         page.regions += regions
@@ -54,7 +58,7 @@ def _views(upright: UprightPage, lines: Iterable[TextLine]) -> list[tuple[Box, l
 
 
 def _regions(level: PageLines, page: PageState) -> list[Region]:
-    regions = voted_regions(_answers(level), level.lines, page.regions, page.tagged_tables)
+    regions = voted_regions(answers_for(level), level.lines, page.regions, page.tagged_tables)
     add_panels(regions, level)
     return regions
 
@@ -65,7 +69,7 @@ def page_lines(upright: UprightPage, lines: Iterable[TextLine]) -> PageLines:
     return PageLines(ordered, surroundings, upright.rules, upright.pictures, upright.canvas.bounds)
 
 
-def _answers(page: PageLines) -> Answers:
+def answers_for(page: PageLines) -> Answers:
     graph = line_graph(page)
     return Answers.of(predict("page", graph), graph.neighbours)
 
@@ -99,7 +103,7 @@ def _turned_tables(upright: UprightPage) -> Iterator[Region]:
         rules = drawn_rules.shifted(drawn_rules.rotated_back(upright.rules, rotation), *corner)
         pictures = [box.rotated_back(rotation).shift(*corner) for box in upright.pictures]
         surroundings = surroundings_of(rotate_back(upright.preview, rotation), lines, rules)
-        answers = _answers(PageLines(lines, surroundings, rules, pictures, bounds.shift(*corner)))
+        answers = answers_for(PageLines(lines, surroundings, rules, pictures, bounds.shift(*corner)))
         for region in regions_of(lines, answers):
             if region.kind == "table":
                 own = [sources[line] for line in region.lines or ()]

@@ -1,0 +1,1 @@
+"""Score the product on the validation pages and on other sets, and measure what each rule gains."""

@@ -1,0 +1,59 @@
+"""Score the shipped weights on the validation pages and on other sets, and measure what each rule gains."""
+
+from __future__ import annotations
+
+import argparse
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from benchmarks.pages.scores import PageScore, fault_lines, summary
+from training.evaluate.ablation import ALL_RULES, scores_of
+from training.evaluate.corpora import score_corpus
+from training.evaluate.rules import RULES
+from training.real.validation import write_sets
+
+_SETS = {"validation": "*.pdf", "validation-scanned": "*.jpg"}
+
+
+def _gain(rule: str, scores: dict[str, dict[str, PageScore]]) -> str:
+    """Describe the pages that are right only with the rule, and those that are right only without it."""
+    mended, broken = (
+        [name for name, page in scores.items() if page[wrong].faults and not page[right].faults]
+        for right, wrong in ((ALL_RULES, rule), (rule, ALL_RULES))
+    )
+    faults = sum(len(page[rule].faults) - len(page[ALL_RULES].faults) for page in scores.values())
+    return f"  {rule}: {len(mended) - len(broken):+} pages, {faults:+} fewer faults; mends {mended}, breaks {broken}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path, help="a folder for the validation pages")
+    parser.add_argument(
+        "--real", type=Path, required=True, help="the folder into which the documents were gathered"
+    )
+    parser.add_argument("--sets", nargs="*", choices=list(_SETS), default=list(_SETS))
+    parser.add_argument(
+        "--rules", nargs="*", choices=list(RULES), help="switch off each of these, or of all, in turn"
+    )
+    parser.add_argument("--faults", action="store_true", help="list the faults of the validation pages")
+    parser.add_argument("--corpora", nargs="+", type=Path, default=[], help="other sets with their truth")
+    options = parser.parse_args()
+    rules = [] if options.rules is None else options.rules or list(RULES)
+    if not (done := options.work / "validation.done").exists():
+        write_sets(options.real, *(options.work / name for name in _SETS))
+        done.touch()
+    for name in options.sets:
+        files = sorted((options.work / name).glob(_SETS[name]))
+        with ProcessPoolExecutor() as pool:
+            found = pool.map(partial(scores_of, rules=rules), files)
+            scores = {file.stem: page for file, page in zip(files, found, strict=True)}
+        usual = {page: own[ALL_RULES] for page, own in scores.items()}
+        lines = [*(fault_lines(usual) if options.faults else ()), f"{name}: {summary(usual)}"]
+        print(*lines, *(_gain(rule, scores) for rule in rules), sep="\n", flush=True)
+    for corpus in options.corpora:
+        print(f"{corpus.name}: {score_corpus(corpus)}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,97 @@
+"""Train the page model and the order network: first mostly on generated pages, then mostly on real ones."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from pagelift.layout.model.answers import ROLES
+from pagelift.networks.running import load_weights
+from training.fingerprint import fingerprint
+from training.layout import sources
+from training.layout.sources import Item, Mix
+from training.network import Recipe, save, train
+
+_GENERATED_HELD_OUT = 40  # without real pages to validate on, every such page is used
+
+
+class Phase(NamedTuple):
+    recipe: Recipe
+    mix: Mix
+
+
+# A table has many lines that are all alike, and a heading few that matter much.
+_ROLE_WEIGHTS = {"table": 0.4, "figure": 0.6, "heading": 2.0, "title": 2.0}
+_PAGE = Recipe(
+    layers=7,
+    epochs=7,
+    state=128,
+    hidden=192,
+    message=28,
+    groups=4,
+    class_weights=tuple(_ROLE_WEIGHTS.get(role, 1.0) for role in ROLES),
+    batch=1200,
+)
+_ORDER = Recipe(layers=2, epochs=2, state=64, hidden=96, batch=600, passes=4)
+PHASES = {
+    "page": (
+        Phase(_PAGE, {"generated": 0.8, "tables": 0.5, "partial": 0.7}),
+        Phase(
+            _PAGE._replace(epochs=14, rate=2e-3),
+            {"generated": 0.33, "tables": 0.5, "partial": 0.25, "real": 1, "scan": 1},
+        ),
+        # Real pages teach little about plain, sparse ones, so a short last phase adds those.
+        Phase(
+            _PAGE._replace(epochs=3, rate=6e-4, keeps_last=True),
+            {"generated": 0.3, "sparse": 1.2, "tables": 0.4, "real": 0.8, "scan": 1},
+        ),
+    ),
+    "order": (
+        Phase(_ORDER, {"generated": 0.8}),
+        Phase(_ORDER._replace(epochs=5, passes=3, rate=2e-3), {"generated": 0.3, "real": 1, "scan": 1}),
+    ),
+}
+
+
+def trained(
+    name: str,
+    work: Path,
+    items: Sequence[Item],
+    validation: Sequence[Item],
+    pool: Executor,
+    epochs: int | None = None,
+) -> Path:
+    """Run each phase whose weights are not in `work` yet. A change of labels does not repeat the pretraining."""
+    make = sources.page_examples if name == "page" else sources.cut_examples
+    if not (held_out := [item for item in validation if name == "page" or item.kind != "partial"]):
+        held_out = [item for item in items[::_GENERATED_HELD_OUT] if item.kind == "generated"]
+        items = [item for item in items if item not in held_out]
+    checks = list(chain.from_iterable(pool.map(make, held_out, [None] * len(held_out))))
+    key, start = hashlib.sha256(repr(fingerprint()[name]).encode()), None
+    for recipe, mix in PHASES[name]:
+        recipe = recipe._replace(epochs=epochs or recipe.epochs) if start else recipe
+        key.update(
+            repr(
+                (
+                    recipe,
+                    mix,
+                    [
+                        item.blocks
+                        for item in items
+                        if item.kind in mix and (start or item.kind == "generated")
+                    ],
+                )
+            ).encode()
+        )
+        file = work / f"{name}-{key.hexdigest()[:12]}.npz"
+        if not file.exists():
+            print(f"Training {file.stem}", flush=True)
+            vocabulary = sources.vocabulary_of(items) if name == "page" else None
+            examples = sources.epochs(make, items, mix, recipe.epochs, pool)
+            save(train(examples, checks, recipe, vocabulary, load_weights(start) if start else None), file)
+        start = file
+    return file
