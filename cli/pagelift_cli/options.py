@@ -34,7 +34,7 @@ PageTimeout = Annotated[
     float, typer.Option(min=0, metavar="SECONDS", help="Kill a page that takes longer; 0 for no limit.")
 ]
 KeepHeaders = Annotated[
-    bool, _option("--keep-headers", help="Keep running headers, footers and page numbers in the text.")
+    bool, _option("--keep-headers", help="Keep running headers, footers and page numbers on every page.")
 ]
 PageMarks = Annotated[
     bool, _option("--page-marks", help="Put <!-- page 3 --> where each page begins, in Markdown.")
