@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -19,12 +20,15 @@ from pagelift.inputs.pdf.text.layer import FULL_PAGE, TextLayer, read_text_layer
 from pagelift.inputs.tiles import find_tiles
 from pagelift.ocr.lines import Ocr, OcrLine
 from pagelift.ocr.mending.foreign import with_foreign_lines_read
+from pagelift.ocr.mending.glyphs import read_glyphs
 from pagelift.ocr.overlaps.strikes import with_strikes
-from pagelift.ocr.pixels.letters import PrintedRows, find_print
+from pagelift.ocr.pixels.letters import find_print
 from pagelift.ocr.render import MOST_PIXELS
 from pagelift.ocr.strays import without_stray_ideographs
+from pagelift.records.errors import ModelMissingError
 from pagelift.records.items import LEGIBLE_LABEL, TextLine
 from pagelift.records.state import EarlierOcr, PageState
+from pagelift.records.text.joining import counted
 from pagelift.records.text.rows import usual_rotation
 from pagelift.records.upright import UprightPage, rotation_matrix, scaling
 
@@ -39,12 +43,6 @@ _FRAME_MARGIN = 6  # points around what was read, so that a rule on its edge is 
 _FEW_CHARACTERS = 200  # as are typed onto a scan
 _GLANCE_SCALE = 2.0  # pixels to a point at most
 _GLANCE_LENGTH = 1600  # pixels along the long side
-_FEWEST_LETTERS = 5  # in a picture, for it to be read at all
-_LEAST_PRINT = 0.1  # the share of its ink that they must be
-# A picture is a scan of text, which must be read, if its print is this long and this much of its ink.
-_SCAN_LETTERS = 60
-_SCAN_ROW = 30  # letters in its longest row
-_SCAN_INK = 0.8
 _COVERED = 0.5  # of a line's box, that lies in another's
 
 
@@ -60,11 +58,12 @@ def _read(page: PageState, original: PdfCanvas, context: Context) -> UprightPage
     """Read the page from its text layer. Returns None if it must be read from its pixels as a whole."""
     may_ocr = context.settings.reads_pixels
     scale = min(1.0, _LARGEST_PAGE / max(original.bounds.width, original.bounds.height))
+    reader = partial(read_glyphs, context) if may_ocr else None
     with context.timed("text"):
-        layer = read_text_layer(original if scale == 1 else original.transformed(0, scale))
+        layer = read_text_layer(original if scale == 1 else original.transformed(0, scale), reader)
         vertical = layer.upright_vertical
         if rotation := usual_rotation(layer.lines + layer.garbled or layer.hidden):
-            layer = read_text_layer(original.transformed(rotation, scale))
+            layer = read_text_layer(original.transformed(rotation, scale), reader)
         to_page = np.linalg.inv(
             scaling(scale) @ rotation_matrix(rotation, original.bounds.width, original.bounds.height)
         )
@@ -82,12 +81,25 @@ def _read(page: PageState, original: PdfCanvas, context: Context) -> UprightPage
             found = _read_part(layer, part, context, warnings, unread)
             parts_read += [part] if found else []
             if found is None:
-                warnings.append("text in a picture was not read; `pagelift models pull` gets the OCR models")
-            lines = lines + (found or [])
+                # Without the models, the lines of a wrong font are kept, since a part of each may be right.
+                found = [line for line in layer.garbled if part.holds_centre_of(line.box)]
+                fault = "the text layer looks wrong" if found else "text in a picture was not read"
+                warnings.append(f"{fault}; `pagelift models pull` gets the OCR models")
+            lines = lines + found
+        if lost := [
+            line
+            for line in layer.garbled
+            if not any(line.box.touches(other.box) for other in lines[len(layer.lines) :])
+        ]:
+            warnings.append(
+                f"{counted(len(lost), 'line')} in a font with a wrong character map could not be read"
+            )
     else:
         lines = lines + layer.garbled + [line for line in layer.hidden if not _covered(line, lines)]
         if layer.garbled:
             warnings.append("the text layer looks wrong, and OCR is off")
+    if layer.misread:
+        warnings.append(f"the text layer gives a wrong character for {counted(layer.misread, 'glyph')}")
     with context.timed("structure"):
         fills = without_highlights(layer.drawings.fills, lines)
         rules = visible_rules(layer.drawings.lines, fills, preview)
@@ -159,15 +171,9 @@ def _is_trusted(layer: TextLayer) -> bool:
             layer, canvas.bounds, min(_GLANCE_SCALE, _GLANCE_LENGTH / max(canvas.bounds[2:]))
         )
         return not any(
-            _is_scanned_text(find_print(view)) for view in (image, np.ascontiguousarray(np.rot90(image)))
+            find_print(view).is_scanned_text for view in (image, np.ascontiguousarray(np.rot90(image)))
         )
     return True
-
-
-def _is_scanned_text(found: PrintedRows) -> bool:
-    return (
-        found.letters >= _SCAN_LETTERS and found.longest_row >= _SCAN_ROW and found.share_of_ink >= _SCAN_INK
-    )
 
 
 def _unexplained(layer: TextLayer, images: Sequence[Box]) -> Iterator[Box]:
@@ -179,6 +185,7 @@ def _unexplained(layer: TextLayer, images: Sequence[Box]) -> Iterator[Box]:
     ]
     groups = components(small, touching(small)) if len(small) < _MOST_OUTLINES else [small]
     boxes = [union(group) for group in groups if len(group) >= _FEWEST_OUTLINES]
+    boxes += [box.grow(box.height, 4) for box in layer.drawings.lettering if box.height < _LETTER_HEIGHTS[1]]
     boxes += [box.grow(1) for box in images]
     boxes += [line.box.grow(line.size) for line in layer.garbled]
     for group in components(boxes, touching(boxes)):
@@ -215,21 +222,27 @@ def _read_part(
     """Read one part of the page by OCR, and add to the page's `warnings` and `unread` lines.
 
     Returns None for a picture with mere labels when the models are not here: labels are not worth a download.
+    Also returns None for garbled lines if the models can't be had, so that the rest of the page is kept.
     """
     scale = min(context.settings.dpi / 72, (MOST_PIXELS / part.area) ** 0.5)
     with context.timed("render"):
         image = _without_text(layer, part, scale)
-    least_score = 0.0
+    least_score, is_garbled = 0.0, any(part.holds_centre_of(line.box) for line in layer.garbled)
     with context.timed("text"):
-        if not any(part.holds_centre_of(line.box) for line in layer.garbled):
+        if not is_garbled:
             found = find_print(image)
-            if found.letters * found.share_of_ink < _FEWEST_LETTERS or found.share_of_ink < _LEAST_PRINT:
+            if not found.is_worth_reading:
                 return []
-            if not _is_scanned_text(found):
+            if not found.is_scanned_text:
                 least_score = LEGIBLE_LABEL
                 if not context.at_hand("det", "rec"):
                     return None
-    ocr = Ocr.load(context, least_score)
+    try:
+        ocr = Ocr.load(context, least_score)
+    except ModelMissingError:
+        if not is_garbled or context.at_hand("det", "rec"):
+            raise
+        return None
     ocr_lines = _read_once(ocr, image, context)
     to_page = np.array([[1 / scale, 0, part.x0], [0, 1 / scale, part.y0]])
     if not least_score:  # it is a scan of text

@@ -16,6 +16,8 @@ _STRAIGHT = 0.6  # points by which a rule's ends may differ
 _THIN = 3.0  # points across a line
 _SMALLEST_DOT = 1.5  # points
 _LARGEST_LETTER = 60  # points
+_LETTERING_PARTS = 150  # strokes, as a dozen letters have
+_LETTERING_LENGTH = 6  # times its height
 _RECTANGLE_PARTS = 5  # the most strokes in which a filled rectangle is drawn
 
 
@@ -25,6 +27,7 @@ class Drawings:
     fills: list[Box] = field(default_factory=list)  # rectangles, whose edges may serve as rules
     curves: list[Box] = field(default_factory=list)  # the extent of every other path
     outlines: list[Box] = field(default_factory=list)  # the extent of every path that is no line
+    lettering: list[Box] = field(default_factory=list)  # curves that may each be a whole line of text
 
     def __len__(self) -> int:
         return len(self.lines) + len(self.fills) + len(self.curves)
@@ -89,6 +92,8 @@ class _Reader:
             parts = [whole]
         elif not is_plain or (filled and is_free_form):
             found.curves.append(whole)
+            if filled and len(items) >= _LETTERING_PARTS and whole.width > _LETTERING_LENGTH * whole.height:
+                found.lettering.append(whole)
             # A frame with round corners still has its sides.
             parts = parts if max(whole.width, whole.height) > _LARGEST_LETTER else []
         for part in parts:

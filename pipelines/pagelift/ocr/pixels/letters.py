@@ -46,6 +46,12 @@ _IDEOGRAPH_HEIGHT = 0.92  # ems
 _IDEOGRAPH_DESCENT = 0.1  # ems
 _CAPITAL_HEIGHT = 0.71  # ems
 _SMALL_LETTER_HEIGHT = 0.5  # ems
+_FEWEST_TO_READ = 5  # letters in a picture
+_LEAST_PRINT = 0.1  # the share of its ink that they must be
+# A picture is a scan of text if its print is this long and this much of its ink.
+_SCAN_LETTERS = 60
+_SCAN_ROW = 30  # letters in its longest row
+_SCAN_INK = 0.8
 
 
 def _blots(image: Array) -> tuple[Array, int]:
@@ -77,6 +83,17 @@ class PrintedRows:
     small_letter: float | None  # the height of the smaller letters, in pixels
     share_of_ink: float
     longest_row: int
+
+    @property
+    def is_worth_reading(self) -> bool:
+        return self.letters * self.share_of_ink >= _FEWEST_TO_READ and self.share_of_ink >= _LEAST_PRINT
+
+    @property
+    def is_scanned_text(self) -> bool:
+        """Such a picture must be read, even if that takes a download."""
+        return (
+            self.letters >= _SCAN_LETTERS and self.longest_row >= _SCAN_ROW and self.share_of_ink >= _SCAN_INK
+        )
 
 
 def find_print(image: Array) -> PrintedRows:

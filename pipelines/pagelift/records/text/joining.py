@@ -19,6 +19,7 @@ _KOREAN_ENDING = re.compile(
     r"(?:[을를는의에며]|으로|에서|에게|에는|부터|까지|으며|으므로|[습합됩입]?니다|다(?=\.)|하여|하고|하는|된다|한다)(?!\w)"
 )
 _SOFT_HYPHEN = "\xad"
+_WIDEST_SPREAD = 5.0  # ems between single ideographs, as when a word is spread over a cell
 # After these a hyphen is suspended, as in "pre- and post-war".
 _CONJUNCTIONS = frozenset(("and", "or", "und", "oder"))
 
@@ -94,7 +95,9 @@ def _between(previous: TextLine, line: TextLine) -> tuple[int, str]:
             return 0, previous.line_end
         return joint(previous.text, line.text, previous.words[-1].style.link)
     gap = -a.x_overlap(b) / line.size
-    close = 1.0 if is_cjk(previous.text[-1]) and is_cjk(line.text[0]) else 0.12
+    close = 0.12
+    if is_cjk(previous.text[-1]) and is_cjk(line.text[0]):
+        close = _WIDEST_SPREAD if len(previous.text) == len(line.text) == 1 else 1.0
     return 0, "" if line.origin == "pdf" and -0.5 < gap < close else " "
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from string import ascii_lowercase
 from typing import NamedTuple
 
 _HAN = "[一二三四五六七八九十百零〇]+"
@@ -22,8 +23,15 @@ _PLAIN = {
     "han": f"{_HAN}、",
     "han in brackets": f"[（(]{_HAN}[）)]",
     "number in brackets": r"[（(]?\d{1,2}[）)]",
+    "small roman": r"\(?[ivx]{1,4}[.)]\s+",
     "letter in brackets": r"\(?[a-z]\)\s+",
+    "small letter": r"[a-z]\.\s+",
 }
+_ROMAN = [
+    tens + ones
+    for tens in ("", "x", "xx")
+    for ones in ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+][1:]
 _SCHEMES = {scheme: re.compile(pattern) for scheme, pattern in (_NAMED | _PLAIN).items()}
 _DECIMAL = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+)(?:[.、]\s*|\s+)(?=[^\W\d_])")
 PAGE_NUMBER = re.compile(
@@ -41,6 +49,31 @@ class Numbering(NamedTuple):
     def rank(self) -> int | None:
         """For a scheme that names its division: 0 for the widest."""
         return list(_NAMED).index(self.scheme) if self.scheme in _NAMED else None
+
+    @property
+    def is_inner(self) -> bool:
+        """Whether its scheme is seldom the top one."""
+        return self.scheme.startswith("small") or self.scheme.endswith("brackets")
+
+    @property
+    def values(self) -> tuple[int, ...]:
+        """Its number as integers, such as (2, 1) for "2.1". A number that is spelled out counts as 0."""
+        if digits := re.findall(r"\d+", self.text):
+            return tuple(map(int, digits))
+        sign = re.findall(r"\w+", self.text)[-1].lower().removeprefix("第")
+        if "letter" not in self.scheme and sign in _ROMAN:
+            return (_ROMAN.index(sign) + 1,)
+        return (1 + max(ascii_lowercase.find(sign) if len(sign) == 1 else -1, _HAN[1:11].find(sign[0])),)
+
+    def follows(self, other: Numbering) -> bool:
+        """Whether it is the next in the other's series. After "H.", "I." is a letter and no Roman numeral."""
+        own = (
+            self._replace(scheme=other.scheme)
+            if "roman" in self.scheme and "letter" in other.scheme
+            else self
+        )
+        is_alike = own.scheme == other.scheme and self.text.islower() == other.text.islower()
+        return is_alike and own.values == (*other.values[:-1], other.values[-1] + 1)
 
 
 def numbering_of(heading: str) -> Numbering | None:

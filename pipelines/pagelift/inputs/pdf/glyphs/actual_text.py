@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 from pagelift.geometry.boxes import union
 from pagelift.inputs.pdf.glyphs.commands import Corrections, DrawnGlyph, Recording
@@ -25,6 +26,7 @@ _ICON_FONT = re.compile("awesome|icons", re.IGNORECASE)
 _COMMAND = re.compile(r"\\[A-Za-z]{2,}")
 _LONGEST_CLUSTER = 12  # glyphs, of one syllable or ligature
 _LONGEST_SIGN = 2  # glyphs; so few may stand for a whole word
+_LETTER_GAP = 0.12  # ems; letters that are further apart are spaced out
 _MOST_CHANGE = 2  # times as many characters as are drawn, or as few
 
 
@@ -38,6 +40,9 @@ def actual_text_corrections(recording: Recording) -> Corrections:
         if len(glyphs) == 1 and (_COMMAND.match(actual.text) or _ICON_FONT.search(glyphs[0].font_name)):
             corrections.set_aside.add(actual.number)
             corrections.edits[glyphs[0].id] = " " if _ICON_FONT.search(glyphs[0].font_name) else drawn
+        elif _is_spelt_glyph_by_glyph(glyphs, actual.text):
+            corrections.set_aside.add(actual.number)
+            _spell(glyphs, actual.text, corrections)
         elif not _REORDERED.search(actual.text) and _glyphs_say_enough(drawn, actual.text, last_taken):
             corrections.set_aside.add(actual.number)
         else:
@@ -56,6 +61,8 @@ def _glyphs_say_enough(drawn: str, actual: str, last_taken: str) -> bool:
     """Whether the glyphs say the same as the actual text, or say something legible that it is no spelling of."""
     if "".join(drawn.split()) == "".join(actual.split()):
         return True
+    if actual.strip() and not MEANINGLESS.sub("", actual).strip():
+        return True  # a symbol's private code, or InDesign's control character for a page number
     shown, said = _letters(drawn), _letters(actual)
     if not shown or MEANINGLESS.search(drawn):
         return False
@@ -63,6 +70,36 @@ def _glyphs_say_enough(drawn: str, actual: str, last_taken: str) -> bool:
         return not last_taken.endswith(shown)
     is_as_long = len(shown) / _MOST_CHANGE <= len(said) <= _MOST_CHANGE * len(shown)
     return len(shown) > _LONGEST_SIGN and not is_as_long
+
+
+def _is_spelt_glyph_by_glyph(glyphs: Sequence[DrawnGlyph], text: str) -> bool:
+    """Whether the text differs from the glyphs only in its case and its spaces."""
+    drawn, said = (
+        "".join(glyph.character for glyph in glyphs if glyph.character.strip()),
+        "".join(text.split()),
+    )
+    return len(drawn) == len(said) > _LONGEST_SIGN and drawn.lower() == said.lower()
+
+
+def _spell(glyphs: Sequence[DrawnGlyph], text: str, corrections: Corrections) -> None:
+    """Give each glyph its letter. If the letters are spaced out, widen them to close the gaps within each word."""
+    letters = [glyph for glyph in glyphs if glyph.character.strip()]
+    for glyph, letter in zip(letters, "".join(text.split()), strict=True):
+        if letter != glyph.character:
+            corrections.edits[glyph.id] = letter
+    starts = set(accumulate(map(len, text.split())))
+    inner = [pair for at, pair in enumerate(pairwise(letters), 1) if at not in starts]
+    apart = [(a, b) for a, b in inner if _is_beside(a, b) and b.box.x0 - a.box.x1 > _LETTER_GAP * a.size]
+    if 2 * len(apart) > len(inner):
+        for before, after in apart:
+            corrections.edits.setdefault(before.id, before.character)
+            corrections.advances[before.id] = (after.matrix[4] - before.matrix[4]) / before.matrix[0]
+            corrections.edits |= {glyph.id: None for glyph in glyphs if before.id < glyph.id < after.id}
+
+
+def _is_beside(before: DrawnGlyph, after: DrawnGlyph) -> bool:
+    is_level = before.matrix[0] > abs(before.matrix[1])
+    return is_level and abs(after.matrix[5] - before.matrix[5]) < _LETTER_GAP * before.size
 
 
 def _is_one_cluster(glyphs: Sequence[DrawnGlyph], text: str) -> bool:

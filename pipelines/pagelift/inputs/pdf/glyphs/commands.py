@@ -21,6 +21,9 @@ from pagelift.inputs.pdf.annotations import grey_paint
 
 Raw = Any  # one of MuPDF's C structures, which lives as long as the commands do
 GlyphId = tuple[int, int, int]  # the numbers of its command, of its span in that, and its own in the span
+GlyphKey = tuple[
+    int, int, str
+]  # its font, its number in that, and its character: the same wherever it is drawn
 # What to say that a glyph is. None leaves it out.
 Edits = Mapping[GlyphId, str | None]
 
@@ -54,6 +57,10 @@ class DrawnGlyph(NamedTuple):
     box: Box  # about as large as a small letter
     further: str  # the letters of a ligature that follow `character`
     matrix: tuple[float, ...]  # from its font's units to the page
+
+    @property
+    def key(self) -> GlyphKey:
+        return int(self.font.this), self.number_in_font, self.character
 
     @property
     def size(self) -> float:

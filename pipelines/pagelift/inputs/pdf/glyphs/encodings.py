@@ -63,6 +63,10 @@ def _table_of(font: str) -> dict[int, str] | None:
     return next((table for name, table in _FONTS.items() if re.match(name, font, re.IGNORECASE)), None)
 
 
+def is_picture_font(font: str) -> bool:
+    return bool(_ANY_PICTURE_FONT.search(font))
+
+
 def decoded(font: str, character: str) -> str:
     """The sign that the font shows for this character, which for most fonts is the character itself."""
     code = ord(character)
@@ -74,6 +78,6 @@ def decoded(font: str, character: str) -> str:
     if table is _SYMBOL:
         is_its_own = character in table.values() or character in "-*~µ·"
         return character if is_its_own else table.get(code, character)
-    if _ANY_PICTURE_FONT.search(font) and (character.isalpha() or code <= 0xFF) and not character.isspace():
+    if is_picture_font(font) and (character.isalpha() or code <= 0xFF) and not character.isspace():
         return table.get(code, UNKNOWN)
     return character

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median
 
-from pagelift.inputs.pdf.text.raw import RawLine, has_no_width, is_level, text_of
+from pagelift.inputs.pdf.text.raw import RawChar, RawLine, has_no_width, is_level, text_of
 from pagelift.records.text.joining import is_cjk
 
 # Within each group, all letters reach equally high and rest on the baseline, in any text face.
@@ -35,13 +35,18 @@ _MISFIT_SHARE = 0.3
 # Or: accented letters are such a share of its letters, in runs of at least so many characters.
 _ACCENTED_SHARE = 0.6
 _SHORTEST_RUN = 5  # characters
+_VOWEL_SHARE = 0.2  # of the characters of running text, at least
 _SMALLEST_IDEOGRAPH = 0.7  # ems
 _TOLERANCE = 0.13  # of the font size
 _FEWEST_CHARACTERS = 12
 _SPACES_SHARE = 0.02  # of its characters
-_IN_LIGATURES = "filt"
+_IN_LIGATURES = "filth"
+_NO_INK = 0.001  # ems
+_FLAT = 0.2  # ems; no letter or digit is lower
 _LIGATURE_WIDTH = 1.4  # against the width of the letter alone
-_WITHIN_A_WORD = re.compile(r"(?<=[A-Za-z][a-z])[!-&*+0-9:-Z\\^`{-~ƀ-ƿ](?=[a-z]{2})")
+_WITHIN_A_WORD = re.compile(
+    r"[0-9A-Z](?<=[A-Za-z][a-z].)(?=[a-z]{2})|[!-&*+:-@\\^`{-~¡-¬ƀ-ƿ\u2190-\u27bf](?<=[A-Za-z].)(?=[a-z]{2})"
+)
 MEANINGLESS = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 
 
@@ -83,6 +88,23 @@ class FontUse:
         return self.counts[" "] > _SPACES_SHARE * self.counts.total()
 
     @property
+    def spells_words(self) -> bool:
+        return _spells_words(self.counts)
+
+    def misfits(self, character: str) -> bool:
+        """Whether it stands where it can't belong, or has a size that it can't have."""
+        up, down, _ = self.shapes.get(character, (1, 0, 0))
+        is_flat = character < "\u0250" and character.isalnum() and _NO_INK < up + down < _FLAT
+        return is_flat or character in self.two_widths or character in self.within_words
+
+    def is_blank(self, character: str) -> bool:
+        """Whether it is drawn with no ink, in a font whose other glyphs have some."""
+        up, down, width = self.shapes.get(character, (1, 0, 0))
+        if up + down > _NO_INK or not width or not character.isascii():
+            return False
+        return 2 * sum(up + down > _NO_INK for up, down, _ in self.shapes.values()) >= len(self.shapes)
+
+    @property
     def is_wrong(self) -> bool:
         """Whether the map is wrong as a whole."""
         return _is_wrong(self.counts, self.shapes) or _is_mojibake(self.counts, self.runs)
@@ -98,20 +120,34 @@ def survey_fonts(lines: Iterable[RawLine]) -> dict[str, FontUse]:
             use.within_words.update(_WITHIN_A_WORD.findall(text_of(span)))
             if not is_level(line) or size <= 0:
                 continue
-            for char, following in zip(span["chars"], [*span["chars"][1:], None], strict=True):
-                character = char["c"]
-                if character in use.shapes and character not in _IN_LIGATURES:
-                    continue
-                (x0, y0, x1, y1), baseline = char["bbox"], char["origin"][1]
-                if character in _IN_LIGATURES and (
-                    has_no_width(char) or (following and has_no_width(following))
-                ):
-                    continue  # a ligature that is mapped to all its letters
-                shape = (baseline - y0) / size, (y1 - baseline) / size, (x1 - x0) / size
-                first = use.shapes.setdefault(character, shape)[2]
-                if max(first, shape[2]) > _LIGATURE_WIDTH * min(first, shape[2]):
-                    use.two_widths.add(character)
+            _measure(use, span["chars"], size)
     return fonts
+
+
+def _measure(use: FontUse, chars: list[RawChar], size: float) -> None:
+    shapes = use.shapes
+    for at, char in enumerate(chars):
+        character = char["c"]
+        if character in shapes and character not in _IN_LIGATURES:
+            continue
+        x0, y0, x1, y1 = char["bbox"]
+        width, first = (x1 - x0) / size, shapes.get(character)
+        if first and first[2] / _LIGATURE_WIDTH <= width <= _LIGATURE_WIDTH * first[2]:
+            continue
+        if character in _IN_LIGATURES and any(map(has_no_width, chars[at : at + 2])):
+            continue  # a ligature that is mapped to all its letters
+        if first:
+            use.two_widths.add(character)
+        else:
+            shapes[character] = (char["origin"][1] - y0) / size, (y1 - char["origin"][1]) / size, width
+
+
+def _spells_words(counts: Counter[str]) -> bool:
+    """Whether there are as many vowels as words in Latin script have."""
+    return (
+        len(counts) >= _FEWEST_KINDS
+        and sum(counts[vowel] for vowel in "aeiou") > _VOWEL_SHARE * counts.total()
+    )
 
 
 def _is_mojibake(counts: Counter[str], runs: int) -> bool:
@@ -135,6 +171,10 @@ def _is_wrong(counts: Counter[str], shapes: dict[str, tuple[float, float, float]
     is_running_text = total >= _FEWEST_COUNTED and (len(counts) >= _FEWEST_KINDS or "\ufffd" in counts)
     if is_running_text and meaningless > _MEANINGLESS_SHARE * total:
         return True
+    # The glyphs of TeX's bitmap fonts have names such as "a65", which some programs take for those of dingbats.
+    dingbats = [count for char, count in counts.items() if "\u2700" <= char <= "\u27bf"]
+    if is_running_text and len(dingbats) >= _FEWEST_KINDS and sum(dingbats) > _MEANINGLESS_SHARE * total:
+        return True
     ideographs = [
         shape for char, shape in shapes.items() if char >= "\u3400" and char.isalpha() and is_cjk(char)
     ]
@@ -143,6 +183,9 @@ def _is_wrong(counts: Counter[str], shapes: dict[str, tuple[float, float, float]
         and median(max(w, up + down) for up, down, w in ideographs) < _SMALLEST_IDEOGRAPH
     ):
         return True
+    heights = {(round(up, 2), round(down, 2)) for char, (up, down, _) in shapes.items() if char.isalpha()}
+    if len(heights) == 1 and _spells_words(counts):
+        return False  # MuPDF gives the whole font's height for the glyphs of some fonts
     checked = misfits = 0
     for group in _GROUPS:
         letters = [shapes[char] for char in group if char in shapes]

@@ -6,12 +6,14 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from string import ascii_letters, digits
+from enum import Enum, auto
+from string import ascii_letters, ascii_lowercase, digits
+from typing import NamedTuple
 
 from pymupdf import mupdf
 
-from pagelift.inputs.pdf.glyphs.commands import DrawnGlyph, Edits, Recording
-from pagelift.inputs.pdf.glyphs.encodings import NEGATION, UNKNOWN, decoded
+from pagelift.inputs.pdf.glyphs.commands import DrawnGlyph, Edits, GlyphKey, Recording
+from pagelift.inputs.pdf.glyphs.encodings import NEGATION, UNKNOWN, decoded, is_picture_font
 from pagelift.inputs.pdf.glyphs.fonts import MEANINGLESS, FontUse
 from pagelift.inputs.pdf.glyphs.outlines import Shape, best_match, glyph_shape, likeness
 from pagelift.inputs.pdf.text.raw import RawLine
@@ -19,15 +21,19 @@ from pagelift.records.text import signs
 from pagelift.records.text.maths_fonts import is_maths_font, is_symbol_font
 
 _SIGNS = (
-    *"−+=<>≤≥±×÷≈≠∼∞√∑∏∫∂∈→←↑↓()[]{}/|°′%&*†‡§¶©®™€£¥$?!:;,.“”‘’—•■▲►▶➤◆★✓✗□○¯ˆ˜",
+    *"−-+=<>≤≥±×÷≈≠∼∞√∑∏∫∂∈→←↑↓()[]{}/|°′%&*†‡§¶©®™€£¥$?!:;,.“”‘’—•■▲►▶➤◆★✓✗□○¯ˆ˜",
     *"αβγδεζηθκλμνξπρστφχψωΓΔΘΛΠΦΨΩ",
 )
+_PICTURES = "→←↑↓•■▲►▶➤◆★✓✗□○"
+_UPRIGHT_STROKES = frozenset("1Iijl!|[]†")  # too alike for an outline to overrule the map
 _LARGE_SIGNS = "()[]{}∑∏∫√"  # these may be stretched, and hang from the baseline
 _HANGING = -0.35  # ems from the baseline to their middle
 _LIKELY_LARGE = 0.6  # a likeness
 _LIGATURES = ("fi", "fl", "ff", "ffi", "ffl", "ft", "ti", "tt", "tti", "Th")
 _LETTERS = (*ascii_letters, *digits, *_LIGATURES)
+_LIGATURE_CODES = "\x0b\x0c\x1c\x1d\x1e\x1f"  # TeX has ligatures at these codes, which count as white space
 _AS_MAPPED = 0.5  # a likeness, for a glyph to be what its map says
+_AS_MAPPED_IN_A_WORD = 0.62  # the same, for one that is out of place or of another width
 _SURE = 0.72  # a likeness, for it to be read as something else
 _CLEARLY_BETTER = 0.25  # likeness more than the mapped character has
 _FAR_BETTER = 0.42  # the same, where the map is likelier to be right
@@ -36,7 +42,6 @@ _WIDEST_SIGN = 1.25  # ems; anything wider is a picture, such as that of a key
 _FEW_GLYPHS = 16  # different ones on a page, in a font of signs
 _SHORT_RUN = 2.0  # glyphs in a row, on average; signs come singly
 _WIDEST_ALONE = {"T": 0.9, "f": 0.48}  # ems; a wider one may be a ligature that is mapped to its first letter
-_FLAT = 0.2  # ems; no letter or digit is lower
 # Fonts of mathematics whose letters come singly, as signs do, but are mapped rightly.
 _ALWAYS_A_LETTER = re.compile(
     r"^(cm(sy|bsy|mi)|msbm|eu[fs]|rsfs)|math.*(sy|cal|scr|ital)|(tx|px).*(sy|mi)", re.I
@@ -55,30 +60,46 @@ _TEX_NAMES = {
 }
 
 
+class Source(Enum):
+    """Where a glyph's text comes from."""
+
+    FACT = auto()  # its map, its encoding, its name, an outline that leaves no doubt, or OCR
+    GUESS = auto()  # it has no character, so its outline alone
+    DOUBTED_MAP = auto()  # its map, although its outline does not fit that
+
+
+class Repair(NamedTuple):
+    glyph: DrawnGlyph
+    text: str
+    source: Source
+
+
 def doubtful(fonts: Mapping[str, FontUse]) -> dict[str, set[str]]:
     """For each font, the characters whose glyphs are worth a closer look."""
-    found = {name: {c for c in use.counts if _is_doubtful(name, use, c)} for name, use in fonts.items()}
+    found = {
+        name: {c for c in use.counts if _is_doubtful(name, use, c)}
+        for name, use in fonts.items()
+        if not (is_picture_font(name) and use.spells_words)  # a text font under a wrong name
+    }
     return {name: characters for name, characters in found.items() if characters}
 
 
 def _is_doubtful(font: str, use: FontUse, character: str) -> bool:
     if character.isspace():
-        return False
+        return character in _LIGATURE_CODES
     if MEANINGLESS.match(character) or decoded(font, character) != character:
         return True
-    if character in use.two_widths or character in use.within_words or _is_no_mathematics(font, character):
+    if use.misfits(character) or use.is_blank(character) or _is_no_mathematics(font, character):
         return True
     if font.startswith("Type3"):  # TeX's bitmap fonts have quotes and dashes at these codes
         return character in '\\"{|<>'
     if character >= "\u0250":  # nobody reaches these by mistake
         return False
-    up, down, width = use.shapes.get(character, (1, 0, 0))
-    if width > _WIDEST_ALONE.get(character, math.inf):
+    if use.shapes.get(character, (1, 0, 0))[2] > _WIDEST_ALONE.get(character, math.inf):
         return True
-    is_flat = character.isalnum() and 0 < up + down < _FLAT
     is_of_signs = len(use.counts) <= _FEW_GLYPHS and use.counts.total() <= _SHORT_RUN * use.runs
     is_maths_letter = character.isascii() and character.isalpha() and _ALWAYS_A_LETTER.search(font)
-    return is_flat or (is_of_signs and not is_maths_letter)
+    return is_of_signs and not is_maths_letter
 
 
 def _is_no_mathematics(font: str, character: str) -> bool:
@@ -87,29 +108,44 @@ def _is_no_mathematics(font: str, character: str) -> bool:
     return is_symbol and character not in signs.NAMES and is_maths_font(font)
 
 
-def repairs(recording: Recording, suspects: Mapping[str, set[str]]) -> list[tuple[DrawnGlyph, str]]:
-    """Every glyph of the suspect characters, with what it shows. Each different one is read once."""
-    if not suspects:
-        return []
+def repairs(recording: Recording, fonts: Mapping[str, FontUse]) -> list[Repair]:
+    """Return every glyph of the doubtful characters, with what it shows."""
+    suspects = doubtful(fonts)
+    found = _read_all(recording, fonts, suspects, set())
+    # A subset that numbers its glyphs as they come maps a space to a sign, and others to digits and capitals.
+    renumbered = {
+        glyph.font_name
+        for glyph, text, _ in found
+        if text == " " and glyph.character.isascii() and glyph.character.isprintable()
+    }
+    renumbered = {font for font in renumbered if not is_picture_font(font)}
+    if not renumbered:
+        return found
+    more = {font: set(fonts[font].counts) - set(f"{ascii_lowercase} ") for font in renumbered}
+    suspects |= {font: suspects[font] | own for font, own in more.items()}
+    return _read_all(recording, fonts, suspects, renumbered)
+
+
+def _read_all(
+    recording: Recording, fonts: Mapping[str, FontUse], suspects: Mapping[str, set[str]], distrusted: set[str]
+) -> list[Repair]:
+    """Each different glyph is read once."""
     found = []
-    readings: dict[tuple[int, int, str], str] = {}
-    for command in recording.texts:
+    readings: dict[GlyphKey, tuple[str, Source]] = {}
+    for command in recording.texts if suspects else ():
         for glyph in command.glyphs(suspects):
-            key = int(glyph.font.this), glyph.number_in_font, glyph.character
-            if key not in readings:
-                readings[key] = glyph.character if glyph.further else _read(glyph)
-            found.append((glyph, readings[key]))
+            if (key := glyph.key) not in readings:
+                readings[key] = _read(glyph, fonts[glyph.font_name], glyph.font_name in distrusted)
+            found.append(Repair(glyph, *readings[key]))
     return found
 
 
-def repair_in_place(lines: Sequence[RawLine], repaired: Sequence[tuple[DrawnGlyph, str]]) -> bool:
+def repair_in_place(lines: Sequence[RawLine], repaired: Sequence[Repair]) -> bool:
     """Write the repairs into the extracted lines, which is far quicker than extracting the text again.
 
     Returns False if the extracted characters don't pair up with the glyphs.
     """
-    changed = {
-        (glyph.font_name, glyph.character) for glyph, reading in repaired if reading != glyph.character
-    }
+    changed = {(glyph.font_name, glyph.character) for glyph, text, _ in repaired if text != glyph.character}
     fonts = {font for font, _ in changed}
     spans = [span for line in lines for span in line["spans"] if span["font"] in fonts]
     chars = [
@@ -119,7 +155,7 @@ def repair_in_place(lines: Sequence[RawLine], repaired: Sequence[tuple[DrawnGlyp
         if (span["font"], char["c"]) in changed
     ]
     glyphs = [
-        (glyph, reading) for glyph, reading in repaired if (glyph.font_name, glyph.character) in changed
+        (glyph, reading) for glyph, reading, _ in repaired if (glyph.font_name, glyph.character) in changed
     ]
     if [(font, char["c"]) for font, char in chars] != [
         (glyph.font_name, glyph.character) for glyph, _ in glyphs
@@ -138,25 +174,37 @@ def negations(recording: Recording) -> Edits:
     return {glyph.id: NEGATION for command in recording.texts for glyph in command.glyphs(strokes)}
 
 
-def _read(glyph: DrawnGlyph) -> str:
+def _read(glyph: DrawnGlyph, use: FontUse, is_distrusted: bool) -> tuple[str, Source]:
     font = glyph.font_name
+    if glyph.further and not MEANINGLESS.match(glyph.further):
+        return glyph.character, Source.FACT
     said = decoded(font, glyph.character)
     is_unmapped = bool(MEANINGLESS.match(said))
     if not is_unmapped and said != glyph.character:
-        return said
+        return said, Source.FACT
     named = _by_name(glyph) if is_unmapped or _is_no_mathematics(font, said) else None
     if named and (is_unmapped or named in signs.NAMES or named in signs.BRACKET_PARTS):
-        return named
+        return named, Source.FACT
     shape = glyph_shape(glyph.font, [glyph.number_in_font], font.startswith("Type3"))
     if shape is None:
-        return " " if is_unmapped else said
+        return " " if is_unmapped or is_distrusted or use.is_blank(said) else said, Source.FACT
     if shape.middle is not None and shape.middle < _HANGING:
         score, sign = best_match(shape._replace(proportion=None, middle=None), _LARGE_SIGNS)
         if score >= _LIKELY_LARGE and (is_unmapped or said.isascii()):
-            return sign
-    if not is_unmapped:
-        return _checked(shape, said)
-    score, sign = _best_sign(shape, (*_SIGNS, *_LETTERS))
+            return sign, Source.FACT
+    if is_unmapped:
+        return guessed(shape, font), Source.GUESS
+    checked = _checked(shape, said)
+    is_suspect = (
+        (is_distrusted or use.misfits(said)) and checked not in _LIGATURES and not is_maths_font(font)
+    )
+    is_doubted = is_suspect and (likeness(shape, said) or 0) < _AS_MAPPED_IN_A_WORD
+    return checked, Source.DOUBTED_MAP if is_doubted else Source.FACT
+
+
+def guessed(shape: Shape, font: str) -> str:
+    """Return the character that an outline is very like, or else UNKNOWN."""
+    score, sign = _best_sign(shape, _PICTURES if is_picture_font(font) else (*_SIGNS, *_LETTERS))
     return sign if score >= _SURE else UNKNOWN
 
 
@@ -183,7 +231,7 @@ def _mathematical(letter: str, alphabet: str) -> str:
 def _checked(shape: Shape, said: str) -> str:
     """The map stands, unless the glyph is unlike what it says and very like something else."""
     fit = likeness(shape, said)
-    if fit is None:
+    if fit is None or fit + _CLEARLY_BETTER > 1:  # nothing can fit clearly better
         return said
     score, ligature = best_match(shape, (one for one in _LIGATURES if said in one or not said.islower()))
     if score >= max(_SURE, fit + _CLEARLY_BETTER):
@@ -191,7 +239,7 @@ def _checked(shape: Shape, said: str) -> str:
     # A small capital has the shape of its capital, but not the size.
     fit = max(fit, likeness(shape._replace(middle=None), said.upper()) or 0) if said.islower() else fit
     score, sign = _best_sign(shape, _SIGNS) if fit < _AS_MAPPED else (0, said)
-    if score >= max(_SURE, fit + _FAR_BETTER):
+    if score >= max(_SURE, fit + _FAR_BETTER) and not {said, sign} <= _UPRIGHT_STROKES:
         return sign
     is_a_picture = (
         shape.size is not None and shape.size > math.log(_WIDEST_SIGN) and (shape.proportion or 0) > 0

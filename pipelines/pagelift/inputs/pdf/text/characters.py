@@ -1,14 +1,15 @@
-"""Corrections within one extracted line: separate accents, lost spaces, and lines that strike text out."""
+"""Corrections within one extracted line: signs that are drawn in parts, and glyphs that are mapped twice."""
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
 
 from pagelift.geometry.boxes import Box
 from pagelift.inputs.pdf.glyphs.encodings import NEGATION
-from pagelift.inputs.pdf.text.raw import RawLine, text_of
+from pagelift.inputs.pdf.text.raw import RawChar, RawLine, has_no_width, text_of
 
 _COMBINING = {
     **{"`": "\u0300", "´": "\u0301", "ˆ": "\u0302", "^": "\u0302", "˜": "\u0303", "~": "\u0303"},
@@ -18,6 +19,10 @@ _COMBINING = {
 ACCENTS = frozenset(_COMBINING)
 _DOTTED = {"ı": "i", "ȷ": "j"}
 _STROKED = {"l": "ł", "L": "Ł"}
+CIRCLE = "\u20dd"
+_CIRCLED = {"c": "©", "R": "®", "r": "®"}
+# Radicals, the private codes of symbols, variants of ideographs, and a soft hyphen after a hyphen.
+SECOND_CODE = re.compile("[\u2e80-\u2fdf\uf000-\uf0ff\uf900-\ufaff]|-\xad")
 _UNDERSCORE_WIDTHS = (0.2, 0.7)  # ems, at least and at most
 _UNDERSCORE_DEPTH = 0.12  # ems from the baseline
 _UNDERSCORE_ROOM = 0.25  # ems that its gap may be wider than it
@@ -49,9 +54,7 @@ def join_accents(line: RawLine) -> None:
         width = before["bbox"][2] - before["bbox"][0]
         if space["synthetic"] and after["bbox"][0] - before["bbox"][2] < 0.2 * width:
             space["c"] = ""
-    for span in line["spans"]:
-        span["chars"] = [char for char in span["chars"] if char["c"]]
-    line["spans"] = [span for span in line["spans"] if span["chars"]]
+    _drop_emptied(line)
 
 
 def join_negations(lines: Sequence[RawLine]) -> None:
@@ -65,6 +68,41 @@ def join_negations(lines: Sequence[RawLine]) -> None:
             after["c"], span["chars"] = negated, [char for char in span["chars"] if char is not stroke]
     for line in lines:
         line["spans"] = [span for span in line["spans"] if span["chars"]]
+
+
+def join_circles(line: RawLine) -> None:
+    """TeX draws "©" and "®" as a letter and a circle."""
+    chars = [char for span in line["spans"] for char in span["chars"] if char["c"] != " "]
+    for pair in pairwise(chars):
+        letter, circle = sorted(pair, key=lambda char: char["c"] == CIRCLE)
+        is_around = circle["c"] == CIRCLE and Box(*circle["bbox"]).x_overlap(Box(*letter["bbox"])) > 0
+        if is_around and letter["c"] in _CIRCLED:
+            pair[0]["c"], pair[1]["c"] = "", _CIRCLED[letter["c"]]
+    _drop_emptied(line)
+
+
+def drop_second_codes(line: RawLine) -> None:
+    """macOS maps a glyph to all the characters that share it, such as a radical and its ideograph."""
+    for span in line["spans"]:
+        glyphs: list[list[RawChar]] = []
+        for char in span["chars"]:
+            if glyphs and has_no_width(char):
+                glyphs[-1].append(char)
+            else:
+                glyphs.append([char])
+        for glyph in glyphs:
+            text = "".join(char["c"] for char in glyph)
+            if glyph[1:] and SECOND_CODE.search(text):
+                glyph[0]["c"] = "-" if text[0] == "-" else (SECOND_CODE.sub("", text) or text)[0]
+                for char in glyph[1:]:
+                    char["c"] = ""
+    _drop_emptied(line)
+
+
+def _drop_emptied(line: RawLine) -> None:
+    for span in line["spans"]:
+        span["chars"] = [char for char in span["chars"] if char["c"]]
+    line["spans"] = [span for span in line["spans"] if span["chars"]]
 
 
 def type_underscores(line: RawLine, bars: Sequence[Box]) -> None:

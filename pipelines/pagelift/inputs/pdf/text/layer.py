@@ -5,36 +5,39 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from pymupdf import mupdf
-
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
 from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.inputs.pdf.drawings import Drawings, read_drawings
 from pagelift.inputs.pdf.glyphs.actual_text import actual_text_corrections
 from pagelift.inputs.pdf.glyphs.commands import record, rewrite
+from pagelift.inputs.pdf.glyphs.doubts import GlyphReader, settled
 from pagelift.inputs.pdf.glyphs.encodings import NEGATION
 from pagelift.inputs.pdf.glyphs.fonts import monospaced, survey_fonts
-from pagelift.inputs.pdf.glyphs.repair import doubtful, negations, repair_in_place, repairs
+from pagelift.inputs.pdf.glyphs.repair import Source, negations, repair_in_place, repairs
 from pagelift.inputs.pdf.glyphs.visibility import clipped, unseen
 from pagelift.inputs.pdf.links import read_links
 from pagelift.inputs.pdf.text.characters import (
     ACCENTS,
+    CIRCLE,
+    SECOND_CODE,
+    drop_second_codes,
     join_accents,
+    join_circles,
     join_negations,
     type_underscores,
 )
 from pagelift.inputs.pdf.text.fractions import with_fractions
 from pagelift.inputs.pdf.text.glyphs import may_have_mathematics
 from pagelift.inputs.pdf.text.lines import tidy_lines
-from pagelift.inputs.pdf.text.raw import RawLine, RawSpan, is_level, raw_lines, text_of
+from pagelift.inputs.pdf.text.overlaps import without_overlaps
+from pagelift.inputs.pdf.text.raw import RawLine, RawSpan, is_level, is_painted, raw_lines, text_of
 from pagelift.inputs.pdf.text.right_to_left import has_right_to_left, in_reading_order
-from pagelift.inputs.pdf.text.spaces import correct_spaces
+from pagelift.inputs.pdf.text.spaces import correct_spaces, drop_spaces_without_room
 from pagelift.inputs.pdf.text.strikes import mark_struck
 from pagelift.inputs.pdf.text.words import text_line
 from pagelift.records.items import TextLine
 
-_PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
 FULL_PAGE = 0.7  # of the page's area, for an image to be a scan of it
 _SPACED_LINE_ENDS = 0.1  # of the lines; with fewer, the producer drops the space at a line's end
 _LONGEST_UNDERSCORE = 12  # points
@@ -57,6 +60,7 @@ class TextLayer:
     garbled: list[TextLine] = field(default_factory=list)  # in a font whose character map is wrong
     watermarks: list[TextLine] = field(default_factory=list)
     concealed: list[Box] = field(default_factory=list)  # glyphs that were left out, since they don't show
+    misread: int = 0  # glyphs within words that are unlike their characters, and were not identified
     has_unseen_text: bool = False
     upright_vertical: bool = False  # most text runs down the page in upright Chinese or Japanese
 
@@ -66,7 +70,8 @@ class TextLayer:
         return [*(line.box for line in lines), *self.drawings.lines, *self.drawings.outlines]
 
 
-def read_text_layer(canvas: PdfCanvas) -> TextLayer:
+def read_text_layer(canvas: PdfCanvas, read_glyphs: GlyphReader | None = None) -> TextLayer:
+    """`read_glyphs` is asked about the glyphs that the PDF itself does not explain."""
     recording = record(canvas.commands, canvas.matrix)
     corrections = actual_text_corrections(recording)
     if corrections.edits or 0 < len(corrections.set_aside) < len(recording.actual_texts):
@@ -83,19 +88,23 @@ def read_text_layer(canvas: PdfCanvas) -> TextLayer:
         cover.is_image and cover.after and cover.box.area > FULL_PAGE * canvas.bounds.area
         for cover in recording.covers
     )
-    repaired = repairs(recording, doubtful({name: use for name, use in fonts.items() if name not in wrong}))
+    repaired = repairs(recording, {name: use for name, use in fonts.items() if name not in wrong})
     cut_off = clipped(recording)
     edits = {
         **negations(recording),
         **cut_off,
         **{glyph.id: None for glyph in covered if not under_a_scan},
     }
-    if edits or not repair_in_place(raws, repaired):
-        changed = {glyph.id: reading for glyph, reading in repaired if reading != glyph.character}
+    were_wrong = wrong
+    if read_glyphs and not under_a_scan:
+        repaired, wrong = settled(canvas, recording, repaired, fonts, wrong, edits, read_glyphs)
+    # A wrong font's characters may have misled MuPDF about its spaces and its direction.
+    if edits or wrong != were_wrong or not repair_in_place(raws, repaired):
+        changed = {glyph.id: reading for glyph, reading, _ in repaired if reading != glyph.character}
         corrections.edits = {**changed, **corrections.edits, **edits}
         canvas = replace(canvas, text_commands=rewrite(canvas.commands, corrections))
         raws = raw_lines(canvas)
-    for glyph, reading in repaired:
+    for glyph, reading, _ in repaired:
         counts = fonts[glyph.font_name].counts
         counts[glyph.character] -= 1
         counts[reading] += 1
@@ -106,6 +115,11 @@ def read_text_layer(canvas: PdfCanvas) -> TextLayer:
     _blank_out(raws, canvas.redactions)
     layer = TextLayer(canvas, read_drawings(canvas, recording.has_paths), preview)
     layer.concealed = [] if under_a_scan else [glyph.box for glyph in covered]
+    layer.misread = sum(
+        source == Source.DOUBTED_MAP and text in fonts[glyph.font_name].within_words and not text.isalpha()
+        for glyph, text, source in repaired
+        if glyph.id not in edits
+    )
     typing_fonts = {name for name, use in fonts.items() if use.types_spaces}
     _sort_lines(layer, _corrected(raws, layer, typing_fonts), wrong)
     is_off_the_page = any(not command.box.touches(canvas.bounds) for command in recording.texts)
@@ -126,18 +140,17 @@ def _blank_out(raws: list[RawLine], redactions: Sequence[Box]) -> None:
                 char["c"] = " "
 
 
-def _whole_text(raws: list[RawLine]) -> str:
-    return "".join([text_of(span) for raw in raws for span in raw["spans"]])
-
-
 def _painted(raw: RawLine) -> list[RawSpan]:
-    return [span for span in raw["spans"] if span["alpha"] and span["char_flags"] & _PAINTED]
+    return [span for span in raw["spans"] if is_painted(span)]
 
 
 def _corrected(raws: list[RawLine], layer: TextLayer, typing_fonts: set[str]) -> list[RawLine]:
     """Correct accents, spaces and order, and take the strokes that strike text out from the drawings."""
     # One look at the page's text spares most pages most of the corrections.
-    text = _whole_text(raws)
+    texts = ["".join(map(text_of, raw["spans"])) for raw in raws]
+    text, raws = "".join(texts), without_overlaps(raws, texts)
+    has_second_codes = not text.isascii() and bool(SECOND_CODE.search(text))
+    has_circles = CIRCLE in text
     has_accents = any(accent in text for accent in ACCENTS)
     if NEGATION in text:
         join_negations(raws)
@@ -153,8 +166,13 @@ def _corrected(raws: list[RawLine], layer: TextLayer, typing_fonts: set[str]) ->
         if is_level(raw):
             if has_accents:
                 join_accents(raw)
+            if has_second_codes:
+                drop_second_codes(raw)
             type_underscores(raw, short_bars)
             correct_spaces(raw, typing_fonts)
+            if has_circles:
+                join_circles(raw)
+    drop_spaces_without_room([raw for raw in raws if is_level(raw)])
     mark_struck(raws, layer.drawings, layer.canvas)
     return in_reading_order(raws) if has_right_to_left(text) else raws
 

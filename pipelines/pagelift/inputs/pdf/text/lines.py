@@ -1,4 +1,4 @@
-"""Corrections between lines: those drawn twice, and those that are parts of another."""
+"""Corrections between lines: those that are parts of another."""
 
 from __future__ import annotations
 
@@ -10,8 +10,6 @@ from pagelift.records.text.inserting import lines_beside, with_word
 from pagelift.records.text.joining import is_cjk, mostly_cjk
 from pagelift.records.text.scripts import script_style
 
-_COPY_SHARE = 0.7  # of a copy's area
-_SHADOW = 0.1  # ems by which a copy may be shifted
 _LONGEST_MARK = 8  # characters
 _MARK_GAP = 0.35  # ems of the line that a mark stands beside
 _SPACE = 0.15  # ems
@@ -23,7 +21,7 @@ _STACK_STEPS = (0.3, 1.35)  # ems down, at least and at most
 
 
 def tidy_lines(lines: list[TextLine]) -> list[TextLine]:
-    return with_marks_attached(_with_numbers_across(_stack_vertical(_without_doubles(lines))))
+    return with_marks_attached(_with_numbers_across(_stack_vertical(lines)))
 
 
 def with_marks_attached(lines: list[TextLine]) -> list[TextLine]:
@@ -53,27 +51,6 @@ def with_marks_attached(lines: list[TextLine]) -> list[TextLine]:
             attached.add(small)
     kept = [line for index, line in enumerate(lines) if index not in attached]
     return with_marks_attached(kept) if attached else kept  # one mark may follow another
-
-
-def _without_doubles(lines: list[TextLine]) -> list[TextLine]:
-    """Shadows and imitated bold draw a line twice."""
-    doubles = set()
-    for first, second in touching([line.box for line in lines]):
-        short, long = sorted((first, second), key=lambda index: (len(lines[index].text), -index))
-        if _is_copy(lines[short], lines[long]):
-            doubles.add(short)
-    return [line for index, line in enumerate(lines) if index not in doubles]
-
-
-def _is_copy(short: TextLine, long: TextLine) -> bool:
-    """A subscript or a denominator may also repeat some of the line that it stands in, but not in the same place."""
-    if short.text not in long.text or short.box.share_in(long.box.grow(0.5)) <= _COPY_SHARE:
-        return False
-    first = short.words[0]
-    return any(
-        first.text in word.text and first.box.share_in(word.box.grow(_SHADOW * long.size)) > _COPY_SHARE
-        for word in long.words
-    )
 
 
 def _stack_vertical(lines: list[TextLine]) -> list[TextLine]:

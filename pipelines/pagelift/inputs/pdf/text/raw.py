@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from operator import itemgetter
 from typing import NotRequired, TypedDict
+
+from pymupdf import mupdf
 
 from pagelift.inputs.pdf.canvas import PdfCanvas
 
 Edges = tuple[float, float, float, float]
 NO_WIDTH = 0.01  # points
+_PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
 _CHARACTER = itemgetter("c")
 
 
@@ -52,8 +56,19 @@ def is_level(line: RawLine) -> bool:
     return line["dir"][0] > 0 and abs(line["dir"][1]) < 0.02 and not line["wmode"]
 
 
+def is_painted(span: RawSpan) -> bool:
+    return bool(span["alpha"] and span["char_flags"] & _PAINTED)
+
+
 def has_no_width(char: RawChar) -> bool:
     return char["bbox"][2] - char["bbox"][0] < NO_WIDTH
+
+
+def drop_chars(line: RawLine, ids: Container[int]) -> None:
+    """Remove the characters with these ids, and the spans that have no others."""
+    for span in line["spans"]:
+        span["chars"] = [char for char in span["chars"] if id(char) not in ids]
+    line["spans"][:] = [span for span in line["spans"] if span["chars"]]
 
 
 def text_of(span: RawSpan) -> str:

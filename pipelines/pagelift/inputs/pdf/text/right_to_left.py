@@ -26,6 +26,11 @@ _CLASSES = {"L": "L", "R": "R", "AL": "R", "EN": "D", "AN": "D", "CS": "S", "ES"
 _NUMBER = "U*D(?:S?D)*U*"
 _LEFT_TO_RIGHT_RUN = re.compile(rf"(?:{_NUMBER})?L(?:[^R]*(?:L|{_NUMBER}))?|{_NUMBER}")
 _RIGHT_TO_LEFT_RUN = re.compile("R(?:[^L]*R)?")
+# No font has a ligature of alef and then lam, so such a map lists its letters from left to right.
+_ALEF_LAM = re.compile("[\u0622\u0623\u0625\u0627]\u0644[\u064b-\u0652]*")
+_UNDECODED_HEBREW = re.compile(
+    "(?<=[\u05d0-\u05ea])[à-ú]+(?![A-Za-z])|(?<![A-Za-z])[à-ú]+(?=[\u05d0-\u05ea])"
+)
 _MIRRORED = str.maketrans("()[]{}", ")(][}{")
 
 
@@ -55,7 +60,8 @@ def in_reading_order(lines: list[RawLine]) -> list[RawLine]:
         glyphs = [glyph for index in group for span in lines[index]["spans"] for glyph in _glyphs(span)]
         size = max((glyph.span["size"] for glyph in glyphs), default=0)
         for part in runs(glyphs, lambda glyph: (glyph.box.x0, glyph.box.x1), _NEW_LINE * size):
-            result.append(_line(_reordered(_with_spaces(part), page_is_backwards), lines[group[0]]))
+            ordered = _reordered(_with_hebrew_decoded(_with_spaces(part)), page_is_backwards)
+            result.append(_line(ordered, lines[group[0]]))
     return result
 
 
@@ -79,9 +85,10 @@ def _glyphs(span: RawSpan) -> list[_Glyph]:
         if char["synthetic"]:
             continue
         if right - left > NO_WIDTH and not unicodedata.combining(char["c"][0]):
-            glyphs.append(_Glyph([*waiting, char], span))
+            # MuPDF has turned the letters of a ligature round, with the rest of the line.
+            glyphs.append(_Glyph([char, *reversed(waiting)], span))
             waiting = []
-        elif glyphs and glyphs[-1].box.x0 - 0.01 <= (left + right) / 2 <= glyphs[-1].box.x1 + 0.01:
+        elif glyphs and _belongs_to(char, glyphs[-1].box):
             glyphs[-1].chars.append(char)
         else:
             waiting.append(char)
@@ -89,6 +96,25 @@ def _glyphs(span: RawSpan) -> list[_Glyph]:
         glyphs.append(_Glyph(waiting, span))
     for glyph in glyphs:
         glyph.chars.sort(key=lambda char: bool(unicodedata.combining(char["c"][0])))
+        if _ALEF_LAM.fullmatch("".join(char["c"] for char in glyph.chars)):
+            glyph.chars[:2] = glyph.chars[1::-1]
+    return glyphs
+
+
+def _belongs_to(char: RawChar, glyph: Box) -> bool:
+    """A mark stands over its glyph, and the further letters of a ligature at its right edge."""
+    middle = (char["bbox"][0] + char["bbox"][2]) / 2
+    if has_right_to_left(char["c"]) and not unicodedata.combining(char["c"][0]):
+        return abs(middle - glyph.x1) < abs(middle - glyph.x0)
+    return glyph.x0 - 0.01 <= middle <= glyph.x1 + 0.01
+
+
+def _with_hebrew_decoded(glyphs: list[_Glyph]) -> list[_Glyph]:
+    """A map may leave a Hebrew letter at its code in Windows-1255, so that nun reads as "ð"."""
+    text = "".join(glyph.chars[0]["c"][0] for glyph in glyphs)
+    for match in _UNDECODED_HEBREW.finditer(text):
+        for glyph in glyphs[match.start() : match.end()]:
+            glyph.chars[0]["c"] = glyph.chars[0]["c"][0].encode("latin-1").decode("cp1255")
     return glyphs
 
 

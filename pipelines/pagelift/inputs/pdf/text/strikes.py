@@ -16,6 +16,7 @@ from pagelift.inputs.pdf.text.raw import RawChar, RawLine, RawSpan, is_level
 # In ems:
 _HEIGHTS = (0.15, 0.5)  # above the baseline
 _OVERHANG = 0.6  # a table's or a chart's rule goes on further beyond the text
+_OFF_THE_EDGE = 0.07  # by which its end may miss that of a glyph
 _THICKEST = 0.2
 _AROUND = 0.6  # above and below a stroke, where the paper's colour is taken
 _MOST_STROKES = 3  # across one place of a line, with an underline; more are a pattern behind it
@@ -28,7 +29,7 @@ _TOUCHING = 1.0  # points
 def mark_struck(lines: Sequence[RawLine], drawings: Drawings, canvas: PdfCanvas) -> None:
     """Part the spans where a stroke through the letters begins and ends, and take those strokes from the drawings."""
     level = sorted((box for box in drawings.lines if box.width > box.height), key=lambda box: box.cy)
-    upright = [box for box in drawings.lines if box.height > box.width]
+    upright = sorted((box for box in drawings.lines if box.height > box.width), key=lambda box: box.cx)
     striking: set[Box] = set()
     for line in filter(is_level, lines) if level else ():
         extent = Box(*line["bbox"])
@@ -38,6 +39,7 @@ def mark_struck(lines: Sequence[RawLine], drawings: Drawings, canvas: PdfCanvas)
             stroke
             for stroke in near
             if any(_runs_through(stroke, span, extent) for span in line["spans"])
+            and not _ends_within_a_letter(stroke, line, near)
             and _stands_alone(stroke, near, upright)
             and _shows(stroke.clip(extent), line["spans"][0]["size"], canvas)
         }
@@ -60,13 +62,35 @@ def _runs_through(stroke: Box, span: RawSpan, line: Box) -> bool:
     )
 
 
+def _ends_within_a_letter(stroke: Box, line: RawLine, near: Sequence[Box]) -> bool:
+    """A typeset stroke ends at the edge of a glyph or of a word. Background art ends anywhere."""
+    ends = [
+        x
+        for x in (stroke.x0, stroke.x1)
+        if not any(
+            other is not stroke and other.grow(_TOUCHING / 2).holds_centre_of(Box(x, stroke.cy, x, stroke.cy))
+            for other in near
+        )
+    ]
+    for span in line["spans"]:
+        chars, slack = span["chars"], _OFF_THE_EDGE * span["size"]
+        for before, char, after in zip(chars, chars[1:], chars[2:], strict=False):
+            left, _, right, _ = char["bbox"]
+            is_inside = any(left + slack < x < right - slack for x in ends)
+            if is_inside and (before["c"] + char["c"] + after["c"]).isalnum():
+                return True
+    return False
+
+
 def _stands_alone(stroke: Box, near: Sequence[Box], upright: Sequence[Box]) -> bool:
-    """It is neither one line of a pattern nor the side of a frame."""
+    """It is neither one line of a pattern nor the side of a frame. `upright` is sorted from left to right."""
     heights = {round(other.cy, 1) for other in near if other.x0 < stroke.cx < other.x1}
     return len(heights) <= _MOST_STROKES and not any(
-        abs(side.cx - x) < _TOUCHING and min(abs(side.y0 - stroke.cy), abs(side.y1 - stroke.cy)) < _TOUCHING
-        for side in upright
+        min(abs(side.y0 - stroke.cy), abs(side.y1 - stroke.cy)) < _TOUCHING
         for x in (stroke.x0, stroke.x1)
+        for side in upright[
+            slice(*(bisect(upright, x + reach, key=lambda box: box.cx) for reach in (-_TOUCHING, _TOUCHING)))
+        ]
     )
 
 

@@ -14,7 +14,7 @@ import pymupdf
 from pymupdf import mupdf
 
 from pagelift.geometry.boxes import Box, union
-from pagelift.inputs.pdf.text.raw import RawChar, RawLine, RawSpan, has_no_width, is_level
+from pagelift.inputs.pdf.text.raw import RawChar, RawLine, RawSpan, has_no_width, is_level, text_of
 from pagelift.records.items import ASCENT, DESCENT, Glyph, Style, TextLine, Word
 from pagelift.records.text.joining import is_cjk
 from pagelift.records.text.scripts import script_style
@@ -30,10 +30,13 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\ufeff\ud800-\udfff\ufffe\uf
 _TEX_QUOTES = {"``": "“", "‘‘": "“", "’’": "”"}
 _FEWEST_SPACED_LETTERS = 4
 _LONGEST_SCRIPT = 12  # characters that are raised or lowered
+_EXPONENT = re.compile(r"[-−–+]?\d{1,3} ?")
+_EXPONENT_RISE = (0.25, 0.7)  # ems
 _SUPERIOR_RISE = 0.2  # ems from the baseline up to such a digit's foot, at least
 _SUPERIOR_HEIGHT = 0.5  # ems, at most
 _WIDEST_LETTER_GAP = 0.5  # ems between spaced-out letters
 _WORD_GAP = 0.15  # ems more than that, between words
+_WIDEST_SPREAD = 2.2  # ems between the ideographs of one word
 
 _CHARACTER = itemgetter("c")
 _EDGES = itemgetter("bbox")
@@ -94,8 +97,13 @@ def _words(
     for span in spans:
         # A mark is raised or lowered against the text before it, which may itself be off the line.
         style = _style(span, base if abs(base["size"] - main["size"]) < 0.1 else main, direction)
+        if last.isalnum() and not spaced and _is_full_size_exponent(span, base, direction):
+            style = style._replace(superscript=True)
         if not (style.superscript or style.subscript):
             base = span
+        if len(span["chars"]) == 1 and span["chars"][0]["synthetic"]:  # MuPDF makes a span of each wide gap
+            spaced = True
+            continue
         for run, space in _between_spaces(span["chars"]):
             may_end_in_a_mark = run and direction[0] == 1 and "0" <= run[-1]["c"] <= "9"
             parts = _with_superior_figures(run, style, span["size"]) if may_end_in_a_mark else [(run, style)]
@@ -114,6 +122,13 @@ def _words(
                 spaced, last = False, text[-1]
             if space:
                 spaced, last = True, last if space["synthetic"] else ""
+
+
+def _is_full_size_exponent(span: RawSpan, base: RawSpan, direction: tuple[float, float]) -> bool:
+    """Typewriters and some programs raise a number without making it smaller."""
+    rise = (base["origin"][1] - span["origin"][1]) / max(base["size"], 0.1)
+    is_raised = direction[0] == 1 and _EXPONENT_RISE[0] < rise < _EXPONENT_RISE[1]
+    return is_raised and span["size"] <= base["size"] and bool(_EXPONENT.fullmatch(text_of(span)))
 
 
 def _between_spaces(chars: list[RawChar]) -> Iterator[tuple[list[RawChar], RawChar | None]]:
@@ -162,6 +177,8 @@ def _with_tex_quotes(text: str) -> str:
 
 def _without_letter_spacing(words: list[Word], spans: list[RawSpan], rotation: int) -> list[Word]:
     """The extractor puts a space after each letter of a spaced-out word. Only the wider gaps are real."""
+    if _is_spread_out(words, spans[0]["size"], rotation):
+        return [words[0], *(word._replace(spaced=False) for word in words[1:])]
     if len(words) < 3 or not any(len(a.text) == len(b.text) == 1 for a, b in pairwise(words)):
         return words
     typed = [
@@ -176,6 +193,14 @@ def _without_letter_spacing(words: list[Word], spans: list[RawSpan], rotation: i
         is_long = len(run) >= _FEWEST_SPACED_LETTERS or len(run) == len(words)
         result += _closed_up(run, typed, spans[0]["size"], rotation) if are_letters and is_long else run
     return result
+
+
+def _is_spread_out(words: Sequence[Word], size: float, rotation: int) -> bool:
+    """Whether the line is one Chinese or Japanese word, with spaces typed in it to fill a cell or a title."""
+    if not all(len(word.text) == 1 and is_cjk(word.text) and word.text.isalpha() for word in words):
+        return False
+    gaps = [-a.box.rotated_back(rotation).x_overlap(b.box.rotated_back(rotation)) for a, b in pairwise(words)]
+    return bool(gaps) and max(gaps) < min(_WIDEST_SPREAD * size, min(gaps) + _WORD_GAP * size)
 
 
 def _is_lone_letter(word: Word) -> bool:

@@ -1,0 +1,1 @@
+"""Check the text layer against OCR of the rendered page."""

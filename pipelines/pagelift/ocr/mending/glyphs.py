@@ -1,0 +1,159 @@
+"""Settle what a PDF's unidentified glyphs are, by OCR of a few runs of text that hold them.
+
+Each glyph is read up to three times, and its reading then stands wherever the page draws it. Other pages read
+their own, so that a page's text does not depend on which pages were parsed before it.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence, Set
+from itertools import pairwise
+
+from pagelift.geometry.boxes import Box, union
+from pagelift.inference.context import Context
+from pagelift.inputs.pdf.canvas import PdfCanvas
+from pagelift.inputs.pdf.glyphs.commands import DrawnGlyph, GlyphKey
+from pagelift.ocr.rec import Reading, line_height, recognise
+from pagelift.records.text.joining import is_cjk
+
+_VOTES = 3  # readings of each glyph
+_MOST_RUNS = 60  # that are read on a page
+_LONGEST_RUN = 40  # glyphs
+_MOST_LETTERS = 3  # of a ligature
+_SURE_RUN = 0.9  # a score
+_SURE_GLYPH = 0.7  # a score
+_MOST_MISREAD = 0.2  # of a run's other glyphs; with more, the recogniser may lack its script
+_SEVERAL_LETTERS = re.compile(r"[A-Za-z][a-z]+|\.\.\.")
+# In ems:
+_WIDEST_GAP = 1.0  # within a run
+_WORD_GAP = 0.15
+_OFF_THE_LINE = 0.5
+_ABOVE, _BELOW, _BESIDE = 0.95, 0.3, 0.15  # the picture of a run, around its baseline
+_FULL_WIDTH = 0.75
+# The costs of an alignment, where 1 is a character that was read an em away from its glyph:
+_SKIPPED = 1.0
+_MISREAD = 0.7
+_FURTHER_LETTER = 0.3
+
+
+def read_glyphs(
+    context: Context, canvas: PdfCanvas, glyphs: Sequence[tuple[DrawnGlyph, str]], doubts: Set[GlyphKey]
+) -> dict[GlyphKey, str]:
+    """Return what OCR reads for those of the `doubts` that it is sure of. `glyphs` are in drawing order."""
+    known = {glyph.key: text for glyph, text in glyphs if glyph.key not in doubts}
+    runs = _chosen(list(_runs([glyph for glyph, text in glyphs if not text.isspace()])), doubts)
+    if not runs or not context.at_hand("rec"):
+        return {}
+    areas = [union(map(_area, run)).clip(canvas.bounds) for run in runs]
+    with context.using("rec") as model:
+        strips = [canvas.draw(line_height(model) / area.height, area) for area in areas]
+        readings = recognise(model, context.settings.stages.rec, strips)
+    votes: dict[GlyphKey, Counter[str]] = defaultdict(Counter)
+    for run, area, reading in zip(runs, areas, readings, strict=True):
+        for glyph, text in _votes(run, area, reading, known):
+            votes[glyph.key][text] += 1
+    winners = {key: own.most_common(1)[0] for key, own in votes.items()}
+    return {key: text for key, (text, count) in winners.items() if 2 * count > votes[key].total()}
+
+
+def _em(glyph: DrawnGlyph) -> float:
+    """A Type 3 font may state any size, so its glyphs are measured."""
+    if not glyph.has_own_scale:
+        return max(glyph.size, 0.1)
+    ink = glyph.ink_box
+    return max(glyph.size, 1.2 * max(ink.width, ink.height), 0.1)
+
+
+def _area(glyph: DrawnGlyph) -> Box:
+    em, baseline = _em(glyph), glyph.matrix[5]
+    box = union([glyph.box, glyph.ink_box]) if glyph.has_own_scale else glyph.box
+    return Box(box.x0 - _BESIDE * em, baseline - _ABOVE * em, box.x1 + _BESIDE * em, baseline + _BELOW * em)
+
+
+def _gap(before: DrawnGlyph, after: DrawnGlyph) -> float:
+    return (after.box.x0 - before.box.x1) / max(_em(before), _em(after))
+
+
+def _runs(glyphs: Sequence[DrawnGlyph]) -> Iterator[list[DrawnGlyph]]:
+    """Yield the glyphs that follow each other on a level line. A long run is cut between two words."""
+    run: list[DrawnGlyph] = []
+    for glyph in glyphs:
+        if glyph.matrix[0] <= 10 * abs(glyph.matrix[1]):
+            continue
+        if run:
+            gap, rise = _gap(run[-1], glyph), abs(glyph.matrix[5] - run[-1].matrix[5]) / _em(run[-1])
+            is_full = len(run) >= _LONGEST_RUN * (1 if gap > _WORD_GAP else 2)
+            if is_full or abs(gap) > _WIDEST_GAP or rise > _OFF_THE_LINE:
+                yield run
+                run = []
+        run.append(glyph)
+    if run:
+        yield run
+
+
+def _chosen(runs: Sequence[list[DrawnGlyph]], doubts: Set[GlyphKey]) -> list[list[DrawnGlyph]]:
+    """Choose few runs that hold all the doubts. A glyph that stands alone is likely an icon, and is not read."""
+    held = [
+        {glyph.key for pair in pairwise(run) if _gap(*pair) < _WORD_GAP for glyph in pair} & doubts
+        for run in runs
+    ]
+    asked, chosen = Counter[GlyphKey](), list[int]()
+    for wanted in range(1, _VOTES + 1):
+        for index in sorted(range(len(runs)), key=lambda index: -len(held[index])):
+            if index not in chosen and any(asked[key] < wanted for key in held[index]):
+                chosen.append(index)
+                asked.update(held[index])
+    return [runs[index] for index in chosen[:_MOST_RUNS]]
+
+
+def _votes(
+    run: Sequence[DrawnGlyph], area: Box, reading: Reading, known: Mapping[GlyphKey, str]
+) -> Iterator[tuple[DrawnGlyph, str]]:
+    read = [at for at, character in enumerate(reading.characters) if not character.isspace()]
+    characters = [reading.characters[at] for at in read]
+    places = [area.x0 + reading.centres[at] * area.width for at in read]
+    parts = _aligned(run, characters, places, known) if reading.score >= _SURE_RUN else []
+    texts = ["".join(characters[part]) for part in parts]
+    misread = sum(
+        not text or (glyph.key in known and text.isalpha() and _differ(text, known[glyph.key]))
+        for glyph, text in zip(run, texts, strict=False)
+    )
+    if misread > _MOST_MISREAD * len(run):
+        return
+    for glyph, text, part in zip(run, texts, parts, strict=False):
+        is_sure = text and min(reading.scores[at] for at in read[part]) >= _SURE_GLYPH
+        if is_sure and glyph.key not in known and (len(text) == 1 or _SEVERAL_LETTERS.fullmatch(text)):
+            is_narrow = is_cjk(text) and glyph.box.width < _FULL_WIDTH * _em(glyph)
+            yield glyph, unicodedata.normalize("NFKC", text) if is_narrow else text
+
+
+def _differ(read: str, known: str) -> bool:
+    return unicodedata.normalize("NFKC", read).lower() != unicodedata.normalize("NFKC", known).lower()
+
+
+def _aligned(
+    run: Sequence[DrawnGlyph],
+    characters: Sequence[str],
+    places: Sequence[float],
+    known: Mapping[GlyphKey, str],
+) -> list[slice]:
+    """Give each glyph its characters, in order, at the least cost. Return nothing if there are too many."""
+    best: dict[int, tuple[float, list[slice]]] = {0: (0, [])}  # by the number of characters used
+    for glyph in run:
+        em, own, following = _em(glyph), known.get(glyph.key), dict[int, tuple[float, list[slice]]]()
+        for start, (so_far, parts) in best.items():
+            for stop in range(start, min(start + _MOST_LETTERS, len(characters)) + 1):
+                text = "".join(characters[start:stop])
+                cost = sum(max(0, glyph.box.x0 - x, x - glyph.box.x1) for x in places[start:stop]) / em
+                if own is None or _differ(text, own):
+                    cost += _FURTHER_LETTER * (len(text) - 1) + _MISREAD * bool(own) if text else _SKIPPED
+                if so_far + cost < following.get(stop, (math.inf,))[0]:
+                    following[stop] = so_far + cost, [*parts, slice(start, stop)]
+        # Alignments that are far behind the best can't catch up.
+        least = min(cost for cost, _ in following.values())
+        best = {used: entry for used, entry in following.items() if entry[0] < least + 3 * _SKIPPED}
+    return best.get(len(characters), (0, []))[1]

@@ -1,0 +1,166 @@
+"""Spaces, copies and raised numbers, however a producer places its glyphs."""
+
+import pymupdf
+import pytest
+
+from pagelift.inputs.pdf.canvas import PdfCanvas
+from pagelift.inputs.pdf.text.layer import read_text_layer
+from pagelift.records.text.joining import flow
+from pagelift.records.text.listings import character_width, spaced_text
+from pagelift.records.text.rows import into_rows
+from tests.helpers import PROSE, parse_here, text_of
+
+
+@pytest.fixture
+def page():
+    with pymupdf.open() as document:
+        page = document.new_page()
+        for font in ("tiro", "helv", "cour"):
+            page.insert_font(font)
+        page.insert_text((72, 800), "Some words with typed spaces.", fontname="tiro")
+        yield page
+
+
+def draw(page, commands):
+    xref = page.get_contents()[-1]
+    page.parent.update_stream(xref, page.parent.xref_stream(xref) + f"\n{commands}".encode("latin-1"))
+
+
+def lines_of(page):
+    with pymupdf.open(stream=page.parent.tobytes()) as document:
+        return read_text_layer(PdfCanvas.of(document, 1)).lines[1:]
+
+
+def texts_of(page):
+    return [line.text for line in lines_of(page)]
+
+
+@pytest.mark.parametrize(
+    ("font", "shown", "read"),
+    [
+        (
+            "tiro",
+            "[(Die Bun ) 250 (des ) 250 (re ) 250 (pub ) 250 (lik ist da)] TJ",
+            "Die Bundesrepublik ist da",
+        ),
+        ("tiro", "[(It is soft ) 250 (ware now)] TJ", "It is software now"),
+        ("tiro", "[(which is ) 250 (twenty years)] TJ", "which is twenty years"),
+        ("tiro", "1.8 Tc (ONLINE-) Tj /tiro 8 Tf (FORSCHUNG HEUTE) Tj", "ONLINE-FORSCHUNG HEUTE"),
+        ("tiro", "[(W) -180 (h) -110 (o) -110 ( i) -70 (s at r) -100 (i) -60 (sk)] TJ", "Who is at risk"),
+        ("helv", "1.7 Tc (436) Tj", "436"),
+        ("helv", "[(4) -280 (3) -280 (6)] TJ", "4 3 6"),
+        (
+            "helv",
+            "[(while) -700 (w) -210 (i) -210 (d) -210 (t) -210 (h) -700 (holds)] TJ",
+            "while width holds",
+        ),
+        ("cour", "[(std) -200 (::) -200 (endl) -600 (<<) -600 (x)] TJ", "std::endl << x"),
+        (
+            "helv",
+            "[(St) -56 (eu) -110 (er) -110 (b) -56 (a) -110 (sisb) -56 (et) -110 (r) -110 (a) -56 (g)] TJ",
+            "Steuerbasisbetrag",
+        ),
+        ("tiro", "(about 10) Tj 4 Ts (6) Tj 0 Ts ( cells) Tj", "about 10⁶ cells"),
+        (
+            "tiro",
+            "(In ) Tj /Span <</ActualText (WHITEPAPER)>> BDC (W H I T E P A P E R) Tj EMC",
+            "In WHITEPAPER",
+        ),
+        ("tiro", "/Span <</ActualText (Annual Report)>> BDC 6 Tc (ANNUAL REPORT) Tj EMC", "Annual Report"),
+        ("tiro", "(Page ) Tj /Span <</ActualText <FEFF0018>>> BDC (3) Tj EMC", "Page 3"),
+    ],
+)
+def test_words_are_parted_where_a_reader_parts_them(font, shown, read, page):
+    draw(page, f"BT /{font} 10 Tf 72 600 Td {shown} ET")
+    assert texts_of(page) == [read]
+
+
+@pytest.mark.parametrize(
+    ("pieces", "read"),
+    [
+        ([(0, "上野"), (2.4, "英和")], "上野 英和"),
+        ([(0, "氏\u3000名")], "氏名"),
+        ([(0, "氏"), (4, "名")], "氏名"),
+        ([(0, "中嶋\u3000健")], "中嶋 健"),
+        ([(1.4 * at, sign) for at, sign in enumerate("旅費予定表")], "旅費予定表"),
+    ],
+)
+def test_spaces_in_japanese(pieces, read, page):
+    writer = pymupdf.TextWriter(page.rect)
+    for ems, text in pieces:
+        writer.append((72 + 10 * ems, 200), text, pymupdf.Font("cjk"), 10)
+    writer.write_text(page)
+    assert "".join(text for text, _ in flow(lines_of(page))) == read
+
+
+def _letter_by_letter(text):
+    widths = (round(1000 * pymupdf.get_text_length(letter, "helv", 1)) for letter in text)
+    return "".join(f"({c}) {width - 110} ({c}) 110 " for c, width in zip(text, widths, strict=True))
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        "(Harbour Report) Tj 1.5 -1.5 Td (Harbour Report) Tj",
+        "(Harbour Rep) Tj 0.6 0 Td (Harb) Tj ET BT /helv 24 Tf 124.6 700 Td (our Report) Tj",
+        "(Harbour Report) Tj -4 4 Td (Harbour Report) Tj 2 -2 Td (Harbour Report) Tj",
+        f"[{_letter_by_letter('Harbour Report')}] TJ",
+    ],
+    ids=["whole", "in other pieces", "embossed", "letter by letter"],
+)
+def test_a_title_that_is_drawn_twice_is_read_once(shown, page, tmp_path):
+    draw(page, f"BT /helv 24 Tf 72 700 Td {shown} ET")
+    assert texts_of(page) == ["Harbour Report"]
+    page.insert_textbox((72, 170, 520, 300), PROSE * 4, fontname="tiro")
+    page.parent.save(tmp_path / "a.pdf")
+    assert text_of(parse_here(tmp_path / "a.pdf", ocr="never")).startswith("Harbour Report\n")
+
+
+def test_double_letters_are_no_copies(page):
+    draw(page, "BT /helv 10 Tf 72 600 Td (llii 1100 aabb) Tj ET")
+    assert texts_of(page) == ["llii 1100 aabb"]
+
+
+def test_numbers_that_are_drawn_later_into_the_gaps_of_a_line(page):
+    draw(
+        page,
+        "BT /cour 10 Tf 72 600 Td (Page   of   here) Tj ET BT /cour 10 Tf 102 600 Td (1) Tj 30 0 Td (3) Tj ET",
+    )
+    assert texts_of(page) == ["Page 1 of 3 here"]
+
+
+def test_a_cell_that_runs_into_the_next_stays_apart(page):
+    draw(page, "BT /cour 10 Tf 101 600 Td (09/29) Tj ET BT /cour 10 Tf 72 600 Td (WYFFN) Tj ET")
+    assert texts_of(page) == ["09/29", "WYFFN"]
+
+
+@pytest.mark.parametrize(("left", "right", "struck"), [(87, 99, []), (84, 96, ["rb"])])
+def test_art_that_ends_within_letters_strikes_nothing(left, right, struck, page):
+    draw(page, f"BT /cour 10 Tf 72 600 Td (harbour wall) Tj ET 0.5 w {left} 603 m {right} 603 l S")
+    assert [word.text for word in lines_of(page)[0].words if word.style.strikethrough] == struck
+
+
+def test_a_listing_on_a_wide_grid_keeps_its_columns(page):
+    listing = ["for item in items:", "            total = item   # each one"]
+    for row, text in enumerate(listing):
+        draw(page, f"BT /cour 10 Tf 0.8 Tc 72 {600 - 12 * row} Td ({text}) Tj ET")
+    lines = lines_of(page)
+    first, second = into_rows(lines)
+    width = character_width(lines)
+    assert " " * round((second.box.x0 - first.box.x0) / width) + spaced_text(second, width) == listing[1]
+
+
+def test_a_line_that_is_drawn_as_one_outline_is_read(page, tmp_path):
+    with pymupdf.open() as source:
+        source.new_page().insert_text((72, 300), "Copyright of the Harbour Board", fontsize=16)
+        outlined = pymupdf.open("svg", source[0].get_svg_image().encode()).convert_to_pdf()
+    shape = page.new_shape()
+    for path in pymupdf.open(stream=outlined)[0].get_drawings():
+        for kind, *points in path["items"]:
+            {"l": shape.draw_line, "c": shape.draw_bezier, "re": lambda box, _: shape.draw_rect(box)}[kind](
+                *points
+            )
+    shape.finish(fill=(0, 0, 0), color=None, even_odd=True, closePath=False)
+    shape.commit()
+    page.parent.save(tmp_path / "a.pdf")
+    assert "Copyright of the Harbour Board" in text_of(parse_here(tmp_path / "a.pdf"))
