@@ -47,7 +47,7 @@ def main(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Parse PDFs, images and Office files into JSON, Markdown and more: layout, text, tables and reading order.
+    """Parse PDFs, images, Office files, web pages and e-mail into JSON, Markdown and more.
 
     \b
     Examples:
@@ -314,7 +314,8 @@ def serve(
         int, typer.Option(min=0, metavar="N", help="Requests that may wait for a worker.")
     ] = 16,
     office: Annotated[
-        bool, typer.Option("--office", help="Take Word and PowerPoint files, and run LibreOffice on them.")
+        bool,
+        typer.Option("--office", help="Run LibreOffice on uploads that need it, such as DOC, RTF and ODT."),
     ] = False,
     keep_headers: KeepHeaders = False,
     page_marks: PageMarks = False,

@@ -7,11 +7,17 @@ import json
 from pagelift.config.settings import Settings
 from pagelift.config.values import show_size
 from pagelift.inference.doctor import examine
-from pagelift.inputs.office import libreoffice
+from pagelift.inputs.older import libreoffice
 from pagelift_cli.tables import print_table
 
 # With the component of LibreOffice that each needs.
-_INPUTS = {"PDF, images, EPUB": None, "DOCX, DOC, ODT, RTF": "writer", "PPTX, PPT, ODP": "impress"}
+_INPUTS = {
+    "PDF, images, EPUB": None,
+    "DOCX, PPTX, XLSX, XLS, HTML, EML": None,
+    "DOC, ODT, RTF": "writer",
+    "PPT, ODP": "impress",
+    "ODS": "calc",
+}
 
 
 def show_doctor(settings: Settings, as_json: bool) -> None:

@@ -58,7 +58,7 @@ def gather(
         raise ConfigError(
             f"{output} is both an input and the output; write to another folder, such as {output / 'out'}"
         )
-    return find_inputs(given, output)
+    return find_inputs(given, limits, output)
 
 
 def _is_pipe(name: str) -> bool:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from pagelift.config.settings import Settings
 from pagelift.config.values import parse_size
-from pagelift.inputs.office import libreoffice
+from pagelift.inputs.older import libreoffice
 from pagelift.records.errors import ConfigError, UnavailableError
 from pagelift.runtime.pool import local_pool
 from pagelift.serve.service import ServerLimits, Service
@@ -44,9 +44,7 @@ def run_server(settings: Settings, options: ServeOptions) -> None:
     except ImportError as error:
         raise UnavailableError(f"serve needs its extra; run: {install_command('serve')}") from error
     try:
-        limits = ServerLimits(
-            parse_size(options.max_upload), options.max_pages, options.max_queue, options.office
-        )
+        limits = ServerLimits(parse_size(options.max_upload), options.max_pages, options.max_queue)
     except ValueError as error:
         raise ConfigError(f"--max-upload: {error}") from error
     if options.office and (cause := libreoffice.obstacle()):
@@ -58,7 +56,7 @@ def run_server(settings: Settings, options: ServeOptions) -> None:
     verbose = display.is_verbose()
     with (
         _bound(options) as listener,
-        local_pool(settings, options.workers, options.page_timeout or None, verbose) as pool,
+        local_pool(settings, options.workers, options.page_timeout or None, verbose, options.office) as pool,
     ):
         with display.progress():
             app = create_app(Service(settings, pool, limits), options.token)

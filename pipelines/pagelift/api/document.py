@@ -38,6 +38,7 @@ class Origin:
     password: str | None = field(default=None, repr=False)
     digests: Mapping[int, str] = field(default_factory=dict)  # by page: the hash that the input had then
     mode: int = UNRESTRICTED  # for the files that are made from it
+    attachment: tuple[int, ...] = ()  # see `Input`
 
     def has_page(self, number: int, digest: str) -> bool:
         return self.digests.get(number) == digest
@@ -60,6 +61,7 @@ class Document:
         self._extracted, self._figure, self._origin, self._settings = list(finished), figure, origin, settings
         self.pages: list[Page] = [extracted.page for extracted in self._extracted]
         self.errors = dict(sorted(errors.items()))  # by number: why a page is not among `pages`
+        self.attachments: list[Document] = []  # of an e-mail message that `convert` parsed
 
     def __repr__(self) -> str:
         return f"Document(source={self.source!r}, pages={len(self.pages)}, errors={len(self.errors)})"
@@ -170,6 +172,7 @@ class Document:
                     self._origin.password,
                     workers,
                     self._origin.has_page,
+                    self._origin.attachment,
                 )
 
             yield original

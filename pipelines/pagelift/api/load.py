@@ -65,7 +65,7 @@ def _from_stored(
                 errors[number] = str(error)
         if receipt := stored.receipt(number):
             digests[number] = receipt.content
-    origin = Origin(Path(path) if path else None, password, digests, stored.mode)
+    origin = Origin(Path(path) if path else None, password, digests, stored.mode, stored.attachment())
     if not settings.lang and (whole := stored.receipt(DOCUMENT)):
         settings = settings.model_copy(update={"lang": whole.language})
     return Document(

@@ -33,7 +33,8 @@ def parse(
     others: after the last good page, InputError names what failed, or UnavailableError if a model
     is unavailable.
     """
-    settings, found = load_settings(config), find_inputs([os.fspath(path)])
+    settings = load_settings(config)
+    found = find_inputs([os.fspath(path)], settings.limits)
     found.name_skipped_documents()
     run_options = RunOptions(PageSelection.of(pages), password, single=len(found.inputs) == 1)
     return _pages(found.inputs, settings, run_options)

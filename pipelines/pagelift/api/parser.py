@@ -84,20 +84,33 @@ class Parser:
             raise ConfigError("this Parser is closed")
         options = RunOptions(PageSelection.of(pages), password)
         with tempfile.TemporaryDirectory(prefix="pagelift-") as scratch:
-            item = self._as_input(source, name, Path(scratch, "input"))
-            job = Job(item, name or item.name, figures=True)
-            with closing(run_jobs([job], self._own_pool(), options)) as steps:
-                done, errors = _sorted_out(steps)
+            found = find_inputs([self._as_input(source, name, Path(scratch, "input"))], self._settings.limits)
+            found.name_skipped_documents()
+            item, *attached = found.inputs
             content = Path(item.path).read_bytes() if item.piped else Path(item.path)
-            is_encrypted = job.opened and job.opened.needs_password
-            origin = Origin(content, password, mode=PRIVATE if is_encrypted else mode_after(item.path))
+            document = self._converted(item, name or item.name, content, options)
+            for other in attached:
+                try:
+                    document.attachments.append(
+                        self._converted(other, other.name, content, replace(options, pages=None))
+                    )
+                except InputError as error:
+                    log.warning("%s", error)
+        return document
+
+    def _converted(self, item: Input, name: str, content: Path | bytes, options: RunOptions) -> Document:
+        job = Job(item, name, figures=True)
+        with closing(run_jobs([job], self._own_pool(), options)) as steps:
+            done, errors = _sorted_out(steps)
+        mode = PRIVATE if job.opened and job.opened.needs_password else mode_after(item.path)
+        origin = Origin(content, options.password, mode=mode, attachment=item.attachment)
         return document_of(job, done, origin, self._settings, errors)
 
-    def _as_input(self, source: Source, name: str | None, copy: Path) -> Input:
+    def _as_input(self, source: Source, name: str | None, copy: Path) -> str | Input:
         if isinstance(source, str | os.PathLike):
             if Path(source).is_dir():
                 raise InputError(f"{source}: it is a folder; convert each file in it, or use pagelift.parse")
-            return find_inputs([os.fspath(source)]).inputs[0]
+            return os.fspath(source)
         if isinstance(source, io.TextIOBase):
             raise ConfigError("a stream must be opened in binary mode, as with open(path, 'rb')")
         stream = io.BytesIO(source) if isinstance(source, bytes | bytearray | memoryview) else source

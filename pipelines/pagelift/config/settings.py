@@ -209,6 +209,8 @@ class Limits(Section):
     pixels: PositiveInt
     pages: PositiveInt
     file_size: Size
+    unpacked_size: Size
+    cells: PositiveInt
     yaml_size: Size
     worker_memory: Size
     conversion_time: PositiveInt

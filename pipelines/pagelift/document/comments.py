@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from pagelift.geometry.boxes import Box
 from pagelift.records.document import DocumentBlock, Part
-from pagelift.records.page import Annotation, Page
+from pagelift.records.page import NOWHERE, Annotation, Page
 
 _SIDEWAYS = 10  # a distance across the page counts this many times less than one down it
 
@@ -16,12 +16,17 @@ class Comments:
 
     def __init__(self) -> None:
         self._waiting: list[tuple[Part, DocumentBlock]] = []  # the place of the marked block, and the comment
+        self._hosts: dict[str, str] = {}  # for each comment without a position, its block's id
 
     def add(self, page: Page, blocks: Sequence[DocumentBlock]) -> None:
         for index, annotation in enumerate(page.annotations or ()):
             own = Part(page=page.page, bbox=annotation.bbox)
             places = (part for block in blocks for part in block.boxes)
             host = min(places, key=lambda part: _distance(Box(*part.bbox), Box(*own.bbox)), default=own)
+            if annotation.bbox == NOWHERE:  # the block with its quote, or else the end of the page
+                quoting = (block for block in blocks if annotation.quote and annotation.quote in block.text)
+                host = own
+                self._hosts[f"p{page.page}-c{index}"] = next((block.id for block in quoting), "")
             text, name = _worded(annotation), f"p{page.page}-c{index}"
             self._waiting.append(
                 (host, DocumentBlock(type="paragraph", bbox=own.bbox, text=text, id=name, boxes=[own]))
@@ -33,7 +38,11 @@ class Comments:
             yield from self._take([entry for entry in self._waiting if entry[0].page < block.boxes[0].page])
             yield block
             yield from self._take(
-                [entry for entry in self._waiting if (entry[0].page, entry[0].bbox) in places]
+                [
+                    (host, comment)
+                    for host, comment in self._waiting
+                    if (host.page, host.bbox) in places and self._hosts.get(comment.id, block.id) == block.id
+                ]
             )
 
     def rest(self) -> list[DocumentBlock]:

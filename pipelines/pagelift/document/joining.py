@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from pagelift.config.settings import Output
 from pagelift.document.comments import Comments
-from pagelift.document.contents import without_leader
+from pagelift.document.outline.contents import without_leader
 from pagelift.document.rows import as_last_row
 from pagelift.document.sentences import joined_text
 from pagelift.document.tables import joined_table, repeats_caption, repeats_head, says_continued
@@ -46,6 +46,8 @@ class Joiner:
         self._last_blocks: Sequence[Block] = ()
 
     def add(self, page: Page) -> list[DocumentBlock]:
+        if page.origin == "file":
+            return self._add_stated(page)
         self._words.append(PageWords.of(page))
         spelling = Spelling(self._words)
         blocks = _across_columns(_kept(page, self._output.keep_headers), spelling, _FLOATS)
@@ -73,6 +75,24 @@ class Joiner:
         self._held = blocks[cut:]
         _hand_out_notes(blocks[:cut], blocks)
         return [self._in_outline(block) for block in self._comments.among(blocks[:cut])]
+
+    def _add_stated(self, page: Page) -> list[DocumentBlock]:
+        """The file says where each block ends, so only a table that it marks as continued is joined."""
+        blocks, end = (
+            [without_leader(b) for b in _kept(page, self._output.keep_headers)],
+            _open_table(self._held),
+        )
+        if self._output.comments:
+            self._comments.add(page, blocks)
+        rest = next((block for block in blocks if block.continues), None)
+        if rest and end is not None and self._output.join_pages and self._last_page == page.page - 1:
+            self._held[end].take_rest(rest)
+            blocks = [block for block in blocks if block is not rest]
+        self._last_page, blocks = page.page, self._held + blocks
+        cut = _open_table(blocks)
+        due, self._held = (blocks, []) if cut is None else (blocks[:cut], blocks[cut:])
+        _hand_out_notes(due, blocks)
+        return [self._in_outline(block) for block in self._comments.among(due)]
 
     def close(self) -> list[DocumentBlock]:
         held, self._held = self._held, []
@@ -231,7 +251,8 @@ def _last_index(blocks: list[DocumentBlock], skipped: tuple[str, ...]) -> int | 
 
 def shown_blocks(page: Page, keep_headers: bool, with_comments: bool = False) -> list[DocumentBlock]:
     """The blocks of a page on its own: in the page's order, and joined across columns."""
-    blocks, comments = _across_columns(_kept(page, keep_headers), Spelling([PageWords.of(page)])), Comments()
+    blocks, comments = _kept(page, keep_headers), Comments()
+    blocks = blocks if page.origin == "file" else _across_columns(blocks, Spelling([PageWords.of(page)]))
     if with_comments:
         comments.add(page, blocks)
     return [*comments.among(blocks), *comments.rest()]

@@ -5,13 +5,17 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from natsort import natsort_keygen
 
-from pagelift.inputs.kinds import OFFICE, head_of, kind_by_name, kind_of, why_not_convertible
+from pagelift.config.settings import Limits
+from pagelift.inputs.kinds import MAIL, OLDER, head_of, kind_by_name, kind_of, why_not_convertible
+from pagelift.inputs.older import libreoffice
 from pagelift.inputs.outputs import STATE_FOLDER, is_output_file
+from pagelift.inputs.size import check_size
 from pagelift.inputs.unsupported import other_content, unsupported_suffix
 from pagelift.records.errors import InputError
 
@@ -20,6 +24,8 @@ log = logging.getLogger(__name__)
 # macOS keeps a file's attributes under the first on foreign disks, and Office its lock under the second.
 _COMPANION_PREFIXES = ("._", "~$")
 _NATURAL = natsort_keygen()
+_ATTACHMENTS = ".attachments"  # after a message's name, the folder of their output
+_DEEPEST_ATTACHMENT = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +35,9 @@ class Input:
     problem: str | None = None  # why it can't even be tried
     piped: bool = False  # `path` is a temporary copy
     given_as: str = ""  # the path as the user wrote it
+    attachment: tuple[
+        int, ...
+    ] = ()  # if `path` is a message: this one's index in it, and in any attached message
 
     @classmethod
     def at(cls, path: str | Path, name: str, problem: str | None) -> Input:
@@ -37,7 +46,7 @@ class Input:
     @property
     def looks_like_image(self) -> bool:
         """Judged by its name alone, before it is opened."""
-        kind = None if self.problem else kind_by_name(Path(self.path))
+        kind = None if self.problem else kind_by_name(Path(self.name if self.attachment else self.path))
         return bool(kind and kind.is_picture)
 
     @property
@@ -59,6 +68,14 @@ class Found:
     skipped: int = 0
     skipped_documents: list[Skipped] = field(default_factory=list)  # some of those
 
+    def add(self, entry: Input | Skipped) -> None:
+        if isinstance(entry, Input):
+            self.inputs.append(entry)
+            return
+        self.skipped += 1
+        if entry.reason:
+            self.skipped_documents.append(entry)
+
     def name_skipped_documents(self) -> None:
         for file in self.skipped_documents:
             log.warning("%s was skipped: it is %s", file.path, file.reason)
@@ -69,7 +86,8 @@ def printable(name: str) -> str:
     return os.fsencode(name).decode("utf-8", "backslashreplace")
 
 
-def find_inputs(given: Iterable[str | Input], output: Path | None = None) -> Found:
+def find_inputs(given: Iterable[str | Input], limits: Limits, output: Path | None = None) -> Found:
+    """The attachments of a message follow it."""
     found, seen = Found(), set[str]()
     for item in given:
         if isinstance(item, Input):
@@ -80,13 +98,45 @@ def find_inputs(given: Iterable[str | Input], output: Path | None = None) -> Fou
             entries = [Input.at(item, Path(item).name, _why_not_a_file(Path(item)))]
         for entry in entries:
             if isinstance(entry, Skipped):
-                found.skipped += 1
-                if entry.reason:
-                    found.skipped_documents.append(entry)
+                found.add(entry)
             elif (key := identity(entry.path)) not in seen:
                 seen.add(key)
-                found.inputs.append(entry)
+                for one in (entry, *_attachments(entry, limits)):
+                    found.add(one)
     return found
+
+
+def _attachments(item: Input, limits: Limits) -> Iterator[Input | Skipped]:
+    path = Path(item.path)
+    if item.problem or kind_by_name(Path(item.name)) not in (MAIL, None):
+        return
+    with suppress(InputError, OSError):  # parsing the message reports it
+        if kind_of(path, item.name) is MAIL:
+            check_size(path, limits)
+            yield from _attached_to(item, path.read_bytes())
+
+
+def _attached_to(message: Input, content: bytes) -> Iterator[Input | Skipped]:
+    """Each goes by its name alone, since only a worker opens it."""
+    from pagelift.inputs.web.attachments import attachments_of, read_message
+
+    for index, (name, inner) in enumerate(attachments_of(read_message(content))):
+        item = replace(
+            message,
+            name=f"{message.name}{_ATTACHMENTS}/{name}",
+            given_as=f"{message.given_as}{_ATTACHMENTS}/{name}",
+            attachment=(*message.attachment, index),
+        )
+        kind = kind_by_name(Path(name))
+        if not kind:
+            yield Skipped(item.label, unsupported_suffix(Path(name).suffix))
+        elif kind is OLDER and (cause := libreoffice.obstacle()):
+            yield Skipped(item.label, f"an Office file, and {cause}")
+        elif len(item.attachment) > _DEEPEST_ATTACHMENT:
+            yield Skipped(item.label, f"within more than {_DEEPEST_ATTACHMENT} attached messages")
+        else:
+            yield item
+            yield from _attached_to(item, inner) if kind is MAIL else ()
 
 
 def identity(path: str) -> str:
@@ -145,7 +195,7 @@ def _is_document(path: Path) -> bool:
 
 
 def _lacking_program(path: Path) -> str | None:
-    may_need_one = kind_by_name(path) in (OFFICE, None) and not _why_not_a_file(path)
+    may_need_one = kind_by_name(path) in (OLDER, None) and not _why_not_a_file(path)
     return why_not_convertible(path) if may_need_one else None
 
 

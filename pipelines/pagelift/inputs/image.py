@@ -18,7 +18,7 @@ from pagelift.records.errors import InputError, LimitError, brief
 from pagelift.records.state import SourcePage
 from pagelift.system.files import must_not_stay_open
 
-_FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP", "AVIF", "HEIF", "JPEG2000")
+FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP", "AVIF", "HEIF", "JPEG2000")
 _ANIMATED = ("GIF", "WEBP", "PNG", "AVIF", "HEIF")
 _SUBFILE_TYPE = 254  # a TIFF tag
 _THUMBNAIL_OR_MASK = 0b101  # its bits
@@ -32,7 +32,7 @@ class ImageFile(InputFile):
         try:
             with warnings.catch_warnings(action="ignore"):
                 source = io.BytesIO(path.read_bytes()) if must_not_stay_open(path) else path
-                self._image = Image.open(source, formats=_FORMATS)
+                self._image = Image.open(source, formats=FORMATS)
         except Exception as error:  # Pillow's decoders raise all kinds
             raise InputError("the image is damaged or truncated") from error
         self._frames = self._tiff_pages() if self._image.format == "TIFF" else self._animation_frames()
@@ -85,7 +85,7 @@ class ImageFile(InputFile):
                 orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
                 sideways = orientation in (5, 6, 7, 8)
                 upright = ImageOps.exif_transpose(image) if orientation != 1 else image  # it always copies
-                return _pixels_of(upright), 1 / aspect if sideways else aspect
+                return pixels_of(upright), 1 / aspect if sideways else aspect
         except (InputError, MemoryError):
             raise
         except Exception as error:
@@ -98,7 +98,7 @@ def _pixel_aspect(image: Image.Image) -> float:
     return ratio if 0.2 < ratio < 5 and abs(ratio - 1) > 0.05 else 1.0
 
 
-def _pixels_of(image: Image.Image) -> Array:
+def pixels_of(image: Image.Image) -> Array:
     if image.mode.startswith(("I", "F")):  # Pillow's own conversion clips these at 255
         levels = np.nan_to_num(np.asarray(image, np.float32))
         low, high = float(levels.min()), float(levels.max())

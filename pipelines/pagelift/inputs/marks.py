@@ -68,7 +68,7 @@ def visible_rules(lines: Sequence[Box], fills: Sequence[Box], preview: Array) ->
     shades = grey(preview).astype(np.int16)
     candidates = [(line, False) for line in lines] + [(side, True) for fill in fills for side in sides(fill)]
     across, down = list[Box](), list[Box]()
-    for rule, of_fill in candidates:
+    for rule, of_fill in dict.fromkeys(candidates):  # neighbouring cells draw the same edge
         upright = rule.height > rule.width
         low, high, at = (rule.y0, rule.y1, rule.cx) if upright else (rule.x0, rule.x1, rule.cy)
         reach = 1 + int(min(rule.width, rule.height) / 2)

@@ -12,9 +12,9 @@ _TEXTS = {
 # Documents and archives that can't be parsed, but that a user would miss.
 _BY_SUFFIX = {
     "a picture in a format that is not supported": "jxl dng psd svg",
-    "an Office file of a kind that is not supported": "pages xls xlsx xlsm ods numbers",
-    "a document in a format that is not supported": "mobi djvu djv xps oxps ps eps html htm mht mhtml",
-    "a mail message": "eml msg",
+    "an Office file of a kind that is not supported": "pages numbers xlsb",
+    "a document in a format that is not supported": "mobi djvu djv xps oxps ps eps",
+    "mail in a format that is not supported": "msg mbox pst",
     "an archive": "zip tar tgz gz bz2 xz 7z rar cbz cbr",
 }
 

@@ -78,6 +78,8 @@ limits:
   pixels: 300000000    # in one image
   pages: 50000         # in one file
   file_size: 4GB
+  unpacked_size: 1GB   # of an Office file or an EPUB, which are archives
+  cells: 2000000       # in one sheet, or one table of such a file
   yaml_size: 1MB       # raise it with --set, since it is needed before the file is read
   worker_memory: 3GB   # a worker that has grown past this is replaced after its page
-  conversion_time: 300  # seconds for LibreOffice to set one office file
+  conversion_time: 300  # seconds for LibreOffice to convert one file

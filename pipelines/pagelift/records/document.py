@@ -8,6 +8,7 @@ from typing import Self
 
 from pydantic import BaseModel, Field
 
+from pagelift.records.cells import row_count, table_text
 from pagelift.records.page import BBox, Block, BlockType, Cell, Line, Page, optional
 
 
@@ -42,6 +43,7 @@ class DocumentBlock(Block):
     bbox: BBox = Field(exclude=True)
     lines: list[Line] = Field(default=[], exclude=True, repr=False)
     caption_of: int | None = Field(default=None, exclude=True)
+    continues: bool | None = Field(default=None, exclude=True)
 
     @property
     def pages(self) -> list[int]:
@@ -65,6 +67,21 @@ class DocumentBlock(Block):
         """A block that is joined from two has the lower confidence of them."""
         known = [one.confidence for one in (self, other) if one.confidence is not None]
         return self.model_copy(update={"confidence": min(known, default=None)})
+
+    def take_rest(self, rest: DocumentBlock) -> None:
+        """Add to a table the part that `continues` it, without the head that this repeats."""
+        assert self.cells
+        if len(self.boxes) == 1:  # the list is still its page's
+            self.cells = list(self.cells)
+        start, repeated = row_count(self.last_cells), rest.header_rows or 0
+        body = (cell for cell in rest.cells or () if cell.row >= repeated)
+        added = [cell.model_copy(update={"row": cell.row - repeated + start}) for cell in body]
+        self.cells += added
+        self.text += f"\n{table_text(added)}"
+        self.boxes = [*self.boxes, rest.boxes[0].moved(start)]
+        for caption in rest.captions:
+            caption.describes = self.id
+        self.captions = self.captions + rest.captions
 
     @property
     def caption(self) -> str:

@@ -9,8 +9,12 @@ from pydantic.json_schema import SkipJsonSchema
 
 BBox = Annotated[
     tuple[float, float, float, float],
-    Field(description="Left, top, right, bottom, from the top left of the page as a viewer shows it."),
+    Field(
+        description="Left, top, right, bottom, from the top left of the page as a viewer shows it. "
+        "All are 0 where the file gives no position."
+    ),
 ]
+NOWHERE: BBox = (0.0, 0.0, 0.0, 0.0)
 BlockType = Literal[
     "heading",
     "paragraph",
@@ -43,9 +47,9 @@ class Line(BaseModel):
 
     text: str
     bbox: BBox
-    origin: Literal["pdf", "ocr", "vlm"]
+    origin: Literal["pdf", "file", "ocr", "vlm"]
     score: float = Field(
-        description="The recogniser's confidence, 0 to 1; 1 for the PDF's own text, and 0.9 for a VLM's."
+        description="The recogniser's confidence, 0 to 1; 1 for a file's own text, and 0.9 for a VLM's."
     )
 
 
@@ -94,6 +98,7 @@ class Block(BaseModel):
     shown: bool | None = optional(
         "True for a header or footer that the text formats show, since it is new or has changed on this page."
     )
+    continues: bool | None = optional("True for the rest of a table that a Word file's page break has cut.")
     confidence: float | None = optional(
         "From 0 to 1: how likely its type, extent, place and text need no correction."
     )
@@ -115,12 +120,14 @@ class FormField(BaseModel):
 
 
 class Annotation(BaseModel):
-    """A reviewer's comment or highlight."""
+    """A reviewer's comment, highlight or tracked deletion."""
 
-    type: Literal["comment", "highlight", "underline", "strikeout", "insertion"]
+    type: Literal["comment", "highlight", "underline", "strikeout", "insertion", "deletion"]
     text: str = Field(default="", description="What the reviewer wrote.")
     author: str | None = None
-    quote: str | None = Field(default=None, description="The words on the page that it marks.")
+    quote: str | None = Field(
+        default=None, description="The words on the page that it marks, or those that were deleted."
+    )
     bbox: BBox
 
 
@@ -158,9 +165,12 @@ class Page(BaseModel):
         default="page",
         description="What boxes refer to: the page as shown, or its flattened picture of the same size.",
     )
+    origin: Literal["file"] | None = optional(
+        "Set if the page was read from the structure that its file states."
+    )
     blocks: list[Block] = Field(default=[], description="In reading order.")
     fields: list[FormField] | None = optional("Form fields and check boxes, in reading order.")
-    annotations: list[Annotation] | None = optional("Reviewers' comments and highlights.")
+    annotations: list[Annotation] | None = optional("Reviewers' comments, highlights and tracked deletions.")
     stages: dict[str, StageRun] = Field(default={}, description="The models that ran on this page.")
     confidence: float | None = optional("From 0 to 1: how likely the page needs no correction.")
     warnings: list[str] = []

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Hashable
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import cv2
 
@@ -21,12 +19,13 @@ from pagelift.inference.loader import Loader
 from pagelift.inference.local import LocalEngine
 from pagelift.inference.shared.client import Pause
 from pagelift.inputs.base import InputFile
-from pagelift.inputs.kinds import OFFICE, kind_of, open_input
 from pagelift.inputs.pdf.canvas import free_memory
 from pagelift.inputs.size import check_size, check_unchanged, stamp_of
+from pagelift.inputs.structured.file import StructuredFile
 from pagelift.layout.model import stage as page_model
 from pagelift.pipeline import extract_page
 from pagelift.records.errors import InputError, UnavailableError
+from pagelift.runtime.documents import Documents
 from pagelift.runtime.pictures import page_picture, save_figures, shown_canvas
 from pagelift.runtime.tasks import (
     Count,
@@ -36,7 +35,6 @@ from pagelift.runtime.tasks import (
     Extract,
     Open,
     Opened,
-    PageTask,
     Prepare,
     Prepared,
     Setup,
@@ -45,17 +43,12 @@ from pagelift.runtime.tasks import (
 from pagelift.sample_check import check_on_sample
 from pagelift.system.files import sha256_of
 
-# An open PDF keeps every object that it has read, so it is opened afresh now and then.
-_PAGES_PER_OPENING = 200
-
 
 class Handler:
     def __init__(self, setup: Setup, clock_paused: Pause) -> None:
         self._setup, self._clock_paused = setup, clock_paused
         self._loaders: dict[int, Loader] = {}
-        self._document: tuple[object, InputFile] | None = None
-        self._pages_read = 0
-        self._pictures_read: dict[Hashable, Any] = {}  # of the open document
+        self._documents = Documents(setup, clock_paused)
 
     def __call__(self, task: Task) -> Opened | Done | Prepared | bytes | list[int] | list[str]:
         if isinstance(task, Open):
@@ -63,11 +56,11 @@ class Handler:
         if isinstance(task, Prepare):
             return self._prepare(task)
         if isinstance(task, Count):
-            return [self._page_count(path, task.password) if path else 0 for path in task.paths]
+            return [self._documents.page_count(file) if file else 0 for file in task.files]
         try:
             if isinstance(task, ExtendSearchable):
                 return self._extend_searchable(task)
-            document = self._document_of(task)
+            document = self._documents.of(task)
             if isinstance(task, Draw):
                 return page_picture(document.page(task.number).canvas)
             return self._extract(task, document)
@@ -91,26 +84,15 @@ class Handler:
         except OSError as error:
             raise InputError(f"can't be read: {error.strerror}") from error
         try:
-            document = self._opened(path, task.password)
+            document = self._documents.examine(task)
         except (InputError, UnavailableError) as error:
             return replace(opened, error=error)
-        document.close()
-        return replace(opened, page_count=document.page_count, needs_password=document.needs_password)
-
-    def _opened(self, path: Path, password: str | None) -> InputFile:
-        """LibreOffice has a time limit of its own."""
-        with self._clock_paused() if kind_of(path) is OFFICE else nullcontext():
-            return open_input(path, self._setup.settings.limits, password)
-
-    def _page_count(self, path: str, password: str | None) -> int:
-        try:
-            if kind_of(Path(path)).is_converted:  # it is taken for one page until its turn comes
-                return 1
-            document = self._opened(Path(path), password)
-        except InputError:
-            return 0
-        document.close()
-        return document.page_count
+        return replace(
+            opened,
+            page_count=document.page_count,
+            needs_password=document.needs_password,
+            is_structured=isinstance(document, StructuredFile),
+        )
 
     def _extend_searchable(self, task: ExtendSearchable) -> list[str]:
         from pagelift.writers.searchable.steps import (  # its libraries are imported only when needed
@@ -118,28 +100,22 @@ class Handler:
             extend,
         )
 
-        with self._opened(Path(task.file.path), task.file.password) as source:
+        with self._documents.open(task.file) as source:
+            if isinstance(source, StructuredFile):
+                with self._documents.libreoffice() if source.is_printed_by_libreoffice else nullcontext():
+                    source.print_to(Path(task.target))
+                return []
             extend(Path(task.target), source, task.numbers, task.texts)
             return cautions(source) if task.numbers.start == 1 else []
-
-    def _document_of(self, task: PageTask) -> InputFile:
-        path = Path(task.file.path)
-        check_unchanged(path, task.stamp)
-        key = task.file, stamp_of(path), task.version
-        if self._document and (self._document[0] != key or self._pages_read >= _PAGES_PER_OPENING):
-            self._document[1].close()
-            self._document, self._pages_read, self._pictures_read = None, 0, {}
-        self._document = self._document or (
-            key,
-            self._opened(path, task.file.password),
-        )
-        self._pages_read += 1
-        return self._document[1]
 
     def _extract(self, task: Extract, document: InputFile) -> Done:
         context = Context(self._loader(task.threads), task.settings or self._setup.settings, task.run_began)
         if not task.settings:  # a request's own settings may read a picture otherwise
-            context.pictures_read = self._pictures_read
+            context.pictures_read = self._documents.pictures_read
+        if isinstance(document, StructuredFile):
+            from pagelift.runtime.structured import extract_structured  # a PDF needs none of its libraries
+
+            return extract_structured(document, task.number, task.name, context, task.figures)
         extracted, state = extract_page(document, task.number, task.name, context)
         if task.survey:
             with context.timed("text"):

@@ -8,7 +8,7 @@ from typing import Any
 from pagelift.inputs.find import Input
 from pagelift.runtime.pool import Pool
 from pagelift.runtime.schedule import RunOptions, Step
-from pagelift.runtime.tasks import Count
+from pagelift.runtime.tasks import Count, Open
 
 _FILES_IN_A_TASK = 100
 _MOST_FILES = 50_000  # counting more would hold up the pages for minutes
@@ -38,7 +38,7 @@ class PageCount:
             self._counting = {self._pool.submit(self._task_for(group)): group for group in groups}
 
     def _task_for(self, group: list[Input]) -> Count:
-        return Count([None if item.problem else item.path for item in group], self._options.password)
+        return Count([None if item.problem else Open.of(item, self._options.password) for item in group])
 
     def _take_counts(self, future: Future[Any]) -> None:
         assert self._counting

@@ -8,15 +8,16 @@ from collections.abc import Iterator
 import cv2
 from PIL import Image
 
+from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
 from pagelift.geometry.canvas import Canvas, ImageCanvas
 from pagelift.geometry.imaging import rotate_back
 from pagelift.records.page import Block, Cell, Page, page_stem
 from pagelift.records.state import PageState
 
-_FIGURE_SCALE = 2.0  # pixels to a point
+FIGURE_SCALE = 2.0  # pixels to a point
 _FIGURE_MARGIN = 2  # points
-_MOST_FIGURE_PIXELS = 8e6  # as many as a whole A2 sheet has at that scale
+MOST_FIGURE_PIXELS = 8e6  # as many as a whole A2 sheet has at that scale
 _USUAL_LENGTH = 1400  # pixels along the long side of a page's picture
 _LEAST_WIDTH = 500  # pixels across a strip
 _MOST_LENGTH = 16000  # pixels along a strip
@@ -25,15 +26,23 @@ _MOST_LENGTH = 16000  # pixels along a strip
 def save_figures(page: Page, state: PageState) -> dict[str, bytes]:
     """Each figure, formula, seal and picture in a cell as an upright PNG, by its path. This also gives each its `image`."""
     canvas, files = state.upright.canvas, dict[str, bytes]()
-    scale = min(_FIGURE_SCALE, canvas.scale) if isinstance(canvas, ImageCanvas) else _FIGURE_SCALE
+    scale = min(FIGURE_SCALE, canvas.scale) if isinstance(canvas, ImageCanvas) else FIGURE_SCALE
     for owner, box in _pictured(page, state):
         area = box.grow(_FIGURE_MARGIN)
-        image = canvas.draw(min(scale, (_MOST_FIGURE_PIXELS / area.area) ** 0.5), area)
+        image = canvas.draw(min(scale, (MOST_FIGURE_PIXELS / area.area) ** 0.5), area)
         image = rotate_back(image, 270 if state.upright.vertical else 0)
-        owner.image = f"figures/{page_stem(page.page)}-{len(files) + 1}.png"
-        # OpenCV's default is a fast setting; Pillow's took longer than parsing the page.
-        files[owner.image] = bytes(cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1])
+        owner.image = figure_name(page.page, len(files) + 1)
+        files[owner.image] = png_of(image)
     return files
+
+
+def figure_name(page: int, number: int) -> str:
+    return f"figures/{page_stem(page)}-{number}.png"
+
+
+def png_of(image: Array) -> bytes:
+    # OpenCV's default is a fast setting; Pillow's took longer than parsing the page.
+    return bytes(cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1])
 
 
 def _pictured(page: Page, state: PageState) -> Iterator[tuple[Block | Cell, Box]]:

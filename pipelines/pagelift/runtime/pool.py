@@ -112,6 +112,7 @@ def local_pool(
     workers: int | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     verbose: bool = False,
+    runs_libreoffice: bool = True,
 ) -> Pool:
     """Raises UnavailableError if the settings ask for a backend or device that can't run here."""
     gpus, cores = choose_gpus(settings), usable_cores()
@@ -128,7 +129,10 @@ def local_pool(
     shares = [Share(gpu, taken.count(gpu), addresses.get(gpu), run_id) for gpu in taken]
     scratch = TemporaryDirectory(prefix="pagelift-", ignore_cleanup_errors=True)
     processes = [
-        ProcessWorker(Setup(settings, share, verbose, scratch.name), cores=lambda: pool.cores_for_each())
+        ProcessWorker(
+            Setup(settings, share, verbose, scratch.name, runs_libreoffice),
+            cores=lambda: pool.cores_for_each(),
+        )
         for share in shares
     ]
     pool: Pool = Pool(processes, cores, timeout, engines, scratch)

@@ -135,7 +135,7 @@ class _Schedule:
                 self._opening[self._open(job)] = job
             if (job := self._current) and job.opened and job.waiting:
                 task_for_page = Extract(
-                    Open(job.input.path, options.password),
+                    Open.of(job.input, options.password),
                     job.opened.stamp,
                     job.waiting.popleft(),
                     name=job.name,
@@ -157,7 +157,7 @@ class _Schedule:
             return _settled(InputError(job.input.problem))
         if job.opened:  # it is as an earlier run left it
             return _settled(None, job.opened)
-        return self._pool.submit(Open(job.input.path, self._options.password))
+        return self._pool.submit(Open.of(job.input, self._options.password))
 
     def _start(self, job: Job, future: Future[Any]) -> None:
         job.opened, error = _outcome(future)

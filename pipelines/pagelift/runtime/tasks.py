@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pagelift.config.settings import Settings
 from pagelift.config.stages import StageName
 from pagelift.inference.placement import Share
+from pagelift.inputs.find import Input
 from pagelift.records.errors import InputError, UnavailableError
 from pagelift.records.extracted import ExtractedPage, PageText
 from pagelift.records.page import Page, StageRun
@@ -20,12 +21,19 @@ class Setup:
     share: Share
     verbose: bool = False
     scratch: str | None = None  # a folder that the run's workers on this machine share
+    runs_libreoffice: bool = True
 
 
 @dataclass(frozen=True)
 class Open:
     path: str
     password: str | None
+    name: str | None = None  # the input's own, since `path` may be a temporary copy
+    attachment: tuple[int, ...] = ()  # see `Input`
+
+    @classmethod
+    def of(cls, item: Input, password: str | None) -> Open:
+        return cls(item.path, password, item.name, item.attachment)
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,7 @@ class Opened:
     page_count: int = 0
     error: InputError | UnavailableError | None = None
     needs_password: bool = False
+    is_structured: bool = False
 
 
 @dataclass(frozen=True)
@@ -92,8 +101,7 @@ class ExtendSearchable:
 class Count:
     """Count each file's pages: 0 if it can't be opened. Only for a worker on this machine."""
 
-    paths: list[str | None]
-    password: str | None
+    files: list[Open | None]
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,7 @@ def create_app(service: Service, token: str | None) -> FastAPI:
         chunk_size: Annotated[int | None, Query(ge=SMALLEST_CHUNK, description="In characters")] = None,
         password: Annotated[str | None, Form()] = None,
     ) -> Response:
-        """Parse a PDF or an image into pages, or into one file of the whole document."""
+        """Parse a document into pages, or into one file of the whole document."""
         if format != "json" and format not in _FILES:
             raise ConfigError(f"format: give one of json, {', '.join(_FILES)}")
         request = schedule.RunOptions(

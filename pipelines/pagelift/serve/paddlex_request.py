@@ -69,5 +69,5 @@ class LayoutRequest(BaseModel):
         is_picture = kind_of(path).is_picture
         if self.fileType not in (None, int(is_picture)):
             raise InputError(
-                f"fileType is {self.fileType}, but the file is {'an image' if is_picture else 'a PDF'}"
+                f"fileType is {self.fileType}, but the file is {'an image' if is_picture else 'a PDF or another document'}"
             )

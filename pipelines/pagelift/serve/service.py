@@ -15,9 +15,8 @@ from pagelift.config.settings import Settings
 from pagelift.config.values import show_size
 from pagelift.document.finish import finished_pages
 from pagelift.inputs.find import Input
-from pagelift.inputs.kinds import OFFICE, head_of, kind_by_signature
 from pagelift.inputs.size import spool
-from pagelift.records.errors import ClientLeftError, InputError, LimitError
+from pagelift.records.errors import ClientLeftError, LimitError
 from pagelift.records.page import StageRun
 from pagelift.runtime.pool import Pool
 from pagelift.runtime.prepare import vlm_in_use, warm_stages
@@ -30,7 +29,6 @@ class ServerLimits:
     upload: int  # bytes
     pages: int
     queue: int  # requests that may wait, beyond one for each worker
-    takes_office: bool = False
 
     @property
     def too_large(self) -> str:
@@ -80,10 +78,6 @@ class Service:
                 )
             return selected
 
-        if not self.limits.takes_office and _is_an_office_file(Path(job.input.path)):
-            raise InputError(
-                f"{job.name}: this server takes no Office files; it must be started with --office"
-            )
         pages = []
         with closing(run_jobs([job], self.pool, run_options, within_limit)) as steps:
             for step in steps:
@@ -94,8 +88,3 @@ class Service:
         if run_options.is_stopped:
             raise ClientLeftError(f"{job.name}: the client has left")
         return pages
-
-
-def _is_an_office_file(path: Path) -> bool:
-    """Judged by its start alone, so that an upload is not unpacked outside a worker."""
-    return kind_by_signature(head_of(path)) is OFFICE

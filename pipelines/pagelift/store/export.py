@@ -44,7 +44,9 @@ def export(
             )
         for name in names:
             document = StoredDocument(output, name)
-            original = Original(name, owners.input_of(name), password, pool, document.is_from)
+            original = Original(
+                name, owners.input_of(name), password, pool, document.is_from, document.attachment()
+            )
             yield _export_document(document, formats, settings, original)
         begun = set(names)
         for entry in unfinished_inputs(root):

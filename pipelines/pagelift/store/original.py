@@ -41,6 +41,7 @@ class Original:
     password: str | None
     pool: Pool  # on this machine
     has_page: Callable[[int, str], bool]  # whether a page was parsed from the file with this hash
+    attachment: tuple[int, ...] = ()  # see `Input`
     lacks_pictures: bool = False
 
     @cached_property
@@ -49,7 +50,7 @@ class Original:
             raise InputError(
                 "the input is no longer where it was; if it has moved, parse it from there again"
             )
-        task = Open(self.path, self.password)
+        task = Open(self.path, self.password, self.name, self.attachment)
         opened: Opened = self.pool.submit(task).result()
         if opened.error:
             raise opened.error
@@ -63,6 +64,8 @@ class Original:
 
     def picture(self, page: Page) -> bytes | None:
         """A page as a JPEG. None, with one warning for the document, if it can't be drawn."""
+        if page.origin == "file":  # it never had one
+            return None
         try:
             if page.frame != "page":
                 raise InputError("its flattened picture was not stored")
@@ -81,6 +84,9 @@ class Original:
         with_unseen_text: list[int] = []
         (file, opened), texts = self._opened, self._texts(pages, with_unseen_text)
         waiting = next(texts, None)
+        if opened.is_structured:  # it is printed, and has its own text
+            self.pool.submit(ExtendSearchable(file, opened.stamp, str(target), range(0), [])).result()
+            return
         for first in range(1, opened.page_count + 1, _PAGES_IN_A_STEP):
             numbers, batch = range(first, min(first + _PAGES_IN_A_STEP, opened.page_count + 1)), []
             while waiting and waiting.number in numbers:

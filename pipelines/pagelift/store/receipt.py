@@ -13,6 +13,9 @@ class Receipt(BaseModel):
     version: int = 1
     content: str  # a hash of the input
     settings: str  # a hash of all else that extraction depends on
+    is_structured: bool = (
+        False  # read from its own structure. Release 0.3 printed such a file, to other pages
+    )
     formats: list[str] = []
     files: dict[str, int] = {}  # by path in the document's folder: the CRC-32
     lacked: list[str] = []  # stages whose models the page did without
@@ -27,7 +30,12 @@ class Receipt(BaseModel):
     signature: str = ""
     page_count: int = 0
     asked: str = ""  # on the document's: the pages that were selected, as `--pages` takes them
+    attachment: tuple[int, ...] = ()  # on the document's: where it is in the message that is its input
     language: str | None = None  # on the document's: the one that the user named
     # On the document's: the output options of the last parse, and by format those that an export has set since.
     options: OutputOptions = {}
     exported: dict[str, OutputOptions] = {}
+
+    def has_pages_of(self, other: Receipt) -> bool:
+        """Whether the two are of one input, divided into the same pages."""
+        return (self.content, self.is_structured) == (other.content, other.is_structured)

@@ -77,8 +77,12 @@ class DocumentRun:
         job.resumed = bool(earlier) and not run.force
         self._signature, stamp = ("", (0, 0)) if run.password else _signature_of(item, run.limits_hash)
         if earlier and job.resumed and self._signature and earlier.signature == self._signature:
-            job.opened = Opened(earlier.content, stamp, earlier.page_count)
-        self._original = Original(job.name, job.input.path, run.password, run.pool, self._document.is_from)
+            job.opened = Opened(
+                earlier.content, stamp, earlier.page_count, is_structured=earlier.is_structured
+            )
+        self._original = Original(
+            job.name, job.input.path, run.password, run.pool, self._document.is_from, item.attachment
+        )
         output = run.settings.output
         options = {kind: output.model_copy(update=self._exported.get(kind)) for kind in self._formats}
         self._publisher = Publisher(self._document, options, self._original, run.settings.lang)
@@ -88,9 +92,13 @@ class DocumentRun:
         """The selected pages that are still to be extracted. This comes first, once the input is open."""
         assert self.job.opened
         self._opened, earlier = self.job.opened, self._document.receipt(DOCUMENT)
-        self._made = Receipt(content=self._opened.digest, settings=self._run.fingerprint)
+        self._made = Receipt(
+            content=self._opened.digest,
+            settings=self._run.fingerprint,
+            is_structured=self._opened.is_structured,
+        )
         self._document.restrict(PRIVATE if self._opened.needs_password else mode_after(self.job.input.path))
-        is_unchanged = earlier and earlier.content == self._made.content
+        is_unchanged = earlier and earlier.has_pages_of(self._made)
         self._failed = self._document.failures() if is_unchanged else {}
         asked_before = self._document.asked() if is_unchanged and not self._run.force else []
         self._asked = show_pages([*asked_before, *selected])
@@ -157,7 +165,7 @@ class DocumentRun:
             )
 
     def _is_finished(self, number: int, receipt: Receipt) -> bool:
-        if (receipt.content, receipt.settings) != (self._made.content, self._made.settings):
+        if not receipt.has_pages_of(self._made) or receipt.settings != self._made.settings:
             return False
         # Without --vlm, a page keeps any second reading that it has.
         if (
@@ -168,7 +176,8 @@ class DocumentRun:
         return self._run.at_hand.isdisjoint(receipt.lacked) and self._document.is_intact(number, receipt)
 
     def _is_of_this_file(self, number: int) -> bool:
-        return self._document.is_from(number, self._made.content)
+        receipt = self._document.receipt(number)
+        return receipt is not None and receipt.has_pages_of(self._made)
 
     def _is_written(self, options: str, numbers: list[int]) -> bool:
         whole = self._document.receipt(DOCUMENT)
@@ -182,6 +191,7 @@ class DocumentRun:
         receipt = Receipt(
             content=self._made.content,
             settings=self._made.settings,
+            is_structured=self._made.is_structured,
             formats=sorted(self._formats),
             files=earlier.files,
             replaced=earlier.replaced,
@@ -190,6 +200,7 @@ class DocumentRun:
             signature=self._signature,
             page_count=self._opened.page_count,
             asked=self._asked,
+            attachment=self.job.input.attachment,
             language=self._run.settings.lang,
             options=self._run.settings.output.model_dump(),
             exported=self._exported,

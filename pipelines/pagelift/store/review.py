@@ -82,7 +82,7 @@ def write_html(
     owners = Owners(output)
     documents = {page.source: StoredDocument(output, page.source) for page in pages}
     originals = {
-        name: Original(name, owners.input_of(name), password, pool, document.is_from)
+        name: Original(name, owners.input_of(name), password, pool, document.is_from, document.attachment())
         for name, document in documents.items()
     }
 

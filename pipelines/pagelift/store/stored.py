@@ -108,11 +108,15 @@ class StoredDocument:
         stale = [number for number in self.outdated() if number <= (whole.page_count or number)]
         return dict.fromkeys(unfinished, _UNFINISHED) | dict.fromkeys(stale, _STALE) | self.failures()
 
+    def attachment(self) -> tuple[int, ...]:
+        whole = self.receipt(DOCUMENT)
+        return whole.attachment if whole else ()
+
     def outdated(self) -> list[int]:
         """The stored pages that are from an earlier version of the input."""
         whole = self.receipt(DOCUMENT)
         receipts = ((number, self.receipt(number)) for number in self.numbers())
-        return [number for number, page in receipts if whole and page and page.content != whole.content]
+        return [number for number, page in receipts if whole and page and not page.has_pages_of(whole)]
 
     def current(self) -> list[int]:
         """The stored pages that are from the input as it last was."""

@@ -7,13 +7,14 @@ import io
 import re
 from collections.abc import Sequence
 
-from pagelift.document.numbers.numerals import numeral_in
 from pagelift.records.cells import as_rows
 from pagelift.records.page import Cell, page_stem
 from pagelift.records.spans import plain_text
+from pagelift.tables.numerals import numeral_in
 from pagelift.writers.views import PageView
 
 _MINUS = re.compile("[-−–] ?")
+_TRAILING_SIGN = re.compile(" ?[-−–+]")
 
 
 def page_files(view: PageView) -> dict[str, bytes]:
@@ -29,8 +30,10 @@ def as_csv(cells: Sequence[Cell]) -> bytes:
 
 
 def _inert(text: str) -> str:
-    """Numbers stay numbers, with a plain minus sign; whatever else a spreadsheet would run gets an apostrophe."""
-    if numeral_in(text):
+    """Numbers stay numbers, with a plain sign in front; whatever else a spreadsheet would run gets an apostrophe."""
+    if numeral := numeral_in(text):
+        if numeral.sign_trails:
+            return "-" * numeral.has_minus + _TRAILING_SIGN.sub("", text)
         return _MINUS.sub("-", text)
     runs = text.lstrip().startswith(tuple("=+-@＝＋－＠")) and text != "-"
     return f"'{text}" if runs else text

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import base64
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from pagelift.records.cells import with_images
 from pagelift.records.extracted import Missing
 from pagelift.records.page import Block, Page
 from pagelift.records.spans import lines_of
@@ -15,6 +16,7 @@ from pagelift.writers.markup.mathml import mathml
 from pagelift.writers.overlay import COLOURS
 from pagelift.writers.views import DocumentView
 
+Figure = Callable[[str], bytes | None]  # gives a PNG, by the path that its block has
 _DOUBTFUL = 0.9  # lines read with a lower score are marked
 _DOUBTFUL_BLOCK = 0.6  # and so are blocks with a lower confidence
 
@@ -30,6 +32,7 @@ section { display: grid; grid-template-columns: 1fr 1fr; gap: 8px 16px; padding:
 .content > div { margin: 6px 0; padding: 0 8px; border-left: 3px solid var(--colour); overflow-x: auto }
 .content :is(h1, h2, h3, h4, h5, h6, p, pre) { margin: 4px 0 }
 .content :is(.header, .footer, .footnote, .figure, .caption) { font-size: 13px; color: #555 }
+:not(.picture) + .content { grid-column: 1 / -1 } .content img { max-width: 100% }
 .content small { display: block }
 .content > .doubt { background: #fff4d0 } .picture .doubt { outline: 2px dashed var(--colour) }
 .on { background: color-mix(in srgb, var(--colour) 22%, transparent) }
@@ -51,15 +54,17 @@ document.addEventListener("mouseover", event => {
 
 def document_file(view: DocumentView) -> Iterator[bytes]:
     pages = (page if isinstance(page, Missing) else (page, view.picture(page)) for page in view.pages)
-    return (piece.encode(errors="replace") for piece in document_html(view.name, pages))
+    return (piece.encode(errors="replace") for piece in document_html(view.name, pages, view.figure))
 
 
-def document_html(name: str, pages: Iterable[tuple[Page, bytes] | Missing]) -> Iterator[str]:
+def document_html(
+    name: str, pages: Iterable[tuple[Page, bytes] | Missing], figure: Figure = lambda _: None
+) -> Iterator[str]:
     """In pieces. Each page comes with its picture as a JPEG."""
     sections = (
         f'<section><p class="problem">{for_html(str(page))}</p></section>\n'
         if isinstance(page, Missing)
-        else page_section(*page, f"Page {page[0].page}", page[0].warnings, str(page[0].page))
+        else page_section(*page, f"Page {page[0].page}", page[0].warnings, str(page[0].page), figure)
         for page in pages
     )
     return html_file(name, sections)
@@ -76,8 +81,10 @@ def html_file(name: str, sections: Iterable[str]) -> Iterator[str]:
     yield f"<script>{_SCRIPT}</script>\n"
 
 
-def page_section(page: Page, jpeg: bytes, title: str, problems: Sequence[str], key: str) -> str:
-    """`key` tells this page's blocks from the others in the file."""
+def page_section(
+    page: Page, jpeg: bytes, title: str, problems: Sequence[str], key: str, figure: Figure = lambda _: None
+) -> str:
+    """`key` tells this page's blocks from the others in the file. A page that has no picture shows its figures."""
     outlines, contents = [], []
     for index, block in enumerate(page.blocks):
         is_doubtful = block.confidence is not None and block.confidence < _DOUBTFUL_BLOCK
@@ -88,15 +95,25 @@ def page_section(page: Page, jpeg: bytes, title: str, problems: Sequence[str], k
             f"width:{(x1 - x0) / page.width:.2%};height:{(y1 - y0) / page.height:.2%}"
         )
         outlines.append(((x1 - x0) * (y1 - y0), f'<div {attributes} style="{place}"></div>'))
-        contents.append(f'<div {attributes} dir="auto">{_content(block)}</div>\n')
+        figures = _figures(block, figure) if page.origin == "file" else ""
+        contents.append(f'<div {attributes} dir="auto">{figures}{_content(block)}</div>\n')
     outlines.sort(reverse=True)  # the small ones on top, where the pointer can reach them
     image = f'<img alt="Page {page.page}" src="data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}">'
     warnings = "".join(f'<p class="problem">{for_html(warning)}</p>' for warning in problems)
     review = ' class="review"' if page.warnings else ""
+    picture = f'<div class="picture">{image}{"".join(outline for _, outline in outlines)}</div>'
     return (
-        f'<section{review}><h2>{for_html(title)}</h2>{warnings}<div class="picture">{image}'
-        f'{"".join(outline for _, outline in outlines)}</div>\n<div class="content">{"".join(contents)}</div></section>\n'
+        f"<section{review}><h2>{for_html(title)}</h2>{warnings}{'' if page.origin == 'file' else picture}\n"
+        f'<div class="content">{"".join(contents)}</div></section>\n'
     )
+
+
+def _figures(block: Block, figure: Figure) -> str:
+    pngs = filter(None, (figure(owner.image or "") for owner in with_images([block])))
+    images = "".join(
+        f'<img alt="" src="data:image/png;base64,{base64.b64encode(png).decode()}">' for png in pngs
+    )
+    return images + (f"<p>{for_html(block.alt)}</p>" if block.alt else "")
 
 
 def _content(block: Block) -> str:

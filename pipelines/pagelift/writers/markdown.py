@@ -46,7 +46,7 @@ class Stream:
     def add(self, page: Page | Missing) -> str:
         if isinstance(page, Page):
             # Among a PDF's own text, the labels of a screenshot or a logo would break into the prose.
-            self._writer.describes_pictures = any(
+            self._writer.describes_pictures = page.origin == "file" or any(
                 line.origin == "pdf" for b in page.blocks for line in b.lines
             )
             if self._marks:
@@ -84,6 +84,7 @@ class MarkdownWriter:
 
     def __init__(self) -> None:
         self._indents: list[int] = []  # where the text of each open list item starts
+        self._levels: list[int] = []  # and its depth, since a list may skip one
         self._marked: set[str | None] = set()  # the footnotes that are still to come
         self.describes_pictures = False  # labels that OCR read in a picture become its alternative text
 
@@ -112,8 +113,10 @@ class MarkdownWriter:
         return None
 
     def _item(self, block: Block) -> str:
-        nested = (block.level or 1) > len(self._indents) > 0
-        del self._indents[(block.level or 1) - 1 :]
+        level, open_levels = block.level or 1, self._levels[: len(self._indents)]
+        nested = bool(open_levels) and level > open_levels[-1]
+        self._levels = [*(other for other in open_levels if other < level), level]
+        del self._indents[len(self._levels) - 1 :]
         indent, marker, text = (
             self._indents[-1] if self._indents else 0,
             block.marker or "-",

@@ -6,7 +6,7 @@ import io
 
 from PIL import Image, ImageDraw, ImageFont
 
-from pagelift.records.page import BlockType, Page, page_stem
+from pagelift.records.page import NOWHERE, BlockType, Page, page_stem
 from pagelift.writers.views import PageView
 
 COLOURS: dict[BlockType, str] = {
@@ -40,6 +40,8 @@ def draw_overlay(page: Page, picture: Image.Image) -> Image.Image:
     pen, font = ImageDraw.Draw(picture, "RGBA"), ImageFont.load_default(13)
     scales = (picture.width / page.width, picture.height / page.height) * 2
     for number, block in enumerate(page.blocks, 1):
+        if block.bbox == NOWHERE:
+            continue
         colour = COLOURS[block.type]
         for cell in block.cells or ():
             pen.rectangle(

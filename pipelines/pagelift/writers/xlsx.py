@@ -12,13 +12,13 @@ from typing import Any
 
 from pagelift.document.joining import joined_blocks
 from pagelift.document.numbers.marks import DocumentMarks
-from pagelift.document.numbers.numerals import Number
 from pagelift.document.numbers.table import numbers_in
 from pagelift.records.cells import column_count, column_lengths, head_size, row_count
 from pagelift.records.document import DocumentBlock
 from pagelift.records.extracted import Missing
 from pagelift.records.page import Cell, Page
 from pagelift.records.spans import plain_text
+from pagelift.tables.numerals import Number
 from pagelift.writers.files import FIXED_DATE, through_file
 from pagelift.writers.views import DocumentView
 
@@ -154,6 +154,8 @@ def number_format(number: Number) -> str:
     plain = prefix + digits + suffix
     if numeral.in_brackets:
         return f"{plain};{prefix}\\({digits}{suffix}\\)"
+    if numeral.sign_trails:
+        return f"{plain}{'+' * (numeral.sign == '+')};{plain}-"
     return f"+{plain};-{plain}" if numeral.sign == "+" else plain
 
 

@@ -44,7 +44,7 @@ def test_a_lone_letter_in_another_font_is_left_alone(letter, tmp_path):
 
 
 def test_a_glyph_that_cannot_be_identified_is_reported(tmp_path):
-    page = parse_here(with_map(tmp_path / "a.pdf", "cjk", "龜", "\ue123"))
+    page = parse_here(with_map(tmp_path / "a.pdf", "cjk", "龜", "\ue123"), ocr="never")
     assert text_of(page) == "The change was \ufffd4 degrees."
     assert page.warnings == ["1 sign could not be identified, and will show as \ufffd"]
 

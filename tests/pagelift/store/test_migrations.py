@@ -11,6 +11,7 @@ from tests.helpers import ROOT, SAMPLES, pages_of, results, run
 
 FIRST_RELEASE = ROOT / "tests" / "stored" / "release-0.1"
 SECOND_RELEASE = ROOT / "tests" / "stored" / "release-0.2"
+THIRD_RELEASE = ROOT / "tests" / "stored" / "release-0.3"
 ALL = "json,md,html,csv,overlay"
 
 
@@ -96,3 +97,19 @@ def test_pages_without_a_confidence_can_be_reviewed(release, tmp_path):
     shutil.copytree(release / "out", tmp_path / "out")
     assert "No page gives reason for doubt" in run("review", tmp_path / "out").stderr
     assert results(tmp_path / "out") == results(release / "out")
+
+
+def test_a_word_file_that_the_third_release_printed_opens_whole_and_is_then_read_anew(tmp_path, no_models):
+    shutil.copytree(THIRD_RELEASE, tmp_path, dirs_exist_ok=True)
+    out, stored = tmp_path / "out", results(THIRD_RELEASE / "out")
+    for name in stored:
+        (out / name).unlink()
+    run("export", out, "-f", "json,md", env=no_models)
+    assert results(out).keys() == stored.keys()
+    assert results(out)["notes.docx/document.md"] == stored["notes.docx/document.md"]
+    assert len(pagelift.load(out / "notes.docx").pages) == 2
+    # It has no stored break, so it is now one page, and the second printed one must go.
+    run("parse", tmp_path / "in", "-o", out, env=no_models)
+    assert [page.origin for page in pagelift.load(out / "notes.docx").pages] == ["file"]
+    assert results(out)["notes.docx/document.md"].count(b"The last line.") == 1
+    assert "notes.docx/page-0002.json" not in results(out)

@@ -110,7 +110,7 @@ def test_an_earlier_output_folder_is_no_input(tmp_path):
 
 
 def test_skipped_documents_are_named_and_clutter_is_only_counted(tmp_path):
-    inputs, names = tmp_path / "in", ["fares.xlsx", "photo.JXL", "scan.psd"]
+    inputs, names = tmp_path / "in", ["fares.xlsb", "photo.JXL", "scan.psd"]
     numbered_pdf(inputs / "a.pdf", 1)
     for name in (*names, ".DS_Store", "~$letter.docx"):
         (inputs / name).write_bytes(b"\0\0\0\1")

@@ -1,1 +1,1 @@
-"""Word, PowerPoint and their like, which LibreOffice sets as a PDF; and EPUB, which MuPDF does."""
+"""Word, PowerPoint and Excel files, read from their own content."""

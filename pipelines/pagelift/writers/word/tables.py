@@ -9,9 +9,9 @@ from docx.oxml.parser import OxmlElement
 from docx.oxml.table import CT_Tbl, CT_Tc
 from docx.shared import Emu, Length, Pt
 
-from pagelift.document.numbers.numerals import numeral_in
 from pagelift.records.cells import column_count, column_lengths, head_size, row_count
 from pagelift.records.page import Block, Cell
+from pagelift.tables.numerals import numeral_in
 from pagelift.writers.word.package import Package
 from pagelift.writers.word.text import paragraph
 

@@ -1,0 +1,1 @@
+"""Office files: the words that their output holds, and how the time grows with their size."""

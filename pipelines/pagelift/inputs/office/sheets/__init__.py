@@ -1,0 +1,1 @@
+"""Excel workbooks. A sheet is a page."""

@@ -1,0 +1,1 @@
+"""PowerPoint files. A slide is a page."""

@@ -1,0 +1,1 @@
+"""DOC, PPT, RTF and OpenDocument, which LibreOffice converts to DOCX, PPTX or XLSX."""

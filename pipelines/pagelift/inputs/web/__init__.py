@@ -1,0 +1,1 @@
+"""Web pages, and the books and mail that are made of them."""
