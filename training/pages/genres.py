@@ -34,10 +34,16 @@ def random_table(random: Random, room: float, genre: str | None = None) -> Table
 
 
 def _table(design: Design) -> Table:
-    table, design.columns = design.table, _columns(design)
+    design.columns = _columns(design)
     if not design.by(0.06, report=0.15, schedule=0.3, statistics=0.02):
         add_head(design)
     Body(design).add()
+    return finished(design)
+
+
+def finished(design: Design) -> Table:
+    """Give the table its style and its columns' widths."""
+    table = design.table
     set_style(design)
     table.cells.sort(key=lambda cell: (cell.row, cell.column))
     for index, column in enumerate(design.columns):

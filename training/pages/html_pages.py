@@ -7,8 +7,9 @@ from itertools import groupby
 from random import Random
 
 from training.pages import decoys
+from training.pages.business import business_table
 from training.pages.genres import random_table
-from training.pages.model import Cell, Table, colour_of
+from training.pages.model import TABLES_IN_A_SECTION, Cell, Table, colour_of
 
 _FONTS = (
     "Liberation Serif",
@@ -22,6 +23,7 @@ _FONTS = (
 _FONT_SHARES = (8, 8, 3, 1, 1, 1, 1)
 _TEXT_WIDTH = 510  # points
 _WIDE_SPACES = 0.02  # of the cells that wrap, as where a typist put two
+_BUSINESS = 0.3  # of the tables on pages that have nothing else
 _RULE = "0.6pt solid #555"
 
 
@@ -30,9 +32,9 @@ class HtmlDocument:
         self.tables: list[Table] = []
         self._random, self._is_for_browser, self._cells = random, is_for_browser, 0
 
-    def source(self, sections: int) -> str:
+    def source(self, sections: int, has_text: bool) -> str:
         style = "@page {size: A4; margin: 50pt 42pt} body {margin: 0} p {margin: 0 0 var(--apart, 6pt)}"
-        body = "".join(self._section() for _ in range(sections))
+        body = "".join(self._section() if has_text else self._bare_tables() for _ in range(sections))
         return f'<!doctype html><html><head><meta charset="utf-8"><style>{style}</style></head><body>{body}</body></html>'
 
     def _section(self) -> str:
@@ -62,6 +64,27 @@ class HtmlDocument:
         body = f'<div style="{style}; margin-bottom: {random.randint(12, 60)}pt">{"".join(parts)}</div>'
         return f'<div style="page-break-before: always">{top}{body}{foot}</div>'
 
+    def _bare_tables(self) -> str:
+        random, parts = self._random, []
+        for _ in range(TABLES_IN_A_SECTION):
+            size, is_business = random.uniform(6, 10), random.random() < _BUSINESS
+            width = _TEXT_WIDTH * (1 if is_business else random.choice([1, 1, 0.5]))
+            table = (
+                business_table(random, width / size) if is_business else random_table(random, width / size)
+            )
+            self._number(table)
+            fits_typed = table.width < 0.8 * width / size and random.random() < 0.08
+            font = "Liberation Mono" if fits_typed else random.choices(_FONTS, _FONT_SHARES)[0]
+            markup = self.table(table, f"font-size: {size:.1f}pt", size)
+            style = f"break-inside: avoid; font-family: '{font}'; width: {width}pt"
+            parts.append(f'<div style="{style}">{markup}<p style="margin: 8pt">&nbsp;</p></div>')
+        return "".join(parts)
+
+    def _number(self, table: Table) -> None:
+        self.tables.append(table)
+        for cell in table.cells:
+            cell.number = self._cells = self._cells + 1
+
     def _table_with_its_text(self, width: float, size: float, genre: str | None) -> str:
         random = self._random
         if self._is_for_browser and width > 400 and random.random() < 0.08:
@@ -73,9 +96,7 @@ class HtmlDocument:
             return f'<div style="{style}"><div>{left}</div><div>{right}</div></div>'
         own_size = min(size * random.choice([1, 0.9, 0.8, 0.7, 0.6]), width / 24)
         table = random_table(random, width / own_size, genre)
-        self.tables.append(table)
-        for cell in table.cells:
-            cell.number = self._cells = self._cells + 1
+        self._number(table)
         above, below = decoys.caption(random), decoys.notes(random)
         margins = [
             random.choice([1, 2, 3, 5, 10, 16]) if text else random.choice([10, 14, 22])

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 # Each cell's text has a near-black colour of its own, by which its words are known in any producer's PDF.
 _SHADES = 32
+TABLES_IN_A_SECTION = 6  # of a document that has nothing but tables
 
 
 def colour_of(number: int) -> tuple[int, int, int]:

@@ -7,7 +7,7 @@ from random import Random
 
 from training.pages import words
 from training.pages.genres import random_table
-from training.pages.model import Cell, Table, colour_of
+from training.pages.model import TABLES_IN_A_SECTION, Cell, Table, colour_of
 
 _FONTS = ("lmodern", "lmodern", "mathptmx", "mathptmx", "mathpazo", "charter", "bookman")
 _ESCAPES = str.maketrans(
@@ -28,17 +28,14 @@ class TexDocument:
         self.tables: list[Table] = []
         self._random, self._cells = random, 0
 
-    def source(self, sections: int) -> str:
+    def source(self, sections: int, has_text: bool) -> str:
         random = self._random
         columns, size = random.choice([1, 2, 2]), random.choice([10, 10, 11, 12])
         parts = []
-        for _ in range(sections * 6 * columns):
-            if random.random() < 0.55:
-                parts.append(
-                    self._float(
-                        random_table(random, 720 / size / columns, random.choice(["paper"] * 4 + [None]))
-                    )
-                )
+        for _ in range(sections * (6 * columns if has_text else TABLES_IN_A_SECTION)):
+            if random.random() < 0.55 or not has_text:
+                table = random_table(random, 720 / size / columns, random.choice(["paper"] * 4 + [None]))
+                parts.append(self._float(table, has_text))
             else:
                 parts.append(self._text())
         return "\n".join(
@@ -64,7 +61,7 @@ class TexDocument:
         ]
         return _escaped(words.prose(random, random.randint(1, 5))) + random.choice([""] * 10 + extra)
 
-    def _float(self, table: Table) -> str:
+    def _float(self, table: Table, has_text: bool) -> str:
         random = self._random
         self.tables.append(table)
         for cell in table.cells:
@@ -72,6 +69,8 @@ class TexDocument:
         caption = rf"Table {len(self.tables)}: {_escaped(words.prose(random, random.randint(1, 2)))}"
         above, below = random.choice(
             [(caption + r"\\[4pt]", ""), ("", r"\\[6pt]" + caption), ("", ""), ("", "")]
+            if has_text
+            else [("", r"\\[4pt]~")]
         )
         setup = random.choice(["", "", r"\small", r"\footnotesize"])
         setup += rf"\setlength\tabcolsep{{{min(table.padding[0], 0.7):.2f}em}}"

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import pickle
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 import pymupdf
 
-from pagelift.geometry.boxes import Box, union
+from pagelift.geometry.boxes import Box, runs, union
 from pagelift.geometry.rules import Rules
 from pagelift.inputs.marks import visible_rules
 from pagelift.inputs.pdf.canvas import PdfCanvas
@@ -32,19 +34,33 @@ def cell_number(line: TextLine) -> int:
     return int(max(line.words, key=lambda word: len(word.text)).style.link or 0)
 
 
-def read_pages(path: Path) -> Iterator[MarkedPage]:
+def cached_pages(document: Path) -> list[MarkedPage]:
+    """Read a generated document once, and keep its pages beside it."""
+    if not (file := document.with_suffix(".pickle")).exists():
+        draft = file.with_suffix(".draft")
+        # These pages hide no text, and looking for it would take most of the time.
+        with patch("pagelift.inputs.pdf.text.layer.unseen", lambda *_: []):
+            draft.write_bytes(pickle.dumps(list(_read_pages(document))))
+        draft.replace(file)
+    pages: list[MarkedPage] = pickle.loads(file.read_bytes())
+    return pages
+
+
+def _read_pages(path: Path) -> Iterator[MarkedPage]:
     with pymupdf.open(path) as document:
         for number in range(1, len(document) + 1):
             canvas = PdfCanvas.of(document, number)
             layer = read_text_layer(canvas)
+            if layer.preview is None:
+                continue
             spans = [span for line in raw_lines(canvas) for span in line["spans"] if number_of(span["color"])]
             boxes = np.array([span["bbox"] for span in spans]).reshape(-1, 4)
             numbers = [number_of(span["color"]) for span in spans]
             lines = [
-                replace(line, words=[_marked(word, boxes, numbers) for word in line.words])
-                for line in layer.lines
+                replace(line, words=[_marked(word, boxes, numbers) for word in line.words], drawn=place)
+                for place, line in enumerate(layer.lines)
             ]
-            yield MarkedPage(lines, visible_rules(layer.drawings.lines, layer.drawings.fills, canvas.draw(1)))
+            yield MarkedPage(lines, visible_rules(layer.drawings.lines, layer.drawings.fills, layer.preview))
 
 
 def _marked(word: Word, boxes: np.ndarray, numbers: list[int]) -> Word:
@@ -52,7 +68,11 @@ def _marked(word: Word, boxes: np.ndarray, numbers: list[int]) -> Word:
     found = np.flatnonzero(
         (boxes[:, 0] <= x) & (x <= boxes[:, 2]) & (boxes[:, 1] - 0.1 <= y) & (y <= boxes[:, 3] + 0.1)
     )
-    return word._replace(style=word.style._replace(link=str(numbers[found[0]]) if len(found) else None))
+    return with_cell(word, numbers[found[0]] if len(found) else 0)
+
+
+def with_cell(word: Word, number: int) -> Word:
+    return Word(word.text, word.box, word.spaced, word.style._replace(link=str(number)))
 
 
 def as_if_scanned(page: MarkedPage, random: Random) -> MarkedPage:
@@ -90,3 +110,17 @@ def without_case(page: MarkedPage) -> MarkedPage:
         for line in page.lines
     ]
     return page._replace(lines=lines)
+
+
+def redrawn(page: MarkedPage, random: Random) -> MarkedPage:
+    """As drawn line by line, column by column, or in an order that is not known."""
+    way = random.choice(["lines", "lines", "lines", "columns", "unknown", "unknown"])
+    if way == "unknown":
+        return page._replace(lines=[replace(line, drawn=None) for line in page.lines])
+    if way == "lines":
+        groups = runs(page.lines, lambda line: (line.box.cy, line.box.cy + line.size / 3))
+        ordered = [line for group in groups for line in sorted(group, key=lambda line: line.box.x0)]
+    else:
+        groups = runs(page.lines, lambda line: (line.box.x0, line.box.cx))
+        ordered = [line for group in groups for line in sorted(group, key=lambda line: line.box.cy)]
+    return page._replace(lines=[replace(line, drawn=place) for place, line in enumerate(ordered)])

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import re
 from bisect import bisect
+from collections import defaultdict
 from collections.abc import Sequence
 
 from pagelift.document.rows import with_rest_of_row
+from pagelift.geometry.boxes import Box, union
 from pagelift.records.cells import as_rows, column_count, row_count, table_text
 from pagelift.records.document import DocumentBlock
 from pagelift.records.page import Block, Cell
+from pagelift.records.text.patterns import is_number
 from pagelift.records.text.spelling import Spelling
+from pagelift.tables.numerals import numeral_in
 
 _COLUMN_SLACK = 0.06  # of the table's width
 _MOST_CELLS = 20_000  # joining stops here, so that memory stays bounded
+_MOST_LINES = 300  # of a table, by which its columns are placed
 _AMOUNT = re.compile(r"[-−(+$€£ ]*\d[\d., ]*[%)]*")
 _LONGEST_CAPTION = 250  # characters
 _CONTINUED = re.compile(
@@ -74,23 +79,62 @@ def repeats_caption(table: DocumentBlock, block: Block) -> bool:
     return says_continued(block.text) or any(block.text == caption.text for caption in table.captions)
 
 
-def _in_the_columns_of(before: DocumentBlock, after: Block) -> list[Cell] | None:
+def _in_the_columns_of(before: DocumentBlock, after: DocumentBlock) -> list[Cell] | None:
     """The second part's cells. A column that is empty on its page could not be seen there, and is added."""
     assert after.cells
     count, own_count = column_count(before.first_cells), column_count(after.cells)
     if own_count >= count:
         return after.cells if own_count == count else None
-    borders, own = _column_starts(before.first_cells), _column_starts(after.cells)
-    if len(borders) < count or len(own) < own_count:
+    places = _places_among(before, after)
+    return _spread(after.cells, places, count) if places else None
+
+
+def _places_among(before: DocumentBlock, after: DocumentBlock) -> list[int] | None:
+    """Return the first table's column in which each of the second's has its text, or None if any has none.
+
+    The borders themselves can't be compared, since those beside an empty column lie anywhere in its space.
+    """
+    starts, texts = _column_starts(before.first_cells), _text_extents(after)
+    if len(starts) < column_count(before.first_cells) or len(texts) < max(2, column_count(after.cells or ())):
         return None
-    slack = _COLUMN_SLACK * (before.bbox[2] - before.bbox[0])
-    for shift in (0, before.bbox[2] - after.bbox[2]):  # left and right pages may have different margins
-        places = [bisect(borders, start + shift + slack) - 1 for start in own]
-        # The first column starts where its text does, and only the others at a border.
-        misfits = [abs(borders[at] - start - shift) for at, start in zip(places[1:], own[1:], strict=True)]
-        if misfits and max(misfits) <= slack and len(set(places)) == own_count and min(places) >= 0:
-            return _spread(after.cells, places, count)
+    extent = union(cell.bbox for cell in before.first_cells)
+    ends, slack = [*starts[1:], extent.x1], _COLUMN_SLACK * extent.width
+    for shift in (0, extent.x1 - after.bbox[2]):  # left and right pages may have different margins
+        moved = [box.shift(shift, 0) for box in texts]
+        places = [max(0, bisect(starts, box.cx) - 1) for box in moved]
+        fits = (
+            starts[at] - slack < box.x0 and box.x1 < ends[at] + slack
+            for at, box in zip(places, moved, strict=True)
+        )
+        if all(fits) and len(set(places)) == len(places) and _has_numbers_alike(before, after, places):
+            return places
     return None
+
+
+def _text_extents(table: DocumentBlock) -> list[Box]:
+    """Return the box around each column's text in the first rows."""
+    lines, boxes = [Box(*line.bbox) for line in table.lines[:_MOST_LINES]], defaultdict[int, list[Box]](list)
+    cells = [cell for cell in table.first_cells if cell.text and cell.column_span == 1]
+    for cell in cells[:_MOST_LINES]:
+        own = Box(*cell.bbox)
+        inside = (line for line in lines if line.x_overlap(own) > 0 and own.y0 <= line.cy <= own.y1)
+        boxes[cell.column] += [line.clip(own) for line in inside]
+    return [union(own) for _, own in sorted(boxes.items()) if own]
+
+
+def _has_numbers_alike(before: DocumentBlock, after: DocumentBlock, places: Sequence[int]) -> bool:
+    """Return whether no column of numbers would go on below one of words, or the other way round."""
+
+    def kinds(cells: Sequence[Cell], head_rows: int, column: int) -> set[bool]:
+        own = (cell for cell in cells if cell.column == column and cell.row >= head_rows and cell.text)
+        return {is_number(cell.text) or bool(numeral_in(cell.text)) for cell in own if cell.column_span == 1}
+
+    return all(
+        not (above := kinds(before.first_cells, before.header_rows or 0, place))
+        or not (below := kinds(after.first_cells, after.header_rows or 0, column))
+        or above & below
+        for column, place in enumerate(places)
+    )
 
 
 def _column_starts(cells: Sequence[Cell]) -> list[float]:

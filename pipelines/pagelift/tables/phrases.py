@@ -1,4 +1,4 @@
-"""Cut lines into phrases, each of which belongs to one cell if it is in a table."""
+"""Cut lines into phrases at wide gaps and at rules. Where cells are set close, a phrase may span several."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from itertools import accumulate, pairwise
 from pagelift.geometry.boxes import Box, components, touching, union
 from pagelift.records.items import TextLine, Word
 from pagelift.records.text.joining import is_cjk, is_right_to_left
-from pagelift.records.text.patterns import is_number
+from pagelift.tables import signs
 
 # Gaps in ems from which two words may be in different cells.
 _GAP = 0.45
@@ -20,19 +20,16 @@ _GAP_IN_MONOSPACE = 0.95
 _WIDER = 1.4  # than the line's narrowest space
 _SPACE = 0.15  # ems
 _UPRIGHT_RULE_SLACK = 0.3  # ems
-_CURRENCY_REACH = 14  # ems to the text that such a sign belongs to
+_REACH = 3.0  # ems within which a part's neighbour is sought
+_LONGEST_SIGN = 3  # characters
 _BULLET_REACH = 2.5  # ems
-_SUFFIX_REACH = 1.0  # ems
+_SPACE_SLACK = 0.3  # ems from a border to the space at which it cuts a phrase
 _LETTER_TO_DOT = 1.6  # a letter's width against a leader dot's
 _CUT_SLACK = 1.5  # widths of a character
-_AMOUNT = re.compile(r"[-−$(]*\d([\d.,]*\d)?[%)]*")
 _DECIMAL = re.compile(r"\d+[.·]\d+")
-_THOUSANDS = re.compile(r"[-−$(]*\d{1,3} \d{3}([.,]\d+)?[%)]*")
 _LEADER = re.compile(r"[.·…_]{4,}$|^[-=_]{8,}$")
 _ABBREVIATION = re.compile(r"(?:\w\.\w|^(?i:inc|ltd|co|corp|etc|no|st|jr|sr|dept|avg|approx))\.$")
-_CURRENCIES = ("$", "€", "£", "¥", "₹")
 _BULLETS = tuple("•·▪◦‣⁃∙►➢➤")
-_SUFFIXES = (")", "%", ")%", "%)")
 
 
 def phrases(lines: Sequence[TextLine], upright_rules: Sequence[Box]) -> dict[TextLine, list[TextLine]]:
@@ -62,8 +59,15 @@ def _parts(line: TextLine, upright_rules: Sequence[float], has_leaders: bool) ->
     spaces = [gap for gap in gaps if gap > _SPACE]
     least = min(max(_GAP, _WIDER * min(spaces)), _GAP_IF_JUSTIFIED) if len(spaces) > 2 else _GAP
     groups = [words[:1]] if words else []
-    for (before, word), gap in zip(pairwise(words), gaps, strict=True):
-        if _are_apart(before, word, gap - least + _GAP if line.origin == "pdf" else gap, line, upright_rules):
+    # A currency sign after an amount may be that amount's or the next one's, which the whole table shows.
+    in_doubt = {
+        at
+        for at, (before, word) in enumerate(pairwise(words))
+        if word.spaced and before.text[-1] in "0123456789)%—" and signs.CURRENCY.fullmatch(word.text)
+    }
+    for at, ((before, word), gap) in enumerate(zip(pairwise(words), gaps, strict=True)):
+        gap += _GAP - least if line.origin == "pdf" else 0
+        if at in in_doubt or at - 1 in in_doubt or _are_apart(before, word, gap, line, upright_rules):
             groups.append([])
         groups[-1].append(word)
     if groups == [line.words]:
@@ -83,15 +87,6 @@ def _are_apart(left: Word, right: Word, gap: float, line: TextLine, upright_rule
             for x in upright_rules
         ):
             return True
-    # Wide numbers may leave a mere space between columns. If they share a cell after all, they meet again.
-    if (
-        right.spaced
-        and left.text[-1] in "0123456789)%—"
-        and (_AMOUNT.fullmatch(left.text) or left.text == "—")
-    ):
-        is_next = right.text[0] in _CURRENCIES or (_AMOUNT.fullmatch(right.text) and right.text[0] != "(")
-        if is_next and not _THOUSANDS.fullmatch(f"{left.text} {right.text}"):
-            return True
     return gap > (_GAP_IN_MONOSPACE if left.style.code else _GAP if line.origin == "pdf" else _GAP_ON_SCANS)
 
 
@@ -101,7 +96,7 @@ def _pairs(parts: Sequence[TextLine], upright_rules: Sequence[Box]) -> list[tupl
         Box(
             part.box.x0,
             part.box.cy - part.size / 5,
-            part.box.x1 + _reach(part) * part.size,
+            part.box.x1 + (signs.REACH if len(part.text) <= _LONGEST_SIGN else _REACH) * part.size,
             part.box.cy + part.size / 5,
         )
         for part in parts
@@ -111,35 +106,31 @@ def _pairs(parts: Sequence[TextLine], upright_rules: Sequence[Box]) -> list[tupl
         left, right = sorted(pair, key=lambda index: parts[index].box.x0)
         if left not in following or parts[right].box.x0 < parts[following[left]].box.x0:
             following[left] = right
+
+    def is_ruled_off(left: int, right: int) -> bool:
+        box = parts[left].box
+        return bool(_upright_rules_at(Box(box.cx, box.y0, parts[right].box.cx, box.y1), upright_rules))
+
+    with_signs = signs.signs_with_numbers(parts, following, is_ruled_off)
     return [
         (left, right)
         for left, right in following.items()
-        if _belong_together(parts[left], parts[right], upright_rules)
+        if (
+            with_signs[left]
+            if left in with_signs
+            else _belong_together(parts[left], parts[right]) and not is_ruled_off(left, right)
+        )
+        and not is_right_to_left(parts[left].text + parts[right].text)
     ]
 
 
-def _reach(part: TextLine) -> float:
-    if part.text in _CURRENCIES:
-        return _CURRENCY_REACH
-    return _BULLET_REACH if part.text in _BULLETS else _SUFFIX_REACH
-
-
-def _belong_together(left: TextLine, right: TextLine, upright_rules: Sequence[Box]) -> bool:
+def _belong_together(left: TextLine, right: TextLine) -> bool:
     gap = (right.box.x0 - left.box.x1) / left.size
-    between = Box(left.box.cx, left.box.y0, right.box.cx, left.box.y1)
-    if is_right_to_left(left.text + right.text) or _upright_rules_at(between, upright_rules):
-        return False
+    if left.text in _BULLETS:
+        return gap < _BULLET_REACH and right.text[0].isalpha()
     if left.origin == "ocr" and _DECIMAL.fullmatch(left.text) and _DECIMAL.fullmatch(right.text):
         return False  # however near they stand
-    if left.text in _CURRENCIES:
-        return is_number(right.words[0].text)
-    if left.text in _BULLETS:
-        return right.text[0].isalpha()
-    if right.text in _SUFFIXES:
-        return left.text[-1].isdigit() or left.text[-1] in ")—"
-    return gap < _GAP and not _are_apart(
-        left.words[-1], right.words[0]._replace(spaced=gap > _SPACE), gap, left, ()
-    )
+    return gap < _GAP
 
 
 def _joined(parts: list[TextLine]) -> TextLine:
@@ -148,12 +139,43 @@ def _joined(parts: list[TextLine]) -> TextLine:
     parts.sort(key=lambda part: part.box.x0)
     words = list(parts[0].words)
     for before, part in pairwise(parts):
-        is_spaced = part.box.x0 - before.box.x1 > _SPACE * part.size and part.text not in _SUFFIXES
+        is_spaced = part.box.x0 - before.box.x1 > _SPACE * part.size and not signs.is_closing(part.text)
         words += [part.words[0]._replace(spaced=is_spaced), *part.words[1:]]
     main = max(parts, key=lambda part: (round(part.size), len(part.text)))
     return replace(
         main, words=words, box=main.box._replace(x0=parts[0].box.x0, x1=max(part.box.x1 for part in parts))
     )
+
+
+def spaces_of(phrase: TextLine) -> list[int]:
+    """Return the index of each word before which a border may cut the phrase."""
+    if len(phrase.words) == 1 or phrase.rotation:
+        return []
+    # A trailing sign beyond a wide gap is in the phrase only because no column stands there.
+    amount, last = phrase.words[-2:]
+    has_credit = last.box.x0 - amount.box.x1 > _GAP * phrase.size and not last.style.code
+    has_credit = has_credit and signs.is_credit(amount.text, last.text)
+    return [
+        at
+        for at, (before, word) in enumerate(pairwise(phrase.words[:-1] if has_credit else phrase.words), 1)
+        if word.spaced and before.box.x0 < word.box.x0 and not signs.is_tied(before.text, word.text)
+    ]
+
+
+def cut_before(phrase: TextLine, starts: Sequence[int]) -> list[TextLine]:
+    """Return the pieces into which the words at these indexes divide the phrase."""
+    ranges = pairwise([0, *starts, len(phrase.words)])
+    return [piece for start, end in ranges for piece in phrase.keeping(phrase.words[start:end])]
+
+
+def cut_at_borders(phrase: TextLine, borders: Sequence[float]) -> list[TextLine]:
+    """Cut the phrase at each space that one of these borders runs through, or just misses."""
+    words, spaces, starts = phrase.words, spaces_of(phrase), set()
+    for x in borders if spaces else ():
+        miss, at = min((max(words[at - 1].box.x1 - x, x - words[at].box.x0), at) for at in spaces)
+        if miss < _SPACE_SLACK * phrase.size:
+            starts.add(at)
+    return cut_before(phrase, sorted(starts))
 
 
 def _cut_at(upright_rules: Sequence[float], words: list[Word], line: TextLine) -> list[Word]:

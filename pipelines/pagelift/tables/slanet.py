@@ -16,7 +16,7 @@ from pagelift.inference import samples
 from pagelift.inference.engine import Model
 from pagelift.records.items import GridCell
 from pagelift.tables.find import FoundTable
-from pagelift.tables.grid.cells import Places
+from pagelift.tables.grid.cells import Places, Slot
 
 # The model stops after 500 tokens, a token for each plain cell and two for each row. Larger tables
 # are shown to it in bands of rows, with room to spare for spans.
@@ -27,12 +27,12 @@ _SCALE = 2  # pixels to a point
 
 
 def read_table(model: Model, canvas: Canvas, table: FoundTable) -> Places:
-    """The row and column in which the model sees each of the table's phrases."""
+    """Return what gives the row and column in which the model sees a part of the table."""
     edges = sorted({cell.box.y0 for cell in table.grid.cells} | {table.box.y1})
     step = max(1, min(_MOST_ROWS, _BAND_TOKENS // (table.grid.columns + 2)))
     count = -(-(len(edges) - 1) // step)
     pending = list(pairwise(round(i * (len(edges) - 1) / count) for i in range(count + 1)))
-    places: Places = {}
+    bands: list[tuple[float, float, list[GridCell]]] = []
     rows_above = 0
     while pending:
         first, last = pending.pop(0)
@@ -45,12 +45,14 @@ def read_table(model: Model, canvas: Canvas, table: FoundTable) -> Places:
         origin = area.rotated_back(table.rotation)
         frames = [frame.scale(1 / _SCALE).shift(origin.x0, origin.y0) for frame in frames]
         cells = cells_from_tokens(tokens, frames, rows_above)
-        for phrase in table.phrases:
-            if cells and edges[first] <= phrase.box.cy <= edges[last]:
-                cell = _cell_of(phrase.box, cells)
-                places[phrase] = cell.row, cell.column
+        bands += [(edges[first], edges[last], cells)] if cells else []
         rows_above = max((cell.row + cell.row_span for cell in cells), default=rows_above)
-    return places
+
+    def place_of(box: Box) -> Slot:
+        cell = next((_cell_of(box, own) for top, bottom, own in bands if top <= box.cy <= bottom), None)
+        return (cell.row, cell.column) if cell else (-1, -1)
+
+    return place_of
 
 
 def predict(model: Model, image: Array) -> tuple[list[str], list[Box]]:

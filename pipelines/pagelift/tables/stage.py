@@ -1,18 +1,22 @@
-"""Find the page's tables. Where it is asked for, SLANet reads each from its picture and votes on the borders."""
+"""Fill each table with its cells. Where it is asked for, SLANet reads the table's picture and votes on the borders."""
 
 from __future__ import annotations
 
-from pagelift.forms.boxes import box_regions, is_boxed_form
+from collections.abc import Sequence
+from dataclasses import replace
+
 from pagelift.geometry.canvas import Canvas
-from pagelift.geometry.rules import grids
 from pagelift.inference.context import Context
-from pagelift.layout.labels import label_lines
-from pagelift.records.items import usual_size
+from pagelift.layout.loose import loose_blocks, without_lines
+from pagelift.records.items import Candidate, TextLine, usual_size
 from pagelift.records.state import PageState
+from pagelift.records.text.rows import in_order
 from pagelift.tables import slanet
 from pagelift.tables.dashes import find_dash
 from pagelift.tables.find import FoundTable, find_tables
 from pagelift.tables.pictures import add_pictures
+
+_IN_TABLE = 0.6  # of a picture's area, for it to be a cell's
 
 
 def run(page: PageState, context: Context) -> None:
@@ -20,34 +24,50 @@ def run(page: PageState, context: Context) -> None:
     if not settings.enabled:
         return
     with context.timed("structure"):
-        labels = label_lines(upright.lines, page.regions)
-        # A tag says for certain that a heading stands outside any table. So do a form's entries.
-        outside = {line for line, one in labels.items() if one.declared_by == "tag" or one.form}
-        lines = [line for line in upright.lines if line not in outside]
-        for area in grids(upright.rules) if page.fields else ():
-            inside = [line for line in lines if area.holds_centre_of(line.box)]
-            if is_boxed_form(area, inside, upright.rules, page.fields):
-                page.regions += box_regions(area, inside, upright.rules)
-                lines = [line for line in lines if line not in inside]
-        tables = find_tables(lines, upright.rules, [one for one in page.regions if one.kind == "table"])
+        decoded = [block for block in page.blocks if block.kind == "table"]
+        tables = find_tables(_free_lines(page), upright.rules, decoded) if decoded else []
         # The networks know no vertical writing, whose columns look like rows.
         tables = [table for table in tables if table.rules.down or not upright.vertical]
     for table in tables:
-        if not table.rotation and is_boxed_form(table.box, table.lines, table.rules, page.fields):
-            page.regions += box_regions(table.box, table.lines, table.rules)
-            continue
         needs_model = not upright.from_text_layer and not table.rules.down
         if settings.paddle_named or (
             needs_model and context.is_available("table", "tables are read without SLANet")
         ):
             with context.using("table") as model:
                 table.regrid([slanet.read_table(model, upright.canvas, table)])
-        if not table.rotation and all(line.origin == "ocr" for line in table.lines):
-            with context.timed("structure"):
-                _add_dashes(table, upright.canvas)
-        page.blocks.append(candidate := table.candidate(labels))
         with context.timed("structure"):
-            add_pictures(candidate.cells or (), upright, page.fields)
+            if not table.rotation and all(line.origin == "ocr" for line in table.lines):
+                _add_dashes(table, upright.canvas)
+            add_pictures(_fill(page, table, decoded).cells or (), upright, page.fields)
+    page.blocks = [
+        one
+        for block in page.blocks
+        for one in ([block] if block.kind != "table" or block.cells else _without_grid(block))
+    ]
+
+
+def _without_grid(block: Candidate) -> list[Candidate]:
+    """Lines that make no grid are a figure's labels if that is the page model's next answer, and otherwise text."""
+    if block.chances.get("figure", 0) > block.chances.get("paragraph", 0):
+        return [replace(block, kind="figure", lines=in_order(block.lines))]
+    return loose_blocks(block.lines)
+
+
+def _free_lines(page: PageState) -> list[TextLine]:
+    """Return the lines that may be in a table. A tag says for certain that a heading is not."""
+    kept = {line for block in page.blocks if block.declared_by == "tag" for line in block.lines}
+    return [line for line in page.upright.lines if line not in kept]
+
+
+def _fill(page: PageState, table: FoundTable, decoded: Sequence[Candidate]) -> Candidate:
+    """Return the table's block. Its frame may have added lines and pictures to those that the decoder gave it."""
+    parts = [block for block in decoded if block.box.touches(table.box.rotated_back(-table.rotation))]
+    table.fill(block := replace(max(parts or decoded, key=lambda one: one.box.area)))
+    others = without_lines(page.blocks, table.lines)
+    page.blocks = [one for one in others if one.lines or one.box.share_in(block.box) < _IN_TABLE] + [block]
+    for caption in (one for one in others if one.caption_of in parts):
+        caption.caption_of = block
+    return block
 
 
 def _add_dashes(table: FoundTable, canvas: Canvas) -> None:

@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from pagelift.geometry.boxes import Box, union
 from pagelift.geometry.rules import Rules
 from pagelift.records.cells import as_rows
-from pagelift.records.items import Region
+from pagelift.records.items import Candidate
 from pagelift.records.text.rows import in_order
 from pagelift.tables.find import find_tables
 from pagelift.tables.frames import whole_extents
@@ -17,6 +19,11 @@ def placed(rows, xs, ys):
         for text, x in zip(row, xs, strict=False)
         if text
     ]
+
+
+def as_drawn(lines):
+    """The lines as a PDF has them that draws them in this order."""
+    return [replace(one, drawn=place) for place, one in enumerate(lines)]
 
 
 def across(*ys, x0=45, x1=450):
@@ -40,7 +47,7 @@ def found_on_a_page(tmp_path):
 
 def tables(lines, rules=None):
     """The cells of lines that are known to be a table."""
-    region, found = Region("table", union(one.box for one in lines), lines=lines), []
+    region, found = Candidate("table", union(one.box for one in lines), lines), []
     for grid in (table.grid for table in find_tables(lines, rules or Rules(), [region])):
         rows = [[] for _ in range(grid.rows)]
         for cell in grid.cells:
@@ -103,7 +110,9 @@ def test_a_label_centred_beside_its_text_makes_one_row():
             line(label, 50, top + 16),
             *(line(f"Some Text {word}", 200, top + 16 * i) for i, word in enumerate("ABC")),
         ]
-    assert tables(lines) == [[[label, "Some Text A Some Text B Some Text C"] for label in ("Boats", "Crews")]]
+    assert tables(as_drawn(lines)) == [
+        [[label, "Some Text A Some Text B Some Text C"] for label in ("Boats", "Crews")]
+    ]
 
 
 def test_framed_cells_whose_text_flows_apart_are_not_cut_into_rows():
@@ -111,7 +120,7 @@ def test_framed_cells_whose_text_flows_apart_are_not_cut_into_rows():
     lines += [line(text, 50, 116 + 14 * i) for i, text in enumerate(["Saw", "Drill", "Plane"])]
     lines += [line(text, 260, 119 + 14 * i) for i, text in enumerate(["Rope", "Paint", "Tar"])]
     rules = Rules(across(97, 113, 165), down(97, 165, 45, 250, 450))
-    assert tables(lines, rules) == [[["Tools", "Stores"], ["Saw Drill Plane", "Rope Paint Tar"]]]
+    assert tables(as_drawn(lines), rules) == [[["Tools", "Stores"], ["Saw Drill Plane", "Rope Paint Tar"]]]
 
 
 def test_an_empty_ruled_column_is_kept(found_on_a_page):
@@ -166,14 +175,14 @@ def test_a_currency_sign_goes_with_its_figure_and_leaders_go():
     ]
 
 
-def test_two_columns_of_rising_numbers_are_a_table_and_a_contents_page_is_not():
+def test_two_columns_of_rising_numbers_are_a_table_and_a_contents_page_is_not(found_on_a_page):
     rows = [["Day", "Cases"], *([str(day), str(day * day)] for day in range(3, 11))]
     assert tables(
         placed(rows, (200, 260), range(100, 226, 14)), Rules(across(97, 112, 226, x0=195, x1=300))
     ) == [rows]
     titles = ["Preface", "The harbour", "Boats and crews", "Fares", "Winter service", "Index"]
     entries = [[f"{title} {'.' * 40}", str(3 + 7 * number)] for number, title in enumerate(titles)]
-    assert tables(placed(entries, (50, 400), range(100, 184, 14))) == []
+    assert found_on_a_page(placed(entries, (50, 400), range(100, 184, 14))) == []
 
 
 def test_a_ruled_table_of_one_column(found_on_a_page):

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from itertools import combinations
 
-from pagelift.document.numbers.numerals import Number
 from pagelift.document.numbers.quantities import Quantity
+from pagelift.tables.numerals import Number
 
 Numbers = Mapping[Quantity, Number]  # with every bracket read as a minus
 
@@ -24,6 +24,11 @@ _ACCOUNT_WORD = re.compile(
     rf"\b(?:{_DEDUCTIONS}|net (?:income|sales|cash|change)|profits?|revenues?|earnings|ebitd?a?|cash flows?|assets"
     r"|operating (?:income|margin)|gross margin|equity|balance (?:at|as)"
     r"|dividends?|tax(?:es)?|costs? of|forfeited|\w*ergebnis|umsatz\w*|résultat|ingresos)(?!\w)",
+    re.IGNORECASE,
+)
+# The name of a column of money, as on a card statement.
+_MONEY_WORD = re.compile(
+    r"\b(?:amounts?|balance|charges?|credits?|debits?|payments?|\w*betrag|saldo|montant|solde|importe)\b",
     re.IGNORECASE,
 )
 _CHANGE_WORD = re.compile(r"\b(?:change|variance|growth|adjustments?|veränderung|variation)\b", re.IGNORECASE)
@@ -56,7 +61,8 @@ def negative_ones(numbers: Numbers, quantities: Sequence[Quantity], wording: str
     signed_columns = {
         column
         for column in bracketed_columns
-        if (is_account and _may_be_signed(columns[column])) or _is_subtracted(columns[column], rows, numbers)
+        if ((is_account or _is_money(columns[column], numbers)) and _may_be_signed(columns[column]))
+        or _is_subtracted(columns[column], rows, numbers)
     }
     return {one for one in bracketed if one.column in signed_columns}
 
@@ -97,6 +103,13 @@ def _remark_rows(rows: Mapping[int, Sequence[Quantity]]) -> set[int]:
             has_brackets(above) and above not in unlabelled for above in range(row - _LONGEST_SUM, row)
         )
     }
+
+
+def _is_money(column: Sequence[Quantity], numbers: Numbers) -> bool:
+    """Whether all its numbers have cents, and its head names money or its bracketed rows start with a date."""
+    is_dated = all(one.is_dated for one in column if one.numeral.in_brackets)
+    has_cents = all(numbers[one].decimals == 2 and not one.numeral.is_percentage for one in column)
+    return has_cents and (is_dated or bool(_MONEY_WORD.search(column[0].column_name)))
 
 
 def _may_be_signed(column: Sequence[Quantity]) -> bool:

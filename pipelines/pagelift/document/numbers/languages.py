@@ -6,7 +6,7 @@ import re
 from functools import cache
 from typing import Any
 
-from pagelift.document.numbers.numerals import Mark
+from pagelift.tables.numerals import Mark
 
 # Spanish, Arabic and others that differ from country to country are in neither list.
 _LANGUAGES: dict[Mark, str] = {

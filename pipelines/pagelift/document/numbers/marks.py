@@ -11,9 +11,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from pagelift.document.numbers.languages import mark_of_language, mark_of_text
-from pagelift.document.numbers.numerals import Mark, Numeral
 from pagelift.document.numbers.quantities import Quantity, quantities_in
 from pagelift.records.page import Page
+from pagelift.tables.numerals import Mark, Numeral
 
 # In prose, only a currency or a percent sign shows that digits are an amount.
 _DIGITS = r"(?<![\w.,])(\d+(?:[.,'’]\d+)+)"

@@ -8,15 +8,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from pagelift.document.numbers.numerals import Numeral, numeral_in
 from pagelift.records.cells import column_names, head_size
 from pagelift.records.page import Block, Cell
+from pagelift.tables.numerals import Numeral, numeral_in
 
 _DOTTED = re.compile(r"\d+(?:\.\d+)+")
 _TWO_PARTS = re.compile(r"\d{1,2}\.(?:0|[1-9]\d?)")
 # A third part that can't be thousands, or a leading v: 2.1.3, 24.12.2026, v3.1.
 _NO_NUMBER = re.compile(r"\d+\.\d{1,2}(?:\.\d+)+\.?|[vV]\d+(?:\.\d+)+|\d+\.\d+\.x")
 _NETWORK_ADDRESS = re.compile(r"(?:[12]\d\d\.){3}[0-2]\d\d")
+_DAY = re.compile(
+    r"\d\d?/\d\d?(?:/\d+)?|\d+([.-])\d\d?\1\d*|\d\d? \w{3}(?: \d+)?|[^\W\d]{3}\.? \d\d?(?:, \d+)?"
+)
 _ZERO_LED = re.compile(r"0\d+(?:\.\d+)?")
 _CLOCK_TIME = re.compile(r"(?:[01]?\d|2[0-4])\.[0-5]\d")
 _MONTH_AND_YEAR = re.compile(r"(?:0?[1-9]|1[0-2])\.(?:19|20)\d\d|(?:19|20)\d\d\.(?:0[1-9]|1[0-2])")
@@ -46,6 +49,7 @@ class Quantity:
     numeral: Numeral
     column_name: str
     row_name: str
+    is_dated: bool  # its row starts with a day, as a transaction does
 
 
 def quantities_in(table: Block) -> list[Quantity]:
@@ -59,6 +63,7 @@ def quantities_in(table: Block) -> list[Quantity]:
         columns[cell.column].append(cell)
         if any(map(str.isalpha, cell.text)):
             row_name.setdefault(cell.row, cell.text)
+    dated = {cell.row for cell in columns.get(0, ()) if _DAY.fullmatch(cell.text)}
     quantities = []
     for column, cells in columns.items():
         texts = [cell.text for cell in cells]
@@ -75,7 +80,9 @@ def quantities_in(table: Block) -> list[Quantity]:
                     or _are_named([cell.text], name)
                 )
             if not is_a_name and not _is_struck(cell) and (numeral := numeral_in(cell.text)):
-                quantities.append(Quantity(cell.row, column, numeral, column_name[column], name))
+                quantities.append(
+                    Quantity(cell.row, column, numeral, column_name[column], name, cell.row in dated)
+                )
     return quantities
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pagelift.document.numbers.brackets import negative_ones
 from pagelift.document.numbers.marks import DocumentMarks
-from pagelift.document.numbers.numerals import Number, number_of
 from pagelift.document.numbers.quantities import quantities_in
 from pagelift.records.document import DocumentBlock
+from pagelift.tables.numerals import Number, number_of
 
 
 def numbers_in(table: DocumentBlock, marks: DocumentMarks) -> dict[tuple[int, int], Number]:

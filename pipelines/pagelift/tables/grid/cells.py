@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 
@@ -15,21 +14,17 @@ from pagelift.geometry.rules import Rules
 from pagelift.networks.running import predict
 from pagelift.records.items import GridCell, TextLine
 from pagelift.tables.grid.blanks import with_blank_bands
-from pagelift.tables.grid.borders import choose_borders, has_upright_rules
+from pagelift.tables.grid.borders import choose_borders
 from pagelift.tables.grid.lattice import Lattice, finest_lattice
 from pagelift.tables.grid.nested import nested_cells
 from pagelift.tables.grid.ruled import ruled_cells
 from pagelift.tables.grid.slot_graph import slot_graph
+from pagelift.tables.phrases import cut_at_borders
 from pagelift.tables.ruling import joined_slots
 
 Slot = tuple[int, int]
-Places = dict[TextLine, Slot]  # another source's row and column for each phrase
+Places = Callable[[Box], Slot]  # another source's row and column for a text's box, or -1 for each
 
-_PROSE_WIDTH = 16  # ems of a long phrase
-_DEEP = 1.5  # ems by which it passes a border
-_UPRIGHT_RULE_SHARE = 0.6  # of the rows
-_OPEN_VOTE = 8.0  # log odds
-_SPACE_SLACK = 0.3  # ems from a border to a space in a phrase that crosses it
 _INDENT = 0.4  # ems between two levels of row labels
 _DEEPEST = 4  # levels
 
@@ -47,20 +42,16 @@ def build_grid(phrases: Sequence[TextLine], rules: Rules, box: Box, votes: Seque
     """Find the cells of an upright table."""
     stand_ins = {_levelled(phrase, phrases, box): phrase for phrase in phrases}
     lattice = finest_lattice(list(stand_ins), rules)
-    originals = [stand_ins[phrase] for phrase in lattice.phrases.lines]
-    lattice, score = choose_borders(
-        lattice, [np.array([places.get(phrase, (-1, -1)) for phrase in originals]) for places in votes]
-    )
+    pieces = [stand_ins.get(piece, piece).box for piece in lattice.pieces.lines]
+    lattice, score = choose_borders(lattice, [np.array(list(map(places, pieces))) for places in votes])
+    originals = [stand_ins[phrase] for phrase in lattice.phrases]
     odds = predict("spans", slot_graph(lattice)).reshape(*lattice.shape, 3)
-    beside_others = _behind_a_upright_rule(lattice)
-    # Where an upright rule that runs down most of a ruled table is left out, the cell goes on.
-    is_open = has_upright_rules(lattice) & (beside_others.mean(axis=0) > _UPRIGHT_RULE_SHARE)
-    joins_left = ((odds[..., 0] + _OPEN_VOTE * is_open > 0) & ~beside_others) | _crossed_by_prose(lattice)
+    joins_left = odds[..., 0] > 0
     is_head = odds[..., 2].mean(axis=1) > 0
     header_rows = int(np.append(is_head[:-1], False).argmin())
     xs, ys = _borders(lattice, box)
     cells = _cells(_texts(lattice, originals, joins_left), joins_left, odds[..., 1] > 0, xs, ys)
-    em = lattice.phrases.em
+    em = lattice.em
     if ruled := nested_cells(phrases, rules, box, em) or ruled_cells(cells, rules, box, em):
         score = 1.0
         cells, header_rows = ruled, _head_among(ruled, [cell for cell in cells if cell.row < header_rows])
@@ -97,38 +88,20 @@ def _levelled(phrase: TextLine, phrases: Sequence[TextLine], table: Box) -> Text
     return replace(phrase, box=box._replace(y0=foot - phrase.size, y1=foot))
 
 
-def _behind_a_upright_rule(lattice: Lattice) -> Array:
-    """The slots that have a rule on their left, beside every line of their row."""
-    rules, middles = lattice.down, lattice.middles[:, None]
-    is_drawn = ((rules[:, 1] < middles) & (middles < rules[:, 3])) @ (
-        np.abs(rules[:, :1] - lattice.xs) < _SPACE_SLACK
-    )
-    by_row = np.logical_and.reduceat(is_drawn, np.searchsorted(lattice.rows, np.arange(lattice.shape[0])))
-    return np.pad(by_row, ((0, 0), (1, 0)))
-
-
-def _crossed_by_prose(lattice: Lattice) -> Array:
-    """The slots that a long phrase, or one alone in its row, runs into from the left. To cut one would scramble it."""
-    crossed, widths = np.zeros(lattice.shape, bool), np.diff(lattice.phrases.boxes[:, [0, 2]])[:, 0]
-    rows = lattice.rows[lattice.lines]
-    is_whole = (widths > _PROSE_WIDTH) | (np.bincount(rows)[rows] == 1)
-    x0, _, x1, _ = lattice.phrases.boxes[is_whole].T[:, :, None]
-    phrases, borders = np.nonzero((x0 + _DEEP < lattice.xs) & (lattice.xs < x1 - _DEEP))
-    crossed[rows[is_whole][phrases], borders + 1] = True
-    return crossed
-
-
 def _texts(lattice: Lattice, phrases: Sequence[TextLine], joins_left: Array) -> dict[Slot, list[TextLine]]:
     """A phrase that crosses a border is cut there, if the border has a space and parts two cells."""
-    edges = np.concatenate([[-np.inf], lattice.xs, [np.inf]]) * lattice.phrases.em
+    edges = np.concatenate([[-np.inf], lattice.xs, [np.inf]]) * lattice.em
     texts: dict[Slot, list[TextLine]] = defaultdict(list)
+    firsts, lasts = lattice.columns
+    starts = np.searchsorted(lattice.sources, np.arange(len(phrases) + 1))
+    rows = lattice.rows[lattice.phrase_lines].tolist()
     for phrase, row, first, last in zip(
-        phrases, lattice.rows[lattice.lines].tolist(), *lattice.columns(), strict=True
+        phrases, rows, firsts[starts[:-1]], lasts[starts[1:] - 1], strict=True
     ):
-        if first == last:
+        if first >= last:
             texts[row, int(first)].append(phrase)
             continue
-        for part in _cut(
+        for part in cut_at_borders(
             phrase, [edges[column] for column in range(first + 1, last + 1) if not joins_left[row, column]]
         ):
             column = (np.minimum(part.box.x1, edges[1:]) - np.maximum(part.box.x0, edges[:-1])).argmax()
@@ -136,21 +109,9 @@ def _texts(lattice: Lattice, phrases: Sequence[TextLine], joins_left: Array) -> 
     return dict(texts)
 
 
-def _cut(phrase: TextLine, borders: Sequence[float]) -> list[TextLine]:
-    slack, starts = _SPACE_SLACK * phrase.size, [0]
-    for at, (before, word) in enumerate(pairwise(phrase.words), 1):
-        if word.spaced and any(before.box.x1 - slack < x < word.box.x0 + slack for x in borders):
-            starts.append(at)
-    return [
-        part
-        for start, end in pairwise([*starts, len(phrase.words)])
-        for part in phrase.keeping(phrase.words[start:end])
-    ]
-
-
 def _borders(lattice: Lattice, box: Box) -> tuple[list[float], list[float]]:
     """In points, with the outer ones. A border between rows lies on a rule where there is one."""
-    middles, em, rules = lattice.middles, lattice.phrases.em, lattice.across
+    middles, em, rules = lattice.middles, lattice.em, lattice.across
     ys = []
     for line in np.flatnonzero(np.diff(lattice.rows)):
         between = rules[(middles[line] < rules[:, 1]) & (rules[:, 1] < middles[line + 1])]
@@ -171,7 +132,7 @@ def _cells(
     ys: Sequence[float],
 ) -> list[GridCell]:
     cells = []
-    for group in (part for joined in joined_slots(joins_left, joins_above) for part in _rectangles(joined)):
+    for group in rectangles(joins_left, joins_above):
         (top, left), (bottom, right) = group[0], group[-1]
         lines = [line for slot in group for line in texts.get(slot, ())]
         box = Box(xs[left], ys[top], xs[right + 1], ys[bottom + 1])
@@ -179,14 +140,15 @@ def _cells(
     return cells
 
 
-def _rectangles(slots: list[Slot]) -> Iterator[list[Slot]]:
-    """The slots as one rectangle if they make one, and else as runs within each row."""
-    extent = union(Box(column, row, column + 1, row + 1) for row, column in slots)
-    if extent.area == len(slots):
-        yield slots
-        return
-    for row in range(int(extent.y0), int(extent.y1)):
-        yield from runs((slot for slot in slots if slot[0] == row), lambda slot: (slot[1], slot[1] + 1))
+def rectangles(joins_left: Array, joins_above: Array) -> Iterator[list[Slot]]:
+    """Yield each cell's slots. Joined slots that make no rectangle are divided into runs within each row."""
+    for slots in joined_slots(joins_left, joins_above):
+        extent = union(Box(column, row, column + 1, row + 1) for row, column in slots)
+        if extent.area == len(slots):
+            yield slots
+            continue
+        for row in range(int(extent.y0), int(extent.y1)):
+            yield from runs((slot for slot in slots if slot[0] == row), lambda slot: (slot[1], slot[1] + 1))
 
 
 def _set_indents(cells: Sequence[GridCell], header_rows: int) -> None:

@@ -1,16 +1,19 @@
-"""The finest grid that a table could have: a row for each line of text, and a column at each gap."""
+"""The finest grid that a table could have: a row for each line of text, and a column at each gap or aligned space."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.rules import Rules
 from pagelift.networks.wording import Phrases
-from pagelift.records.items import TextLine
+from pagelift.records.items import TextLine, usual_size
+from pagelift.tables.phrases import cut_at_borders, cut_before, spaces_of
 
 _SAME_LINE = 0.4  # ems between the middles of phrases on one line
 _SHORTEST_UPRIGHT_RULE = 0.8  # ems
@@ -19,16 +22,19 @@ _NARROWEST_CHANNEL = 0.2  # ems
 _CUT_COST = 0.7  # of a phrase that a border cuts, against each gap that it runs through
 _MOST_CUTS = 4  # for each such gap
 _OVERHANG = 0.25  # ems by which a phrase may pass a border without reaching into the next column
+_ALIGNED = {"pdf": 0.05, "ocr": 0.2, "vlm": 0.2}  # ems by which the edges of aligned words may differ
+_AMOUNT = re.compile(r"[-−$€£(]*\d([\d.,]*\d)?[%)]*|—")
 
 
 @dataclass(frozen=True)
 class Lattice:
     """Lengths are in ems."""
 
-    phrases: Phrases
+    phrases: Sequence[TextLine]  # line by line, from the left
+    phrase_lines: Array  # the line of each phrase, from the top
+    em: float
     across: Array  # rules, as x0, y0, x1, y1
     down: Array
-    lines: Array  # the line of each phrase, from the top
     rows: Array  # the row of each line
     xs: Array  # the borders between columns
 
@@ -36,16 +42,48 @@ class Lattice:
     def shape(self) -> tuple[int, int]:
         return int(self.rows[-1]) + 1, len(self.xs) + 1
 
-    @property
-    def middles(self) -> Array:
-        """The height of each line."""
-        boxes = self.phrases.boxes
-        result: Array = np.bincount(self.lines, (boxes[:, 1] + boxes[:, 3]) / 2) / np.bincount(self.lines)
+    @cached_property
+    def _cut(self) -> list[list[TextLine]]:
+        xs = self.xs * self.em
+        firsts, ends = np.searchsorted(xs, [(phrase.box.x0, phrase.box.x1) for phrase in self.phrases]).T
+        return [
+            cut_at_borders(phrase, xs[first:end].tolist()) if first < end else [phrase]
+            for phrase, first, end in zip(self.phrases, firsts, ends, strict=True)
+        ]
+
+    @cached_property
+    def pieces(self) -> Phrases:
+        """The phrases, cut at each space that a border runs through."""
+        return Phrases.of([piece for pieces in self._cut for piece in pieces])
+
+    @cached_property
+    def sources(self) -> Array:
+        """The phrase of each piece."""
+        return np.repeat(np.arange(len(self.phrases)), [len(pieces) for pieces in self._cut])
+
+    @cached_property
+    def boxes(self) -> Array:
+        """The box of each piece."""
+        result: Array = self.pieces.boxes * (self.pieces.em / self.em)
         return result
 
+    @cached_property
+    def lines(self) -> Array:
+        """The line of each piece."""
+        result: Array = self.phrase_lines[self.sources]
+        return result
+
+    @cached_property
+    def middles(self) -> Array:
+        """The height of each line."""
+        heights = [phrase.box.cy / self.em for phrase in self.phrases]
+        result: Array = np.bincount(self.phrase_lines, heights) / np.bincount(self.phrase_lines)
+        return result
+
+    @cached_property
     def columns(self) -> tuple[Array, Array]:
-        """The first and the last column that each phrase reaches into."""
-        x0, _, x1, _ = self.phrases.boxes.T
+        """The first and the last column that each piece reaches into."""
+        x0, _, x1, _ = self.boxes.T
         slack = np.minimum(_OVERHANG, (x1 - x0) / 2)
         return np.searchsorted(self.xs, x0 + slack), np.searchsorted(self.xs, x1 - slack)
 
@@ -57,16 +95,37 @@ class Lattice:
 
 
 def finest_lattice(phrases: Sequence[TextLine], rules: Rules) -> Lattice:
-    ordered, lines = _in_lines(phrases)
-    measured = Phrases.of(ordered)
-    across, down = (np.array(some).reshape(-1, 4) / measured.em for some in (rules.across, rules.down))
+    (ordered, lines), em = in_lines(phrases), usual_size(phrases)
+    across, down = (np.array(some).reshape(-1, 4) / em for some in (rules.across, rules.down))
     down = down[down[:, 3] - down[:, 1] > _SHORTEST_UPRIGHT_RULE]
-    return Lattice(
-        measured, across, down, lines, np.arange(lines[-1] + 1), _column_borders(measured.boxes, lines, down)
-    )
+    cut = _cut_at_likely_borders(ordered, em)
+    boxes = np.array([piece.box for pieces in cut for piece in pieces]) / em
+    xs = _column_borders(boxes, np.repeat(lines, [len(pieces) for pieces in cut]), down)
+    return Lattice(ordered, lines, em, across, down, np.arange(lines[-1] + 1), xs)
 
 
-def _in_lines(phrases: Sequence[TextLine]) -> tuple[list[TextLine], Array]:
+def _cut_at_likely_borders(phrases: Sequence[TextLine], em: float) -> list[list[TextLine]]:
+    """Cut each phrase between two amounts, and where a word's edge lines up with more words than cross it."""
+    spaces = [(index, at) for index, phrase in enumerate(phrases) for at in spaces_of(phrase)]
+    if not spaces:
+        return [[phrase] for phrase in phrases]
+    pairs = [phrases[index].words[at - 1 : at + 1] for index, at in spaces]
+    starts, ends = np.sort([(word.box.x0, word.box.x1) for one in phrases for word in one.words], axis=0).T
+    lefts, rights = np.array([(before.box.x1, after.box.x0) for before, after in pairs]).T
+    slack, middles = _ALIGNED[phrases[0].origin] * em, (lefts + rights) / 2
+    others = [
+        np.searchsorted(edges, own + slack) - np.searchsorted(edges, own - slack) - 1
+        for edges, own in ((ends, lefts), (starts, rights))
+    ]
+    crossing = np.searchsorted(starts, middles) - np.searchsorted(ends, middles)
+    cuts: list[list[int]] = [[] for _ in phrases]
+    for (index, at), pair, is_aligned in zip(spaces, pairs, np.maximum(*others) > crossing, strict=True):
+        if is_aligned or all(_AMOUNT.fullmatch(word.text) for word in pair):
+            cuts[index].append(at)
+    return [cut_before(phrase, own) if own else [phrase] for phrase, own in zip(phrases, cuts, strict=True)]
+
+
+def in_lines(phrases: Sequence[TextLine]) -> tuple[list[TextLine], Array]:
     lines: list[list[TextLine]] = []
     for phrase in sorted(phrases, key=lambda phrase: phrase.box.cy):
         if lines and phrase.box.cy - lines[-1][0].box.cy < _SAME_LINE * max(phrase.size, lines[-1][0].size):

@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from itertools import pairwise
+
 import numpy as np
 
 from pagelift.geometry.arrays import Array
 from pagelift.networks.running import Graph
 from pagelift.networks.wording import closeness, squashed
+from pagelift.tables.grid.kinds import kinds_of, shapes_of
 from pagelift.tables.grid.lattice import Lattice
 
 _UPRIGHT_RULE_SLACK = 0.6  # from a rule to the border that it draws
 _FAR = 1e4  # ems; it stands for "none"
 _LEADING_GAIN = 3  # it makes small differences in leading count
 _CENTRED = 3  # ems within which text may still be centred in a wider cell
+_SPACE_GAIN = 5  # it makes small differences between spaces count
+_USUAL_SPACE = 0.28  # ems
+_RULED = 0.5  # the share of a slot that a rule runs along
+_NEAR_ROWS = 3
 _NARROWEST_COLUMN = 0.1  # ems
 
 
@@ -21,9 +29,10 @@ class _Slots:
 
     def __init__(self, lattice: Lattice) -> None:
         self.shape = rows, columns = lattice.shape
-        boxes, (first, last) = lattice.phrases.boxes, lattice.columns()
+        boxes, (first, last) = lattice.boxes, lattice.columns
         phrase = np.repeat(np.arange(len(boxes)), last - first + 1)  # once for each slot that it reaches into
         column = first[phrase] + np.arange(len(phrase)) - np.searchsorted(phrase, phrase)
+        self._pieces = phrase
         self._places = lattice.rows[lattice.lines[phrase]], column
         self.first = -self._most(-phrase, 1 - len(boxes)).astype(int)
         self.last = self._most(phrase, 0).astype(int)
@@ -48,6 +57,10 @@ class _Slots:
         np.maximum.at(result, self._places, values.astype(float))
         return result
 
+    def most_of(self, values: Array) -> Array:
+        """The largest of these values, of which each piece has one, in each slot; at least 0."""
+        return self._most(values[self._pieces], 0)
+
     def nearest(self, axis: int, step: int, among: Array) -> Array:
         """The index of the next slot in a direction, of those that `among` allows; -1 if there is none."""
         flip = (lambda array: np.flip(array, axis)) if step > 0 else (lambda array: array)
@@ -58,7 +71,7 @@ class _Slots:
 
 
 def slot_graph(lattice: Lattice) -> Graph:
-    slots, wording = _Slots(lattice), lattice.phrases.wording
+    slots, wording = _Slots(lattice), np.hstack([lattice.pieces.wording, kinds_of(lattice.pieces.lines)])
     directions = ((1, -1), (1, 1), (0, -1), (0, 1))  # left, right, up, down
     adjacent = [slots.nearest(*direction, among=np.ones(slots.shape, bool)) for direction in directions]
     filled = [slots.nearest(*direction, among=slots.filled) for direction in directions]
@@ -67,6 +80,9 @@ def slot_graph(lattice: Lattice) -> Graph:
         *_fit(slots),
         *_gaps(slots, filled, lattice),
         *_mirrors(slots, filled),
+        *_cuts(slots, lattice),
+        *_likeness(slots, filled, lattice),
+        *_drawing_order(slots, filled, lattice),
         *_level_rules(slots, lattice),
         *_upright_rules(slots, lattice),
     ]
@@ -113,12 +129,12 @@ def _gaps(slots: _Slots, filled: list[Array], lattice: Lattice) -> list[Array]:
     known = [slots.filled & (other >= 0) for other in filled]
     values = [squashed(gap) * is_known for gap, is_known in zip(gaps, known, strict=True)]
     leadings = gaps[2][known[2]] if known[2].any() else np.zeros(1)
-    last_above = lattice.phrases.boxes[slots.last.ravel()[above]]
+    last_above = lattice.boxes[slots.last.ravel()[above]]
     room = (
         slots.right
         - slots.left
         - (last_above[..., 2] - last_above[..., 0])
-        - lattice.phrases.first_word[slots.first]
+        - lattice.pieces.first_word[slots.first]
     )
     indent = slots.x0 - x0[above]
     relative = (
@@ -159,6 +175,60 @@ def _mirrors(slots: _Slots, filled: list[Array]) -> list[Array]:
     return values
 
 
+def _cuts(slots: _Slots, lattice: Lattice) -> list[Array]:
+    """Whether the slot's text is cut from a longer phrase, and how wide the space at the cut is."""
+    goes_on = np.diff(lattice.sources, prepend=-1) == 0
+    spaces = lattice.boxes[:, 0] - np.roll(lattice.boxes[:, 2], 1)
+    inner = [
+        b.box.x0 - a.box.x1 for one in lattice.pieces.lines for a, b in pairwise(one.words[:3]) if b.spaced
+    ]
+    usual = np.median(inner) / lattice.em if inner else _USUAL_SPACE
+    widths = np.array([phrase.box.width / lattice.em for phrase in lattice.phrases])[lattice.sources]
+    is_cut = goes_on | np.roll(goes_on, -1)
+    return [
+        slots.most_of(goes_on),
+        slots.most_of(np.roll(goes_on, -1)),
+        slots.most_of(goes_on * squashed(_SPACE_GAIN * spaces)),
+        slots.most_of(goes_on * squashed(_SPACE_GAIN * np.abs(spaces - usual))),
+        slots.most_of(is_cut * squashed(widths)),
+    ]
+
+
+def _likeness(slots: _Slots, filled: list[Array], lattice: Lattice) -> list[Array]:
+    """Whether the slot's text has the shape of its neighbours' and its column's, and whether other rows are filled alike."""
+    shapes, texts = (
+        np.where(slots.filled, numbers[slots.first], -1) for numbers in shapes_of(lattice.pieces.lines)
+    )
+    values = [(shapes == shapes.ravel()[other]) & (other >= 0) for other in filled]
+    for numbers in (shapes, texts):
+        keys = (numbers + 1) * slots.shape[1] + np.arange(slots.shape[1])
+        values.append((np.bincount(keys.ravel())[keys] - 1) / slots.filled.sum(axis=0).clip(1))
+    values.append(values[-1] > 0)
+    patterns = [row.tobytes() for row in slots.filled]
+    counts = Counter(patterns)
+    alike = np.array([counts[pattern] - 1 for pattern in patterns])[:, None]
+    return [*(value * slots.filled for value in values), alike / len(patterns), alike > 0]
+
+
+def _drawing_order(slots: _Slots, filled: list[Array], lattice: Lattice) -> list[Array]:
+    """Most PDFs draw a table cell by cell, so that a cell's lines follow each other."""
+    drawn = np.array([-1 if piece.drawn is None else piece.drawn for piece in lattice.pieces.lines])
+    ranks = np.argsort(np.argsort(drawn, kind="stable"))
+    latest = np.zeros(len(lattice.rows) + 1, int)  # in the line before each
+    np.maximum.at(latest, lattice.lines + 1, ranks)
+    own, ends = ranks[slots.first], ranks[slots.last].ravel()
+    left, _, above, below = filled
+    values = [
+        True,
+        (own == ends[left] + 1) & (left >= 0),
+        (own == ends[above] + 1) & (above >= 0),
+        (own.ravel()[below] == ends.reshape(slots.shape) + 1) & (below >= 0),
+        (own < ends[above]) & (above >= 0),
+        own < latest[lattice.lines[slots.first]],
+    ]
+    return [value & slots.filled & (drawn[slots.first] >= 0) for value in values]
+
+
 def _level_rules(slots: _Slots, lattice: Lattice) -> list[Array]:
     """The rules above, below and within each slot, and whether they go on into the column on the left."""
     (rows, columns), middles, rules = slots.shape, lattice.middles, lattice.across
@@ -182,7 +252,16 @@ def _level_rules(slots: _Slots, lattice: Lattice) -> list[Array]:
         values += [total[:-1].clip(0, 2), total[1:].clip(0, 2)]
     within = np.zeros((rows + 1, columns))
     np.add.at(within, row_below, shares * ~is_between[:, None])
-    return [*values, within[:-1].clip(0, 1)]
+    # How many rows away the nearest rule above and below is.
+    is_ruled, steps = values[0] + values[2] > _RULED, np.arange(rows)[:, None]
+    above = np.maximum.accumulate(np.where(is_ruled, steps, -_FAR))
+    below = np.minimum.accumulate(np.where(values[1] + values[3] > _RULED, steps, _FAR)[::-1])[::-1]
+    distances = (steps - above, below - steps, below - above)
+    return [
+        *values,
+        within[:-1].clip(0, 1),
+        *(_NEAR_ROWS / (_NEAR_ROWS + distance) for distance in distances),
+    ]
 
 
 def _upright_rules(slots: _Slots, lattice: Lattice) -> list[Array]:

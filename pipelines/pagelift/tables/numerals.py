@@ -9,16 +9,17 @@ from typing import Literal
 
 Mark = Literal[".", ","]
 
-_CURRENCY = r"(?:[A-Z]{1,2})?\$|[€£¥₹₩₽₪₺]"
-# A currency may stand before or after a sign or a bracket: -$5, $-5, $ (265), ($265).
+CURRENCY = r"(?:[A-Z]{1,2})?\$|[€£¥₹₩₽₪₺]|EUR|USD|GBP|CHF"
+# A currency may stand before or after a sign or a bracket: -$5, $-5, $ (265), ($265). A sign may also follow: 5.00-.
 _NUMERAL = re.compile(
-    rf"""(?P<outer_currency>(?:{_CURRENCY})[ ]?)?
+    rf"""(?P<outer_currency>(?:{CURRENCY})[ ]?)?
     (?:(?P<sign>[-−–+])[ ]?|(?P<bracket>\()[ ]?)?
-    (?P<inner_currency>(?:{_CURRENCY})[ ]?)?
+    (?P<inner_currency>(?:{CURRENCY})[ ]?)?
     (?P<digits>[.,]?[0-9](?:[0-9.,'’ \xa0\u202f]*[0-9])?)
-    (?P<inner_unit>[ \xa0\u202f]?(?:%|{_CURRENCY}))?
+    (?P<inner_unit>[ \xa0\u202f]?(?:%|{CURRENCY}))?
     (?(bracket)[ ]?\))
-    (?P<outer_unit>[ ]?%)?""",
+    (?P<trailing_sign>[ ]?[-−–+])?
+    (?P<outer_unit>[ ]?(?:%|{CURRENCY}))?""",
     re.VERBOSE,
 )
 # The digits, under each decimal mark. Thousands are grouped in threes; in India, in twos above the first three.
@@ -29,6 +30,7 @@ _DIGITS: dict[Mark, re.Pattern[str]] = {
     ),
     ",": re.compile(r"(?P<whole>0|[1-9]\d*|[1-9]\d{0,2}(?:[.\s]\d{3})+)(?:,(?P<fraction>\d+))?"),
 }
+_CENTS = re.compile(r".*\d[.,]\d\d")
 _LONGEST_UNGROUPED = 9  # digits; more of them make an identifier
 _MOST_DIGITS = 15  # that a spreadsheet keeps
 
@@ -40,6 +42,7 @@ class Numeral:
     prefix: str = ""  # a currency, with any space that follows it
     suffix: str = ""  # a currency or a percent sign, with any space before it
     in_brackets: bool = False
+    sign_trails: bool = False
 
     @property
     def is_bare(self) -> bool:
@@ -76,12 +79,17 @@ def numeral_in(text: str) -> Numeral | None:
     """None unless the text is one numeral and nothing else."""
     if not (match := _NUMERAL.fullmatch(text)):
         return None
+    # After anything but an amount of money, a sign may mean a range with an open end, as in "1990-" or "65+".
+    trailing_sign = (match["trailing_sign"] or "").strip()
+    if trailing_sign and (match["sign"] or match["bracket"] or not _CENTS.fullmatch(match["digits"])):
+        return None
     return Numeral(
         digits=match["digits"],
-        sign=match["sign"] or "",
+        sign=match["sign"] or trailing_sign,
         prefix=match["outer_currency"] or match["inner_currency"] or "",
         suffix=match["inner_unit"] or match["outer_unit"] or "",
         in_brackets=bool(match["bracket"]),
+        sign_trails=bool(trailing_sign),
     )
 
 

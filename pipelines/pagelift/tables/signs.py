@@ -1,0 +1,110 @@
+"""Find the number that a sign belongs to: a currency, a percent sign, a bracket or a trailing minus."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from pagelift.records.items import TextLine
+from pagelift.records.text.patterns import is_number
+from pagelift.tables import numerals
+
+CURRENCY = re.compile(numerals.CURRENCY)
+REACH = 14  # ems from a currency sign to its number, in a wide column
+_OPENING = re.compile(r"[$€£]?\(|\([$€£]")
+_CLOSING = re.compile(r"\)|%|\) ?%|% ?\)")
+_CREDIT = re.compile(r"[-−–+]|CR|DR")
+_MONEY = re.compile(r".*\d[.,]\d\d(?: ?\S{1,3})?")
+_DECIMAL_COMMA = re.compile(r",\d\d$")
+_NEAR = 1.0  # ems
+_FARTHEST_SUFFIX = 3.0  # ems
+
+
+def is_tied(before: str, after: str) -> bool:
+    """Return whether two neighbouring words of a phrase are a number and its sign, which no border may separate."""
+    if CURRENCY.fullmatch(before) or _OPENING.fullmatch(before):
+        return is_number(after)
+    return before[-1] in "0123456789)" and bool(_CLOSING.fullmatch(after) or CURRENCY.fullmatch(after))
+
+
+def is_credit(before: str, after: str) -> bool:
+    """Return whether two words may be an amount and its trailing sign."""
+    return bool(_CREDIT.fullmatch(after) and _MONEY.fullmatch(before))
+
+
+def is_closing(text: str) -> bool:
+    """Return whether the text is a closing bracket or a percent sign."""
+    return bool(_CLOSING.fullmatch(text))
+
+
+def signs_with_numbers(
+    parts: Sequence[TextLine], following: Mapping[int, int], is_ruled_off: Callable[[int, int], bool]
+) -> dict[int, bool]:
+    """Return for each part whether it goes with the next one in its line, where one of the two is a lone sign."""
+    spans = np.array([(part.box.x0, part.box.x1) for part in parts if not _is_sign(part.text)]).reshape(-1, 2)
+    trailing = _trailing_currencies(parts, following)
+
+    def has_a_column(sign: TextLine, number: TextLine) -> bool:
+        """Whether other text, such as a head, stands above or below the sign and not the number."""
+        overlaps = [(spans[:, 0] < one.box.x1) & (one.box.x0 < spans[:, 1]) for one in (sign, number)]
+        return bool((overlaps[0] & ~overlaps[1]).any())
+
+    answers = {}
+    for at, other in following.items():
+        left, right = parts[at], parts[other]
+        gap = _gap(left, right)
+        if left.text in trailing:
+            answers[at] = False
+        elif CURRENCY.fullmatch(left.text) or _OPENING.fullmatch(left.text):
+            if _starts_with_number(right):
+                may_be_a_column = is_ruled_off(at, other) or (left.text.isalpha() and gap > _NEAR)
+                answers[at] = not (may_be_a_column and has_a_column(left, right))
+        elif CURRENCY.fullmatch(right.text) and right.text not in trailing:
+            if _ends_with_number(left):
+                answers[at] = False
+        elif (right.text in trailing or is_closing(right.text)) and _ends_with_number(left):
+            is_near = gap < _NEAR and not is_ruled_off(at, other)
+            answers[at] = is_near or (gap < _FARTHEST_SUFFIX and not has_a_column(right, left))
+        elif is_credit(left.text, right.text):
+            # A dash may as well stand for "none" in the next column.
+            reach = _FARTHEST_SUFFIX if right.text.isalpha() else _NEAR * (1 + left.words[-1].style.code / 2)
+            if gap < reach and not is_ruled_off(at, other) and not has_a_column(right, left):
+                answers[at] = True
+    return answers
+
+
+def _is_sign(text: str) -> bool:
+    return len(text) <= 3 and any(sign.fullmatch(text) for sign in (CURRENCY, _OPENING, _CLOSING, _CREDIT))
+
+
+def _gap(left: TextLine, right: TextLine) -> float:
+    return (right.box.x0 - left.box.x1) / left.size
+
+
+def _starts_with_number(part: TextLine) -> bool:
+    return is_number(part.words[0].text) or bool(_OPENING.fullmatch(part.words[0].text))
+
+
+def _ends_with_number(part: TextLine) -> bool:
+    return part.text[-1] in "0123456789)—" or part.text == "%"
+
+
+def _trailing_currencies(parts: Sequence[TextLine], following: Mapping[int, int]) -> set[str]:
+    """Return the currencies that this table writes after their amounts."""
+    preceding, votes = {right: left for left, right in following.items()}, Counter[str]()
+    for at, sign in enumerate(parts):
+        if not CURRENCY.fullmatch(sign.text):
+            continue
+        left, right = (parts[side[at]] if at in side else None for side in (preceding, following))
+        before = _gap(left, sign) if left and left.text[-1].isdigit() else np.inf
+        after = _gap(sign, right) if right and _starts_with_number(right) else np.inf
+        # A filing sets a dollar sign at its cell's left edge, which is often nearer to the amount before it.
+        may_trail = sign.text[-1] not in "$£¥₹" or (left and _DECIMAL_COMMA.search(left.text))
+        if before < _FARTHEST_SUFFIX and (after == np.inf or (may_trail and before <= after)):
+            votes[sign.text] += 1
+        elif after < np.inf:
+            votes[sign.text] -= 1
+    return {sign for sign, count in votes.items() if count > 0}
