@@ -27,7 +27,7 @@ def share_sent(corpus: Path) -> str:
     """No server is needed for this."""
     settings = load_settings()
     loader, blocks, sent, requests = Loader(settings), 0, 0, 0
-    for item in find_inputs([str(corpus)]).inputs:
+    for item in find_inputs([str(corpus)], settings.limits).inputs:
         with contextlib.closing(open_input(Path(item.path), settings.limits)) as document:
             for number in range(1, document.page_count + 1):
                 state = extract_page(document, number, item.name, Context(loader, settings))[1]

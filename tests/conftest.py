@@ -68,7 +68,11 @@ def slanet_places(monkeypatch):
     from pagelift.tables import slanet
 
     answers, read_table = [], slanet.read_table
-    monkeypatch.setattr(
-        slanet, "read_table", lambda *given: answers.append(read_table(*given)) or answers[-1]
-    )
+
+    def recorded(model, canvas, table):
+        places = read_table(model, canvas, table)
+        answers.append({phrase: places(phrase.box) for phrase in table.phrases})
+        return places
+
+    monkeypatch.setattr(slanet, "read_table", recorded)
     return answers

@@ -7,6 +7,7 @@ import pytest
 
 from tests.checks import check_markdown
 from tests.helpers import CASES, run
+from tests.office import WITHOUT_LIBREOFFICE
 
 EXPECTED = json.loads((CASES.parent / "expected.json").read_text(encoding="utf-8"))
 REFUSALS = {
@@ -22,7 +23,7 @@ def parsed(tmp_path_factory):
     for name in READ:
         batches[tuple(EXPECTED[name].get("args", ()))].append(CASES / name)
     for flags, files in batches.items():
-        run("parse", *files, "-o", out, *flags)
+        run("parse", *files, "-o", out, *flags, env=WITHOUT_LIBREOFFICE)
     return out
 
 

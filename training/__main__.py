@@ -19,6 +19,7 @@ from functools import partial
 from importlib.metadata import version
 from itertools import chain, repeat
 from pathlib import Path
+from typing import Literal
 
 from pagelift.networks.running import WEIGHTS
 from pagelift.networks.writing import SCRIPTS
@@ -30,26 +31,33 @@ from training.fingerprint import fingerprint
 from training.layout import schedule, sources
 from training.layout.sources import Item
 from training.network import Recipe, save, train
+from training.outline import schedule as outline
 from training.pages import generate as table_pages
 from training.real.labels import real_pages
+from training.real.tagged import as_pdfs, tagged_sources
 from training.real.validation import held_out
-from training.tables.examples import write_examples
+from training.tables import schedule as grid_schedule
+from training.tables.real import marked_tables, split_by_maker
 
-# These networks learn from stored examples. The page model and the order network have theirs in layout/schedule.py.
+# The script network learns from stored examples. The others have their recipes in layout/ and tables/schedule.py.
 RECIPES = {
-    "borders": Recipe(layers=5, epochs=8),
-    "spans": Recipe(layers=6, epochs=10),
     "script": Recipe(layers=2, epochs=14, state=64, hidden=96, groups=1, class_weights=(1.0,) * len(SCRIPTS)),
 }
-_NETWORKS = [*schedule.PHASES, *RECIPES]
+_NETWORKS = [*schedule.PHASES, *grid_schedule.PHASES, *outline.RECIPES, *RECIPES]
 _HELD_OUT = 40  # every such file of stored examples is only validated on
 _SCRIPT_BATCHES = 80
 _LINES = 500  # in a batch
 _DOCUMENTS = 110
-_SPARSE = 11  # one document of sparse pages is made for so many others
+# One document of each of these series is made for so many others.
+_OTHER_SERIES: dict[Literal["sparse", "forms", "receipts", "grids"], int] = {
+    "sparse": 11,
+    "forms": 7,
+    "receipts": 22,
+    "grids": 9,
+}
 _PAGES = 50  # in a document
-_TABLE_DOCUMENTS = 300
-_TABLE_DOCUMENTS_FOR_PAGES = 32  # the first of those, from which the page model learns too
+_TABLE_DOCUMENTS = 80  # with nothing but tables, for the grid networks
+_TABLE_DOCUMENTS_FOR_PAGES = 32  # with tables among prose, for the page model
 _SECTIONS = 20  # in a document of tables, which makes about 40 pages
 _PACKAGES = ("torch", "numpy", "pymupdf")
 
@@ -72,15 +80,17 @@ def _layout_items(options: argparse.Namespace, pool: Executor) -> tuple[list[Ite
             *pool.map(partial(sources.table_items, work), tables),
         )
     )
-    (folder := work / "sparse").mkdir(exist_ok=True)
-    sparse = pool.map(
-        partial(whole_pages.write_document, folder, options.pages, is_sparse=True), seeds[::_SPARSE]
-    )
-    items += chain(*pool.map(partial(sources.generated_items, work, kind="sparse"), sparse))
+    for series, step in _OTHER_SERIES.items():
+        (folder := work / series).mkdir(exist_ok=True)
+        written = pool.map(
+            partial(whole_pages.write_document, folder, options.pages, series=series), seeds[::step]
+        )
+        items += chain(*pool.map(partial(sources.generated_items, work, kind=series), written))
     if not options.real:
         return items, []
     pages, excluded = real_pages(options.labels), held_out()
-    if missing := [page.source for page in pages if not page.source.file_in(options.real).exists()]:
+    needed = [*(page.source for page in pages), *tagged_sources()]
+    if missing := [source for source in needed if not source.file_in(options.real).exists()]:
         raise SystemExit(
             f"{missing[0].file_in(options.real)} is missing; run: python -m training.real gather {options.real}"
         )
@@ -88,19 +98,44 @@ def _layout_items(options: argparse.Namespace, pool: Executor) -> tuple[list[Ite
         [page for page in pages if ((page.source.repository, page.source.path) in excluded) == is_held_out]
         for is_held_out in (False, True)
     )
+    tagged = as_pdfs(work, [source.file_in(options.real) for source in tagged_sources()])
+    items += chain(*pool.map(partial(sources.tagged_items, work), tagged))
     return items + sources.real_items(work, options.real, training, pool), sources.real_items(
         work, options.real, validation, pool
     )
 
 
 def _stored_examples(name: str, options: argparse.Namespace, pool: Executor) -> list[Path]:
-    if name == "script":
-        (folder := options.work / "lines").mkdir(exist_ok=True)
-        seeds = range(options.first_seed, options.first_seed + options.script_batches)
-        list(pool.map(partial(scripts.write_examples, folder, options.lines), seeds))
-    else:
-        list(pool.map(write_examples, _documents_of_tables(options, options.table_documents, pool)))
+    (folder := options.work / "lines").mkdir(exist_ok=True)
+    seeds = range(options.first_seed, options.first_seed + options.script_batches)
+    list(pool.map(partial(scripts.write_examples, folder, options.lines), seeds))
     return sorted(options.work.glob(f"*/*.{name}.npz"))
+
+
+def _trained_grids(
+    names: list[str], options: argparse.Namespace, pool: Executor
+) -> Iterator[tuple[str, Path, dict[str, object]]]:
+    (folder := options.work / "table-grids").mkdir(exist_ok=True)
+    seeds = range(options.first_seed, options.first_seed + options.table_documents)
+    documents = pool.map(partial(table_pages.write_document, folder, options.sections, has_text=False), seeds)
+    files, real, count = list(pool.map(grid_schedule.write_examples, documents)), None, 0
+    if options.real:
+        training, validation = (
+            [table for _, table in marked_tables(options.work, options.real, some)]
+            for some in split_by_maker()
+        )
+        real, count = grid_schedule.real_examples(training, validation), len(training)
+    for name in names:
+        weights = grid_schedule.trained(
+            name, options.work, [one[name] for one in files], real, options.epochs
+        )
+        phases = [
+            phase.recipe._replace(epochs=(phase.real and options.epochs) or phase.recipe.epochs)._asdict()
+            | {"mix": {"generated": phase.generated, "real": phase.real}}
+            for phase in grid_schedule.PHASES[name]
+            if real or not phase.real
+        ]
+        yield name, weights, {"recipe": phases, "documents": len(files), "real_tables": count}
 
 
 def _trained(options: argparse.Namespace, pool: Executor) -> Iterator[tuple[str, Path, dict[str, object]]]:
@@ -113,6 +148,14 @@ def _trained(options: argparse.Namespace, pool: Executor) -> Iterator[tuple[str,
             for phase in phases[1:]:
                 phase["epochs"] = options.epochs or phase["epochs"]
             yield name, weights, {"recipe": phases, "pages": Counter(item.kind for item in items)}
+    # These two learn from real documents alone, as the page model that is in place parses them.
+    if options.real and (names := [name for name in options.only if name in outline.RECIPES]):
+        documents, held_back = outline.documents_of(options.work, options.real, pool)
+        for name in names:
+            entry = {"recipe": outline.RECIPES[name]._asdict(), "documents": len(documents)}
+            yield name, outline.trained(name, options.work, documents, held_back), entry
+    if names := [name for name in options.only if name in grid_schedule.PHASES]:
+        yield from _trained_grids(names, options, pool)
     for name in (name for name in options.only if name in RECIPES):
         files, recipe = _stored_examples(name, options, pool), RECIPES[name]
         if not (weights := options.work / f"{name}.npz").exists():

@@ -6,15 +6,21 @@ import re
 
 import numpy as np
 
+from pagelift.document.outline.contents import Contents
+from pagelift.document.outline.headings import possible_headings
+from pagelift.document.outline.relations import Habits, relations_graph
+from pagelift.document.outline.types import describe, headings_graph
 from pagelift.geometry.boxes import Box, union
 from pagelift.geometry.imaging import window
 from pagelift.geometry.rules import Rules
 from pagelift.layout.model.cuts import ACROSS, DOWN, Blocks, cut_graph
-from pagelift.layout.model.features import PageLines, line_graph
-from pagelift.layout.model.surroundings import surroundings_of
+from pagelift.layout.model.features import line_graph
+from pagelift.layout.model.stage import page_lines
 from pagelift.networks.running import Graph
 from pagelift.networks.writing import strip_graph
+from pagelift.records.extracted import Evidence, ExtractedPage
 from pagelift.records.items import Candidate, Style, TextLine, Word
+from pagelift.records.page import Block, Page
 from pagelift.tables.grid.lattice import finest_lattice
 from pagelift.tables.grid.slot_graph import slot_graph
 from pagelift.tables.phrases import phrases
@@ -25,6 +31,7 @@ _LEADING = 13  # points
 _LETTER_WIDTH = 5  # points
 _PAPER = Box(0, 0, 500, 200)
 _PICTURE = Box(390, 20, 480, 90)
+_BETWEEN_DIGITS = Box(112, 91, 112, 101)  # "1 2" is one phrase in the table, and two lines on the page
 _STRIP = (np.arange(48 * 240).reshape(48, 240) % 251).astype(np.uint8)  # slanting stripes
 _MODULUS = 1009  # keeps the hashes of words small
 _PROJECTIONS = 3  # numbers for each array of a graph
@@ -51,10 +58,12 @@ def sample_graphs() -> dict[str, Graph]:
     lines = [_line(text.replace("|", " "), row) for row, text in enumerate(rows)]
     found = sorted(phrases(lines, rules.down), key=lambda phrase: phrase.box.cy)
     in_table = [phrase for phrase in found if _LEADING < phrase.box.cy < _LEADING * 9]
+    found = sorted(phrases(lines, [*rules.down, _BETWEEN_DIGITS]), key=lambda phrase: phrase.box.cy)
     slots = slot_graph(finest_lattice(in_table, rules))
     return {
         "page": _page_graph(found, rules),
         "order": _cut_graph(found, rules),
+        **_outline_graphs(lines),
         "borders": slots,
         "spans": slots,
         "script": strip_graph(_STRIP),
@@ -66,13 +75,29 @@ def _page_graph(lines: list[TextLine], rules: Rules) -> Graph:
     preview[window(_PICTURE)] = (40, 90, 160)
     for number, line in enumerate(lines):
         preview[window(line.box.grow(0, -3))] = 5 * number
-    return line_graph(PageLines(lines, surroundings_of(preview, lines, rules), rules, [_PICTURE], _PAPER))
+    return line_graph(page_lines(preview, lines, rules, [_PICTURE], _PAPER))
 
 
 def _cut_graph(lines: list[TextLine], rules: Rules) -> Graph:
     candidates = [Candidate("heading" if line.bold else "paragraph", line.box, [line]) for line in lines]
     blocks = Blocks.of([*candidates, Candidate("figure", _PICTURE, [])], rules, _SIZE)
     return cut_graph(blocks, {axis: blocks.bands(axis) for axis in (DOWN, ACROSS)})[0]
+
+
+def _outline_graphs(lines: list[TextLine]) -> dict[str, Graph]:
+    blocks = [
+        Block(type="heading", text=f"{at % 3 + 1}. {one.text}", bbox=one.box) for at, one in enumerate(lines)
+    ]
+    evidence = [
+        Evidence(size=9 + at % 2, bold=one.bold, top=at / 20, heading_chance=0.7)
+        for at, one in enumerate(lines)
+    ]
+    record = Page(source="", page=2, width=_PAPER.width, height=_PAPER.height, unit="pt", blocks=blocks)
+    window = possible_headings(ExtractedPage(page=record, evidence=evidence), Contents())
+    return {
+        "headings": headings_graph(window, list(map(describe, window))),
+        "levels": relations_graph(window[:3], window[3], Habits(window)),
+    }
 
 
 def fingerprint() -> dict[str, list[float]]:

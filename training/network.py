@@ -16,7 +16,6 @@ from pagelift.geometry.arrays import Array
 from pagelift.networks.running import EPSILON, Graph, word_numbers
 from training.examples import Example, packed, stacked
 
-_NEIGHBOURS = 8  # of each node
 _WARM_UP = 0.08  # the share of the steps over which the learning rate rises
 _DECAY = 0.05  # of the weights
 _DROPOUT = 0.03  # of the input features
@@ -42,6 +41,8 @@ class Recipe(NamedTuple):
     rate: float = 3e-3  # the highest learning rate
     keeps_last: bool = False  # rather than the checkpoint that does best on validation
     passes: int = 1  # over each epoch's examples
+    uses_muon: bool = False  # for the weight matrices, in place of AdamW
+    in_bfloat16: bool = False  # more than twice as fast on a CPU that has instructions for it
 
 
 def _normalised(state: Tensor) -> Tensor:
@@ -51,15 +52,15 @@ def _normalised(state: Tensor) -> Tensor:
 class _Layer(nn.Module):  # type: ignore[misc]
     """The same as a layer of `run_network`."""
 
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, recipe: Recipe, neighbours: int) -> None:
         super().__init__()
         self.say = nn.Linear(recipe.state, recipe.message)
-        self.mix = nn.Linear(recipe.state + (_NEIGHBOURS + recipe.groups) * recipe.message, recipe.hidden)
+        self.mix = nn.Linear(recipe.state + (neighbours + recipe.groups) * recipe.message, recipe.hidden)
         self.update = nn.Linear(recipe.hidden, recipe.state)
 
     def forward(self, state: Tensor, sources: Tensor, groups: Tensor, sizes: Tensor) -> Tensor:
         own = _normalised(state)
-        said = self.say(own).relu()
+        said = self.say(own).relu().float()  # sums over a group need the precision
         to_groups = said.repeat(groups.shape[1], 1)
         sums = said.new_zeros(len(sizes), said.shape[1]).index_add(0, groups.T.flatten(), to_groups)
         heard = (
@@ -79,7 +80,9 @@ class Network(nn.Module):  # type: ignore[misc]
             self.words.weight.data *= _EMBEDDING_SPREAD
             inputs += _EMBEDDING * example["words"].shape[1]
         self.read, self.embed = nn.Linear(inputs, 2 * recipe.state), nn.Linear(2 * recipe.state, recipe.state)
-        self.layers = nn.ModuleList(_Layer(recipe) for _ in range(recipe.layers))
+        self.layers = nn.ModuleList(
+            _Layer(recipe, example["neighbours"].shape[1]) for _ in range(recipe.layers)
+        )
         self.answer = nn.Linear(recipe.state, example["answers"].shape[1])
 
     def start_from(self, weights: Mapping[str, Array]) -> None:
@@ -91,7 +94,7 @@ class Network(nn.Module):  # type: ignore[misc]
         self.load_state_dict({key: torch.from_numpy(value) for key, value in weights.items()})
 
     def forward(self, features: Tensor, neighbours: Tensor, groups: Tensor) -> Tensor:
-        state, sizes = self.embed(self.read(features).relu()), groups.flatten().bincount()[:, None]
+        state, sizes = self.embed(self.read(features).relu()).float(), groups.flatten().bincount()[:, None]
         # A node hears from its neighbours, then from its groups. The last source is silence.
         sources = torch.cat(
             [neighbours.where(neighbours >= 0, len(state) + len(sizes)), groups + len(state)], 1
@@ -166,6 +169,19 @@ def error_rates(network: Network, examples: Sequence[Example], recipe: Recipe) -
     return [round(rate, 4) for rate in torch.nan_to_num(torch.as_tensor(wrong) / known).tolist()]
 
 
+def _optimisers(network: Network, recipe: Recipe) -> list[torch.optim.Optimizer]:
+    matrices, others = list[nn.Parameter](), list[nn.Parameter]()
+    for name, parameter in network.named_parameters():
+        is_inner = parameter.ndim == 2 and not name.startswith(("words", "answer"))
+        (matrices if recipe.uses_muon and is_inner else others).append(parameter)
+    adam = torch.optim.AdamW(others, weight_decay=_DECAY, fused=True)
+    return (
+        [adam, torch.optim.Muon(matrices, weight_decay=_DECAY, adjust_lr_fn="match_rms_adamw")]
+        if matrices
+        else [adam]
+    )
+
+
 def train(
     epochs: Iterable[list[Example]],
     validation: Sequence[Example],
@@ -180,7 +196,7 @@ def train(
     random, network = Random(0), Network(validation[0], recipe, vocabulary)
     if start:
         network.start_from(start)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=_DECAY, fused=True)
+    optimisers = _optimisers(network, recipe)
     averaged, steps = deepcopy(network).eval(), 0
     best: Network = averaged
     fewest = float("inf")
@@ -189,13 +205,16 @@ def train(
         batches = list(_batches(shuffled, recipe.batch))
         for at, batch in enumerate(batches):
             progress, steps = (epoch + (at + 0.5) / len(batches)) / recipe.epochs, steps + 1
-            optimiser.param_groups[0]["lr"] = recipe.rate * min(
-                progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP)
-            )
-            optimiser.zero_grad()
-            _loss(*_run(network, batch), recipe.class_weights).backward()
+            network.zero_grad()
+            with torch.autocast("cpu", enabled=recipe.in_bfloat16):
+                odds, answers, owners = _run(network, batch)
+            _loss(odds.float(), answers, owners, recipe.class_weights).backward()
             nn.utils.clip_grad_norm_(network.parameters(), _LARGEST_GRADIENT)
-            optimiser.step()
+            for optimiser in optimisers:
+                optimiser.param_groups[0]["lr"] = recipe.rate * min(
+                    progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP)
+                )
+                optimiser.step()
             for mean, latest in zip(averaged.parameters(), network.parameters(), strict=True):
                 mean.data.lerp_(latest.data, 1 - min(_AVERAGING, steps / (steps + 9)))
         rates = error_rates(averaged, validation, recipe)

@@ -1,24 +1,27 @@
-"""Extract one page: run each stage over its state, and build its record."""
+"""Extract one page: run each stage over its state, and build its record.
+
+    lines ─► page model ─► decoder ─► fill tables and formulas ─► order
+
+The document model (document/finish.py) and the writers then work on the records of all pages.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from pagelift.forms import parties, printed
 from pagelift.forms import stage as forms_stage
 from pagelift.geometry.boxes import Box, runs, union
 from pagelift.inference.context import Context
 from pagelift.inputs.base import InputFile
 from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.inputs.pdf.comments import read_comments
-from pagelift.layout import alt_text, declared_headings, paddle, receipts
-from pagelift.layout import stage as layout_stage
-from pagelift.layout.assemble import body_size
+from pagelift.layout import alt_text, declared_headings, order, paddle
 from pagelift.layout.blocks import to_blocks
 from pagelift.layout.evidence import measure
 from pagelift.layout.lines import stage as lines_stage
 from pagelift.layout.model import stage as page_model
+from pagelift.layout.rules import stage as rules
 from pagelift.maths import model as formula_model
 from pagelift.maths import stage as maths_stage
 from pagelift.ocr import orientation, render, seal, text_layer, unwarp
@@ -26,7 +29,7 @@ from pagelift.ocr import page as ocr_page
 from pagelift.ocr.vlm import stage as vlm_stage
 from pagelift.ocr.words import ocr_words
 from pagelift.records.extracted import Evidence, ExtractedPage
-from pagelift.records.items import Candidate
+from pagelift.records.items import Candidate, body_size
 from pagelift.records.page import Annotation, BBox, FormField, Page
 from pagelift.records.state import PageState
 from pagelift.records.text.rows import lines_as_read
@@ -34,10 +37,11 @@ from pagelift.records.upright import UprightPage
 from pagelift.review import confidence, warnings
 from pagelift.tables import icons
 from pagelift.tables import stage as tables_stage
+from pagelift.tables.sums import stage as sums_stage
 
 Stage = Callable[[PageState, Context], None]
 # Each stage looks at the page's state, and does nothing where it does not apply.
-STAGES: tuple[Stage, ...] = (
+LINES: tuple[Stage, ...] = (
     text_layer.run,
     render.run,
     orientation.run,
@@ -46,23 +50,12 @@ STAGES: tuple[Stage, ...] = (
     lines_stage.run,
     forms_stage.run,
     icons.run,
-    paddle.run,
-    declared_headings.run_tags,
-    page_model.run,
-    receipts.run,
-    printed.run,
-    parties.run,
-    declared_headings.run_bookmarks,
-    seal.run,
-    tables_stage.run,
-    maths_stage.run,
-    layout_stage.run,
-    alt_text.run,
-    formula_model.run,
-    vlm_stage.run,
-    warnings.run,
-    confidence.run,
 )
+_EVIDENCE = paddle.run, seal.run, declared_headings.run
+_BLOCKS = page_model.run, rules.run
+_FILL = tables_stage.run, sums_stage.run, maths_stage.run, alt_text.run
+_OPTIONAL_MODELS = formula_model.run, vlm_stage.run
+STAGES = (*LINES, *_EVIDENCE, *_BLOCKS, *_FILL, order.run, *_OPTIONAL_MODELS, warnings.run, confidence.run)
 
 
 def extract_page(

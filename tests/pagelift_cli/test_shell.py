@@ -56,7 +56,17 @@ def test_a_born_digital_run_imports_neither_paddlex_nor_an_extra():
         "fastapi",
         "huggingface_hub",
     }
-    assert not imported & {"docx", "xlsxwriter", "fontTools", "pandas"}
+    assert not imported & {
+        "docx",
+        "xlsxwriter",
+        "fontTools",
+        "pandas",
+        "pptx",
+        "openpyxl",
+        "xlrd",
+        "w3lib",
+        "cssselect2",
+    }
 
 
 def test_version_schema_and_completion():
@@ -65,6 +75,7 @@ def test_version_schema_and_completion():
         *pages_of(REPORT)[0],
         "fields",
         "annotations",
+        "origin",
     }
     words = {"_PAGELIFT_COMPLETE": "complete_bash", "COMP_WORDS": "pagelift pa", "COMP_CWORD": "1"}
     assert run(env=words).stdout.split() == ["parse"]

@@ -1,7 +1,9 @@
 """Gathering real documents, labelling their pages, and keeping the validation pages out of training."""
 
+import shutil
 import subprocess
 
+import docx
 import pymupdf
 import pytest
 
@@ -18,6 +20,7 @@ from training.real.picking import Picked
 from training.real.proposals import PICTURE, Part, Proposed
 from training.real.sheets import read_sheet, write_sheet
 from training.real.sources import Source, gather
+from training.real.tagged import as_pdfs, tagged_blocks, tagged_sources
 from training.real.validation import held_out, packed, unpacked, validation_pages
 
 
@@ -107,6 +110,22 @@ def test_the_labels_have_known_roles_and_the_validation_pages_are_held_out():
         role for page in real_pages() for block in page.blocks for role in block.role.split("|")
     } == ROLES.keys()
     assert {(page.source.repository, page.source.path) for page in validation_pages()} <= held_out()
+    assert held_out().isdisjoint((source.repository, source.path) for source in tagged_sources())
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
+def test_a_word_files_styles_are_labels(tmp_path):
+    document = docx.Document()
+    document.add_heading("Fares", 1)
+    document.add_paragraph(PROSE * 4)
+    document.add_paragraph(PROSE * 2, "List Bullet")
+    document.save(tmp_path / "a.docx")
+    (printed,) = as_pdfs(tmp_path, [tmp_path / "a.docx"])
+    assert [block.role.split("|")[0] for block in tagged_blocks(printed)[1]] == [
+        "heading",
+        "paragraph",
+        "list_item",
+    ]
 
 
 def test_a_truth_is_stored_without_the_pages_text():

@@ -19,7 +19,6 @@ from training.fingerprint import TOLERANCE, fingerprint, sample_graphs
 
 def mismatches(folder):
     networks, features = json.loads((folder / "manifest.json").read_text()), fingerprint()
-    assert networks.keys() == features.keys()
     return sorted(
         name
         for name, entry in networks.items()
@@ -29,6 +28,7 @@ def mismatches(folder):
 
 
 def test_the_shipped_weights_were_made_for_these_features():
+    assert json.loads((WEIGHTS / "manifest.json").read_text()).keys() == fingerprint().keys()
     assert not mismatches(WEIGHTS), "train again: python -m training WORK"
 
 
@@ -44,6 +44,7 @@ def test_training_on_a_few_pages_gives_networks_that_numpy_runs_as_pytorch_does(
     from training.__main__ import RECIPES
     from training.layout.schedule import PHASES
     from training.network import Network, log_odds
+    from training.tables import schedule
 
     work, into = tmp_path / "work", tmp_path / "weights"
     sizes = (
@@ -66,9 +67,12 @@ def test_training_on_a_few_pages_gives_networks_that_numpy_runs_as_pytorch_does(
         capture_output=True,
     )
     assert not mismatches(into)
-    for name, graph in sample_graphs().items():
+    phases = PHASES | schedule.PHASES
+    graphs = {name: graph for name, graph in sample_graphs().items() if name in phases | RECIPES}
+    assert {file.stem for file in into.glob("*.npz")} == graphs.keys()
+    for name, graph in graphs.items():
         recipe, weights = (
-            (PHASES[name][0].recipe if name in PHASES else RECIPES[name]),
+            (phases[name][0].recipe if name in phases else RECIPES[name]),
             load_weights(into / f"{name}.npz"),
         )
         answers = run_network(weights, graph)

@@ -14,7 +14,7 @@ import pymupdf
 
 from pagelift.geometry.boxes import Box, runs, union
 from pagelift.system.files import write_json
-from training.documents.pages import document
+from training.documents.pages import Series, document
 from training.documents.sheet import BLOCK_ADDRESS
 from training.pages.generate import COMMANDS
 
@@ -32,13 +32,18 @@ class TrueBlock(NamedTuple):
     )
 
 
-def write_document(folder: Path, pages: int, seed: int, is_sparse: bool = False) -> Path:
+class Picture(NamedTuple):
+    box: Box
+    block: int | None  # the index of the block that it is a part of; None for a decoration
+
+
+def write_document(folder: Path, pages: int, seed: int, series: Series | None = None) -> Path:
     """NAME.pdf, and NAME.json with each page's blocks in reading order."""
     target = folder / f"{seed:05}.pdf"
     if target.with_suffix(".json").exists():  # an earlier run got this far
         return target
     html, roles = document(
-        Random(seed), pages, "sparse" if is_sparse else "rare" if seed % _SERIES >= _FIRST_RARE else "usual"
+        Random(seed), pages, series or ("rare" if seed % _SERIES >= _FIRST_RARE else "usual")
     )
     in_order = {int(number): roles[int(number)] for number in re.findall(BLOCK_ADDRESS + r"(\d+)", html)}
     # After a timeout, Chromium's helpers may still be writing there.

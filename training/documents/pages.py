@@ -7,17 +7,22 @@ from typing import Literal
 
 from training.documents import arrangements, business, floats, lists, margins, records, tables, text, wording
 from training.documents.arrangements import Part
+from training.documents.forms import form_body, till_receipt
+from training.documents.grids import grid_body
 from training.documents.rare import rare_body
 from training.documents.sheet import Sheet, div, grid
 from training.documents.sparse import sparse_body
 from training.documents.theme import random_theme
 from training.pages import words
 
-Series = Literal["usual", "rare", "sparse"]  # which kinds of page a document has
+Series = Literal[
+    "usual", "rare", "sparse", "forms", "receipts", "grids"
+]  # which kinds of page a document has
 
 # Width and height in points, each with how often it occurs.
-_PORTRAIT = {(595, 842): 6, (612, 792): 4, (468, 680): 1}
+_PORTRAIT: dict[tuple[int, int], float] = {(595, 842): 6, (612, 792): 4, (468, 680): 1}
 _LANDSCAPE = {(842, 595): 3, (960, 540): 2, (1190, 842): 1.5}
+_TILL_ROLLS: dict[tuple[int, int], float] = {(226, 420): 1, (250, 380): 1, (280, 480): 1}
 _WIDEST_SINGLE_PAGE = 1000  # points; a wider sheet holds two pages
 _PLAIN_GENRES = {
     "paper": 4, "book": 3, "report": 4, "manual": 3.5,
@@ -42,6 +47,7 @@ _DESIGNED_ARRANGEMENTS = {
     arrangements.margin_headings: 0.7, arrangements.icon_rows: 1.2, arrangements.inset: 0.5, arrangements.box: 0.6,
     arrangements.headed_columns: 1.2, arrangements.charts: 1,
 }  # fmt: skip
+_BODIES: dict[Series, Part] = {"sparse": sparse_body, "forms": form_body, "grids": grid_body}
 _STYLE = """
 body {margin: 0} sup {line-height: 0; font-size: 0.7em} svg, img {max-width: 100%} code {font-size: 0.9em}
 a {color: inherit; text-decoration: none} table {line-height: inherit}
@@ -54,6 +60,7 @@ a {color: inherit; text-decoration: none} table {line-height: inherit}
 def document(random: Random, pages: int, series: Series = "usual") -> tuple[str, list[str]]:
     """HTML, and the role of each block."""
     sizes = _LANDSCAPE if random.random() < 0.22 else _PORTRAIT
+    sizes = {"forms": _PORTRAIT, "grids": _PORTRAIT, "receipts": _TILL_ROLLS}.get(series, sizes)
     width, height = random.choices(list(sizes), list(sizes.values()))[0]
     roles: list[str] = []
     body = "".join(_page(random, roles, width, height, series) for _ in range(pages))
@@ -63,8 +70,10 @@ def document(random: Random, pages: int, series: Series = "usual") -> tuple[str,
 
 def _page(random: Random, roles: list[str], width: float, height: float, series: Series) -> str:
     is_landscape, is_rare = width > height, series != "usual"
-    is_designed = random.random() < (0.9 if is_landscape else 0.3) and series != "sparse"
+    is_designed = random.random() < (0.9 if is_landscape else 0.3) and series in ("usual", "rare")
     sheet = Sheet(random, random_theme(random, is_designed), roles)
+    if series == "receipts":
+        return f'<div class="page">{till_receipt(sheet)}</div>'
     theme = sheet.theme
     side = sheet.between(28, 60) if is_designed else sheet.between(40, min(120, 0.19 * width))
     top, foot = sheet.between(45, 105), sheet.between(45, sheet.pick(85, 85, 170))
@@ -75,8 +84,8 @@ def _page(random: Random, roles: list[str], width: float, height: float, series:
 
     header = margins.margin(sheet, "header", side, f"top: {sheet.between(0.2, 0.6) * top:.0f}pt")
     menu = margins.menu(sheet, menu_edge) if has_menu else ""
-    if series == "sparse":
-        body = sparse_body(sheet, room)
+    if series in _BODIES:
+        body = _BODIES[series](sheet, room)
         header *= sheet.chance(0.4)
     elif is_rare:
         body = rare_body(sheet, room, height - top - foot, is_landscape)
@@ -94,7 +103,7 @@ def _page(random: Random, roles: list[str], width: float, height: float, series:
         sheet, "footer", side, f"bottom: {foot - sheet.between(25, min(60, foot - 12)):.0f}pt"
     )
 
-    footer *= series != "sparse" or sheet.chance(0.4)
+    footer *= series in ("usual", "rare") or (series != "grids" and sheet.chance(0.4))
     size = sheet.between(9, 21) if is_slide else theme.size
     style = f"font: {size:.1f}pt/{theme.leading:.2f} '{theme.font}'; color: {theme.ink}; text-align: {theme.align}; "
     style += f"padding: {top}pt {side}pt {foot}pt; display: flex; flex-direction: column; "

@@ -10,7 +10,9 @@ from pathlib import Path
 from benchmarks.pages.scores import PageScore, fault_lines, summary
 from training.evaluate.ablation import ALL_RULES, scores_of
 from training.evaluate.corpora import score_corpus
+from training.evaluate.outlines import mean_outline_score
 from training.evaluate.rules import RULES
+from training.outline.schedule import documents_of
 from training.real.validation import write_sets
 
 _SETS = {"validation": "*.pdf", "validation-scanned": "*.jpg"}
@@ -37,6 +39,7 @@ def main() -> None:
         "--rules", nargs="*", choices=list(RULES), help="switch off each of these, or of all, in turn"
     )
     parser.add_argument("--faults", action="store_true", help="list the faults of the validation pages")
+    parser.add_argument("--outlines", action="store_true", help="score the held-out documents' outlines too")
     parser.add_argument("--corpora", nargs="+", type=Path, default=[], help="other sets with their truth")
     options = parser.parse_args()
     rules = [] if options.rules is None else options.rules or list(RULES)
@@ -51,6 +54,10 @@ def main() -> None:
         usual = {page: own[ALL_RULES] for page, own in scores.items()}
         lines = [*(fault_lines(usual) if options.faults else ()), f"{name}: {summary(usual)}"]
         print(*lines, *(_gain(rule, scores) for rule in rules), sep="\n", flush=True)
+    if options.outlines:
+        with ProcessPoolExecutor() as pool:
+            documents = documents_of(options.work, options.real, pool)[1]
+        print(f"outlines: {mean_outline_score(documents):.3f}", flush=True)
     for corpus in options.corpora:
         print(f"{corpus.name}: {score_corpus(corpus)}", flush=True)
 

@@ -16,14 +16,12 @@ from pagelift.document.finish import finish
 from pagelift.inference.context import Context
 from pagelift.inference.loader import Loader
 from pagelift.inputs.kinds import open_input
-from pagelift.layout import paddle
-from pagelift.pipeline import STAGES, extract_page
+from pagelift.pipeline import LINES, STAGES, extract_page
 from pagelift.records.state import PageState
 from pagelift.writers.markdown import page_markdown
 from training.evaluate.rules import switched_off
 
 ALL_RULES = ""
-_READING = STAGES.index(paddle.run)  # the stages before this one give a page its lines
 
 
 @cache
@@ -44,7 +42,7 @@ def scores_of(document: Path, rules: Sequence[str]) -> dict[str, PageScore]:
             if n != number
         }
         read = PageState(file.page(number))
-        for stage in STAGES[:_READING]:
+        for stage in LINES:
             stage(read, context)
         words = (word for line in read.upright.lines for word in line.words)
         shared = {
@@ -58,7 +56,7 @@ def scores_of(document: Path, rules: Sequence[str]) -> dict[str, PageScore]:
         for rule in (ALL_RULES, *rules):
             with switched_off(rule) if rule else nullcontext():
                 pages = others | {
-                    number: extract_page(file, number, "", context, (restore, *STAGES[_READING:]))[0]
+                    number: extract_page(file, number, "", context, (restore, *STAGES[len(LINES) :]))[0]
                 }
                 page = list(finish(pages[n] for n in sorted(pages)))[number - 1]
             faults = faults_of(read_truth(truth)[1], read_output(page_markdown(page, keep_headers=False)))

@@ -12,15 +12,14 @@ from pagelift.geometry.boxes import Box, union
 from pagelift.geometry.rules import Rules
 from pagelift.layout.model.answers import ROLES
 from pagelift.layout.model.cuts import ACROSS, DOWN, Blocks, cut_graph
-from pagelift.layout.model.stage import add_panels
+from pagelift.layout.model.decoder import panel_of, subject_of
 from pagelift.layout.order import units_of
-from pagelift.layout.roles.figures import decide_captions
 from pagelift.networks.running import Graph
-from pagelift.records.items import Candidate, Region, usual_size
+from pagelift.records.items import Candidate, usual_size
 from pagelift.records.page import BlockType
 from pagelift.records.text.rows import in_order
 from training.layout.examples import EITHER
-from training.layout.reading import LabelledPage, joined_owners
+from training.layout.reading import NO_BLOCK, LabelledPage, joined_owners
 
 _SMALLEST_PICTURE = 3  # ems
 _NEAR = 3  # ems from a picture to the text that it introduces
@@ -34,8 +33,8 @@ def order_examples(labelled: LabelledPage, random: Random) -> Iterator[tuple[Gra
     if len(candidates) < 2:
         return
     em = usual_size(line for one in candidates if one.kind not in ("table", "figure") for line in one.lines)
-    for picture in page.pictures:
-        if max(picture.width, picture.height) > _SMALLEST_PICTURE * em:
+    for picture, owner in zip(page.pictures, labelled.picture_owners, strict=True):
+        if owner == NO_BLOCK and max(picture.width, picture.height) > _SMALLEST_PICTURE * em:
             _insert(picture, candidates, em)
     yield from cuts_of(candidates, page.rules, em, random)
 
@@ -44,7 +43,8 @@ def cuts_of(
     candidates: list[Candidate], rules: Rules, em: float, random: Random
 ) -> Iterator[tuple[Graph, Array]]:
     """Cut blocks as their order allows, with an example for each step."""
-    decide_captions(candidates)
+    for caption in (one for one in candidates if one.kind == "caption"):
+        caption.caption_of = subject_of(caption, candidates)
     candidates = list(units_of(candidates))
     blocks, waiting = Blocks.of(candidates, rules, em), [np.arange(len(candidates))]
     while waiting:
@@ -66,19 +66,20 @@ def cuts_of(
 
 
 def _candidates(labelled: LabelledPage, random: Random) -> list[Candidate]:
-    regions, owners = [], joined_owners(labelled).tolist()
+    page, owners, candidates = labelled.page, joined_owners(labelled), []
     for number, roles in enumerate(labelled.roles):
-        kind = ROLES[roles.split(EITHER)[0]]
-        lines = [line for line, owner in zip(labelled.page.lines, owners, strict=True) if owner == number]
-        if lines and kind not in ("header", "footer"):
+        kind, rows = ROLES[roles.split(EITHER)[0]], np.flatnonzero(owners == number).tolist()
+        lines = [page.lines[row] for row in rows]
+        boxes = [page.pictures[at] for at in np.flatnonzero(labelled.picture_owners == number)]
+        if (lines or boxes) and kind not in ("header", "footer"):
             kind = random.choice(_TEXT) if kind in _TEXT and random.random() < _MISTAKEN else kind
-            regions.append(Region(kind, union(line.box for line in lines), lines=in_order(lines)))
-    add_panels(regions, labelled.page)
-    return [Candidate(region.kind, region.box, region.lines or [], region) for region in regions]
+            box = union(boxes + [line.box for line in lines])
+            candidates.append(Candidate(kind, box, in_order(lines), panel=panel_of(page, rows)))
+    return candidates
 
 
 def _insert(picture: Box, candidates: list[Candidate], em: float) -> None:
-    """A picture without words is not in the truth. It comes before the text below or beside it, or after that above."""
+    """A picture that the truth lacks comes before the text below or beside it, or after that above."""
     if touched := [one for one in candidates if one.box.touches(picture)]:
         if all(one.kind == "figure" for one in touched):
             touched[0].box = union([touched[0].box, picture])

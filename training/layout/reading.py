@@ -19,20 +19,22 @@ from pagelift.inference.context import Context
 from pagelift.inference.loader import Loader
 from pagelift.inputs.base import InputFile
 from pagelift.inputs.kinds import open_input
-from pagelift.layout import paddle
 from pagelift.layout.model.features import PageLines
 from pagelift.layout.model.pieces import pieces_of
 from pagelift.layout.model.stage import page_lines
 from pagelift.ocr import orientation
-from pagelift.pipeline import STAGES
+from pagelift.pipeline import LINES
 from pagelift.records.state import PageState
-from training.documents.generate import TrueBlock
+from training.documents.generate import Picture, TrueBlock
 
 Ocr = Literal["never", "auto", "always"]  # as the setting
 NO_BLOCK = -1
+DECORATION = -2
 # Those that give a page its lines. All pages here are upright.
-_READING_STAGES = [stage for stage in STAGES[: STAGES.index(paddle.run)] if stage is not orientation.run]
+_READING_STAGES = [stage for stage in LINES if stage is not orientation.run]
 _SCAN_DPI = 140
+_SAME_PICTURE = 0.8  # of the area of each
+_LARGEST_ICON = 28  # points
 _MOST_LINES = 600  # on a page; more are a large table or a map, and teach little
 
 
@@ -46,6 +48,8 @@ class LabelledPage(NamedTuple):
     page: PageLines
     owners: Array  # for each line, the index of its block
     roles: list[str]  # of each block
+    picture_owners: Array  # for each picture, the index of its block, or DECORATION
+    sides: Sequence[int]  # for each block: 1 if it is a caption above its subject, 0 if below, or else -1
 
 
 @cache
@@ -82,12 +86,44 @@ def _read(source: InputFile, number: int, context: Context) -> ReadPage | None:
     without_glyphs = (
         replace(line, words=[word._replace(glyphs=()) for word in line.words]) for line in pieces
     )
-    page, on_page = page_lines(state.upright, without_glyphs), state.upright.on_page
+    upright, on_page = state.upright, state.upright.on_page
+    page = page_lines(upright.preview, without_glyphs, upright.rules, upright.pictures, upright.canvas.bounds)
     return ReadPage(page, [on_page(line.box) for line in page.lines], list(map(on_page, page.pictures)))
 
 
-def labelled(read: ReadPage, blocks: Sequence[TrueBlock]) -> LabelledPage:
-    return LabelledPage(read.page, owners_of(read.places, blocks), [block.role for block in blocks])
+def labelled(read: ReadPage, blocks: Sequence[TrueBlock], pictures: Sequence[Picture] = ()) -> LabelledPage:
+    owners = owners_of(read.places, blocks)
+    of_pictures = [_owner_of_picture(box, blocks, pictures) for box in read.picture_places]
+    sides = [
+        -1
+        if one.link is None or not one.role.startswith(("caption", "credit"))
+        else int(blocks[one.link].box.cy > one.box.cy)
+        for one in blocks
+    ]
+    return LabelledPage(
+        read.page, owners, [block.role for block in blocks], np.array(of_pictures, int), sides
+    )
+
+
+def _owner_of_picture(box: Box, blocks: Sequence[TrueBlock], pictures: Sequence[Picture]) -> int:
+    """A picture without a label of its own is judged by the blocks that it touches, where those leave no doubt."""
+
+    def is_figure(block: TrueBlock) -> bool:
+        return block.role.startswith(("figure", "logo"))
+
+    for picture in pictures:
+        if min(box.share_in(picture.box), picture.box.share_in(box)) > _SAME_PICTURE:
+            return (
+                picture.block
+                if picture.block is not None and is_figure(blocks[picture.block])
+                else DECORATION
+            )
+    for at, block in enumerate(blocks):
+        if box.share_in(block.box.grow(2)) > _SAME_PICTURE and (is_figure(block) or block.role == "table"):
+            return at if is_figure(block) else DECORATION
+    held = [block for block in blocks if box.holds_centre_of(block.box)]
+    is_backdrop = held and not any("figure" in block.role for block in held)
+    return DECORATION if is_backdrop or max(box.width, box.height) < _LARGEST_ICON else NO_BLOCK
 
 
 def owners_of(lines: Sequence[Box], blocks: Sequence[TrueBlock]) -> Array:

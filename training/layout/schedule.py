@@ -28,31 +28,56 @@ class Phase(NamedTuple):
 _ROLE_WEIGHTS = {"table": 0.4, "figure": 0.6, "heading": 2.0, "title": 2.0}
 _PAGE = Recipe(
     layers=7,
-    epochs=7,
-    state=128,
-    hidden=192,
+    epochs=3,
+    state=160,
+    hidden=256,
     message=28,
-    groups=4,
+    groups=5,
     class_weights=tuple(_ROLE_WEIGHTS.get(role, 1.0) for role in ROLES),
-    batch=1200,
+    batch=2400,
+    passes=2,
+    uses_muon=True,
+    in_bfloat16=True,
 )
-_ORDER = Recipe(layers=2, epochs=2, state=64, hidden=96, batch=600, passes=4)
+_ORDER = Recipe(
+    layers=2, epochs=1, state=96, hidden=128, batch=1200, passes=4, uses_muon=True, in_bfloat16=True
+)
+_OTHER_SERIES: Mix = {"sparse": 0.6, "forms": 0.8, "receipts": 0.8}
 PHASES = {
     "page": (
-        Phase(_PAGE, {"generated": 0.8, "tables": 0.5, "partial": 0.7}),
+        Phase(_PAGE, {"generated": 0.8, "tables": 0.5, "partial": 0.7, "tagged": 0.7, **_OTHER_SERIES}),
         Phase(
-            _PAGE._replace(epochs=14, rate=2e-3),
-            {"generated": 0.33, "tables": 0.5, "partial": 0.25, "real": 1, "scan": 1},
+            _PAGE._replace(epochs=8, rate=2e-3),
+            {
+                "generated": 0.3,
+                "tables": 0.5,
+                "partial": 0.25,
+                "tagged": 0.2,
+                "real": 1,
+                "scan": 1,
+                **_OTHER_SERIES,
+            },
         ),
-        # Real pages teach little about plain, sparse ones, so a short last phase adds those.
+        # The best checkpoint above comes before the learning rate has fallen, so a short last phase lowers it.
         Phase(
-            _PAGE._replace(epochs=3, rate=6e-4, keeps_last=True),
-            {"generated": 0.3, "sparse": 1.2, "tables": 0.4, "real": 0.8, "scan": 1},
+            _PAGE._replace(epochs=2, passes=2, rate=5e-4, keeps_last=True),
+            {
+                "generated": 0.25,
+                "tables": 0.9,
+                "grids": 1.5,
+                "real": 0.6,
+                "scan": 0.7,
+                **_OTHER_SERIES,
+                "sparse": 1.2,
+            },
         ),
     ),
     "order": (
         Phase(_ORDER, {"generated": 0.8}),
-        Phase(_ORDER._replace(epochs=5, passes=3, rate=2e-3), {"generated": 0.3, "real": 1, "scan": 1}),
+        Phase(
+            _ORDER._replace(epochs=3, passes=4, rate=2e-3),
+            {"generated": 0.45, "grids": 2, "real": 1, "scan": 1, **_OTHER_SERIES},
+        ),
     ),
 }
 

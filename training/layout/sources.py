@@ -16,8 +16,8 @@ import pymupdf
 
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.rules import Rules
-from pagelift.layout.model.features import hashed_words
-from training.documents.generate import TrueBlock, true_blocks
+from pagelift.networks.wording import hashed_words
+from training.documents.generate import Picture, TrueBlock, true_blocks
 from training.examples import Example, packed
 from training.layout.columns import EM, column_page
 from training.layout.examples import example_of
@@ -26,9 +26,13 @@ from training.layout.reading import Ocr, cache_lines, cached, labelled
 from training.layout.table_pages import in_black
 from training.layout.wear import as_a_picture_of_a_table, worn
 from training.real.labels import RealPage
+from training.real.tagged import tagged_blocks
 
+# "tagged" pages are labelled by their own tags.
 # "partial" pages are real ones whose order is not labelled, and "scan" is a real page as OCR reads it.
-Kind = Literal["generated", "sparse", "tables", "real", "partial", "scan"]
+Kind = Literal[
+    "generated", "sparse", "forms", "receipts", "grids", "tables", "tagged", "real", "partial", "scan"
+]
 Mix = dict[Kind, float]  # how often each page of a kind is shown in an epoch
 Truth = dict[int, Sequence[TrueBlock]]  # by page
 
@@ -40,7 +44,7 @@ _FEWEST_DOCUMENTS = 10  # that a word is in, for it to be in the vocabulary
 _TABLE_PICTURES = 0.3  # of the pages of tables
 _COLUMN_PAGES = 0.5  # the chance that a page of bare columns comes with a generated page
 # The chance that a page's words are hidden. A generated page's are mostly drawn at random.
-_WITHOUT_WORDS = {"generated": 0.7, "sparse": 0.7, "tables": 0.9}
+_WITHOUT_WORDS = {"generated": 0.7, "sparse": 0.7, "forms": 0.4, "receipts": 0.4, "grids": 0.7, "tables": 0.9}
 _USUALLY_WITHOUT_WORDS = 0.12
 _WORD_DROPOUT = 0.15
 _CHUNK = 50  # pages in one task
@@ -50,6 +54,7 @@ class Item(NamedTuple):
     kind: Kind
     lines: Path  # the file in the cache
     blocks: Sequence[TrueBlock]
+    pictures: Sequence[Picture] = ()
 
 
 def generated_items(work: Path, document: Path, kind: Kind = "generated") -> list[Item]:
@@ -58,6 +63,10 @@ def generated_items(work: Path, document: Path, kind: Kind = "generated") -> lis
 
 def table_items(work: Path, document: Path) -> list[Item]:
     return _items("tables", work, *in_black(document))
+
+
+def tagged_items(work: Path, document: Path) -> list[Item]:
+    return _items("tagged", work, document, tagged_blocks(document))
 
 
 def real_items(work: Path, documents: Path, pages: Iterable[RealPage], pool: Executor) -> list[Item]:
@@ -81,8 +90,13 @@ def _real_items(work: Path, documents: Path, pages: Sequence[RealPage]) -> list[
         )
         if page.is_ordered and (page.number in scans or is_rendered):
             truths["scan", "always"][page.number] = page.blocks
+    pictures = {page.number: page.pictures for page in pages}
     return [
-        item for (kind, ocr), truth in truths.items() for item in _items(kind, work, document, truth, ocr)
+        Item(kind, file, truth[number], pictures[number])
+        for (kind, ocr), truth in truths.items()
+        for number, file in cache_lines(
+            work, document, (number for number in truth if truth[number]), ocr
+        ).items()
     ]
 
 
@@ -99,8 +113,8 @@ def scanned_pages(document: Path, numbers: Iterable[int]) -> set[int]:
         }
 
 
-def _items(kind: Kind, work: Path, document: Path, truth: Truth, ocr: Ocr = "never") -> list[Item]:
-    files = cache_lines(work, document, (number for number in truth if truth[number]), ocr)
+def _items(kind: Kind, work: Path, document: Path, truth: Truth) -> list[Item]:
+    files = cache_lines(work, document, (number for number in truth if truth[number]))
     return [Item(kind, file, truth[number]) for number, file in files.items()]
 
 
@@ -119,14 +133,16 @@ def vocabulary_of(items: Iterable[Item]) -> Array:
 
 def page_examples(item: Item, seed: int | None) -> list[Example]:
     """Without a seed, the page is not augmented."""
-    page = labelled(cached(item.lines), item.blocks)
+    page = labelled(cached(item.lines), item.blocks, item.pictures)
     if seed is None:
         return [packed(*example_of(page))]
     random = Random(seed)
     if item.kind == "tables" and random.random() < _TABLE_PICTURES:
         page = as_a_picture_of_a_table(page, random) or page
     elif item.kind != "scan":
-        page = worn(page, random)
+        page = worn(
+            page, random, item.kind in ("forms", "receipts") or (item.kind == "grids" and seed % 3 == 0)
+        )
     graph, answers = example_of(page)
     assert graph.words is not None
     hidden = 1 if random.random() < _WITHOUT_WORDS.get(item.kind, _USUALLY_WITHOUT_WORDS) else _WORD_DROPOUT
@@ -135,9 +151,9 @@ def page_examples(item: Item, seed: int | None) -> list[Example]:
 
 
 def cut_examples(item: Item, seed: int | None) -> list[Example]:
-    if item.kind in ("tables", "partial"):
+    if item.kind in ("tables", "partial", "tagged"):
         return []
-    page, random = labelled(cached(item.lines), item.blocks), Random(seed or 0)
+    page, random = labelled(cached(item.lines), item.blocks, item.pictures), Random(seed or 0)
     examples = list(
         order_examples(page if seed is None or item.kind == "scan" else worn(page, random), random)
     )

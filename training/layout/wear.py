@@ -13,7 +13,7 @@ from pagelift.geometry.rules import Rules, shifted, within
 from pagelift.layout.model.features import PageLines
 from pagelift.layout.model.surroundings import Surroundings
 from pagelift.records.items import TextLine
-from training.layout.reading import NO_BLOCK, LabelledPage
+from training.layout.reading import DECORATION, NO_BLOCK, LabelledPage
 from training.tables.reading import MarkedPage, as_if_scanned, cell_number
 
 _REDRAWN = 0.25  # of the pages
@@ -23,15 +23,17 @@ _CROPPED = 0.08  # of the pages
 _SCANNED_CROPS = 0.7  # of those
 _CROP_MARGINS = (3, 25)  # points, at least and at most
 _SCANNED = 0.2  # of the other pages
+_OFTEN_SCANNED = 0.65  # the same, for forms and receipts
 _PHOTOGRAPHED = 0.35  # of the scans
 _MOST_SLANT = 0.025  # of such a page's rows and columns
 _MOST_NOISE = 0.12  # the share of its paper that looks like marks
+_PAPER_AS_PICTURE = 0.67  # of the photographs
 _GREY = 0.6  # of the scans
 _WITHOUT_FLAGS = 0.12  # of the other pages, whose fonts don't say that they are bold
 _LABELS_BY_OCR = 0.3  # of the other pages, whose figures are pictures
 
 
-def worn(labelled: LabelledPage, random: Random) -> LabelledPage:
+def worn(labelled: LabelledPage, random: Random, is_often_scanned: bool = False) -> LabelledPage:
     """Some pages are cropped, or get the faults of OCR, or of fonts that say little about themselves."""
     if random.random() < _REDRAWN:
         labelled = _redrawn(labelled, random)
@@ -42,7 +44,7 @@ def worn(labelled: LabelledPage, random: Random) -> LabelledPage:
         return (
             _scanned(labelled, random, only_figures=False) if random.random() < _SCANNED_CROPS else labelled
         )
-    if random.random() < _SCANNED:
+    if random.random() < (_OFTEN_SCANNED if is_often_scanned else _SCANNED):
         return _scanned(labelled, random, only_figures=False)
     if random.random() < _WITHOUT_FLAGS:
         return labelled._replace(
@@ -84,7 +86,7 @@ def _in_fragments(labelled: LabelledPage, random: Random) -> LabelledPage:
             lines += line.keeping(line.words[start:end])
             order.append(index)
     page = replace(labelled.page, lines=lines, surroundings=_of_lines(labelled.page.surroundings, order))
-    return LabelledPage(page, labelled.owners[order], labelled.roles)
+    return labelled._replace(page=page, owners=labelled.owners[order])
 
 
 def as_a_picture_of_a_table(labelled: LabelledPage, random: Random) -> LabelledPage | None:
@@ -121,14 +123,18 @@ def _showing(labelled: LabelledPage, blocks: list[int], margin: float) -> Labell
     crop = union(page.lines[index].box for index in order).grow(margin)
     corner, around = (-crop.x0, -crop.y0), _of_lines(page.surroundings, order)
     panel_boxes = np.array([Box(*box).clip(crop).shift(*corner) for box in around.panel_boxes])
+    shown = [at for at, box in enumerate(page.pictures) if box.clip(crop).area]
     cropped = PageLines(
         [page.lines[index].shifted(*corner) for index in order],
         replace(around, panel_boxes=panel_boxes),
         shifted(within(page.rules, crop), *corner),
-        [box.clip(crop).shift(*corner) for box in page.pictures if box.touches(crop)],
+        [page.pictures[at].clip(crop).shift(*corner) for at in shown],
         crop.shift(*corner),
+        page.looks[shown],
     )
-    return LabelledPage(cropped, labelled.owners[order], labelled.roles)
+    return labelled._replace(
+        page=cropped, owners=labelled.owners[order], picture_owners=labelled.picture_owners[shown]
+    )
 
 
 def _scanned(labelled: LabelledPage, random: Random, only_figures: bool) -> LabelledPage:
@@ -148,9 +154,10 @@ def _scanned(labelled: LabelledPage, random: Random, only_figures: bool) -> Labe
     if not only_figures and random.random() < _GREY:
         around = replace(around, colours=np.repeat(around.colours.reshape(-1, 2, 3).mean(axis=2), 3, axis=1))
     page = replace(page, lines=lines, surroundings=around, rules=page.rules if only_figures else scan.rules)
-    if not only_figures and random.random() < _PHOTOGRAPHED:
-        return _photographed(LabelledPage(page, labelled.owners[order], labelled.roles), random)
-    return LabelledPage(page, labelled.owners[order], labelled.roles)
+    labelled = labelled._replace(page=page, owners=labelled.owners[order])
+    return (
+        _photographed(labelled, random) if not only_figures and random.random() < _PHOTOGRAPHED else labelled
+    )
 
 
 def _photographed(labelled: LabelledPage, random: Random) -> LabelledPage:
@@ -171,10 +178,13 @@ def _photographed(labelled: LabelledPage, random: Random) -> LabelledPage:
         marks=np.minimum(1, around.marks + noise * random.uniform(0, _MOST_NOISE)),
         panels=around.panels * (noise[:, 0] < random.choice([0.3, 1, 1])),
     )
-    ground = page.bounds.grow(-random.uniform(0, 30))
-    pictures = random.choice([page.pictures, [ground], [ground]])
     rules = random.choice([page.rules, Rules(page.rules.across[::2], page.rules.down[::2])])
-    page = PageLines(
-        [moved[index] for index in order], _of_lines(around, order), rules, pictures, page.bounds
+    page = replace(
+        page, lines=[moved[index] for index in order], surroundings=_of_lines(around, order), rules=rules
     )
-    return LabelledPage(page, labelled.owners[order], labelled.roles)
+    labelled = labelled._replace(page=page, owners=labelled.owners[order])
+    if random.random() < _PAPER_AS_PICTURE:
+        looks = np.array([[random.uniform(0.05, highest) for highest in (0.5, 0.8, 1, 0.6, 0.4, 0.5)]])
+        page = replace(page, pictures=[page.bounds.grow(-random.uniform(0, 30))], looks=looks)
+        return labelled._replace(page=page, picture_owners=np.array([DECORATION]))
+    return labelled

@@ -9,19 +9,23 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from training.outline.documents import outlined_documents
 from training.real.corrections import corrected
 from training.real.labels import RealPage, real_pages, write_round
 from training.real.picking import pick, pick_validation
 from training.real.sheets import read_sheet, write_sheet
 from training.real.sources import GITHUB, gather
-from training.real.validation import validation_pages
+from training.real.tagged import tagged_sources
+from training.real.validation import BUSINESS_PAGES, validation_pages
 
 _PAGE_START = re.compile(r"^== *(\w+) *$", re.MULTILINE)
 
 
 def _gather(options: argparse.Namespace) -> None:
     sources = [page.source for page in real_pages()] + [page.source for page in validation_pages()]
-    gather(dict.fromkeys(sources), options.documents, options.remote)
+    sources += [page.source for page in validation_pages(BUSINESS_PAGES)]
+    sources += [document.source for document in outlined_documents()]
+    gather(dict.fromkeys(sources + tagged_sources()), options.documents, options.remote)
 
 
 def _pick(options: argparse.Namespace) -> None:

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 
 from pagelift.geometry.boxes import union
 from pagelift.layout.model.answers import ROLES
-from training.documents.generate import TrueBlock
+from training.documents.generate import Picture, TrueBlock
 from training.layout.examples import EITHER
-from training.real.labels import Picture
 from training.real.proposals import PICTURE, Proposed
 
 _REFERENCE = re.compile(r"(B?)(\d+)(?:-B?(\d+))?")

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pagelift.geometry.boxes import Box
-from training.documents.generate import TrueBlock
+from training.documents.generate import Picture, TrueBlock
 from training.layout.examples import EITHER
 from training.real.sources import Source
 
@@ -18,11 +18,6 @@ LABELS = Path(__file__).with_name("labels")  # a file for each round of labellin
 _FINER_ROLES = {"caption": "credit", "figure": "logo", "header": "logo"}
 _FINER_IF_SHORT = "byline|signature|label|value"
 _SHORT = 45  # points down a paragraph
-
-
-class Picture(NamedTuple):
-    box: Box
-    block: int | None  # the index of the block that it is a part of; None for a decoration
 
 
 class RealPage(NamedTuple):

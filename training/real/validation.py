@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ import pymupdf
 from training.real.sources import Source, cut
 
 _PAGES = Path(__file__).with_name("validation.jsonl")
+BUSINESS_PAGES = _PAGES.with_name("business.jsonl")  # more orders and invoices, by the same makers
 _HELD_OUT = Path(__file__).with_name("held_out.json")
 _CONTEXT = 2  # pages on either side, by which running headers are found
 _SHORTEST_QUOTE = 4  # characters
@@ -35,8 +36,8 @@ class ValidationPage(NamedTuple):
     truth: list[Piece]
 
 
-def validation_pages() -> Iterator[ValidationPage]:
-    for entry in map(json.loads, _PAGES.read_text(encoding="utf-8").splitlines()):
+def validation_pages(file: Path = _PAGES) -> Iterator[ValidationPage]:
+    for entry in map(json.loads, file.read_text(encoding="utf-8").splitlines()):
         yield ValidationPage(**entry | {"source": Source.of(entry["source"])})
 
 
@@ -74,11 +75,11 @@ def unpacked(pieces: list[Piece], text: str) -> str:
     return "".join(piece if isinstance(piece, str) else text[piece[0] : sum(piece)] for piece in pieces)
 
 
-def write_sets(documents: Path, digital: Path, scanned: Path) -> None:
+def write_sets(documents: Path, digital: Path, scanned: Path, pages: Sequence[ValidationPage] = ()) -> None:
     """Write the pages with their truth as two sets for benchmarks.pages: all as PDF, and some as scans."""
     for folder in (digital, scanned):
         folder.mkdir(parents=True, exist_ok=True)
-    for index, entry in enumerate(validation_pages()):
+    for index, entry in enumerate(pages or validation_pages()):
         file = entry.source.file_in(documents)
         with pymupdf.open(file) as document:
             page = document[entry.number - 1]

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pagelift.geometry.boxes import Box, runs, union
-from pagelift.layout.roles.lists import TICKED, UNTICKED
 from pagelift.records.items import Field, TextLine, Word, plain_text, usual_size
+from pagelift.records.text.markers import TICKED, UNTICKED
 
 _GLYPHS = {"☐": False, "☑": True, "☒": True, "🗹": True, "🗷": True}
 # These are bullets too, so they count only beside a ticked box.

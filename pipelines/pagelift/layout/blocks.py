@@ -4,28 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Sequence
 from itertools import groupby, pairwise
-from statistics import median
 from typing import get_args
 
 from pagelift.geometry.boxes import Box
 from pagelift.layout.breaks import breaks_in_cells, breaks_in_paragraph
-from pagelift.layout.roles.lists import CHECK_BOXES, marker_of, unusual_bullet_of
 from pagelift.records.cells import table_text
 from pagelift.records.items import LEGIBLE_LABEL, PLAIN, Candidate, TextLine
 from pagelift.records.page import BBox, Block, Cell, Line, Span, StyleName
 from pagelift.records.text.joining import flow
+from pagelift.records.text.listings import character_width, spaced_text
+from pagelift.records.text.markers import CHECK_BOXES, marker_of, unusual_bullet_of
 from pagelift.records.text.rows import in_order, into_rows, lines_as_read
 
-_NARROWEST_CHARACTER = 0.4  # ems, in a listing
-_USUAL_PITCH = 1.2  # ems from one of its lines to the next
+_USUAL_PITCH = 1.2  # ems from one line of a listing to the next
 _WIDEST_PITCH = 1.8  # ems
 _MOST_LINE_ENDS = 3
+_TYPEWRITTEN_SHARE = 0.7  # of a page's words
 Place = Callable[[Box], BBox]
 
 
 def to_blocks(candidates: Sequence[Candidate], place: Place) -> list[Block]:
     """`place` takes a box from the upright page to the page."""
-    indexes = {candidate: index for index, candidate in enumerate(candidates)}
+    _unmark_typewriting(candidates)
+    indexes: dict[Candidate | None, int] = {candidate: index for index, candidate in enumerate(candidates)}
     blocks = []
     for candidate in candidates:
         block = Block(
@@ -42,7 +43,7 @@ def to_blocks(candidates: Sequence[Candidate], place: Place) -> list[Block]:
             Line(text=line.text, bbox=place(line.box), origin=line.origin, score=round(line.score, 3))
             for line in lines_as_read(candidate)
         ]
-        block.caption_of = indexes[candidate.caption_of] if candidate.caption_of else None
+        block.caption_of = indexes.get(candidate.caption_of)
         if candidate.cells:
             _fill_table(block, candidate, place)
         elif candidate.kind == "code":
@@ -58,6 +59,14 @@ def to_blocks(candidates: Sequence[Candidate], place: Place) -> list[Block]:
             _fill_text(block, candidate.lines, breaks_in_paragraph(candidate))
         blocks.append(block)
     return blocks
+
+
+def _unmark_typewriting(candidates: Sequence[Candidate]) -> None:
+    """Where most of a page is monospaced, that does not make a word code."""
+    words = [word for candidate in candidates for line in candidate.lines for word in line.words]
+    if sum(word.style.code for word in words) > _TYPEWRITTEN_SHARE * len(words):
+        for line in (line for one in candidates if one.kind != "code" for line in one.lines):
+            line.words = [word._replace(style=word.style._replace(code=False)) for word in line.words]
 
 
 def _plain(lines: Sequence[TextLine], after_a_break: Container[TextLine] = ()) -> str:
@@ -86,14 +95,13 @@ def _fill_table(block: Block, candidate: Candidate, place: Place) -> None:
 def _code(lines: Sequence[TextLine]) -> str:
     """Rows with their indentation and the empty lines between them."""
     rows = into_rows(lines)
-    widths = [word.box.width / len(word.text) for line in lines for word in line.words if len(word.text) > 2]
-    character = max(median(widths) if widths else 0, _NARROWEST_CHARACTER * rows[0].size)
+    character = character_width(lines)
     steps = ((below.box.y1 - above.box.y1) / rows[0].size for above, below in pairwise(rows))
     pitch = rows[0].size * min((step for step in steps if 0.5 < step < _WIDEST_PITCH), default=_USUAL_PITCH)
     left, text = min(row.box.x0 for row in rows), ""
     for above, row in zip([rows[0], *rows], rows, strict=False):
         line_ends = max(1, min(_MOST_LINE_ENDS, round((row.box.y1 - above.box.y1) / pitch - 0.2)))
-        text += "\n" * line_ends + " " * round((row.box.x0 - left) / character) + row.text
+        text += "\n" * line_ends + " " * round((row.box.x0 - left) / character) + spaced_text(row, character)
     return text.removeprefix("\n")
 
 

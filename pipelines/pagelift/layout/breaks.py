@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from pagelift.geometry.boxes import union
-from pagelift.layout.roles.lists import marker_of
 from pagelift.records.items import Candidate, GridCell, TextLine
 from pagelift.records.text.addresses import address_goes_on
 from pagelift.records.text.joining import starts_in_lower_case
+from pagelift.records.text.markers import marker_of
 from pagelift.records.text.rows import Row, into_rows
 
 _ADDRESS = re.compile(r"\S+@|https?:|www\.")  # which starts in lower case on a line of its own
@@ -20,10 +20,9 @@ _PARAGRAPH_GAP = 0.6  # ems more than usual between two lines of a cell
 
 def breaks_in_paragraph(candidate: Candidate) -> set[TextLine]:
     """In an address or a list of names, each line that does not merely go on with the one above."""
-    region = candidate.region
-    if candidate.kind != "paragraph" or not (region and (region.keeps_lines or region.value)):
+    if candidate.kind != "paragraph" or not (candidate.keeps_lines or candidate.value):
         return set()
-    rows = into_rows(region.value or candidate.lines)
+    rows = into_rows(candidate.value or candidate.lines)
     width = union(row.box for row in rows).width
     return {
         row.lines[0]

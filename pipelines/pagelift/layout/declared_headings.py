@@ -1,8 +1,8 @@
-"""The lines that a PDF's tags or bookmarks call headings. That beats the page model, unless they are prose."""
+"""The lines that a PDF's tags or bookmarks call headings. They are evidence for the page model."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import takewhile
@@ -12,21 +12,18 @@ from pagelift.geometry.boxes import union
 from pagelift.inference.context import Context
 from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.inputs.pdf.tags import TaggedHeading, read_tags
-from pagelift.layout.labels import label_lines
 from pagelift.records.items import Region, TextLine
 from pagelift.records.state import PageState
 from pagelift.records.text.numbering import (
     PAGE_NUMBER,
     comparable,
-    numbering_of,
     same_title,
     without_numbering,
 )
 from pagelift.records.text.patterns import CAPTION
 
 _LONGEST = 300  # characters; a longer heading is a paragraph that was given a heading's style
-_LONG_SENTENCE = 100  # characters
-_HARDLY_A_HEADING = 0.1  # a chance
+_NUMBER_GAP = 6  # ems from a heading's number to its title
 _MOST_LINES = 4
 # A bookmark can't spell symbols as the page does, so a long title need only be this much alike.
 _LONG_TITLE = 30  # characters
@@ -34,57 +31,33 @@ _ALIKE = 0.92  # a ratio
 _NEAR = 2.0  # ems between the lines of one heading
 
 
-def run_tags(page: PageState, context: Context) -> None:
+def run(page: PageState, context: Context) -> None:
     upright = page.upright
     with context.timed("structure"):
         tags = read_tags(upright.canvas) if isinstance(upright.canvas, PdfCanvas) else None
         page.tagged = tags is not None
         page.tagged_tables = tags.tables if tags else []
-        if tags:
-            for tag in tags.headings:
-                _declare(page, [line for line in upright.lines if _is_tagged(line, tag)], tag.level, "tag")
-
-
-def run_bookmarks(page: PageState, context: Context) -> None:
-    upright = page.upright
-    with context.timed("structure"):
+        for tag in tags.headings if tags else ():
+            _declare(page, [line for line in upright.lines if _is_tagged(line, tag)], tag.level, "tag")
         for level, title in page.source.bookmarks:
             if len(comparable(title)) > 1 and not PAGE_NUMBER.fullmatch(title) and not CAPTION.match(title):
-                labels = label_lines(upright.lines, page.regions)
-                _declare(page, _lines_named(title, upright.lines, labels), level, "bookmark")
-        if any(region.declared_by for region in page.regions):
-            _reconcile(page)
-
-
-def _reconcile(page: PageState) -> None:
-    """Contracts give whole clauses a heading's style. And a heading's number may have been left undeclared."""
-    labels = label_lines(page.upright.lines, [region for region in page.regions if not region.declared_by])
-    for region in [region for region in page.regions if region.declared_by]:
-        lines = region.lines or []
-        if not (found := labels.get(lines[0])):
-            continue
-        text = " ".join(line.text for line in lines)
-        if (
-            len(text) > _LONG_SENTENCE
-            and text.endswith(".")
-            and found.chances.get("heading", 1) < _HARDLY_A_HEADING
-        ):
-            page.regions.remove(region)
-        else:
-            first = lines[0].box
-            before = (
-                one for one in found.lines or () if one.box.x1 < first.x0 and first.y0 < one.box.cy < first.y1
-            )
-            lines += [one for one in before if one not in lines and numbering_of(f"{one.text} x")]
+                _declare(page, _lines_named(title, upright.lines), level, "bookmark")
 
 
 def _declare(page: PageState, lines: list[TextLine], level: int, source: Literal["bookmark", "tag"]) -> None:
-    taken = any(
-        line in (region.lines or ()) for region in page.regions if region.declared_by for line in lines
-    )
+    taken = any(line in region.lines for region in page.regions for line in lines)
     if lines and not taken and sum(len(line.text) for line in lines) <= _LONGEST:
+        lines += [line for line in page.upright.lines if line not in lines and _is_number_of(lines[0], line)]
         box = union(line.box for line in lines)
         page.regions.append(Region("heading", box, lines=lines, declared_level=level, declared_by=source))
+
+
+def _is_number_of(heading: TextLine, line: TextLine) -> bool:
+    """A heading's number may have been left undeclared."""
+    is_before = 0 < heading.box.x0 - line.box.x1 < _NUMBER_GAP * heading.size
+    if not (is_before and heading.box.y0 < line.box.cy < heading.box.y1):
+        return False
+    return without_numbering(f"{line.text} x").strip(" .:") == "x"
 
 
 def _is_tagged(line: TextLine, tag: TaggedHeading) -> bool:
@@ -94,23 +67,22 @@ def _is_tagged(line: TextLine, tag: TaggedHeading) -> bool:
     return 2 * inside > sum(len(word.text) for word in line.words)
 
 
-def _lines_named(title: str, lines: list[TextLine], labels: dict[TextLine, Region]) -> list[TextLine]:
+def _lines_named(title: str, lines: list[TextLine]) -> list[TextLine]:
     """The lines that spell a bookmark's title. Of several such, a running header is the smallest."""
-    found = [run for run in _runs(lines, labels) if _spells(" ".join(line.text for line in run), title)]
+    found = [run for run in _runs(lines) if _spells(" ".join(line.text for line in run), title)]
     if not found:
-        return _split_off_run_in(title, lines, labels)
+        return _split_off_run_in(title, lines)
     return max(
         found, key=lambda run: (round(run[-1].size), run[-1].bold, sum(len(line.text) for line in run))
     )
 
 
-def _runs(lines: Sequence[TextLine], labels: Mapping[TextLine, Region]) -> Iterator[list[TextLine]]:
-    """Each few lines that follow closely on each other, outside tables."""
+def _runs(lines: Sequence[TextLine]) -> Iterator[list[TextLine]]:
+    """Each few lines that follow closely on each other."""
     for start in range(len(lines)):
         run: list[TextLine] = []
         for line in lines[start : start + _MOST_LINES]:
-            in_table = line in labels and labels[line].kind == "table"
-            if in_table or (run and not line.box.grow(_NEAR * line.size).touches(run[-1].box)):
+            if run and not line.box.grow(_NEAR * line.size).touches(run[-1].box):
                 break
             run = [*run, line]
             yield run
@@ -126,7 +98,7 @@ def _spells(text: str, title: str) -> bool:
     return len(theirs) >= _LONG_TITLE and same_ends and SequenceMatcher(None, ours, theirs).ratio() >= _ALIKE
 
 
-def _split_off_run_in(title: str, lines: list[TextLine], labels: dict[TextLine, Region]) -> list[TextLine]:
+def _split_off_run_in(title: str, lines: list[TextLine]) -> list[TextLine]:
     """A heading may be the first, bold words of its paragraph. That line is then split in two."""
     for index, line in enumerate(lines):
         bold = list(takewhile(lambda word: word.style.bold, line.words))
@@ -138,7 +110,5 @@ def _split_off_run_in(title: str, lines: list[TextLine], labels: dict[TextLine, 
                 heading,
                 replace(line, words=rest, box=line.box._replace(x0=cut), ink=None),
             )
-            if (region := labels.get(line)) and region.lines:
-                region.lines.append(lines[index + 1])
             return [heading]
     return []

@@ -49,7 +49,7 @@ def _evidence(candidate: Candidate, page: Box, is_last: bool) -> Evidence:
     def height_of(y: float) -> float:
         return round((y - page.y0) / page.height, 4)
 
-    box, lines, region = candidate.box, candidate.lines, candidate.region
+    box, lines = candidate.box, candidate.lines
     top, bottom = height_of(box.y0), height_of(box.y1)
     evidence = Evidence(
         left=round(box.x0 - page.x0, 1),
@@ -59,11 +59,10 @@ def _evidence(candidate: Candidate, page: Box, is_last: bool) -> Evidence:
         reason=candidate.reason,
         doubt=candidate.doubt,
     )
-    if region:
-        evidence.label = region.kind
-        evidence.labelled_title = region.title
-        evidence.heading_chance = round(region.chances["heading"], 3) if region.chances else None
-        evidence.declared_level, evidence.declared_by = region.declared_level, region.declared_by
+    if candidate.chances:
+        evidence.label, evidence.labelled_title = candidate.kind, candidate.role == "title"
+        evidence.heading_chance = round(candidate.chances["heading"], 3)
+        evidence.declared_level, evidence.declared_by = candidate.declared_level, candidate.declared_by
     if not lines:
         return evidence
     main = max(lines, key=lambda line: len(line.text))

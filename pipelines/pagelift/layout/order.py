@@ -9,18 +9,31 @@ from itertools import pairwise
 import numpy as np
 
 from pagelift.geometry.arrays import Array
-from pagelift.geometry.boxes import Box, runs, union
+from pagelift.geometry.boxes import runs, union
 from pagelift.geometry.rules import Rules
+from pagelift.inference.context import Context
 from pagelift.layout.insets import find_insets, with_insets
 from pagelift.layout.model.cuts import ACROSS, DOWN, Blocks, cut_graph
-from pagelift.layout.run_ons import with_sentences_whole
 from pagelift.networks.running import predict
-from pagelift.records.items import Candidate
+from pagelift.records.items import Candidate, body_size
+from pagelift.records.state import PageState
 from pagelift.records.text.joining import is_right_to_left
 
 _SURE = 4.0  # log odds; all cuts along one axis that have them are made at once
+_NESTING_INDENT = 0.8  # ems
 _MOST_BLOCKS = 400  # more are cut without the network, whose time grows with their cube
 _MOST_TO_UNTANGLE = 200  # blocks; more are simply sorted
+
+
+def run(page: PageState, context: Context) -> None:
+    with context.timed("structure"):
+        em, upright = body_size(page.blocks), page.upright
+        page.blocks = [
+            block
+            for _, own in upright.by_leaf(page.blocks)
+            for block in reading_order(own, em, upright.rules)
+        ]
+        _set_depths(page.blocks)
 
 
 def reading_order(candidates: Sequence[Candidate], em: float, rules: Rules) -> list[Candidate]:
@@ -39,7 +52,6 @@ def reading_order(candidates: Sequence[Candidate], em: float, rules: Rules) -> l
     for unit in in_order:
         units[unit][0].order_score = unit.order_score
     ordered = _by_model([candidate for unit in in_order for candidate in units[unit]])
-    ordered = with_sentences_whole(ordered)
     notes = [
         candidate
         for candidate in ordered
@@ -49,10 +61,28 @@ def reading_order(candidates: Sequence[Candidate], em: float, rules: Rules) -> l
     return _by_rows(heads, backwards) + ordered + _by_rows(feet, backwards)
 
 
+def _set_depths(candidates: Sequence[Candidate]) -> None:
+    """An item is nested in the nearest one before it that starts further left."""
+    indents: list[float] = []
+    previous: Candidate | None = None
+    for candidate in candidates:
+        if candidate.kind != "list_item":
+            previous = None
+            continue
+        # A new list, a new column, or a form's next item in the same row.
+        if previous is None or candidate.box.y0 < previous.lines[0].box.cy:
+            indents = []
+        x, slack = candidate.box.x0, _NESTING_INDENT * candidate.size
+        while indents and indents[-1] > x - slack:
+            indents.pop()
+        indents.append(x)
+        candidate.level, previous = len(indents), candidate
+
+
 def units_of(body: Sequence[Candidate]) -> dict[Candidate, list[Candidate]]:
     """What is read together, each with a block to stand for it: a table or figure with its captions,
-    a paragraph with its run-in heading, or a form."""
-    groups: dict[Candidate | Box, list[Candidate]] = {}
+    or a paragraph with its run-in heading."""
+    groups: dict[Candidate, list[Candidate]] = {}
     run_into = {
         one: paragraph
         for one in body
@@ -61,16 +91,13 @@ def units_of(body: Sequence[Candidate]) -> dict[Candidate, list[Candidate]]:
         if _runs_into(one, paragraph)
     }
     for one in body:
-        is_stacked = one.caption_of and one.caption_of.box.x_overlap(one.box) > 0
-        form = one.region.form if one.region else None
-        groups.setdefault(
-            form or (one.caption_of if is_stacked else None) or run_into.get(one, one), []
-        ).append(one)
+        is_stacked = one.caption_of in body and one.caption_of and one.caption_of.box.x_overlap(one.box) > 0
+        groups.setdefault((one.caption_of if is_stacked else None) or run_into.get(one, one), []).append(one)
     units = {}
-    for key, members in groups.items():
-        main, box = key if isinstance(key, Candidate) else members[0], union(one.box for one in members)
+    for main, members in groups.items():
+        box = union(one.box for one in members)
         units[replace(main, box=box)] = sorted(
-            members, key=lambda one: (one not in run_into, *_place_in_its_unit(one))
+            members, key=lambda one: (one not in run_into, round(one.box.y0), one.box.x0)
         )
     return units
 
@@ -81,12 +108,6 @@ def _runs_into(heading: Candidate, paragraph: Candidate) -> bool:
         return False
     last, first = heading.lines[-1].box, paragraph.lines[0].box
     return first.y0 < last.cy < first.y1 and last.cx < first.x0 and paragraph.box.holds_centre_of(last)
-
-
-def _place_in_its_unit(block: Candidate) -> tuple[float, ...]:
-    """A form is read box by box, along its rows."""
-    box = block.region.box if block.region and block.region.form else block.box
-    return round(box.y0), box.x0, block.box.cy, block.box.x0
 
 
 def _ends_its_column(note: Candidate, body: Sequence[Candidate]) -> bool:
@@ -100,7 +121,7 @@ def _by_model(candidates: list[Candidate]) -> list[Candidate]:
     """Where Paddle's model gave an order it rules. A block that it missed follows the one before it."""
     keys, last = {}, -1
     for candidate in candidates:
-        last = candidate.region.order if candidate.region and candidate.region.order is not None else last
+        last = last if candidate.order is None else candidate.order
         keys[candidate] = last
     ordered, own_pairs = sorted(candidates, key=keys.__getitem__), set(pairwise([None, *candidates]))
     for previous, candidate in zip([None, *ordered], ordered, strict=False):

@@ -68,7 +68,7 @@ def find_regions(model: Model, settings: Layout, image: Array, scale: float) -> 
             kind = "footer"
         if label not in IGNORED:
             order = index if ordered and found["score"] >= _ORDER_THRESHOLD else None
-            regions.append(Region(kind, box, found["score"], order, label == "doc_title"))
+            regions.append(Region(kind, box, found["score"], order))
     return regions
 
 

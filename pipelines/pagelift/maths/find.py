@@ -18,12 +18,12 @@ from pagelift.records.items import (
     DESCENT,
     Candidate,
     Glyph,
-    Region,
     Style,
     TextLine,
     Word,
     plain_text,
 )
+from pagelift.records.page import BlockType
 from pagelift.records.text import signs
 
 _SPACE = 0.15  # ems
@@ -44,7 +44,7 @@ class Mathematics:
 def find_mathematics(
     lines: Sequence[TextLine],
     bars: Sequence[Box],
-    labels: Mapping[TextLine, Region] | None,
+    labels: Mapping[TextLine, BlockType] | None,
     sign_fonts: set[str],
 ) -> Mathematics:
     """Without `labels`, as in a table's cell, no formula is taken for a displayed one."""
@@ -53,9 +53,7 @@ def find_mathematics(
     rows = glyph_rows(glyphs, bars)
     tokens = {row: tokens_of(row, sign_fonts) for row in rows}
     formulas = {row: formulas_in(tokens[row]) for row in rows}
-    kinds = {
-        row: region.kind for row in rows if (region := (labels or {}).get(owners[row.glyphs[0].order][0]))
-    }
+    kinds = {row: kind for row in rows if (kind := (labels or {}).get(owners[row.glyphs[0].order][0]))}
     found, used = Mathematics(), set[int]()
     for display in find_displays(rows, tokens, formulas, kinds) if labels is not None else ():
         own = [_line(row, [], owners) for row in display.rows]

@@ -7,46 +7,44 @@ from collections.abc import Sequence
 
 from pagelift.geometry.boxes import Box, union
 from pagelift.inference.context import Context
-from pagelift.layout.labels import label_lines
-from pagelift.maths.find import NOT_LINEAR, find_mathematics, fonts_of_signs
+from pagelift.maths.find import NOT_LINEAR, Mathematics, find_mathematics, fonts_of_signs
 from pagelift.records.items import GridCell, TextLine
 from pagelift.records.state import PageState
+from pagelift.records.text.rows import in_order
 
 
 def run(page: PageState, context: Context) -> None:
     upright = page.upright
-    for region in page.regions:
-        if region.kind == "formula" and region.lines and not any(map(_may_be_a_formula, region.lines)):
-            region.kind = "paragraph"
-    taken = {line for block in page.blocks for line in block.lines}
-    labels = label_lines(upright.lines, page.regions)
-    lines = [line for line in upright.lines if line not in taken and line.words[-1].glyphs]
     with context.timed("structure"):
         sign_fonts = fonts_of_signs(upright.lines)
         for cell in (cell for block in page.blocks for cell in block.cells or ()):
             _write_in_cell(cell, upright.bars, sign_fonts)
-    if not lines:
-        return
-    with context.timed("structure"):
-        found = find_mathematics(lines, upright.bars, labels, sign_fonts)
-        parsed = set(lines)
-        for region in page.regions:
-            if region.lines is not None:
-                own = set(region.lines)
-                region.lines = [line for line in region.lines if line not in parsed] + [
-                    line for line, source in found.lines.items() if source in own
-                ]
-            # What is left of a formula's region is the prose around the formula.
-            if region.kind == "formula" and any(line.origin == "pdf" for line in region.lines or lines):
-                region.kind = "paragraph"
-        upright.lines = [line for line in upright.lines if line not in parsed] + list(found.lines)
-        upright.pictures = [
-            box
-            for box in upright.pictures
-            if not any(box.share_in(one.box.grow(3)) > 0.9 for one in found.displays)
-        ]
-        page.blocks += found.displays
-        page.unexplained_formulas = found.unexplained
+        kinds = {line: block.kind for block in page.blocks if not block.cells for line in block.lines}
+        lines = [line for line in upright.lines if line in kinds and line.words[-1].glyphs]
+        for block in (block for block in page.blocks if block.kind == "formula"):
+            # Where a page has mathematics, the glyphs say what is a formula. The rest is the prose around it.
+            if any(line.origin == "pdf" for line in block.lines) and (lines or not _has_a_sign(block.text)):
+                block.kind = "paragraph"
+        if lines:
+            _rewrite(page, set(lines), find_mathematics(lines, upright.bars, kinds, sign_fonts))
+
+
+def _rewrite(page: PageState, parsed: set[TextLine], found: Mathematics) -> None:
+    """Replace the parsed lines with their new form, and add the displayed formulas."""
+    blocks = []
+    for block in page.blocks:
+        if not parsed.isdisjoint(own := set(block.lines)):
+            rewritten = [line for line, source in found.lines.items() if source in own]
+            block.lines = in_order([line for line in block.lines if line not in parsed] + rewritten)
+            block.value = None
+            if block.kind != "figure":
+                if not block.lines:
+                    continue
+                block.box = union(line.box for line in block.lines)
+        if block.lines or not any(block.box.share_in(one.box.grow(3)) > 0.9 for one in found.displays):
+            blocks.append(block)
+    page.upright.lines = [line for line in page.upright.lines if line not in parsed] + list(found.lines)
+    page.blocks, page.unexplained_formulas = blocks + found.displays, found.unexplained
 
 
 def _write_in_cell(cell: GridCell, bars: Sequence[Box], sign_fonts: set[str]) -> None:
@@ -65,7 +63,5 @@ def _write_in_cell(cell: GridCell, bars: Sequence[Box], sign_fonts: set[str]) ->
             cell.lines = lines
 
 
-def _may_be_a_formula(line: TextLine) -> bool:
-    """A PDF's own text is none without a mathematical sign or font, whatever the layout model says."""
-    has_sign = any(unicodedata.category(character) == "Sm" for character in line.text)
-    return line.origin == "ocr" or has_sign or bool(line.words[-1].glyphs)
+def _has_a_sign(text: str) -> bool:
+    return any(unicodedata.category(character) == "Sm" for character in text)

@@ -12,13 +12,13 @@ import numpy as np
 from pagelift.geometry.arrays import Array
 
 WEIGHTS = Path(__file__).with_name("weights")
-NetworkName = Literal["page", "order", "borders", "spans", "script"]
+NetworkName = Literal["page", "order", "headings", "levels", "borders", "spans", "script"]
 EPSILON = 1e-5  # keeps a state of zeros from being divided by zero
 
 
 class Graph(NamedTuple):
     features: Array  # a row for each node
-    neighbours: Array  # for each node, the indexes of eight others; -1 where there is none
+    neighbours: Array  # for each node, the indexes of a few others; -1 where there is none
     groups: Array  # for each node, the number of each group that it is in, such as its row and its column
     words: Array | None = None  # for each node, the hashes of a few of its words
 

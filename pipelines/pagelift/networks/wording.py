@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from math import log
+from zlib import crc32
 
 import numpy as np
 
@@ -40,6 +41,9 @@ _PATTERNS = [
     )
 ]
 _END = 16  # characters at each of those ends
+_WORDS_END = 40  # characters at each end of a line, in which its words are sought
+_DIGIT = re.compile(r"\d")
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+|^\S")
 _MOST_STYLE = 2  # the largest value of a feature of style
 _LONGEST_LENGTH = 60  # ems; longer ones are all alike
 _FALL_OFF = 3  # of closeness, for each em
@@ -67,7 +71,7 @@ class Phrases:
             for line in lines
         ]
         wording = np.hstack(
-            [np.array([_wording(line.text) for line in lines]), np.clip(styles, -_MOST_STYLE, _MOST_STYLE)]
+            [np.array([wording_of(line.text) for line in lines]), np.clip(styles, -_MOST_STYLE, _MOST_STYLE)]
         )
         boxes = np.array([line.box for line in lines])
         first_word = np.array([line.words[0].box.width for line in lines])
@@ -75,7 +79,7 @@ class Phrases:
 
 
 @lru_cache(maxsize=4096)
-def _wording(text: str) -> tuple[float, ...]:
+def wording_of(text: str) -> tuple[float, ...]:
     letters, digits = sum(map(str.isalpha, text)), sum(map(str.isdigit, text))
     ends = text if len(text) < _LONG else f"{text[:_END]} {text[-_END:]}"
     return (
@@ -91,6 +95,14 @@ def _wording(text: str) -> tuple[float, ...]:
         bool(CAPTION.match(text)),
         *(bool(pattern.search(ends)) for pattern in _PATTERNS),
     )
+
+
+def hashed_words(text: str) -> list[int]:
+    """Return the hashes of a line's first, second and last word. Each ideograph is a word, and all digits are alike."""
+    first, last = (
+        _WORD.findall(_DIGIT.sub("0", part.casefold())) for part in (text[:_WORDS_END], text[-_WORDS_END:])
+    )
+    return [crc32(word.encode(errors="replace")) for word in (*[*first, "", ""][:2], *["", *last][-1:])]
 
 
 def squashed(lengths: Array) -> Array:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -27,11 +27,6 @@ PLAIN = Style()
 ASCENT = 0.8  # ems that a line's box reaches above its baseline
 DESCENT = 0.22  # ems that it reaches below
 _BOLD_SHARE = 0.8  # of a line's characters, for the line to be bold
-_SAME_SIZE = {
-    "pdf": 0.02,
-    "ocr": 0.08,
-    "vlm": 0.08,
-}  # the share by which two font sizes may differ, by their origin
 
 
 class Glyph(NamedTuple):
@@ -119,26 +114,15 @@ class TextLine:
 
 @dataclass(eq=False)
 class Region:
-    """A part of the page, with the label that a layout model or the PDF itself gives it."""
+    """Evidence for the page model: a box that Paddle's model labels, or a heading that the PDF declares."""
 
     kind: BlockType
     box: Box
     score: float = 1.0
-    order: int | None = None  # the model's reading order, if it has one
-    title: bool = False
-    lines: list[TextLine] | None = None  # if the model groups lines rather than draws boxes
-    declared_level: int | None = None  # of a heading that the PDF itself declares
+    order: int | None = None  # in the reading order of Paddle's model, if it has one
+    lines: Sequence[TextLine] = ()  # of a declared heading
+    declared_level: int | None = None
     declared_by: Literal["bookmark", "tag"] | None = None
-    form: Box | None = None  # the form of boxes, if this is one of them
-    value: list[TextLine] | None = None  # if it is a printed form's label and value: the lines of the value
-    # From the page model:
-    role: str = ""  # the likeliest of the roles that make its `kind`
-    keeps_lines: bool = False  # its lines end on purpose, as in an address
-    listed: bool = False  # an entry in a table of contents
-    chances: dict[BlockType, float] = field(default_factory=dict)  # of each type; `score` is that of `kind`
-    extent_score: float = 1.0  # the chance that it has just the right lines
-    overruled: list[Region] = field(default_factory=list)  # its own answer, if Paddle's model changed that
-    panel: Box | None = None  # the card or the frame that it stands in, or else the page
 
 
 @dataclass(eq=False)
@@ -168,36 +152,34 @@ class GridCell:
 class Candidate:
     """Lines that belong together, on their way to becoming a block."""
 
-    label: BlockType  # what segmentation takes it for
+    kind: BlockType
     box: Box
     lines: list[TextLine]
-    region: Region | None = None
+    # From the decoder:
+    role: str = ""  # the likeliest of the roles that make its `kind`
+    chances: dict[BlockType, float] = field(default_factory=dict)  # of each type
+    extent_score: float = 1.0  # the chance that it has just the right lines
+    keeps_lines: bool = False  # its lines end on purpose, as in an address
+    listed: bool = False  # an entry in a table of contents
+    value: list[TextLine] | None = None  # if it is a label with its value: the lines of the value
+    caption_of: Candidate | None = None
+    panel: Box | None = None  # the card or the frame that it stands in, or else the page
+    declared_level: int | None = None  # of a heading that the PDF itself declares
+    declared_by: Literal["bookmark", "tag"] | None = None
+    order: int | None = None  # its place by Paddle's model
+    overruled: list[Candidate] = field(default_factory=list)  # our own answer, if Paddle's model changed that
+    # From later stages:
     level: int | None = None
     cells: list[GridCell] | None = None
     header_rows: int | None = None
     latex: str | None = None
     alt: str | None = None  # a figure's alternative text
-    caption_of: Candidate | None = None
-    listed: bool = False  # an entry in a table of contents
     grid_score: float = 1.0  # the chance that a table's rows and columns are right
     order_score: float = 1.0  # the chance that it follows the right block
     reordered: bool = False  # Paddle's model has put it after another block than the order network did
     confidence: float = 1.0
     doubt: str = ""  # what lowers that most
-    reason: str = ""  # why a rule gave it its type
-    _decided: BlockType | None = None
-
-    @property
-    def kind(self) -> BlockType:
-        return self._decided or self.label
-
-    def decide(self, kind: BlockType, reason: str) -> None:
-        assert self._decided is None, "a block's type is decided once"
-        self._decided, self.reason = kind, reason
-
-    @property
-    def declared_by(self) -> str | None:
-        return self.region.declared_by if self.region else None
+    reason: str = ""  # why it has its type, if the page model did not give that
 
     @property
     def text(self) -> str:
@@ -206,11 +188,6 @@ class Candidate:
     @property
     def size(self) -> float:
         return usual_size(self.lines)
-
-    def is_set_like(self, other: Candidate) -> bool:
-        """In the same font, weight and size, as far as the source tells."""
-        a, b = (max(candidate.lines, key=lambda line: len(line.text)) for candidate in (self, other))
-        return (a.face, a.bold) == (b.face, b.bold) and abs(self.size / other.size - 1) < _SAME_SIZE[a.origin]
 
 
 # Many labels in pictures are too small to read, and come out as noise with a lower score.
@@ -232,3 +209,10 @@ def is_mostly_bold(pieces: Iterable[tuple[str, bool]]) -> bool:
 def usual_size(lines: Iterable[TextLine]) -> float:
     """The font size of most characters."""
     return weighted_median(((line.size, len(line.text)) for line in lines), default=10.0)
+
+
+def body_size(blocks: Sequence[Candidate]) -> float:
+    """The size of running text, or failing that of any text outside figures and tables, or of any at all."""
+    running = [line for one in blocks if one.kind in ("paragraph", "list_item") for line in one.lines]
+    text = [line for one in blocks if one.kind not in ("figure", "table", "seal") for line in one.lines]
+    return usual_size(running or text or [line for one in blocks for line in one.lines])

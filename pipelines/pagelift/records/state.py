@@ -49,10 +49,9 @@ class PageState:
     # For every page:
     upright: UprightPage = field(init=False)  # its lines and marks, once the text layer or OCR has given them
     regions: list[Region] = field(default_factory=list)
-    blocks: list[Candidate] = field(default_factory=list)  # tables and seals first, and in the end all
+    blocks: list[Candidate] = field(default_factory=list)
     fields: list[Field] = field(default_factory=list)
     entries: list[Field] = field(default_factory=list)  # the labels and values of a form without fields
-    is_receipt: bool = False
     unexplained_formulas: int = 0  # inline ones, which are left as they were read
     vlm_could_read: list[str] = field(
         default_factory=list

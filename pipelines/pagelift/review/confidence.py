@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import prod, sqrt
 
 from pagelift.inference.context import Context
-from pagelift.records.items import Candidate, Region
+from pagelift.records.items import Candidate
 from pagelift.records.page import BlockType
 from pagelift.records.state import PageState
 
@@ -49,32 +49,31 @@ def _chances(block: Candidate) -> dict[str, float]:
     """For each thing that may be wrong with a block, the chance that it is not."""
     order = block.order_score * (_DISPUTED if block.reordered else 1.0)
     chances = {"may be out of order": order, "may have wrong rows or columns": block.grid_score}
-    if (region := block.region) and region.chances and block.lines:
-        chances |= _region_chances(region, block.kind)
-        if region.overruled:  # the votes have made its own chances high, so the page model's doubts are added
-            doubts = (
-                chance for own in region.overruled for chance in _region_chances(own, own.kind).values()
-            )
+    if block.chances and block.lines:
+        chances |= _model_chances(block)
+        if block.overruled:  # the votes have made its own chances high, so the page model's doubts are added
+            doubts = (chance for own in block.overruled for chance in _model_chances(own).values())
             chances["is one on which the layout models disagree"] = _DISPUTED * prod(doubts)
     if block.kind != "figure":
         chances["may be misread"] = prod(min(1.0, line.score / _SURE_READING) for line in block.lines)
     return chances
 
 
-def _region_chances(region: Region, kind: BlockType) -> dict[str, float]:
-    """The chances that a region is of this type, and that it has the right lines."""
+def _model_chances(block: Candidate) -> dict[str, float]:
+    """The chances that a block is of its type, and that it has the right lines."""
+    kind = block.kind
     alike = _PLAIN_TEXT if kind in _PLAIN_TEXT else (kind,)
-    others = {other: chance for other, chance in region.chances.items() if other not in alike}
+    others = {other: chance for other, chance in block.chances.items() if other not in alike}
     rival = max(others, key=others.__getitem__)
     surest = _SUREST_HEADING if kind == "heading" else 1.0
     return {
         f"may be a {_NAMES.get(rival, rival)}": surest * max(0.0, 1 - sum(others.values())),
-        "may be cut or joined wrongly": region.extent_score,
+        "may be cut or joined wrongly": block.extent_score,
     }
 
 
 def _weight(block: Candidate) -> float:
-    rivals = block.region.chances if block.region else {}
+    rivals = block.chances
     doubted = max((kind for kind in rivals if kind != block.kind), key=rivals.__getitem__, default=block.kind)
-    overruled = [own.kind for own in block.region.overruled] if block.region else []
+    overruled = [own.kind for own in block.overruled]
     return max(_WEIGHTS.get(kind, _USUAL_WEIGHT) for kind in (block.kind, doubted, *overruled))

@@ -18,7 +18,14 @@ def block(kind, text, top=0.5, size=10, origin="pdf", marker=None, level=None, *
     lines = [Line(text=text, bbox=(0, 0, 1, 1), origin=origin, score=1)]
     margin = [] if 0.2 < top < 0.8 else [MarginLine(text, top + 0.005)]
     return (
-        Block(type=kind, bbox=(0, 0, 1, 1), text=text, lines=lines, marker=marker, level=level),
+        Block(
+            type=kind,
+            bbox=(72, 800 * top, 72 + min(450, len(text) * size / 2), 800 * top + size),
+            text=text,
+            lines=lines,
+            marker=marker,
+            level=level,
+        ),
         Evidence(size=size, top=top, bottom=top + 0.01, label=kind, margin_lines=margin, **evidence),
     )
 
@@ -29,7 +36,9 @@ BODY = block("paragraph", PROSE)
 def extracted(*pages):
     return [
         ExtractedPage(
-            page=Page(source="a", page=number, width=1, height=1, unit="pt", blocks=[b for b, _ in blocks]),
+            page=Page(
+                source="a", page=number, width=600, height=800, unit="pt", blocks=[b for b, _ in blocks]
+            ),
             evidence=[evidence for _, evidence in blocks],
             page_count=len(pages),
         )
@@ -85,11 +94,16 @@ def test_on_a_single_page_only_its_number_is_left_out():
     assert [one.type for one in next(finish(extracted(edges))).blocks] == ["paragraph", "paragraph", "footer"]
 
 
+def section(kind, title, chance, top=0.1, **style):
+    """A block in a heading's place, with the text that follows it."""
+    style = {"size": 12, "bold": True, "face": "Sans 0", "left": 72} | style
+    body = block("paragraph", PROSE * 3, top + 0.025, face="Serif 0", left=72, heading_chance=0.002)
+    before = [block("paragraph", PROSE * 3, top - 0.08, face="Serif 0", left=72)] if top > 0.2 else []
+    return [*before, block(kind, title, top, heading_chance=chance, **style), body]
+
+
 def test_a_title_labelled_a_header_is_a_heading_like_the_others():
-    pages = (
-        [block("heading", "INCOME", top=0.05, bold=True), BODY],
-        [block("header", "BALANCE", top=0.05, bold=True), BODY],
-    )
+    pages = section("heading", "Income", 0.95, 0.05), section("header", "Balance Sheet", 0.3, 0.05)
     assert first_types(*pages) == ["heading", "heading"]
 
 
@@ -130,15 +144,30 @@ def test_pages_from_the_middle_of_a_document_leave_room_for_the_levels_above():
 
 def test_type_gives_the_tree_under_one_title_and_authors_are_no_headings():
     first = [
-        block("heading", "On Ferries", size=20),
-        block("heading", "The Author", size=12),
-        block("paragraph", "Abstract. Boats."),
+        block("heading", "Review Article", 0.08, size=20, italic=True, face="Italic 0", heading_chance=0.6),
+        block(
+            "heading",
+            "The Ferries of the North Sea",
+            0.11,
+            size=20,
+            bold=True,
+            heading_chance=0.99,
+            labelled_title=True,
+        ),
+        block("heading", "Ada Marsh and Ben Tern", 0.16, size=12, face="Serif 0", heading_chance=0.6),
+        block("paragraph", f"Abstract. {PROSE * 3}", 0.22),
     ]
     later = [
-        block("heading", text, size=size) for text, size in (("Boats", 14), ("Hulls", 12), ("Crews", 14))
+        section("heading", text, 0.99, 0.3, size=size)
+        for text, size in (("Boats", 14), ("Hulls", 12), ("Crews", 14))
     ]
-    blocks = [one for page in finish(extracted(first, later)) for one in page.blocks]
-    assert [one.level for one in blocks] == [1, None, None, 2, 3, 2]
+    blocks = [one for page in finish(extracted(first, *later)) for one in page.blocks if one.level]
+    assert [(one.text, one.level) for one in blocks] == [
+        ("The Ferries of the North Sea", 1),
+        ("Boats", 2),
+        ("Hulls", 3),
+        ("Crews", 2),
+    ]
 
 
 def test_a_logo_that_ocr_read_is_not_a_pdfs_title():
@@ -155,8 +184,8 @@ def test_a_contents_page_finds_headings_and_their_levels():
         block("paragraph", f"{text} ..... 2", listed=True, left=x)
         for text, x in (("Boats", 50), ("Hulls", 70))
     ]
-    later = [block("paragraph", text, bold=True) for text in ("Boats", "Hulls", "Other")]
-    assert [one.level for one in list(finish(extracted(entries, later)))[1].blocks] == [2, 3, None]
+    later = [section("paragraph", text, 0.3, 0.3, size=10) for text in ("Boats", "Hulls")]
+    assert [page.blocks[1].level for page in finish(extracted(entries, *later))] == [None, 2, 3]
 
 
 def test_a_nested_list_keeps_its_depth_overleaf():
@@ -227,19 +256,42 @@ def test_a_sentence_goes_on_from_a_columns_last_single_line_but_a_label_keeps_ap
     assert len(texts(sentence, 700)) == len(texts("Outlook", 60)) == 2
 
 
-@pytest.mark.parametrize(
-    ("own", "chance", "others", "face", "kind"),
-    [
-        ("paragraph", 0.4, 0.99, "Sans", "heading"),
-        ("heading", 0.6, 0.01, "Sans", "paragraph"),
-        ("paragraph", 0.05, 0.99, "Sans", "paragraph"),
-        ("paragraph", 0.4, 0.99, "Serif", "paragraph"),
-    ],
-)
-def test_blocks_that_are_set_alike_decide_where_a_page_was_unsure(own, chance, others, face, kind):
-    usual = block("heading" if others > 0.5 else "paragraph", "Fares", face="Sans", heading_chance=others)
-    unsure = block(own, "Tides", face=face, heading_chance=chance)
-    assert first_types([usual, BODY], [usual, BODY], [unsure, BODY], [usual, BODY])[2] == kind
+def test_an_unsure_block_that_is_set_like_the_headings_is_one():
+    others = [
+        section("heading", text, 0.99, 0.3, size=10) for text in ("Fares", "Winter routes", "Crews", "Piers")
+    ]
+    pages = finish(extracted(*others[:2], section("paragraph", "Tides", 0.4, 0.3, size=10), *others[2:]))
+    assert [page.blocks[1].type for page in pages] == ["heading"] * 5
+
+
+def test_each_smaller_size_of_a_plain_document_is_a_deeper_level(tmp_path):
+    outline = [(1, "On Ferries"), (2, "Boats"), (3, "Hulls"), (4, "Paint"), (2, "Crews")]
+    first, *pages = (f"<h{level}>{text}</h{level}><p>{PROSE * 4}</p>" for level, text in outline)
+    assert headings_of(write_pdf(tmp_path / "a.pdf", first + pages[0], *pages[1:])) == outline
+
+
+def test_a_running_header_that_changes_with_each_short_chapter_is_no_heading():
+    pages = []
+    for title in ("A. The First Ferries", "B. Steam and Diesel", "C. The New Harbour"):
+        head = block("heading", title, 0.05, size=9, italic=True, face="Italic 0", heading_chance=0.7)
+        pages += [
+            section("heading", title, 0.99, 0.19),
+            [head, block("paragraph", PROSE * 9, 0.1, face="Serif 0")],
+        ]
+    assert [kind == "heading" for kind in first_types([BODY], *pages)[1:]] == [True, False] * 3
+
+
+def test_a_companys_name_above_each_statement_does_not_replace_the_item():
+    pages = [[BODY], section("heading", "Item 8. Financial Statements", 0.99, size=10)]
+    for title in ("BALANCE SHEETS", "STATEMENTS OF INCOME", "STATEMENTS OF CASH FLOWS"):
+        name, own = (
+            section("heading", text, 0.9, top, size=10)[0]
+            for text, top in (("HARBOUR FERRY COMPANY", 0.07), (title, 0.09))
+        )
+        pages.append([name, own, block("table", "Fares\t12", 0.13)])
+    levels = [one.level for page in finish(extracted(*pages)) for one in page.blocks if one.level]
+    assert levels[0] == 2
+    assert min(levels[1:]) > 2
 
 
 def test_a_clause_that_has_a_bookmark_is_no_heading_and_a_heading_keeps_its_number(tmp_path):

@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 
 import pagelift
+from pagelift.writers.csv import as_csv
 from tests.helpers import run, write_pdf
 from tests.records import block, page, table, written
 
@@ -77,3 +78,31 @@ def test_the_named_language_reaches_workbooks_exports_and_dataframes(tmp_path):
     sheet = openpyxl.load_workbook(out / "a.pdf" / "tables.xlsx").worksheets[1]
     assert [cell.value for cell in sheet["B"][1:]] == expected
     assert list(pagelift.load(out / "a.pdf").tables[0].to_dataframe().iloc[-3:, 1]) == expected
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (["26.08 -", "310.00", "1,200.50-", "4.00+"], [-26.08, 310, -1200.5, 4]),
+        (["26,08- €", "310,00 €", "4,55 EUR", "7,10 € -"], [-26.08, 310, 4.55, -7.1]),
+        (["1990-", "65+", "12"], ["1990-", "65+", 12]),
+        (["25%", "(7)%", "(7) %"], [0.25, -0.07, -0.07]),
+    ],
+)
+def test_a_sign_after_an_amount_is_its_sign(texts, expected):
+    assert last_column(named("2031", *texts, label="Revenue")) == expected
+
+
+def test_a_csv_file_has_a_trailing_minus_in_front():
+    cells = table(named("Amount", "26.08 -", "4.00+", "1990-")).cells
+    assert [row.split(",")[1] for row in as_csv(cells).decode().splitlines()[1:]] == [
+        '"-26.08"',
+        '"4.00"',
+        '"1990-"',
+    ]
+
+
+@pytest.mark.parametrize("head", [["Post", "Merchant", "Amount"], ["Posted", "Merchant", "CAD"]])
+def test_a_bracketed_credit_on_a_card_statement_is_negative(head):
+    rows = [["04/02", "Elm Grocer", "29.53"], ["04/09", "Thank you", "(250.00)"], ["04/11", "Fuel", "61.20"]]
+    assert last_column([head, *rows]) == [29.53, -250, 61.2]

@@ -5,7 +5,7 @@ import textwrap
 import pymupdf
 import pytest
 
-from pagelift.layout.receipts import label_and_amount
+from pagelift.layout.rules.receipts import label_and_amount
 from pagelift.records.text.rows import into_rows
 from tests.helpers import PROSE, line, parse_here, write_pdf
 
@@ -84,6 +84,28 @@ def test_a_column_of_prose_beside_ruled_lines_is_no_form(tmp_path):
 )
 def test_a_receipts_row_with_one_amount_is_a_field(row, pair):
     assert label_and_amount(into_rows([line(row, 0, 0)])[0]) == pair
+
+
+def test_each_sum_on_a_scanned_receipt_is_a_field(tmp_path):
+    sums = {"Sub-Total": "21.00", "Total Incl. GST@6%": "22.26", "Rounding": "-0.01", "CASH": "50.00"}
+    items = [
+        ("Item", "Qty", "Price", "Amount"),
+        ("Tea", "2", "2.50", "5.00"),
+        ("Scone", "4", "4.00", "16.00"),
+    ]
+    page = pymupdf.open().new_page(width=230, height=260)
+    for row, text in enumerate(("THE HARBOUR CAFE", "12 North Quay", "Westmere 4410")):
+        page.insert_text((115 - 2.7 * len(text), 25 + 12 * row), text, fontsize=9, fontname="cour")
+    for y, cells in [
+        *zip(range(85, 125, 13), items, strict=False),
+        *zip(range(145, 200, 13), sums.items(), strict=False),
+    ]:
+        page.insert_text((12, y), cells[0], fontsize=9, fontname="cour")
+        for right, text in zip((218, 165, 115), reversed(cells[1:]), strict=False):
+            page.insert_text((right - 5.4 * len(text), y), text, fontsize=9, fontname="cour")
+    page.insert_text((60, 225), "Thank you for coming", fontsize=9, fontname="cour")
+    page.get_pixmap(dpi=200).save(tmp_path / "a.png")
+    assert {field.label: field.value for field in parse_here(tmp_path / "a.png").fields} == sums
 
 
 @pytest.mark.parametrize("suffix", [".pdf", ".png"])

@@ -1,15 +1,11 @@
 """Several pages on one sheet, and text that flows round an inset."""
 
-from dataclasses import replace
-
 import pymupdf
 import pytest
 
 from pagelift.geometry.boxes import Box, union
 from pagelift.geometry.rules import Rules
 from pagelift.layout.order import reading_order
-from pagelift.layout.roles.scanned_formulas import with_scanned_formulas
-from pagelift.layout.run_ons import with_sentences_whole
 from pagelift.records.items import Candidate
 from tests.helpers import PROSE, line, run
 
@@ -64,14 +60,4 @@ def test_a_column_is_read_to_its_end_where_its_sentence_runs_on():
     full = "x" * 38
     left = [prose(50, 100, full.title(), "ends."), prose(50, 200, full.title(), full)]
     right = [prose(260, 100, full, "ends."), prose(260, 200, full.title(), "ends.")]
-    assert with_sentences_whole([left[0], right[0], left[1], right[1]]) == [*left, *right]
-    under_a_title = [left[0], right[0], prose(50, 160, full.title() * 2), left[1], right[1]]
-    assert with_sentences_whole(under_a_title) == under_a_title
-
-
-def test_formulas_that_stand_level_in_two_columns_are_two():
-    lines = [
-        replace(line(text, x, 100), origin="ocr") for text, x in (("a = b", 80), ("(1)", 250), ("c = d", 380))
-    ]
-    joined = Candidate("formula", union(one.box for one in lines), lines)
-    assert [block.text for block in with_scanned_formulas([joined], 10)] == ["a = b (1)", "c = d"]
+    assert reading_order([left[0], right[0], left[1], right[1]], 10, Rules()) == [*left, *right]

@@ -6,7 +6,7 @@ import pytest
 import pagelift
 from pagelift.geometry.boxes import Box
 from pagelift.layout.lines.line_numbers import without_line_numbers
-from pagelift.layout.roles.lists import unmark_signs
+from pagelift.layout.rules.lists import without_false_bullets
 from pagelift.records.items import Candidate
 from pagelift.records.text.notes import marks_in
 from tests.helpers import PROSE, line, parse_here, text_of
@@ -55,7 +55,7 @@ def test_footnotes_keep_their_numbers():
 )
 def test_a_dash_that_may_be_a_minus_is_no_bullet(texts, items):
     blocks = [Candidate("list_item", PAGE, [line(text, 72, 100)]) for text in texts]
-    unmark_signs(blocks)
+    without_false_bullets(blocks, None)
     assert [block.kind for block in blocks] == ["list_item"] * items + ["paragraph"] * (len(texts) - items)
 
 

@@ -89,7 +89,11 @@ def test_each_format_of_a_whole_document_is_the_file_that_parse_writes(client, t
     assert "give one of" in upload(client, "report.pdf", REPORT, format="csv").json()["detail"]
 
 
-def test_office_files_are_refused_unless_the_server_was_told(client):
+def test_libreoffice_does_not_run_unless_the_server_was_told(client):
+    letter = (CASES / "word_date_field.docx").read_bytes()
+    assert "14 March 2019" in upload(client, "a.docx", letter, format="md").text
+    assert "--office" in upload(client, "a.docx", letter, format="pdf").json()["detail"]
+    assert layout_parsing(client, letter).status_code == 200
     reply = upload(client, "a.rtf", rb"{\rtf1 North quay}")
     assert (reply.status_code, "--office" in reply.json()["detail"]) == (422, True)
 

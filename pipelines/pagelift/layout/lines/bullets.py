@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pagelift.geometry.boxes import Box
-from pagelift.layout.roles.lists import marker_of
 from pagelift.records.items import TextLine, Word
+from pagelift.records.text.markers import marker_of
 
 _SIDES = (0.2, 0.58)  # ems across a bullet, at least and at most
 _GAPS = (0.1, 2.0)  # ems from it to its text, at least and at most

@@ -11,6 +11,7 @@ from pagelift.layout.lines.line_numbers import without_line_numbers
 from pagelift.layout.lines.margin_numbers import with_margin_numbers
 from pagelift.layout.lines.readings import without_readings
 from pagelift.layout.lines.typed_rules import without_typed_rules
+from pagelift.layout.lines.vertical import with_whole_squares
 from pagelift.layout.spreads import find_leaves
 from pagelift.records.state import PageState
 
@@ -18,6 +19,8 @@ from pagelift.records.state import PageState
 def run(page: PageState, context: Context) -> None:
     upright = page.upright
     with context.timed("structure"):
+        if upright.vertical and upright.from_text_layer:
+            upright.lines = with_whole_squares(upright.lines)
         for place, line in enumerate(upright.lines):
             line.drawn = place if line.origin == "pdf" else None
         lines, upright.readings = without_readings(without_spaced_leaders(upright.lines))

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log
+from zlib import crc32
 
 import numpy as np
 
@@ -21,8 +23,10 @@ DOWN, ACROSS = 1, 0  # the axis along which a cut parts the blocks
 _SLACK = {DOWN: 0.2, ACROSS: 0.5}  # by which each of two neighbours may reach into the other
 _ALIGNED = 0.6
 _FAR = 1000.0
+_ALIKE = 0.5  # the sum of the differences between the traits of two blocks
 _KINDS = ("heading", "figure", "table", "list_item", "caption", "footnote", "formula")
 _SENTENCE_ENDS = tuple('.!?;。！？；”")')
+_NUMBER = re.compile(r"([\[(]?(?:\d{1,2}\.)*)(\d{1,3})([\]).]?) ")
 _NEIGHBOURS = 8  # that a graph's node has room for
 _NO_TEXT = (0.0,) * 7
 
@@ -36,6 +40,7 @@ class Blocks:
     panels: Array  # for each block, the box of its card or frame
     rules: Array
     drawn: Array  # for each block, where its text comes in the PDF's drawing order; NaN where that is unknown
+    numbers: Array  # for each block, a value that is one more than that of the block whose number it follows; or NaN
 
     @classmethod
     def of(cls, candidates: Sequence[Candidate], rules: Rules, em: float, backwards: bool = False) -> Blocks:
@@ -45,16 +50,28 @@ class Blocks:
             return result
 
         boxes = placed([one.box for one in candidates])
-        panels = placed([(one.region and one.region.panel) or one.box for one in candidates])
+        panels = placed([one.panel or one.box for one in candidates])
         traits = np.hstack([[_traits(one, em) for one in candidates], squashed(boxes[:, 2:] - boxes[:, :2])])
         drawn = [
             next((line.drawn for line in one.lines if line.drawn is not None), np.nan) for one in candidates
         ]
-        return cls(boxes, traits, panels, placed([*rules.across, *rules.down]), np.array(drawn, float))
+        return cls(
+            boxes,
+            traits,
+            panels,
+            placed([*rules.across, *rules.down]),
+            np.array(drawn, float),
+            np.array(list(map(_number_of, candidates))),
+        )
 
     def __getitem__(self, members: Array) -> Blocks:
         return Blocks(
-            self.boxes[members], self.traits[members], self.panels[members], self.rules, self.drawn[members]
+            self.boxes[members],
+            self.traits[members],
+            self.panels[members],
+            self.rules,
+            self.drawn[members],
+            self.numbers[members],
         )
 
     def bands(self, axis: int) -> Array:
@@ -66,6 +83,16 @@ class Blocks:
         bands = np.zeros(len(order), int)
         bands[order[1:]] = is_cut.cumsum()
         return bands
+
+
+def _number_of(block: Candidate) -> float:
+    """The last part of its number, in a range of its own for each type of block and form of number."""
+    match = (
+        _NUMBER.match(block.lines[0].text + " ")
+        if block.lines and block.kind not in ("figure", "table")
+        else None
+    )
+    return 1000 * crc32(f"{block.kind}{match[1]}{match[3]}".encode()) + int(match[2]) if match else np.nan
 
 
 def _traits(block: Candidate, em: float) -> list[float]:
@@ -120,7 +147,8 @@ def _described(blocks: Blocks, axis: int, before: Array) -> Array:
     columns += [squashed(opens - start.min()), squashed(end.max() - closes)]
     columns += [_ruled_share(blocks.rules[:, sides], opens, closes, low.min(), high.max())]
     columns += [_share_of_panels_cut(blocks, axis, (opens + closes) / 2, last | first)]
-    columns += _against_drawing_order(blocks.drawn, before)
+    columns += _against_order(blocks.drawn[:, None] < blocks.drawn, before)
+    columns += _against_order(blocks.numbers[:, None] + 1 == blocks.numbers, before)
     distances = (opens[:, None] - end, start - closes[:, None])
     for side, facing, others, distance in zip(
         (before, after), (last, first), (first, last), distances, strict=True
@@ -134,17 +162,31 @@ def _described(blocks: Blocks, axis: int, before: Array) -> Array:
             is_in_line = _any(others, np.abs(edge[:, None] - edge) < _ALIGNED)
             columns.append((shares * is_in_line).sum(axis=1))
         columns += list((shares @ blocks.traits).T)
+    # In a grid of cards, what follows a cut between two rows is like what opens the first row.
+    leading = ~shields.any(axis=0)
+    change = (first / first.sum(axis=1, keepdims=True) - leading / leading.sum()) @ blocks.traits
+    columns += [*change.T, np.abs(change).sum(axis=1), np.log(first.sum(axis=1) / leading.sum())]
+    columns += [_share_repeated(blocks, axis, before, first)]
     # A text that runs on from one column to the next shows it in these two blocks.
     ending, opening = np.where(last, high, -_FAR).argmax(axis=1), np.where(first, low, _FAR).argmin(axis=1)
     return np.column_stack([*columns, blocks.traits[ending], blocks.traits[opening]])
 
 
-def _against_drawing_order(drawn: Array, before: Array) -> list[Array]:
-    """For each cut: whether it keeps the PDF's drawing order, whether it breaks it, and for what share of the pairs."""
+def _share_repeated(blocks: Blocks, axis: int, before: Array, facing: Array) -> Array:
+    """Of the blocks that follow each cut, the share with one of their type and size in line with them before it."""
+    edges = blocks.boxes[:, 1 - axis]
+    is_alike = np.abs(blocks.traits[:, None] - blocks.traits).sum(axis=2) < _ALIKE
+    repeats = _any(before, is_alike & (np.abs(edges[:, None] - edges) < _ALIGNED))
+    result: Array = (repeats & facing).sum(axis=1) / facing.sum(axis=1)
+    return result
+
+
+def _against_order(precedes: Array, before: Array) -> list[Array]:
+    """For each cut: whether it keeps a known order of the blocks, whether it breaks it, and for what share of pairs."""
     behind = ~before
     kept, swapped = (
         (before.astype(np.float32) @ pairs.astype(np.float32) * behind).sum(axis=1)
-        for pairs in (drawn[:, None] < drawn, drawn[:, None] > drawn)
+        for pairs in (precedes, precedes.T)
     )
     return [(kept > 0) & (swapped == 0), swapped > 0, np.sqrt(swapped / np.maximum(kept + swapped, 1))]
 

@@ -1,12 +1,12 @@
-"""A page as the page model sees it: a node for each line. Nearly every feature is relative to the other lines."""
+"""A page as the page model sees it: a node for each line and picture. Most features are relative to the others."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
-from zlib import crc32
 
 import numpy as np
 
@@ -14,12 +14,13 @@ from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
 from pagelift.geometry.rules import Rules, grids
 from pagelift.layout.model.graph import ABOVE, BELOW, LEFT, RIGHT, page_graph
+from pagelift.layout.model.pictures import with_pictures
 from pagelift.layout.model.surroundings import Surroundings
-from pagelift.layout.roles.lists import marker_of
 from pagelift.networks.running import Graph
-from pagelift.networks.wording import Phrases, closeness, squashed
+from pagelift.networks.wording import Phrases, closeness, hashed_words, squashed
 from pagelift.records.items import TextLine
 from pagelift.records.text.joining import is_bullet, is_cjk
+from pagelift.records.text.markers import marker_of
 from pagelift.records.text.numbering import PAGE_NUMBER, numbering_of
 
 _FAR = 60.0  # ems; it stands for "none"
@@ -38,9 +39,6 @@ _SIZE_STEP = 0.02  # the share by which the sizes of two styles differ
 _SIZE_STEP_ON_SCANS = 0.25
 _USUAL_LINE_COUNT = 40
 _LARGEST_FEATURE = 4
-_END = 40  # characters at each end of a line, in which its words are sought
-_DIGIT = re.compile(r"\d")
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+|^\S")
 _PATTERNS = [
     re.compile(pattern)
     for pattern in (
@@ -74,6 +72,7 @@ class PageLines:
     rules: Rules
     pictures: Sequence[Box]
     bounds: Box
+    looks: Array  # a row for each picture
 
 
 def line_graph(page: PageLines) -> Graph:
@@ -102,13 +101,8 @@ def line_graph(page: PageLines) -> Graph:
     panels = np.unique(page.surroundings.panels, return_inverse=True)[1]
     groups = np.column_stack([graph.groups, panels, type_.styles])
     words = np.array([hashed_words(line.text) for line in page.lines])
-    return Graph(np.hstack([graph.features, own]), graph.neighbours, groups, words)
-
-
-def hashed_words(text: str) -> list[int]:
-    """Return the hashes of a line's first, second and last word. Each ideograph is a word, and all digits are alike."""
-    first, last = (_WORD.findall(_DIGIT.sub("0", part.casefold())) for part in (text[:_END], text[-_END:]))
-    return [crc32(word.encode(errors="replace")) for word in (*[*first, "", ""][:2], *["", *last][-1:])]
+    of_lines = Graph(np.hstack([graph.features, own]), graph.neighbours, groups, words)
+    return with_pictures(of_lines, phrases, page.pictures, page.looks, page.rules, page.bounds)
 
 
 def _drawing_order(lines: Sequence[TextLine], neighbours: Array) -> list[Array]:
@@ -147,8 +141,13 @@ def _wording(line: TextLine) -> list[float]:
             max((after.box.x0 - before.box.x1 for before, after in pairwise(words)), default=0) / line.size, 1
         ),
         sum(word.text[-1].isdigit() for word in words) / len(words),
-        *(bool(pattern.search(text)) for pattern in _PATTERNS),
+        *_matches(text),
     ]
+
+
+@lru_cache(maxsize=4096)
+def _matches(text: str) -> tuple[bool, ...]:
+    return tuple(bool(pattern.search(text)) for pattern in _PATTERNS)
 
 
 class _Type:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from pagelift.layout.columns import cut_at_gutters, find_gutters
-from pagelift.records.items import Region, TextLine, Word
+from pagelift.records.items import Candidate, TextLine, Word
 from pagelift.records.upright import UprightPage
 
 _WIDE_GAP = 1.3  # ems; more than two spaces of a typewriter
@@ -44,7 +44,7 @@ def _cut_after_lead(line: TextLine) -> list[TextLine]:
     """Cut off what may be a label or a run-in heading: the words up to a colon, or to the end of bold or italic type."""
     if not _STOP.search(line.text):
         return [line]
-    words = [part for word in line.words[:_LONGEST_LEAD] for part in unglued(word)] + line.words[
+    words = [part for word in line.words[:_LONGEST_LEAD] for part in _unglued(word)] + line.words[
         _LONGEST_LEAD:
     ]
     for at, (word, following) in enumerate(pairwise(words[: _LONGEST_LEAD + 1]), 1):
@@ -62,7 +62,7 @@ def _ends_emphasis(lead: Sequence[Word], following: Word) -> bool:
     )
 
 
-def unglued(word: Word) -> list[Word]:
+def _unglued(word: Word) -> list[Word]:
     """Split a word that is a label with its value, as in "Date:4.3.2031"."""
     if not (match := _GLUED_LABEL.fullmatch(word.text)):
         return [word]
@@ -76,14 +76,14 @@ def unglued(word: Word) -> list[Word]:
 
 
 def mend(
-    lines: Sequence[TextLine], regions: Sequence[Region], sources: Mapping[TextLine, TextLine]
+    lines: Sequence[TextLine], blocks: Sequence[Candidate], sources: Mapping[TextLine, TextLine]
 ) -> list[TextLine]:
-    """Give each region the whole lines of which it has all pieces. Returns the page's lines, as they now are cut."""
-    owners: dict[TextLine, tuple[Region, bool]] = {}
-    for region in regions:
-        own, value = region.lines or (), region.value or ()
+    """Give each block the whole lines of which it has all pieces. Returns the page's lines, as they now are cut."""
+    owners: dict[TextLine, tuple[Candidate, bool]] = {}
+    for block in blocks:
+        own, value = block.lines, block.value or ()
         # A label of several rows is read before its value, so the two can't share a line.
-        owners |= {piece: (region, piece in value and len(own) > len(value) + 1) for piece in own}
+        owners |= {piece: (block, piece in value and len(own) > len(value) + 1) for piece in own}
     parts: dict[TextLine, list[TextLine]] = {}
     for piece, line in sources.items():
         parts.setdefault(line, []).append(piece)
@@ -94,6 +94,6 @@ def mend(
     def mended(pieces: Sequence[TextLine]) -> list[TextLine]:
         return list(dict.fromkeys(one if one in parts[sources[one]] else sources[one] for one in pieces))
 
-    for region in regions:
-        region.lines, region.value = mended(region.lines or ()), region.value and mended(region.value)
+    for block in blocks:
+        block.lines, block.value = mended(block.lines), block.value and mended(block.value)
     return [part for line in lines for part in parts.get(line, [line])]

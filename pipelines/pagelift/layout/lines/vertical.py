@@ -1,0 +1,32 @@
+"""In vertical writing, stops and brackets fill only a part of their square. The rest is no gap, and no indent."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pagelift.geometry.boxes import union
+from pagelift.records.items import TextLine
+
+_OPENING = tuple("（「『【〈《")
+_CLOSING = tuple("。、）」』】〉》")
+
+
+def with_whole_squares(lines: Sequence[TextLine]) -> list[TextLine]:
+    """`lines` are laid on their side, in the order in which they are drawn."""
+    result: list[TextLine] = []
+    for line in lines:
+        box = (
+            line.box._replace(x0=line.box.x0 - line.size / 2) if line.text.startswith(_OPENING) else line.box
+        )
+        last = result[-1] if result else None
+        if last and last.text.endswith(_CLOSING) and _goes_on(last, line):
+            words = [*last.words, line.words[0]._replace(spaced=False), *line.words[1:]]
+            result[-1] = replace(last, words=words, box=union((last.box, box)), ink=None)
+        else:
+            result.append(replace(line, box=box))
+    return result
+
+
+def _goes_on(last: TextLine, line: TextLine) -> bool:
+    return last.box.y0 < line.box.cy < last.box.y1 and 0 < line.box.x0 - last.box.x1 < line.size

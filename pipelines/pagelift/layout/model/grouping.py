@@ -1,0 +1,80 @@
+"""Group lines and pictures by the odds that two neighbours are in one block."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Sequence
+
+import numpy as np
+
+from pagelift.geometry.arrays import Array
+from pagelift.layout.model.answers import KINDS, MOST_SURE, Answers
+
+# Lines of two of these families are never in one block.
+_APART = ("table", "figure", "heading", "code")
+_FAMILIES = np.array([*(kind == KINDS for kind in _APART), ~np.isin(KINDS, _APART)], float)
+
+Pair = tuple[int, int]
+
+
+def link_odds(answers: Answers, chances: Array, left_out: set[int]) -> dict[Pair, float]:
+    """Return the log odds that two neighbours are in one block. Where both were asked, it is their mean."""
+    families = chances @ _FAMILIES.T
+    same_family = np.log((families[:, None, :] * families[answers.others]).sum(axis=2))
+    found: dict[Pair, list[float]] = {}
+    for line, (others, odds) in enumerate(
+        zip(answers.others.tolist(), (answers.links + same_family).tolist(), strict=True)
+    ):
+        for other, answer in zip(others, odds, strict=True):
+            # A tiny line may count as its own neighbour.
+            if other not in (-1, line) and other not in left_out and line not in left_out:
+                found.setdefault((min(line, other), max(line, other)), []).append(answer)
+    return {pair: sum(odds) / len(odds) for pair, odds in found.items()}
+
+
+def grouped(count: int, links: dict[Pair, float]) -> list[list[int]]:
+    """Join the two groups whose links speak most for it, for as long as any do on balance.
+
+    So one wrong link does not tie two tables together. This is greedy additive edge contraction.
+    """
+    groups = {line: [line] for line in range(count)}
+    between: list[dict[int, float]] = [{} for _ in range(count)]
+    for (first, second), odds in links.items():
+        between[first][second] = between[second][first] = odds
+    queue = sorted((-odds, *pair) for pair, odds in links.items() if odds > 0)
+    while queue:
+        odds, kept, gone = heapq.heappop(queue)
+        if between[kept].get(gone) != -odds:  # one of the two has changed since
+            continue
+        if len(between[kept]) < len(between[gone]):
+            kept, gone = gone, kept
+        groups[kept] += groups.pop(gone)
+        for other, more in between[gone].items():
+            del between[other][gone]
+            if other != kept:
+                total = between[kept][other] = between[other][kept] = between[kept].get(other, 0) + more
+                if total > 0:
+                    heapq.heappush(queue, (-total, kept, other))
+        between[gone] = {}
+    return sorted(map(sorted, groups.values()))
+
+
+def certainties(groups: Sequence[list[int]], links: dict[Pair, float]) -> list[float]:
+    """For each group, the chance that none of its lines belongs elsewhere, and no neighbour belongs to it."""
+    group_of = {line: number for number, group in enumerate(groups) for line in group}
+    holding: dict[int, float] = {}  # for each line, the odds that keep it in its group
+    parting: dict[Pair, float] = {}  # for two groups, the odds that keep them apart
+    for pair, odds in links.items():
+        first, second = sorted(group_of[line] for line in pair)
+        if first != second:
+            parting[first, second] = parting.get((first, second), 0) - odds
+        else:
+            for line in pair:
+                holding[line] = holding.get(line, 0) + odds
+    weakest = np.full(len(groups), MOST_SURE)
+    for line, odds in holding.items():
+        weakest[group_of[line]] = min(weakest[group_of[line]], odds)
+    for pair, odds in parting.items():
+        for group in pair:
+            weakest[group] = min(weakest[group], odds)
+    return [float(chance) for chance in 1 / (1 + np.exp(-weakest))]

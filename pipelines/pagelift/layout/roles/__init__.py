@@ -1,1 +1,0 @@
-"""The rules that group lines into blocks and give each its type."""

@@ -1,0 +1,1 @@
+"""The few rules that change blocks after the decoder. docs/layout.md gives what each of them gains."""

@@ -1,0 +1,1 @@
+"""Real documents with their outlines, from which the document model learns."""
