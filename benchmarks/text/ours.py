@@ -8,11 +8,12 @@ from functools import partial
 import numpy as np
 
 from benchmarks.text.samples import Line
+from pagelift import text_layer
 from pagelift.inference.context import Context
 from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.inputs.pdf.text.layer import read_text_layer
-from pagelift.ocr import text_layer
 from pagelift.ocr.mending.glyphs import read_glyphs
+from pagelift.ocr.parts import unexplained
 
 
 def our_texts(canvas: PdfCanvas, lines: Sequence[Line], context: Context) -> list[str | None]:
@@ -22,7 +23,7 @@ def our_texts(canvas: PdfCanvas, lines: Sequence[Line], context: Context) -> lis
     words = [(word, word.spaced or not at) for line in ours for at, word in enumerate(line.words)]
     x, y = np.array([(word.box.cx, word.box.cy) for word, _ in words]).reshape(-1, 2).T
     is_scan = not text_layer._is_trusted(layer)
-    parts = list(text_layer._unexplained(layer, []))
+    parts = list(unexplained(layer, []))
     texts: list[str | None] = []
     for line in lines:
         x0, y0, x1, y1 = line.box

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import partial
 
+from pagelift import text_layer
 from pagelift.forms import stage as forms_stage
 from pagelift.geometry.boxes import Box, runs, union
 from pagelift.inference.context import Context
@@ -24,7 +25,7 @@ from pagelift.layout.model import stage as page_model
 from pagelift.layout.rules import stage as rules
 from pagelift.maths import model as formula_model
 from pagelift.maths import stage as maths_stage
-from pagelift.ocr import orientation, render, seal, text_layer, unwarp
+from pagelift.ocr import orientation, render, seal, unwarp
 from pagelift.ocr import page as ocr_page
 from pagelift.ocr.vlm import stage as vlm_stage
 from pagelift.ocr.words import ocr_words

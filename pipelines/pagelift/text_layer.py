@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
-from pagelift.geometry.arrays import Array
-from pagelift.geometry.boxes import Box, components, touching, union
-from pagelift.geometry.imaging import erase
+from pagelift.geometry.boxes import Box, union
 from pagelift.geometry.rules import Rules, shifted, tidy
 from pagelift.inference.context import Context
 from pagelift.inputs.marks import find_pictures, find_rules, visible_rules
@@ -18,32 +15,21 @@ from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.inputs.pdf.highlights import without_highlights
 from pagelift.inputs.pdf.text.layer import FULL_PAGE, TextLayer, read_text_layer
 from pagelift.inputs.tiles import find_tiles
-from pagelift.ocr.lines import Ocr, OcrLine
-from pagelift.ocr.mending.foreign import with_foreign_lines_read
 from pagelift.ocr.mending.glyphs import read_glyphs
-from pagelift.ocr.overlaps.strikes import with_strikes
+from pagelift.ocr.parts import FEWEST_OUTLINES, is_covered, read_part, unexplained, without_text
 from pagelift.ocr.pixels.letters import find_print
-from pagelift.ocr.render import MOST_PIXELS
-from pagelift.ocr.strays import without_stray_ideographs
-from pagelift.records.errors import ModelMissingError
-from pagelift.records.items import LEGIBLE_LABEL, TextLine
+from pagelift.records.items import TextLine
 from pagelift.records.state import EarlierOcr, PageState
 from pagelift.records.text.joining import counted
 from pagelift.records.text.rows import usual_rotation
 from pagelift.records.upright import UprightPage, rotation_matrix, scaling
 
 _LARGEST_PAGE = 2500  # points; a poster is scaled down to this
-_SMALLEST_PART = (30, 8)  # points: no line of text fits into less
-_FEWEST_OUTLINES = 12
-_LETTER_HEIGHTS = (2, 60)  # points, at least and at most, for an outline to be one of text
-_WIDEST_WORD = 600  # points
-_MOST_OUTLINES = 20_000  # more are taken as one part, since grouping them would take long
 _FEWEST_TABLE_LINES = 6  # read by OCR, for rules to be looked for in the pixels
 _FRAME_MARGIN = 6  # points around what was read, so that a rule on its edge is seen
 _FEW_CHARACTERS = 200  # as are typed onto a scan
 _GLANCE_SCALE = 2.0  # pixels to a point at most
 _GLANCE_LENGTH = 1600  # pixels along the long side
-_COVERED = 0.5  # of a line's box, that lies in another's
 
 
 def run(page: PageState, context: Context) -> None:
@@ -77,8 +63,8 @@ def _read(page: PageState, original: PdfCanvas, context: Context) -> UprightPage
     images = [box for box, _ in canvas.images if box not in tiles]
     parts_read: list[Box] = []
     if may_ocr:
-        for part in _unexplained(layer, images):
-            found = _read_part(layer, part, context, warnings, unread)
+        for part in unexplained(layer, images):
+            found = read_part(layer, part, context, warnings, unread)
             parts_read += [part] if found else []
             if found is None:
                 # Without the models, the lines of a wrong font are kept, since a part of each may be right.
@@ -95,7 +81,7 @@ def _read(page: PageState, original: PdfCanvas, context: Context) -> UprightPage
                 f"{counted(len(lost), 'line')} in a font with a wrong character map could not be read"
             )
     else:
-        lines = lines + layer.garbled + [line for line in layer.hidden if not _covered(line, lines)]
+        lines = lines + layer.garbled + [line for line in layer.hidden if not is_covered(line, lines)]
         if layer.garbled:
             warnings.append("the text layer looks wrong, and OCR is off")
     if layer.misread:
@@ -149,15 +135,11 @@ def _length(lines: Sequence[TextLine]) -> int:
     return sum(len(line.text) for line in lines)
 
 
-def _covered(line: TextLine, others: Sequence[TextLine]) -> bool:
-    return any(line.box.share_in(other.box) > _COVERED for other in others)
-
-
 def _is_trusted(layer: TextLayer) -> bool:
     canvas = layer.canvas
     if not layer.lines:
         return not (
-            layer.garbled or layer.drawings.curves or canvas.images or len(layer.drawings) > _FEWEST_OUTLINES
+            layer.garbled or layer.drawings.curves or canvas.images or len(layer.drawings) > FEWEST_OUTLINES
         )
     if _length(layer.garbled) > _length(layer.lines):
         return False
@@ -167,87 +149,10 @@ def _is_trusted(layer: TextLayer) -> bool:
         return False
     # A scan with a stamp or a page number typed onto it may still need rotating and deskewing.
     if _length(layer.lines) < _FEW_CHARACTERS:
-        image = _without_text(
+        image = without_text(
             layer, canvas.bounds, min(_GLANCE_SCALE, _GLANCE_LENGTH / max(canvas.bounds[2:]))
         )
         return not any(
             find_print(view).is_scanned_text for view in (image, np.ascontiguousarray(np.rot90(image)))
         )
     return True
-
-
-def _unexplained(layer: TextLayer, images: Sequence[Box]) -> Iterator[Box]:
-    """Parts of the page that may show text which the layer lacks: images, outlines and garbled lines."""
-    small = [
-        box.grow(box.height, 4)
-        for box in layer.drawings.curves
-        if _LETTER_HEIGHTS[0] < box.height < _LETTER_HEIGHTS[1] and box.width < _WIDEST_WORD
-    ]
-    groups = components(small, touching(small)) if len(small) < _MOST_OUTLINES else [small]
-    boxes = [union(group) for group in groups if len(group) >= _FEWEST_OUTLINES]
-    boxes += [box.grow(box.height, 4) for box in layer.drawings.lettering if box.height < _LETTER_HEIGHTS[1]]
-    boxes += [box.grow(1) for box in images]
-    boxes += [line.box.grow(line.size) for line in layer.garbled]
-    for group in components(boxes, touching(boxes)):
-        box = union(group).clip(layer.canvas.bounds)
-        if box.width >= _SMALLEST_PART[0] and box.height >= _SMALLEST_PART[1]:
-            yield box
-
-
-def _without_text(layer: TextLayer, part: Box, scale: float) -> Array:
-    image = layer.canvas.draw(scale, part).copy()
-    near = (line for line in layer.lines if line.box.touches(part))
-    erase(
-        image,
-        (word.box.grow(1).shift(-part.x0, -part.y0).scale(scale) for line in near for word in line.words),
-    )
-    return image
-
-
-def _read_once(ocr: Ocr, image: Array, context: Context) -> list[OcrLine]:
-    """A logo or a letterhead that stands on every page is read only on the first."""
-    key = hashlib.sha256(image.data).digest(), image.shape, ocr.least_score
-    known = context.pictures_read.get(key)
-    with context.using("det"):
-        quads = [line.quad for line in ocr.find(image)] if known is None else []
-    with context.using("rec"):
-        ocr_lines: list[OcrLine] = ocr.read(image, quads) if known is None else known
-    context.pictures_read[key] = ocr_lines
-    return ocr_lines
-
-
-def _read_part(
-    layer: TextLayer, part: Box, context: Context, warnings: list[str], unread: list[Box]
-) -> list[TextLine] | None:
-    """Read one part of the page by OCR, and add to the page's `warnings` and `unread` lines.
-
-    Returns None for a picture with mere labels when the models are not here: labels are not worth a download.
-    Also returns None for garbled lines if the models can't be had, so that the rest of the page is kept.
-    """
-    scale = min(context.settings.dpi / 72, (MOST_PIXELS / part.area) ** 0.5)
-    with context.timed("render"):
-        image = _without_text(layer, part, scale)
-    least_score, is_garbled = 0.0, any(part.holds_centre_of(line.box) for line in layer.garbled)
-    with context.timed("text"):
-        if not is_garbled:
-            found = find_print(image)
-            if not found.is_worth_reading:
-                return []
-            if not found.is_scanned_text:
-                least_score = LEGIBLE_LABEL
-                if not context.at_hand("det", "rec"):
-                    return None
-    try:
-        ocr = Ocr.load(context, least_score)
-    except ModelMissingError:
-        if not is_garbled or context.at_hand("det", "rec"):
-            raise
-        return None
-    ocr_lines = _read_once(ocr, image, context)
-    to_page = np.array([[1 / scale, 0, part.x0], [0, 1 / scale, part.y0]])
-    if not least_score:  # it is a scan of text
-        with context.using("rec"):
-            ocr_lines = with_foreign_lines_read(image, with_strikes(image, ocr_lines, ocr), context, warnings)
-        unread += ocr.unread(ocr_lines, to_page)
-    lines = ocr.lines(ocr_lines, to_page)
-    return without_stray_ideographs([line for line in lines if not _covered(line, layer.lines)], layer.lines)

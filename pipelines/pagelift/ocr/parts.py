@@ -1,0 +1,112 @@
+"""Read by OCR the parts of a born-digital page that its text layer does not explain."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from pagelift.geometry.arrays import Array
+from pagelift.geometry.boxes import Box, components, touching, union
+from pagelift.geometry.imaging import erase
+from pagelift.inference.context import Context
+from pagelift.inputs.pdf.text.layer import TextLayer
+from pagelift.ocr.lines import Ocr, OcrLine
+from pagelift.ocr.mending.foreign import with_foreign_lines_read
+from pagelift.ocr.overlaps.strikes import with_strikes
+from pagelift.ocr.pixels.letters import find_print
+from pagelift.ocr.render import MOST_PIXELS
+from pagelift.ocr.strays import without_stray_ideographs
+from pagelift.records.errors import ModelMissingError
+from pagelift.records.items import LEGIBLE_LABEL, TextLine
+
+_SMALLEST_PART = (30, 8)  # points: no line of text fits into less
+FEWEST_OUTLINES = 12
+_LETTER_HEIGHTS = (2, 60)  # points, at least and at most, for an outline to be one of text
+_WIDEST_WORD = 600  # points
+_MOST_OUTLINES = 20_000  # more are taken as one part, since grouping them would take long
+_COVERED = 0.5  # of a line's box, that lies in another's
+
+
+def is_covered(line: TextLine, others: Sequence[TextLine]) -> bool:
+    return any(line.box.share_in(other.box) > _COVERED for other in others)
+
+
+def unexplained(layer: TextLayer, images: Sequence[Box]) -> Iterator[Box]:
+    """Parts of the page that may show text which the layer lacks: images, outlines and garbled lines."""
+    small = [
+        box.grow(box.height, 4)
+        for box in layer.drawings.curves
+        if _LETTER_HEIGHTS[0] < box.height < _LETTER_HEIGHTS[1] and box.width < _WIDEST_WORD
+    ]
+    groups = components(small, touching(small)) if len(small) < _MOST_OUTLINES else [small]
+    boxes = [union(group) for group in groups if len(group) >= FEWEST_OUTLINES]
+    boxes += [box.grow(box.height, 4) for box in layer.drawings.lettering if box.height < _LETTER_HEIGHTS[1]]
+    boxes += [box.grow(1) for box in images]
+    boxes += [line.box.grow(line.size) for line in layer.garbled]
+    for group in components(boxes, touching(boxes)):
+        box = union(group).clip(layer.canvas.bounds)
+        if box.width >= _SMALLEST_PART[0] and box.height >= _SMALLEST_PART[1]:
+            yield box
+
+
+def without_text(layer: TextLayer, part: Box, scale: float) -> Array:
+    image = layer.canvas.draw(scale, part).copy()
+    near = (line for line in layer.lines if line.box.touches(part))
+    erase(
+        image,
+        (word.box.grow(1).shift(-part.x0, -part.y0).scale(scale) for line in near for word in line.words),
+    )
+    return image
+
+
+def _read_once(ocr: Ocr, image: Array, context: Context) -> list[OcrLine]:
+    """A logo or a letterhead that stands on every page is read only on the first."""
+    key = hashlib.sha256(image.data).digest(), image.shape, ocr.least_score
+    known = context.pictures_read.get(key)
+    with context.using("det"):
+        quads = [line.quad for line in ocr.find(image)] if known is None else []
+    with context.using("rec"):
+        ocr_lines: list[OcrLine] = ocr.read(image, quads) if known is None else known
+    context.pictures_read[key] = ocr_lines
+    return ocr_lines
+
+
+def read_part(
+    layer: TextLayer, part: Box, context: Context, warnings: list[str], unread: list[Box]
+) -> list[TextLine] | None:
+    """Read one part of the page by OCR, and add to the page's `warnings` and `unread` lines.
+
+    Returns None for a picture with mere labels when the models are not here: labels are not worth a download.
+    Also returns None for garbled lines if the models can't be had, so that the rest of the page is kept.
+    """
+    scale = min(context.settings.dpi / 72, (MOST_PIXELS / part.area) ** 0.5)
+    with context.timed("render"):
+        image = without_text(layer, part, scale)
+    least_score, is_garbled = 0.0, any(part.holds_centre_of(line.box) for line in layer.garbled)
+    with context.timed("text"):
+        if not is_garbled:
+            found = find_print(image)
+            if not found.is_worth_reading:
+                return []
+            if not found.is_scanned_text:
+                least_score = LEGIBLE_LABEL
+                if not context.at_hand("det", "rec"):
+                    return None
+    try:
+        ocr = Ocr.load(context, least_score)
+    except ModelMissingError:
+        if not is_garbled or context.at_hand("det", "rec"):
+            raise
+        return None
+    ocr_lines = _read_once(ocr, image, context)
+    to_page = np.array([[1 / scale, 0, part.x0], [0, 1 / scale, part.y0]])
+    if not least_score:  # it is a scan of text
+        with context.using("rec"):
+            ocr_lines = with_foreign_lines_read(image, with_strikes(image, ocr_lines, ocr), context, warnings)
+        unread += ocr.unread(ocr_lines, to_page)
+    lines = ocr.lines(ocr_lines, to_page)
+    return without_stray_ideographs(
+        [line for line in lines if not is_covered(line, layer.lines)], layer.lines
+    )
