@@ -9,8 +9,8 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
-from pagelift.networks import wording
-from pagelift.networks.running import WEIGHTS, load_weights, run_network
+from pagelift.networks import running, wording
+from pagelift.networks.running import WEIGHTS, load_weights
 from pagelift.system.files import sha256_of
 from tests.helpers import ROOT
 from training.examples import packed
@@ -75,7 +75,7 @@ def test_training_on_a_few_pages_gives_networks_that_numpy_runs_as_pytorch_does(
             (phases[name][0].recipe if name in phases else RECIPES[name]),
             load_weights(into / f"{name}.npz"),
         )
-        answers = run_network(weights, graph)
+        answers = running.Network(weights).run(graph)
         network = Network(packed(graph, answers), recipe, weights.get("vocabulary"))
         network.start_from(weights)
         assert np.ptp(answers) > 0.1

@@ -9,6 +9,8 @@ _T = TypeVar("_T")
 
 
 class Box(NamedTuple):
+    """The most used methods compare for themselves, which takes half the time of `min` and `max`."""
+
     x0: float
     y0: float
     x1: float
@@ -61,10 +63,12 @@ class Box(NamedTuple):
 
     def x_overlap(self, other: Box) -> float:
         """Negative where there is a gap."""
-        return min(self.x1, other.x1) - max(self.x0, other.x0)
+        x0, x1, u0, u1 = self.x0, self.x1, other.x0, other.x1
+        return (u1 if u1 < x1 else x1) - (u0 if u0 > x0 else x0)
 
     def y_overlap(self, other: Box) -> float:
-        return min(self.y1, other.y1) - max(self.y0, other.y0)
+        y0, y1, v0, v1 = self.y0, self.y1, other.y0, other.y1
+        return (v1 if v1 < y1 else y1) - (v0 if v0 > y0 else y0)
 
     def touches(self, other: Box) -> bool:
         return self.x0 <= other.x1 and other.x0 <= self.x1 and self.y0 <= other.y1 and other.y0 <= self.y1
@@ -79,9 +83,9 @@ class Box(NamedTuple):
 
     def rotated_back(self, rotation: int) -> Box:
         """Rotated anticlockwise about the origin, which sets text upright that was turned by `rotation`."""
-        box = self
-        for _ in range(rotation % 360 // 90):
-            box = Box(box.y0, -box.x1, box.y1, -box.x0)
+        box, turns = self, rotation % 360 // 90
+        while turns:
+            box, turns = Box(box.y0, -box.x1, box.y1, -box.x0), turns - 1
         return box
 
 
@@ -145,8 +149,10 @@ def touching(boxes: Sequence[Box]) -> Iterable[tuple[int, int]]:
 
 
 def weighted_median(pairs: Iterable[tuple[float, float]], default: float) -> float:
-    ordered = sorted(pairs)
-    remaining = sum(weight for _, weight in ordered) / 2
+    weights: dict[float, float] = {}
+    for value, weight in pairs:
+        weights[value] = weights.get(value, 0) + weight
+    ordered, remaining = sorted(weights.items()), sum(weights.values()) / 2
     for value, weight in ordered:
         remaining -= weight
         if remaining <= 0:

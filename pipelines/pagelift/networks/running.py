@@ -35,48 +35,82 @@ def word_numbers(vocabulary: Array, words: Array) -> Array:
 
 
 @cache
-def _weights(name: NetworkName) -> dict[str, Array]:
-    return load_weights(WEIGHTS / f"{name}.npz")
+def _network(name: NetworkName) -> Network:
+    return Network(load_weights(WEIGHTS / f"{name}.npz"))
 
 
 def predict(name: NetworkName, graph: Graph) -> Array:
     """Return a row of logits for each node."""
-    return run_network(_weights(name), graph)
+    return _network(name).run(graph)
 
 
-def run_network(weights: Mapping[str, Array], graph: Graph) -> Array:
-    """In each layer, a node hears from each of its neighbours, and from each of its groups as a whole."""
+class Network:
+    """In each layer, a node hears from each of its neighbours, and from each of its groups as a whole.
 
-    def linear(layer: str, values: Array) -> Array:
-        result: Array = values @ weights[f"{layer}.weight"].T + weights[f"{layer}.bias"]
-        return result
+    Values have a column for each node, since BLAS multiplies few nodes fastest with the weights on the left.
+    Each matrix has its bias as a last column, and its input has a last row of ones.
+    """
 
-    features = graph.features
-    if graph.words is not None:
-        embedded = weights["words.weight"][word_numbers(weights["vocabulary"], graph.words)]
-        features = np.hstack([features, embedded.reshape(len(features), -1)])
-    state = linear("embed", np.maximum(linear("read", features), 0))
-    groups = [_Groups(numbers) for numbers in graph.groups.T]
-    for layer in range(sum(key.endswith("say.bias") for key in weights)):
-        own = _normalised(state)
-        said = np.maximum(linear(f"layers.{layer}.say", own), 0)
-        heard = np.vstack([said, np.zeros_like(said[:1])])[graph.neighbours].reshape(len(state), -1)
-        inputs = np.hstack([own, heard, *(group.means(said) for group in groups)])
-        state = state + linear(f"layers.{layer}.update", np.maximum(linear(f"layers.{layer}.mix", inputs), 0))
-    return linear("answer", _normalised(state))
+    def __init__(self, weights: Mapping[str, Array]) -> None:
+        def linear(name: str) -> Array:
+            return np.column_stack([weights[f"{name}.weight"], weights[f"{name}.bias"]])
+
+        self._vocabulary, self._words = weights.get("vocabulary"), weights.get("words.weight")
+        self._read, self._embed, self._answer = map(linear, ("read", "embed", "answer"))
+        self._layers = []
+        for layer in range(sum(key.endswith("say.bias") for key in weights)):
+            say, mix, update = (linear(f"layers.{layer}.{name}") for name in ("say", "mix", "update"))
+            own, heard, bias = np.hsplit(mix, [len(self._embed), -1])
+            # One product gives what a node says, and its own state's share of the mix.
+            self._layers.append((np.vstack([say, np.hstack([own, bias])]), heard.copy(), update))
+
+    def run(self, graph: Graph) -> Array:
+        """Return a row of logits for each node."""
+        count, parts = len(graph.features), [graph.features]
+        if graph.words is not None and self._words is not None and self._vocabulary is not None:
+            parts.append(self._words[word_numbers(self._vocabulary, graph.words)].reshape(count, -1))
+        inputs = np.concatenate([*parts, np.ones((count, 1))], axis=1, dtype=np.float32)
+        read, own, hidden = (
+            np.ones((last.shape[1], count), np.float32)
+            for last in (self._embed, self._answer, self._layers[0][2])
+        )
+        np.maximum(self._read @ inputs.T, 0, out=read[:-1])
+        state, messages = self._embed @ read, _Messages(graph, len(self._layers[0][0]) - len(hidden) + 1)
+        for from_own, from_heard, update in self._layers:
+            _normalise(state, out=own[:-1])
+            products = from_own @ own
+            mixed = from_heard @ messages.heard(products[: messages.size])
+            mixed += products[messages.size :]
+            np.maximum(mixed, 0, out=hidden[:-1])
+            state += update @ hidden
+        _normalise(state, out=own[:-1])
+        logits: Array = own.T @ self._answer.T
+        return logits
 
 
-def _normalised(state: Array) -> Array:
-    result: Array = state / np.sqrt(np.square(state).mean(axis=1, keepdims=True) + EPSILON)
-    return result
+def _normalise(state: Array, out: Array) -> None:
+    np.multiply(state, (np.einsum("ij,ij->j", state, state) / len(state) + EPSILON) ** -0.5, out=out)
 
 
-class _Groups:
-    def __init__(self, numbers: Array) -> None:
-        _, self._members, sizes = np.unique(numbers, return_inverse=True, return_counts=True)
-        self._order, self._starts = np.argsort(self._members, kind="stable"), sizes.cumsum() - sizes
-        self._sizes = sizes[:, None].astype(np.float32)
+class _Messages:
+    """A table with a row for what each node says, a row for the mean of each group, and a last row of zeros."""
 
-    def means(self, values: Array) -> Array:
-        result: Array = (np.add.reduceat(values[self._order], self._starts) / self._sizes)[self._members]
-        return result
+    def __init__(self, graph: Graph, size: int) -> None:
+        self.size, self._count, kinds = size, *graph.groups.shape
+        keys = (graph.groups * kinds + np.arange(kinds)).ravel()
+        order = keys.argsort(kind="stable")
+        is_first = np.ones(len(keys), bool)
+        is_first[1:] = keys[order[1:]] != keys[order[:-1]]
+        groups = np.empty(len(keys), int)
+        groups[order] = is_first.cumsum() - 1
+        self._members, self._starts = order // kinds, is_first.nonzero()[0]
+        self._sizes = np.bincount(groups)[:, None].astype(np.float32)
+        self._sources = np.concatenate([graph.neighbours, self._count + groups.reshape(-1, kinds)], axis=1)
+        self._table = np.zeros((self._count + len(self._starts) + 1, size), np.float32)
+
+    def heard(self, said: Array) -> Array:
+        """Return what each node hears, from what each says before the activation. Both have a column for each."""
+        np.maximum(said.T, 0, out=self._table[: self._count])
+        sums = np.add.reduceat(self._table.take(self._members, axis=0), self._starts)
+        np.divide(sums, self._sizes, out=self._table[self._count : -1])
+        return self._table.take(self._sources, axis=0).reshape(self._count, -1).T

@@ -11,39 +11,27 @@ from zlib import crc32
 
 import numpy as np
 
-from pagelift.geometry.arrays import Array
+from pagelift.geometry.arrays import Array, clipped, matrix
 from pagelift.records.items import TextLine, usual_size
 from pagelift.records.text.patterns import CAPTION, is_number
 
 _LONG = 40  # characters; of a longer phrase, only the two ends are matched
-_PATTERNS = [
-    re.compile(pattern)
-    for pattern in (
-        r"^(19|20)\d\d$",  # a year
-        r"(19|20)\d\d\W*$",  # the end of a date
-        r"^\d{1,3}$",
-        r"\d[.,]\d",
-        r"^[$€£¥]",
-        r"%",
-        r"^[(\[]",
-        r"[)\]]$",
-        r"^[^)]*\([^)]*$",  # a bracket stays open
-        r"^[^(]*\)",  # one that opened earlier is closed
-        r"[.!?。]$",
-        r"[:：]$",
-        r"[,;，、]$",
-        r"\w[-/]$|[±&+–]$",
-        r"^[-–—−]+$",
-        r"^[•·▪◦‣⁃∙►➢➤●■]|^[-–] \w",
-        r"^\(?(\d{1,2}|[a-zA-Z]|[ivx]+)[.)]$|^\[\d+\]$|^\d+(\.\d+)+\.?$",  # an item's number
-        r"[=<>≤≥±]",
-        r"(?i)\b(of|and|in|for|to|the|from|on|with|by|or|at|as|per|a|de|des|du|et|und|der|für|von|y|e)$",
-    )
-]
+_YEAR = re.compile(r"(?:19|20)\d\d\W*$")  # alone, or at the end of a date
+_DECIMAL = re.compile(r"\d[.,]\d")
+_OPEN_END = re.compile(r"\w[-/]$|[±&+–]$")
+_BULLET = re.compile(r"[•·▪◦‣⁃∙►➢➤●■]|[-–] \w")
+_ITEM_NUMBER = re.compile(r"\(?(?:\d{1,2}|[a-zA-Z]|[ivx]+)[.)]|\[\d+\]|\d+(?:\.\d+)+\.?")
+_RELATION = re.compile(r"[=<>≤≥±]")
+_LINKING_WORD = re.compile(
+    r"(?i)\b(?:of|and|in|for|to|the|from|on|with|by|or|at|as|per|a|de|des|du|et|und|der|für|von|y|e)$"
+)
+_WORDING = 29  # features of a text
 _END = 16  # characters at each of those ends
 _WORDS_END = 40  # characters at each end of a line, in which its words are sought
 _DIGIT = re.compile(r"\d")
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+|^\S")
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
+# A sign at the very start counts as a word.
+_FIRST_WORDS = re.compile(rf"(\S(?<![\w\u3040-\u9fff]))?(?:.*?({_WORD.pattern}))?(?:.*?({_WORD.pattern}))?")
 _MOST_STYLE = 2  # the largest value of a feature of style
 _LONGEST_LENGTH = 60  # ems; longer ones are all alike
 _FALL_OFF = 3  # of closeness, for each em
@@ -70,44 +58,73 @@ class Phrases:
             )
             for line in lines
         ]
-        wording = np.hstack(
-            [np.array([wording_of(line.text) for line in lines]), np.clip(styles, -_MOST_STYLE, _MOST_STYLE)]
+        wording = np.concatenate(
+            [
+                matrix([wording_of(line.text) for line in lines], _WORDING),
+                clipped(matrix(styles, len(styles[0])), -_MOST_STYLE, _MOST_STYLE),
+            ],
+            axis=1,
+            dtype=np.float32,
         )
-        boxes = np.array([line.box for line in lines])
         first_word = np.array([line.words[0].box.width for line in lines])
-        return cls(lines, em, boxes / em, first_word / em, wording.astype(np.float32))
+        return cls(lines, em, matrix([line.box for line in lines]) / em, first_word / em, wording)
 
 
 @lru_cache(maxsize=4096)
 def wording_of(text: str) -> tuple[float, ...]:
-    letters, digits = sum(map(str.isalpha, text)), sum(map(str.isdigit, text))
-    ends = text if len(text) < _LONG else f"{text[:_END]} {text[-_END:]}"
+    length, first, last = len(text), text[0], text[-1]
+    ends = text if length < _LONG else f"{text[:_END]} {text[-_END:]}"
+    has_year = _YEAR.search(ends) is not None
     return (
-        log(len(text)) / 2,
+        log(length) / 2,
         log(1 + text.count(" ")) / 2,
-        letters / len(text),
-        digits / len(text),
-        len(text) < _LONG and is_number(text),
-        text[0].islower(),
-        text[0].isupper(),
-        text[0].isdigit(),
+        len([*filter(str.isalpha, text)]) / length,
+        len([*filter(str.isdigit, text)]) / length,
+        length < _LONG and is_number(text),
+        first.islower(),
+        first.isupper(),
+        first.isdigit(),
         text.isupper(),
-        bool(CAPTION.match(text)),
-        *(bool(pattern.search(ends)) for pattern in _PATTERNS),
+        CAPTION.match(text) is not None,
+        has_year and length == 4,
+        has_year,
+        length <= 3 and text.isdecimal(),
+        _DECIMAL.search(ends) is not None,
+        first in "$€£¥",
+        "%" in ends,
+        first in "([",
+        last in ")]",
+        "(" in ends and ")" not in ends,  # a bracket stays open
+        ")" in ends.partition("(")[0],  # one that opened earlier is closed
+        last in ".!?。",
+        last in ":：",
+        last in ",;，、",
+        _OPEN_END.search(text[-2:]) is not None,
+        not ends.strip("-–—−"),
+        _BULLET.match(text) is not None,
+        _ITEM_NUMBER.fullmatch(ends) is not None,
+        _RELATION.search(ends) is not None,
+        _LINKING_WORD.search(text, length - 4) is not None,
     )
 
 
 def hashed_words(text: str) -> list[int]:
     """Return the hashes of a line's first, second and last word. Each ideograph is a word, and all digits are alike."""
-    first, last = (
-        _WORD.findall(_DIGIT.sub("0", part.casefold())) for part in (text[:_WORDS_END], text[-_WORDS_END:])
-    )
-    return [crc32(word.encode(errors="replace")) for word in (*[*first, "", ""][:2], *["", *last][-1:])]
+    start, end = text[:_WORDS_END].casefold(), text[-_WORDS_END:].casefold()
+    match, backwards = _FIRST_WORDS.match(start), _WORD.search(end[::-1])
+    assert match
+    first, second = (*filter(None, match.groups()), "", "")[:2]
+    return [_hash(first), _hash(second), _hash(backwards[0][::-1] if backwards else end[:1].strip())]
+
+
+@lru_cache(maxsize=16384)
+def _hash(word: str) -> int:
+    return crc32(_DIGIT.sub("0", word).encode(errors="replace"))
 
 
 def squashed(lengths: Array) -> Array:
     """Lengths in ems, with fine steps near zero and coarse ones far from it."""
-    result: Array = np.arcsinh(2 * np.clip(lengths, -_LONGEST_LENGTH, _LONGEST_LENGTH)) / 2
+    result: Array = np.arcsinh(2 * clipped(lengths, -_LONGEST_LENGTH, _LONGEST_LENGTH)) / 2
     return result
 
 

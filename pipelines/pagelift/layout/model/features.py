@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
+from math import inf
 
 import numpy as np
 
-from pagelift.geometry.arrays import Array
+from pagelift.geometry.arrays import Array, clipped, interleaved, matrix, ranks
 from pagelift.geometry.boxes import Box
 from pagelift.geometry.rules import Rules, grids
 from pagelift.layout.model.graph import ABOVE, BELOW, LEFT, RIGHT, page_graph
@@ -32,35 +31,25 @@ _EDGE_GAIN = 12  # closeness to the page's edge falls off over this share of it,
 _LEAST_INK = 0.02  # the share of full contrast that a line is taken to have
 _COLUMN_STEPS = 3  # lines up and down, among which the edges of a line's column are sought
 _WIDEST_LEADING = 1.6  # ems between two lines of one column
-_USUAL_LEADING = 35  # a percentile of those spaces
+_USUAL_LEADING = 0.35  # a quantile of those spaces
 _LONG_WORD = 4  # letters; a title leaves shorter words small
 _USUAL_WORD = 10  # letters, by which a word's length is scaled
 _SIZE_STEP = 0.02  # the share by which the sizes of two styles differ
 _SIZE_STEP_ON_SCANS = 0.25
 _USUAL_LINE_COUNT = 40
 _LARGEST_FEATURE = 4
-_PATTERNS = [
-    re.compile(pattern)
-    for pattern in (
-        r"(\. ?){4}",  # leaders
-        r"^\d+(\.\d+)+\.?\s+\w",  # a section's number
-        r"^\d+\s+[^\W\d]",
-        r"\s\d{1,4}$",
-        r"^[^:：]{2,40}[:：]\s*\S",  # a label and its value
-        r"[.!?。]\s*\w",  # a sentence ends within the line
-        r"^[\"“„«‘]",
-        r"://|www\.|\w@\w",
-        r"[{};_]|\w\(",  # as in code
-        r"[∑∫√∂≈≡∈→α-ω\U0001d400-\U0001d7ff]",
-        r"^\(\d{1,3}(\.\d+)?[a-z]?\)$",  # an equation's number
-        r"[?？]$",
-        r"[|©]",
-        r"^[*∗†‡]",  # a note's mark
-        r"^[a-zA-Z][.)]\s|^\([a-zA-Z]\)",
-        r"_{4}|^\[[x ]\]|^[☐☑☒]",  # as in a form
-        r"[-\xad‐]$",
-    )
-]
+# A pattern that is searched for starts with a literal or a set of them, which is many times faster.
+_LEADERS = re.compile(r"\. ?\. ?\. ?\.")
+_SECTION_NUMBER = re.compile(r"\d+(?:\.\d+)+\.?\s+\w")
+_NUMBER_AND_WORD = re.compile(r"\d+\s+[^\W\d]")
+_LAST_NUMBER = re.compile(r"\s\d{1,4}$")
+_LABEL_AND_VALUE = re.compile(r"[^:：]{2,40}+[:：]\s*\S")
+_INNER_STOP = re.compile(r"[.!?。]\s*\w")
+_MAIL_ADDRESS = re.compile(r"@(?<=\w@)\w")
+_CODE = re.compile(r"\{|\}|;|_|\((?<=\w\()")
+_MATHEMATICS = re.compile(r"[∑∫√∂≈≡∈→α-ω\U0001d400-\U0001d7ff]")
+_EQUATION_NUMBER = re.compile(r"\(\d{1,3}(?:\.\d+)?[a-z]?\)")
+_ITEM_LETTER = re.compile(r"[a-zA-Z][.)]\s|\([a-zA-Z]\)")
 
 
 @dataclass(frozen=True)
@@ -80,14 +69,10 @@ def line_graph(page: PageLines) -> Graph:
     graph = page_graph(phrases, page.rules)
     lengths = np.array([len(line.text) for line in page.lines], float)
     type_ = _Type(page, lengths, phrases.em)
+    wording = [_wording(line) for line in page.lines]
     columns = [
-        *np.array([_wording(line) for line in page.lines], float).T,
         *type_.against_the_page(),
-        *(
-            values
-            for place in (ABOVE, BELOW, LEFT, RIGHT)
-            for values in type_.against(graph.neighbours[:, place])
-        ),
+        *type_.against(graph.neighbours.T[[ABOVE, BELOW, LEFT, RIGHT]]),
         *_in_its_column(phrases, graph.neighbours, type_.sizes),
         *_on_the_page(phrases.boxes * phrases.em, page.bounds, phrases.em),
         *_beside(phrases, page.pictures, graph.neighbours),
@@ -97,9 +82,11 @@ def line_graph(page: PageLines) -> Graph:
         *(np.log(np.bincount(groups)[groups]) / 2 for groups in graph.groups.T),
         *_drawing_order(page.lines, graph.neighbours),
     ]
-    own = np.clip(np.array(columns, np.float32).T, -_LARGEST_FEATURE, _LARGEST_FEATURE)
-    panels = np.unique(page.surroundings.panels, return_inverse=True)[1]
-    groups = np.column_stack([graph.groups, panels, type_.styles])
+    own = np.concatenate(
+        [matrix(wording, len(wording[0])), np.array(columns, np.float32).T], axis=1, dtype=np.float32
+    )
+    own = clipped(own, -_LARGEST_FEATURE, _LARGEST_FEATURE)
+    groups = np.column_stack([graph.groups, ranks(page.surroundings.panels.tolist()), type_.styles])
     words = np.array([hashed_words(line.text) for line in page.lines])
     of_lines = Graph(np.hstack([graph.features, own]), graph.neighbours, groups, words)
     return with_pictures(of_lines, phrases, page.pictures, page.looks, page.rules, page.bounds)
@@ -108,46 +95,71 @@ def line_graph(page: PageLines) -> Graph:
 def _drawing_order(lines: Sequence[TextLine], neighbours: Array) -> list[Array]:
     """How many lines a PDF draws between each line and its neighbours. A block is usually drawn in one go."""
     drawn = np.array([np.nan if line.drawn is None else line.drawn for line in lines])
-    columns = [~np.isnan(drawn)]
-    for others in neighbours[:, [LEFT, RIGHT, ABOVE, BELOW]].T:
-        steps = np.where(others >= 0, drawn[others] - drawn, np.nan)
-        columns += [steps == 0, np.abs(steps) == 1, np.nan_to_num(squashed(steps)) / 2]
-    return columns
+    others = neighbours.T[[LEFT, RIGHT, ABOVE, BELOW]]
+    steps = np.where(others >= 0, drawn[others] - drawn, np.nan)
+    lengths = np.where(np.isnan(steps), 0, squashed(steps)) / 2
+    return [~np.isnan(drawn), *interleaved([steps == 0, np.abs(steps) == 1, lengths])]
 
 
-def _wording(line: TextLine) -> list[float]:
+def _wording(line: TextLine) -> tuple[float, ...]:
     text, words = line.text, line.words
-    marker = marker_of(text + " x").strip()
-    long_words = [word.text for word in words if len(word.text) >= _LONG_WORD]
-    length = sum(len(word.text) for word in words)
-    return [
+    length = bold = italic = code = long_words = capitalised = numbers = 0
+    widest_gap, right = -inf if len(words) > 1 else 0.0, inf
+    for word in words:
+        letters, box, style = word.text, word.box, word.style
+        length += (count := len(letters))
+        if style.bold:
+            bold += count
+        if style.italic:
+            italic += count
+        if style.code:
+            code += count
+        if count >= _LONG_WORD:
+            long_words += 1
+            capitalised += letters[0].isupper()
+        if letters[-1].isdigit():
+            numbers += 1
+        if (gap := box.x0 - right) > widest_gap:
+            widest_gap = gap
+        right = box.x1
+    marker, first, last, opening = marker_of(text + " x").strip(), text[0], text[-1], words[0].style
+    return (
         bool(marker),
         bool(marker) and is_bullet(marker),
         marker == text,
-        not text[0].isalnum() and len(words[0].text) == 1,
-        bool(numbering_of(text)),
-        bool(PAGE_NUMBER.fullmatch(text)),
+        not first.isalnum() and len(words[0].text) == 1,
+        numbering_of(text) is not None,
+        PAGE_NUMBER.fullmatch(text) is not None,
         is_cjk(text[len(text) // 2]),
-        sum(word[0].isupper() for word in long_words) / (len(long_words) + 1),
+        capitalised / (long_words + 1),
         length / len(words) / _USUAL_WORD,
-        sum(len(word.text) for word in words if word.style.bold) / length,
-        sum(len(word.text) for word in words if word.style.italic) / length,
-        sum(len(word.text) for word in words if word.style.code) / length,
-        words[0].style.bold,
+        bold / length,
+        italic / length,
+        code / length,
+        opening.bold,
         words[-1].style.bold,
-        words[0].style.superscript,
-        words[0].style.italic,
-        min(
-            max((after.box.x0 - before.box.x1 for before, after in pairwise(words)), default=0) / line.size, 1
-        ),
-        sum(word.text[-1].isdigit() for word in words) / len(words),
-        *_matches(text),
-    ]
-
-
-@lru_cache(maxsize=4096)
-def _matches(text: str) -> tuple[bool, ...]:
-    return tuple(bool(pattern.search(text)) for pattern in _PATTERNS)
+        opening.superscript,
+        opening.italic,
+        min(widest_gap / line.size, 1),
+        numbers / len(words),
+        _LEADERS.search(text) is not None,
+        _SECTION_NUMBER.match(text) is not None,
+        _NUMBER_AND_WORD.match(text) is not None,
+        _LAST_NUMBER.search(text[-5:]) is not None,
+        _LABEL_AND_VALUE.match(text) is not None,
+        _INNER_STOP.search(text) is not None,
+        first in '"“„«‘',
+        "://" in text or "www." in text or _MAIL_ADDRESS.search(text) is not None,
+        _CODE.search(text) is not None,
+        not text.isascii() and _MATHEMATICS.search(text) is not None,
+        _EQUATION_NUMBER.fullmatch(text) is not None,
+        last in "?？",
+        "|" in text or "©" in text,
+        first in "*∗†‡",  # a note's mark
+        _ITEM_LETTER.match(text) is not None,
+        "____" in text or text.startswith(("[x]", "[ ]", "☐", "☑", "☒")),  # as in a form
+        last in "-\xad‐",
+    )
 
 
 class _Type:
@@ -160,14 +172,12 @@ class _Type:
         self._capitals = np.array([line.text.isupper() for line in page.lines], float)
         faces = [line.face.rpartition(" ") for line in page.lines]
         self._has_face = np.array([bool(line.face) for line in page.lines])
-        self._fonts = np.unique([font for font, _, _ in faces], return_inverse=True)[1]
-        self._inks = np.unique([ink for _, _, ink in faces], return_inverse=True)[1]
+        self._fonts = ranks([font for font, _, _ in faces])
+        self._inks = ranks([ink for _, _, ink in faces])
         # OCR's sizes are rough, so there a style spans more of them.
         steps = np.where(self._has_face, _SIZE_STEP, _SIZE_STEP_ON_SCANS)
-        looks = np.column_stack(
-            [self._fonts, self._inks, self._bold, self._capitals, np.round(np.log(self.sizes) / steps)]
-        )
-        self.styles = np.unique(looks, axis=0, return_inverse=True)[1].ravel()
+        looks = (self._fonts, self._inks, self._bold, self._capitals, np.round(np.log(self.sizes) / steps))
+        self.styles = ranks(list(zip(*(look.tolist() for look in looks), strict=True)))
         self._backgrounds = page.surroundings.colours[:, :3]
         change = self._backgrounds - page.surroundings.colours[:, 3:]
         strength = np.maximum(np.abs(change).mean(axis=1), _LEAST_INK)
@@ -196,7 +206,8 @@ class _Type:
             _COLOUR_GAIN * np.ptp(self._backgrounds, axis=1),
         ]
 
-    def against(self, others: Array) -> list[Array]:
+    def against(self, others: Array) -> Array:
+        """`others` has a row of neighbours for each direction."""
         larger = np.log(self.sizes / self.sizes[others])
         values = [
             np.arcsinh(_SIZE_GAIN * larger),
@@ -206,10 +217,10 @@ class _Type:
             self._bold - self._bold[others],
             self._capitals - self._capitals[others],
             _COLOUR_GAIN * (self._weights - self._weights[others]),
-            np.abs(self._hues - self._hues[others]).sum(axis=1),
-            np.sqrt(np.abs(self._backgrounds - self._backgrounds[others]).sum(axis=1)),
+            np.abs(self._hues - self._hues[others]).sum(axis=2),
+            np.sqrt(np.abs(self._backgrounds - self._backgrounds[others]).sum(axis=2)),
         ]
-        return [value * (others >= 0) for value in values]
+        return interleaved([value * (others >= 0) for value in values])
 
 
 def _in_its_column(phrases: Phrases, neighbours: Array, sizes: Array) -> list[Array]:
@@ -218,8 +229,8 @@ def _in_its_column(phrases: Phrases, neighbours: Array, sizes: Array) -> list[Ar
     above, below = neighbours[:, ABOVE], neighbours[:, BELOW]
     gap_above = np.where(above >= 0, (y0 - y1[above]) / np.minimum(sizes, sizes[above]), _FAR)
     gap_below = np.where(below >= 0, (y0[below] - y1) / np.minimum(sizes, sizes[below]), _FAR)
-    near = gap_above[gap_above < _WIDEST_LEADING]
-    usual = np.percentile(near, _USUAL_LEADING) if len(near) else 0
+    near = np.sort(gap_above[gap_above < _WIDEST_LEADING])
+    usual = np.interp(_USUAL_LEADING * (len(near) - 1), np.arange(len(near)), near) if len(near) else 0
     left, right = x0, x1
     for links, gaps in ((above, gap_above), (below, gap_below)):
         step, reached = np.where(gaps < _WIDEST_LEADING, links, own), own
@@ -240,8 +251,8 @@ def _in_its_column(phrases: Phrases, neighbours: Array, sizes: Array) -> list[Ar
         room[above] - phrases.first_word,
     )
     return [
-        *(squashed(_LEADING_GAIN * gap) for gap in fine),
-        *(squashed(length / sizes) for length in coarse),
+        *squashed(_LEADING_GAIN * np.array(fine)),
+        *squashed(np.array(coarse) / sizes),
         (x1 - x0) / np.maximum(right - left, sizes),
         closeness(x0 - second_word[above]) * (above >= 0),  # it hangs under the text after a marker
         closeness(second_word - x0[below]) * (below >= 0),
@@ -256,7 +267,7 @@ def _on_the_page(boxes: Array, page: Box, em: float) -> list[Array]:
     return [
         *to_edges,
         *(np.exp(-_EDGE_GAIN * np.abs(share)) for share in to_edges[2:]),
-        *(squashed(length / em) for length in to_other_text),
+        *squashed(np.array(to_other_text) / em),
         closeness((x0 + x1 - x0.min() - x1.max()) / 2 / em / 2),
         np.full(len(boxes), np.log(page.height / em / _FAR)),
         np.full(len(boxes), np.log(page.width / page.height)),
@@ -270,7 +281,7 @@ def _in_its_panel(phrases: Phrases, page: PageLines, neighbours: Array, lengths:
     panels, (u0, v0, u1, v1) = around.panels, around.panel_boxes.T / phrases.em
     x0, y0, x1, y1 = phrases.boxes.T
     values = [
-        *map(squashed, (x0 - u0, y0 - v0, u1 - x1, v1 - y1)),
+        *squashed(np.array([x0 - u0, y0 - v0, u1 - x1, v1 - y1])),
         closeness((x0 + x1 - u0 - u1) / 2),
         (u1 - u0) * phrases.em / page.bounds.width,
         (v1 - v0) * phrases.em / page.bounds.height,
@@ -279,34 +290,25 @@ def _in_its_panel(phrases: Phrases, page: PageLines, neighbours: Array, lengths:
         np.bincount(panels, lengths)[panels] / lengths.sum(),
     ]
     is_plain = panels > 0
-    others = neighbours[:, [LEFT, RIGHT, ABOVE, BELOW]].T
-    return [
-        is_plain,
-        *(value * is_plain for value in values),
-        *((panels != panels[other]) & (other >= 0) for other in others),
-    ]
+    others = neighbours.T[[LEFT, RIGHT, ABOVE, BELOW]]
+    return [is_plain, *np.array(values) * is_plain, *(panels != panels[others]) & (others >= 0)]
 
 
 def _beside(phrases: Phrases, shapes: Sequence[Box], neighbours: Array) -> list[Array]:
     """Whether a line is in a picture or a grid, and how far the nearest is above, below and in any direction."""
-    pictures = np.array(shapes, float).reshape(-1, 4) / phrases.em
-    x0, y0, x1, y1 = phrases.boxes.T[:, :, None]
-    u0, v0, u1, v1 = np.vstack([pictures, np.full(4, -_FAR * _FAR)]).T[:, None, :]
+    x0, y0, x1, y1 = phrases.boxes.T
+    u0, v0, u1, v1 = np.concatenate([matrix(shapes) / phrases.em, [[-_FAR * _FAR] * 4]]).T[:, :, None]
     across, down = np.maximum(u0 - x1, x0 - u1), np.maximum(v0 - y1, y0 - v1)
-    distances = np.maximum(across, down)
-    nearest = distances.argmin(axis=1)
-    is_inside = (u0 < (x0 + x1) / 2) & ((x0 + x1) / 2 < u1) & (v0 < (y0 + y1) / 2) & ((y0 + y1) / 2 < v1)
-    stacked = (np.where((across < 0) & (gap > -1), gap, _FAR).min(axis=1) for gap in (y0 - v1, v0 - y1))
-    sides = (u1 - u0)[0, nearest], (v1 - v0)[0, nearest]
+    distances, x, y, width, height = np.maximum(across, down), (x0 + x1) / 2, (y0 + y1) / 2, u1 - u0, v1 - v0
+    nearest = distances.argmin(axis=0)
+    is_inside = (u0 < x) & (x < u1) & (v0 < y) & (y < v1)
+    stacked = (np.where((across < 0) & (gap > -1), gap, _FAR).min(axis=0) for gap in (y0 - v1, v0 - y1))
     # The smallest one that it is in, or -1.
-    own = np.where(
-        is_inside.any(axis=1), np.where(is_inside, (u1 - u0) * (v1 - v0), np.inf).argmin(axis=1), -1
-    )
+    own = np.where(is_inside.any(axis=0), np.where(is_inside, width * height, np.inf).argmin(axis=0), -1)
+    others = neighbours.T[[RIGHT, ABOVE, BELOW]]
     return [
         own >= 0,
-        *((own != own[others]) & (others >= 0) for others in neighbours[:, [RIGHT, ABOVE, BELOW]].T),
+        *(own != own[others]) & (others >= 0),
         np.log1p(np.bincount(own + 1)[own + 1]) * (own >= 0) / 2,
-        squashed(distances.min(axis=1)),
-        *map(squashed, stacked),
-        *map(squashed, sides),
+        *squashed(np.array([distances.min(axis=0), *stacked, width[nearest, 0], height[nearest, 0]])),
     ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from pagelift.geometry.arrays import Array
+from pagelift.geometry.arrays import Array, interleaved, matrix
 from pagelift.geometry.rules import Rules
 from pagelift.networks.running import Graph
 from pagelift.networks.wording import Phrases, closeness, squashed
@@ -28,16 +28,14 @@ def page_graph(phrases: Phrases, rules: Rules) -> Graph:
     """The phrases must be sorted from top to bottom."""
     boxes = phrases.boxes
     nearest = np.vstack([_nearest(boxes, start) for start in range(0, len(boxes), _BATCH)])
-    across, down = (np.array(some).reshape(-1, 4) / phrases.em for some in (rules.across, rules.down))
-    over, under = (_nearest_rule(boxes, across, side) for side in (-1, 1))
-    left, right = (_nearest_rule(boxes[:, [1, 0, 3, 2]], down[:, [1, 0, 3, 2]], side) for side in (-1, 1))
+    across, down = matrix(rules.across) / phrases.em, matrix(rules.down) / phrases.em
+    over, under = level = _nearest_rules(boxes, across)
+    upright = _nearest_rules(boxes[:, [1, 0, 3, 2]], down[:, [1, 0, 3, 2]])
     columns = [squashed(boxes[:, 2] - boxes[:, 0]), squashed(phrases.first_word)]
-    for rule in (over, under, left, right):
-        columns += [rule[:, 0] < _FAR, *squashed(rule.T)]
+    around = np.concatenate([level, upright]).transpose(2, 0, 1)
+    columns += list(interleaved([around[0] < _FAR, *squashed(around)]))
     columns.append(closeness(np.abs(over - under)[:, 1:].sum(axis=1)) * (over[:, 0] < _FAR))
-    for place, others in enumerate(nearest.T):
-        rule = (left, right, over, under, over, under)[place]
-        columns += [values * (others >= 0) for values in _relation(boxes, boxes[others], place, rule[:, 0])]
+    columns += _relations(boxes, nearest.T, around[0, [2, 3, 0, 1, 0, 1]])
     for others, reach in ((nearest[:, LEFT], 1), (nearest[:, RIGHT], 2)):
         # Whether one rule runs over both phrases, and one under both.
         away = np.abs(boxes[others, 0] + boxes[others, 2] - 2 * boxes[:, 2 * reach - 2]) / 2
@@ -58,8 +56,8 @@ def page_graph(phrases: Phrases, rules: Rules) -> Graph:
 def _nearest(boxes: Array, start: int) -> Array:
     """For a batch: the phrase to the left, right, above and below, and the rightmost ones above and below."""
     first = max(0, start - _WINDOW)
-    x0, y0, x1, y1 = boxes[start : start + _BATCH].T[:, :, None].astype(np.float32)
-    u0, v0, u1, v1 = boxes[first : start + _BATCH + _WINDOW].T[:, None, :].astype(np.float32)
+    x0, y0, x1, y1 = boxes[start : start + _BATCH].T[:, :, None].astype(np.float32, "C")
+    u0, v0, u1, v1 = boxes[first : start + _BATCH + _WINDOW].T[:, None, :].astype(np.float32, "C")
     shared_height = np.minimum(y1, v1) - np.maximum(y0, v0)
     is_level, is_stacked = shared_height > _LEVEL, (np.minimum(x1, u1) > np.maximum(x0, u0))
     above, below = is_stacked & (v0 + v1 < 2 * y0 + _LEVEL), is_stacked & (v0 + v1 > 2 * y1 - _LEVEL)
@@ -72,48 +70,50 @@ def _nearest(boxes: Array, start: int) -> Array:
         (above, -leftwards - v1),
         (below, v1 - leftwards),
     )
-    return np.column_stack(
-        [
-            np.where(allowed.any(axis=1), np.where(allowed, cost, np.inf).argmin(axis=1) + first, -1)
-            for allowed, cost in choices
-        ]
-    )
+    nearest, rows = np.empty((len(x0), len(choices)), int), np.arange(len(x0))
+    for place, (allowed, cost) in enumerate(choices):
+        best = np.where(allowed, cost, np.inf).argmin(axis=1)
+        nearest[:, place] = np.where(allowed[rows, best], best + first, -1)
+    return nearest
 
 
-def _nearest_rule(boxes: Array, rules: Array, side: int) -> Array:
-    """For the nearest level rule above (-1) or below (1): its distance, and how far it passes each end."""
-    result = np.zeros((len(boxes), 3))
-    result[:, 0] = _FAR
+def _nearest_rules(boxes: Array, rules: Array) -> Array:
+    """For the nearest level rule above and for that below: its distance, and how far it passes each end."""
+    result = np.zeros((2, len(boxes), 3))
+    result[..., 0] = _FAR
     if not len(rules):
         return result
     for start in range(0, len(boxes), _BATCH):
         x0, y0, x1, y1 = boxes[start : start + _BATCH].T
         middle = (x0 + x1)[:, None] / 2
-        distances = side * (rules[:, 1] - (y0 + y1)[:, None] / 2)
+        distances = np.multiply.outer([-1, 1], rules[:, 1] - (y0 + y1)[:, None] / 2)
         distances = np.where(
             (rules[:, 0] < middle) & (middle < rules[:, 2]) & (distances > 0), distances, np.inf
         )
-        best, distance = rules[distances.argmin(axis=1)], distances.min(axis=1) - (y1 - y0) / 2
-        found = np.column_stack([distance, x0 - best[:, 0], best[:, 2] - x1])
-        np.copyto(result[start : start + _BATCH], found, where=(distance < _FAR)[:, None])
+        best, distance = rules[distances.argmin(axis=2)], distances.min(axis=2) - (y1 - y0) / 2
+        found = np.stack([distance, x0 - best[..., 0], best[..., 2] - x1], axis=2)
+        np.copyto(result[:, start : start + _BATCH], found, where=(distance < _FAR)[..., None])
     return result
 
 
-def _relation(own: Array, other: Array, place: int, rule_distance: Array) -> list[Array]:
-    x0, _, x1, y1 = (other - own).T
-    gaps = own[:, 0] - other[:, 2], other[:, 0] - own[:, 2], own[:, 1] - other[:, 3], other[:, 1] - own[:, 3]
-    gap = gaps[place if place < 4 else place - 2]
-    common = [np.ones(len(own)), squashed(gap), rule_distance < gap + _RULE_SLACK]
-    if place in (LEFT, RIGHT):
-        return [*common, closeness(_BASELINE_GAIN * y1), squashed(y1)]
-    return [*common, squashed(x0), squashed(x1), closeness(x0), closeness(x1), closeness((x0 + x1) / 2)]
+def _relations(boxes: Array, nearest: Array, rule_distances: Array) -> list[Array]:
+    """Describe how each phrase lies against its neighbours. The last two arguments have a row for each direction."""
+    (x0, y0, x1, y1), (u0, v0, u1, v1) = boxes.T, boxes.T[:, nearest]
+    gaps = np.array([x0 - u1[0], u0[1] - x1, y0 - v1[2], v0[3] - y1, y0 - v1[4], v0[5] - y1])
+    common = np.array([np.ones(gaps.shape), squashed(gaps), rule_distances < gaps + _RULE_SLACK])
+    rise, left, right = v1[:ABOVE] - y1, u0[ABOVE:] - x0, u1[ABOVE:] - x1
+    shifts, exists = np.array([left, right, (left + right) / 2]), nearest >= 0
+    beside = [*common[:, :ABOVE], closeness(_BASELINE_GAIN * rise), squashed(rise)]
+    stacked = [*common[:, ABOVE:], *squashed(shifts[:2]), *closeness(shifts)]
+    return [*interleaved(np.array(beside) * exists[:ABOVE]), *interleaved(np.array(stacked) * exists[ABOVE:])]
 
 
 def _followed(links: Array, times: int) -> Array:
     """Where each node's links lead after 2 ** `times` steps, or -1."""
+    links = np.concatenate([links, [-1]])  # so that -1 leads to itself
     for _ in range(times):
-        links = np.where(links >= 0, links[links], -1)
-    return links
+        links = links[links]
+    return links[:-1]
 
 
 def _groups(boxes: Array, nearest: Array) -> Array:

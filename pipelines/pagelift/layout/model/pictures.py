@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pagelift.geometry.arrays import Array
+from pagelift.geometry.arrays import Array, matrix
 from pagelift.geometry.boxes import Box
 from pagelift.geometry.imaging import window
 from pagelift.geometry.rules import Rules
@@ -30,14 +30,15 @@ def looks_of(preview: Array, pictures: Sequence[Box]) -> Array:
         pixels = preview[window(box)]
         pixels = pixels[:: 1 + len(pixels) // _SAMPLES, :: 1 + pixels.shape[1] // _SAMPLES]
         if min(pixels.shape[:2]) > 1:
-            shades = pixels.mean(axis=2)
-            shares = np.bincount((shades // _SHADE_STEP).astype(int).ravel()) / shades.size
+            planes = pixels.transpose(2, 0, 1).astype(float, "C")
+            shades = planes.mean(axis=0)
+            shares = np.bincount((shades / _SHADE_STEP).astype(int).ravel()) / shades.size
             row[:] = (
                 2 * min((np.abs(np.diff(shades, axis=axis)) > _SHADE_STEP).mean() for axis in (0, 1)),
                 shares.max(),
                 -shares @ np.log(shares + 1e-9) / 2,
                 3 * shades.std() / _WHITE,
-                3 * np.ptp(pixels, axis=2).mean() / _WHITE,
+                3 * np.ptp(planes, axis=0).mean() / _WHITE,
                 1 - shades.mean() / _WHITE,
             )
     return looks
@@ -50,12 +51,10 @@ def with_pictures(
     and a picture makes a group with the lines in it."""
     assert graph.words is not None
     count, total = len(phrases.lines), len(phrases.lines) + len(pictures)
-    features = np.pad(graph.features, ((0, len(pictures)), (0, _FEATURES + 1)))
-    neighbours = np.pad(graph.neighbours, ((0, len(pictures)), (0, 1)), constant_values=-1)
-    groups = np.pad(graph.groups, ((0, len(pictures)), (0, 1)))
-    words = np.pad(graph.words, ((0, len(pictures)), (0, 0)), constant_values=-1)
+    features, groups = _padded(graph.features, total, _FEATURES + 1, 0), _padded(graph.groups, total, 1, 0)
+    neighbours, words = _padded(graph.neighbours, total, 1, -1), _padded(graph.words, total, 0, -1)
     if pictures:
-        boxes, own = np.array(pictures) / phrases.em, np.arange(count, total)
+        boxes, own = matrix(pictures) / phrases.em, np.arange(count, total)
         gaps = _gaps(np.vstack([phrases.boxes, boxes]), boxes)
         is_inside = _centres_in(phrases.boxes, boxes)
         areas = np.prod(np.abs(boxes[:, 2:] - boxes[:, :2]), axis=1)
@@ -71,7 +70,7 @@ def with_pictures(
             *_sizes_and_places(boxes, np.array(page) / phrases.em),
             *_contents(phrases, is_inside, areas),
             *(
-                np.log1p(_centres_in(np.array(some).reshape(-1, 4) / phrases.em, boxes).sum(axis=0)) / 2
+                np.log1p(_centres_in(matrix(some) / phrases.em, boxes).sum(axis=0)) / 2
                 for some in (rules.across, rules.down)
             ),
             *squashed(around),
@@ -82,6 +81,12 @@ def with_pictures(
     return Graph(features, neighbours, groups, words)
 
 
+def _padded(values: Array, rows: int, more_columns: int, filler: int) -> Array:
+    padded = np.full((rows, values.shape[1] + more_columns), filler, values.dtype)
+    padded[: len(values), : values.shape[1]] = values
+    return padded
+
+
 def _gaps(boxes: Array, pictures: Array) -> Array:
     """Return how far each box lies left of, right of, above and below each picture."""
     x0, y0, x1, y1 = boxes.T[:, :, None]
@@ -90,7 +95,8 @@ def _gaps(boxes: Array, pictures: Array) -> Array:
 
 
 def _centres_in(boxes: Array, pictures: Array) -> Array:
-    return np.asarray((_gaps(np.tile((boxes[:, :2] + boxes[:, 2:]) / 2, 2), pictures) < 0).all(axis=0))
+    (x, y), (u0, v0, u1, v1) = (boxes[:, :2] + boxes[:, 2:]).T[:, :, None] / 2, pictures.T
+    return np.asarray((u0 < x) & (x < u1) & (v0 < y) & (y < v1))
 
 
 def _lines_around(phrases: Phrases, gaps: Array, is_inside: Array) -> tuple[Array, Array]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from pagelift.geometry.arrays import Array
+from pagelift.geometry.arrays import Array, clipped, matrix
 from pagelift.geometry.imaging import grey
 from pagelift.geometry.rules import Rules
 from pagelift.records.items import TextLine, usual_size
@@ -29,6 +29,7 @@ _WINDOWS = (
     ((0, 1, 2, 3), (-1.5, -1.5, 1.5, 1.5)),
     ((0, 1, 2, 3), (-9, -9, 9, 9)),
 )
+_SIDES, _OFFSETS = map(np.array, zip(*_WINDOWS, strict=True))
 
 
 @dataclass(frozen=True)
@@ -44,38 +45,48 @@ class Surroundings:
 
 def surroundings_of(preview: Array, lines: Sequence[TextLine], rules: Rules) -> Surroundings:
     """`preview` has one pixel to a point."""
-    boxes = np.array([line.tight_box for line in lines])
+    boxes = matrix([line.tight_box for line in lines])
     colours = _colours(preview, boxes)
     edges = _edges(preview, boxes, colours[:, :3])
-    ruled = _drawn(rules, edges.shape)
-    em = usual_size(lines)
-    marks = [_shares(mask, boxes / _STEP, em / _STEP) for mask in (edges & ~ruled & 1, ruled)]
-    _, numbers, measures, _ = cv2.connectedComponentsWithStats(
-        1 - (edges | _drawn(rules, edges.shape, 1)), connectivity=4
+    drawn = _drawn(rules, edges.shape)
+    ruled = cv2.dilate(drawn, np.ones((_RULE_WIDTH, _RULE_WIDTH), np.uint8))
+    marks = _shares([cv2.subtract(edges, ruled), ruled], boxes / _STEP, usual_size(lines) / _STEP)
+    centres = _pixels((boxes[:, :2] + boxes[:, 2:]) / 2 / _STEP, edges)
+    return Surroundings(colours, marks, *_panels(edges | drawn, *centres.T))
+
+
+def _panels(edges: Array, x: Array, y: Array) -> tuple[Array, Array, Array]:
+    """Return the number, the box and the fill of the panel at each of these pixels."""
+    # Most rows are the same as the one above, and each run of those is labelled as one.
+    tops = np.flatnonzero(np.concatenate([[True], (edges[1:] != edges[:-1]).any(axis=1), [True]]))
+    _, numbers, measures, _ = cv2.connectedComponentsWithStats(1 - edges[tops[:-1]], connectivity=4)
+    own, heights = numbers[tops.searchsorted(y, "right") - 1, x], np.diff(tops)
+    repeated = np.bincount(
+        numbers[heights > 1].ravel(), np.repeat(heights[heights > 1] - 1.0, edges.shape[1]), len(measures)
     )
-    x, y = _pixels((boxes[:, :2] + boxes[:, 2:]) / 2 / _STEP, edges).T
-    left, top, width, height, area = measures[numbers[y, x]].T
-    panel_boxes = _STEP * np.column_stack([left, top, left + width, top + height])
-    return Surroundings(
-        colours, np.hstack(marks), numbers[y, x], panel_boxes, area / np.maximum(width * height, 1)
-    )
+    left, first, width, rows, area = measures[own].T
+    top, foot = tops[first], tops[first + rows]
+    fill = (area + repeated[own]) / np.maximum(width * (foot - top), 1)
+    return own, _STEP * np.column_stack([left, top, left + width, foot]), fill
 
 
 def _pixels(points: Array, image: Array) -> Array:
-    result: Array = np.clip(points, 0, np.array(image.shape[1::-1]) - 1).astype(int)
-    return result
+    """Return the nearest pixels within the image. The last axis of `points` has one or more pairs of x and y."""
+    last = np.array((image.shape[1] - 1, image.shape[0] - 1) * (points.shape[-1] // 2))
+    return clipped(points, 0, last).astype(int)
 
 
 def _colours(preview: Array, boxes: Array) -> Array:
-    (x0, y0), (x1, y1) = _pixels(boxes[:, :2], preview).T, _pixels(boxes[:, 2:], preview).T + 1
-    means = [
-        cv2.mean(preview[top:foot, left:right])[:3]
-        for left, top, right, foot in np.column_stack([x0, y0, x1, y1])
-    ]
-    xs = np.linspace(x0, x1 - 1, _SAMPLES, axis=1).astype(int)
-    rows = (np.clip(y, 0, len(preview) - 1)[:, None] for y in (y0 - _CLEARANCE, y1 - 1 + _CLEARANCE))
-    backgrounds = np.median(np.hstack([preview[row, xs] for row in rows]), axis=1)
-    return np.asarray(np.hstack([backgrounds, means]) / _WHITE, np.float32)
+    corners = _pixels(boxes, preview)
+    means = matrix(
+        [cv2.mean(preview[top : foot + 1, left : right + 1]) for left, top, right, foot in corners.tolist()]
+    )
+    x0, y0, x1, y1 = corners.T
+    xs = (x0[:, None] + (x1 - x0)[:, None] * np.arange(_SAMPLES) / (_SAMPLES - 1)).astype(int)
+    ys = clipped(np.array([y0 - _CLEARANCE, y1 + _CLEARANCE]), 0, len(preview) - 1)
+    samples = np.sort(preview[ys.T[:, :, None], xs[:, None]].reshape(len(boxes), -1, 3), axis=1)
+    backgrounds = samples[:, _SAMPLES - 1] / 2 + samples[:, _SAMPLES] / 2  # the median
+    return np.asarray(np.hstack([backgrounds, means[:, :3]]) / _WHITE, np.float32)
 
 
 def _edges(preview: Array, boxes: Array, backgrounds: Array) -> Array:
@@ -95,19 +106,18 @@ def _edges(preview: Array, boxes: Array, backgrounds: Array) -> Array:
     return edges
 
 
-def _drawn(rules: Rules, shape: tuple[int, ...], width: int = _RULE_WIDTH) -> Array:
+def _drawn(rules: Rules, shape: tuple[int, ...]) -> Array:
     mask = np.zeros(shape, np.uint8)
-    ends = np.array([*rules.across, *rules.down]).reshape(-1, 2, 2) / _STEP
+    ends = matrix([*rules.across, *rules.down]).reshape(-1, 2, 2) / _STEP
     cv2.polylines(mask, list(ends.round().astype(np.int32)), False, (1,))
-    result: Array = cv2.dilate(mask, np.ones((width, width), np.uint8))
-    return result
+    return mask
 
 
-def _shares(mask: Array, boxes: Array, em: float) -> Array:
-    sums, shares = cv2.integral(mask), []
-    for sides, offsets in _WINDOWS:
-        windows = boxes[:, sides] + em * np.array(offsets)
-        (x0, y0), (x1, y1) = _pixels(windows[:, :2], sums).T, _pixels(windows[:, 2:], sums).T
-        marked = sums[y1, x1] - sums[y0, x1] - sums[y1, x0] + sums[y0, x0]
-        shares.append(marked / np.maximum((x1 - x0) * (y1 - y0), 1))
-    return np.column_stack(shares)
+def _shares(masks: Sequence[Array], boxes: Array, em: float) -> Array:
+    """Return the share of each of each line's windows that each mask covers."""
+    integrals = [cv2.integral(mask) for mask in masks]
+    x0, y0, x1, y1 = _pixels(boxes[:, _SIDES] + em * _OFFSETS, integrals[0]).transpose(2, 0, 1)
+    areas = np.maximum((x1 - x0) * (y1 - y0), 1)
+    return np.hstack(
+        [(sums[y1, x1] - sums[y0, x1] - sums[y1, x0] + sums[y0, x0]) / areas for sums in integrals]
+    )

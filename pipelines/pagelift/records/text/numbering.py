@@ -32,7 +32,9 @@ _ROMAN = [
     for tens in ("", "x", "xx")
     for ones in ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 ][1:]
-_SCHEMES = {scheme: re.compile(pattern) for scheme, pattern in (_NAMED | _PLAIN).items()}
+_SCHEMES = [*_NAMED, *_PLAIN]
+_ANY_SCHEME = re.compile("|".join(f"({pattern})" for pattern in (_NAMED | _PLAIN).values()))
+_NO_LETTERS = re.compile(r"[\W_]+")
 _DECIMAL = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+)(?:[.、]\s*|\s+)(?=[^\W\d_])")
 PAGE_NUMBER = re.compile(
     r"[-–— ]*(?:page |seite |p\. ?|第 ?)?(\d{1,4}|[ivx]{1,5})(?: ?(?:of|von|/) ?\d+| ?页)?[-–— ]*",
@@ -79,15 +81,13 @@ class Numbering(NamedTuple):
 def numbering_of(heading: str) -> Numbering | None:
     if match := _DECIMAL.match(heading):
         return Numbering("decimal", match[0], match[1].count(".") + 1)
-    for scheme, pattern in _SCHEMES.items():
-        if match := pattern.match(heading):
-            return Numbering(scheme, match[0])
-    return None
+    match = _ANY_SCHEME.match(heading)
+    return Numbering(_SCHEMES[match.lastindex - 1], match[0]) if match and match.lastindex else None
 
 
 def comparable(text: str) -> str:
     """A text's letters and digits alone, so that case, spacing and punctuation don't matter."""
-    return re.sub(r"[\W_]+", "", text.casefold())
+    return _NO_LETTERS.sub("", text.casefold())
 
 
 def without_numbering(heading: str) -> str:
