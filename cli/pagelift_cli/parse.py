@@ -15,15 +15,16 @@ from typing import BinaryIO
 from pagelift.config.load import suggest
 from pagelift.config.settings import Settings
 from pagelift.config.values import PageSelection
+from pagelift.driver.folder import to_folder
+from pagelift.driver.stream import to_stream
+from pagelift.driver.totals import RunTotals
 from pagelift.records.errors import ConfigError, UnavailableError
 from pagelift.records.text.joining import counted
 from pagelift.runtime.page_count import PageCount
 from pagelift.runtime.pool import local_pool
 from pagelift.runtime.prepare import check_choices
-from pagelift.runtime.schedule import RunOptions
+from pagelift.runtime.schedule import RunOptions, Steps
 from pagelift.store.original import file_pool
-from pagelift.store.report import RunTotals
-from pagelift.store.run import Steps, to_folder, to_stream
 from pagelift.writers.formats import FORMAT_BY_SUFFIX, FORMATS
 from pagelift_cli import display
 from pagelift_cli.inputs import gather

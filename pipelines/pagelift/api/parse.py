@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from pagelift.config.load import Config, load_settings
 from pagelift.config.settings import Settings
 from pagelift.config.values import Pages, PageSelection
+from pagelift.driver.stream import finishing
 from pagelift.inputs.find import Input, find_inputs
 from pagelift.records.errors import InputError, UnavailableError
 from pagelift.records.page import Page
 from pagelift.runtime.pool import local_pool
 from pagelift.runtime.prepare import check_choices
 from pagelift.runtime.schedule import Job, RunOptions, run_jobs
-from pagelift.store.run import finishing
 
 _FAILURES_NAMED = 20
 

@@ -174,6 +174,7 @@ class Page(BaseModel):
     stages: dict[str, StageRun] = Field(default={}, description="The models that ran on this page.")
     confidence: float | None = optional("From 0 to 1: how likely the page needs no correction.")
     warnings: list[str] = []
+    checked: bool | None = optional("True once a user has accepted or corrected the page.")
     # Finishing gives this to every page, for the formats of the whole document.
     metadata: SkipJsonSchema[Metadata] = Field(default=Metadata(), exclude=True, repr=False)
 

@@ -1,3 +1,3 @@
-"""Many pages at once: worker processes, time limits, output folders, resuming and the report."""
+"""Many pages at once: worker processes, scheduling and time limits."""
 
 DEFAULT_TIMEOUT = 600.0  # seconds for a page

@@ -67,12 +67,13 @@ class RunOptions:
         return self.stop is not None and self.stop.done()
 
 
+Steps = Generator[Step, None, None]
 Plan = Callable[[Job, Sequence[int]], Sequence[int]]
 
 
 def run_jobs(
     jobs: Iterable[Job], pool: Pool, options: RunOptions, plan: Plan = lambda _, pages: pages
-) -> Generator[Step, None, None]:
+) -> Steps:
     """`plan` is told a job's selected pages once it is open, and says which of them to parse."""
     schedule = _Schedule(iter(jobs), pool, options, plan)
     try:

@@ -1,1 +1,1 @@
-"""The output folder: stored pages, receipts, resuming and export."""
+"""The output folder: stored pages, receipts, corrections and export."""
