@@ -13,7 +13,8 @@ from benchmarks.text.ours import our_texts
 from benchmarks.text.samples import Line
 from pagelift.inference.context import Context
 from pagelift.inputs.pdf.canvas import PdfCanvas
-from pagelift.inputs.pdf.glyphs.commands import Corrections
+from pagelift.inputs.pdf.glyphs.rewriting import Corrections
+from pagelift.inputs.pdf.text.characters import Characters
 from pagelift.records.items import TextLine, Word
 
 _Function = Callable[..., Any]
@@ -43,21 +44,21 @@ REPAIRS: dict[str, _Function] = {
     "text.layer.settled": _unsettled,
     "text.layer.unseen": _none_found,
     "text.layer.clipped": lambda *_: {},
-    "text.layer.without_overlaps": _unchanged,
+    "text.layer.resolve_overlaps": _nothing,
     "text.layer.join_negations": _nothing,
     "text.layer.join_accents": _nothing,
     "text.layer.join_circles": _nothing,
     "text.layer.drop_second_codes": _nothing,
     "text.layer.type_underscores": _nothing,
     "text.layer.drop_spaces_without_room": _nothing,
-    "text.layer.in_reading_order": _unchanged,
+    "text.layer.put_in_reading_order": _nothing,
     "text.layer.with_fractions": _unchanged,
     "text.spaces._restore_narrow_spaces": _nothing,
     "text.spaces._drop_false_spaces": _nothing,
     "text.spaces._restore_spaces_after_signs": _nothing,
     "text.spaces._drop_spaces_beside_ideographs": _nothing,
     "text.spaces._restore_spaces_after_ideographs": _nothing,
-    "text.words._without_letter_spacing": _unchanged,
+    "text.words.without_letter_spacing": _unchanged,
     "text.words._with_tex_quotes": _unchanged,
     "text.lines.with_marks_attached": _unchanged,
 }
@@ -90,10 +91,8 @@ def _watched(name: str, repair: _Function, active: set[str], *arguments: Any) ->
 def _summary(value: Any) -> str:
     """Return the text that a repair's argument or result holds, whatever its type."""
     match value:
-        case {"spans": spans}:
-            return _summary(spans)
-        case {"chars": chars}:
-            return "".join([char["c"] for char in chars])
+        case Characters():
+            return "".join(map(value.spelling, range(len(value))))
         case Word():
             return " " * value.spaced + value.text
         case TextLine():

@@ -19,7 +19,6 @@ from pagelift.geometry.rules import Rules
 from pagelift.inputs.marks import visible_rules
 from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.inputs.pdf.text.layer import read_text_layer
-from pagelift.inputs.pdf.text.raw import raw_lines
 from pagelift.records.items import Style, TextLine, Word
 from training.pages.model import number_of
 
@@ -53,7 +52,10 @@ def _read_pages(path: Path) -> Iterator[MarkedPage]:
             layer = read_text_layer(canvas)
             if layer.preview is None:
                 continue
-            spans = [span for line in raw_lines(canvas) for span in line["spans"] if number_of(span["color"])]
+            extracted = (
+                line for block in canvas.text_page().extractDICT()["blocks"] for line in block["lines"]
+            )
+            spans = [span for line in extracted for span in line["spans"] if number_of(span["color"])]
             boxes = np.array([span["bbox"] for span in spans]).reshape(-1, 4)
             numbers = [number_of(span["color"]) for span in spans]
             lines = [

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -95,13 +96,21 @@ class PdfCanvas:
         return float(scale)
 
     def draw(self, scale: float, part: Box | None = None) -> Array:
+        with self.drawing(scale, part) as (pixels, device, area):
+            self.run(self.commands, device, scale, area)
+        return pixels
+
+    @contextmanager
+    def drawing(
+        self, scale: float, part: Box | None
+    ) -> Iterator[tuple[Array, mupdf.FzDevice, pymupdf.IRect]]:
+        """Give white pixels, a device that draws on them, and their area at this scale."""
         area = pymupdf.Rect((part.clip(self.bounds) if part else self.bounds).scale(scale)).round()
         area = pymupdf.IRect(area.x0, area.y0, max(area.x1, area.x0 + 1), max(area.y1, area.y0 + 1))
         pixels = np.full((area.height, area.width, 3), 255, np.uint8)
-        pixmap = _pixmap_on(pixels, area)
-        self.run(self.commands, mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap), scale, area)
+        pixmap = _pixmap_on(pixels, area)  # the device does not keep it alive
+        yield pixels, mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap), area
         pixels.flags.writeable = False
-        return pixels
 
     def text_page(self, flags: int = TEXT_FLAGS) -> pymupdf.TextPage:
         page = mupdf.FzStextPage(mupdf.FzRect(*self.bounds))

@@ -9,12 +9,14 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from pagelift.geometry.boxes import union
-from pagelift.inputs.pdf.glyphs.commands import Corrections, DrawnGlyph, Recording
+from pagelift.inputs.pdf.arrays.groups import ranges
+from pagelift.inputs.pdf.glyphs.commands import ActualText, DrawnGlyph, Recording
 from pagelift.inputs.pdf.glyphs.fonts import MEANINGLESS
+from pagelift.inputs.pdf.glyphs.rewriting import Corrections
 from pagelift.records.text.joining import is_right_to_left
 
 _FILLERS = re.compile(r"[\s.·…_\xad-]")  # spaces, leaders and hyphens, which it rightly leaves out
@@ -32,8 +34,7 @@ _MOST_CHANGE = 2  # times as many characters as are drawn, or as few
 
 def actual_text_corrections(recording: Recording) -> Corrections:
     corrections, last_taken = Corrections(), ""
-    for actual in recording.actual_texts:
-        glyphs = [glyph for number in actual.commands for glyph in recording.texts[number].glyphs()]
+    for actual, glyphs in _with_their_glyphs(recording):
         if not glyphs or is_right_to_left(actual.text):
             continue
         drawn = "".join(glyph.character + glyph.further for glyph in glyphs)
@@ -51,6 +52,19 @@ def actual_text_corrections(recording: Recording) -> Corrections:
                 corrections.set_aside.add(actual.number)
                 _draw_as_one(glyphs, actual.text, corrections)
     return corrections
+
+
+def _with_their_glyphs(recording: Recording) -> Iterator[tuple[ActualText, list[DrawnGlyph]]]:
+    if not (texts := recording.actual_texts):
+        return
+    glyphs = recording.glyphs
+    commands = [(actual.commands.start, actual.commands.stop) for actual in texts]
+    owners, ids = ranges(*glyphs.command.searchsorted(commands).T)
+    owners, drawn = owners[glyphs.is_drawn[ids]], glyphs.at(ids[glyphs.is_drawn[ids]])
+    for actual, (start, stop) in zip(
+        texts, pairwise(owners.searchsorted(range(len(texts) + 1))), strict=True
+    ):
+        yield actual, drawn[start:stop]
 
 
 def _letters(text: str) -> str:

@@ -1,50 +1,36 @@
-"""Look into a page's drawing commands, and copy them with some glyphs changed or left out.
+"""Record a page's drawing commands: the glyphs that they draw, and what may cover those.
 
 MuPDF's text extraction knows neither what is painted over a glyph nor what the glyph looks like.
-Correcting the commands before it runs keeps its lines and spaces right.
 """
 
 from __future__ import annotations
 
 import math
-import sys
-from collections.abc import Callable, Collection, Iterator, Mapping, Set
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import numpy as np
 import pymupdf
 from pymupdf import _mupdf, mupdf
 
+from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
-from pagelift.inputs.pdf.annotations import grey_paint
+from pagelift.inputs.pdf.arrays import structs
+from pagelift.inputs.pdf.arrays.codes import among, as_text, valid
+from pagelift.inputs.pdf.arrays.groups import boxes_of, ranges
+from pagelift.inputs.pdf.arrays.structs import Raw, matrix_of, rect_of
 
-Raw = Any  # one of MuPDF's C structures, which lives as long as the commands do
-GlyphId = tuple[int, int, int]  # the numbers of its command, of its span in that, and its own in the span
-GlyphKey = tuple[
-    int, int, str
-]  # its font, its number in that, and its character: the same wherever it is drawn
-# What to say that a glyph is. None leaves it out.
-Edits = Mapping[GlyphId, str | None]
+GlyphId = int  # its row in the page's `Glyphs`
+# Its font, its number in that, and its character: the same wherever it is drawn.
+GlyphKey = tuple[int, int, str]
 
 LEAST_COVER = 3.0  # points; anything thinner is a rule
 _LEAST_REACH = 6.0  # points around a glyph's origin, within which its ink is looked for
-
-_COPIED = (
-    *("fill_path", "stroke_path", "clip_path", "clip_stroke_path", "clip_text", "clip_stroke_text"),
-    *("ignore_text", "fill_shade", "fill_image", "fill_image_mask", "clip_image_mask", "pop_clip"),
-    *("begin_mask", "begin_group", "end_group", "end_tile"),
-)
 _RECORDED = (
-    "fill_text",
-    "stroke_text",
-    "fill_path",
-    "stroke_path",
-    "fill_image",
-    "fill_image_mask",
-    "fill_shade",
-    "begin_metatext",
-    "end_metatext",
+    *("fill_text", "stroke_text", "fill_path", "stroke_path", "fill_image", "fill_image_mask", "fill_shade"),
+    *("begin_tile", "begin_metatext", "end_metatext"),
 )
 
 
@@ -52,15 +38,15 @@ class DrawnGlyph(NamedTuple):
     id: GlyphId
     font: Raw
     font_name: str
-    number_in_font: int
+    key: GlyphKey
     character: str
     box: Box  # about as large as a small letter
     further: str  # the letters of a ligature that follow `character`
     matrix: tuple[float, ...]  # from its font's units to the page
 
     @property
-    def key(self) -> GlyphKey:
-        return int(self.font.this), self.number_in_font, self.character
+    def number_in_font(self) -> int:
+        return self.key[1]
 
     @property
     def size(self) -> float:
@@ -68,59 +54,39 @@ class DrawnGlyph(NamedTuple):
 
     @property
     def has_own_scale(self) -> bool:
-        """A Type 3 font may draw its glyphs at any multiple of their size."""
-        return bool(mupdf.ll_fz_font_t3_procs(self.font))
+        return has_own_scale(self.font)
 
     @property
     def ink_box(self) -> Box:
         place = mupdf.ll_fz_make_matrix(*self.matrix)
-        bounds = _box(mupdf.ll_fz_bound_glyph(self.font, self.number_in_font, place))
+        bounds = Box(*rect_of(mupdf.ll_fz_bound_glyph(self.font, self.number_in_font, place)))
         # A Type 3 font may not say where its ink is.
         return bounds if bounds.area else self.box.grow(max(self.box.width, self.box.height, _LEAST_REACH))
 
 
-@dataclass
-class TextCommand:
-    number: int
-    text: Raw
-    matrix: tuple[float, ...]
-    box: Box
-    clip: Box
-    is_light: bool
+def has_own_scale(font: Raw) -> bool:
+    """A Type 3 font may draw its glyphs at any multiple of their size."""
+    return bool(mupdf.ll_fz_font_t3_procs(font))
 
-    @cached_property
-    def _fonts(self) -> list[tuple[Raw, str]]:
-        return [(span, _name_of(span.font)) for span in _spans(self.text)]
+
+class TextCommand(NamedTuple):
+    text: Raw  # it lives as long as the commands do
+    pen: Raw | None  # if it is stroked
+    matrix: tuple[float, ...]
+    clip: tuple[float, ...]
+    space: Raw | None
+    colour: tuple[float, ...]
 
     @property
-    def fonts(self) -> set[str]:
-        return {name for _, name in self._fonts}
+    def box(self) -> Box:
+        return Box(*rect_of(mupdf.ll_fz_bound_text(self.text, None, mupdf.ll_fz_make_matrix(*self.matrix))))
 
-    def glyphs(self, only: Mapping[str, Collection[str]] | None = None) -> Iterator[DrawnGlyph]:
-        """`only` gives the fonts that are wanted, each with its wanted characters."""
-        a, b, c, d, e, f = self.matrix
-        for span_number, (span, name) in enumerate(self._fonts):
-            if only is not None and name not in only:
-                continue
-            font, shape = span.font, span.trm
-            right = a * shape.a + c * shape.b, b * shape.a + d * shape.b
-            up = a * shape.c + c * shape.d, b * shape.c + d * shape.d
-            items = list(_items(span))
-            for number, item in enumerate(items):
-                character = _character(item)
-                if (only is not None and character not in only[name]) or _continues_ligature(item):
-                    continue
-                x, y, advance = item.x, item.y, item.adv
-                x0, y0 = a * x + c * y + e, b * x + d * y + f
-                x1, y1 = x0 + right[0] * advance, y0 + right[1] * advance
-                xs = x0, x1, x0 + up[0] / 2, x1 + up[0] / 2
-                ys = y0, y1, y0 + up[1] / 2, y1 + up[1] / 2
-                box = Box(min(xs), min(ys), max(xs), max(ys))
-                further = _further_letters(items, number + 1)
-                glyph_id = self.number, span_number, number
-                yield DrawnGlyph(
-                    glyph_id, font, name, item.gid, character, box, further, (*right, *up, x0, y0)
-                )
+    @property
+    def is_light(self) -> bool:
+        if not self.colour:
+            return False
+        is_ink = mupdf.ll_fz_colorspace_is_subtractive(self.space)
+        return max(self.colour) < 0.5 if is_ink else min(self.colour) > 0.5
 
 
 class Cover(NamedTuple):
@@ -139,13 +105,74 @@ class ActualText(NamedTuple):
     commands: range
 
 
-@dataclass
-class Corrections:
-    edits: dict[GlyphId, str | None] = field(default_factory=dict)
-    advances: dict[GlyphId, float] = field(default_factory=dict)  # in ems, of glyphs that stand for several
-    set_aside: set[int] = field(
-        default_factory=set
-    )  # the numbers of the actual texts that are not to be used
+class Glyphs:
+    """What the text commands draw, as columns. The further letters of a ligature have rows, but no glyphs."""
+
+    def __init__(self, texts: list[TextCommand]) -> None:
+        heads = structs.read(np.array([int(one.text.this) for one in texts], np.intp), structs.TEXT)["head"]
+        self.spans, command = structs.chained(heads.tolist(), structs.TEXT_SPAN)
+        self.span, place = ranges(np.zeros(len(command), np.intp), self.spans["len"])
+        self.address = self.spans["items"][self.span] + place * structs.TEXT_ITEM.itemsize
+        self.items = structs.read(self.address, structs.TEXT_ITEM)
+        self.fonts, font = structs.fonts_of(self.spans["font"])
+        self.font_names = list(map(structs.font_name, self.fonts))
+        self.font, self.command, self.code = font[self.span], command[self.span], valid(self.items["ucs"])
+        self.is_drawn = self.items["gid"] >= 0
+        self._is_further = np.append(~self.is_drawn & (place > 0), False)
+        self._texts, self._span_commands = texts, command
+
+    def __len__(self) -> int:
+        return len(self.code)
+
+    @cached_property
+    def matrix(self) -> Array:
+        """Six rows: from each glyph's font's units to the page."""
+        outer = np.array([one.matrix for one in self._texts]).reshape(-1, 6)[self._span_commands].T
+        inner = self.spans["trm"].T.astype(float)
+        right, up = (outer[:2] * inner[at] + outer[2:4] * inner[at + 1] for at in (0, 2))
+        own = np.concatenate([right, up, outer]).repeat(self.spans["len"], axis=1)
+        own[4:6] = own[4:6] * self.items["x"] + own[6:8] * self.items["y"] + own[8:]
+        return own[:6]
+
+    @cached_property
+    def box(self) -> Array:
+        """Four edges, about as large as a small letter."""
+        start, half_up = self.matrix[4:], self.matrix[2:4] / 2
+        end = start + self.matrix[:2] * self.items["adv"]
+        low, high = np.minimum(start, end), np.maximum(start, end)
+        return np.concatenate([low + np.minimum(half_up, 0), high + np.maximum(half_up, 0)])
+
+    @property
+    def size(self) -> Array:
+        return np.asarray(np.hypot(*self.matrix[2:4]))
+
+    def of_commands(self, start: int, stop: int) -> slice:
+        return slice(*self.command.searchsorted([start, stop]).tolist())
+
+    def showing(self, wanted: Mapping[str, Iterable[str]]) -> Array:
+        """Return the ids of the glyphs that are mapped to the characters that are wanted of each font."""
+        rows = among(wanted, self.font_names, self.font, self.code)
+        return np.asarray(rows[self.is_drawn[rows]])
+
+    def at(self, ids: Array) -> list[DrawnGlyph]:
+        if not len(ids):
+            return []
+        further = [""] * len(ids)
+        for place in self._is_further[ids + 1].nonzero()[0].tolist():
+            rest = ids[place] + 1
+            further[place] = as_text(self.code[rest : rest + self._is_further[rest:].argmin()])
+        fonts, characters = self.font[ids].tolist(), as_text(self.code[ids])
+        columns = (
+            ids.tolist(),
+            map(self.fonts.__getitem__, fonts),
+            map(self.font_names.__getitem__, fonts),
+            zip(fonts, self.items["gid"][ids].tolist(), characters, strict=True),
+            characters,
+            boxes_of(self.box[:, ids]),
+            further,
+            zip(*self.matrix[:, ids].tolist(), strict=True),
+        )
+        return list(map(DrawnGlyph._make, zip(*columns, strict=True)))
 
 
 @dataclass
@@ -154,114 +181,53 @@ class Recording:
     covers: list[Cover] = field(default_factory=list)
     actual_texts: list[ActualText] = field(default_factory=list)
     has_paths: bool = False
+    has_tiles: bool = False
 
-
-def _name_of(font: Raw) -> str:
-    """As text extraction gives it: without the tag of a subset."""
-    name: str = mupdf.ll_fz_font_name(font)
-    return name[7:] if name[6:7] == "+" else name
+    @cached_property
+    def glyphs(self) -> Glyphs:
+        return Glyphs(self.texts)
 
 
 def record(commands: pymupdf.DisplayList, matrix: pymupdf.Matrix) -> Recording:
     recorder = _Recorder()
-    _run(commands, recorder, matrix)
+    run_everywhere(commands, recorder, matrix)
     return recorder.found
 
 
-def rewrite(commands: pymupdf.DisplayList, corrections: Corrections) -> pymupdf.DisplayList:
-    copy = mupdf.FzDisplayList(mupdf.fz_bound_display_list(commands.this))
-    target = mupdf.fz_new_list_device(copy)
-    _run(commands, _Rewriter(target, corrections), pymupdf.Identity)
-    mupdf.fz_close_device(target)
-    return pymupdf.DisplayList(copy)
-
-
-def inked(commands: pymupdf.DisplayList, glyphs: Set[GlyphId]) -> pymupdf.DisplayList:
-    """These glyphs alone, in black."""
-    copy = mupdf.FzDisplayList(mupdf.fz_bound_display_list(commands.this))
-    target = mupdf.fz_new_list_device(copy)
-    _run(commands, _Inker(target, glyphs), pymupdf.Identity)
-    mupdf.fz_close_device(target)
-    return pymupdf.DisplayList(copy)
-
-
-def _run(commands: pymupdf.DisplayList, device: mupdf.FzDevice2, matrix: pymupdf.Matrix) -> None:
+def run_everywhere(commands: pymupdf.DisplayList, device: mupdf.FzDevice2, matrix: pymupdf.Matrix) -> None:
     everywhere = mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE)
     mupdf.fz_run_display_list(commands.this, device, mupdf.FzMatrix(*matrix), everywhere, mupdf.FzCookie())
     mupdf.fz_close_device(device)
 
 
-def _spans(text: Raw) -> Iterator[Raw]:
-    span = text.head
-    while span:
-        yield span
-        span = span.next
-
-
-def _items(span: Raw) -> Iterator[Raw]:
-    return map(mupdf.FzTextSpan(span).items, range(span.len))
-
-
-def _character(item: Raw) -> str:
-    code = item.ucs
-    return chr(code) if 0 <= code <= sys.maxunicode else "\ufffd"
-
-
-def _further_letters(items: list[Raw], start: int) -> str:
-    letters = ""
-    while start + len(letters) < len(items) and _continues_ligature(item := items[start + len(letters)]):
-        letters += _character(item)
-    return letters
-
-
-def _continues_ligature(item: Raw) -> bool:
-    """The letters of a ligature after its first have no glyph of their own."""
-    return bool(item.gid < 0)
-
-
-def _box(rect: Raw) -> Box:
-    return Box(rect.x0, rect.y0, rect.x1, rect.y1)
-
-
-def _is_light(space: Raw, colour: Raw) -> bool:
-    if not space:
-        return False
-    parts = [mupdf.floats_getitem(colour, index) for index in range(space.n)]
-    return bool(
-        max(parts, default=0) < 0.5 if mupdf.ll_fz_colorspace_is_subtractive(space) else min(parts) > 0.5
-    )
-
-
 class _Recorder(mupdf.FzDevice2):  # type: ignore[misc]
+    """A page may have a command for each glyph, so these methods only note their arguments."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.found = Recording()
-        self._begun = 0
-        self._open: list[
-            tuple[int, str | None, int]
-        ] = []  # the number, the actual text and the first command
+        self.found, self._device, self._begun = Recording(), self.m_internal, 0
+        self._open: list[tuple[int, str | None, int]] = []  # the number, the actual text, the first command
         for name in _RECORDED:
             getattr(self, f"use_virtual_{name}")()
 
-    def fill_text(self, _: Raw, text: Raw, matrix: Raw, space: Raw, colour: Raw, *paint: Raw) -> None:
-        box = _box(mupdf.ll_fz_bound_text(text, None, matrix))
-        own_matrix = matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f
-        self.found.texts.append(
-            TextCommand(len(self.found.texts), text, own_matrix, box, self._clip(), _is_light(space, colour))
-        )
+    def fill_text(
+        self, _: Raw, text: Raw, matrix: Raw, space: Raw, colour: Raw, *paint: Raw, pen: Raw = None
+    ) -> None:
+        parts = structs.floats_at(colour, space.n) if space else ()
+        self.found.texts.append(TextCommand(text, pen, matrix_of(matrix), self._clip(), space, parts))
 
-    def stroke_text(self, context: Raw, text: Raw, _: Raw, matrix: Raw, *paint: Raw) -> None:
-        self.fill_text(context, text, matrix, *paint)
+    def stroke_text(self, context: Raw, text: Raw, pen: Raw, matrix: Raw, *paint: Raw) -> None:
+        self.fill_text(context, text, matrix, *paint, pen=pen)
 
     def fill_path(self, _: Raw, path: Raw, even_odd: int, matrix: Raw, *paint: Raw) -> None:
         self.found.has_paths = True
         if self.found.texts:
-            self._cover(mupdf.ll_fz_bound_path(path, None, matrix))
+            self._cover(_mupdf.ll_fz_bound_path(path, None, matrix))
 
     def stroke_path(self, _: Raw, path: Raw, pen: Raw, matrix: Raw, *paint: Raw) -> None:
         self.found.has_paths = True
-        if self.found.texts and pen.linewidth * mupdf.ll_fz_matrix_expansion(matrix) > LEAST_COVER:
-            self._cover(mupdf.ll_fz_bound_path(path, pen, matrix))
+        if self.found.texts and pen.linewidth * _mupdf.ll_fz_matrix_expansion(matrix) > LEAST_COVER:
+            self._cover(_mupdf.ll_fz_bound_path(path, pen, matrix))
 
     def fill_image(self, _: Raw, image: Raw, matrix: Raw, *paint: Raw) -> None:
         self._cover(mupdf.ll_fz_transform_rect(mupdf.fz_unit_rect, matrix), is_image=True)
@@ -271,6 +237,10 @@ class _Recorder(mupdf.FzDevice2):  # type: ignore[misc]
 
     def fill_shade(self, _: Raw, shade: Raw, matrix: Raw, *paint: Raw) -> None:
         self._cover(mupdf.ll_fz_bound_shade(shade, matrix))
+
+    def begin_tile(self, *_: Raw) -> int:
+        self.found.has_tiles = True
+        return 0  # not cached, so its content follows
 
     def begin_metatext(self, _: Raw, kind: int, text: str | None) -> None:
         is_actual = kind == mupdf.FZ_METATEXT_ACTUALTEXT
@@ -283,116 +253,11 @@ class _Recorder(mupdf.FzDevice2):  # type: ignore[misc]
             self.found.actual_texts.append(ActualText(number, text, range(first, len(self.found.texts))))
 
     def _cover(self, rect: Raw, is_image: bool = False) -> None:
-        self.found.covers.append(Cover(len(self.found.texts), _box(rect).clip(self._clip()), is_image))
+        x0, y0, x1, y1 = rect_of(rect)
+        if x1 - x0 > LEAST_COVER and y1 - y0 > LEAST_COVER:
+            box = Box(x0, y0, x1, y1).clip(Box(*self._clip()))
+            if min(box.width, box.height) > LEAST_COVER:
+                self.found.covers.append(Cover(len(self.found.texts), box, is_image))
 
-    def _clip(self) -> Box:
-        return _box(mupdf.ll_fz_device_current_scissor(self.m_internal))
-
-
-class _Rewriter(mupdf.FzDevice2):  # type: ignore[misc]
-    def __init__(self, target: mupdf.FzDevice, corrections: Corrections) -> None:
-        super().__init__()
-        self._target, self._corrections = target.m_internal, corrections
-        self._edited_commands, self._count = {command for command, _, _ in corrections.edits}, 0
-        self._begun, self._are_copied = 0, list[bool]()  # of the metatexts so far, and of those still open
-        for name in _COPIED:
-            setattr(self, name, _copier(getattr(mupdf, f"ll_fz_{name}"), self._target))
-        for name in (
-            *_COPIED,
-            "fill_text",
-            "stroke_text",
-            "end_mask",
-            "begin_tile",
-            "begin_metatext",
-            "end_metatext",
-        ):
-            getattr(self, f"use_virtual_{name}")()
-
-    def begin_metatext(self, _: Raw, kind: int, text: str | None) -> None:
-        self._are_copied.append(self._begun not in self._corrections.set_aside)
-        self._begun += 1
-        if self._are_copied[-1]:
-            mupdf.ll_fz_begin_metatext(self._target, kind, text)
-
-    def end_metatext(self, _: Raw) -> None:
-        if self._are_copied and self._are_copied.pop():
-            mupdf.ll_fz_end_metatext(self._target)
-
-    def end_mask(self, _: Raw, transfer: Raw) -> None:
-        mupdf.ll_fz_end_mask_tr(self._target, transfer)
-
-    def begin_tile(
-        self, _: Raw, area: Raw, view: Raw, across: float, down: float, matrix: Raw, *ids: int
-    ) -> int:
-        mupdf.ll_fz_begin_tile(self._target, area, view, across, down, matrix)
-        return 0  # not cached, so its content follows
-
-    def fill_text(self, _: Raw, text: Raw, *rest: Raw) -> None:
-        edited = self._edited(text)
-        # The wrapper of this name in `mupdf` wants the colour as a tuple, not as the pointer that we hold.
-        _mupdf.ll_fz_fill_text(self._target, edited.m_internal if edited else text, *rest)
-
-    def stroke_text(self, _: Raw, text: Raw, *rest: Raw) -> None:
-        edited = self._edited(text)
-        mupdf.ll_fz_stroke_text(self._target, edited.m_internal if edited else text, *rest)
-
-    def _edited(self, text: Raw) -> mupdf.FzText | None:
-        command, self._count = self._count, self._count + 1
-        if command not in self._edited_commands:
-            return None
-        copy, edits, advances = mupdf.FzText(), self._corrections.edits, self._corrections.advances
-        for span_number, span in enumerate(_spans(text)):
-            is_edited = False
-            for number, item in enumerate(_items(span)):
-                key = command, span_number, number
-                # The further letters of a ligature go with its first.
-                is_edited = key in edits or (is_edited and _continues_ligature(item))
-                codes = list(map(ord, edits.get(key) or "")) if is_edited else [item.ucs]
-                for index, code in enumerate(codes):
-                    glyph, advance = (-1, 0) if index else (item.gid, advances.get(key, item.adv))
-                    _show(copy, span, item, glyph, advance, code)
-        return copy
-
-
-class _Inker(mupdf.FzDevice2):  # type: ignore[misc]
-    def __init__(self, target: mupdf.FzDevice, glyphs: Set[GlyphId]) -> None:
-        super().__init__()
-        self._target, self._glyphs = target.m_internal, glyphs
-        self._wanted_commands, self._count = {command for command, _, _ in glyphs}, 0
-        self.use_virtual_fill_text()
-        self.use_virtual_stroke_text()
-
-    def fill_text(self, _: Raw, text: Raw, matrix: Raw, *paint: Raw) -> None:
-        if copy := self._wanted(text):
-            with grey_paint(0.0) as black:
-                _mupdf.ll_fz_fill_text(self._target, copy.m_internal, matrix, *black)
-
-    def stroke_text(self, _: Raw, text: Raw, pen: Raw, matrix: Raw, *paint: Raw) -> None:
-        if copy := self._wanted(text):
-            with grey_paint(0.0) as black:
-                mupdf.ll_fz_stroke_text(self._target, copy.m_internal, pen, matrix, *black)
-
-    def _wanted(self, text: Raw) -> mupdf.FzText | None:
-        command, self._count = self._count, self._count + 1
-        if command not in self._wanted_commands:
-            return None
-        copy = mupdf.FzText()
-        for span_number, span in enumerate(_spans(text)):
-            for number, item in enumerate(_items(span)):
-                if (command, span_number, number) in self._glyphs:
-                    _show(copy, span, item, item.gid, item.adv, item.ucs)
-        return copy
-
-
-def _show(text: mupdf.FzText, span: Raw, item: Raw, glyph: int, advance: float, code: int) -> None:
-    """Add a glyph at the place of `item`, and in its font."""
-    shape = span.trm
-    place = mupdf.ll_fz_make_matrix(shape.a, shape.b, shape.c, shape.d, item.x, item.y)
-    mupdf.ll_fz_show_glyph_aux(
-        text.m_internal, span.font, place, advance, glyph, code, item.cid,
-        span.wmode, span.bidi_level, span.markup_dir, span.language,
-    )  # fmt: skip
-
-
-def _copier(function: Callable[..., None], target: Raw) -> Callable[..., None]:
-    return lambda _, *arguments: function(target, *arguments)
+    def _clip(self) -> tuple[float, ...]:
+        return rect_of(_mupdf.ll_fz_device_current_scissor(self._device))

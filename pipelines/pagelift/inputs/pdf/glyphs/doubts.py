@@ -39,7 +39,7 @@ def settled(
     is_scrambled = is_mostly_wrong and not all(_is_unmapped(fonts[name]) for name in wrong_fonts)
     if is_scrambled or not (doubts or wrong_fonts):
         return list(repaired), set(wrong_fonts)
-    glyphs = [glyph for command in recording.texts for glyph in command.glyphs()]
+    glyphs = recording.glyphs.at(recording.glyphs.is_drawn.nonzero()[0])
     of_wrong_fonts = _by_outline([glyph for glyph in glyphs if glyph.font_name in wrong_fonts])
     texts = {repair.glyph.key: repair.text for repair in (*repaired, *of_wrong_fonts)}
     doubts |= {repair.glyph.key for repair in of_wrong_fonts if repair.source == Source.GUESS}

@@ -8,12 +8,15 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import pairwise
 from statistics import median
 
-from pagelift.inputs.pdf.text.raw import RawChar, RawLine, has_no_width, is_level, text_of
+import numpy as np
+
+from pagelift.geometry.arrays import Array
+from pagelift.inputs.pdf.arrays.codes import CodeTest, as_text, from_keys, keys_of
+from pagelift.inputs.pdf.text.characters import Characters
 from pagelift.records.text.joining import is_cjk
 
 # Within each group, all letters reach equally high and rest on the baseline, in any text face.
@@ -22,6 +25,7 @@ _NARROW = "ilI"
 _WIDE = "mwnouMWEO"
 _MONO_NAME = re.compile(r"courier|mono(?!type)|consol|menlo|typewriter|cmtt|sftt|nimbusmon", re.IGNORECASE)
 _ENOUGH_ADVANCES = 8  # different letters of a font
+_MOST_MEASURED = 300  # letters of a font
 _SAME_ADVANCE = 0.95  # the narrowest against the widest
 _LEAST_ADVANCE = 0.3  # ems
 # For a map to be wrong: the share of meaningless characters, among at least so many, of so many kinds.
@@ -40,7 +44,8 @@ _SMALLEST_IDEOGRAPH = 0.7  # ems
 _TOLERANCE = 0.13  # of the font size
 _FEWEST_CHARACTERS = 12
 _SPACES_SHARE = 0.02  # of its characters
-_IN_LIGATURES = "filth"
+_are_in_ligatures = CodeTest("filth".__contains__)
+_are_narrow_or_wide = CodeTest((_NARROW + _WIDE).__contains__)
 _NO_INK = 0.001  # ems
 _FLAT = 0.2  # ems; no letter or digit is lower
 _LIGATURE_WIDTH = 1.4  # against the width of the letter alone
@@ -50,17 +55,29 @@ _WITHIN_A_WORD = re.compile(
 MEANINGLESS = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 
 
-def monospaced(lines: Iterable[RawLine]) -> set[str]:
+def monospaced(chars: Characters) -> set[str]:
     """Fonts whose name says so, or in which narrow letters advance as far as wide ones."""
-    advances: dict[str, dict[str, float]] = defaultdict(dict)
-    for span in (span for line in lines for span in line["spans"] if span["size"] > 0):
-        own = advances[span["font"]]
-        if len(own) >= _ENOUGH_ADVANCES:
-            continue
-        for char, following in pairwise(span["chars"]):
-            if char["c"] in _NARROW + _WIDE and not following["synthetic"]:
-                own[char["c"]] = (following["origin"][0] - char["origin"][0]) / span["size"]
-    return {font for font, own in advances.items() if _MONO_NAME.search(font) or _advance_alike(own)}
+    is_followed = ~(chars.starts_span | chars.is_made)[1:]
+    rows = (_are_narrow_or_wide(chars.code[:-1]) & is_followed & (chars.size[1:] > 0)).nonzero()[0]
+    fonts, names = chars.font[rows], np.array(chars.font_names, object)
+    found = set(filter(_MONO_NAME.search, names))
+    for name in set(names) - found:
+        if _advance_alike(_first_advances(chars, rows[(names == name)[fonts]][:_MOST_MEASURED])):
+            found.add(name)
+    return found
+
+
+def _first_advances(chars: Characters, rows: Array) -> dict[str, float]:
+    """Return how far these letters advance, in as many spans as it takes to see enough different ones."""
+    advances, last_span = dict[str, float](), None
+    steps = (chars.x[rows + 1] - chars.x[rows]) / chars.size[rows]
+    for letter, step, span in zip(
+        as_text(chars.code[rows]), steps.tolist(), chars.span[rows].tolist(), strict=True
+    ):
+        if span != last_span and len(advances) >= _ENOUGH_ADVANCES:
+            break
+        advances[letter], last_span = step, span
+    return advances
 
 
 def _advance_alike(advances: dict[str, float]) -> bool:
@@ -110,36 +127,46 @@ class FontUse:
         return _is_wrong(self.counts, self.shapes) or _is_mojibake(self.counts, self.runs)
 
 
-def survey_fonts(lines: Iterable[RawLine]) -> dict[str, FontUse]:
+def survey_fonts(chars: Characters) -> dict[str, FontUse]:
+    """Return the use of each font in the painted text."""
     fonts: dict[str, FontUse] = defaultdict(FontUse)
-    for line in lines:
-        for span in line["spans"]:
-            use, size = fonts[span["font"]], span["size"]
-            use.counts.update([char["c"] for char in span["chars"] if not char["synthetic"]])
-            use.runs += 1
-            use.within_words.update(_WITHIN_A_WORD.findall(text_of(span)))
-            if not is_level(line) or size <= 0:
-                continue
-            _measure(use, span["chars"], size)
+    names, keys, starts = chars.font_names, keys_of(chars.font, chars.code), chars.spans[0]
+    for font, runs in Counter(chars.font[starts[chars.is_painted[starts]]].tolist()).items():
+        fonts[names[font]].runs += runs
+    kinds, counts = np.unique(keys[chars.is_painted & ~chars.is_made], return_counts=True)
+    for font, character, count in zip(*from_keys(kinds), counts.tolist(), strict=True):
+        own = fonts[names[font]].counts
+        own[character] = own.get(character, 0) + count
+    for match in _WITHIN_A_WORD.finditer(chars.text):
+        row = match.start()
+        first = row - (2 if match[0].isascii() and match[0].isalnum() else 1)
+        if chars.is_painted[row] and chars.span[first] == chars.span[row + 2]:
+            fonts[names[chars.font[row]]].within_words.add(match[0])
+    _measure(chars, fonts)
     return fonts
 
 
-def _measure(use: FontUse, chars: list[RawChar], size: float) -> None:
-    shapes = use.shapes
-    for at, char in enumerate(chars):
-        character = char["c"]
-        if character in shapes and character not in _IN_LIGATURES:
-            continue
-        x0, y0, x1, y1 = char["bbox"]
-        width, first = (x1 - x0) / size, shapes.get(character)
-        if first and first[2] / _LIGATURE_WIDTH <= width <= _LIGATURE_WIDTH * first[2]:
-            continue
-        if character in _IN_LIGATURES and any(map(has_no_width, chars[at : at + 2])):
-            continue  # a ligature that is mapped to all its letters
-        if first:
-            use.two_widths.add(character)
-        else:
-            shapes[character] = (char["origin"][1] - y0) / size, (y1 - char["origin"][1]) / size, width
+def _measure(chars: Characters, fonts: Mapping[str, FontUse]) -> None:
+    """Note the shape of each character where it first stands, and the letters that have two widths."""
+    in_ligatures, is_joined = _are_in_ligatures(chars.code), chars.has_no_width
+    is_joined[:-1] |= (
+        is_joined[1:] & ~chars.starts_span[1:]
+    )  # in a ligature that is mapped to all its letters
+    is_measured = chars.is_painted & chars.in_level_line & (chars.size > 0) & ~(in_ligatures & is_joined)
+    rows, names = is_measured.nonzero()[0], chars.font_names
+    keys = keys_of(np.array(list(map(names.index, names)), np.intp)[chars.font[rows]], chars.code[rows])
+    kinds, places = np.unique(keys, return_index=True)
+    firsts = rows[places]
+    (x0, y0, x1, y1), baseline = chars.box[:, firsts], chars.y[firsts]
+    shapes = np.array([baseline - y0, y1 - baseline, x1 - x0]) / chars.size[firsts]
+    for font, character, shape in zip(*from_keys(kinds), zip(*shapes.tolist(), strict=True), strict=True):
+        fonts[names[font]].shapes[character] = shape
+    keys, rows = keys[in_ligatures[rows]], rows[in_ligatures[rows]]
+    widths = (chars.box[2, rows] - chars.box[0, rows]) / chars.size[rows]
+    usual = shapes[2, kinds.searchsorted(keys)]
+    differing = keys[(widths < usual / _LIGATURE_WIDTH) | (widths > _LIGATURE_WIDTH * usual)]
+    for font, character in zip(*from_keys(differing), strict=True):
+        fonts[names[font]].two_widths.add(character)
 
 
 def _spells_words(counts: Counter[str]) -> bool:

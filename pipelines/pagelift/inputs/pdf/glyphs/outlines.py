@@ -13,7 +13,7 @@ import pymupdf
 from pymupdf import mupdf
 
 from pagelift.geometry.arrays import Array
-from pagelift.inputs.pdf.glyphs.commands import Raw
+from pagelift.inputs.pdf.arrays.structs import Raw
 
 _FONTS = ("tiro", "helv", "tiit", "hebo")
 _EM = 64  # pixels, as a glyph is drawn

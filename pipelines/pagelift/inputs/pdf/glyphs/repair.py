@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
 from string import ascii_letters, ascii_lowercase, digits
@@ -12,11 +13,13 @@ from typing import NamedTuple
 
 from pymupdf import mupdf
 
-from pagelift.inputs.pdf.glyphs.commands import DrawnGlyph, Edits, GlyphKey, Recording
+from pagelift.inputs.pdf.arrays.codes import among, as_text
+from pagelift.inputs.pdf.glyphs.commands import DrawnGlyph, GlyphKey, Recording
 from pagelift.inputs.pdf.glyphs.encodings import NEGATION, UNKNOWN, decoded, is_picture_font
 from pagelift.inputs.pdf.glyphs.fonts import MEANINGLESS, FontUse
 from pagelift.inputs.pdf.glyphs.outlines import Shape, best_match, glyph_shape, likeness
-from pagelift.inputs.pdf.text.raw import RawLine
+from pagelift.inputs.pdf.glyphs.rewriting import Edits
+from pagelift.inputs.pdf.text.characters import Characters
 from pagelift.records.text import signs
 from pagelift.records.text.maths_fonts import is_maths_font, is_symbol_font
 
@@ -132,46 +135,36 @@ def _read_all(
     """Each different glyph is read once."""
     found = []
     readings: dict[GlyphKey, tuple[str, Source]] = {}
-    for command in recording.texts if suspects else ():
-        for glyph in command.glyphs(suspects):
-            if (key := glyph.key) not in readings:
-                readings[key] = _read(glyph, fonts[glyph.font_name], glyph.font_name in distrusted)
-            found.append(Repair(glyph, *readings[key]))
+    for glyph in recording.glyphs.at(recording.glyphs.showing(suspects)):
+        if (key := glyph.key) not in readings:
+            readings[key] = _read(glyph, fonts[glyph.font_name], glyph.font_name in distrusted)
+        found.append(Repair(glyph, *readings[key]))
     return found
 
 
-def repair_in_place(lines: Sequence[RawLine], repaired: Sequence[Repair]) -> bool:
-    """Write the repairs into the extracted lines, which is far quicker than extracting the text again.
+def repair_in_place(chars: Characters, repaired: Sequence[Repair]) -> bool:
+    """Write the repairs into the extracted characters, which is far quicker than extracting the text again.
 
     Returns False if the extracted characters don't pair up with the glyphs.
     """
-    changed = {(glyph.font_name, glyph.character) for glyph, text, _ in repaired if text != glyph.character}
-    fonts = {font for font, _ in changed}
-    spans = [span for line in lines for span in line["spans"] if span["font"] in fonts]
-    chars = [
-        (span["font"], char)
-        for span in spans
-        for char in span["chars"]
-        if (span["font"], char["c"]) in changed
-    ]
-    glyphs = [
-        (glyph, reading) for glyph, reading, _ in repaired if (glyph.font_name, glyph.character) in changed
-    ]
-    if [(font, char["c"]) for font, char in chars] != [
-        (glyph.font_name, glyph.character) for glyph, _ in glyphs
-    ]:
+    changed: dict[str, set[str]] = defaultdict(set)
+    for glyph, text, _ in repaired:
+        if text != glyph.character:
+            changed[glyph.font_name].add(glyph.character)
+    names = chars.font_names
+    rows = among(changed, names, chars.font, chars.code)
+    own = [(glyph, text) for glyph, text, _ in repaired if glyph.character in changed[glyph.font_name]]
+    extracted = zip(map(names.__getitem__, chars.font[rows].tolist()), as_text(chars.code[rows]), strict=True)
+    if list(extracted) != [(glyph.font_name, glyph.character) for glyph, _ in own]:
         return False
-    for (_, char), (_, reading) in zip(chars, glyphs, strict=True):
-        char["c"] = reading
+    for row, (_, text) in zip(rows.tolist(), own, strict=True):
+        chars.spell(row, text)
     return True
 
 
 def negations(recording: Recording) -> Edits:
-    fonts = {font for command in recording.texts for font in command.fonts if is_symbol_font(font)}
-    if not fonts:
-        return {}
-    strokes = dict.fromkeys(fonts, "\u0338")
-    return {glyph.id: NEGATION for command in recording.texts for glyph in command.glyphs(strokes)}
+    strokes = dict.fromkeys(filter(is_symbol_font, recording.glyphs.font_names), "\u0338")
+    return dict.fromkeys(recording.glyphs.showing(strokes).tolist(), NEGATION)
 
 
 def _read(glyph: DrawnGlyph, use: FontUse, is_distrusted: bool) -> tuple[str, Source]:

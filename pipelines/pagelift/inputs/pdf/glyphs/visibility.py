@@ -7,9 +7,7 @@ the page without them then settles it, for any kind of shape, mask and blend mod
 from __future__ import annotations
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Sequence, Set
-from dataclasses import replace
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -17,20 +15,21 @@ import numpy as np
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box, union
 from pagelift.geometry.imaging import grey, window
+from pagelift.inputs.pdf.arrays.codes import are_spaces
+from pagelift.inputs.pdf.arrays.groups import bounds_of, centres, changes, edges_of, touching_in_parts
 from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.inputs.pdf.glyphs.blending import LEAST_CONTRAST, SMALL_TYPE, blending_in
 from pagelift.inputs.pdf.glyphs.commands import (
     LEAST_COVER,
-    Corrections,
     Cover,
     DrawnGlyph,
-    Edits,
-    GlyphId,
+    Glyphs,
     Recording,
-    inked,
-    rewrite,
+    has_own_scale,
 )
-from pagelift.inputs.pdf.text.raw import RawLine
+from pagelift.inputs.pdf.glyphs.pictures import draw_alone, draw_without
+from pagelift.inputs.pdf.glyphs.rewriting import Edits
+from pagelift.inputs.pdf.text.characters import Characters
 
 _OVERHANG = 2.0  # points by which the bounds of text may pass its clip with nothing cut off
 _SHOWN_SHARE = 0.5  # of a clipped glyph, for it to be read
@@ -42,140 +41,122 @@ _FINE_SCALE = 6  # pixels to a point, for small type
 _MOST_PIXELS = 16e6
 _MOST_DEPTH = 3  # covers over a glyph that are told apart
 _FULL_INK = 255
-_LIGHT_AND_UNCOVERED = (0, True)
+_LIGHT_AND_UNCOVERED = 1  # a group of suspects
 _WORD_GAP = 0.15  # ems
 
 
 def clipped(recording: Recording) -> Edits:
     """A clipped glyph becomes a space, so that what is left of its word does not run into the next."""
-    return {
-        glyph.id: " "
-        for command in recording.texts
-        if command.box.share_in(command.clip.grow(_OVERHANG, command.box.height / 3)) < 1
-        for glyph in command.glyphs()
-        if glyph.box.area and glyph.box.share_in(command.clip) < _SHOWN_SHARE
-    }
+    glyphs, texts = recording.glyphs, recording.texts
+    box, clip = glyphs.box, edges_of([command.clip for command in texts]).take(glyphs.command, 1)
+    shown = np.maximum(np.minimum(box[2:], clip[2:]) - np.maximum(box[:2], clip[:2]), 0).prod(axis=0)
+    ids = (glyphs.is_drawn & (shown < _SHOWN_SHARE * (box[2:] - box[:2]).prod(axis=0))).nonzero()[0]
+    for number in set(glyphs.command[ids].tolist()):
+        extent = texts[number].box
+        if extent.share_in(Box(*texts[number].clip).grow(_OVERHANG, extent.height / 3)) >= 1:
+            ids = ids[glyphs.command[ids] != number]
+    return dict.fromkeys(ids.tolist(), " ")
 
 
-def unseen(
-    canvas: PdfCanvas, recording: Recording, raws: Sequence[RawLine], preview: Array
-) -> list[DrawnGlyph]:
+def has_text_off_the_page(recording: Recording, page: Box) -> bool:
+    glyphs, (x0, y0, x1, y1) = recording.glyphs, recording.glyphs.box
+    is_on = np.zeros(len(recording.texts), bool)
+    is_on[glyphs.command[(x0 <= page.x1) & (y0 <= page.y1) & (x1 >= page.x0) & (y1 >= page.y0)]] = True
+    return any(not recording.texts[number].box.touches(page) for number in (~is_on).nonzero()[0])
+
+
+def unseen(canvas: PdfCanvas, recording: Recording, chars: Characters, preview: Array) -> list[DrawnGlyph]:
     """The glyphs that nobody could read on the page. `preview` has one pixel to a point."""
-    suspects = _suspects(recording, [Box(*raw["bbox"]) for raw in raws], blending_in(raws, preview))
-    hidden: list[DrawnGlyph] = []
+    glyphs, lines = recording.glyphs, chars.line_box[:, chars.line[chars.lines[0]]]
+    suspects, groups = _suspects(recording, lines, blending_in(chars, preview))
+    hidden = np.empty(0, np.intp)
     # Text under a cover is judged apart from the text that was written on that cover, and light text from dark.
-    for group in sorted(suspects, reverse=True):
-        found = _making_no_difference(canvas, recording, suspects[group], hidden)
-        hidden += _in_whole_words(found, recording) if group == _LIGHT_AND_UNCOVERED else found
-    return list({glyph.id: glyph for glyph in (*hidden, *_specks(canvas, recording, raws))}.values())
+    for group in sorted(set(groups.tolist()), reverse=True):
+        found = _making_no_difference(canvas, recording, suspects[groups == group], hidden)
+        hidden = np.append(hidden, _in_whole_words(found, glyphs) if group == _LIGHT_AND_UNCOVERED else found)
+    return glyphs.at(np.union1d(hidden, _specks(canvas, glyphs, chars)))
 
 
-def _in_whole_words(hidden: Sequence[DrawnGlyph], recording: Recording) -> list[DrawnGlyph]:
+def _in_whole_words(hidden: Array, glyphs: Glyphs) -> Array:
     """A chart's white label may run off its bar. To give only the "1" of "12%" would change its value."""
-    ids, whole = {glyph.id for glyph in hidden}, list[DrawnGlyph]()
-    for number in {command for command, _, _ in ids}:
-        for word in _words(recording.texts[number].glyphs()):
-            whole += word if all(glyph.id in ids for glyph in word) else []
-    return whole
-
-
-def _words(glyphs: Iterable[DrawnGlyph]) -> list[list[DrawnGlyph]]:
-    words: list[list[DrawnGlyph]] = []
-    for glyph in glyphs:
-        if glyph.character.isspace():
-            continue
-        if words and words[-1][-1].box.grow(_WORD_GAP * glyph.size).touches(glyph.box):
-            words[-1].append(glyph)
-        else:
-            words.append([glyph])
-    return words
-
-
-def _specks(canvas: PdfCanvas, recording: Recording, raws: Sequence[RawLine]) -> list[DrawnGlyph]:
-    smallest = _SMALLEST_TYPE * math.sqrt(canvas.bounds.area / Box(*canvas.page.rect).area)
-    if all(span["size"] >= smallest for raw in raws for span in raw["spans"]):
-        return []
-    glyphs = (glyph for command in recording.texts for glyph in command.glyphs())
-    return [glyph for glyph in glyphs if glyph.size < smallest and not glyph.has_own_scale]
-
-
-def _suspects(
-    recording: Recording, lines: Sequence[Box], blending: Sequence[Box]
-) -> dict[tuple[int, bool], list[DrawnGlyph]]:
-    """By the number of covers over them, and by whether they are light."""
-    covers = [cover for cover in recording.covers if min(cover.box.width, cover.box.height) > LEAST_COVER]
-    suspects: dict[tuple[int, bool], list[DrawnGlyph]] = defaultdict(list)
-    if not covers and not blending:
-        return suspects
-    cover_edges, blending_edges = _edges([cover.box for cover in covers]), _edges(blending)
-    drawn_after = np.array([cover.after for cover in covers])
-    for command in recording.texts:
-        is_over = _overlap(cover_edges, command.box) & (drawn_after > command.number)
-        later = [
-            covers[at] for at in np.flatnonzero(is_over) if _reaches_text(covers[at], command.box, lines)
-        ]
-        near = blending_edges[:, _overlap(blending_edges, command.box)]
-        if not later and not near.size:
-            continue
-        for glyph in command.glyphs():
-            if glyph.character.isspace():
-                continue
-            depth = sum(cover.box.holds_centre_of(glyph.box) for cover in later)
-            if depth or _overlap(near, glyph.box).any():
-                suspects[min(depth, _MOST_DEPTH), command.is_light].append(glyph)
-    return suspects
-
-
-def _edges(boxes: Sequence[Box]) -> Array:
-    return np.array(boxes, float).reshape(-1, 4).T
-
-
-def _overlap(edges: Array, box: Box) -> Array:
-    x0, y0, x1, y1 = edges
-    return np.asarray((x0 < box.x1) & (box.x0 < x1) & (y0 < box.y1) & (box.y0 < y1))
-
-
-def _reaches_text(cover: Cover, text: Box, lines: Sequence[Box]) -> bool:
-    """One command may draw a whole page's text, so its bounds alone say little."""
-    shared = cover.box.clip(text)
-    return bool(shared.area) and any(
-        min(shared.x_overlap(line), shared.y_overlap(line)) > min(LEAST_COVER, line.height / 2)
-        for line in lines
+    ids = (glyphs.is_drawn & ~are_spaces(glyphs.code)).nonzero()[0]
+    box, reach = glyphs.box[:, ids], _WORD_GAP * glyphs.size[ids[1:]]
+    starts_word = changes(glyphs.command[ids])
+    starts_word[1:] |= (np.maximum(box[:2, 1:] - box[2:, :-1], box[:2, :-1] - box[2:, 1:]) > reach).any(
+        axis=0
     )
+    starts, stops = bounds_of(starts_word)
+    return np.asarray(ids[np.logical_and.reduceat(np.isin(ids, hidden), starts).repeat(stops - starts)])
 
 
-def _making_no_difference(
-    canvas: PdfCanvas, recording: Recording, suspects: Sequence[DrawnGlyph], hidden: Sequence[DrawnGlyph]
-) -> list[DrawnGlyph]:
+def _specks(canvas: PdfCanvas, glyphs: Glyphs, chars: Characters) -> Array:
+    smallest = _SMALLEST_TYPE * math.sqrt(canvas.bounds.area / Box(*canvas.page.rect).area)
+    if (chars.size >= smallest).all():
+        return np.empty(0, np.intp)
+    is_scaled = np.array(list(map(has_own_scale, glyphs.fonts)), bool)[glyphs.font]
+    return np.flatnonzero(glyphs.is_drawn & (glyphs.size < smallest) & ~is_scaled)
+
+
+def _suspects(recording: Recording, lines: Array, blending: Array) -> tuple[Array, Array]:
+    """Return their ids, and their groups: twice the number of covers over them, and one more if they are light."""
+    glyphs, covers = recording.glyphs, [cover for cover in recording.covers if cover.after]
+    ids = (glyphs.is_drawn & ~are_spaces(glyphs.code) & bool(covers or blending.size)).nonzero()[0]
+    box, command = glyphs.box.take(ids, 1), glyphs.command[ids]
+    depth, is_near = _depths(recording, covers, box, command, lines), np.zeros(len(ids), bool)
+    for _, near in touching_in_parts(blending, box):
+        is_near[near] = True
+    own = (is_near | (depth > 0)).nonzero()[0]
+    is_light = np.zeros(len(recording.texts), bool)
+    for number in set(command[own].tolist()):
+        is_light[number] = recording.texts[number].is_light
+    return ids[own], 2 * np.minimum(depth[own], _MOST_DEPTH) + is_light[command[own]]
+
+
+def _depths(recording: Recording, covers: Sequence[Cover], box: Array, command: Array, lines: Array) -> Array:
+    """Count the covers that are drawn over the centre of each of these glyphs."""
+    depth, drawn_after = np.zeros(len(command), np.intp), np.array([cover.after for cover in covers])
+    for cover, glyph in touching_in_parts(edges_of([cover.box for cover in covers]), centres(box)):
+        is_later = drawn_after[cover] > command[glyph]
+        cover, glyph = cover[is_later], glyph[is_later]
+        for start, stop in zip(*bounds_of(changes(cover, command[glyph])), strict=True):
+            text = recording.texts[command[glyph[start]]].box
+            depth[glyph[start:stop]] += _reaches_text(covers[cover[start]].box.clip(text), lines)
+    return depth
+
+
+def _reaches_text(area: Box, lines: Array) -> bool:
+    x0, y0, x1, y1 = lines
+    across = np.minimum(x1, area.x1) - np.maximum(x0, area.x0)
+    down = np.minimum(y1, area.y1) - np.maximum(y0, area.y0)
+    return bool((np.minimum(across, down) > np.minimum(LEAST_COVER, (y1 - y0) / 2)).any())
+
+
+def _making_no_difference(canvas: PdfCanvas, recording: Recording, suspects: Array, hidden: Array) -> Array:
     """`hidden` are left out of the pictures, or of two copies of a word each would hide the other's absence."""
-    shares = _shares_that_show(canvas, suspects, {glyph.id for glyph in hidden})
+    shares = _shares_that_show(canvas, recording, suspects, hidden)
     # White text that lies across black text shows in scraps, and without that text not at all.
-    if partial := [glyph for glyph in suspects if _SHOWN_INK <= shares[glyph.id] < _WHOLE_INK]:
-        everything = {glyph.id for command in recording.texts for glyph in command.glyphs()}
-        shares |= _shares_that_show(canvas, partial, everything - {glyph.id for glyph in partial})
-    return [glyph for glyph in suspects if shares[glyph.id] < _SHOWN_INK]
+    if (is_partial := (shares >= _SHOWN_INK) & (shares < _WHOLE_INK)).any():
+        everything = np.arange(len(recording.glyphs))
+        shares[is_partial] = _shares_that_show(canvas, recording, suspects[is_partial], everything)
+    return np.asarray(suspects[shares < _SHOWN_INK])
 
 
-def _shares_that_show(
-    canvas: PdfCanvas, glyphs: Sequence[DrawnGlyph], left_out: Set[GlyphId]
-) -> dict[GlyphId, float]:
-    """How much of each glyph's ink changes the picture."""
-    boxes = {glyph.id: glyph.ink_box for glyph in glyphs}
-    area = Box(*(round(side) for side in union(boxes.values()).grow(1).clip(canvas.bounds)))
+def _shares_that_show(canvas: PdfCanvas, recording: Recording, ids: Array, left_out: Array) -> Array:
+    """How much of each glyph's ink changes a picture that has none of the other glyphs in `left_out`."""
+    glyphs = recording.glyphs.at(ids)
+    boxes = [glyph.ink_box for glyph in glyphs]
+    area = Box(*(round(side) for side in union(boxes).grow(1).clip(canvas.bounds)))
     if not area.area:
-        return dict.fromkeys(boxes, 0.0)
+        return np.zeros(len(ids))
     is_small = any(glyph.size < SMALL_TYPE and not glyph.has_own_scale for glyph in glyphs)
     scale = max(1, min(_FINE_SCALE if is_small else _SCALE, int(math.sqrt(_MOST_PIXELS / area.area))))
-    versions = (
-        rewrite(canvas.commands, Corrections(dict.fromkeys(left_out))) if left_out else canvas.commands,
-        rewrite(canvas.commands, Corrections(dict.fromkeys(left_out | boxes.keys()))),
-        inked(canvas.commands, boxes.keys()),
-    )
-    shown, without, alone = (replace(canvas, commands=commands).draw(scale, area) for commands in versions)
+    shown = draw_without(canvas, recording, left_out, scale, area, but=ids)
+    without = draw_without(canvas, recording, np.append(left_out, ids), scale, area)
+    alone = draw_alone(canvas, recording, ids, scale, area)
+    places = (window(box.shift(-area.x0, -area.y0), scale) for box in boxes)
     red, green, blue = cv2.split(cv2.absdiff(shown, without))
     change, ink = np.maximum(np.maximum(red, green), blue), _FULL_INK - grey(alone)
-    places = {key: window(box.shift(-area.x0, -area.y0), scale) for key, box in boxes.items()}
-    return {key: _share_that_shows(change[at], ink[at]) for key, at in places.items()}
+    return np.array([_share_that_shows(change[at], ink[at]) for at in places])
 
 
 def _share_that_shows(change: Array, ink: Array) -> float:

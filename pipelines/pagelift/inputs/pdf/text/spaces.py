@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
-from itertools import compress, count, groupby, pairwise
-from operator import itemgetter
+from collections.abc import Iterator, Set
 from statistics import median
 
-from pagelift.inputs.pdf.text.raw import RawChar, RawLine, RawSpan, drop_chars, text_of
+import numpy as np
+
+from pagelift.geometry.arrays import Array
+from pagelift.inputs.pdf.arrays.codes import CodeTest, are_cjk, are_letters_or_digits
+from pagelift.inputs.pdf.arrays.groups import bounds_of, changes, first_best
+from pagelift.inputs.pdf.text.characters import SPACE, Characters
 from pagelift.records.text.joining import is_cjk
 from pagelift.records.text.maths_fonts import is_maths_font
 
@@ -24,7 +27,10 @@ _OVERLAPPING_SHARE = 0.1  # of a line's gaps
 _LIGATURES = ("ff", "fi", "fl", "ft", "ti", "tt", "Th")
 _LONE_LETTERS = re.compile(r" \w \w\b|^\w \w ")
 _SHORT_PIECES = re.compile(r"(?<!\S)\S{1,2} \S{1,2}(?!\S)| \w \w\b")
-_IS_MADE = itemgetter("synthetic")
+_are_signs = CodeTest(lambda character: character >= "\u0700" and not is_cjk(character))
+_are_digits_or_spaces = CodeTest(lambda character: character.isdigit() or character.isspace())
+_are_marks = CodeTest(lambda character: unicodedata.category(character)[0] == "M")
+_are_markers = CodeTest(lambda character: unicodedata.category(character) in ("Po", "So"))
 # In ems:
 _SPACE = 0.17  # a wider gap is a space
 _NO_ROOM = (-0.15, 0.04)  # a gap in this range is none; text that starts further back is another cell's
@@ -40,141 +46,141 @@ _TRACKING_SLACK = 0.13  # by which a gap between letters may be wider than the u
 _GAP_IN_CODE = 0.2  # beside a sign, which is never a space
 _NARROWEST_IN_CODE = 0.35  # a space in a line of monospaced text
 
+_LetterGap = tuple[str, str, float, bool]
 
-def correct_spaces(line: RawLine, typing_fonts: set[str]) -> None:
+
+def correct_spaces(chars: Characters, typing_fonts: Set[str], mono_fonts: Set[str]) -> None:
     """`typing_fonts` are those in which the page has real spaces. In them, a narrow gap is only kerning."""
-    spans = line["spans"]
-    texts = list(map(text_of, spans))
-    longest = max(range(len(spans)), key=lambda index: len(texts[index]))
-    if (
-        spans[longest]["font"] not in typing_fonts
-        and max(map(len, texts[longest].split()), default=0) >= _LONG_WORD
-    ):
-        _restore_narrow_spaces(spans)
-    text = "".join(texts)
-    # Prose without typed spaces, as TeX sets it, needs no closer look.
-    is_plain = not any(
-        span["font"] in typing_fonts or span["mono"] for span in spans
-    ) and not _SHORT_PIECES.search(text)
-    if not is_plain and any(any(map(_IS_MADE, span["chars"])) for span in spans):
-        _drop_false_spaces(line, text, typing_fonts)
-    if text.isascii():
+    _restore_narrow_spaces(chars, typing_fonts)
+    _drop_false_spaces(chars, typing_fonts, mono_fonts)
+    if chars.text.isascii():
         return
-    for span, following in zip(spans, [*spans[1:], None], strict=True):
-        _restore_spaces_after_signs(span, following, span["font"] in typing_fonts)
-    if any(is_cjk(char["c"]) for span in spans for char in span["chars"][:2]):
-        _drop_spaces_beside_ideographs(line)
-        _restore_spaces_after_ideographs(line)
+    _restore_spaces_after_signs(chars, typing_fonts)
+    if are_cjk(chars.code).any():
+        _drop_spaces_beside_ideographs(chars)
+        _restore_spaces_after_ideographs(chars)
 
 
-def space_at(char: RawChar) -> RawChar:
-    return {**char, "c": " ", "synthetic": True}
+def _gaps(chars: Characters, before: Array | slice, after: Array | slice, sized_by: Array | slice) -> Array:
+    """Return the gaps between these rows, in ems."""
+    return np.asarray((chars.x[after] - chars.box[2, before]) / np.maximum(chars.size[sized_by], 0.1))
 
 
-def _gap(before: RawChar, after: RawChar, span: RawSpan) -> float:
-    return (after["origin"][0] - before["bbox"][2]) / max(span["size"], 0.1)
+def _pairs_in(line: slice) -> tuple[slice, slice]:
+    """Return the first rows of each two neighbours, and the second."""
+    return slice(line.start, line.stop - 1), slice(line.start + 1, line.stop)
 
 
-def _drop_false_spaces(line: RawLine, text: str, typing_fonts: set[str]) -> None:
+def _drop_false_spaces(chars: Characters, typing_fonts: Set[str], mono_fonts: Set[str]) -> None:
     """Drop the spaces that MuPDF has made from the gaps of letter-spaced text and of listings."""
-    spans = line["spans"]
-    is_code, false = all(span["mono"] for span in spans), set[int]()
-    for font, group in groupby(spans, itemgetter("font")):
-        own = list(group)
-        chars = [char for span in own for char in span["chars"]]
-        made = list(compress(count(1), map(_IS_MADE, chars[1:-1])))
-        is_typed = font in typing_fonts
-        may_be_tracked = is_typed or len(chars) < _SHORT_WORDS * len(made)
-        if not made or not (may_be_tracked or is_code) or is_maths_font(font):
+    is_made = chars.is_made & chars.in_level_line
+    if not is_made.any():
+        return
+    is_typed, is_mono = chars.in_fonts(typing_fonts), chars.in_fonts(mono_fonts)
+    is_maths = chars.in_fonts(filter(is_maths_font, chars.font_names))
+    line_starts, line_stops = chars.lines
+    line_is_code = np.logical_and.reduceat(is_mono, line_starts)
+    line_is_prose = ~np.logical_or.reduceat(is_typed | is_mono, line_starts)
+    starts, stops = bounds_of(changes(chars.line, chars.font))
+    lines, so_far = line_stops.searchsorted(starts, side="right"), is_made.cumsum()
+    made = so_far[np.maximum(starts, stops - 2)] - so_far[starts]
+    may_be_tracked = is_typed[starts] | (stops - starts < _SHORT_WORDS * made)
+    false = list[int]()
+    for at in ((made > 0) & (may_be_tracked | line_is_code[lines]) & ~is_maths[starts]).nonzero()[0].tolist():
+        run, line = slice(int(starts[at]), int(stops[at])), lines[at]
+        # Prose without typed spaces, as TeX sets it, needs no closer look.
+        if line_is_prose[line] and not _SHORT_PIECES.search(chars.text[line_starts[line] : line_stops[line]]):
             continue
-        size = max(0.1, *(span["size"] for span in own))
-        gaps = {at: (chars[at + 1]["origin"][0] - chars[at - 1]["bbox"][2]) / size for at in made}
-        narrowest = _narrowest_in_tracked_text(chars, size, is_typed) if may_be_tracked else 0
-        # Listings are often set on a grid that is wider than their font, which leaves gaps around each token.
-        beside_a_sign = min(_NARROWEST_IN_CODE, max(_GAP_IN_CODE, _OF_A_TYPED_SPACE * max(gaps.values())))
-        for at, gap in gaps.items():
-            is_beside_a_sign = is_code and not (chars[at - 1]["c"] + chars[at + 1]["c"]).isalnum()
-            if gap < narrowest or (is_beside_a_sign and gap < beside_a_sign):
-                false.add(id(chars[at]))
-    if _LONE_LETTERS.search(text):
-        false.update(map(id, _spaces_in_tracked_words(spans)))
-    if false:
-        drop_chars(line, false)
+        size = max(0.1, float(chars.size[run].max()))
+        pairs = list(_letter_gaps(chars, run, size)) if may_be_tracked[at] else []
+        narrowest = _narrowest_in_tracked_text(pairs, is_typed[run.start])
+        if narrowest or line_is_code[line]:
+            false += _too_narrow(chars, run, size, narrowest, line_is_code[line])
+    for line in chars.lines_with(is_made.nonzero()[0]):
+        if _LONE_LETTERS.search(chars.text[line]):
+            false += _spaces_in_tracked_words(chars, line.start + (~is_maths[line]).nonzero()[0])
+    chars.drop(false)
 
 
-def _spaces_in_tracked_words(spans: Sequence[RawSpan]) -> Iterator[RawChar]:
+def _too_narrow(chars: Characters, run: slice, size: float, narrowest: float, is_code: bool) -> list[int]:
+    """Return the made spaces within a run of one font that stand for too narrow a gap."""
+    made = run.start + 1 + chars.is_made[run][1:-1].nonzero()[0]
+    gaps = (chars.x[made + 1] - chars.box[2, made - 1]) / size
+    # Listings are often set on a grid that is wider than their font, which leaves gaps around each token.
+    beside_a_sign = min(_NARROWEST_IN_CODE, max(_GAP_IN_CODE, _OF_A_TYPED_SPACE * gaps.max()))
+    return [
+        row
+        for row, gap in zip(made.tolist(), gaps.tolist(), strict=True)
+        if gap < narrowest
+        or (is_code and gap < beside_a_sign and not chars.text[row - 1 : row + 2 : 2].isalnum())
+    ]
+
+
+def _spaces_in_tracked_words(chars: Characters, rows: Array) -> Iterator[int]:
     """Yield the spaces in single words whose letters stand evenly apart, with wider gaps around the word."""
-    chars = [(char, span) for span in spans if not is_maths_font(span["font"]) for char in span["chars"]]
-    drawn = [at for at, (char, _) in enumerate(chars) if char["c"] != " "]
-    gaps = [_gap(chars[a][0], *chars[b]) for a, b in pairwise(drawn)]
-    start = 0
+    drawn = rows[chars.code[rows] != SPACE]
+    gaps, start = _gaps(chars, drawn[:-1], drawn[1:], drawn[1:]).tolist(), 0
     for stop in range(1, len(gaps) + 1):
         if stop < len(gaps) and abs(gaps[stop] - gaps[start]) < _SAME_SPACE:
             continue
-        word = [char for char, _ in chars[drawn[start] : drawn[stop] + 1]]
-        around = [*gaps[max(0, start - 1) : start], *gaps[stop : stop + 1]]
         is_even = stop - start > 1 and gaps[start] < _WIDEST_TRACKING
-        is_set_off = around and max(around) > 2 * gaps[start] and min(around) > gaps[start] / 2
-        if is_even and is_set_off and all(char["c"].isalpha() or char["synthetic"] for char in word):
-            yield from (char for char in word if char["synthetic"])
+        if is_even and drawn[stop] - drawn[start] > stop - start:
+            around = [*gaps[max(0, start - 1) : start], *gaps[stop : stop + 1]]
+            is_set_off = around and max(around) > 2 * gaps[start] and min(around) > gaps[start] / 2
+            word = rows[(drawn[start] <= rows) & (rows <= drawn[stop])].tolist() if is_set_off else []
+            if all(chars.spelling(row).isalpha() or chars.is_made[row] for row in word):
+                yield from (row for row in word if chars.is_made[row])
         start = stop
 
 
-def drop_spaces_without_room(lines: Sequence[RawLine]) -> None:
+def drop_spaces_without_room(chars: Characters) -> None:
     """Typesetters draw such a space within a ligature, at each hyphenation point, or for kerning.
 
     Only one or two on a page, outside ligatures, are more likely real spaces that a wide word has run over.
     """
-    found = [(line, space) for line in lines for space in _spaces_without_room(line)]
-    for line, (space, is_in_a_ligature) in found:
-        if is_in_a_ligature or len(found) >= _FEWEST_WITHOUT_ROOM:
-            drop_chars(line, {id(space)})
-
-
-def _spaces_without_room(line: RawLine) -> Iterator[tuple[RawChar, bool]]:
-    """Yield each one, and whether it follows a ligature."""
-    spans = line["spans"]
-    chars = spans[0]["chars"] if len(spans) == 1 else [char for span in spans for char in span["chars"]]
-    size = max(spans[0]["size"], 0.1)
-    low, high = _NO_ROOM[0] * size, _NO_ROOM[1] * size
-    closed = [
-        at
-        for at, char in enumerate(chars[1:-1], 1)
-        if char["c"] == " " and low < chars[at + 1]["origin"][0] - chars[at - 1]["bbox"][2] < high
+    spaces, (starts, stops) = ((chars.code == SPACE) & chars.is_inner).nonzero()[0], chars.lines
+    gaps = _gaps(chars, spaces - 1, spaces + 1, starts[stops.searchsorted(spaces, side="right")])
+    closed = spaces[(_NO_ROOM[0] < gaps) & (gaps < _NO_ROOM[1])]
+    # Numbers that touch may be those of neighbouring cells.
+    closed = closed[
+        ~(_are_digits_or_spaces(chars.code[closed - 1]) | _are_digits_or_spaces(chars.code[closed + 1]))
     ]
-    if not closed:
-        return
+    found = [
+        space
+        for line in chars.lines_with(closed)
+        for space in _spaces_without_room(chars, line, closed[(line.start < closed) & (closed < line.stop)])
+    ]
+    chars.drop(
+        [row for row, is_in_a_ligature in found if is_in_a_ligature or len(found) >= _FEWEST_WITHOUT_ROOM]
+    )
+
+
+def _spaces_without_room(chars: Characters, line: slice, closed: Array) -> Iterator[tuple[int, bool]]:
+    """Yield each of a line's `closed` spaces that has none, and whether it follows a ligature."""
+    size = max(chars.size[line.start], 0.1)
     # Where a font's widths are too large, letters overlap, and a closed gap is a real space.
-    gaps = [gap for _, _, gap, _ in _letter_gaps(chars, size)]
-    is_squashed = line["bbox"][2] - line["bbox"][0] < _NARROWEST_SPACE * size * len(chars)
+    gaps = [gap for _, _, gap, _ in _letter_gaps(chars, line, size)]
+    left, _, right, _ = chars.line_box[:, chars.line[line.start]]
+    is_squashed = right - left < _NARROWEST_SPACE * size * (line.stop - line.start)
     if is_squashed or sum(gap < _NO_ROOM[0] for gap in gaps) > _OVERLAPPING_SHARE * len(gaps):
         return
-    tightness = min(0, median(gaps or [0])) * size
-    for at in closed:
-        before, after = chars[at - 1], chars[at + 1]
-        if after["origin"][0] - before["bbox"][2] > tightness + high:
-            continue
-        # Numbers that touch may be those of neighbouring cells.
-        if not any(char["c"].isdigit() or char["c"].isspace() for char in (before, after)):
-            ending = unicodedata.normalize("NFKC", "".join(char["c"] for char in chars[max(0, at - 2) : at]))
-            yield chars[at], ending.endswith(_LIGATURES)
+    widest = (min(0, median(gaps or [0])) + _NO_ROOM[1]) * size
+    for row in closed[chars.x[closed + 1] - chars.box[2, closed - 1] <= widest].tolist():
+        ending = "".join(map(chars.spelling, range(max(line.start, row - 2), row)))
+        yield row, unicodedata.normalize("NFKC", ending).endswith(_LIGATURES)
 
 
-def _letter_gaps(chars: Sequence[RawChar], size: float) -> Iterator[tuple[str, str, float, bool]]:
-    """Yield each two neighbouring glyphs, the gap between them, and whether a space was typed in it."""
-    before, is_typed = None, False
-    for char in chars:
-        if char["c"] == " ":
-            is_typed |= not char["synthetic"]
-            continue
-        if before:
-            yield before["c"], char["c"], (char["origin"][0] - before["bbox"][2]) / size, is_typed
-        before, is_typed = char, False
+def _letter_gaps(chars: Characters, run: slice, size: float) -> Iterator[_LetterGap]:
+    """Give each two neighbouring glyphs, the gap between them, and whether a space was typed in it."""
+    is_space = chars.code[run] == SPACE
+    drawn, letters = (~is_space).nonzero()[0], chars.text[run].replace(" ", "")
+    gaps = (chars.x[run][drawn[1:]] - chars.box[2, run][drawn[:-1]]) / size
+    typed = (is_space & ~chars.is_made[run]).cumsum()[drawn]
+    return zip(letters, letters[1:], gaps.tolist(), (typed[1:] > typed[:-1]).tolist(), strict=False)
 
 
-def _narrowest_in_tracked_text(chars: Sequence[RawChar], size: float, is_typed: bool) -> float:
+def _narrowest_in_tracked_text(pairs: list[_LetterGap], is_typed: bool) -> float:
     """Return the narrowest gap that is a space if the letters stand apart, and 0 if they don't."""
-    pairs = list(_letter_gaps(chars, size))
     inner = [gap for a, b, gap, typed in pairs if not typed and a.isalnum() and b.isalnum()]
     if not inner:
         return 0
@@ -195,79 +201,82 @@ def _narrowest_in_tracked_text(chars: Sequence[RawChar], size: float, is_typed: 
     return narrowest
 
 
-def _drop_spaces_beside_ideographs(line: RawLine) -> None:
+def _in_lines_with_ideographs(chars: Characters) -> Array:
+    """Return a mask of the level lines in which a span starts with one, or has it second."""
+    is_early = chars.starts_span.copy()
+    is_early[1:] |= chars.starts_span[:-1]
+    return np.asarray(chars.in_level_line & np.isin(chars.line, chars.line[is_early & are_cjk(chars.code)]))
+
+
+def _drop_spaces_beside_ideographs(chars: Characters) -> None:
     """Word processors leave a small gap between Chinese and Latin characters, which nobody typed."""
-    chars = [(char, span) for span in line["spans"] for char in span["chars"]]
-    for (before, _), (space, span), (after, _) in zip(chars, chars[1:], chars[2:], strict=False):
-        is_beside = space["synthetic"] and (is_cjk(before["c"]) or is_cjk(after["c"]))
-        is_after_a_marker = before["c"] == "." or (
-            before is chars[0][0] and unicodedata.category(before["c"][0]) in ("Po", "So")
-        )
-        if (
-            is_beside
-            and not is_after_a_marker
-            and _gap(before, after, span) < _GAP_BETWEEN_SCRIPTS
-            and len(span["chars"]) > 1
-        ):
-            span["chars"] = [char for char in span["chars"] if char is not space]
+    spaces = (chars.is_made & chars.is_inner & _in_lines_with_ideographs(chars)).nonzero()[0]
+    before, after = chars.code[spaces - 1], chars.code[spaces + 1]
+    is_after_a_marker = (before == ord(".")) | (chars.starts_line[spaces - 1] & _are_markers(before))
+    is_narrow = _gaps(chars, spaces - 1, spaces + 1, spaces) < _GAP_BETWEEN_SCRIPTS
+    is_a_span = chars.starts_span[spaces] & chars.starts_span[spaces + 1]
+    chars.drop(spaces[(are_cjk(before) | are_cjk(after)) & is_narrow & ~is_after_a_marker & ~is_a_span])
 
 
-def _restore_spaces_after_ideographs(line: RawLine) -> None:
+def _restore_spaces_after_ideographs(chars: Characters) -> None:
     """PowerPoint leaves a gap for a typed space, as between two names, and MuPDF makes none after an ideograph."""
-    pairs = list(pairwise((char, span) for span in line["spans"] for char in span["chars"]))
-    gaps = [_gap(before, after, span) for (before, _), (after, span) in pairs]
-    if not gaps or median(gaps) > _OPEN_GAP:  # the characters are spread out to fill a width
-        return
-    for ((before, _), (after, span)), gap in zip(pairs, gaps, strict=True):
-        narrowest = _GAP_BETWEEN_IDEOGRAPHS if is_cjk(after["c"]) else _GAP_BETWEEN_SCRIPTS
-        if gap > narrowest and is_cjk(before["c"]) and (before["c"] + after["c"]).isalnum():
-            _insert_space(span, after, is_made=False)
+    rows = (_in_lines_with_ideographs(chars) & ~chars.starts_line).nonzero()[0]
+    before, after = chars.code[rows - 1], chars.code[rows]
+    narrowest = np.where(are_cjk(after), _GAP_BETWEEN_IDEOGRAPHS, _GAP_BETWEEN_SCRIPTS)
+    are_letters = are_cjk(before) & are_letters_or_digits(before) & are_letters_or_digits(after)
+    rows = rows[are_letters & (_gaps(chars, rows - 1, rows, rows) > narrowest)]
+    for line in chars.lines_with(rows):
+        firsts, seconds = _pairs_in(line)
+        if median(_gaps(chars, firsts, seconds, seconds).tolist()) > _OPEN_GAP:  # spread out to fill a width
+            rows = rows[(rows < line.start) | (rows >= line.stop)]
+    chars.add_spaces(rows, is_made=False)
 
 
-def _restore_spaces_after_signs(span: RawSpan, following: RawSpan | None, is_typed: bool) -> None:
+def _restore_spaces_after_signs(chars: Characters, typing_fonts: Set[str]) -> None:
     """MuPDF makes no space after a sign or a letter of the scripts that follow Arabic in Unicode."""
-    chars = span["chars"] + (following["chars"][:1] if following else [])
-    for index, (before, after) in reversed(list(enumerate(pairwise(chars), 1))):
-        if before["c"] < "\u0700" or is_cjk(before["c"]) or after["c"].isspace():
-            continue
-        is_in_a_word = is_typed and before["c"] < "\u2000"
-        is_mark = unicodedata.category(after["c"][0])[0] == "M"
-        gap = after["bbox"][0] - before["bbox"][2]
-        if gap > (_GAP_IN_A_SYLLABLE if is_in_a_word else _SPACE) * span["size"] and not is_mark:
-            span["chars"].insert(index, space_at(after))
+    is_followed = ~(chars.starts_line | chars.is_space)[1:] & chars.in_level_line[1:]
+    rows = (_are_signs(chars.code[:-1]) & is_followed).nonzero()[0]
+    is_in_a_word = chars.in_fonts(typing_fonts)[rows] & (chars.code[rows] < ord("\u2000"))
+    narrowest = np.where(is_in_a_word, _GAP_IN_A_SYLLABLE, _SPACE) * chars.size[rows]
+    is_wide = chars.box[0, rows + 1] - chars.box[2, rows] > narrowest
+    chars.add_spaces(rows[is_wide & ~_are_marks(chars.code[rows + 1])], after=True)
 
 
-def _restore_narrow_spaces(spans: Sequence[RawSpan]) -> None:
+def _restore_narrow_spaces(chars: Characters, typing_fonts: Set[str]) -> None:
     """In a tightly justified line, the gaps between words are too narrow for MuPDF, but all alike."""
-    pairs = list(pairwise((char, span) for span in spans for char in span["chars"]))
-    gaps = [
-        0 if "_" in (before["c"], after["c"]) or is_cjk(before["c"]) else _gap(before, after, span)
-        for (before, span), (after, _) in pairs
-    ]
-    wide = [gap for gap in gaps if gap > _NARROWEST_SPACE]
-    if len(wide) < 2 or len(wide) > len(gaps) / 3:  # with more, the letters are spaced out
+    starts, stops = bounds_of(chars.starts_span | changes(chars.is_space))
+    words = starts[stops - starts >= _LONG_WORD]
+    words = words[(chars.in_level_line & ~chars.is_space & ~chars.in_fonts(typing_fonts))[words]]
+    if not len(words):
         return
+    starts, stops = chars.spans
+    longest = starts[first_best(stops - starts, starts.searchsorted(chars.lines[0]))]
+    words = words[np.isin(chars.span[words], chars.span[longest])]
+    chars.add_spaces([row for line in chars.lines_with(words) for row in _after_lost_spaces(chars, line)])
+
+
+def _after_lost_spaces(chars: Characters, line: slice) -> list[int]:
+    """Return the rows of a line before which a narrow space was lost."""
+    firsts, seconds = _pairs_in(line)
+    before, after, gaps = chars.code[firsts], chars.code[seconds], _gaps(chars, firsts, seconds, firsts)
+    gaps[(before == ord("_")) | (after == ord("_")) | are_cjk(before)] = 0
+    wide = gaps[gaps > _NARROWEST_SPACE].tolist()
+    if len(wide) < 2 or len(wide) > len(gaps) / 3:  # with more, the letters are spaced out
+        return []
     usual = median(wide)
     if sum(abs(gap - usual) < _SAME_SPACE for gap in wide) < 2:
-        return
-    lost = []
-    for ((before, own), (after, span)), gap in zip(pairs, gaps, strict=True):
-        # A change of font may leave a gap of its own, as after an italic letter.
-        is_wide = gap > max(_NARROWEST_SPACE / 2, usual - 2 * _SAME_SPACE)
-        is_space = is_wide if own is span else abs(gap - usual) < _SAME_SPACE
-        if is_space and not (before["c"].isspace() or after["c"].isspace()):
-            lost.append((before, after, span, gap))
+        return []
+    is_usual, is_wide = (
+        abs(gaps - usual) < _SAME_SPACE,
+        gaps > max(_NARROWEST_SPACE / 2, usual - 2 * _SAME_SPACE),
+    )
+    # A change of font may leave a gap of its own, as after an italic letter.
+    is_lost = np.where(chars.starts_span[seconds], is_usual, is_wide)
+    is_lost &= ~(chars.is_space[firsts] | chars.is_space[seconds])
     # Letters that were placed on whole pixels have such gaps too, but more of them, and wider spaces.
-    spaces = [
-        _gap(a, b, span) for ((a, _), (space, span)), (_, (b, _)) in pairwise(pairs) if space["c"] == " "
-    ]
-    are_alike = all(abs(gap - usual) < _SAME_SPACE for *_, gap in lost)
-    are_too_many = len(lost) > len(gaps) / _SHORTEST_WORDS and not are_alike
-    for before, after, span, _ in lost:
-        if before["c"] == "," or not (are_too_many or min(spaces, default=0) > 2 * usual):
-            _insert_space(span, after)
-
-
-def _insert_space(span: RawSpan, before: RawChar, is_made: bool = True) -> None:
-    at = next(index for index, char in enumerate(span["chars"]) if char is before)
-    span["chars"].insert(at, {**space_at(before), "synthetic": is_made})
+    spaces = seconds.start + (after[:-1] == SPACE).nonzero()[0]
+    narrowest = min(_gaps(chars, spaces - 1, spaces + 1, spaces).tolist(), default=0)
+    are_too_many = is_lost.sum() > len(gaps) / _SHORTEST_WORDS and not is_usual[is_lost].all()
+    if are_too_many or narrowest > 2 * usual:
+        is_lost &= before == ord(",")
+    return list(seconds.start + is_lost.nonzero()[0])

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from bisect import bisect
 from collections.abc import Sequence
-from itertools import groupby
 
 import numpy as np
 
+from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
+from pagelift.inputs.pdf.arrays.codes import are_letters_or_digits
+from pagelift.inputs.pdf.arrays.groups import changes, edges_of, touching_pairs
 from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.inputs.pdf.drawings import Drawings
-from pagelift.inputs.pdf.text.raw import RawChar, RawLine, RawSpan, is_level
+from pagelift.inputs.pdf.text.characters import Characters
 
 # In ems:
 _HEIGHTS = (0.15, 0.5)  # above the baseline
@@ -26,43 +28,54 @@ _SHOWN = 0.95  # of its length
 _TOUCHING = 1.0  # points
 
 
-def mark_struck(lines: Sequence[RawLine], drawings: Drawings, canvas: PdfCanvas) -> None:
+def mark_struck(chars: Characters, drawings: Drawings, canvas: PdfCanvas) -> None:
     """Part the spans where a stroke through the letters begins and ends, and take those strokes from the drawings."""
-    level = sorted((box for box in drawings.lines if box.width > box.height), key=lambda box: box.cy)
+    level = [box for box in drawings.lines if box.x1 - box.x0 > box.y1 - box.y0]
+    crossings = _crossings(chars, edges_of(level)) if level else {}
+    if not crossings:
+        return
+    level_by_height = sorted(level, key=lambda box: box.cy)
     upright = sorted((box for box in drawings.lines if box.height > box.width), key=lambda box: box.cx)
-    striking: set[Box] = set()
-    for line in filter(is_level, lines) if level else ():
-        extent = Box(*line["bbox"])
-        first, end = (bisect(level, y, key=lambda stroke: stroke.cy) for y in (extent.y0, extent.y1))
-        near = [stroke for stroke in level[first:end] if extent.x_overlap(stroke) > 0]
-        strokes = {
-            stroke
-            for stroke in near
-            if any(_runs_through(stroke, span, extent) for span in line["spans"])
-            and not _ends_within_a_letter(stroke, line, near)
+    (starts, stops), middles = chars.spans, (chars.box[0] + chars.box[2]) / 2
+    is_crossed, striking = np.zeros(len(chars), bool), dict[Box, list[int]]()
+    for (index, number), spans in crossings.items():
+        stroke, extent = level[index], Box(*chars.line_box[:, number].tolist())
+        (line,) = chars.lines_with(starts[spans[:1]])
+        first, end = (bisect(level_by_height, y, key=lambda box: box.cy) for y in (extent.y0, extent.y1))
+        near = [other for other in level_by_height[first:end] if extent.x_overlap(other) > 0]
+        if (
+            stroke in near
             and _stands_alone(stroke, near, upright)
-            and _shows(stroke.clip(extent), line["spans"][0]["size"], canvas)
-        }
-        if strokes:
-            line["spans"] = [
-                part
-                for span in line["spans"]
-                for part in _parted(span, [one for one in strokes if _runs_through(one, span, extent)])
-            ]
-            striking |= strokes if any(span["struck"] for span in line["spans"]) else set()
-    drawings.lines = [box for box in drawings.lines if box not in striking]
+            and not _ends_within_a_letter(stroke, chars, line, near)
+            and _shows(stroke.clip(extent), chars.size.item(line.start), canvas)
+        ):
+            striking.setdefault(stroke, []).append(number)
+            for rows in map(slice, starts[spans], stops[spans]):
+                is_crossed[rows] |= (stroke.x0 < middles[rows]) & (middles[rows] < stroke.x1)
+    chars.part_spans(changes(is_crossed))
+    starts, stops = chars.spans
+    has_letters = np.logical_or.reduceat(are_letters_or_digits(chars.code), starts).repeat(stops - starts)
+    chars.is_struck = is_crossed & has_letters
+    struck = set(chars.line[chars.is_struck].tolist())
+    drawings.lines = [box for box in drawings.lines if struck.isdisjoint(striking.get(box, ()))]
 
 
-def _runs_through(stroke: Box, span: RawSpan, line: Box) -> bool:
-    size, reach = span["size"], line.grow(_OVERHANG * span["size"])
-    return (
-        _HEIGHTS[0] * size < span["origin"][1] - stroke.cy < _HEIGHTS[1] * size
-        and stroke.height < _THICKEST * size
-        and reach.x0 < stroke.x0 < stroke.x1 < reach.x1
-    )
+def _crossings(chars: Characters, strokes: Array) -> dict[tuple[int, int], list[int]]:
+    """Return the spans that a stroke runs through, by the indexes of the stroke and of their line."""
+    origins = chars.span_origins()
+    size, baseline, line = chars.size[origins], chars.y[origins], chars.line[origins]
+    left, right = chars.line_box[0, line] - _OVERHANG * size, chars.line_box[2, line] + _OVERHANG * size
+    (x0, y0, x1, y1), middle = strokes, (strokes[1] + strokes[3]) / 2
+    bands = np.array([left, baseline - _HEIGHTS[1] * size, right, baseline - _HEIGHTS[0] * size])
+    stroke, span = touching_pairs(np.array([x0, middle, x1, middle]), bands)
+    is_within = (left[span] < x0[stroke]) & (x1[stroke] < right[span]) & chars.is_level[line[span]]
+    found: dict[tuple[int, int], list[int]] = {}
+    for at in (is_within & ((y1 - y0)[stroke] < _THICKEST * size[span])).nonzero()[0]:
+        found.setdefault((stroke[at], line[span[at]]), []).append(span[at])
+    return found
 
 
-def _ends_within_a_letter(stroke: Box, line: RawLine, near: Sequence[Box]) -> bool:
+def _ends_within_a_letter(stroke: Box, chars: Characters, line: slice, near: Sequence[Box]) -> bool:
     """A typeset stroke ends at the edge of a glyph or of a word. Background art ends anywhere."""
     ends = [
         x
@@ -72,14 +85,14 @@ def _ends_within_a_letter(stroke: Box, line: RawLine, near: Sequence[Box]) -> bo
             for other in near
         )
     ]
-    for span in line["spans"]:
-        chars, slack = span["chars"], _OFF_THE_EDGE * span["size"]
-        for before, char, after in zip(chars, chars[1:], chars[2:], strict=False):
-            left, _, right, _ = char["bbox"]
-            is_inside = any(left + slack < x < right - slack for x in ends)
-            if is_inside and (before["c"] + char["c"] + after["c"]).isalnum():
-                return True
-    return False
+    (left, _, right, _), slack = chars.box[:, line], _OFF_THE_EDGE * chars.size[line]
+    return any(
+        line.start < row < line.stop - 1
+        and chars.span[row - 1] == chars.span[row + 1]
+        and chars.text[row - 1 : row + 2].isalnum()
+        for x in ends
+        for row in line.start + ((left + slack < x) & (x < right - slack)).nonzero()[0]
+    )
 
 
 def _stands_alone(stroke: Box, near: Sequence[Box], upright: Sequence[Box]) -> bool:
@@ -101,17 +114,3 @@ def _shows(stroke: Box, size: float, canvas: PdfCanvas) -> bool:
     middle = len(contrast) // 2
     along = contrast[max(0, middle - 2) : middle + 3].max(axis=0)
     return bool((along > _LEAST_CONTRAST * contrast.max()).mean() > _SHOWN)
-
-
-def _parted(span: RawSpan, strokes: Sequence[Box]) -> list[RawSpan]:
-    def is_crossed(char: RawChar) -> bool:
-        middle = (char["bbox"][0] + char["bbox"][2]) / 2
-        return any(stroke.x0 < middle < stroke.x1 for stroke in strokes)
-
-    parts: list[RawSpan] = []
-    for crossed, group in groupby(span["chars"], is_crossed):
-        chars = list(group)
-        parts.append(
-            {**span, "chars": chars, "struck": crossed and any(char["c"].isalnum() for char in chars)}
-        )
-    return parts

@@ -1,0 +1,1 @@
+"""What the readers of text and glyphs share to work on NumPy arrays."""
