@@ -16,14 +16,16 @@ from training.real.picking import pick, pick_validation
 from training.real.sheets import read_sheet, write_sheet
 from training.real.sources import GITHUB, gather
 from training.real.tagged import tagged_sources
-from training.real.validation import BUSINESS_PAGES, validation_pages
+from training.real.validation import BUSINESS_PAGES, CALIBRATION_PAGES, validation_pages
 
 _PAGE_START = re.compile(r"^== *(\w+) *$", re.MULTILINE)
 
 
 def _gather(options: argparse.Namespace) -> None:
     sources = [page.source for page in real_pages()] + [page.source for page in validation_pages()]
-    sources += [page.source for page in validation_pages(BUSINESS_PAGES)]
+    sources += [
+        page.source for file in (BUSINESS_PAGES, CALIBRATION_PAGES) for page in validation_pages(file)
+    ]
     sources += [document.source for document in outlined_documents()]
     gather(dict.fromkeys(sources + tagged_sources()), options.documents, options.remote)
 

@@ -18,6 +18,7 @@ from training.real.sources import Source, cut
 
 _PAGES = Path(__file__).with_name("validation.jsonl")
 BUSINESS_PAGES = _PAGES.with_name("business.jsonl")  # more orders and invoices, by the same makers
+CALIBRATION_PAGES = _PAGES.with_name("calibration.jsonl")  # other random pages, to fit the confidence on
 _HELD_OUT = Path(__file__).with_name("held_out.json")
 _CONTEXT = 2  # pages on either side, by which running headers are found
 _SHORTEST_QUOTE = 4  # characters
