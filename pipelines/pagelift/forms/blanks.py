@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import compress
 
+import numpy as np
+
+from pagelift.geometry.arrays import matrix
 from pagelift.geometry.boxes import Box
 from pagelift.geometry.rules import Rules
 from pagelift.records.items import Field, TextLine, Word, usual_size
@@ -26,7 +30,7 @@ def with_blanks(
 ) -> tuple[list[TextLine], Rules]:
     """The lines with a word for each blank, and the rules without the blanks."""
     lines, em, blanks = list(lines), usual_size(lines), []
-    for rule in rules.across if len(rules.across) <= _MOST_RULES else ():
+    for rule in _under_text(rules.across, lines) if 0 < len(rules.across) <= _MOST_RULES else ():
         place = rule._replace(y0=rule.cy - em, y1=rule.cy)
         beside = [line for line in lines_beside(place, lines, _REACH) if _rests_on(line, rule)]
         if not beside or rule.width < _SHORTEST * em or not _is_in_a_sentence(rule, beside):
@@ -43,6 +47,13 @@ def with_blanks(
     return lines, Rules(
         [rule for rule in rules.across if rule not in blanks], rules.down
     ) if blanks else rules
+
+
+def _under_text(rules: Sequence[Box], lines: Sequence[TextLine]) -> list[Box]:
+    """Return the rules that are at the height of some line's baseline."""
+    baselines, sizes = matrix([(line.baseline, line.size) for line in lines], 2).T
+    drops = (np.array([rule.cy for rule in rules])[:, None] - baselines) / sizes
+    return list(compress(rules, ((_FROM_BASELINE[0] < drops) & (drops < _FROM_BASELINE[1])).any(axis=1)))
 
 
 def _rests_on(line: TextLine, rule: Box) -> bool:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import starmap
+from struct import Struct
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,8 +15,8 @@ IMAGENET_DEVIATION = (0.229, 0.224, 0.225)
 
 
 def matrix(rows: Iterable[Iterable[float]], width: int = 4) -> Array:
-    """Return rows of numbers, such as boxes, as an array. `np.array` is several times slower on named tuples."""
-    return np.fromiter(chain.from_iterable(rows), float).reshape(-1, width)
+    """Return rows of numbers, such as boxes, as an array. `np.array` is slow on named tuples and mixed types."""
+    return np.frombuffer(bytearray().join(starmap(Struct(f"{width}d").pack, rows))).reshape(-1, width)
 
 
 def ranks(values: Sequence[Any]) -> Array:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
 _T = TypeVar("_T")
@@ -47,9 +48,8 @@ class Box(NamedTuple):
         return Box(self.y0, self.x0, self.y1, self.x1)
 
     def clip(self, other: Box) -> Box:
-        return Box(
-            max(self.x0, other.x0), max(self.y0, other.y0), min(self.x1, other.x1), min(self.y1, other.y1)
-        )
+        (x0, y0, x1, y1), (u0, v0, u1, v1) = self, other
+        return Box(u0 if u0 > x0 else x0, v0 if v0 > y0 else y0, u1 if u1 < x1 else x1, v1 if v1 < y1 else y1)
 
     def grow(self, dx: float, dy: float | None = None) -> Box:
         dy = dx if dy is None else dy
@@ -74,12 +74,15 @@ class Box(NamedTuple):
         return self.x0 <= other.x1 and other.x0 <= self.x1 and self.y0 <= other.y1 and other.y0 <= self.y1
 
     def holds_centre_of(self, other: Box) -> bool:
-        x0, y0, x1, y1 = other
-        return self.x0 <= (x0 + x1) / 2 <= self.x1 and self.y0 <= (y0 + y1) / 2 <= self.y1
+        return (
+            self.y0 <= (other.y0 + other.y1) / 2 <= self.y1
+            and self.x0 <= (other.x0 + other.x1) / 2 <= self.x1
+        )
 
     def share_in(self, other: Box) -> float:
         """How much of this box lies in the other."""
-        return self.clip(other).area / self.area if self.area else float(other.holds_centre_of(self))
+        area = self.area
+        return self.clip(other).area / area if area else float(other.holds_centre_of(self))
 
     def rotated_back(self, rotation: int) -> Box:
         """Rotated anticlockwise about the origin, which sets text upright that was turned by `rotation`."""
@@ -108,12 +111,12 @@ def runs(items: Iterable[_T], extent: Callable[[_T], tuple[float, float]], gap: 
     """Group items along one axis, parting them wherever more than `gap` is free of all."""
     groups: list[list[_T]] = []
     reach = float("-inf")
-    for item in sorted(items, key=extent):
-        low, high = extent(item)
+    for (low, high), item in sorted([(extent(item), item) for item in items], key=itemgetter(0)):
         if low - reach > gap:
             groups.append([])
         groups[-1].append(item)
-        reach = max(reach, high)
+        if high > reach:
+            reach = high
     return groups
 
 
@@ -139,13 +142,14 @@ def components(items: Sequence[_T], pairs: Iterable[tuple[int, int]]) -> list[li
 def touching(boxes: Sequence[Box]) -> Iterable[tuple[int, int]]:
     """The pairs of indexes whose boxes touch."""
     order = sorted(range(len(boxes)), key=lambda index: boxes[index].y0)
-    for place, first in enumerate(order):
+    ordered = [tuple(boxes[index]) for index in order]
+    for place, (x0, _, x1, y1) in enumerate(ordered):
         for later in range(place + 1, len(order)):
-            second = order[later]
-            if boxes[second].y0 > boxes[first].y1:
+            u0, v0, u1, _ = ordered[later]
+            if v0 > y1:
                 break
-            if boxes[first].x0 <= boxes[second].x1 and boxes[second].x0 <= boxes[first].x1:
-                yield first, second
+            if x0 <= u1 and u0 <= x1:
+                yield order[place], order[later]
 
 
 def weighted_median(pairs: Iterable[tuple[float, float]], default: float) -> float:

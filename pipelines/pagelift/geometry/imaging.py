@@ -95,7 +95,7 @@ def median_shade(shades: Array, mask: Array | None = None) -> float:
 
 def window(box: Box, scale: float = 1) -> tuple[slice, slice]:
     """The index of a box's pixels."""
-    x0, y0, x1, y1 = (max(0.0, side * scale) for side in box)
+    x0, y0, x1, y1 = [side * scale if side > 0 else 0 for side in box]
     return slice(int(y0), math.ceil(y1)), slice(int(x0), math.ceil(x1))
 
 

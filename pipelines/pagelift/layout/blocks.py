@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Sequence
 from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import get_args
 
 from pagelift.geometry.boxes import Box
 from pagelift.layout.breaks import breaks_in_cells, breaks_in_paragraph
 from pagelift.records.cells import table_text
-from pagelift.records.items import LEGIBLE_LABEL, PLAIN, Candidate, TextLine
+from pagelift.records.items import LEGIBLE_LABEL, PLAIN, Candidate, GridCell, Style, TextLine
 from pagelift.records.page import BBox, Block, Cell, Line, Span, StyleName
 from pagelift.records.text.joining import flow
 from pagelift.records.text.listings import character_width, spaced_text
@@ -20,6 +21,7 @@ _USUAL_PITCH = 1.2  # ems from one line of a listing to the next
 _WIDEST_PITCH = 1.8  # ems
 _MOST_LINE_ENDS = 3
 _TYPEWRITTEN_SHARE = 0.7  # of a page's words
+_STYLE_NAMES = get_args(StyleName)
 Place = Callable[[Box], BBox]
 
 
@@ -34,16 +36,16 @@ def to_blocks(candidates: Sequence[Candidate], place: Place) -> list[Block]:
             level=candidate.level,
             bbox=place(candidate.box),
             text="",
+            lines=[
+                Line(text=line.text, bbox=place(line.box), origin=line.origin, score=round(line.score, 3))
+                for line in lines_as_read(candidate)
+            ],
             latex=candidate.latex,
             alt=candidate.alt,
             header_rows=candidate.header_rows,
+            caption_of=indexes.get(candidate.caption_of),
             confidence=round(candidate.confidence, 2),
         )
-        block.lines = [
-            Line(text=line.text, bbox=place(line.box), origin=line.origin, score=round(line.score, 3))
-            for line in lines_as_read(candidate)
-        ]
-        block.caption_of = indexes.get(candidate.caption_of)
         if candidate.cells:
             _fill_table(block, candidate, place)
         elif candidate.kind == "code":
@@ -52,7 +54,7 @@ def to_blocks(candidates: Sequence[Candidate], place: Place) -> list[Block]:
             legible = [
                 line for line in candidate.lines if candidate.kind == "formula" or line.score >= LEGIBLE_LABEL
             ]
-            block.text = "\n".join(_plain(row.lines) for row in into_rows(legible))
+            block.text = "\n".join(_plain(flow(row.lines)) for row in into_rows(legible))
         elif candidate.kind == "seal":
             block.text = "\n".join(line.text for line in candidate.lines)
         else:
@@ -63,33 +65,35 @@ def to_blocks(candidates: Sequence[Candidate], place: Place) -> list[Block]:
 
 def _unmark_typewriting(candidates: Sequence[Candidate]) -> None:
     """Where most of a page is monospaced, that does not make a word code."""
-    words = [word for candidate in candidates for line in candidate.lines for word in line.words]
-    if sum(word.style.code for word in words) > _TYPEWRITTEN_SHARE * len(words):
+    is_code = [word.style.code for one in candidates for line in one.lines for word in line.words]
+    if sum(is_code) > _TYPEWRITTEN_SHARE * len(is_code):
         for line in (line for one in candidates if one.kind != "code" for line in one.lines):
             line.words = [word._replace(style=word.style._replace(code=False)) for word in line.words]
 
 
-def _plain(lines: Sequence[TextLine], after_a_break: Container[TextLine] = ()) -> str:
-    return "".join(text for text, _ in flow(lines, after_a_break))
+def _plain(pieces: Sequence[tuple[str, Style]]) -> str:
+    return "".join([text for text, _ in pieces])
 
 
 def _fill_table(block: Block, candidate: Candidate, place: Place) -> None:
     cells = candidate.cells or []
     after_a_break = breaks_in_cells(cells, candidate.header_rows or 0)
-    block.cells = [
-        Cell(
-            row=cell.row,
-            column=cell.column,
-            row_span=cell.row_span,
-            column_span=cell.column_span,
-            bbox=place(cell.box),
-            text=_plain(lines := in_order(cell.lines), after_a_break),
-            spans=_spans(lines, after_a_break=after_a_break),
-            indent=cell.indent or None,
-        )
-        for cell in cells
-    ]
+    block.cells = [_cell(cell, after_a_break, place) for cell in cells]
     block.text = table_text(block.cells)
+
+
+def _cell(cell: GridCell, after_a_break: Container[TextLine], place: Place) -> Cell:
+    pieces = flow(in_order(cell.lines), after_a_break)
+    return Cell(
+        row=cell.row,
+        column=cell.column,
+        row_span=cell.row_span,
+        column_span=cell.column_span,
+        bbox=place(cell.box),
+        text=_plain(pieces),
+        spans=_spans(cell.lines, pieces),
+        indent=cell.indent or None,
+    )
 
 
 def _code(lines: Sequence[TextLine]) -> str:
@@ -106,27 +110,29 @@ def _code(lines: Sequence[TextLine]) -> str:
 
 
 def _fill_text(block: Block, lines: Sequence[TextLine], after_a_break: Container[TextLine]) -> None:
-    text = _plain(lines, after_a_break)
+    text = _plain(pieces := flow(lines, after_a_break))
     marker = (marker_of(text) or unusual_bullet_of(text)) if block.type == "list_item" else ""
     # A check box stays in the text, since it is part of what the item says.
     marker = "" if marker.startswith(CHECK_BOXES) else marker
     block.text, block.marker = text[len(marker) :], marker.strip() or None
-    block.spans = _spans(lines, len(marker), after_a_break)
+    block.spans = _spans(lines, pieces, len(marker))
 
 
 def _spans(
-    lines: Sequence[TextLine], skipped: int = 0, after_a_break: Container[TextLine] = ()
+    lines: Sequence[TextLine], pieces: Sequence[tuple[str, Style]], skipped: int = 0
 ) -> list[Span] | None:
-    # OCR's guess at weight helps to find headings, but is too rough to print.
-    has_styles = any(line.origin != "ocr" and word.style != PLAIN for line in lines for word in line.words)
-    if not (has_styles or any(word.style.strikethrough for line in lines for word in line.words)):
+    """`pieces` are the text of these lines, of which the first `skipped` characters are left out."""
+    if all(style == PLAIN for _, style in pieces):
         return None
-    spans, position, pieces = [], -skipped, flow(lines, after_a_break)
-    for style, group in groupby(pieces, lambda piece: piece[1]._replace(bold=piece[1].bold and has_styles)):
-        start, position = max(0, position), position + sum(len(piece) for piece, _ in group)
+    # OCR's guess at weight helps to find headings, but is too rough to print.
+    if not any(word.style != PLAIN for line in lines if line.origin != "ocr" for word in line.words):
+        if not any(style.strikethrough for _, style in pieces):
+            return None
+        pieces = [(text, style._replace(bold=False)) for text, style in pieces]
+    spans, position = [], -skipped
+    for style, group in groupby(pieces, itemgetter(1)):
+        start, position = max(0, position), position + sum([len(piece) for piece, _ in group])
         if style != PLAIN and position > start:
-            names = [
-                name for name in get_args(StyleName) if getattr(style, "latex" if name == "math" else name)
-            ]
+            names = [name for name in _STYLE_NAMES if getattr(style, "latex" if name == "math" else name)]
             spans.append(Span(start=start, end=position, styles=names, link=style.link, latex=style.latex))
     return spans or None

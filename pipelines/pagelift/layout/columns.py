@@ -65,6 +65,8 @@ def _clear_stretches(
 ) -> Iterator[Box]:
     """The parts of an upright line that nothing crosses, and that have prose on both sides."""
     left = [line.box.cy for line in prose if -_OVERHANG * em < x - line.box.x1 < _RAGGED * em]
+    if len(left) < _FEWEST_LINES:
+        return
     right = [line.box.cy for line in prose if -_OVERHANG * em < line.box.x0 - x < _INDENT * em]
     crossing = [
         line.box for line in lines if _crosses(line.box, x, em) and not _is_two_lines(line, x, right, em)

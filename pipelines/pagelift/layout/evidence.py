@@ -41,8 +41,8 @@ def _thumbnail(figure: Candidate, upright: UprightPage) -> Thumbnail | None:
     # Stretched, since a sparse drawing would be nearly white all over.
     digits = cv2.normalize(shades, shades, 0, 15, cv2.NORM_MINMAX).ravel()
     letters = comparable("".join(line.text for line in figure.lines if line.score >= LEGIBLE_LABEL))
-    checksum = zlib.crc32(pixels.tobytes()) if upright.from_text_layer else None
-    return Thumbnail((x0, y0, x1, y1), "".join(f"{digit:x}" for digit in digits), letters, checksum)
+    checksum = zlib.crc32(pixels.copy().data) if upright.from_text_layer else None
+    return Thumbnail((x0, y0, x1, y1), digits.tobytes().hex()[1::2], letters, checksum)
 
 
 def _evidence(candidate: Candidate, page: Box, is_last: bool) -> Evidence:

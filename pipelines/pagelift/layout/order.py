@@ -111,9 +111,9 @@ def _runs_into(heading: Candidate, paragraph: Candidate) -> bool:
 
 
 def _ends_its_column(note: Candidate, body: Sequence[Candidate]) -> bool:
+    middle = note.box.cy
     return not any(
-        one.kind != "footnote" and one.box.y0 > note.box.cy and one.box.x_overlap(note.box) > 0
-        for one in body
+        one.kind != "footnote" and one.box.y0 > middle and one.box.x_overlap(note.box) > 0 for one in body
     )
 
 

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, product
+from itertools import product
 
-from pagelift.geometry.boxes import Box, runs, union
+import numpy as np
+
+from pagelift.geometry.arrays import Array, matrix
+from pagelift.geometry.boxes import Box, union
 from pagelift.records.items import TextLine, usual_size
 from pagelift.records.text.numbering import PAGE_NUMBER
 from pagelift.records.text.rows import into_rows
@@ -34,11 +37,9 @@ def find_leaves(upright: UprightPage) -> list[Box]:
     lines, sheet = [line for line in upright.lines if not line.rotation], upright.canvas.bounds
     if len(lines) < _FEWEST_LINES:
         return []
-    em, boxes = usual_size(lines), [line.box for line in lines]
+    em, boxes = usual_size(lines), matrix([line.box for line in lines])
     x = _fold(boxes, upright.rules.across, sheet, em)
-    y = _fold(
-        [box.mirrored for box in boxes], [rule.mirrored for rule in upright.rules.down], sheet.mirrored, em
-    )
+    y = _fold(boxes[:, [1, 0, 3, 2]], [rule.mirrored for rule in upright.rules.down], sheet.mirrored, em)
     for leaves in _divisions(sheet, x, y):
         own = {leaf: [line for line in lines if leaf.holds_centre_of(line.box)] for leaf in leaves}
         if not all(own.values()):
@@ -51,18 +52,20 @@ def find_leaves(upright: UprightPage) -> list[Box]:
     return []
 
 
-def _fold(boxes: Sequence[Box], rules: Sequence[Box], sheet: Box, em: float) -> float | None:
+def _fold(boxes: Array, rules: Sequence[Box], sheet: Box, em: float) -> float | None:
     """The x near the middle that no text crosses, and no rule between two lines of text."""
-    printed = union(boxes)
-    columns = [union(run) for run in runs(boxes, lambda box: (box.x0, box.x1), _NARROWEST_FOLD * em)]
+    printed = Box(*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist())
+    starts, ends = np.sort(boxes.T[::2])
+    is_gap = starts[1:] - ends[:-1] > _NARROWEST_FOLD * em
+    gaps = zip(ends[:-1][is_gap].tolist(), starts[1:][is_gap].tolist(), strict=True)
     folds = {}
-    for (left, right), whole in product(pairwise(columns), (sheet, printed)):
-        x = min(max(whole.cx, left.x1 + em), right.x0 - em)
-        is_tied = any(
-            rule.x0 < left.x1 - em and right.x0 + em < rule.x1 and printed.y0 < rule.y0 < printed.y1
+    for (left, right), whole in product(gaps, (sheet, printed)):
+        x = min(max(whole.cx, left + em), right - em)
+        ties = (
+            rule.x0 < left - em and right + em < rule.x1 and printed.y0 < rule.y0 < printed.y1
             for rule in rules
         )
-        if (miss := abs(x - whole.cx) / whole.width) < _OFF_CENTRE and not is_tied:
+        if (miss := abs(x - whole.cx) / whole.width) < _OFF_CENTRE and not any(ties):
             folds[miss] = x
     return folds[min(folds)] if folds else None
 

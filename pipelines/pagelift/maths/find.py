@@ -84,8 +84,8 @@ def find_mathematics(
 def fonts_of_signs(lines: Sequence[TextLine]) -> set[str]:
     """Fonts such as Symbol, whose names don't say that they are for mathematics."""
     glyphs = [glyph for line in lines for word in line.words for glyph in word.glyphs]
-    totals = Counter(glyph.font for glyph in glyphs)
-    counts = Counter(glyph.font for glyph in glyphs if glyph.text in signs.NAMES)
+    totals = Counter([glyph.font for glyph in glyphs])
+    counts = Counter([glyph.font for glyph in glyphs if glyph.text in signs.NAMES])
     return {
         font
         for font, count in counts.items()

@@ -81,7 +81,8 @@ def tokens_of(row: GlyphRow, sign_fonts: Collection[str]) -> list[Token]:
             tokens[-1].is_certain |= is_certain
         else:
             tokens.append(Token([glyph], kind, is_certain, gap))
-        right = max(right, glyph.box.x1)
+        if glyph.box.x1 > right:
+            right = glyph.box.x1
     for token in tokens:
         most_letters = 1 if token.glyphs[0].bold else _MOST_VARIABLES
         if token.kind == Kind.WORD and (token.text in signs.FUNCTIONS or token.text == "mod"):

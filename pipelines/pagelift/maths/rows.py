@@ -5,10 +5,12 @@ Producers draw a formula's glyphs one after another, so a line ends where the ne
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import takewhile
+from operator import attrgetter
 
 from pagelift.geometry.boxes import Box, union, weighted_median
 from pagelift.maths.atoms import SMALLER, TALL
@@ -42,13 +44,16 @@ class GlyphRow:
 
     @cached_property
     def size(self) -> float:
-        largest = max(glyph.size for glyph in self.glyphs)
-        return weighted_median(((g.size, 1) for g in self.glyphs if g.size > _FULL_SIZE * largest), largest)
+        sizes = Counter([glyph.size for glyph in self.glyphs])
+        largest = max(sizes)
+        return weighted_median(
+            [(size, count) for size, count in sizes.items() if size > _FULL_SIZE * largest], largest
+        )
 
     @cached_property
     def baseline(self) -> float:
         size = self.size
-        plain = (g for g in self.glyphs if g.size > SMALLER * size and g.box.height < TALL * size)
+        plain = [g for g in self.glyphs if g.size > SMALLER * size and g.box.y1 - g.box.y0 < TALL * size]
         return weighted_median(
             ((g.baseline, _RELATION_WEIGHT if g.text in signs.RELATIONS else 1) for g in plain),
             self.box.cy + size / 4,
@@ -56,13 +61,7 @@ class GlyphRow:
 
     def add(self, glyph: Glyph) -> None:
         self.glyphs.append(glyph)
-        box = self.box
-        self.box = Box(
-            min(box.x0, glyph.box.x0),
-            min(box.y0, glyph.box.y0),
-            max(box.x1, glyph.box.x1),
-            max(box.y1, glyph.box.y1),
-        )
+        self.box = union((self.box, glyph.box))
         if glyph.text in _OPENS and (
             glyph.box.height > TALL * glyph.size
             or glyph.text in signs.BRACKET_PARTS
@@ -77,13 +76,16 @@ class GlyphRow:
 def glyph_rows(glyphs: Iterable[Glyph], bars: Sequence[Box]) -> list[GlyphRow]:
     """`bars` are the page's thin level lines."""
     rows: list[GlyphRow] = []
-    for glyph in _at_text_size(_with_brackets_in_place(sorted(glyphs, key=lambda glyph: glyph.order))):
+    for glyph in _at_text_size(_with_brackets_in_place(sorted(glyphs, key=attrgetter("order")))):
         if not (rows and _goes_on(rows[-1], glyph, bars)):
             rows.append(GlyphRow([], glyph.box))
         rows[-1].add(glyph)
     rows = _with_strays_joined(rows)
+    slacks = [_BAR_SLACK * row.glyphs[0].size for row in rows]
+    heights = [(row, row.box.y0 - slack, row.box.y1 + slack) for row, slack in zip(rows, slacks, strict=True)]
     for bar in bars:
-        if holding := [row for row in rows if _holds(row, bar)]:
+        level = bar.cy
+        if holding := [row for row, top, foot in heights if top < level < foot and _spans(row, bar)]:
             min(holding, key=partial(_distance, bar)).bars.append(bar)
     return rows
 
@@ -139,11 +141,10 @@ def _with_strays_joined(rows: list[GlyphRow]) -> list[GlyphRow]:
     return kept
 
 
-def _holds(row: GlyphRow, bar: Box) -> bool:
+def _spans(row: GlyphRow, bar: Box) -> bool:
     em = row.glyphs[0].size
-    is_near = row.box.y0 - _BAR_SLACK * em < bar.cy < row.box.y1 + _BAR_SLACK * em
     is_within = row.box.x0 - _BAR_SLACK * em < bar.x0 and bar.x1 < row.box.x1 + _BAR_SLACK * em
-    return is_near and is_within and any(glyph.box.x_overlap(bar) > 0 for glyph in row.glyphs)
+    return is_within and any(glyph.box.x_overlap(bar) > 0 for glyph in row.glyphs)
 
 
 def _goes_on(row: GlyphRow, glyph: Glyph, bars: Sequence[Box]) -> bool:
@@ -171,7 +172,8 @@ def _goes_on(row: GlyphRow, glyph: Glyph, bars: Sequence[Box]) -> bool:
     is_raised = down < 0 and box.x0 >= last.box.x0
     if is_forwards and (is_level or is_raised):
         return True
-    if any(_is_between(bar, row, glyph) for bar in bars if row.box.y0 < bar.cy < box.cy):
+    top, foot = row.box.y0, box.cy
+    if any(_is_between(bar, row, glyph) for bar in bars if top < bar.cy < foot):
         return True
     return last.box.x0 - box.x0 < _LONGEST_WAY_BACK * em and _is_stacked_on(row, glyph)
 

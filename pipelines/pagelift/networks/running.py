@@ -74,14 +74,15 @@ class Network:
             np.ones((last.shape[1], count), np.float32)
             for last in (self._embed, self._answer, self._layers[0][2])
         )
-        np.maximum(self._read @ inputs.T, 0, out=read[:-1])
+        zeros = np.zeros((max(len(read), len(hidden)), count), np.float32)  # a scalar makes `maximum` slow
+        np.maximum(self._read @ inputs.T, zeros[: len(read) - 1], out=read[:-1])
         state, messages = self._embed @ read, _Messages(graph, len(self._layers[0][0]) - len(hidden) + 1)
         for from_own, from_heard, update in self._layers:
             _normalise(state, out=own[:-1])
             products = from_own @ own
             mixed = from_heard @ messages.heard(products[: messages.size])
             mixed += products[messages.size :]
-            np.maximum(mixed, 0, out=hidden[:-1])
+            np.maximum(mixed, zeros[: len(mixed)], out=hidden[:-1])
             state += update @ hidden
         _normalise(state, out=own[:-1])
         logits: Array = own.T @ self._answer.T
@@ -89,7 +90,8 @@ class Network:
 
 
 def _normalise(state: Array, out: Array) -> None:
-    np.multiply(state, (np.einsum("ij,ij->j", state, state) / len(state) + EPSILON) ** -0.5, out=out)
+    squares = np.einsum("ij,ij->j", state, state)
+    np.multiply(state, np.sqrt(len(state) / (squares + EPSILON * len(state))), out=out)
 
 
 class _Messages:

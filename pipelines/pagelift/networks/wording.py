@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from math import log
 from zlib import crc32
 
@@ -30,8 +31,6 @@ _END = 16  # characters at each of those ends
 _WORDS_END = 40  # characters at each end of a line, in which its words are sought
 _DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
-# A sign at the very start counts as a word.
-_FIRST_WORDS = re.compile(rf"(\S(?<![\w\u3040-\u9fff]))?(?:.*?({_WORD.pattern}))?(?:.*?({_WORD.pattern}))?")
 _MOST_STYLE = 2  # the largest value of a feature of style
 _LONGEST_LENGTH = 60  # ems; longer ones are all alike
 _FALL_OFF = 3  # of closeness, for each em
@@ -111,9 +110,11 @@ def wording_of(text: str) -> tuple[float, ...]:
 def hashed_words(text: str) -> list[int]:
     """Return the hashes of a line's first, second and last word. Each ideograph is a word, and all digits are alike."""
     start, end = text[:_WORDS_END].casefold(), text[-_WORDS_END:].casefold()
-    match, backwards = _FIRST_WORDS.match(start), _WORD.search(end[::-1])
-    assert match
-    first, second = (*filter(None, match.groups()), "", "")[:2]
+    words = [match[0] for match in islice(_WORD.finditer(start), 2)]
+    if start[:1].strip() and not _WORD.match(start):  # a sign at the very start counts as a word
+        words.insert(0, start[0])
+    first, second = (*words, "", "")[:2]
+    backwards = _WORD.search(end[::-1])
     return [_hash(first), _hash(second), _hash(backwards[0][::-1] if backwards else end[:1].strip())]
 
 

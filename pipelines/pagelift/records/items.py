@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from pagelift.geometry.boxes import Box, union, weighted_median
@@ -80,8 +81,17 @@ class TextLine:
         """This level line with only these words: one line, or none."""
         if words == self.words or not words:
             return [self] if words else []
-        extent = union(word.box for word in words)
-        return [replace(self, words=words, box=self.box._replace(x0=extent.x0, x1=extent.x1), ink=extent)]
+        extent = union([word.box for word in words])
+        return [
+            replace(self, words=words, box=Box(extent.x0, self.box.y0, extent.x1, self.box.y1), ink=extent)
+        ]
+
+    def cut_before(self, starts: Sequence[int]) -> list[TextLine]:
+        """Return the pieces into which the words at these indexes divide this level line."""
+        if not starts:
+            return [self]
+        ranges = pairwise([0, *starts, len(self.words)])
+        return [piece for start, end in ranges for piece in self.keeping(self.words[start:end])]
 
     def rotated_back(self, rotation: int) -> TextLine:
         if not rotation:
@@ -109,7 +119,7 @@ class TextLine:
 
     @cached_property
     def bold(self) -> bool:
-        return is_mostly_bold((word.text, word.style.bold) for word in self.words)
+        return is_mostly_bold([(word.text, word.style.bold) for word in self.words])
 
 
 @dataclass(eq=False)
@@ -195,20 +205,22 @@ LEGIBLE_LABEL = 0.85
 
 
 def plain_text(words: Iterable[Word]) -> str:
-    return "".join(" " * word.spaced + word.plain for word in words).lstrip(" ")
+    return "".join([" " + word.plain if word.spaced else word.plain for word in words]).lstrip(" ")
 
 
 def is_mostly_bold(pieces: Iterable[tuple[str, bool]]) -> bool:
     """Of pieces of text, each with whether it is bold."""
     bold = total = 0
     for text, is_bold in pieces:
-        bold, total = bold + len(text) * is_bold, total + len(text)
+        total += len(text)
+        if is_bold:
+            bold += len(text)
     return bold > _BOLD_SHARE * total
 
 
 def usual_size(lines: Iterable[TextLine]) -> float:
     """The font size of most characters."""
-    return weighted_median(((line.size, len(line.text)) for line in lines), default=10.0)
+    return weighted_median([(line.size, len(line.text)) for line in lines], default=10.0)
 
 
 def body_size(blocks: Sequence[Candidate]) -> float:

@@ -49,10 +49,12 @@ class UprightPage:
 
     def leaf_of(self, box: Box) -> int:
         """The index of the nearest leaf."""
+        if not self.leaves:
+            return 0
         gaps = [
             max(0, -leaf.x_overlap(box.centre)) + max(0, -leaf.y_overlap(box.centre)) for leaf in self.leaves
         ]
-        return gaps.index(min(gaps)) if gaps else 0
+        return gaps.index(min(gaps))
 
     def by_leaf(self, items: Iterable[_Placed]) -> list[tuple[Box, list[_Placed]]]:
         """The bounds of each page on this sheet, with what stands on it."""
@@ -77,9 +79,10 @@ class UprightPage:
             points = self.points_on_page(places)
             return Box(*points.min(axis=0).tolist(), *points.max(axis=0).tolist())
         (a, b, c), (d, e, f) = self.to_page[:2].tolist()
-        corners = [(x, y) for x in (box.x0, box.x1) for y in (box.y0, box.y1)]
-        xs, ys = [a * x + b * y + c for x, y in corners], [d * x + e * y + f for x, y in corners]
-        return Box(min(xs), min(ys), max(xs), max(ys))
+        x0, y0, x1, y1 = box
+        xs = a * x0 + b * y0, a * x0 + b * y1, a * x1 + b * y0, a * x1 + b * y1
+        ys = d * x0 + e * y0, d * x0 + e * y1, d * x1 + e * y0, d * x1 + e * y1
+        return Box(min(xs) + c, min(ys) + f, max(xs) + c, max(ys) + f)
 
 
 def rotation_matrix(rotation: int, width: float, height: float) -> Array:

@@ -55,6 +55,8 @@ def _upright_rules_at(box: Box, upright_rules: Sequence[Box]) -> list[float]:
 
 def _parts(line: TextLine, upright_rules: Sequence[float], has_leaders: bool) -> list[TextLine]:
     words = _cut_at(upright_rules, _without_leaders(line.words, has_leaders), line)
+    if len(words) == 1 and words == line.words:
+        return [line]
     gaps = [max(b.box.x0 - a.box.x1, a.box.x0 - b.box.x1) / line.size for a, b in pairwise(words)]
     spaces = [gap for gap in gaps if gap > _SPACE]
     least = min(max(_GAP, _WIDER * min(spaces)), _GAP_IF_JUSTIFIED) if len(spaces) > 2 else _GAP
@@ -162,12 +164,6 @@ def spaces_of(phrase: TextLine) -> list[int]:
     ]
 
 
-def cut_before(phrase: TextLine, starts: Sequence[int]) -> list[TextLine]:
-    """Return the pieces into which the words at these indexes divide the phrase."""
-    ranges = pairwise([0, *starts, len(phrase.words)])
-    return [piece for start, end in ranges for piece in phrase.keeping(phrase.words[start:end])]
-
-
 def cut_at_borders(phrase: TextLine, borders: Sequence[float]) -> list[TextLine]:
     """Cut the phrase at each space that one of these borders runs through, or just misses."""
     words, spaces, starts = phrase.words, spaces_of(phrase), set()
@@ -175,7 +171,7 @@ def cut_at_borders(phrase: TextLine, borders: Sequence[float]) -> list[TextLine]
         miss, at = min((max(words[at - 1].box.x1 - x, x - words[at].box.x0), at) for at in spaces)
         if miss < _SPACE_SLACK * phrase.size:
             starts.add(at)
-    return cut_before(phrase, sorted(starts))
+    return phrase.cut_before(sorted(starts))
 
 
 def _cut_at(upright_rules: Sequence[float], words: list[Word], line: TextLine) -> list[Word]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from pagelift.geometry.canvas import Canvas
 from pagelift.inference.context import Context
@@ -11,21 +12,24 @@ from pagelift.layout.loose import loose_blocks, without_lines
 from pagelift.records.items import Candidate, TextLine, usual_size
 from pagelift.records.state import PageState
 from pagelift.records.text.rows import in_order
-from pagelift.tables import slanet
 from pagelift.tables.dashes import find_dash
-from pagelift.tables.find import FoundTable, find_tables
 from pagelift.tables.pictures import add_pictures
+
+if TYPE_CHECKING:
+    from pagelift.tables.find import FoundTable
 
 _IN_TABLE = 0.6  # of a picture's area, for it to be a cell's
 
 
 def run(page: PageState, context: Context) -> None:
     settings, upright = context.settings.stages.table, page.upright
-    if not settings.enabled:
+    decoded = [block for block in page.blocks if block.kind == "table"]
+    if not (settings.enabled and decoded):
         return
     with context.timed("structure"):
-        decoded = [block for block in page.blocks if block.kind == "table"]
-        tables = find_tables(_free_lines(page), upright.rules, decoded) if decoded else []
+        from pagelift.tables import find, slanet  # most pages need none of their modules
+
+        tables = find.find_tables(_free_lines(page), upright.rules, decoded)
         # The networks know no vertical writing, whose columns look like rows.
         tables = [table for table in tables if table.rules.down or not upright.vertical]
     for table in tables:

@@ -9,20 +9,21 @@ from pagelift.records.items import TextLine
 
 _READING = re.compile("[\u3041-\u30ff\u3105-\u312fˊˇˋ˙ ]+")  # kana, or bopomofo with its tones
 _PINYIN = re.compile("[a-z ]*[āáǎàēéěèīíǐìōóǒòūúǔùǖǘǚǜ][a-zāáǎàēéěèīíǐìōóǒòūúǔùǖǘǚǜ ]*")
-_IDEOGRAPH = re.compile("[\u3400-\u9fff]")
 _LARGEST = 0.7  # against the size of the word below
 _WIDEST_GAP = 0.45  # ems of that word
 
 
 def without_readings(lines: Sequence[TextLine]) -> tuple[list[TextLine], list[TextLine]]:
     """The other lines, and the readings."""
-    bases = [line for line in lines if _IDEOGRAPH.search(line.text)]
-    readings = [
+    small = [
         line
-        for line in (lines if bases else ())
-        if (_READING.fullmatch(line.text) or _PINYIN.fullmatch(line.text))
-        and any(_stands_over(line, base) for base in bases)
+        for line in lines
+        if not line.text.isascii() and (_READING.fullmatch(line.text) or _PINYIN.fullmatch(line.text))
     ]
+    bases = [
+        line for line in (lines if small else ()) if any("\u3400" <= sign <= "\u9fff" for sign in line.text)
+    ]
+    readings = [line for line in small if any(_stands_over(line, base) for base in bases)]
     return [line for line in lines if line not in readings], readings
 
 

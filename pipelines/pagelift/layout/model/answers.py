@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pagelift.geometry.arrays import Array
+from pagelift.geometry.arrays import Array, clipped
 from pagelift.layout.model.features import PageLines, line_graph
 from pagelift.layout.model.graph import ABOVE, BELOW, RIGHT
 from pagelift.layout.model.pictures import PICTURE
@@ -57,10 +57,10 @@ class Answers:
     @classmethod
     def of(cls, page: PageLines) -> Answers:
         graph = line_graph(page)
-        roles, rest = np.hsplit(predict("page", graph), [len(ROLES)])
+        logits = predict("page", graph)
+        roles, rest = logits[:, : len(ROLES)], clipped(logits[:, len(ROLES) :], -MOST_SURE, MOST_SURE)
         roles = np.maximum(roles - roles.max(axis=1, keepdims=True), -MOST_SURE)
-        links, last = np.hsplit(rest.clip(-MOST_SURE, MOST_SURE), [len(LINKS)])
-        return cls(roles, links, graph.neighbours[:, LINKS], *last.T)
+        return cls(roles, rest[:, : len(LINKS)], graph.neighbours[:, LINKS], *rest.T[len(LINKS) :])
 
     def favour(self, rows: Array, kinds: Sequence[BlockType], odds: float) -> None:
         self.roles[rows] += odds * np.isin(KINDS, kinds)

@@ -10,7 +10,7 @@ from zlib import crc32
 
 import numpy as np
 
-from pagelift.geometry.arrays import Array
+from pagelift.geometry.arrays import Array, interleaved, matrix
 from pagelift.geometry.boxes import Box
 from pagelift.geometry.rules import Rules
 from pagelift.networks.running import Graph
@@ -46,7 +46,7 @@ class Blocks:
     def of(cls, candidates: Sequence[Candidate], rules: Rules, em: float, backwards: bool = False) -> Blocks:
         def placed(boxes: Sequence[Box]) -> Array:
             shown = [Box(-box.x1, box.y0, -box.x0, box.y1) for box in boxes] if backwards else boxes
-            result: Array = np.array(shown, float).reshape(-1, 4) / em
+            result: Array = matrix(shown) / em
             return result
 
         boxes = placed([one.box for one in candidates])
@@ -143,33 +143,38 @@ def _described(blocks: Blocks, axis: int, before: Array) -> Array:
     # The blocks that face a cut have no other between them and it.
     shields = (np.minimum(high[:, None], high) > np.maximum(low[:, None], low)) & (start[:, None] < start)
     last, first = before & ~_any(before, shields.T), after & ~_any(after, shields)
-    columns = [squashed(closes - opens), squashed(np.full(len(before), high.max() - low.min()))]
-    columns += [squashed(opens - start.min()), squashed(end.max() - closes)]
-    columns += [_ruled_share(blocks.rules[:, sides], opens, closes, low.min(), high.max())]
+    lowest, highest = low.min(), high.max()
+    lengths = closes - opens, np.full(len(before), highest - lowest), opens - start.min(), end.max() - closes
+    columns = list(squashed(np.array(lengths)))
+    columns += [_ruled_share(blocks.rules[:, sides], opens, closes, lowest, highest)]
     columns += [_share_of_panels_cut(blocks, axis, (opens + closes) / 2, last | first)]
-    columns += _against_order(blocks.drawn[:, None] < blocks.drawn, before)
-    columns += _against_order(blocks.numbers[:, None] + 1 == blocks.numbers, before)
-    distances = (opens[:, None] - end, start - closes[:, None])
-    for side, facing, others, distance in zip(
-        (before, after), (last, first), (first, last), distances, strict=True
-    ):
-        shares = facing / facing.sum(axis=1, keepdims=True)
-        columns += [np.log(side.sum(axis=1)) / 2, np.log(facing.sum(axis=1))]
-        columns += [squashed(-_largest(-low, side) - low.min()), squashed(high.max() - _largest(high, side))]
-        columns += [(shares * closeness(distance)).sum(axis=1), (shares * squashed(distance)).sum(axis=1)]
-        columns += [shares @ (high - low) * facing.sum(axis=1) / max(high.max() - low.min(), 1)]
-        for edge in (low, high):
-            is_in_line = _any(others, np.abs(edge[:, None] - edge) < _ALIGNED)
-            columns.append((shares * is_in_line).sum(axis=1))
-        columns += list((shares @ blocks.traits).T)
+    precedes = np.array([blocks.drawn[:, None] < blocks.drawn, blocks.numbers[:, None] + 1 == blocks.numbers])
+    columns += list(interleaved(_against_order(precedes, before)))
+    # These arrays begin with an axis for the two sides of a cut.
+    side, facing = np.array([before, after]), np.array([last, first])
+    distance, count = np.array([opens[:, None] - end, start - closes[:, None]]), facing.sum(axis=2)
+    shares, edges = facing / count[..., None], np.array([low, high])[:, None, None]
+    is_in_line = _any(facing[::-1], np.abs(edges.swapaxes(2, 3) - edges) < _ALIGNED)
+    traits = shares @ blocks.traits
+    of_sides = [
+        np.log(side.sum(axis=2)) / 2,
+        np.log(count),
+        *squashed(np.array([-_largest(-low, side) - lowest, highest - _largest(high, side)])),
+        (shares * closeness(distance)).sum(axis=2),
+        (shares * squashed(distance)).sum(axis=2),
+        shares @ (high - low) * count / max(highest - lowest, 1),
+        *(shares * is_in_line).sum(axis=3),
+    ]
+    for own, own_traits in zip(np.array(of_sides).swapaxes(0, 1), traits, strict=True):
+        columns += [*own, *own_traits.T]
     # In a grid of cards, what follows a cut between two rows is like what opens the first row.
     leading = ~shields.any(axis=0)
-    change = (first / first.sum(axis=1, keepdims=True) - leading / leading.sum()) @ blocks.traits
-    columns += [*change.T, np.abs(change).sum(axis=1), np.log(first.sum(axis=1) / leading.sum())]
+    change = (shares[1] - leading / leading.sum()) @ blocks.traits
+    columns += [*change.T, np.abs(change).sum(axis=1), np.log(count[1] / leading.sum())]
     columns += [_share_repeated(blocks, axis, before, first)]
     # A text that runs on from one column to the next shows it in these two blocks.
     ending, opening = np.where(last, high, -_FAR).argmax(axis=1), np.where(first, low, _FAR).argmin(axis=1)
-    return np.column_stack([*columns, blocks.traits[ending], blocks.traits[opening]])
+    return np.concatenate([np.array(columns, float).T, blocks.traits[ending], blocks.traits[opening]], axis=1)
 
 
 def _share_repeated(blocks: Blocks, axis: int, before: Array, facing: Array) -> Array:
@@ -182,12 +187,9 @@ def _share_repeated(blocks: Blocks, axis: int, before: Array, facing: Array) -> 
 
 
 def _against_order(precedes: Array, before: Array) -> list[Array]:
-    """For each cut: whether it keeps a known order of the blocks, whether it breaks it, and for what share of pairs."""
-    behind = ~before
-    kept, swapped = (
-        (before.astype(np.float32) @ pairs.astype(np.float32) * behind).sum(axis=1)
-        for pairs in (precedes, precedes.T)
-    )
+    """For each known order of the blocks and each cut: whether it is kept, whether broken, and for what share of pairs."""
+    pairs = np.array([precedes, precedes.swapaxes(1, 2)], np.float32)
+    kept, swapped = (before.astype(np.float32) @ pairs * ~before).sum(axis=3)
     return [(kept > 0) & (swapped == 0), swapped > 0, np.sqrt(swapped / np.maximum(kept + swapped, 1))]
 
 
@@ -198,14 +200,14 @@ def _any(among: Array, relation: Array) -> Array:
 
 
 def _largest(values: Array, among: Array) -> Array:
-    result: Array = np.where(among, values, -np.inf).max(axis=1)
+    result: Array = np.where(among, values, -np.inf).max(axis=-1)
     return result
 
 
 def _ruled_share(rules: Array, opens: Array, closes: Array, low: float, high: float) -> Array:
     start, end, rule_low, rule_high = rules.T
-    lengths = (np.minimum(rule_high, high) - np.maximum(rule_low, low)).clip(0) / max(high - low, 1)
-    result: Array = (((opens[:, None] < start) & (end < closes[:, None])) @ lengths).clip(0, 1)
+    lengths = np.maximum(np.minimum(rule_high, high) - np.maximum(rule_low, low), 0) / max(high - low, 1)
+    result: Array = np.minimum(((opens[:, None] < start) & (end < closes[:, None])) @ lengths, 1)
     return result
 
 

@@ -16,6 +16,9 @@ from pagelift.records.items import Candidate
 from pagelift.records.text.rows import in_order
 
 _LABEL, _VALUE = map(list(ROLES).index, ("label", "value"))
+_ROLE_NAMES = list(ROLES)
+_TYPES = list(dict.fromkeys(ROLES.values()))
+_MAKES = KINDS[:, None] == _TYPES  # for each role and each type of block
 _DECORATION = 0.5  # log odds; it takes more evidence to leave a picture out than to keep it
 _LARGE_PICTURE = 60  # points
 _PICTURE_WEIGHT = 100.0  # among the votes for a block's role, so that a block with a picture is a figure
@@ -39,9 +42,11 @@ def decode(page: PageLines, answers: Answers) -> list[Candidate]:
         np.sqrt([len(line.text) for line in page.lines]), [_PICTURE_WEIGHT] * len(page.pictures)
     )
     blocks, sides = [], {}
-    for group, certainty in zip(groups, certainties(groups, links), strict=True):
-        blocks.append(block := _block(page, group, chances[group], weights[group]))
-        block.extent_score = certainty
+    for group, certainty, (role, by_kind) in zip(
+        groups, certainties(groups, links), _roles(groups, chances, weights), strict=True
+    ):
+        blocks.append(block := _block(page, group, role, chances))
+        block.extent_score, block.chances = certainty, dict(zip(_TYPES, by_kind, strict=True))
         if block.kind == "caption":
             sides[block] = float(answers.describes_below[group].mean())
     for caption, odds in sides.items():
@@ -55,30 +60,36 @@ def _stands_free(picture: Box, page: PageLines) -> bool:
     return is_large and not any(picture.holds_centre_of(line.box) for line in page.lines)
 
 
-def _block(page: PageLines, group: list[int], chances: Array, weights: Array) -> Candidate:
-    by_role = dict(zip(ROLES, (weights @ chances / weights.sum()).tolist(), strict=True))
-    by_kind = dict.fromkeys(ROLES.values(), 0.0)
-    for role, kind in ROLES.items():
-        by_kind[kind] += by_role[role]
-    kind = max(by_kind, key=by_kind.__getitem__)
-    by_role["label"] += by_role.pop("value")  # a field has both
-    role = max((role for role in by_role if ROLES[role] == kind), key=by_role.__getitem__)
-    count = len(page.lines)
+def _roles(groups: list[list[int]], chances: Array, weights: Array) -> list[tuple[str, list[float]]]:
+    """Return for each group the likeliest role of its likeliest type, and the probability of each type."""
+    rows = np.array([row for group in groups for row in group])
+    starts = np.cumsum([0, *map(len, groups[:-1])])
+    by_role = np.add.reduceat(chances[rows] * weights[rows, None], starts)
+    by_role /= np.add.reduceat(weights[rows], starts)[:, None]
+    by_kind = by_role @ _MAKES
+    by_role[:, _LABEL] += by_role[:, _VALUE]  # a field has both
+    by_role[:, _VALUE] = -1
+    roles = np.where(_MAKES.T[by_kind.argmax(axis=1)], by_role, -1).argmax(axis=1)
+    return list(zip([_ROLE_NAMES[role] for role in roles.tolist()], by_kind.tolist(), strict=True))
+
+
+def _block(page: PageLines, group: list[int], role: str, chances: Array) -> Candidate:
+    count, kind = len(page.lines), ROLES[role]
     lines = [page.lines[row] for row in group if row < count]
     pictures = [page.pictures[row - count] for row in group if row >= count]
     box = union([*pictures, *(line.box for line in lines)])
-    block = Candidate(kind, box, lines if kind == "table" else in_order(lines), role=role, chances=by_kind)
+    block = Candidate(kind, box, lines if kind == "table" else in_order(lines), role=role)
     block.keeps_lines, block.listed = role in ("lines", "byline", "signature"), role == "entry"
     if role == "label":
-        is_value = chances[:, _VALUE] > chances[:, _LABEL]
+        is_value = chances[group, _VALUE] > chances[group, _LABEL]
         part_field(block, {line for line, wanted in zip(lines, is_value, strict=False) if wanted})
     block.panel = panel_of(page, group[: len(lines)])
     return block
 
 
 def panel_of(page: PageLines, rows: list[int]) -> Box | None:
-    panels = {Box(*box) for box in page.surroundings.panel_boxes[rows].tolist()}
-    return panels.pop() if len(panels) == 1 else None
+    panels = page.surroundings.panel_boxes.take(rows, axis=0).tolist() if rows else []
+    return Box(*panels[0]) if panels and panels.count(panels[0]) == len(panels) else None
 
 
 def subject_of(caption: Candidate, blocks: Sequence[Candidate], odds_below: float = 0) -> Candidate | None:

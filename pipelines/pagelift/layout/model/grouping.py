@@ -21,15 +21,16 @@ def link_odds(answers: Answers, chances: Array, left_out: set[int]) -> dict[Pair
     """Return the log odds that two neighbours are in one block. Where both were asked, it is their mean."""
     families = chances @ _FAMILIES.T
     same_family = np.log((families[:, None, :] * families[answers.others]).sum(axis=2))
-    found: dict[Pair, list[float]] = {}
-    for line, (others, odds) in enumerate(
-        zip(answers.others.tolist(), (answers.links + same_family).tolist(), strict=True)
-    ):
-        for other, answer in zip(others, odds, strict=True):
-            # A tiny line may count as its own neighbour.
-            if other not in (-1, line) and other not in left_out and line not in left_out:
-                found.setdefault((min(line, other), max(line, other)), []).append(answer)
-    return {pair: sum(odds) / len(odds) for pair, odds in found.items()}
+    count = len(chances)
+    lines, others = np.arange(count)[:, None], answers.others
+    is_kept = np.ones(count + 1, bool)
+    is_kept[[*left_out, -1]] = False
+    # A tiny line may count as its own neighbour.
+    is_asked = (others != lines) & is_kept[others] & is_kept[lines]
+    keys = np.minimum(lines, others) * count + np.maximum(lines, others)
+    pairs, numbers = np.unique(keys[is_asked], return_inverse=True)
+    odds = np.bincount(numbers, (answers.links + same_family)[is_asked]) / np.bincount(numbers)
+    return {divmod(pair, count): mean for pair, mean in zip(pairs.tolist(), odds.tolist(), strict=True)}
 
 
 def grouped(count: int, links: dict[Pair, float]) -> list[list[int]]:
@@ -65,16 +66,17 @@ def certainties(groups: Sequence[list[int]], links: dict[Pair, float]) -> list[f
     holding: dict[int, float] = {}  # for each line, the odds that keep it in its group
     parting: dict[Pair, float] = {}  # for two groups, the odds that keep them apart
     for pair, odds in links.items():
-        first, second = sorted(group_of[line] for line in pair)
+        first, second = group_of[pair[0]], group_of[pair[1]]
         if first != second:
-            parting[first, second] = parting.get((first, second), 0) - odds
+            key = (first, second) if first < second else (second, first)
+            parting[key] = parting.get(key, 0) - odds
         else:
             for line in pair:
                 holding[line] = holding.get(line, 0) + odds
-    weakest = np.full(len(groups), MOST_SURE)
+    weakest = [MOST_SURE] * len(groups)
     for line, odds in holding.items():
         weakest[group_of[line]] = min(weakest[group_of[line]], odds)
     for pair, odds in parting.items():
         for group in pair:
             weakest[group] = min(weakest[group], odds)
-    return [float(chance) for chance in 1 / (1 + np.exp(-weakest))]
+    return list((1 / (1 + np.exp(np.negative(weakest)))).tolist())

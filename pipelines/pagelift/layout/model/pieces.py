@@ -32,12 +32,13 @@ def pieces_of(upright: UprightPage) -> dict[TextLine, TextLine]:
 
 
 def _cut_at_wide_gaps(line: TextLine) -> list[TextLine]:
-    groups = [[line.words[0]]]
-    for before, word in pairwise(line.words):
-        if -before.box.x_overlap(word.box) > _WIDE_GAP * line.size:
-            groups.append([])
-        groups[-1].append(word)
-    return [piece for words in groups for piece in line.keeping(words)]
+    words, widest = line.words, _WIDE_GAP * line.size
+    starts = [
+        at
+        for at, (before, word) in enumerate(pairwise(words), 1)
+        if word.box.x0 - before.box.x1 > widest or before.box.x0 - word.box.x1 > widest
+    ]
+    return line.cut_before(starts)
 
 
 def _cut_after_lead(line: TextLine) -> list[TextLine]:
@@ -64,7 +65,7 @@ def _ends_emphasis(lead: Sequence[Word], following: Word) -> bool:
 
 def _unglued(word: Word) -> list[Word]:
     """Split a word that is a label with its value, as in "Date:4.3.2031"."""
-    if not (match := _GLUED_LABEL.fullmatch(word.text)):
+    if not (match := (":" in word.text or "：" in word.text) and _GLUED_LABEL.fullmatch(word.text)):
         return [word]
     x = word.box.x0 + word.box.width * len(match[1]) / len(word.text)
     return [
@@ -88,7 +89,7 @@ def mend(
     for piece, line in sources.items():
         parts.setdefault(line, []).append(piece)
     for line, pieces in parts.items():
-        if len({owners[piece] for piece in pieces}) == 1:
+        if len(pieces) == 1 or len({owners[piece] for piece in pieces}) == 1:
             parts[line] = [line]
 
     def mended(pieces: Sequence[TextLine]) -> list[TextLine]:

@@ -14,10 +14,11 @@ _SPACE = 0.15  # ems
 
 def lines_beside(box: Box, lines: Sequence[TextLine], reach: float) -> list[TextLine]:
     """The level lines that run through the box, or end or start within `reach` ems of it; from left to right."""
+    middle = box.cy
     found = (
         line
         for line in lines
-        if line.box.y0 < box.cy < line.box.y1
+        if line.box.y0 < middle < line.box.y1
         and -line.box.x_overlap(box) < reach * line.size
         and not line.rotation
     )

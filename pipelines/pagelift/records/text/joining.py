@@ -5,19 +5,20 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Container, Sequence
+from itertools import groupby
+from operator import attrgetter
 
-from pagelift.records.items import PLAIN, Style, TextLine
+from pagelift.records.items import PLAIN, Style, TextLine, plain_text
 from pagelift.records.text.addresses import address_goes_on
 from pagelift.records.text.spelling import HYPHENS, UNDECIDED_HYPHEN, WORD
 
+# Wide ranges take milliseconds to compile, so this is left to `re` to compile when it is first needed.
 # Scripts written without spaces: Han, kana, and their punctuation and full-width forms. Not Hangul.
-_CJK = re.compile("[\u2e80-\u30ff\u31f0-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff9f\U00020000-\U0003ffff]")
-_UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff]")  # Thai, Lao, Tibetan, Burmese and Khmer
-_HANGUL = re.compile("[\uac00-\ud7a3]")
-_BREAKS_ANYWHERE = re.compile(f"{_UNSPACED.pattern}|{_HANGUL.pattern}")
+_CJK = "[\u2e80-\u30ff\u31f0-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff9f\U00020000-\U0003ffff]"
 _KOREAN_ENDING = re.compile(
     r"(?:[을를는의에며]|으로|에서|에게|에는|부터|까지|으며|으므로|[습합됩입]?니다|다(?=\.)|하여|하고|하는|된다|한다)(?!\w)"
 )
+_MAY_RUN_LEFT = re.compile("[\u0590-\u08ff\u200f\ufb1d-\ufeff\U00010800-\U0001efff]")
 _SOFT_HYPHEN = "\xad"
 _WIDEST_SPREAD = 5.0  # ems between single ideographs, as when a word is spread over a cell
 # After these a hyphen is suspended, as in "pre- and post-war".
@@ -25,15 +26,24 @@ _CONJUNCTIONS = frozenset(("and", "or", "und", "oder"))
 
 
 def is_cjk(character: str) -> bool:
-    return not character.isascii() and bool(_CJK.match(character))
+    return character >= "\u2e80" and bool(re.match(_CJK, character))
 
 
 def mostly_cjk(text: str) -> bool:
-    return len(_CJK.findall(text)) * 2 > len(text.replace(" ", ""))
+    return sum(map(is_cjk, text)) * 2 > len(text.replace(" ", ""))
+
+
+def _is_unspaced(character: str) -> bool:
+    """Return whether it is Thai, Lao, Tibetan, Burmese or Khmer."""
+    return "\u0e00" <= character <= "\u109f" or "\u1780" <= character <= "\u17ff"
+
+
+def _is_hangul(character: str) -> bool:
+    return "\uac00" <= character <= "\ud7a3"
 
 
 def is_right_to_left(text: str) -> bool:
-    if text.isascii():
+    if text.isascii() or not _MAY_RUN_LEFT.search(text):
         return False
     kinds = [unicodedata.bidirectional(character) for character in text]
     return kinds.count("R") + kinds.count("AL") > kinds.count("L")
@@ -65,9 +75,9 @@ def joint(before: str, after: str, link: str | None = None) -> tuple[int, str]:
 
 def _breaks_inside_words(before: str, after: str) -> bool:
     """Thai has no spaces between words. Korean has, but a line may end anywhere, and no word starts with an ending."""
-    if _UNSPACED.match(before[-1]):
-        return bool(_UNSPACED.match(after))
-    return bool(_HANGUL.match(before[-1]) and _KOREAN_ENDING.match(after))
+    if _is_unspaced(before[-1]):
+        return _is_unspaced(after[0])
+    return bool(_is_hangul(before[-1]) and _KOREAN_ENDING.match(after))
 
 
 def flow(lines: Sequence[TextLine], after_a_break: Container[TextLine] = ()) -> list[tuple[str, Style]]:
@@ -75,15 +85,17 @@ def flow(lines: Sequence[TextLine], after_a_break: Container[TextLine] = ()) -> 
     pieces: list[tuple[str, Style]] = []
     previous: TextLine | None = None
     for line in lines:
-        for index, word in enumerate(line.words):
-            gap = " " * word.spaced if index else ""
+        for index, (style, run) in enumerate(groupby(line.words, attrgetter("style"))):
+            words = list(run)
+            text = line.text if len(words) == len(line.words) else plain_text(words)
+            gap = " " * words[0].spaced if index else ""
             if previous and not index:
                 drop, gap = (0, "\n") if line in after_a_break else _between(previous, line)
                 if drop and not previous.text.endswith(_SOFT_HYPHEN):
                     pieces[-1] = pieces[-1][0][:-drop], pieces[-1][1]
             if gap:
-                pieces.append((gap, _shared(pieces[-1][1], word.style)))
-            pieces.append((word.plain.replace(_SOFT_HYPHEN, ""), word.style))
+                pieces.append((gap, _shared(pieces[-1][1], style)))
+            pieces.append((text.replace(_SOFT_HYPHEN, ""), style))
         previous = line
     return pieces
 
@@ -91,7 +103,8 @@ def flow(lines: Sequence[TextLine], after_a_break: Container[TextLine] = ()) -> 
 def _between(previous: TextLine, line: TextLine) -> tuple[int, str]:
     a, b = previous.box.rotated_back(line.rotation), line.box.rotated_back(line.rotation)
     if a.y_overlap(b) < 0.5 * min(a.height, b.height):
-        if previous.line_end is not None and all(map(_BREAKS_ANYWHERE.match, (previous.text[-1], line.text))):
+        ends = previous.text[-1], line.text[0]
+        if previous.line_end is not None and all(_is_unspaced(end) or _is_hangul(end) for end in ends):
             return 0, previous.line_end
         return joint(previous.text, line.text, previous.words[-1].style.link)
     gap = -a.x_overlap(b) / line.size

@@ -44,23 +44,31 @@ def usual_rotation(lines: Iterable[TextLine]) -> int:
 
 def into_rows(lines: Sequence[TextLine]) -> list[Row]:
     """Rows from top to bottom, each in the order in which it is read."""
-    rotation = usual_rotation(lines)
-    groups: list[list[tuple[Box, TextLine]]] = []
-    for box, line in sorted(((line.box.rotated_back(rotation), line) for line in lines), key=_height_on_page):
-        if groups and _same_row(max((b for b, _ in groups[-1]), key=lambda b: b.width), box):
-            groups[-1].append((box, line))
-        else:
-            groups.append([(box, line)])
-    rows = []
-    for group in groups:
-        backwards = is_right_to_left("".join(line.text for _, line in group))
-        group.sort(key=lambda entry: entry[0].x0, reverse=backwards)
-        rows.append(Row([line for _, line in group], union(box for box, _ in group)))
-    return rows
+    return [Row([line for _, line in row], union([box for box, _ in row])) for row in _rows(lines)]
 
 
 def in_order(lines: Sequence[TextLine]) -> list[TextLine]:
-    return [line for row in into_rows(lines) for line in row.lines]
+    return [line for row in _rows(lines) for _, line in row] if len(lines) > 1 else list(lines)
+
+
+def _rows(lines: Sequence[TextLine]) -> list[list[tuple[Box, TextLine]]]:
+    """Return each row's lines, each with its box turned upright."""
+    rotation = usual_rotation(lines) if any(line.rotation for line in lines) else 0
+    rows: list[list[tuple[Box, TextLine]]] = []
+    widest = None
+    for entry in sorted([(line.box.rotated_back(rotation), line) for line in lines], key=_height_on_page):
+        box = entry[0]
+        if widest and _same_row(widest, box):
+            rows[-1].append(entry)
+            widest = box if box.width > widest.width else widest
+        else:
+            rows.append([entry])
+            widest = box
+    for row in rows:
+        if len(row) > 1:
+            backwards = is_right_to_left("".join([line.text for _, line in row]))
+            row.sort(key=lambda entry: entry[0].x0, reverse=backwards)
+    return rows
 
 
 def lines_as_read(candidate: Candidate) -> list[TextLine]:
@@ -75,5 +83,8 @@ def _height_on_page(entry: tuple[Box, TextLine]) -> float:
 
 
 def _same_row(a: Box, b: Box) -> bool:
+    shared = a.y_overlap(b)
+    if shared <= 0:
+        return False
     stacked = a.x_overlap(b) > 2 * max(a.height, b.height)
-    return a.y_overlap(b) > 0.5 * min(a.height, b.height) and not stacked
+    return shared > 0.5 * min(a.height, b.height) and not stacked

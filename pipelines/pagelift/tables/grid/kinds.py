@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from pagelift.geometry.arrays import Array
+from pagelift.geometry.arrays import Array, matrix, ranks
 from pagelift.records.items import TextLine
 
 _START = 24  # characters of a text that are matched
@@ -31,16 +31,13 @@ _SHAPE = 6  # characters
 
 def kinds_of(pieces: Sequence[TextLine]) -> Array:
     """Return a row of features for each piece."""
-    return np.array([_described(piece.text[:_START])[0] for piece in pieces], np.float32)
+    return matrix([_described(piece.text[:_START])[0] for piece in pieces], len(_PATTERNS)).astype(np.float32)
 
 
 def shapes_of(pieces: Sequence[TextLine]) -> tuple[Array, Array]:
     """Number the pieces' shapes, such as "9.9%" for 12.5%, and their texts."""
-    shapes, texts = (
-        [_described(one.text[:_START])[1] for one in pieces],
-        [one.text[:_START] for one in pieces],
-    )
-    return np.unique(shapes, return_inverse=True)[1], np.unique(texts, return_inverse=True)[1]
+    texts = [one.text[:_START] for one in pieces]
+    return ranks([_described(text)[1] for text in texts]), ranks(texts)
 
 
 @lru_cache(maxsize=4096)
@@ -48,4 +45,4 @@ def _described(text: str) -> tuple[tuple[bool, ...], str]:
     shape = text
     for pattern, name in _CLASSES:
         shape = pattern.sub(name, shape)
-    return tuple(bool(pattern.search(text)) for pattern in _PATTERNS), shape[:_SHAPE]
+    return tuple([pattern.search(text) is not None for pattern in _PATTERNS]), shape[:_SHAPE]

@@ -9,11 +9,11 @@ from functools import cached_property
 
 import numpy as np
 
-from pagelift.geometry.arrays import Array
+from pagelift.geometry.arrays import Array, matrix
 from pagelift.geometry.rules import Rules
 from pagelift.networks.wording import Phrases
 from pagelift.records.items import TextLine, usual_size
-from pagelift.tables.phrases import cut_at_borders, cut_before, spaces_of
+from pagelift.tables.phrases import cut_at_borders, spaces_of
 
 _SAME_LINE = 0.4  # ems between the middles of phrases on one line
 _SHORTEST_UPRIGHT_RULE = 0.8  # ems
@@ -45,7 +45,7 @@ class Lattice:
     @cached_property
     def _cut(self) -> list[list[TextLine]]:
         xs = self.xs * self.em
-        firsts, ends = np.searchsorted(xs, [(phrase.box.x0, phrase.box.x1) for phrase in self.phrases]).T
+        firsts, ends = xs.searchsorted(matrix([phrase.box for phrase in self.phrases]).T[::2]).tolist()
         return [
             cut_at_borders(phrase, xs[first:end].tolist()) if first < end else [phrase]
             for phrase, first, end in zip(self.phrases, firsts, ends, strict=True)
@@ -96,10 +96,10 @@ class Lattice:
 
 def finest_lattice(phrases: Sequence[TextLine], rules: Rules) -> Lattice:
     (ordered, lines), em = in_lines(phrases), usual_size(phrases)
-    across, down = (np.array(some).reshape(-1, 4) / em for some in (rules.across, rules.down))
+    across, down = (matrix(some) / em for some in (rules.across, rules.down))
     down = down[down[:, 3] - down[:, 1] > _SHORTEST_UPRIGHT_RULE]
     cut = _cut_at_likely_borders(ordered, em)
-    boxes = np.array([piece.box for pieces in cut for piece in pieces]) / em
+    boxes = matrix([piece.box for pieces in cut for piece in pieces]) / em
     xs = _column_borders(boxes, np.repeat(lines, [len(pieces) for pieces in cut]), down)
     return Lattice(ordered, lines, em, across, down, np.arange(lines[-1] + 1), xs)
 
@@ -110,7 +110,7 @@ def _cut_at_likely_borders(phrases: Sequence[TextLine], em: float) -> list[list[
     if not spaces:
         return [[phrase] for phrase in phrases]
     pairs = [phrases[index].words[at - 1 : at + 1] for index, at in spaces]
-    starts, ends = np.sort([(word.box.x0, word.box.x1) for one in phrases for word in one.words], axis=0).T
+    starts, ends = np.sort(matrix([word.box for one in phrases for word in one.words]).T[::2])
     lefts, rights = np.array([(before.box.x1, after.box.x0) for before, after in pairs]).T
     slack, middles = _ALIGNED[phrases[0].origin] * em, (lefts + rights) / 2
     others = [
@@ -122,7 +122,7 @@ def _cut_at_likely_borders(phrases: Sequence[TextLine], em: float) -> list[list[
     for (index, at), pair, is_aligned in zip(spaces, pairs, np.maximum(*others) > crossing, strict=True):
         if is_aligned or all(_AMOUNT.fullmatch(word.text) for word in pair):
             cuts[index].append(at)
-    return [cut_before(phrase, own) if own else [phrase] for phrase, own in zip(phrases, cuts, strict=True)]
+    return [phrase.cut_before(own) for phrase, own in zip(phrases, cuts, strict=True)]
 
 
 def in_lines(phrases: Sequence[TextLine]) -> tuple[list[TextLine], Array]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from itertools import pairwise
+from statistics import median
 
 import numpy as np
 
-from pagelift.geometry.arrays import Array
+from pagelift.geometry.arrays import Array, clipped, interleaved
 from pagelift.networks.running import Graph
 from pagelift.networks.wording import closeness, squashed
 from pagelift.tables.grid.kinds import kinds_of, shapes_of
@@ -33,7 +34,7 @@ class _Slots:
         phrase = np.repeat(np.arange(len(boxes)), last - first + 1)  # once for each slot that it reaches into
         column = first[phrase] + np.arange(len(phrase)) - np.searchsorted(phrase, phrase)
         self._pieces = phrase
-        self._places = lattice.rows[lattice.lines[phrase]], column
+        self._places = lattice.rows[lattice.lines[phrase]] * columns + column
         self.first = -self._most(-phrase, 1 - len(boxes)).astype(int)
         self.last = self._most(phrase, 0).astype(int)
         self.filled = self._most(np.ones(len(phrase)), 0) > 0
@@ -54,27 +55,30 @@ class _Slots:
 
     def _most(self, values: Array, empty: float) -> Array:
         result = np.full(self.shape, float(empty))
-        np.maximum.at(result, self._places, values.astype(float))
+        np.maximum.at(result.ravel(), self._places, values.astype(float))
         return result
 
     def most_of(self, values: Array) -> Array:
         """The largest of these values, of which each piece has one, in each slot; at least 0."""
         return self._most(values[self._pieces], 0)
 
-    def nearest(self, axis: int, step: int, among: Array) -> Array:
-        """The index of the next slot in a direction, of those that `among` allows; -1 if there is none."""
-        flip = (lambda array: np.flip(array, axis)) if step > 0 else (lambda array: array)
-        marks = flip(np.where(among, -step * self.index, -self.index.size))
-        before = np.roll(np.maximum.accumulate(marks, axis), 1, axis)
-        np.moveaxis(before, axis, 0)[0] = -self.index.size
-        return flip(np.where(before > -self.index.size, -step * before, -1))
+    def nearest(self, among: Array) -> Array:
+        """The index of the next slot to the left, right, top and bottom, of those that `among` allows; or -1."""
+        none = self.index.size
+        found, before, after = (
+            np.full((4, *self.shape), -1),
+            *(np.where(among, self.index, end) for end in (-1, none)),
+        )
+        np.maximum.accumulate(before[:, :-1], 1, out=found[0, :, 1:])
+        found[1, :, :-1] = np.minimum.accumulate(after[:, :0:-1], 1)[:, ::-1]
+        np.maximum.accumulate(before[:-1], 0, out=found[2, 1:])
+        found[3, :-1] = np.minimum.accumulate(after[:0:-1], 0)[::-1]
+        return np.where(found < none, found, -1)
 
 
 def slot_graph(lattice: Lattice) -> Graph:
     slots, wording = _Slots(lattice), np.hstack([lattice.pieces.wording, kinds_of(lattice.pieces.lines)])
-    directions = ((1, -1), (1, 1), (0, -1), (0, 1))  # left, right, up, down
-    adjacent = [slots.nearest(*direction, among=np.ones(slots.shape, bool)) for direction in directions]
-    filled = [slots.nearest(*direction, among=slots.filled) for direction in directions]
+    adjacent, filled = slots.nearest(np.ones(slots.shape, bool)), slots.nearest(slots.filled)
     columns = [
         *_place(slots),
         *_fit(slots),
@@ -86,10 +90,12 @@ def slot_graph(lattice: Lattice) -> Graph:
         *_level_rules(slots, lattice),
         *_upright_rules(slots, lattice),
     ]
-    geometry = np.stack([np.broadcast_to(values, slots.shape) for values in columns], axis=-1)
-    text = (wording[slots.first] + wording[slots.last]) / 2 * slots.filled[..., None]
-    features = np.concatenate([text, geometry], axis=-1, dtype=np.float32).reshape(slots.index.size, -1)
-    neighbours = np.stack(adjacent + filled, axis=-1).reshape(slots.index.size, -1)
+    geometry = np.empty((len(columns), *slots.shape), np.float32)
+    for at, values in enumerate(columns):
+        geometry[at] = values
+    text = (wording[slots.first.ravel()] + wording[slots.last.ravel()]) / 2 * slots.filled.reshape(-1, 1)
+    features = np.concatenate([text, geometry.reshape(len(columns), -1).T], axis=1)
+    neighbours = np.concatenate([adjacent, filled]).reshape(-1, slots.index.size).T
     return Graph(features, neighbours, np.column_stack(np.divmod(slots.index.ravel(), slots.shape[1])))
 
 
@@ -113,21 +119,20 @@ def _fit(slots: _Slots) -> list[Array]:
     off_centre = (slots.x0 + slots.x1 - slots.edges[:-1] - slots.edges[1:]) / 2
     lengths = (left, right, top, bottom, slots.x1 - slots.x0, slots.lines, off_centre)
     values = [
-        *map(squashed, lengths),
-        *map(closeness, (left, right, (left - right) / 2)),
+        *squashed(np.array(lengths)),
+        *closeness(np.array([left, right, (left - right) / 2])),
         slots.from_left,
         slots.to_right,
     ]
-    return [slots.filled, *(value * slots.filled for value in values)]
+    return [slots.filled, *np.array(values) * slots.filled]
 
 
-def _gaps(slots: _Slots, filled: list[Array], lattice: Lattice) -> list[Array]:
+def _gaps(slots: _Slots, filled: Array, lattice: Lattice) -> list[Array]:
     """The distances to the nearest text, and whether this text could be the next line of that above."""
     left, right, above, below = filled
     x0, y0, x1, y1 = (side.ravel() for side in (slots.x0, slots.y0, slots.x1, slots.y1))
     gaps = (slots.x0 - x1[left], x0[right] - slots.x1, slots.y0 - y1[above], y0[below] - slots.y1)
-    known = [slots.filled & (other >= 0) for other in filled]
-    values = [squashed(gap) * is_known for gap, is_known in zip(gaps, known, strict=True)]
+    known = slots.filled & (filled >= 0)
     leadings = gaps[2][known[2]] if known[2].any() else np.zeros(1)
     last_above = lattice.boxes[slots.last.ravel()[above]]
     room = (
@@ -138,22 +143,26 @@ def _gaps(slots: _Slots, filled: list[Array], lattice: Lattice) -> list[Array]:
     )
     indent = slots.x0 - x0[above]
     relative = (
-        _LEADING_GAIN * (gaps[2] - np.median(leadings)),
+        _LEADING_GAIN * (gaps[2] - median(leadings.tolist())),
         _LEADING_GAIN * (gaps[2] - leadings.min()),
         room,
         indent,
         slots.x1 - x1[above],
     )
-    values += [squashed(length) * known[2] for length in relative] + [closeness(indent) * known[2]]
+    values = [
+        *squashed(np.array(gaps)) * known,
+        *squashed(np.array(relative)) * known[2],
+        closeness(indent) * known[2],
+    ]
     steps = slots.top[1:] - slots.bottom[:-1]
     spacing = [
         np.concatenate([[0], squashed(_LEADING_GAIN * (steps - base))])[:, None]
-        for base in (0, np.median(steps) if len(steps) else 0)
+        for base in (0, median(steps.tolist()) if len(steps) else 0)
     ]
     return [*known, *values, *spacing]
 
 
-def _mirrors(slots: _Slots, filled: list[Array]) -> list[Array]:
+def _mirrors(slots: _Slots, filled: Array) -> list[Array]:
     """Whether the nearest text would be centred in a cell that reached just to this slot."""
     across, down = ((low + high).ravel() for low, high in ((slots.x0, slots.x1), (slots.y0, slots.y1)))
     cases = (
@@ -162,47 +171,46 @@ def _mirrors(slots: _Slots, filled: list[Array]) -> list[Array]:
         (down[filled[2]] - slots.bottom[:, None], slots.top),
         (down[filled[3]] - slots.top[:, None], slots.bottom),
     )
-    values = []
-    for (mirrored, edges), others in zip(cases, filled, strict=True):
+    misses, beyond = np.empty((2, *filled.shape))
+    for at, (mirrored, edges) in enumerate(cases):
         edges = np.sort(edges)
-        after = np.searchsorted(edges, mirrored)
-        misses = [np.abs(edges[np.clip(at, 0, len(edges) - 1)] - mirrored) for at in (after - 1, after)]
-        beyond = np.maximum(edges[0] - mirrored, mirrored - edges[-1])
-        values += [
-            closeness(np.minimum(*misses) / _CENTRED) * (others >= 0),
-            squashed(beyond) * (others >= 0),
-        ]
-    return values
+        after = edges.searchsorted(mirrored)
+        misses[at] = np.minimum(*np.abs(edges.take([after - 1, after], mode="clip") - mirrored))
+        beyond[at] = np.maximum(edges[0] - mirrored, mirrored - edges[-1])
+    return list(interleaved([closeness(misses / _CENTRED) * (filled >= 0), squashed(beyond) * (filled >= 0)]))
 
 
 def _cuts(slots: _Slots, lattice: Lattice) -> list[Array]:
     """Whether the slot's text is cut from a longer phrase, and how wide the space at the cut is."""
-    goes_on = np.diff(lattice.sources, prepend=-1) == 0
+    joints = np.concatenate([[False], lattice.sources[1:] == lattice.sources[:-1], [False]])
+    goes_on, is_continued = joints[:-1], joints[1:]
+    if not joints.any():
+        return [np.zeros(slots.shape)] * 5
     spaces = lattice.boxes[:, 0] - np.roll(lattice.boxes[:, 2], 1)
     inner = [
         b.box.x0 - a.box.x1 for one in lattice.pieces.lines for a, b in pairwise(one.words[:3]) if b.spaced
     ]
-    usual = np.median(inner) / lattice.em if inner else _USUAL_SPACE
+    usual = median(inner) / lattice.em if inner else _USUAL_SPACE
     widths = np.array([phrase.box.width / lattice.em for phrase in lattice.phrases])[lattice.sources]
-    is_cut = goes_on | np.roll(goes_on, -1)
+    is_cut = goes_on | is_continued
     return [
         slots.most_of(goes_on),
-        slots.most_of(np.roll(goes_on, -1)),
+        slots.most_of(is_continued),
         slots.most_of(goes_on * squashed(_SPACE_GAIN * spaces)),
         slots.most_of(goes_on * squashed(_SPACE_GAIN * np.abs(spaces - usual))),
         slots.most_of(is_cut * squashed(widths)),
     ]
 
 
-def _likeness(slots: _Slots, filled: list[Array], lattice: Lattice) -> list[Array]:
+def _likeness(slots: _Slots, filled: Array, lattice: Lattice) -> list[Array]:
     """Whether the slot's text has the shape of its neighbours' and its column's, and whether other rows are filled alike."""
     shapes, texts = (
         np.where(slots.filled, numbers[slots.first], -1) for numbers in shapes_of(lattice.pieces.lines)
     )
-    values = [(shapes == shapes.ravel()[other]) & (other >= 0) for other in filled]
+    values = list((shapes == shapes.ravel()[filled]) & (filled >= 0))
     for numbers in (shapes, texts):
         keys = (numbers + 1) * slots.shape[1] + np.arange(slots.shape[1])
-        values.append((np.bincount(keys.ravel())[keys] - 1) / slots.filled.sum(axis=0).clip(1))
+        values.append((np.bincount(keys.ravel())[keys] - 1) / np.maximum(slots.filled.sum(axis=0), 1))
     values.append(values[-1] > 0)
     patterns = [row.tobytes() for row in slots.filled]
     counts = Counter(patterns)
@@ -210,7 +218,7 @@ def _likeness(slots: _Slots, filled: list[Array], lattice: Lattice) -> list[Arra
     return [*(value * slots.filled for value in values), alike / len(patterns), alike > 0]
 
 
-def _drawing_order(slots: _Slots, filled: list[Array], lattice: Lattice) -> list[Array]:
+def _drawing_order(slots: _Slots, filled: Array, lattice: Lattice) -> list[Array]:
     """Most PDFs draw a table cell by cell, so that a cell's lines follow each other."""
     drawn = np.array([-1 if piece.drawn is None else piece.drawn for piece in lattice.pieces.lines])
     ranks = np.argsort(np.argsort(drawn, kind="stable"))
@@ -226,7 +234,8 @@ def _drawing_order(slots: _Slots, filled: list[Array], lattice: Lattice) -> list
         (own < ends[above]) & (above >= 0),
         own < latest[lattice.lines[slots.first]],
     ]
-    return [value & slots.filled & (drawn[slots.first] >= 0) for value in values]
+    is_known = slots.filled & (drawn[slots.first] >= 0)
+    return [value & is_known for value in values]
 
 
 def _level_rules(slots: _Slots, lattice: Lattice) -> list[Array]:
@@ -249,7 +258,8 @@ def _level_rules(slots: _Slots, lattice: Lattice) -> list[Array]:
     ):
         total = np.zeros((rows + 1, columns))
         np.add.at(total, row_below, drawn)
-        values += [total[:-1].clip(0, 2), total[1:].clip(0, 2)]
+        total = clipped(total, 0, 2)
+        values += [total[:-1], total[1:]]
     within = np.zeros((rows + 1, columns))
     np.add.at(within, row_below, shares * ~is_between[:, None])
     # How many rows away the nearest rule above and below is.
@@ -259,7 +269,7 @@ def _level_rules(slots: _Slots, lattice: Lattice) -> list[Array]:
     distances = (steps - above, below - steps, below - above)
     return [
         *values,
-        within[:-1].clip(0, 1),
+        clipped(within[:-1], 0, 1),
         *(_NEAR_ROWS / (_NEAR_ROWS + distance) for distance in distances),
     ]
 

@@ -45,16 +45,16 @@ def _best_sum(amounts: Amounts, row: int, open_rows: list[int], fewest: int) -> 
     """Try each run of the last open rows, all added, or all taken from the first."""
     terms, total = amounts.values[open_rows[::-1]], amounts.values[row]
     sums = terms.cumsum(axis=0)
-    lengths = np.r_[fewest : len(terms) + 1, 2 : min(len(terms), _MOST_SUBTRACTED) + 1]
-    misses = total - np.vstack([sums[fewest - 1 :], (2 * terms - sums)[1:_MOST_SUBTRACTED]])
+    lengths = np.array([*range(fewest, len(terms) + 1), *range(2, min(len(terms), _MOST_SUBTRACTED) + 1)])
+    misses = total - np.concatenate([sums[fewest - 1 :], (2 * terms - sums)[1:_MOST_SUBTRACTED]])
     counts = (terms != 0).cumsum(axis=0)[lengths - 1]
     unit = amounts.units[row]
     counted = (unit > 0) & (counts > 0)
     off = np.abs(misses) / np.where(counted, unit, np.inf)
     holding = counted & (off < np.floor(_ROUNDING * np.sqrt(counts)) + 0.01)
-    nearly = counted & ~holding & (np.round(off) % 10 ** np.floor(np.log10(off.clip(1) + 0.01)) == 0)
+    nearly = counted & ~holding & (np.rint(off) % 10 ** np.floor(np.log10(np.maximum(off, 1) + 0.01)) == 0)
     costs = np.where(holding, _ROUNDED_COST * (off > 0.01), _MISREAD_COST)
-    agreeing = (amounts.digits[row] - costs).clip(0) * (holding | nearly) * (counts >= fewest)
+    agreeing = np.maximum(amounts.digits[row] - costs, 0) * (holding | nearly) * (counts >= fewest)
     evidence = agreeing.sum(axis=1) - _FAR_OFF_COST * (counted & ~holding & ~nearly).sum(axis=1)
     evidence *= nearly.sum(axis=1) <= np.maximum(1, holding.sum(axis=1))
     best = int(evidence.argmax())
