@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -29,24 +30,33 @@ TEXT_FLAGS = (
 )
 _LEAST_SIDE = 1400  # pixels along a page that is drawn for OCR, however small it claims to be
 _FULL_PAGE = 0.9  # the share of its page that a scan covers
+_MOST_KEPT = 8e6  # bytes in MuPDF's store
 _FINE_SCAN = 2e6  # pixels
 
 
 def free_memory() -> None:
-    """MuPDF keeps decoded pictures and its warnings until told otherwise."""
-    pymupdf.TOOLS.store_shrink(100)
+    """Drop MuPDF's warnings, and its store unless that holds only fonts and the like, which the next page needs.
+
+    Decoded pictures must go, however small: MuPDF reuses one at any lower resolution, and draws other pixels then.
+    """
+    output = mupdf.FzOutput(listing := mupdf.FzBuffer(0))
+    mupdf.fz_debug_store(output)
+    output.fz_close_output()
+    stored = listing.fz_buffer_extract()
+    size = re.search(rb"actual size=(\d+)", stored)
+    if b"key=(image" in stored or b"key=(tile" in stored or not size or int(size[1]) > _MOST_KEPT:
+        pymupdf.TOOLS.store_shrink(100)
     pymupdf.TOOLS.reset_mupdf_warnings()
 
 
-def _pixmap_on(pixels: Array, area: pymupdf.IRect) -> mupdf.FzPixmap:
-    """A pixmap that draws into these RGB pixels, and must not outlive them.
+def pixmap_on(pixels: Array, area: mupdf.FzIrect) -> mupdf.FzPixmap:
+    """A pixmap that draws into these RGB or grey pixels, and must not outlive them.
 
     It has no spot colours. On `pymupdf.Pixmap`, MuPDF imitates a press, which is slow and hides white overprint.
     """
     samples = mupdf.python_mutable_buffer_data(pixels.data)
-    return mupdf.fz_new_pixmap_with_bbox_and_data(
-        mupdf.fz_device_rgb(), mupdf.FzIrect(*area), mupdf.FzSeparations(), 0, samples
-    )
+    space = mupdf.fz_device_rgb() if pixels.ndim == 3 else mupdf.fz_device_gray()
+    return mupdf.fz_new_pixmap_with_bbox_and_data(space, area, mupdf.FzSeparations(), 0, samples)
 
 
 @dataclass(frozen=True)
@@ -108,7 +118,7 @@ class PdfCanvas:
         area = pymupdf.Rect((part.clip(self.bounds) if part else self.bounds).scale(scale)).round()
         area = pymupdf.IRect(area.x0, area.y0, max(area.x1, area.x0 + 1), max(area.y1, area.y0 + 1))
         pixels = np.full((area.height, area.width, 3), 255, np.uint8)
-        pixmap = _pixmap_on(pixels, area)  # the device does not keep it alive
+        pixmap = pixmap_on(pixels, mupdf.FzIrect(*area))  # the device does not keep it alive
         yield pixels, mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap), area
         pixels.flags.writeable = False
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -13,6 +13,7 @@ from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
 from pagelift.geometry.imaging import window
 from pagelift.inputs.pdf.annotations import is_switched_off
+from pagelift.inputs.pdf.arrays.structs import rect_of
 from pagelift.inputs.pdf.canvas import PdfCanvas
 
 _BLACK = 40  # in each channel
@@ -24,12 +25,10 @@ _LIGHT_SHARE = 0.15  # of the columns; a black button has hardly any
 def read_links(canvas: PdfCanvas, concealed: Sequence[Box], preview: Array | None) -> list[tuple[Box, str]]:
     """Each link's area and address, without hidden links and links around hidden text."""
     page = canvas.page
-    found = [link for link in page.get_links() if link.get("uri")]
+    found = list(_web_links(page))
     switched_off = _switched_off_areas(page) if found else set()
     links = [
-        (Box(*link["from"] * canvas.matrix), link["uri"])
-        for link in found
-        if tuple(link["from"].round()) not in switched_off
+        (Box(*area * canvas.matrix), uri) for area, uri in found if tuple(area.round()) not in switched_off
     ]
     # An address often repeats the text. A link that runs over two lines has an area on each, so all of them go.
     revealing = {
@@ -39,6 +38,17 @@ def read_links(canvas: PdfCanvas, concealed: Sequence[Box], preview: Array | Non
         or (preview is not None and _has_black_bar(preview[window(area)]))
     }
     return [(area, address) for area, address in links if address not in revealing]
+
+
+def _web_links(page: pymupdf.Page) -> Iterator[tuple[pymupdf.Rect, str]]:
+    """PyMuPDF's own list would also look up the target of each link within the document."""
+    first = mupdf.fz_load_links(page.this)
+    link = first.m_internal
+    while link:
+        uri = (link.uri or "").encode(errors="replace").decode()
+        if mupdf.fz_is_external_link(uri) and not uri.startswith("file:"):
+            yield pymupdf.Rect(rect_of(link.rect)), uri
+        link = link.next
 
 
 def _has_black_bar(pixels: Array) -> bool:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain
 
 import numpy as np
 
-from pagelift.geometry.arrays import Array
+from pagelift.geometry.arrays import Array, matrix
 from pagelift.geometry.boxes import Box
 
 _MOST_PAIRS = 500_000  # that are compared at once, which bounds the memory
@@ -45,7 +44,7 @@ def first_best(values: Array, starts: Array) -> Array:
 
 def edges_of(boxes: Sequence[Sequence[float]]) -> Array:
     """Return four rows: the boxes' left, top, right and bottom edges."""
-    return np.fromiter(chain.from_iterable(boxes), float, 4 * len(boxes)).reshape(-1, 4).T
+    return matrix(boxes).T
 
 
 def boxes_of(edges: Array) -> list[Box]:

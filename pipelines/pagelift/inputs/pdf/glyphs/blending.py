@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from pagelift.geometry.arrays import Array
+from pagelift.geometry.arrays import Array, clipped
 from pagelift.geometry.imaging import grey
 from pagelift.inputs.pdf.text.characters import SPACE, Characters
 
@@ -47,7 +47,7 @@ def blending_in(chars: Characters, preview: Array) -> Array:
 def _may_blend(centres: Array, sizes: Array, colours: Array, preview: Array, samples: int) -> Array:
     """Look at a grid of pixels around each centre."""
     last_pixel = np.array(preview.shape[1::-1])[:, None] - 1
-    low, high = (np.clip(centres + side * _REACH * sizes, 0, last_pixel).astype(np.int32) for side in (-1, 1))
+    low, high = (clipped(centres + side * _REACH * sizes, 0, last_pixel).astype(np.int32) for side in (-1, 1))
     steps = np.arange(1, 2 * samples, 2, np.int32)[:, None, None]
     xs, ys = (low + steps * (high + 1 - low) // (2 * samples)).swapaxes(0, 1)
     places = 3 * (ys[:, None] * preview.shape[1] + xs).reshape(samples**2, -1)

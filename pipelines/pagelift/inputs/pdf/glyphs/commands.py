@@ -15,7 +15,7 @@ import numpy as np
 import pymupdf
 from pymupdf import _mupdf, mupdf
 
-from pagelift.geometry.arrays import Array
+from pagelift.geometry.arrays import Array, matrix
 from pagelift.geometry.boxes import Box
 from pagelift.inputs.pdf.arrays import structs
 from pagelift.inputs.pdf.arrays.codes import among, as_text, valid
@@ -127,7 +127,7 @@ class Glyphs:
     @cached_property
     def matrix(self) -> Array:
         """Six rows: from each glyph's font's units to the page."""
-        outer = np.array([one.matrix for one in self._texts]).reshape(-1, 6)[self._span_commands].T
+        outer = matrix((one.matrix for one in self._texts), 6)[self._span_commands].T
         inner = self.spans["trm"].T.astype(float)
         right, up = (outer[:2] * inner[at] + outer[2:4] * inner[at + 1] for at in (0, 2))
         own = np.concatenate([right, up, outer]).repeat(self.spans["len"], axis=1)

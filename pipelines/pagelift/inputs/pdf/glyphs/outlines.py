@@ -10,10 +10,12 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 import pymupdf
-from pymupdf import mupdf
+from pymupdf import _mupdf, mupdf
 
 from pagelift.geometry.arrays import Array
+from pagelift.inputs.pdf.annotations import grey_paint
 from pagelift.inputs.pdf.arrays.structs import Raw
+from pagelift.inputs.pdf.canvas import pixmap_on
 
 _FONTS = ("tiro", "helv", "tiit", "hebo")
 _EM = 64  # pixels, as a glyph is drawn
@@ -69,12 +71,12 @@ def glyph_shape(font: Raw, indexes: Iterable[int], is_type3: bool = False) -> Sh
     area = mupdf.fz_intersect_irect(mupdf.fz_round_rect(mupdf.FzRect(bounds)), mupdf.FzIrect(*_LARGEST_AREA))
     if mupdf.fz_is_empty_irect(area):
         return None
-    pixmap = pymupdf.Pixmap(pymupdf.csGRAY, (area.x0, area.y0, area.x1, area.y1), False)
-    pixmap.clear_with(0)
-    device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap.this)
-    mupdf.fz_fill_text(device, text, matrix, mupdf.fz_device_gray(), [1.0], 1.0, mupdf.FzColorParams())
+    ink = np.zeros((area.y1 - area.y0, area.x1 - area.x0), np.uint8)
+    pixmap = pixmap_on(ink, area)
+    device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap)
+    with grey_paint(1.0) as white:
+        _mupdf.ll_fz_fill_text(device.m_internal, text.m_internal, matrix.internal(), *white)
     mupdf.fz_close_device(device)
-    ink = np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width)
     return shape_of(ink, _EM, None if is_type3 else -area.y0)
 
 

@@ -8,6 +8,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
+from functools import lru_cache
 from string import ascii_letters, ascii_lowercase, digits
 from typing import NamedTuple
 
@@ -90,9 +91,7 @@ def doubtful(fonts: Mapping[str, FontUse]) -> dict[str, set[str]]:
 def _is_doubtful(font: str, use: FontUse, character: str) -> bool:
     if character.isspace():
         return character in _LIGATURE_CODES
-    if MEANINGLESS.match(character) or decoded(font, character) != character:
-        return True
-    if use.misfits(character) or use.is_blank(character) or _is_no_mathematics(font, character):
+    if _is_always_doubtful(font, character) or use.misfits(character) or use.is_blank(character):
         return True
     if font.startswith("Type3"):  # TeX's bitmap fonts have quotes and dashes at these codes
         return character in '\\"{|<>'
@@ -103,6 +102,12 @@ def _is_doubtful(font: str, use: FontUse, character: str) -> bool:
     is_of_signs = len(use.counts) <= _FEW_GLYPHS and use.counts.total() <= _SHORT_RUN * use.runs
     is_maths_letter = character.isascii() and character.isalpha() and _ALWAYS_A_LETTER.search(font)
     return is_of_signs and not is_maths_letter
+
+
+@lru_cache(maxsize=8192)
+def _is_always_doubtful(font: str, character: str) -> bool:
+    is_undecoded = MEANINGLESS.match(character) or decoded(font, character) != character
+    return bool(is_undecoded) or _is_no_mathematics(font, character)
 
 
 def _is_no_mathematics(font: str, character: str) -> bool:

@@ -154,14 +154,16 @@ def _shares_that_show(canvas: PdfCanvas, recording: Recording, ids: Array, left_
     without = draw_without(canvas, recording, np.append(left_out, ids), scale, area)
     alone = draw_alone(canvas, recording, ids, scale, area)
     places = (window(box.shift(-area.x0, -area.y0), scale) for box in boxes)
-    red, green, blue = cv2.split(cv2.absdiff(shown, without))
-    change, ink = np.maximum(np.maximum(red, green), blue), _FULL_INK - grey(alone)
-    return np.array([_share_that_shows(change[at], ink[at]) for at in places])
+    return np.array([_share_that_shows(shown[at], without[at], alone[at]) for at in places])
 
 
-def _share_that_shows(change: Array, ink: Array) -> float:
-    """`change` is what a glyph does to each pixel, and `ink` how much of that pixel it fills."""
+def _share_that_shows(shown: Array, without: Array, alone: Array) -> float:
+    """The arguments are a glyph's pixels on the page, those without it, and those of the glyph alone in black."""
+    if not alone.size:
+        return 0.0
+    difference, ink = cv2.absdiff(shown, without), _FULL_INK - grey(alone)
+    change = np.maximum(np.maximum(difference[..., 0], difference[..., 1]), difference[..., 2])
     if not ink.any():  # a glyph in white, as a Type 3 font may have, or a blank one
-        return float(change.max(initial=0) >= LEAST_CONTRAST)
+        return float(change.max() >= LEAST_CONTRAST)
     visible = change >= ink * (LEAST_CONTRAST / _FULL_INK)
     return float(ink[visible].sum() / ink.sum())

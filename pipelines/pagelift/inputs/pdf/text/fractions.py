@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 
+import numpy as np
+
 from pagelift.geometry.boxes import Box, union
+from pagelift.inputs.pdf.arrays.groups import edges_of, touching_pairs
 from pagelift.inputs.pdf.drawings import Drawings
 from pagelift.records.items import ASCENT, DESCENT, TextLine, Word
 from pagelift.records.text.inserting import lines_beside, with_word
@@ -26,8 +30,16 @@ def with_fractions(lines: list[TextLine], drawings: Drawings) -> list[TextLine]:
     if not bars or len(bars) > _MOST_BARS:
         return lines
     numbers = [word for line in lines if not line.rotation for word in line.words if _is_small_number(word)]
-    for bar in bars:
-        near = [word for word in numbers if _is_centred_on(bar, word.box)]
+    edges = edges_of([word.box for word in numbers])
+    reach, middle = (edges[3] - edges[1]) * _WIDEST_GAP, (edges[0] + edges[2]) / 2
+    beside: dict[int, list[Word]] = defaultdict(list)
+    around = np.array([middle - reach, edges[1] - reach, middle + reach, edges[3] + reach])
+    for index, at in sorted(np.transpose(touching_pairs(edges_of(bars), around)).tolist()):
+        beside[index].append(numbers[at])
+    taken = set[Word]()
+    for index, words in beside.items():
+        bar = bars[index]
+        near = [word for word in words if _is_centred_on(bar, word.box) and word not in taken]
         over = next((word for word in near if word.box.cy < bar.cy), None)
         under = next((word for word in near if word.box.cy > bar.cy), None)
         if (
@@ -36,7 +48,7 @@ def with_fractions(lines: list[TextLine], drawings: Drawings) -> list[TextLine]:
         ):
             continue
         if changed := _with_fraction(lines, over, bar, under):
-            lines, numbers = changed, [word for word in numbers if word not in (over, under)]
+            lines, taken = changed, taken | {over, under}
             drawings.lines.remove(bar)
     return lines
 
