@@ -109,7 +109,9 @@ def erase(image: Array, boxes: Iterable[Box]) -> None:
                 and part[0].tobytes() == part[-1].tobytes() == part[0, 0].tobytes() * part.shape[1]
             )
             if not is_plain:
-                part[0] = paper_colour(part)
+                corner = np.array(part[0, 0], float, ndmin=1)
+                alike = cv2.inRange(part, corner, corner)
+                part[0] = part[0, 0] if 2 * cv2.countNonZero(alike) > alike.size else paper_colour(part)
             part[1:] = part[0]  # far quicker than a pixel at a time
 
 

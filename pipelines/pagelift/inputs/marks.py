@@ -9,7 +9,7 @@ import numpy as np
 
 from pagelift.geometry.arrays import Array, clipped, matrix
 from pagelift.geometry.boxes import Box, components, touching, union
-from pagelift.geometry.imaging import grey, paper_colour, window
+from pagelift.geometry.imaging import erase, grey, paper_colour, window
 from pagelift.geometry.rules import Rules, sides, tidy
 from pagelift.records.items import TextLine, usual_size
 
@@ -18,7 +18,6 @@ _VISIBLE = 5
 _EDGE_SHOWN = 0.9  # the share of a fill's edge that must show
 _LINE_SHOWN = 0.6  # the share of a line that must show
 _INK = 30  # shades from the paper
-_AROUND_TEXT = 1.5  # points
 _SMALLEST_PICTURE = 18  # points
 _SMALLEST_PHOTOGRAPH = 60  # points
 _SOLID = 7  # points across a patch of ink, for it to be no line
@@ -99,6 +98,8 @@ def _show(edges: Array, of_fill: Array, shades: Array) -> Array:
 
 def find_pictures(preview: Array, lines: Sequence[TextLine], images: Sequence[Box]) -> list[Box]:
     """Clumps of ink that are not text, from an RGB or grey picture with one pixel per point."""
+    image = preview.copy()
+    erase(image, (line.box.grow(1.5) for line in lines))
     page = Box(0, 0, *preview.shape[1::-1])
     prose = [line.box for line in lines if len(line.text) > _PROSE_LINE]
 
@@ -106,37 +107,29 @@ def find_pictures(preview: Array, lines: Sequence[TextLine], images: Sequence[Bo
         """A frame or a tint around running text is no picture, though it may hold some."""
         return sum(line.area for line in prose if box.holds_centre_of(line)) >= _PROSE_SHARE * box.area
 
-    ink = cv2.morphologyEx(_ink(preview, lines, _INK), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+    ink = cv2.morphologyEx(_unlike_paper(image, _INK), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
     boxes = [Box(x, y, x + w, y + h) for x, y, w, h in _bounds(ink)] + [box.clip(page) for box in images]
     boxes = [box for box in boxes if min(box.width, box.height) >= 5]
     is_full_of_text = sum(line.box.area for line in lines) > _FULL_OF_TEXT * page.area
     if is_full_of_text and any(box.area > _WHOLE_PAGE * page.area for box in boxes):
         boxes = [box for box in boxes if box.area <= _WHOLE_PAGE * page.area] + _solid_parts(
-            preview, lines, page
+            image, lines, page
         )
     boxes = [box for box in boxes if not is_backdrop(box)]
     groups = components(boxes, touching([box.grow(2) for box in boxes]))
     return [box for box in map(union, groups) if min(box.width, box.height) >= _SMALLEST_PICTURE]
 
 
-def _ink(image: Array, lines: Sequence[TextLine], shades: int) -> Array:
-    """A mask of the pixels that differ from the paper by more than this in any channel. Text counts as its background."""
+def _unlike_paper(image: Array, shades: int) -> Array:
+    """A mask of the pixels that differ from the paper by more than this in any channel."""
     paper = np.array(paper_colour(image), float)
     mask: Array = ~cv2.inRange(image, paper - shades, paper + shades)
-    boxes = np.maximum(matrix(line.box for line in lines) + _AROUND_TEXT * np.array([-1, -1, 1, 1]), 0)
-    for x0, y0, x1, y1 in np.hstack([boxes[:, :2], np.ceil(boxes[:, 2:])]).astype(int).tolist():
-        if (part := mask[y0:y1, x0:x1]).size:
-            # Nearly always, the rows above and below the text are all paper, or all ink.
-            rim = part[:: len(part) - 1] if len(part) > 2 else part
-            inked = np.count_nonzero(rim)
-            is_ink = inked if inked in (0, rim.size) else 2 * np.count_nonzero(part) > part.size
-            part[:] = 255 if is_ink else 0
     return mask
 
 
 def _solid_parts(image: Array, lines: Sequence[TextLine], page: Box) -> list[Box]:
     """Where rules or dirty paper tie all ink together, a photograph is a large, dark part away from the edges."""
-    ink = cv2.morphologyEx(_ink(image, lines, 2 * _INK), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    ink = cv2.morphologyEx(_unlike_paper(image, 2 * _INK), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
     ink = cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((_SOLID, _SOLID), np.uint8))
     boxes = (Box(x, y, x + w, y + h) for x, y, w, h in _bounds(ink))
     return [
