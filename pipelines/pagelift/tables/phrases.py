@@ -207,12 +207,13 @@ def _without_leaders(words: list[Word], has_leaders: bool) -> list[Word]:
     if not any(word.text[-1] in ".·…_-=" for word in words):
         return words
     kept = []
-    for word, following in zip(words, [*words[1:], None], strict=True):
+    texts = ["", *(word.text for word in words), ""]
+    for before, word, after in zip(texts, words, texts[2:], strict=False):
         is_dot = has_leaders and not word.text.strip(".") and (word.spaced or word is words[0])
         text = "" if is_dot else _LEADER.sub("", word.text)
-        if has_leaders and following and following.text == "." and not _ABBREVIATION.search(text):
+        if has_leaders and after == "." and not _ABBREVIATION.search(text):
             text = text.rstrip(".")  # the first of the spaced dots touches the label
-        if text == word.text:
+        if text == word.text or signs.is_blank_amount(before, word.text, after):
             kept.append(word)
         elif text:
             right = word.box.x0 + word.box.width * min(1, _LETTER_TO_DOT * len(text) / len(word.text))

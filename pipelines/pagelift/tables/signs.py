@@ -19,6 +19,7 @@ _CLOSING = re.compile(r"\)|%|\) ?%|% ?\)")
 _CREDIT = re.compile(r"[-−–+]|CR|DR")
 _MONEY = re.compile(r".*\d[.,]\d\d(?: ?\S{1,3})?")
 _DECIMAL_COMMA = re.compile(r",\d\d$")
+_BLANK = re.compile(r"_{3,}")  # for an amount to be filled in
 _NEAR = 1.0  # ems
 _FARTHEST_SUFFIX = 3.0  # ems
 
@@ -26,13 +27,23 @@ _FARTHEST_SUFFIX = 3.0  # ems
 def is_tied(before: str, after: str) -> bool:
     """Return whether two neighbouring words of a phrase are a number and its sign, which no border may separate."""
     if CURRENCY.fullmatch(before) or _OPENING.fullmatch(before):
-        return is_number(after)
-    return before[-1] in "0123456789)" and bool(_CLOSING.fullmatch(after) or CURRENCY.fullmatch(after))
+        return is_number(after) or bool(_BLANK.fullmatch(after))
+    return before[-1] in "0123456789)_" and bool(_CLOSING.fullmatch(after) or CURRENCY.fullmatch(after))
 
 
 def is_credit(before: str, after: str) -> bool:
     """Return whether two words may be an amount and its trailing sign."""
     return bool(_CREDIT.fullmatch(after) and _MONEY.fullmatch(before))
+
+
+def is_blank_amount(before: str, word: str, after: str) -> bool:
+    """Return whether a word is a blank for an amount, as in "$____" or "____ %". The others are its neighbours, or empty."""
+    sign = word.rstrip("_")
+    if not _BLANK.fullmatch(word, len(sign)) or is_number(after):
+        return False
+    return bool(
+        CURRENCY.fullmatch(sign or before) or (not sign and (after == "%" or CURRENCY.fullmatch(after)))
+    )
 
 
 def is_closing(text: str) -> bool:
@@ -85,11 +96,12 @@ def _gap(left: TextLine, right: TextLine) -> float:
 
 
 def _starts_with_number(part: TextLine) -> bool:
-    return is_number(part.words[0].text) or bool(_OPENING.fullmatch(part.words[0].text))
+    first = part.words[0].text
+    return is_number(first) or bool(_OPENING.fullmatch(first) or _BLANK.fullmatch(first))
 
 
 def _ends_with_number(part: TextLine) -> bool:
-    return part.text[-1] in "0123456789)—" or part.text == "%"
+    return part.text[-1] in "0123456789)—_" or part.text == "%"
 
 
 def _trailing_currencies(parts: Sequence[TextLine], following: Mapping[int, int]) -> set[str]:

@@ -90,3 +90,14 @@ def test_columns_that_only_a_space_keeps_apart():
     lines = placed(rows[:1], (50, 93, 300), YS[:1])
     lines += placed([[f"{date} {text}", amount] for date, text, amount in rows[1:]], (50, 300), YS[1:])
     assert tables(lines) == [rows]
+
+
+@pytest.mark.parametrize("blank", ["$__________", "$ __________", "__________ %", "__________ €"])
+def test_a_blank_for_an_amount_stays_with_its_sign(blank):
+    rows = [["12", blank], ["7", blank], ["130", blank]]
+    assert body_of(["Trips", "Share"], rows, (200, 340)) == rows
+
+
+def test_underscores_that_lead_to_an_amount_are_left_out():
+    rows = [["12", "$ ______ 4.50"], ["7", "$ ______ 2.25"], ["130", "$ ______ 9.00"]]
+    assert [row[-1] for row in body_of(["Trips", "Fare"], rows, (200, 340))] == ["$ 4.50", "$ 2.25", "$ 9.00"]
