@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from pagelift.geometry.boxes import Box, components, runs, touching, union, weighted_median
 
@@ -20,6 +21,12 @@ class Rules:
 
     across: Sequence[Box] = ()
     down: Sequence[Box] = ()
+
+    @cached_property
+    def groups(self) -> list[list[Box]]:
+        """The groups of rules that cross or meet."""
+        both = [*self.across, *self.down]
+        return components(both, touching([rule.grow(_BREAK / 2 + 0.3) for rule in both]))
 
 
 def sides(box: Box) -> list[Box]:
@@ -65,17 +72,11 @@ def _joined(pieces: Sequence[Box]) -> list[Box]:
     return rules
 
 
-def connected(rules: Rules) -> list[list[Box]]:
-    """The groups of rules that cross or meet."""
-    both = [*rules.across, *rules.down]
-    return components(both, touching([rule.grow(_BREAK / 2 + 0.3) for rule in both]))
-
-
 def grids(rules: Rules) -> list[Box]:
     """The extent of each grid of rules."""
     return [
         union(group)
-        for group in connected(rules)
+        for group in rules.groups
         if sum(r.height == 0 for r in group) >= 2 and any(r.width == 0 for r in group)
     ]
 
@@ -85,6 +86,8 @@ def within(rules: Rules, box: Box) -> Rules:
 
 
 def rotated_back(rules: Rules, rotation: int) -> Rules:
+    if not rotation:
+        return rules
     across, down = ([rule.rotated_back(rotation) for rule in some] for some in (rules.across, rules.down))
     return Rules(down, across) if rotation % 180 else Rules(across, down)
 

@@ -24,8 +24,7 @@ def measure(candidates: Sequence[Candidate], upright: UprightPage) -> list[Evide
     for leaf, (bounds, own) in enumerate(upright.by_leaf(candidates)):
         lowest = max((candidate.box.cy for candidate in own if candidate.kind != "footer"), default=0)
         for candidate in own:
-            measured[candidate] = _evidence(candidate, bounds, is_last=candidate.box.cy == lowest)
-            measured[candidate].leaf = leaf
+            measured[candidate] = _evidence(candidate, leaf, bounds, is_last=candidate.box.cy == lowest)
             if candidate.kind == "figure":
                 measured[candidate].picture = _thumbnail(candidate, upright)
     return [measured[candidate] for candidate in candidates]
@@ -45,7 +44,7 @@ def _thumbnail(figure: Candidate, upright: UprightPage) -> Thumbnail | None:
     return Thumbnail((x0, y0, x1, y1), digits.tobytes().hex()[1::2], letters, checksum)
 
 
-def _evidence(candidate: Candidate, page: Box, is_last: bool) -> Evidence:
+def _evidence(candidate: Candidate, leaf: int, page: Box, is_last: bool) -> Evidence:
     def height_of(y: float) -> float:
         return round((y - page.y0) / page.height, 4)
 
@@ -53,6 +52,7 @@ def _evidence(candidate: Candidate, page: Box, is_last: bool) -> Evidence:
     top, bottom = height_of(box.y0), height_of(box.y1)
     evidence = Evidence(
         left=round(box.x0 - page.x0, 1),
+        leaf=leaf,
         top=top,
         bottom=bottom,
         listed=candidate.listed,

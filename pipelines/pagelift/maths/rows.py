@@ -149,7 +149,7 @@ def _spans(row: GlyphRow, bar: Box) -> bool:
 
 def _goes_on(row: GlyphRow, glyph: Glyph, bars: Sequence[Box]) -> bool:
     last, box = row.glyphs[-1], glyph.box
-    em, down = max(last.size, glyph.size), glyph.baseline - last.baseline
+    em, down = last.size if last.size > glyph.size else glyph.size, glyph.baseline - last.baseline
     gap, is_forwards = box.x0 - row.box.x1, box.x1 > last.box.x0
     if (
         row.brackets

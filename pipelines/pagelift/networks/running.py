@@ -98,7 +98,7 @@ class _Messages:
     """A table with a row for what each node says, a row for the mean of each group, and a last row of zeros."""
 
     def __init__(self, graph: Graph, size: int) -> None:
-        self.size, self._count, kinds = size, *graph.groups.shape
+        self.size, self._count, kinds = size, len(graph.groups), graph.groups.shape[1]
         keys = (graph.groups * kinds + np.arange(kinds)).ravel()
         order = keys.argsort(kind="stable")
         is_first = np.ones(len(keys), bool)

@@ -119,7 +119,8 @@ class TextLine:
 
     @cached_property
     def bold(self) -> bool:
-        return is_mostly_bold([(word.text, word.style.bold) for word in self.words])
+        bold = [word.text for word in self.words if word.style.bold]
+        return bool(bold) and len("".join(bold)) > _BOLD_SHARE * sum([len(word.text) for word in self.words])
 
 
 @dataclass(eq=False)
@@ -206,16 +207,6 @@ LEGIBLE_LABEL = 0.85
 
 def plain_text(words: Iterable[Word]) -> str:
     return "".join([" " + word.plain if word.spaced else word.plain for word in words]).lstrip(" ")
-
-
-def is_mostly_bold(pieces: Iterable[tuple[str, bool]]) -> bool:
-    """Of pieces of text, each with whether it is bold."""
-    bold = total = 0
-    for text, is_bold in pieces:
-        total += len(text)
-        if is_bold:
-            bold += len(text)
-    return bold > _BOLD_SHARE * total
 
 
 def usual_size(lines: Iterable[TextLine]) -> float:

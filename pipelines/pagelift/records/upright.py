@@ -78,11 +78,14 @@ class UprightPage:
             )
             points = self.points_on_page(places)
             return Box(*points.min(axis=0).tolist(), *points.max(axis=0).tolist())
-        (a, b, c), (d, e, f) = self.to_page[:2].tolist()
+        (a, b, c), (d, e, f), _ = self.to_page.tolist()
         x0, y0, x1, y1 = box
-        xs = a * x0 + b * y0, a * x0 + b * y1, a * x1 + b * y0, a * x1 + b * y1
-        ys = d * x0 + e * y0, d * x0 + e * y1, d * x1 + e * y0, d * x1 + e * y1
-        return Box(min(xs) + c, min(ys) + f, max(xs) + c, max(ys) + f)
+        left, right = (a * x0, a * x1) if a * x0 < a * x1 else (a * x1, a * x0)
+        top, foot = (e * y0, e * y1) if e * y0 < e * y1 else (e * y1, e * y0)
+        if b or d:  # the page is turned or skewed
+            left, right = left + min(b * y0, b * y1), right + max(b * y0, b * y1)
+            top, foot = top + min(d * x0, d * x1), foot + max(d * x0, d * x1)
+        return Box(left + c, top + f, right + c, foot + f)
 
 
 def rotation_matrix(rotation: int, width: float, height: float) -> Array:

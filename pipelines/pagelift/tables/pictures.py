@@ -77,4 +77,4 @@ def _is_plain(pixels: Array, text: Sequence[Box]) -> bool:
     is_ground = cv2.inRange(pixels, ground - _PLAIN, ground + _PLAIN)
     for box in text:
         is_ground[window(box.grow(_AROUND_TEXT))] = 1
-    return cv2.countNonZero(is_ground) == is_ground.size
+    return bool(cv2.countNonZero(is_ground) == is_ground.size)

@@ -10,7 +10,7 @@ import numpy as np
 
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box, components, runs
-from pagelift.geometry.rules import Rules, connected
+from pagelift.geometry.rules import Rules
 
 _SAME_RULE = 0.5  # ems between the strokes of a double rule
 _CORNER_SLACK = 0.35  # ems by which a rule may stop short of another
@@ -35,7 +35,7 @@ class RuledGrid:
 
 def closed_boxes(rules: Rules, box: Box, em: float) -> RuledGrid | None:
     """None unless the rules cut `box` into rectangles. Its edges count as rules, and loose strokes do not."""
-    strokes = max(connected(rules), key=lambda group: sum(r.width + r.height for r in group), default=[])
+    strokes = max(rules.groups, key=lambda group: sum(r.width + r.height for r in group), default=[])
     across = [rule for rule in strokes if not rule.height]
     down = [rule.mirrored for rule in strokes if rule.height]
     ys, xs = _levels(across, box, em), _levels(down, box.mirrored, em)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pagelift.geometry.boxes import Box, union
-from pagelift.records.items import Candidate, TextLine, is_mostly_bold, usual_size
+from pagelift.records.items import Candidate, TextLine, usual_size
 from pagelift.records.text.joining import is_right_to_left
 
 _UPRIGHT_WEIGHT = 1.5
@@ -28,10 +28,6 @@ class Row:
     @cached_property
     def size(self) -> float:
         return usual_size(self.lines)
-
-    @cached_property
-    def bold(self) -> bool:
-        return is_mostly_bold((line.text, line.bold) for line in self.lines)
 
 
 def usual_rotation(lines: Iterable[TextLine]) -> int:

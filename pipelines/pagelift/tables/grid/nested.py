@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pagelift.geometry.boxes import Box, runs, union
-from pagelift.geometry.rules import Rules, connected
+from pagelift.geometry.rules import Rules
 from pagelift.records.items import GridCell, TextLine
 from pagelift.tables.ruling import RuledGrid, closed_boxes
 
@@ -14,7 +14,7 @@ _SAME_BORDER = 0.5  # ems
 
 def nested_cells(phrases: Sequence[TextLine], rules: Rules, box: Box, em: float) -> list[GridCell] | None:
     """None unless a grid of rules stands free within a box of another."""
-    groups = [group for group in connected(rules) if len(group) > 4] if rules.down else []
+    groups = [group for group in rules.groups if len(group) > 4] if rules.down else []
     if len(groups) < 2 or not (outer := closed_boxes(rules, box, em)):
         return None
     outer_boxes, boxes = _boxes(outer), list[Box]()
