@@ -139,7 +139,7 @@ def _annotations(state: PageState) -> list[Annotation]:
 
 def _on_page(state: PageState, box: Box) -> BBox:
     """A box of the upright page, on the page as a viewer shows it."""
-    shown, bounds = state.upright.on_page(box), state.source.canvas.bounds
-    x0, x1 = (round(min(max(0.0, x), bounds.x1), 2) for x in (shown.x0, shown.x1))
-    y0, y1 = (round(min(max(0.0, y), bounds.y1), 2) for y in (shown.y0, shown.y1))
+    _, _, right, foot = state.source.canvas.bounds
+    sides = zip(state.upright.on_page(box), (right, foot, right, foot), strict=True)
+    x0, y0, x1, y1 = [round(0.0 if side <= 0 else most if side > most else side, 2) for side, most in sides]
     return x0, y0, x1, y1
