@@ -21,7 +21,9 @@ def run_export(settings: Settings, folder: Path, formats: str, password: str | N
     with file_pool(settings.limits, display.is_verbose()) as pool:
         for done in export(folder, names, settings, pool, password):
             documents, pages = documents + bool(done.pages), pages + done.pages
-            failed = failed or bool(done.errors or done.unwritten)
+            failed = failed or bool(done.errors or done.unwritten or done.invalid)
+            for problem in done.invalid:
+                display.error(problem, one_line=True)
             for problem in done.unwritten:
                 display.error(f"{folder / done.name}: {problem}", one_line=True)
             for reason in dict.fromkeys(done.errors.values()):

@@ -6,8 +6,6 @@ import os
 from functools import partial
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from pagelift.api.document import Document, Origin
 from pagelift.config.load import Config, load_settings
 from pagelift.config.settings import Settings
@@ -18,6 +16,8 @@ from pagelift.records.extracted import ExtractedPage
 from pagelift.records.page import Page
 from pagelift.store.folder import OutputFolder
 from pagelift.store.owners import Owners
+from pagelift.store.page_file import page_from_json
+from pagelift.store.reader import StoredPages
 from pagelift.store.receipt import DOCUMENT
 from pagelift.store.stored import StoredDocument, is_inside
 from pagelift.system.permissions import mode_after
@@ -26,6 +26,7 @@ from pagelift.system.permissions import mode_after
 def load(path: str | os.PathLike[str], config: Config = None, *, password: str | None = None) -> Document:
     """Open one document's folder in an output folder, such as "out/a.pdf", or a copy of its page JSON files.
 
+    Edits to the page JSON files apply. One that is not valid raises InputError.
     Of `config`, only `output` and `lang` apply. `password` is for saving an encrypted input as PDF or HTML.
     """
     folder, settings = Path(os.path.abspath(path)), load_settings(config)  # noqa: PTH100 (links are not followed)
@@ -33,7 +34,7 @@ def load(path: str | os.PathLike[str], config: Config = None, *, password: str |
         output, name = OutputFolder(root), folder.relative_to(root).as_posix()
         if (stored := StoredDocument(output, name)).numbers():
             return _from_stored(stored, Owners(output).input_of(name), password, settings)
-    if files := list(folder.glob("page-*[0-9].json")):
+    if files := [file for file in folder.glob("page-*.json") if file.stem.removeprefix("page-").isdecimal()]:
         pages = sorted((ExtractedPage(page=_read_page(file)) for file in files), key=lambda page: page.number)
         figure, origin = partial(_figure_in, folder), Origin(mode=mode_after(files[0]))
         return Document(
@@ -56,22 +57,16 @@ def load(path: str | os.PathLike[str], config: Config = None, *, password: str |
 def _from_stored(
     stored: StoredDocument, path: str | None, password: str | None, settings: Settings
 ) -> Document:
-    errors, pages, digests = stored.gaps(), [], {}
-    for number in stored.current():
-        if number not in errors:
-            try:
-                pages.append(stored.read(number))
-            except InputError as error:
-                errors[number] = str(error)
-        if receipt := stored.receipt(number):
-            digests[number] = receipt.content
+    reader = StoredPages(stored)
+    pages = list(reader)
+    digests = {page.number: receipt.content for page in pages if (receipt := stored.receipt(page.number))}
     origin = Origin(Path(path) if path else None, password, digests, stored.mode, stored.attachment())
     if not settings.lang and (whole := stored.receipt(DOCUMENT)):
         settings = settings.model_copy(update={"lang": whole.language})
     return Document(
         stored.name,
-        finished_pages(pages),
-        errors=errors,
+        pages,
+        errors=reader.errors,
         figure=stored.figure,
         origin=origin,
         settings=settings,
@@ -80,9 +75,9 @@ def _from_stored(
 
 def _read_page(file: Path) -> Page:
     try:
-        return Page.model_validate_json(file.read_bytes())
-    except (OSError, ValidationError) as error:
-        raise InputError(f"{file}: it is not a page's JSON") from error
+        return page_from_json(file.read_bytes(), extra="ignore")
+    except (OSError, InputError) as error:
+        raise InputError(f"{file}: it is not a page's JSON: {error}") from error
 
 
 def _figure_in(folder: Path, name: str) -> bytes | None:

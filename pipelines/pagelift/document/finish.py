@@ -29,7 +29,7 @@ from pagelift.records.text.spelling import PageWords, Spelling
 log = logging.getLogger(__name__)
 
 LOOKAHEAD = 12  # pages that are seen before a page is finished
-_USUAL_LEVEL = 2
+USUAL_LEVEL = 2
 _TITLES_KEPT = 200  # recent headings, which a running title may repeat
 
 
@@ -98,7 +98,7 @@ class Finisher:
         headings = {index: block for index, block in enumerate(blocks) if block.type == "heading"}
         levels, title = self._outline.levels_on(extracted, headings)
         for index, block in headings.items():
-            block.level = levels.get(index, _USUAL_LEVEL)
+            block.level = levels.get(index, USUAL_LEVEL)
             self._titles.append(block.text)
         self._margins = {other: lines for other, lines in self._margins.items() if other > number - REACH}
         self._pictures = {other: own for other, own in self._pictures.items() if other > number - REACH}
@@ -141,12 +141,17 @@ def finish(pages: Iterable[ExtractedPage], explain: bool = True) -> Iterator[Pag
 
 
 def finished_pages(pages: Sequence[ExtractedPage]) -> list[ExtractedPage]:
-    """Each page with its finished record, and without the evidence that finishing has used up."""
-    pairs = zip(pages, finish(pages), strict=True)
-    return [
-        ExtractedPage(page=page, ocr_words=extracted.ocr_words, has_unseen_text=extracted.has_unseen_text)
-        for extracted, page in pairs
-    ]
+    return list(map(with_finished, pages, finish(pages)))
+
+
+def with_finished(extracted: ExtractedPage, page: Page) -> ExtractedPage:
+    """Return an extraction with its finished record, and without the evidence that finishing has used up."""
+    return ExtractedPage.model_construct(
+        page=page,
+        metadata=page.metadata,
+        ocr_words=extracted.ocr_words,
+        has_unseen_text=extracted.has_unseen_text,
+    )
 
 
 def _with_types(page: ExtractedPage, types: dict[int, BlockType]) -> ExtractedPage:
@@ -179,10 +184,15 @@ def _margin_type(evidence: Evidence) -> BlockType:
 def _set_type(block: Block, kind: BlockType) -> None:
     if kind == block.type:
         return
-    if block.marker:  # only a list item keeps its marker apart
-        shift = len(block.marker) + 1
-        block.text, block.marker = f"{block.marker} {block.text}", None
-        block.spans = shifted(block.spans, shift) or None
+    take_in_marker(block)
     if block.type == "figure":  # a logo is not saved
         block.image = None
     block.type, block.level, block.caption_of = kind, None, None
+
+
+def take_in_marker(block: Block) -> None:
+    """Move a block's marker into its text. Only a list item keeps its marker apart."""
+    if block.marker:
+        shift = len(block.marker) + 1
+        block.text, block.marker = f"{block.marker} {block.text}", None
+        block.spans = shifted(block.spans, shift) or None

@@ -39,3 +39,11 @@ def opening_heading(page: Page) -> str | None:
     )
     first = next((block for block in text[:_OPENING_BLOCKS] if block.type == "heading"), None)
     return as_title(first) if first and not numbering_of(first.text) and not is_junk(first.text) else None
+
+
+def corrected_title(original: Page, corrected: Page) -> str | None:
+    """Return the title that was taken from a first page's heading, once the user has corrected that page."""
+    title = original.metadata.title
+    places = [old.bbox for old in original.blocks if old.type == "heading" and as_title(old) == title]
+    same = (block for block in corrected.blocks if block.type == "heading" and block.bbox in places)
+    return next(map(as_title, same), None) or opening_heading(corrected)

@@ -24,6 +24,7 @@ from pagelift.system.permissions import PRIVATE, UNRESTRICTED, mode_after
 
 log = logging.getLogger(__name__)
 
+_LONGEST_WAIT = 2.0  # seconds for which an extracted page may have no files
 _MOST_ORPHANS = 10  # that are named in a message
 
 
@@ -59,6 +60,10 @@ def to_folder(
     def plan(job: Job, selected: Sequence[int]) -> list[int]:
         return documents[job].plan(selected)
 
+    def show_waiting(seconds: float = _LONGEST_WAIT) -> None:
+        for document in documents.values():
+            document.show_waiting(seconds)
+
     def write_report() -> None:
         report = totals.report(pool.engine_report())
         output.write(report_file, [report.model_dump_json(indent=1).encode(), b"\n"], report_mode)
@@ -84,20 +89,25 @@ def to_folder(
             report_file.unlink(missing_ok=True)
         write_report()
         try:
-            for step in run_jobs(map(job_for, totals.inputs), pool, replace(options, ordered=False), plan):
+            unordered = replace(options, ordered=False, tick=show_waiting)
+            for step in run_jobs(map(job_for, totals.inputs), pool, unordered, plan):
                 if step.done:
-                    documents[step.job].add(step.done, more_to_come=not step.last)
+                    documents[step.job].add(step.done)
                 elif step.number:
                     documents[step.job].fail(step.number, str(step.error))
                 whole_input_failed = step.error and not step.number
                 document = documents.pop(step.job, None) if step.last else None
+                if document and whole_input_failed:
+                    document.show_waiting(0)
                 problem = document.finish() if document and not whole_input_failed else None
                 for outcome in _followed_by(step, problem) if problem else [step]:
                     totals.add(outcome)
                     yield outcome
-        except BaseException:
+        except BaseException as error:
             with contextlib.suppress(OutputError):
                 write_report()
+                if not isinstance(error, Exception):  # a run that is stopped leaves its pages to be seen
+                    show_waiting(0)
             raise
         write_report()
         _name_orphans(root, run.owners.settle_orphans())

@@ -8,6 +8,7 @@ import logging
 import os
 import time
 from collections.abc import Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,14 +17,15 @@ from pagelift import __version__
 from pagelift.config.load import default_settings
 from pagelift.config.settings import Settings
 from pagelift.config.values import show_pages
-from pagelift.document.finish import finish
+from pagelift.driver.ordering import PageOrder
 from pagelift.inference.models.store import ModelStore
 from pagelift.inputs.find import Input
-from pagelift.records.errors import InputError
+from pagelift.records.errors import InputError, InvalidEditError
 from pagelift.runtime.pool import Pool
 from pagelift.runtime.prepare import vlm_in_use
 from pagelift.runtime.schedule import Job
 from pagelift.runtime.tasks import Done, Opened
+from pagelift.store.corrections import Corrections
 from pagelift.store.folder import OutputFolder
 from pagelift.store.original import Original
 from pagelift.store.owners import Owners
@@ -85,8 +87,12 @@ class DocumentRun:
         )
         output = run.settings.output
         options = {kind: output.model_copy(update=self._exported.get(kind)) for kind in self._formats}
-        self._publisher = Publisher(self._document, options, self._original, run.settings.lang)
-        self._has_new_pages = False
+        self._publisher = Publisher(
+            self._document, options, self._original, run.settings.lang, remove_others=True
+        )
+        self._corrections = Corrections(self._document)
+        self._order: PageOrder | None = None
+        self._has_new_pages = self._has_new_edits = False
 
     def plan(self, selected: Sequence[int]) -> list[int]:
         """The selected pages that are still to be extracted. This comes first, once the input is open."""
@@ -107,32 +113,46 @@ class DocumentRun:
             receipt = None if self._run.force else self._document.receipt(number)
             if not receipt or not self._is_finished(number, receipt):
                 waiting.append(number)
-            elif receipt.warnings:
+            elif receipt.warnings and not self._is_checked(number):
                 self.job.kept_warnings[number] = receipt.warnings
+        stored = self._document.numbers()
+        self._has_new_edits = any(map(self._corrections.has_new_edit, stored))
+        self._order = PageOrder(self._publisher, stored, waiting, self._is_current)
         return waiting
 
-    def add(self, done: Done, more_to_come: bool) -> None:
+    def add(self, done: Done) -> None:
+        assert self._order
+        number = done.page.page
         if not self._has_new_pages:
             self._has_new_pages = True
             self._note(written_with="")
-        self._failed.pop(done.page.page, None)
+        if self._run.force or not self._is_of_this_file(number):
+            self._corrections.set_aside(number)
+        self._failed.pop(number, None)
         made = self._made.model_copy(update={"lacked": sorted(done.lacked), "warnings": done.page.warnings})
         made.vlm, made.vlm_could_read = "" if done.missed_vlm else self._run.vlm, list(done.vlm_could_read)
         self._document.store(done.extracted, done.figures, done.picture, made)
-        if more_to_come:  # so that a run that is stopped leaves its pages to be seen
-            for page in finish([done.extracted], explain=False):
-                self._publisher.write_page(page, remove_others=True)
+        self._order.arrive(number, done.extracted)
+        self._order.advance()
 
     def fail(self, number: int, reason: str) -> None:
         """A page that an earlier run extracted from this same file stays in the document."""
+        assert self._order
         if not self._is_of_this_file(number):
             self._failed[number] = reason
+        self._order.arrive(number, None)
+
+    def show_waiting(self, seconds: float) -> None:
+        """Write the pages that have waited this long to be finished."""
+        if self._order:
+            self._order.show_waiting(seconds)
 
     def finish(self) -> InputError | None:
         """Write every format from all of the folder's pages, unless that is done already.
 
-        Returns an error if one of them could not be made.
+        Returns an error if one of them could not be made, or an edit is invalid.
         """
+        assert self._order
         numbers = self._document.numbers()
         outdated = [number for number in numbers if not self._is_of_this_file(number)]
         output = self._run.settings.output.model_dump()
@@ -144,10 +164,11 @@ class DocumentRun:
             return None
         self._note(written_with="")
         self._settle_outdated(outdated)
-        self._publisher.write_all(remove_others=True)
+        self._order.advance()
+        self._publisher.close()
         for number, reason in self._publisher.damaged.items():
             log.warning("%s, page %d: %s", self.job.input.label, number, reason)
-        unwritten = self._publisher.unwritten
+        unwritten = [*self._publisher.invalid.values(), *self._publisher.unwritten]
         self._note(written_with="" if unwritten or self._original.lacks_pictures else options)
         return InputError("; ".join(unwritten)) if unwritten else None
 
@@ -155,6 +176,7 @@ class DocumentRun:
         """Pages of an earlier version of the file go only when this version is there in full."""
         if outdated and all(map(self._is_of_this_file, range(1, self._opened.page_count + 1))):
             for number in outdated:
+                self._corrections.set_aside(number)
                 self._document.remove(number)
         elif shown := [number for number in outdated if number not in self._failed]:
             log.warning(
@@ -165,7 +187,11 @@ class DocumentRun:
             )
 
     def _is_finished(self, number: int, receipt: Receipt) -> bool:
-        if not receipt.has_pages_of(self._made) or receipt.settings != self._made.settings:
+        if not receipt.has_pages_of(self._made):
+            return False
+        if self._corrections.has_any(number):  # it outlasts a change of settings, and of version
+            return not receipt.stored or self._document.is_intact(number, receipt)
+        if receipt.settings != self._made.settings:
             return False
         # Without --vlm, a page keeps any second reading that it has.
         if (
@@ -174,6 +200,17 @@ class DocumentRun:
         ):
             return False
         return self._run.at_hand.isdisjoint(receipt.lacked) and self._document.is_intact(number, receipt)
+
+    def _is_checked(self, number: int) -> bool:
+        with suppress(InvalidEditError):  # it is reported when the document is written
+            return self._corrections.is_checked(number)
+        return False
+
+    def _is_current(self, number: int) -> bool:
+        """Return whether a stored page belongs in the document. One with a damaged receipt is reported when it is read."""
+        if self._document.receipt(number):
+            return self._is_of_this_file(number)
+        return number not in self._failed and number in self._document.numbers()
 
     def _is_of_this_file(self, number: int) -> bool:
         receipt = self._document.receipt(number)
@@ -197,6 +234,7 @@ class DocumentRun:
             replaced=earlier.replaced,
             failed=self._failed,
             written_with=written_with,
+            has_new_corrections=not written_with and (earlier.has_new_corrections or self._has_new_edits),
             signature=self._signature,
             page_count=self._opened.page_count,
             asked=self._asked,

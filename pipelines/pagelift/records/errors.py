@@ -23,6 +23,10 @@ class InputChangedError(InputError):
     """A file was changed or removed while its pages were being parsed."""
 
 
+class InvalidEditError(InputError):
+    """A user's edit to a page's JSON can't be used."""
+
+
 class LimitError(InputError):
     """An input is past one of the `limits` settings."""
 

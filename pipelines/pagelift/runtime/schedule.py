@@ -61,6 +61,9 @@ class RunOptions:
     single: bool = False  # there is one input, so spare cores can go to its pages
     settings: Settings | None = None
     stop: Future[None] | None = None  # once this is done, the run ends and its waiting pages are dropped
+    tick: Callable[[], None] = lambda: (
+        None
+    )  # called whenever the run is about to wait, which is for half a second at most
 
     @property
     def is_stopped(self) -> bool:
@@ -100,6 +103,7 @@ class _Schedule:
                     return
                 if self._options.stop:
                     watched.append(self._options.stop)
+                self._options.tick()
                 wait(watched, timeout=_LONGEST_SLEEP, return_when=FIRST_COMPLETED)
                 continue
             job, number = self._running.pop(finished)

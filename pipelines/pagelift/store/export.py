@@ -7,10 +7,12 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 
+from pagelift.config.load import default_settings
 from pagelift.config.settings import Settings
 from pagelift.config.values import show_pages
 from pagelift.inputs.find import printable
 from pagelift.runtime.pool import Pool
+from pagelift.store.corrections import Corrections
 from pagelift.store.folder import OutputFolder
 from pagelift.store.original import Original
 from pagelift.store.owners import Owners
@@ -30,12 +32,16 @@ class Exported:
     pages: int
     errors: dict[int, str]  # by page
     unwritten: Sequence[str] = ()  # files that could not be made, each with the reason
+    invalid: Sequence[str] = ()  # edits that can't be used, each with its file and the reason
 
 
 def export(
     root: Path, formats: Set[str], settings: Settings, pool: Pool, password: str | None
 ) -> Iterator[Exported]:
-    """Files of other formats are left as they are. `pool` only opens inputs, for the formats that need them."""
+    """Files of other formats are left as they are, unless their document has a new correction.
+
+    `pool` only opens inputs, for the formats that need them.
+    """
     with OutputFolder.existing(root) as output:
         owners, names = Owners(output), output.documents()
         for name in owners.settle_orphans():
@@ -63,16 +69,39 @@ def _export_document(
         return Exported(document.name, 0, errors)
     if original.path:
         document.restrict(document.mode & mode_after(original.path))
+    numbers, gaps = document.current(), document.gaps()
+    is_corrected = receipt.has_new_corrections or any(map(Corrections(document).has_new_edit, numbers))
     changes = {
         "formats": sorted({*receipt.formats, *formats} & FORMATS.keys()),
         "asked": show_pages(document.asked()),
         "exported": receipt.exported | dict.fromkeys(formats, settings.output.model_dump()),
         "written_with": "",
+        "has_new_corrections": is_corrected,
     }
-    document.record(DOCUMENT, receipt.model_copy(update=changes))
-    options = dict.fromkeys(formats, settings.output)
-    publisher = Publisher(document, options, original, settings.lang or receipt.language)
-    publisher.write_all(remove_others=False)
-    errors = document.gaps() | publisher.damaged
-    written = set(document.current()) - errors.keys()
-    return Exported(document.name, len(written), dict(sorted(errors.items())), publisher.unwritten)
+    document.record(DOCUMENT, receipt := receipt.model_copy(update=changes))
+    usual = default_settings().output.model_copy(update=receipt.options)
+    options = {
+        kind: usual.model_copy(update=receipt.exported.get(kind)) for kind in receipt.formats if is_corrected
+    }
+    options |= dict.fromkeys(formats, settings.output)
+    publisher = Publisher(
+        document, options, original, settings.lang or receipt.language, remove_others=is_corrected
+    )
+    for number in numbers:
+        if number not in gaps:
+            publisher.add(number)
+    publisher.close()
+    if not (publisher.invalid or publisher.unwritten):
+        document.record(
+            DOCUMENT,
+            (document.receipt(DOCUMENT) or receipt).model_copy(update={"has_new_corrections": False}),
+        )
+    errors = gaps | publisher.damaged
+    written = set(numbers) - errors.keys() - publisher.invalid.keys()
+    return Exported(
+        document.name,
+        len(written),
+        dict(sorted(errors.items())),
+        publisher.unwritten,
+        [*publisher.invalid.values()],
+    )

@@ -5,14 +5,18 @@ A field that was added later needs no code here if its default is right for olde
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pagelift.geometry.boxes import Box
+from pagelift.records.cells import with_images
 from pagelift.records.extracted import ExtractedPage, OcrWord
 from pagelift.records.items import ASCENT, DESCENT
 from pagelift.records.page import Line, Page, page_stem
+from pagelift.records.text.numbering import comparable
+from pagelift.store.page_file import naming_file, page_from_json
 from pagelift.store.receipt import Receipt
 from pagelift.store.report import unfinished_inputs
 
@@ -33,7 +37,8 @@ class FirstRelease:
         """It has no evidence, so finishing leaves its types and levels as they are."""
         visible = self._folder / f"{page_stem(number)}.json"
         record = visible if "json" in receipt.formats else self._state / f"{number}{RECORD}"
-        return ExtractedPage(page=Page.model_validate_json(record.read_bytes()))
+        with naming_file(record):
+            return ExtractedPage(page=page_from_json(record.read_bytes()))
 
     def figure(self, name: str) -> Path:
         return self._folder / name
@@ -53,6 +58,34 @@ class FirstRelease:
             dates = [file.stat().st_mtime for file in self._state.glob("*.receipt")]
             self._finished_at = max(dates, default=0) + _DELAY + _DELAY_FOR_EACH_PAGE * len(dates)
         return self._finished_at
+
+
+def without_stale_values(edited: Page) -> Page:
+    """Release 0.1 kept no copy of a page to compare an edit with, so the lines and the boxes must show what changed."""
+    page = edited.model_copy(deep=True)
+    captioned = {
+        at: Box(*block.bbox) for at, block in enumerate(page.blocks) if block.type in ("figure", "table")
+    }
+    for block in page.blocks:
+        if comparable(f"{block.marker or ''}{block.text}") != comparable(
+            "".join(line.text for line in block.lines)
+        ):
+            block.spans = None
+        if block.type not in ("heading", "list_item"):
+            block.level = None
+        if block.caption_of is not None:
+            box = Box(*block.bbox)
+            gaps = {
+                at: math.hypot(o.cx - box.cx, max(o.y0 - box.y1, box.y0 - o.y1))
+                for at, o in captioned.items()
+            }
+            block.caption_of = min(gaps, key=gaps.__getitem__, default=None)
+    return page
+
+
+def pictures_of(edited: Page) -> Page:
+    """Return what is known of such a page before its edit: the blocks that have saved pictures."""
+    return edited.model_copy(update={"blocks": [block for block in edited.blocks if with_images([block])]})
 
 
 def words_of_lines(lines: Iterable[Line], rotation: int) -> list[OcrWord]:

@@ -5,19 +5,22 @@ from __future__ import annotations
 import logging
 import pickle
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import IO
 
 from pagelift.config.settings import Output
-from pagelift.document.finish import finish
-from pagelift.records.errors import BlockedFileError, InputError, OutputError, brief
+from pagelift.records.errors import BlockedFileError, OutputError, brief
 from pagelift.records.extracted import ExtractedPage, Missing, with_missing
 from pagelift.records.page import Page
 from pagelift.records.text.joining import counted
+from pagelift.store.corrections import Corrections
 from pagelift.store.folder import writing_to
 from pagelift.store.original import Original, blank_picture
+from pagelift.store.reader import PageReader
 from pagelift.store.stored import StoredDocument
 from pagelift.writers.formats import FORMATS, DocumentFile
 from pagelift.writers.views import DocumentView, PageView
@@ -25,69 +28,116 @@ from pagelift.writers.views import DocumentView, PageView
 log = logging.getLogger(__name__)
 
 _MOST_REASONS = 5  # that are given for one document's unwritten files
+_PAGES_IN_MEMORY = 16
+
+
+class _Spool:
+    """Finished pages that wait for the whole-document files. All but the latest are on disk, so memory stays flat."""
+
+    def __init__(self) -> None:
+        self._file: IO[bytes] | None = None
+        self._on_disk = 0
+        self._latest: deque[ExtractedPage] = deque()
+
+    def add(self, page: ExtractedPage) -> None:
+        self._latest.append(page)
+        if len(self._latest) > _PAGES_IN_MEMORY:
+            with writing_to(tempfile.gettempdir()):
+                self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
+                pickle.dump(self._latest.popleft(), self._file)  # with what its JSON leaves out
+                self._file.flush()
+            self._on_disk += 1
+
+    def __iter__(self) -> Iterator[ExtractedPage]:
+        if self._file:
+            self._file.seek(0)
+            yield from (pickle.load(self._file) for _ in range(self._on_disk))
+        yield from self._latest
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
 
 
 @dataclass(frozen=True)
-class _FinishedPages:
-    """Pages that wait on disk for the whole-document files, so that memory stays flat."""
-
-    file: IO[bytes]
-    count: int
+class _PagesAndGaps:
+    spool: _Spool
     gaps: Mapping[int, str]
 
     def __iter__(self) -> Iterator[Page | Missing]:
-        self.file.seek(0)
-        return with_missing((pickle.load(self.file) for _ in range(self.count)), self.gaps)
+        return with_missing((extracted.page for extracted in self.spool), self.gaps)
 
 
 class Publisher:
+    """Takes a document's pages in order, and writes each one's files once it is finished."""
+
     def __init__(
         self,
         document: StoredDocument,
         formats: Mapping[str, Output],
         original: Original,
         language: str | None,
+        remove_others: bool,
     ) -> None:
-        """`formats` has the options with which to write each."""
+        """`formats` has the options with which to write each. `remove_others` deletes a page's other files."""
         self._document, self._formats, self._original = document, dict(sorted(formats.items())), original
-        self._language = language
-        self.damaged: dict[int, str] = {}  # stored pages that could not be read
+        self._language, self._remove_others = language, remove_others
+        self._reader, self._spool = PageReader(document, stores_corrections=True), _Spool()
+        self.damaged = self._reader.damaged  # stored pages that could not be read
+        self.invalid = self._reader.invalid  # pages whose edits are not valid
         self.unwritten: list[str] = []  # why some files could not be made
 
-    def write_page(self, page: Page, remove_others: bool) -> None:
+    def add(self, number: int, extracted: ExtractedPage | None = None) -> list[int]:
+        """Take the next page, from the folder unless it is given. Return the numbers of those that were written."""
+        return self._write_finished(self._reader.add(number, extracted))
+
+    def close(self) -> None:
+        """Write the last pages, and then the whole-document files, with a mark for each page that is missing.
+
+        While an edit is invalid, those files stay as they are.
+        """
+        self._write_finished(self._reader.close())
+        pages = _PagesAndGaps(self._spool, self._document.gaps() | self.damaged)
+        for kind, output in self._formats.items():
+            if not self.invalid and (file := FORMATS[kind].document_file):
+                view = DocumentView(
+                    name=self._document.name,
+                    pages=pages,
+                    output=output,
+                    picture=self._picture,
+                    figure=self._document.figure,
+                    make_searchable=partial(self._original.make_searchable, self._spool),
+                    language=self._language,
+                )
+                self._write_document(file, view)
+        self._spool.close()
+        if others := self.unwritten[_MOST_REASONS:]:
+            self.unwritten[_MOST_REASONS:] = [f"and {counted(len(others), 'more file')}"]
+
+    def write_preview(self, page: Page) -> None:
+        """Write a page that is not finished yet. Whatever blocks one of its files is reported once it is."""
+        if not Corrections(self._document).has_any(page.page):
+            with suppress(BlockedFileError):
+                self._write_page(page)
+
+    def _write_page(self, page: Page) -> None:
         figures, files = self._document.figures(page), dict[str, bytes]()
         for kind, output in self._formats.items():
             if write := FORMATS[kind].page_files:
                 files |= write(PageView(page, output, figures, self._picture))
-        try:
-            self._document.publish(page.page, files, remove_others)
-        except BlockedFileError as error:
-            self.unwritten.append(str(error))
+        self._document.publish(page.page, files, self._remove_others)
 
-    def write_all(self, remove_others: bool) -> None:
-        """Write every page that is there, and then the whole-document files, with a mark for each that is not."""
-        document, gaps = self._document, self._document.gaps()
-        self.unwritten.clear()
-        with writing_to(tempfile.gettempdir()), tempfile.TemporaryFile() as finished:
-            count = 0
-            for page in finish(self._stored_pages(gaps)):
-                self.write_page(page, remove_others)
-                pickle.dump(page, finished)  # with what its JSON leaves out
-                count += 1
-            for kind, output in self._formats.items():
-                if file := FORMATS[kind].document_file:
-                    view = DocumentView(
-                        name=document.name,
-                        pages=_FinishedPages(finished, count, gaps | self.damaged),
-                        output=output,
-                        picture=self._picture,
-                        figure=document.figure,
-                        make_searchable=partial(self._original.make_searchable, self._stored_pages(gaps)),
-                        language=self._language,
-                    )
-                    self._write_document(file, view)
-        if others := self.unwritten[_MOST_REASONS:]:
-            self.unwritten[_MOST_REASONS:] = [f"and {counted(len(others), 'more file')}"]
+    def _write_finished(self, pages: Iterable[ExtractedPage]) -> list[int]:
+        numbers = []
+        for extracted in pages:
+            self._document.migrate(extracted)
+            try:
+                self._write_page(extracted.page)
+            except BlockedFileError as error:
+                self.unwritten.append(str(error))
+            self._spool.add(extracted)
+            numbers.append(extracted.number)
+        return numbers
 
     def _write_document(self, file: DocumentFile, view: DocumentView) -> None:
         try:
@@ -100,14 +150,6 @@ class Publisher:
             # Whatever a format's library makes of one document, the batch goes on.
             log.debug("%s: %s", view.name, file.name, exc_info=True)
             self.unwritten.append(f"{file.name} can't be made: {brief(error)}")
-
-    def _stored_pages(self, gaps: Mapping[int, str]) -> Iterator[ExtractedPage]:
-        for number in self._document.current():
-            if number not in gaps:
-                try:
-                    yield self._document.load(number)
-                except InputError as error:
-                    self.damaged[number] = str(error)
 
     def _picture(self, page: Page) -> bytes:
         if stored := self._document.picture(page.page):

@@ -26,6 +26,7 @@ class Receipt(BaseModel):
     replaced: dict[str, int] = {}  # what files held before, in case the run is killed before it writes them
     failed: dict[int, str] = {}  # on the document's: its pages that failed, with the reason
     written_with: str = ""  # on the document's: a hash of the output options, once every file is written
+    has_new_corrections: bool = False  # on the document's: some of its formats may lack a correction
     # On the document's: a hash of the input's size and dates, and its number of pages. They save opening it again.
     signature: str = ""
     page_count: int = 0

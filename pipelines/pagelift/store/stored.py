@@ -19,9 +19,9 @@ from pydantic import ValidationError
 
 from pagelift.config.values import PageSelection
 from pagelift.records.cells import with_images
-from pagelift.records.errors import BlockedFileError, InputError
+from pagelift.records.errors import BlockedFileError, InputError, InvalidEditError
 from pagelift.records.extracted import ExtractedPage
-from pagelift.records.page import Page
+from pagelift.records.page import Page, page_stem
 from pagelift.store import migrations
 from pagelift.store.folder import OutputFolder, checksum, writing_to
 from pagelift.store.receipt import DOCUMENT, Receipt
@@ -33,6 +33,7 @@ log = logging.getLogger(__name__)
 _RECEIPTS_KEPT = 50  # in memory
 _EXTRACTED = ".extracted"
 _PICTURE = ".picture"
+_CORRECTION = ".correction"
 _UNFINISHED = "the run was stopped before this page; parse the input again"
 _STALE = "the input has changed since this page was parsed; parse it again"
 
@@ -42,6 +43,9 @@ class StoredDocument:
         self.name, self._output = name, output
         self._folder, self._state = output.root / name, output.state_of(name)
         self._receipts: dict[int, Receipt] = {}  # the latest that were read or written
+        self._replaceable: dict[
+            str, int
+        ] = {}  # checksums of files that the user saved, and that hold nothing new
         self._first_release = migrations.FirstRelease(self._folder, self._state)
         self.mode = mode_after(self._state / f"{DOCUMENT}.receipt")  # for every file
 
@@ -155,15 +159,13 @@ class StoredDocument:
         stored = receipt.stored.items()
         return bool(stored) and all(checksum(self._stored_path(number, name)) == crc for name, crc in stored)
 
-    def load(self, number: int) -> ExtractedPage:
-        """Like `read`, but a page in an older form is also stored as pages are stored now."""
-        extracted, receipt = self.read(number), self.receipt(number)
-        if receipt and not receipt.stored:
-            self.store(extracted, self.figures(extracted.page), None, receipt)
-        return extracted
+    def migrate(self, page: ExtractedPage) -> None:
+        """Store a page that is in an older form as pages are stored now."""
+        if (receipt := self.receipt(page.number)) and not receipt.stored:
+            self.store(page, self.figures(page.page), None, receipt)
 
     def read(self, number: int) -> ExtractedPage:
-        """Raises InputError if the stored page is gone or damaged."""
+        """Return the extraction, unfinished and uncorrected. Raises InputError if it is gone or damaged."""
         try:
             if not (receipt := self.receipt(number)):
                 raise FileNotFoundError
@@ -193,6 +195,12 @@ class StoredDocument:
     def store_picture(self, number: int, jpeg: bytes) -> None:
         self._output.write(self._stored_path(number, _PICTURE), [jpeg], self.mode)
 
+    def correction_path(self, number: int) -> Path:
+        return self._stored_path(number, _CORRECTION)
+
+    def write(self, path: Path, data: bytes) -> None:
+        self._output.write(path, [data], self.mode)
+
     def _stored_path(self, number: int, name: str) -> Path:
         return self._state / (f"{number}{name}" if name.startswith(".") else PurePosixPath(name).name)
 
@@ -202,6 +210,40 @@ class StoredDocument:
                 self._stored_path(number, name).unlink(missing_ok=True)
 
     # What the user sees.
+
+    def json_path(self, number: int) -> Path:
+        """Return the file that the user edits to correct a page."""
+        return self._folder / _json_name(number)
+
+    def has_json(self, number: int) -> bool:
+        receipt = self.receipt(number)
+        return (
+            receipt is not None and _json_name(number) in receipt.files and self.json_path(number).is_file()
+        )
+
+    def changed_json(self, number: int) -> bytes | None:
+        """Return a page's JSON file, if it differs from what was written."""
+        if not self.has_json(number) or not (receipt := self.receipt(number)):
+            return None
+        path = self.json_path(number)
+        try:
+            data = path.read_bytes()
+            # A run that was killed may have left the file that it was about to replace.
+            is_older = path.stat().st_mtime_ns <= (self._state / f"{number}.receipt").stat().st_mtime_ns
+        except OSError as error:
+            raise InvalidEditError(f"{path} can't be read: {error.strerror}") from error
+        ours = receipt.files[path.name], receipt.replaced.get(path.name) if is_older else None
+        return None if zlib.crc32(data) in ours else data
+
+    def allow_replacing(self, number: int, crc: int) -> None:
+        """Let a page's JSON with this checksum be written over, though it is not the one on the receipt."""
+        self._replaceable[_json_name(number)] = crc
+
+    def keep_aside(self, path: Path) -> None:
+        copy = unused_name_for(path)
+        log.warning("%s was changed since pagelift wrote it; your version is kept as %s", path, copy.name)
+        with writing_to(copy):
+            path.rename(copy)
 
     def are_files_intact(self, receipt: Receipt) -> bool:
         return all(checksum(self._folder / name) == crc for name, crc in receipt.files.items())
@@ -271,15 +313,19 @@ class StoredDocument:
 
     def _keep_if_edited(self, name: str, receipt: Receipt) -> None:
         path = self._folder / name
-        if checksum(path) in (None, receipt.files.get(name), receipt.replaced.get(name)):
-            return
-        if self._first_release.is_unedited(name, receipt):
-            return
-        copies = (path.with_stem(f"{path.stem}.edited{f'-{n}' if n > 1 else ''}") for n in count(1))
-        copy = next(copy for copy in copies if not copy.exists())
-        log.warning("%s was changed since pagelift wrote it; your version is kept as %s", path, copy.name)
-        with writing_to(copy):
-            path.rename(copy)
+        known = None, receipt.files.get(name), receipt.replaced.get(name), self._replaceable.get(name)
+        if checksum(path) not in known and not self._first_release.is_unedited(name, receipt):
+            self.keep_aside(path)
+
+
+def _json_name(number: int) -> str:
+    return f"{page_stem(number)}.json"
+
+
+def unused_name_for(path: Path) -> Path:
+    """Return the path at which the user's version of a file is kept, such as `document.edited.md`."""
+    copies = (path.with_stem(f"{path.stem}.edited{f'-{n}' if n > 1 else ''}") for n in count(1))
+    return next(copy for copy in copies if not copy.exists())
 
 
 @contextlib.contextmanager

@@ -10,8 +10,12 @@ from pagelift.records.page import Page, page_stem
 from pagelift.writers.views import PageView
 
 
+def page_json(page: Page) -> bytes:
+    return page.model_dump_json().encode() + b"\n"
+
+
 def page_files(view: PageView) -> dict[str, bytes]:
-    return {**view.figures, f"{page_stem(view.page.page)}.json": view.page.model_dump_json().encode() + b"\n"}
+    return {**view.figures, f"{page_stem(view.page.page)}.json": page_json(view.page)}
 
 
 @dataclass

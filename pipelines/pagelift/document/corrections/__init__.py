@@ -1,0 +1,1 @@
+"""A user's edit to a page's JSON: checking it, and updating the values that follow from it."""
