@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from pagelift.tables.numerals import Mark
+
+_T = TypeVar("_T")
 
 # Spanish, Arabic and others that differ from country to country are in neither list.
 _LANGUAGES: dict[Mark, str] = {
@@ -27,7 +30,7 @@ _OTHER_NAMES = {
 }
 _COUNTRIES_WITH_BOTH = ("ch", "li", "za")
 _FEWEST_WORDS = 8  # different ones; fewer in plain letters could be of any language
-_CLEAR_LEAD = 3  # times as likely as the best language that does not use this mark
+_CLEAR_LEAD = 3  # times as likely as the best language that has another convention
 
 
 def mark_of_language(code: str | None) -> Mark | None:
@@ -39,15 +42,15 @@ def mark_of_language(code: str | None) -> Mark | None:
     return next((mark for mark, codes in _LANGUAGES.items() if language in codes.split()), None)
 
 
-def mark_of_text(text: str) -> Mark | None:
-    """None if the text is too short to tell its language."""
+def convention_of_text(text: str, of_language: Callable[[str], _T | None]) -> _T | None:
+    """Return what `of_language` gives for the text's language, or None if likely languages differ in that."""
     if len({word for word in text.casefold().split() if len(word) > 1}) < _FEWEST_WORDS and text.isascii():
         return None
     ranking = _identifier().rank(text)
     best, best_odds = ranking[0]
-    mark = mark_of_language(best)
-    rival_odds = next(odds for language, odds in ranking if mark_of_language(language) != mark)
-    return mark if best_odds >= _CLEAR_LEAD * rival_odds else None
+    convention = of_language(best)
+    rival_odds = next(odds for language, odds in ranking if of_language(language) != convention)
+    return convention if best_odds >= _CLEAR_LEAD * rival_odds else None
 
 
 @cache

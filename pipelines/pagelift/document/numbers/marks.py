@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from pagelift.document.numbers.languages import mark_of_language, mark_of_text
+from pagelift.document.numbers.languages import convention_of_text, mark_of_language
 from pagelift.document.numbers.quantities import Quantity, quantities_in
 from pagelift.records.page import Page
 from pagelift.tables.numerals import Mark, Numeral
@@ -106,7 +106,7 @@ class DocumentMarks:
         if self._has_francs:
             return None
         named = mark_of_language(self._language)
-        found = mark_of_text(self._sample[:_SAMPLE_LENGTH])
+        found = convention_of_text(self._sample[:_SAMPLE_LENGTH], mark_of_language)
         # One --lang may have been given for a folder of several languages.
         return None if named and found and named != found else named or found
 
