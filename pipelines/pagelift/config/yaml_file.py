@@ -44,6 +44,13 @@ class _Loader(yaml.SafeLoader):
 
 
 def read_yaml(path: Path, size_limit: int) -> dict[Any, Any]:
+    tree = parse_yaml(read_yaml_text(path, size_limit), str(path))
+    if tree is not None and not isinstance(tree, dict):
+        raise ConfigError(f"{path}: expected lines of `key: value`, with a space after each colon")
+    return tree or {}
+
+
+def read_yaml_text(path: Path, size_limit: int) -> str:
     try:
         with path.open("rb") as file:
             data = file.read(size_limit + 1)
@@ -53,10 +60,7 @@ def read_yaml(path: Path, size_limit: int) -> dict[Any, Any]:
         raise ConfigError(
             f"{path}: larger than {show_size(size_limit)}; raise it with --set limits.yaml_size="
         )
-    tree = parse_yaml(_decode(data, path), str(path))
-    if tree is not None and not isinstance(tree, dict):
-        raise ConfigError(f"{path}: expected lines of `key: value`, with a space after each colon")
-    return tree or {}
+    return _decode(data, path)
 
 
 def parse_yaml(text: str, source: str) -> Any:

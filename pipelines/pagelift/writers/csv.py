@@ -25,11 +25,11 @@ def page_files(view: PageView) -> dict[str, bytes]:
 def as_csv(cells: Sequence[Cell]) -> bytes:
     """With a byte order mark, without which Excel garbles accents."""
     out = io.StringIO()
-    csv.writer(out, quoting=csv.QUOTE_ALL).writerows(map(_inert, row) for row in as_rows(cells, plain_text))
+    csv.writer(out, quoting=csv.QUOTE_ALL).writerows(map(inert, row) for row in as_rows(cells, plain_text))
     return out.getvalue().encode("utf-8-sig")
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """Numbers stay numbers, with a plain sign in front; whatever else a spreadsheet would run gets an apostrophe."""
     if numeral := numeral_in(text):
         if numeral.sign_trails:

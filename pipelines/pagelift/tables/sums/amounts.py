@@ -16,7 +16,7 @@ Slot = tuple[int, int]  # a row and a column
 
 _LEADING_ZEROS = re.compile(r"^0+(?=\d)")
 _UNIT = re.compile(r"(?<=\d) (?!CR|DR)[^\W\d]{1,5}\.?$")  # as in "20 pcs"
-_TOTAL = re.compile(
+TOTAL_WORD = re.compile(
     r"\b(?:sub-?)?total(?:s|e|es|i|t)?\b|\bsum\b|summe|gesamt|\btotaal|\brazem|\bитого|\bвсего|[合小总總][计計]",
     re.IGNORECASE,
 )
@@ -64,7 +64,7 @@ class Amounts:
         heads = [" ".join(row[column] for row in rows[:header_rows]) for column in range(len(rows[0]))]
         labels = [" ".join(row) for row in rows]
         total_rows, total_columns = (
-            np.array([bool(_TOTAL.search(one)) for one in some]) for some in (labels, heads)
+            np.array([bool(TOTAL_WORD.search(one)) for one in some]) for some in (labels, heads)
         )
         result_rows = np.array([bool(_RESULT.search(one)) or not _WORD.search(one) for one in labels])
         return cls(values, units, digits, total_rows, total_columns, result_rows)
