@@ -15,7 +15,7 @@ _TEST_MODELS = Path(".test-models")
 _REQUIREMENTS = (Path("pyproject.toml"), Path("constraints.txt"))
 _EXTRAS = {
     "product": "",
-    "dev": "[dev,paddle,openvino,formula,serve,ray,vlm]",
+    "dev": "[dev,paddle,openvino,formula,mcp,serve,ray,vlm]",
     "training": "[training]",
 }
 _ENVIRONMENT = {

@@ -34,7 +34,7 @@ set_up() {
     wine /py/python.exe -m venv --without-pip /venv
     uv pip install -q --target "$system/venv/Lib/site-packages" --python-platform x86_64-pc-windows-msvc \
         --python-version 3.12 -c constraints.txt -r pyproject.toml \
-        --extra dev --extra formula --extra openvino --extra paddle --extra serve --extra vlm pip hatchling editables
+        --extra dev --extra formula --extra mcp --extra openvino --extra paddle --extra serve --extra vlm pip hatchling editables
     # Only Windows' pip makes pagelift.exe.
     wine /venv/Scripts/python.exe -m pip install -q --no-index --no-deps --no-build-isolation -e .
 }

@@ -115,6 +115,9 @@ class PageSelection:
             raise ConfigError(f"pages: {pages!r} names no page; pages count upwards from 1")
         return cls(show_pages(numbers))
 
+    def __contains__(self, number: int) -> bool:
+        return any(first <= number <= (last or number) for first, last in self._ranges)
+
     def among(self, count: int) -> list[int]:
         """The chosen page numbers of a document with `count` pages."""
         ranges = (range(first, min(last or count, count) + 1) for first, last in self._ranges)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 # macOS keeps a file's attributes under the first on foreign disks, and Office its lock under the second.
 _COMPANION_PREFIXES = ("._", "~$")
 _NATURAL = natsort_keygen()
-_ATTACHMENTS = ".attachments"  # after a message's name, the folder of their output
+ATTACHMENTS = ".attachments"  # after a message's name, the folder of their output
 _DEEPEST_ATTACHMENT = 8
 
 
@@ -86,14 +86,19 @@ def printable(name: str) -> str:
     return os.fsencode(name).decode("utf-8", "backslashreplace")
 
 
-def find_inputs(given: Iterable[str | Input], limits: Limits, output: Path | None = None) -> Found:
-    """The attachments of a message follow it."""
+def find_inputs(
+    given: Iterable[str | Input],
+    limits: Limits,
+    output: Path | None = None,
+    allows: Callable[[Path], bool] = lambda _: True,
+) -> Found:
+    """The attachments of a message follow it. What `allows` refuses in a folder is passed over, unopened."""
     found, seen = Found(), set[str]()
     for item in given:
         if isinstance(item, Input):
             entries: Iterable[Input | Skipped] = [item]
         elif Path(item).is_dir():
-            entries = _walk(Path(item), output)
+            entries = _walk(Path(item), output, allows)
         else:
             entries = [Input.at(item, Path(item).name, _why_not_a_file(Path(item)))]
         for entry in entries:
@@ -123,8 +128,8 @@ def _attached_to(message: Input, content: bytes) -> Iterator[Input | Skipped]:
     for index, (name, inner) in enumerate(attachments_of(read_message(content))):
         item = replace(
             message,
-            name=f"{message.name}{_ATTACHMENTS}/{name}",
-            given_as=f"{message.given_as}{_ATTACHMENTS}/{name}",
+            name=f"{message.name}{ATTACHMENTS}/{name}",
+            given_as=f"{message.given_as}{ATTACHMENTS}/{name}",
             attachment=(*message.attachment, index),
         )
         kind = kind_by_name(Path(name))
@@ -154,7 +159,7 @@ def _why_not_a_file(path: Path) -> str | None:
     return "not a regular file"
 
 
-def _walk(root: Path, output: Path | None) -> Iterator[Input | Skipped]:
+def _walk(root: Path, output: Path | None, allows: Callable[[Path], bool]) -> Iterator[Input | Skipped]:
     """Every file below a folder, in natural order."""
     visited = {os.path.realpath(output)} - {os.path.realpath(root)} if output else set()
     folders, linked = [root], list[Path]()  # links wait, so that a folder goes by its own name if it can
@@ -169,7 +174,7 @@ def _walk(root: Path, output: Path | None) -> Iterator[Input | Skipped]:
             yield Input.at(folder, folder.relative_to(root).as_posix(), error.strerror)
             continue
         inner: list[Path] = []
-        for entry in entries:
+        for entry in filter(allows, entries):
             if os.path.isdir(entry):  # noqa: PTH112
                 if entry.name != STATE_FOLDER:
                     (linked if entry.is_symlink() else inner).append(entry)

@@ -13,6 +13,7 @@ from pagelift.config.catalog import PAGE_MODEL
 from pagelift.config.stages import STAGE_MODELS
 from pagelift.config.values import show_shape
 from pagelift.document.running import REACH
+from pagelift.geometry.boxes import Box
 from pagelift.inference import paddlex_bridge
 from pagelift.inference.context import Context
 from pagelift.inference.loader import Loader
@@ -26,11 +27,12 @@ from pagelift.layout.model import stage as page_model
 from pagelift.pipeline import extract_page
 from pagelift.records.errors import InputError, UnavailableError
 from pagelift.runtime.documents import Documents
-from pagelift.runtime.pictures import page_picture, save_figures, shown_canvas
+from pagelift.runtime.pictures import area_picture, page_picture, save_figures, shown_canvas
 from pagelift.runtime.tasks import (
     Count,
     Done,
     Draw,
+    DrawArea,
     ExtendSearchable,
     Extract,
     Open,
@@ -50,7 +52,9 @@ class Handler:
         self._loaders: dict[int, Loader] = {}
         self._documents = Documents(setup, clock_paused)
 
-    def __call__(self, task: Task) -> Opened | Done | Prepared | bytes | list[int] | list[str]:
+    def __call__(
+        self, task: Task
+    ) -> Opened | Done | Prepared | bytes | tuple[bytes, Box] | list[int] | list[str]:
         if isinstance(task, Open):
             return self._open(task)
         if isinstance(task, Prepare):
@@ -63,6 +67,8 @@ class Handler:
             document = self._documents.of(task)
             if isinstance(task, Draw):
                 return page_picture(document.page(task.number).canvas)
+            if isinstance(task, DrawArea):
+                return area_picture(document.page(task.number).canvas, task.area)
             return self._extract(task, document)
         finally:
             free_memory()

@@ -12,6 +12,7 @@ from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
 from pagelift.geometry.canvas import Canvas, ImageCanvas
 from pagelift.geometry.imaging import rotate_back
+from pagelift.records.errors import InputError
 from pagelift.records.page import Block, Cell, Page, page_stem
 from pagelift.records.state import PageState
 
@@ -61,9 +62,19 @@ def shown_canvas(state: PageState) -> Canvas:
     return ImageCanvas(state.unwarped, state.unwarped.shape[1] / state.source.canvas.bounds.width)
 
 
-def page_picture(canvas: Canvas) -> bytes:
-    short, long = sorted((canvas.bounds.width, canvas.bounds.height))
+def area_picture(canvas: Canvas, area: Box | None) -> tuple[bytes, Box]:
+    """Return a JPEG of what an area covers of the page, and the box that it shows."""
+    bounds = canvas.bounds
+    shown = area.clip(bounds) if area else bounds
+    if min(shown.width, shown.height) < 1:
+        raise InputError(f"the box covers none of the page, which is [0, 0, {bounds.x1:g}, {bounds.y1:g}]")
+    return page_picture(canvas, shown), shown
+
+
+def page_picture(canvas: Canvas, part: Box | None = None) -> bytes:
+    box = part or canvas.bounds
+    short, long = sorted((box.width, box.height))
     scale = min(max(_USUAL_LENGTH / long, _LEAST_WIDTH / short), _MOST_LENGTH / long)
     out = io.BytesIO()
-    Image.fromarray(canvas.draw(scale)).save(out, "JPEG", quality=85)
+    Image.fromarray(canvas.draw(scale, part)).save(out, "JPEG", quality=85)
     return out.getvalue()

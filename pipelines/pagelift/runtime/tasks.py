@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from pagelift.config.settings import Settings
 from pagelift.config.stages import StageName
+from pagelift.geometry.boxes import Box
 from pagelift.inference.placement import Share
 from pagelift.inputs.find import Input
 from pagelift.records.errors import InputError, UnavailableError
@@ -57,6 +58,13 @@ class PageTask:
 @dataclass(frozen=True)
 class Draw(PageTask):
     """Draw a page as a JPEG. No model runs."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DrawArea(PageTask):
+    """Draw a part of a page, or all of it. The answer is the JPEG, and the box that it shows."""
+
+    area: Box | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,4 +129,4 @@ class Prepared:
     seconds: float
 
 
-Task = Open | Draw | Extract | Prepare | ExtendSearchable | Count
+Task = Open | Draw | DrawArea | Extract | Prepare | ExtendSearchable | Count

@@ -114,7 +114,20 @@ class OutputFolder:
 
     def state_of(self, name: str) -> Path:
         """Where the receipts of the document with this name are kept."""
-        return self._state / state_name(name.casefold() if self._ignores_case else name)
+        return Path(self.state_path(name))
+
+    def state_path(self, name: str) -> str:
+        """`state_of` as a string, which is far quicker to make."""
+        return f"{self._state}{os.sep}{state_name(name.casefold() if self._ignores_case else name)}"
+
+    def search_index(self, scope: str) -> Path:
+        """Return the index file for searches of one folder in this one, or with an empty name of all of it."""
+        return self._state / (f"search-{state_name(scope)}.sqlite" if scope else "search.sqlite")
+
+    def remove_search_indexes(self) -> None:
+        for index in self._state.glob("search*.sqlite*"):
+            with contextlib.suppress(OSError):
+                index.unlink()
 
     def documents(self) -> list[str]:
         """The names of the documents that have stored pages here."""

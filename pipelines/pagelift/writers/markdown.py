@@ -58,6 +58,19 @@ class Stream:
         self._writer = MarkdownWriter()
         return self._text([*pieces, f"\n\n> **Page {page.number} is missing:** {inline(page.reason)}"])
 
+    def add_blocks(self, blocks: Iterable[DocumentBlock | Missing]) -> Iterator[str]:
+        """Take blocks that are joined already, in place of pages."""
+        last_page = 0
+        for block in blocks:
+            if isinstance(block, Missing):
+                yield self.add(block)
+                continue
+            for number in (number for number in block.pages if number > last_page):
+                last_page = number
+                if self._marks:
+                    self._marks.expect(number)
+            yield self._text(self._written([block]))
+
     def close(self) -> str:
         return self._text(self._closed()) + "\n"
 
