@@ -189,6 +189,13 @@ def review(
         str | None,
         typer.Option(envvar="PAGELIFT_PASSWORD", metavar="TEXT", help="For --html from encrypted PDFs."),
     ] = None,
+    accept: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="DOC[:PAGE]...", help="Mark these documents or pages as checked, and list nothing."
+        ),
+    ] = None,
+    more_accepted: Annotated[list[str] | None, typer.Argument(metavar="", hidden=True)] = None,
 ) -> None:
     """List an output folder's least confident pages, with the reasons. No model runs.
 
@@ -196,7 +203,18 @@ def review(
     Examples:
       pagelift review out
       pagelift review out -n 50 --html review.html
+      pagelift review out --accept report.pdf:2 invoice.pdf
     """
+    if more_accepted and not accept:
+        raise typer.BadParameter(
+            f"give one folder; to mark {more_accepted[0]} as checked, put --accept before it"
+        )
+    if accept:
+        from pagelift_cli.accept import run_accept
+
+        run_accept(folder, [*accept, *(more_accepted or [])])
+        if not html:
+            return
     from pagelift_cli.review import run_review
 
     run_review(settings, folder, count, html, password)

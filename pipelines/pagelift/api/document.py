@@ -92,7 +92,7 @@ class Document:
     @property
     def review(self) -> dict[int, list[str]]:
         """The pages that need a look, by number, each with its warnings."""
-        return {page.page: page.warnings for page in self.pages if page.warnings}
+        return {page.page: page.warnings for page in self.pages if page.warnings and not page.checked}
 
     def chunks(self, size: int | None = None) -> list[Chunk]:
         """Pieces of at most `size` characters, 2000 unless the settings say otherwise. None crosses a section."""

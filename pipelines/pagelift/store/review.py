@@ -11,11 +11,12 @@ from operator import and_
 from pathlib import Path
 
 from pagelift.document.finish import LOOKAHEAD, finish
-from pagelift.records.errors import InputError
+from pagelift.records.errors import InputError, InvalidEditError
 from pagelift.records.extracted import ExtractedPage
 from pagelift.records.page import Page
 from pagelift.review.confidence import doubt_about
 from pagelift.runtime.pool import Pool
+from pagelift.store.corrections import Corrections
 from pagelift.store.folder import OutputFolder, writing_to
 from pagelift.store.original import Original, blank_picture
 from pagelift.store.owners import Owners
@@ -54,7 +55,11 @@ def _pages_of(document: StoredDocument) -> Iterator[DoubtedPage]:
     missing = document.gaps()
     for number in sorted(set(document.current()) - missing.keys()):
         try:
+            if Corrections(document).is_checked(number):
+                continue
             extracted = document.read(number)
+        except InvalidEditError:
+            raise
         except InputError as error:
             missing[number] = str(error)
         else:
