@@ -1,10 +1,12 @@
 """The commands and their help. Their work is imported only when one runs, so that help is instant."""
 
+import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from pagelift import __version__
 from pagelift.runtime import DEFAULT_TIMEOUT
@@ -218,6 +220,105 @@ def review(
     from pagelift_cli.review import run_review
 
     run_review(settings, folder, count, html, password)
+
+
+Stored = Annotated[
+    Path,
+    typer.Argument(metavar="OUT", help="A folder that `parse -o` wrote, or one document's folder in it."),
+]
+JsonLines = Annotated[bool, typer.Option("--json", help="Print one JSON object on each line.")]
+
+
+@app.command()
+def outline(folder: Stored, as_json: JsonLines = False) -> None:
+    """List the headings of stored documents, with their ids and pages. No model runs.
+
+    \b
+    Example:
+      pagelift outline out/manual.pdf
+    """
+    from pagelift_cli.search import run_outline
+
+    raise typer.Exit(run_outline(folder, as_json))
+
+
+class _SearchCommand(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Take a word such as -40 for part of the query, and also one such as --force if it follows OUT."""
+        own = re.compile(r"--|-h|--help|--json|-n\d*|--count(=.*)?")
+        words = [
+            f" {word}" if re.match("-." if at == 1 else "-[^-]", word) and not own.fullmatch(word) else word
+            for at, word in enumerate(args)
+        ]
+        return super().parse_args(ctx, words)
+
+
+@app.command(cls=_SearchCommand)
+def search(
+    folder: Stored,
+    query: Annotated[list[str], typer.Argument(metavar="QUERY...", help="Plain words, with no operators.")],
+    count: Annotated[
+        int, typer.Option("-n", "--count", min=1, metavar="N", help="How many passages to list.")
+    ] = 10,
+    as_json: JsonLines = False,
+) -> None:
+    """List the stored passages that best match some words. No model runs.
+
+    \b
+    Examples:
+      pagelift search out "replace the fuel filter"
+      pagelift search out/manual.pdf torque -n 3 --json
+    """
+    from pagelift_cli.search import run_search
+
+    raise typer.Exit(run_search(folder, " ".join(query), count, as_json))
+
+
+@app.command()
+def read(
+    folder: Annotated[Path, typer.Argument(metavar="OUT/DOC", help="One document's folder.")],
+    section: Annotated[
+        str | None, typer.Option(metavar="ID", help="An id from `outline` or `search`, or a heading's text.")
+    ] = None,
+    pages: Annotated[str | None, typer.Option(metavar="LIST", help="Pages, such as 3-5,9.")] = None,
+    page_marks: PageMarks = False,
+) -> None:
+    """Print a section or some pages as Markdown, under the headings above them. No model runs.
+
+    \b
+    Examples:
+      pagelift read out/manual.pdf --section p41-3
+      pagelift read out/manual.pdf --pages 3-5
+    """
+    from pagelift_cli.search import run_read
+
+    run_read(folder, section, pages, page_marks)
+
+
+@app.command()
+@with_pipeline
+def mcp(
+    settings: "Settings",
+    roots: Annotated[
+        list[Path], typer.Option("--root", metavar="DIR", help="A folder that may be read. Repeatable.")
+    ],
+    more_roots: Annotated[list[Path] | None, typer.Argument(metavar="[DIR]...", help="More roots.")] = None,
+    office: Annotated[
+        bool,
+        typer.Option("--office", help="Run LibreOffice on files that need it, such as DOC, RTF and ODT."),
+    ] = False,
+    workers: Workers = None,
+    page_timeout: PageTimeout = DEFAULT_TIMEOUT,
+) -> None:
+    """Offer documents to an agent, over standard input and output. Needs the `mcp` extra.
+
+    \b
+    Example:
+      pagelift mcp --root ~/manuals ~/invoices
+    """
+    from pagelift_cli.mcp import run_mcp
+
+    run_mcp(settings, [*roots, *(more_roots or [])], office, workers, page_timeout)
 
 
 @app.command()

@@ -11,7 +11,21 @@ from pagelift_cli.streams import prepare_streams
 
 # Those that take no subcommand. A test holds this to the commands themselves.
 COMMANDS = frozenset(
-    ("parse", "export", "review", "config", "warmup", "doctor", "install", "schema", "serve")
+    (
+        "parse",
+        "export",
+        "review",
+        "config",
+        "warmup",
+        "doctor",
+        "install",
+        "schema",
+        "outline",
+        "search",
+        "read",
+        "mcp",
+        "serve",
+    )
 )
 
 

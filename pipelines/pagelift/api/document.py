@@ -10,10 +10,12 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from urllib.parse import quote
+from weakref import WeakKeyDictionary
 
 from pagelift.api.figure import Figure
 from pagelift.api.table import Table
 from pagelift.config.settings import SMALLEST_CHUNK, Settings
+from pagelift.config.values import Pages
 from pagelift.document.chunks import chunks_of
 from pagelift.document.joining import joined_blocks
 from pagelift.document.numbers.marks import DocumentMarks
@@ -23,11 +25,16 @@ from pagelift.records.errors import ConfigError, InputError
 from pagelift.records.extracted import ExtractedPage, Missing, with_missing
 from pagelift.records.page import Metadata, Page
 from pagelift.runtime.pool import Pool
+from pagelift.search.parts import part_markdown
+from pagelift.search.ranking import MemoryIndex, Passage, Query
 from pagelift.store.folder import writing_to
 from pagelift.store.original import Original, blank_picture, file_pool
 from pagelift.system.permissions import UNRESTRICTED, create, make_folder
 from pagelift.writers.formats import FORMAT_BY_SUFFIX, FORMATS
 from pagelift.writers.views import DocumentView
+
+# Kept apart from the documents, which can then still be pickled and copied.
+_INDEXES: WeakKeyDictionary[Document, MemoryIndex] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -100,6 +107,21 @@ class Document:
         if size < SMALLEST_CHUNK:
             raise ConfigError(f"a chunk's size must be at least {SMALLEST_CHUNK} characters, not {size}")
         return list(chunks_of(self._joined(), self.source, size, self.metadata.title))
+
+    def search(self, query: str, count: int = 10) -> list[Chunk]:
+        """Return the chunks that best match some plain words, the best first. The first call builds an index."""
+        request = Query(query, count)
+        if self not in _INDEXES:
+            _INDEXES[self] = MemoryIndex(map(Passage.of, self.chunks()))
+        return [Chunk.model_validate_json(hit) for hit in _INDEXES[self].search(request)]
+
+    def section(self, id: str | None = None, *, pages: Pages = None) -> str:
+        """Return a section, or some pages, as Markdown under the headings above it.
+
+        `id` is a heading's id or text, or the id of a block or a chunk in the section.
+        """
+        document = with_missing(self.pages, self.errors)
+        return part_markdown(document, self.source, self._settings.output, id, pages)
 
     def to_markdown(self) -> str:
         return b"".join(self.written_as("md")).decode()

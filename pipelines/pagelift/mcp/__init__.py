@@ -1,0 +1,1 @@
+"""The MCP server: the outline, search, reading and extraction as tools for an agent."""

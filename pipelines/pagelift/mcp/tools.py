@@ -1,0 +1,100 @@
+"""What each tool does, apart from the protocol."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from pagelift.config.settings import Settings
+from pagelift.geometry.boxes import Box
+from pagelift.inputs.find import Found, Input
+from pagelift.mcp.cache import Cache, Parsed, Progress
+from pagelift.mcp.replies import reply
+from pagelift.mcp.roots import Roots
+from pagelift.records.errors import InputError
+from pagelift.records.text.joining import counted
+from pagelift.runtime.pool import Pool
+from pagelift.runtime.tasks import DrawArea, Open, Opened
+from pagelift.search import index
+from pagelift.search.listing import hit_line, outline_lines
+from pagelift.search.ranking import Query
+from pagelift.search.snapshot import Snapshot
+from pagelift.search.stored import DocumentReader
+
+_HITS = 10
+
+
+class Tools:
+    """Each method raises a PageliftError with a message for the agent. Threads may share this."""
+
+    def __init__(self, roots: Roots, cache: Path, settings: Settings, pool: Pool) -> None:
+        self.roots, self._settings, self._pool = roots, settings, pool
+        self._cache = Cache(cache, settings, pool)
+
+    def outline(self, path: str, start: int, progress: Progress) -> str:
+        parsed = self._parsed(self.roots.resolve(path), progress)
+        lines, notes = list[str](), parsed.failures
+        for name, label in parsed.labels.items():
+            reader = DocumentReader(parsed.output, name)
+            lines += outline_lines(label, reader.outline())
+            notes += [problem.message for problem in reader.problems]
+        return reply("\n".join(lines), start, notes)
+
+    def search(self, path: str, words: str, start: int, progress: Progress) -> str:
+        query, place = Query(words, _HITS), self.roots.resolve(path)
+        parsed = self._parsed(place, progress)
+        # The cache may also hold documents whose inputs are gone. Each path gets an index of its own.
+        signatures = Snapshot.of(parsed.output.root).signatures
+        snapshot = Snapshot(parsed.output, str(place), {name: signatures[name] for name in parsed.labels})
+        hits = index.search(snapshot, query, lambda done, total: progress("Indexing", None))
+        chunks = map(json.loads, hits.chunks)
+        text = "\n\n".join(f"=== {hit_line(parsed.labels[c['source']], c)}\n{c['text']}" for c in chunks)
+        notes = [*parsed.failures, *(problem.message for problem in hits.problems)]
+        return reply(text or "No passage has any of those words.", start, notes)
+
+    def read(self, path: str, section: str | None, pages: str | None, start: int, progress: Progress) -> str:
+        root, item = self._one_input(path)
+        parsed = self._cache.parse(root, [item], progress)
+        reader = DocumentReader(parsed.output, next(iter(parsed.labels)))
+        return reply(
+            reader.part(section or None, pages or (None if section else "1-"), True, item.label), start
+        )
+
+    def view(self, path: str, page: int, bbox: Box | None) -> tuple[str, bytes]:
+        """Return a description and a JPEG. No model runs."""
+        _, item = self._one_input(path)
+        try:
+            if item.problem:
+                raise InputError(item.problem)
+            opened: Opened = self._pool.submit(file := Open.of(item, None)).result()
+            if opened.error:
+                raise opened.error
+            if not 1 <= page <= opened.page_count:
+                raise InputError(f"it has {counted(opened.page_count, 'page')}, and no page {page}")
+            jpeg, area = self._pool.submit(DrawArea(file, opened.stamp, page, area=bbox)).result()
+        except InputError as error:
+            raise InputError(f"{item.label}: {error}") from error
+        box = [round(side, 1) for side in area]
+        return f"{item.label}, page {page} of {opened.page_count}. The picture shows bbox {box}.", jpeg
+
+    def _found(self, place: Path) -> tuple[Path, Found]:
+        root, found = self.roots.inputs(place, self._settings.limits)
+        if not found.inputs:
+            raise InputError(f"{place}: no document or image is there")
+        return root, found
+
+    def _parsed(self, place: Path, progress: Progress) -> Parsed:
+        root, found = self._found(place)
+        parsed = self._cache.parse(root, found.inputs, progress)
+        parsed.failures.extend(
+            f"{file.path} was skipped: it is {file.reason}" for file in found.skipped_documents
+        )
+        return parsed
+
+    def _one_input(self, path: str) -> tuple[Path, Input]:
+        root, found = self._found(place := self.roots.resolve(path))
+        if place.is_dir():
+            raise InputError(
+                f"{path} is a folder; name one of its files: {', '.join(i.label for i in found.inputs)}"
+            )
+        return root, found.inputs[0]

@@ -1,0 +1,1 @@
+"""Search a document's chunks, and read one part of it. No model runs."""

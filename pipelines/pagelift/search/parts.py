@@ -1,0 +1,110 @@
+"""One section of a document, or some of its pages, as Markdown under the headings above it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from pagelift.config.settings import Output
+from pagelift.config.values import Pages, PageSelection, show_pages
+from pagelift.document.joining import joined_blocks, shown_blocks
+from pagelift.records.document import DocumentBlock
+from pagelift.records.errors import ConfigError, InputError
+from pagelift.records.extracted import Missing
+from pagelift.records.page import Page
+from pagelift.search.terms import terms
+from pagelift.writers.markdown import MarkdownWriter, Stream
+
+_ID = re.compile(r"(?:.*#)?(p\d+-\d+)(?:\.\d+)?", re.DOTALL)  # of a block, or of a chunk that begins in it
+_MOST_NAMED = 10  # headings in a message
+
+
+def part_markdown(
+    document: Iterable[Page | Missing], name: str, output: Output, section: str | None, pages: Pages
+) -> str:
+    """`section` is a heading's id or text, or the id of a block or a chunk under it. `name` is for messages.
+
+    Raises InputError if the document has no such part. Only that part is held in memory.
+    """
+    if (section is None) == (pages is None):
+        raise ConfigError("give either a section or pages")
+    if section is not None:
+        return _section(joined_blocks(document, output), name, output, section.strip())
+    return _pages(document, name, output, PageSelection.of(pages) or PageSelection(""))
+
+
+@dataclass
+class _Section:
+    path: list[DocumentBlock]  # its heading comes last. The text before the first heading has none
+    blocks: list[DocumentBlock | Missing] = field(default_factory=list)
+
+    def is_within(self, other: _Section) -> bool:
+        return bool(other.path) and any(heading is other.path[-1] for heading in self.path)
+
+
+def _section(blocks: Iterable[DocumentBlock | Missing], name: str, output: Output, wanted: str) -> str:
+    block_id, title = (match[1] if (match := _ID.fullmatch(wanted)) else None), terms(wanted).split()
+    current, found, earlier_notes = _Section([]), list[_Section](), set[str]()
+    for block in blocks:
+        if isinstance(block, DocumentBlock):
+            if block.type == "heading":
+                current = _Section([*_above(block, current.path), block])
+            if block.id == block_id or (block.type == "heading" and terms(block.text).split() == title):
+                found.append(current)
+            if not found:
+                earlier_notes.update(note.id for note in block.notes)
+        is_subsection = found and current is not found[0] and current.is_within(found[0])
+        (found[0] if is_subsection else current).blocks.append(block)
+    if not found:
+        raise InputError(f"{name} has no section {wanted!r}; its outline gives each heading's id")
+    if found[1:]:
+        places = (
+            f"{one.path[-1].id} ({' > '.join(h.text for h in one.path)})" for one in found[:_MOST_NAMED]
+        )
+        raise InputError(f"{name} has {len(found)} such headings; give the id of one: {', '.join(places)}")
+    stream = Stream(name, output)
+    text = "".join(stream.add_blocks(_with_own_notes(found[0].blocks, earlier_notes))) + stream.close()
+    return _headings(found[0].path[:-1]) + text
+
+
+def _with_own_notes(
+    blocks: list[DocumentBlock | Missing], earlier: set[str]
+) -> list[DocumentBlock | Missing]:
+    """Footnotes stand at the foot of a page, which may be in another section than their marks."""
+    own = {note.id: note for block in blocks if isinstance(block, DocumentBlock) for note in block.notes}
+    others = earlier - own.keys()
+    kept = [block for block in blocks if isinstance(block, Missing) or block.id not in others]
+    present = {block.id for block in kept if isinstance(block, DocumentBlock)}
+    return [*kept, *(note for note in own.values() if note.id not in present)]
+
+
+def _pages(document: Iterable[Page | Missing], name: str, output: Output, selection: PageSelection) -> str:
+    path: list[DocumentBlock] = []
+    pieces, numbers, stream = [], [], None
+    for page in document:
+        numbers.append(number := page.page if isinstance(page, Page) else page.number)
+        blocks = shown_blocks(page, keep_headers=False) if isinstance(page, Page) else []
+        if number in selection:
+            if not stream:
+                stream = Stream(name, output)
+                opening = next((block for block in blocks if block.type != "header"), None)
+                above = _above(opening, path) if opening and opening.type == "heading" else path
+                pieces.append(("\n" if pieces else "") + _headings(above))
+            pieces.append(stream.add(page))
+        elif stream:
+            pieces.append(stream.close())
+            stream = None
+        for heading in (block for block in blocks if block.type == "heading"):
+            path = [*_above(heading, path), heading]
+    if not pieces:
+        raise InputError(f"{name} has no page {selection.text}; its parsed pages are {show_pages(numbers)}")
+    return "".join(pieces) + (stream.close() if stream else "")
+
+
+def _above(heading: DocumentBlock, path: Sequence[DocumentBlock]) -> list[DocumentBlock]:
+    return [other for other in path if (other.level or 1) < (heading.level or 1)]
+
+
+def _headings(path: Sequence[DocumentBlock]) -> str:
+    return "".join(MarkdownWriter().write(path)).lstrip("\n") + "\n\n" if path else ""

@@ -1,0 +1,80 @@
+"""Read a stored document's pages one at a time, for its outline, its chunks or one of its parts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+from pagelift.config.load import default_settings
+from pagelift.config.values import show_pages
+from pagelift.document.chunks import chunks_of
+from pagelift.document.joining import joined_blocks
+from pagelift.records.document import Chunk, DocumentBlock, OutlineEntry
+from pagelift.records.errors import ConfigError, InputError
+from pagelift.records.extracted import Missing
+from pagelift.records.page import Page
+from pagelift.search.parts import part_markdown
+from pagelift.search.problems import Problem
+from pagelift.search.snapshot import Snapshot
+from pagelift.store.folder import OutputFolder
+from pagelift.store.reader import StoredPages
+from pagelift.store.receipt import DOCUMENT
+from pagelift.store.stored import StoredDocument
+
+
+class DocumentReader:
+    """Each method reads the pages once, with the user's corrections. `problems` then says which were left out."""
+
+    def __init__(self, output: OutputFolder, name: str) -> None:
+        self._document, self._name = StoredDocument(output, name), name
+        self._options = default_settings().output
+        self.problems: list[Problem] = []
+
+    @classmethod
+    def at(cls, folder: Path) -> DocumentReader:
+        output, scope, signatures = Snapshot.of(folder)
+        if scope not in signatures:
+            example = folder / Path(min(signatures)).relative_to(scope)
+            raise ConfigError(f"{folder} is not one document's folder; name one in it, such as {example}")
+        return cls(output, scope)
+
+    def outline(self) -> list[OutlineEntry]:
+        blocks = joined_blocks(self._usable_pages(), self._options)
+        return [OutlineEntry.of(b) for b in blocks if isinstance(b, DocumentBlock) and b.type == "heading"]
+
+    def chunks(self) -> Iterator[Chunk]:
+        pages = self._usable_pages()
+        if first := next(pages, None):
+            blocks = joined_blocks(chain([first], pages), self._options)
+            yield from chunks_of(blocks, self._name, self._options.chunk_size, first.metadata.title)
+
+    def part(self, section: str | None, pages: str | None, page_marks: bool, label: str) -> str:
+        """See `part_markdown`. Raises InputError if an edit is not valid."""
+        options = self._options.model_copy(update={"page_marks": page_marks})
+        return part_markdown(self._pages(), label, options, section, pages)
+
+    def _pages(self) -> Iterator[Page | Missing]:
+        if not self._document.receipt(DOCUMENT):
+            raise InputError(f"{self._name}: its stored pages are damaged, or you may not read them")
+        stored, last = StoredPages(self._document), 0
+        for extracted in stored:
+            gaps = (number for number in range(last + 1, extracted.number) if number in stored.errors)
+            yield from (Missing(number, stored.errors[number]) for number in gaps)
+            yield extracted.page
+            last = extracted.number
+        yield from (Missing(n, reason) for n, reason in sorted(stored.errors.items()) if n > last)
+
+    def _usable_pages(self) -> Iterator[Page]:
+        missing: dict[str, list[int]] = {}
+        try:
+            for page in self._pages():
+                if isinstance(page, Missing):
+                    missing.setdefault(page.reason, []).append(page.number)
+                else:
+                    yield page
+        except InputError as error:
+            self.problems += [Problem(line, is_error=True) for line in str(error).split("\n")]
+        for reason, numbers in missing.items():
+            place = f"{'pages' if numbers[1:] else 'page'} {show_pages(numbers)}"
+            self.problems.append(Problem(f"{self._name} lacks {place}: {reason}", is_error=False))
