@@ -118,6 +118,9 @@ class PageSelection:
     def __contains__(self, number: int) -> bool:
         return any(first <= number <= (last or number) for first, last in self._ranges)
 
+    def ends_before(self, number: int) -> bool:
+        return all(last and last < number for _, last in self._ranges)
+
     def among(self, count: int) -> list[int]:
         """The chosen page numbers of a document with `count` pages."""
         ranges = (range(first, min(last or count, count) + 1) for first, last in self._ranges)

@@ -20,14 +20,15 @@ class StoredPages:
     def __init__(self, document: StoredDocument) -> None:
         self._document = document
         self.errors = document.gaps()  # why some pages are missing; iterating adds those that are damaged
+        self.invalid: dict[int, str] = {}  # the invalid edits that iterating has come to
 
     def __iter__(self) -> Iterator[ExtractedPage]:
         reader = PageReader(self._document)
+        reader.damaged, reader.invalid = self.errors, self.invalid
         for number in self._document.current():
             if number not in self.errors:
                 yield from reader.add(number)
         yield from reader.close()
-        self.errors |= reader.damaged
         if reader.invalid:
             raise InvalidEditError("\n".join(reader.invalid.values()))
 
