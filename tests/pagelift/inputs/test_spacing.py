@@ -164,3 +164,24 @@ def test_a_line_that_is_drawn_as_one_outline_is_read(page, tmp_path):
     shape.commit()
     page.parent.save(tmp_path / "a.pdf")
     assert "Copyright of the Harbour Board" in text_of(parse_here(tmp_path / "a.pdf"))
+
+
+def test_numbers_stay_whole_in_a_report_with_a_wide_pitch(page):
+    rows = ["123456 06/05 08:30", "66,300 1,480", "140,960 560", "2011 07 05", "29,860 17,500"]
+    for at, row in enumerate(rows):
+        for place, glyph in enumerate(row):
+            draw(page, f"BT /cour 10 Tf {72 + 8.5 * place} {700 - 14 * at} Td ({glyph}) Tj ET")
+    assert texts_of(page) == rows
+
+
+@pytest.mark.parametrize(
+    ("letters", "read"), [("PROPERTY", "PROPERTY"), ("ABCDE", "A B C D E"), ("SMTWTFS", "S M T W T F S")]
+)
+def test_widely_spaced_capitals_are_joined_if_they_look_like_a_word(page, letters, read):
+    draw(page, f"BT /helv 8 Tf 5.3 Tc 72 700 Td ({letters}) Tj ET")
+    assert texts_of(page) == [read]
+
+
+def test_the_small_words_above_a_title_are_not_its_exponent(page):
+    draw(page, "BT /tiro 42 Tf 72 700 Td (of the) Tj /tiro 76 Tf 82 -48 Td (TOWN) Tj ET")
+    assert texts_of(page) == ["of the", "TOWN"]

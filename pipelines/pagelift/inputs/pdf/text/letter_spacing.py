@@ -12,7 +12,10 @@ from pagelift.records.items import Word
 from pagelift.records.text.joining import is_cjk
 
 _FEWEST_SPACED_LETTERS = 4
+_FEWEST_KINDS = 5  # different letters
+_VOWEL_SHARE = 0.25
 _WIDEST_LETTER_GAP = 0.5  # ems between spaced-out letters
+_WIDEST_IN_A_WORD = 0.8  # the same, if they look like a word in capitals
 _WORD_GAP = 0.15  # ems more than that, between words
 _WIDEST_SPREAD = 2.2  # ems between the ideographs of one word
 
@@ -48,6 +51,12 @@ def _is_lone_letter(word: Word) -> bool:
     return is_letter and not any(map(str.isalnum, word.text[1:])) and not word.style.italic
 
 
+def _spells_a_word(letters: str) -> bool:
+    """Unlike the heads of a table's columns, such as "ABCDE" and "MTWTF", or a row of marks."""
+    is_varied = len(set(letters)) >= _FEWEST_KINDS and list(letters) != sorted(letters)
+    return is_varied and letters.isupper() and sum(map(letters.count, "AEIOU")) >= _VOWEL_SHARE * len(letters)
+
+
 def _closed_up(letters: list[Word], typed_spaces: Sequence[float], size: float, rotation: int) -> list[Word]:
     boxes = [letter.box.rotated_back(rotation) for letter in letters]
     gaps = [after.x0 - before.x1 for before, after in pairwise(boxes)]
@@ -55,7 +64,10 @@ def _closed_up(letters: list[Word], typed_spaces: Sequence[float], size: float, 
     breaks = [gap > usual + _WORD_GAP * size for gap in gaps]
     typed = sum(boxes[0].x0 < x < boxes[-1].x0 for x in typed_spaces)
     # Letters with a space typed after each are a list, such as "A B C D", unless wider gaps make words of them.
-    if not 0 < usual < _WIDEST_LETTER_GAP * size or (2 * typed > len(gaps) and not any(breaks)):
+    is_a_word = not typed and _spells_a_word("".join(letter.text for letter in letters))
+    if not 0 < usual < (_WIDEST_IN_A_WORD if is_a_word else _WIDEST_LETTER_GAP) * size or (
+        2 * typed > len(gaps) and not any(breaks)
+    ):
         return letters
     return [
         letters[0],

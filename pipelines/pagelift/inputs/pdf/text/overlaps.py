@@ -20,7 +20,10 @@ _COPIED_SHARE = 0.25  # of the shortest line's characters; fewer are different t
 _SHIFT_ALONG = 0.5  # of a glyph's width, by which its copy may be shifted on the same baseline
 _COLLISION = 0.4  # of a glyph's width, that the next one may cover
 _SAME_DIRECTION = 0.01  # radians
+_DISPLAY_TYPE = 18  # points
+_FEWEST_STACKED = 3  # characters
 # In ems:
+_STACKED = 0.55  # between two baselines; an exponent is raised less
 _SHADOW = 0.2  # by which a copy may be shifted
 _SPACE = 0.15
 _WIDEST_GAP = 1.0  # within one line
@@ -42,6 +45,21 @@ def resolve_overlaps(chars: Characters) -> None:
         )
     if (resolved := [result[index] for index in sorted(result)]) != lines:
         chars.rearrange(resolved)
+
+
+def part_stacked_words(chars: Characters) -> None:
+    """MuPDF takes a title's smaller words for a part of the line below them, if they end where that begins."""
+    starts, stops = chars.spans
+    is_large = (chars.size[starts] >= _DISPLAY_TYPE) & (stops - starts >= _FEWEST_STACKED)
+    rows = starts[1:][is_large[:-1] & is_large[1:]]
+    if not len(rows):
+        return
+    is_apart = abs(chars.y[rows] - chars.y[rows - 1]) > _STACKED * np.maximum(
+        chars.size[rows], chars.size[rows - 1]
+    )
+    if len(rows := rows[is_apart & chars.in_level_line[rows] & ~chars.starts_line[rows]]):
+        parts = np.split(np.arange(len(chars)), np.union1d(chars.lines[0][1:], rows))
+        chars.rearrange([part.tolist() for part in parts])
 
 
 def _overlapping(chars: Characters) -> list[tuple[int, int]]:

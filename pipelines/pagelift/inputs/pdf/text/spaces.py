@@ -23,6 +23,9 @@ _FEWEST_TRACKED = 3  # gaps between letters
 _UNEVENLY_TRACKED = 0.35  # the share of the gaps between letters that are open
 _OF_A_TYPED_SPACE = 0.75  # a narrower gap is none
 _FEWEST_WITHOUT_ROOM = 3  # spaces on a page
+_FEWEST_ON_A_PITCH = 20  # gaps in a font
+_ON_A_PITCH = 0.95  # the share of its gaps that are alike
+_WIDEST_PITCH = 0.7  # widths of a glyph, from it to the next
 _OVERLAPPING_SHARE = 0.1  # of a line's gaps
 _LIGATURES = ("ff", "fi", "fl", "ft", "ti", "tt", "Th")
 _LONE_LETTERS = re.compile(r" \w \w\b|^\w \w ")
@@ -53,10 +56,11 @@ def correct_spaces(chars: Characters, typing_fonts: Set[str], mono_fonts: Set[st
     """`typing_fonts` are those in which the page has real spaces. In them, a narrow gap is only kerning."""
     _restore_narrow_spaces(chars, typing_fonts)
     _drop_false_spaces(chars, typing_fonts, mono_fonts)
-    if chars.text.isascii():
-        return
-    _restore_spaces_after_signs(chars, typing_fonts)
-    if are_cjk(chars.code).any():
+    is_ascii = chars.text.isascii()
+    if not is_ascii:
+        _restore_spaces_after_signs(chars, typing_fonts)
+    _drop_spaces_of_a_wide_pitch(chars, typing_fonts)
+    if not is_ascii and are_cjk(chars.code).any():
         _drop_spaces_beside_ideographs(chars)
         _restore_spaces_after_ideographs(chars)
 
@@ -99,6 +103,30 @@ def _drop_false_spaces(chars: Characters, typing_fonts: Set[str], mono_fonts: Se
     for line in chars.lines_with(is_made.nonzero()[0]):
         if _LONE_LETTERS.search(chars.text[line]):
             false += _spaces_in_tracked_words(chars, line.start + (~is_maths[line]).nonzero()[0])
+    chars.drop(false)
+
+
+def _drop_spaces_of_a_wide_pitch(chars: Characters, typing_fonts: Set[str]) -> None:
+    """A line printer's report may set all glyphs of a font equally far apart, so that "1 2 3" is one number."""
+    made = (chars.is_made & chars.is_inner & chars.in_fonts(typing_fonts)).nonzero()[0]
+    if not len(made):
+        return
+    drawn = (~chars.is_made & chars.in_level_line).nonzero()[0]
+    before, after = drawn[:-1], drawn[1:]
+    is_pair = (chars.span[before] == chars.span[after]) & ~chars.is_space[before] & ~chars.is_space[after]
+    before, after, false = before[is_pair], after[is_pair], list[int]()
+    # In widths of the glyph, since full-width ones stand twice as far apart.
+    gaps = (chars.x[after] - chars.box[2, before]) / np.maximum(
+        chars.box[2, before] - chars.box[0, before], 0.1
+    )
+    for font in set(chars.font[made].tolist()):
+        is_own = chars.font[before] == font
+        usual = np.median(gaps[is_own]) if is_own.any() else 0
+        is_usual = is_own & (abs(gaps - usual) < _SAME_SPACE)
+        if _OPEN_GAP < usual < _WIDEST_PITCH and is_usual.sum() > max(
+            _FEWEST_ON_A_PITCH, _ON_A_PITCH * is_own.sum()
+        ):
+            false += (before[is_usual & (after - before > 1)] + 1).tolist()
     chars.drop(false)
 
 
