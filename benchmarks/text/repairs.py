@@ -43,8 +43,9 @@ REPAIRS: dict[str, _Function] = {
     "glyphs.repair._checked": lambda *arguments: arguments[1],
     "text.layer.settled": _unsettled,
     "text.layer.unseen": _none_found,
-    "text.layer.clipped": lambda *_: {},
+    "text.layer.clipped": lambda *_: ({}, []),
     "text.layer.resolve_overlaps": _nothing,
+    "text.layer.part_stacked_words": _nothing,
     "text.layer.join_negations": _nothing,
     "text.layer.join_accents": _nothing,
     "text.layer.join_circles": _nothing,
@@ -54,6 +55,7 @@ REPAIRS: dict[str, _Function] = {
     "text.layer.put_in_reading_order": _nothing,
     "text.layer.with_fractions": _unchanged,
     "text.spaces._restore_narrow_spaces": _nothing,
+    "text.spaces._drop_spaces_of_a_wide_pitch": _nothing,
     "text.spaces._drop_false_spaces": _nothing,
     "text.spaces._restore_spaces_after_signs": _nothing,
     "text.spaces._drop_spaces_beside_ideographs": _nothing,
@@ -92,7 +94,7 @@ def _summary(value: Any) -> str:
     """Return the text that a repair's argument or result holds, whatever its type."""
     match value:
         case Characters():
-            return "".join(map(value.spelling, range(len(value))))
+            return "".join(map(value.spelling, range(len(value)))) + "\n" * len(value.lines[0])
         case Word():
             return " " * value.spaced + value.text
         case TextLine():

@@ -133,8 +133,7 @@ def _annotations(state: PageState) -> list[Annotation]:
         for line in lines_as_read(block)
         for at, word in enumerate(line.words)
     ]
-    concealed = [state.upright.on_page(box) for box in state.upright.concealed]
-    return sorted(read_comments(canvas, words, concealed), key=lambda annotation: annotation.bbox[1])
+    return sorted(read_comments(canvas, words), key=lambda annotation: annotation.bbox[1])
 
 
 def _on_page(state: PageState, box: Box) -> BBox:

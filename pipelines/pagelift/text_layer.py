@@ -24,7 +24,6 @@ from pagelift.records.text.joining import counted
 from pagelift.records.text.rows import usual_rotation
 from pagelift.records.upright import UprightPage, rotation_matrix, scaling
 
-_LARGEST_PAGE = 2500  # points; a poster is scaled down to this
 _FEWEST_TABLE_LINES = 6  # read by OCR, for rules to be looked for in the pixels
 _FRAME_MARGIN = 6  # points around what was read, so that a rule on its edge is seen
 _FEW_CHARACTERS = 200  # as are typed onto a scan
@@ -43,7 +42,7 @@ def run(page: PageState, context: Context) -> None:
 def _read(page: PageState, original: PdfCanvas, context: Context) -> UprightPage | None:
     """Read the page from its text layer. Returns None if it must be read from its pixels as a whole."""
     may_ocr = context.settings.reads_pixels
-    scale = min(1.0, _LARGEST_PAGE / max(original.bounds.width, original.bounds.height))
+    scale = original.working_scale
     reader = partial(read_glyphs, context) if may_ocr else None
     with context.timed("text"):
         layer = read_text_layer(original if scale == 1 else original.transformed(0, scale), reader)

@@ -4,7 +4,7 @@ import pymupdf
 import pytest
 
 from tests.helpers import label_png, text_of
-from tests.hiding import BLACK, WORD, add_field, cover, parsed, write
+from tests.hiding import BLACK, WHITE, WORD, add_field, cover, parsed, write
 
 SECRET, PUBLIC = "mailto:Quigley@example.org", "https://example.org/ferry"
 HIDING = {
@@ -117,7 +117,7 @@ def test_content_in_several_layers_follows_their_policy(membership, is_shown, tm
     assert [*found, bool(page.annotations)] == [is_shown] * 4
 
 
-@pytest.mark.parametrize("hidden", [None, "picture", "label"])
+@pytest.mark.parametrize("hidden", [None, "picture", "label", "part", "part, by an annotation"])
 def test_a_blacked_out_picture_has_no_description(hidden, tmp_path):
     def draw(page):
         document, area = page.parent, pymupdf.Rect(72, 300, 392, 500)
@@ -133,5 +133,72 @@ def test_a_blacked_out_picture_has_no_description(hidden, tmp_path):
         elif hidden == "label":
             page.insert_text((200, 480), "Quigley")
             page.draw_rect((198, 468, 255, 484), fill=BLACK)
+        elif hidden == "part":
+            page.draw_rect((200, 320, 260, 380), color=None, fill=WHITE)
+        elif hidden:
+            cover(page, (200, 320, 260, 380), BLACK)
+        else:  # a box with a label hides nothing on purpose
+            page.draw_rect((198, 468, 255, 484), fill=WHITE)
+            page.insert_text((200, 480), "The helm")
 
     assert ("Quigley" in parsed(tmp_path, draw, ocr="never").model_dump_json()) == (hidden is None)
+
+
+def clip_away(page):
+    page.insert_text((160, 300), "Quigley", fontsize=12)
+    stream = page.get_contents()[-1]
+    page.parent.update_stream(stream, b"q 0 0 150 842 re W n " + page.parent.xref_stream(stream) + b" Q")
+
+
+def switch_off(page):
+    page.insert_text((160, 300), "Quigley", fontsize=12, oc=page.parent.add_ocg("names", on=False))
+
+
+@pytest.mark.parametrize("rotation", [0, 90])
+@pytest.mark.parametrize("hide", [clip_away, switch_off])
+def test_a_name_that_is_never_drawn_is_in_no_link_or_comment_around_it(hide, rotation, tmp_path):
+    def draw(page):
+        write(page)
+        for baseline in (300, 340):
+            page.insert_text((72, baseline), "The skipper is", fontsize=12)
+        hide(page)
+        link(page, (70, 288, 220, 304), "https://example.org/Marlowe")
+        link(page, (70, 328, 220, 344), PUBLIC)  # as wide, with nothing hidden in it
+        page.add_highlight_annot((70, 288, 220, 304)).set_info(content="The skipper is Marlowe")
+        page.set_rotation(rotation)
+
+    page = parsed(tmp_path, draw)
+    assert "Marlowe" not in page.model_dump_json()
+    assert links_of(page) == {PUBLIC}
+
+
+@pytest.mark.parametrize(
+    ("area", "address", "is_kept"),
+    [
+        ((70, 188, 320, 204), "https://example.org/Quigley", False),  # around the hole in the sentence
+        ((125, 188, 217, 204), "https://example.org/Quigley", False),  # up to its end
+        ((70, 288, 260, 304), SECRET, False),  # after the last word
+        ((70, 288, 260, 304), "mailto:office@example.org", True),
+        ((70, 288, 260, 304), PUBLIC, True),
+    ],
+)
+def test_a_link_around_the_gap_of_a_deleted_name_is_left_out(area, address, is_kept, tmp_path):
+    def draw(page):
+        page.insert_text((72, 300), "Write to the office or to", fontsize=12)
+        link(page, area, address)
+
+    assert links_of(parsed(tmp_path, draw)) == ({address} if is_kept else set())
+
+
+@pytest.mark.parametrize("how", ["painted over", "partly painted over", "deleted under a bar"])
+def test_a_page_that_is_read_by_ocr_has_no_comment_on_hidden_text(how, tmp_path):
+    def draw(page):
+        if how in HIDING:
+            write(page)
+        HIDING.get(how, HIDING["painted over"])(page)
+        page.add_highlight_annot((70, 188, 320, 204)).set_info(content="The witness is Quigley")
+        page.add_highlight_annot((70, 88, 150, 104)).set_info(content="Check the date")
+        page.set_cropbox((60, 80, 340, 220))
+
+    page = parsed(tmp_path, draw, ocr="always")
+    assert [comment.text for comment in page.annotations] == ["Check the date"]

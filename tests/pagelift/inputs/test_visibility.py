@@ -1,7 +1,10 @@
 """What a page does not show stays out of its text, and so do the numbers that count its lines."""
 
 import pymupdf
+import pytest
 
+from pagelift.inputs.pdf.canvas import PdfCanvas
+from pagelift.inputs.pdf.text.layer import read_text_layer
 from pagelift.writers.markdown import page_markdown
 from tests.helpers import PRODUCERS, PROSE, parse_here, run, text_of
 
@@ -84,3 +87,27 @@ def test_white_text_that_is_marked_to_overprint_is_read_as_a_viewer_shows_it(tmp
         document.update_stream(text, b"/Over gs " + document.xref_stream(text))
         document.save(tmp_path / "a.pdf")
     assert text_of(parse_here(tmp_path / "a.pdf", ocr="never")) == "Reserved for ferry passengers"
+
+
+@pytest.mark.parametrize(
+    ("text", "shown", "read"),
+    [
+        ("Leaves 5:30", 0.35, "Leaves 5:30"),
+        ("Leaves 5:30", 0, "Leaves 5:3"),
+        ("Leaves at noon", 0.3, "Leaves at noo"),
+    ],
+)
+def test_a_number_keeps_a_last_digit_that_is_partly_clipped(text, shown, read):
+    document = pymupdf.open()
+    page = document.new_page()
+    page.insert_text((72, 100), text, fontsize=12)
+    edge = (
+        72
+        + pymupdf.get_text_length(text[:-1], fontsize=12)
+        + shown * pymupdf.get_text_length(text[-1], fontsize=12)
+    )
+    stream = page.get_contents()[-1]
+    document.update_stream(
+        stream, f"q 0 0 {edge} 842 re W n ".encode() + document.xref_stream(stream) + b" Q"
+    )
+    assert [line.text for line in read_text_layer(PdfCanvas.of(document, 1)).lines] == [read]

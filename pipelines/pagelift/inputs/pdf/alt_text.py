@@ -11,10 +11,12 @@ from pymupdf import mupdf
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box, union
 from pagelift.geometry.imaging import window
+from pagelift.inputs.pdf.arrays.structs import rect_of
 from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.inputs.pdf.glyphs.blending import is_blank
 from pagelift.inputs.pdf.metadata import one_line
 
+_SMALLEST_COVER = 8  # points
 # What programs fill in: a guess at the content, or the picture's name.
 _NOT_THE_AUTHORS = re.compile(
     r".*(?:automatically generated|AI-generated content).*|.*\.(?:png|jpe?g|gif|[ew]mf|svg|tiff?)"
@@ -24,13 +26,14 @@ _NOT_THE_AUTHORS = re.compile(
 
 
 class _Described(mupdf.FzDevice2):  # type: ignore[misc]
-    """Notes where something is drawn while an alternative text holds."""
+    """Notes where something is drawn while an alternative text holds, and the fills that are drawn later."""
 
     def __init__(self) -> None:
         super().__init__()
         for call in ("begin_metatext", "end_metatext", "fill_image", "fill_path", "stroke_path"):
             getattr(self, f"use_virtual_{call}")()
         self.boxes: dict[str, list[Box]] = {}
+        self.fills: list[tuple[int, Box]] = []  # each with the number of texts before it
         self._open: list[str] = []
 
     def begin_metatext(self, _context: Any, kind: int, text: str) -> None:
@@ -42,15 +45,20 @@ class _Described(mupdf.FzDevice2):  # type: ignore[misc]
     def fill_image(self, _context: Any, _image: Any, matrix: Any, *_: Any) -> None:
         self._note(mupdf.ll_fz_transform_rect(mupdf.fz_unit_rect, matrix))
 
-    def fill_path(self, _context: Any, path: Any, _rule_or_stroke: Any, matrix: Any, *_: Any) -> None:
+    def fill_path(self, _context: Any, path: Any, _rule: Any, matrix: Any, *_: Any) -> None:
+        if self.boxes or any(self._open):
+            self._note(mupdf.ll_fz_bound_path(path, None, matrix))
+
+    def stroke_path(self, _context: Any, path: Any, _pen: Any, matrix: Any, *_: Any) -> None:
         if any(self._open):
             self._note(mupdf.ll_fz_bound_path(path, None, matrix))
 
-    stroke_path = fill_path
-
     def _note(self, area: Any) -> None:
+        box = Box(*rect_of(area))
         if text := next(filter(None, self._open), None):
-            self.boxes.setdefault(text, []).append(Box(area.x0, area.y0, area.x1, area.y1))
+            self.boxes.setdefault(text, []).append(box)
+        elif min(box.width, box.height) > _SMALLEST_COVER:
+            self.fills.append((len(self.boxes), box))
 
 
 def read_alt_texts(canvas: PdfCanvas, preview: Array, concealed: Sequence[Box]) -> dict[str, Box]:
@@ -60,8 +68,14 @@ def read_alt_texts(canvas: PdfCanvas, preview: Array, concealed: Sequence[Box]) 
     described = {text: union(boxes).clip(canvas.bounds) for text, boxes in device.boxes.items()}
     return {
         text: box
-        for text, box in described.items()
+        for number, (text, box) in enumerate(described.items())
         if not _NOT_THE_AUTHORS.fullmatch(text)
         and not canvas.hides_content_in(box, concealed)
         and not is_blank(preview[window(box)])
+        and not any(_censors(fill.clip(box), preview) for before, fill in device.fills if before > number)
     }
+
+
+def _censors(area: Box, preview: Array) -> bool:
+    """Whether a fill blanks this part of a picture, unlike a tint or a box with a label."""
+    return min(area.width, area.height) > _SMALLEST_COVER and is_blank(preview[window(area)])

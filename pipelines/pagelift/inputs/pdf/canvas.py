@@ -28,6 +28,7 @@ TEXT_FLAGS = (
     | mupdf.FZ_STEXT_ACCURATE_BBOXES
     | mupdf.FZ_STEXT_CLIP
 )
+_LARGEST_PAGE = 2500  # points
 _LEAST_SIDE = 1400  # pixels along a page that is drawn for OCR, however small it claims to be
 _FULL_PAGE = 0.9  # the share of its page that a scan covers
 _MOST_KEPT = 8e6  # bytes in MuPDF's store
@@ -85,6 +86,11 @@ class PdfCanvas:
     @cached_property
     def redactions(self) -> list[Box]:
         return [Box(*area * self.matrix) for area in redactions(self.page)]
+
+    @property
+    def working_scale(self) -> float:
+        """The scale at which the page's text layer is read, which is 1 for all but posters."""
+        return min(1.0, _LARGEST_PAGE / max(self.bounds.width, self.bounds.height))
 
     def hides_content_in(self, box: Box, concealed: Sequence[Box]) -> bool:
         """Whether the box touches a mark for redaction, or holds one of the `concealed` glyphs."""

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from typing import Literal
 
 import pymupdf
 
 from pagelift.geometry.boxes import Box
+from pagelift.geometry.imaging import window
 from pagelift.inputs.pdf.annotations import is_switched_off
 from pagelift.inputs.pdf.canvas import PdfCanvas
+from pagelift.inputs.pdf.concealment import has_black_bar, unshown_words
 from pagelift.inputs.pdf.metadata import one_line
+from pagelift.inputs.pdf.text.layer import read_text_layer
 from pagelift.records.items import Word, plain_text
 from pagelift.records.page import Annotation
 
@@ -34,16 +38,16 @@ _CAD_TEXT = "AutoCAD SHX Text"  # the author of the boxes that stand in for a dr
 _CORNERS = 4
 
 
-def read_comments(canvas: PdfCanvas, words: Sequence[Word], concealed: Sequence[Box]) -> Iterator[Annotation]:
-    """`words` are the page's, in reading order. They and the `concealed` glyphs are placed as a viewer shows them."""
-    page = canvas.page
+def read_comments(canvas: PdfCanvas, words: Sequence[Word]) -> Iterator[Annotation]:
+    """`words` are the page's, in reading order, and placed as a viewer shows them."""
+    page, hidden = canvas.page, cache(partial(_HiddenText, canvas))
     for one in page.annots((*_MARKING, *_WITH_A_NOTE)) if page.first_annot else ():
         kind, box = one.type[0], Box(*one.rect * page.rotation_matrix)
         text, author = one_line(one.info["content"]), one_line(one.info["title"])
         if author == _CAD_TEXT or is_switched_off(page, one.xref) or not box.touches(canvas.bounds):
             continue
-        if canvas.hides_content_in(box, concealed):  # the comment may well repeat that content
-            continue
+        if not (text or kind in _MARKING) or hidden().is_in(box, kind in _MARKING):
+            continue  # the comment may well repeat that text
         if kind in _MARKING:
             corners = one.vertices or []
             quads = (pymupdf.Quad(corners[at : at + _CORNERS]) for at in range(0, len(corners), _CORNERS))
@@ -54,7 +58,7 @@ def read_comments(canvas: PdfCanvas, words: Sequence[Word], concealed: Sequence[
             yield Annotation(
                 type=_MARKING[kind], text=text, author=author or None, quote=quote or None, bbox=_rounded(box)
             )
-        elif text:
+        else:
             is_caret = kind == pymupdf.PDF_ANNOT_CARET
             yield Annotation(
                 type="insertion" if is_caret else "comment",
@@ -62,6 +66,22 @@ def read_comments(canvas: PdfCanvas, words: Sequence[Word], concealed: Sequence[
                 author=author or None,
                 bbox=_rounded(box),
             )
+
+
+class _HiddenText:
+    """Where a page hides text. It is looked for here, since a page that is read by OCR has not been asked."""
+
+    def __init__(self, canvas: PdfCanvas) -> None:
+        self._scale = canvas.working_scale
+        self._canvas = canvas.transformed(0, self._scale)
+        layer = read_text_layer(self._canvas)
+        self._preview = self._canvas.draw(1) if layer.preview is None else layer.preview
+        self._concealed = layer.concealed + unshown_words(self._canvas, self._preview)
+
+    def is_in(self, box: Box, marks_text: bool) -> bool:
+        area = box.scale(self._scale)
+        has_bar = marks_text and has_black_bar(self._preview[window(area)])
+        return has_bar or self._canvas.hides_content_in(area, self._concealed)
 
 
 def _rounded(box: Box) -> Box:

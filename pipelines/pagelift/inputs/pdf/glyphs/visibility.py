@@ -15,7 +15,7 @@ import numpy as np
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box, union
 from pagelift.geometry.imaging import grey, window
-from pagelift.inputs.pdf.arrays.codes import are_spaces
+from pagelift.inputs.pdf.arrays.codes import CodeTest, are_spaces
 from pagelift.inputs.pdf.arrays.groups import bounds_of, centres, changes, edges_of, touching_in_parts
 from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.inputs.pdf.glyphs.blending import LEAST_CONTRAST, SMALL_TYPE, blending_in
@@ -23,6 +23,7 @@ from pagelift.inputs.pdf.glyphs.commands import (
     LEAST_COVER,
     Cover,
     DrawnGlyph,
+    GlyphId,
     Glyphs,
     Recording,
     has_own_scale,
@@ -33,6 +34,8 @@ from pagelift.inputs.pdf.text.characters import Characters
 
 _OVERHANG = 2.0  # points by which the bounds of text may pass its clip with nothing cut off
 _SHOWN_SHARE = 0.5  # of a clipped glyph, for it to be read
+_SHOWN_DIGIT = 0.15  # the same, at the end of a number
+_are_in_numbers = CodeTest(lambda character: character.isdecimal() or character in "-−.,:%")
 _SHOWN_INK = 0.4  # the share of a glyph's ink that must stand out, for it to be read
 _WHOLE_INK = 0.9  # the share at which it is plainly there
 _SMALLEST_TYPE = 1.0  # points; anything smaller is a speck on paper and on a screen
@@ -45,17 +48,27 @@ _LIGHT_AND_UNCOVERED = 1  # a group of suspects
 _WORD_GAP = 0.15  # ems
 
 
-def clipped(recording: Recording) -> Edits:
-    """A clipped glyph becomes a space, so that what is left of its word does not run into the next."""
+def clipped(recording: Recording) -> tuple[Edits, list[GlyphId]]:
+    """Return the edits for the clipped glyphs, and the partly clipped digits that stay to keep a number's value.
+
+    A clipped glyph becomes a space, so that what is left of its word does not run into the next.
+    """
     glyphs, texts = recording.glyphs, recording.texts
     box, clip = glyphs.box, edges_of([command.clip for command in texts]).take(glyphs.command, 1)
     shown = np.maximum(np.minimum(box[2:], clip[2:]) - np.maximum(box[:2], clip[:2]), 0).prod(axis=0)
-    ids = (glyphs.is_drawn & (shown < _SHOWN_SHARE * (box[2:] - box[:2]).prod(axis=0))).nonzero()[0]
+    area = (box[2:] - box[:2]).prod(axis=0)
+    is_cut = shown < _SHOWN_SHARE * area
+    is_in_a_number = _are_in_numbers(glyphs.code)
+    is_whole, is_beside_one = is_in_a_number & ~is_cut, np.zeros(len(glyphs), bool)
+    is_beside_one[1:] = is_whole[:-1] & (glyphs.command[1:] == glyphs.command[:-1])
+    is_beside_one[:-1] |= is_whole[1:] & (glyphs.command[1:] == glyphs.command[:-1])
+    stays = is_in_a_number & is_beside_one & (_SHOWN_DIGIT * area < shown) & (shown < _WHOLE_INK * area)
+    ids = (glyphs.is_drawn & is_cut & ~stays).nonzero()[0]
     for number in set(glyphs.command[ids].tolist()):
         extent = texts[number].box
         if extent.share_in(Box(*texts[number].clip).grow(_OVERHANG, extent.height / 3)) >= 1:
             ids = ids[glyphs.command[ids] != number]
-    return dict.fromkeys(ids.tolist(), " ")
+    return dict.fromkeys(ids.tolist(), " "), stays.nonzero()[0].tolist()
 
 
 def has_text_off_the_page(recording: Recording, page: Box) -> bool:
@@ -65,7 +78,9 @@ def has_text_off_the_page(recording: Recording, page: Box) -> bool:
     return any(not recording.texts[number].box.touches(page) for number in (~is_on).nonzero()[0])
 
 
-def unseen(canvas: PdfCanvas, recording: Recording, chars: Characters, preview: Array) -> list[DrawnGlyph]:
+def unseen(
+    canvas: PdfCanvas, recording: Recording, chars: Characters, preview: Array, cut_digits: Sequence[GlyphId]
+) -> list[DrawnGlyph]:
     """The glyphs that nobody could read on the page. `preview` has one pixel to a point."""
     glyphs, lines = recording.glyphs, chars.line_box[:, chars.line[chars.lines[0]]]
     suspects, groups = _suspects(recording, lines, blending_in(chars, preview))
@@ -74,6 +89,11 @@ def unseen(canvas: PdfCanvas, recording: Recording, chars: Characters, preview: 
     for group in sorted(set(groups.tolist()), reverse=True):
         found = _making_no_difference(canvas, recording, suspects[groups == group], hidden)
         hidden = np.append(hidden, _in_whole_words(found, glyphs) if group == _LIGHT_AND_UNCOVERED else found)
+    # Little of a cut digit's ink may show, so it shares the fate of the rest of its number.
+    ids = set(hidden.tolist())
+    hidden = np.setdiff1d(
+        hidden, np.array([one for one in cut_digits if ids.isdisjoint((one - 1, one + 1))], np.intp)
+    )
     return glyphs.at(np.union1d(hidden, _specks(canvas, glyphs, chars)))
 
 

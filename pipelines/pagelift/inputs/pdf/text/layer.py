@@ -31,7 +31,7 @@ from pagelift.inputs.pdf.text.compounds import (
 from pagelift.inputs.pdf.text.fractions import with_fractions
 from pagelift.inputs.pdf.text.glyphs import may_have_mathematics
 from pagelift.inputs.pdf.text.lines import tidy_lines
-from pagelift.inputs.pdf.text.overlaps import resolve_overlaps
+from pagelift.inputs.pdf.text.overlaps import part_stacked_words, resolve_overlaps
 from pagelift.inputs.pdf.text.right_to_left import put_in_reading_order
 from pagelift.inputs.pdf.text.spaces import correct_spaces, drop_spaces_without_room
 from pagelift.inputs.pdf.text.strikes import mark_struck
@@ -81,14 +81,14 @@ def read_text_layer(canvas: PdfCanvas, read_glyphs: GlyphReader | None = None) -
     fonts = survey_fonts(chars)
     wrong = {name for name, use in fonts.items() if use.is_wrong}
     preview = canvas.draw(1) if recording.texts else None
-    covered = [] if preview is None else unseen(canvas, recording, chars, preview)
+    cut_off, cut_digits = clipped(recording)
+    covered = [] if preview is None else unseen(canvas, recording, chars, preview, cut_digits)
     # Some OCR programs write visible text, and then lay the scan on top of it.
     under_a_scan = 2 * len(covered) > sum(use.counts.total() for use in fonts.values()) and any(
         cover.is_image and cover.after and cover.box.area > FULL_PAGE * canvas.bounds.area
         for cover in recording.covers
     )
     repaired = repairs(recording, {name: use for name, use in fonts.items() if name not in wrong})
-    cut_off = clipped(recording)
     edits = {
         **negations(recording),
         **cut_off,
@@ -143,6 +143,7 @@ def _correct(chars: Characters, layer: TextLayer, typing_fonts: Set[str]) -> set
     Returns the monospaced fonts.
     """
     resolve_overlaps(chars)
+    part_stacked_words(chars)
     join_negations(chars)
     mono_fonts = monospaced(chars)
     join_accents(chars)
@@ -157,7 +158,7 @@ def _correct(chars: Characters, layer: TextLayer, typing_fonts: Set[str]) -> set
 
 
 def _sort_lines(layer: TextLayer, chars: Characters, mono_fonts: Set[str], wrong_fonts: Set[str]) -> None:
-    links, page = read_links(layer.canvas, layer.concealed, layer.preview), layer.canvas.bounds
+    links, page = read_links(layer.canvas, chars, layer.concealed, layer.preview), layer.canvas.bounds
     starts, stops = chars.lines
     places = {number: place for place, number in enumerate(chars.line[starts].tolist())}
     ends_in_a_space = ((chars.code == SPACE) & ~chars.is_made)[stops - 1].tolist()
