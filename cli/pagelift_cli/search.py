@@ -54,7 +54,7 @@ def run_search(folder: Path, words: str, count: int, as_json: bool) -> int:
 def run_read(folder: Path, section: str | None, pages: str | None, page_marks: bool) -> None:
     from pagelift.search.stored import DocumentReader
 
-    markdown = DocumentReader.at(folder).part(section, pages, page_marks, str(folder))
+    markdown = DocumentReader.at(folder).part(section, pages, page_marks)
     lines = markdown.removesuffix("\n").split("\n")
     _write((display.harmless(line.expandtabs()) for line in lines) if sys.stdout.isatty() else lines)
 

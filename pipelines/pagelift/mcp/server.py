@@ -48,7 +48,7 @@ def create_server(tools: Tools) -> MCPServer:
     def search(context: Context, path: FileOrFolder, query: str, start: Start = 0) -> str:
         """Find the ten passages that best match some keywords. Use the documents' language, and no operators.
 
-        Each has its file, pages, [id] and headings. Give the id to `read` for the whole section.
+        Each has an id (FILE#p12-3), pages and headings. Give FILE and the id to `read` for the whole section.
         """
         with _call(context) as progress:
             return tools.search(path, query, start, progress)

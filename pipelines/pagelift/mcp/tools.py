@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from functools import lru_cache
 from pathlib import Path
 
 from pagelift.config.settings import Settings
@@ -20,6 +21,7 @@ from pagelift.search.listing import hit_line, outline_lines
 from pagelift.search.ranking import Query
 from pagelift.search.snapshot import Snapshot
 from pagelift.search.stored import DocumentReader
+from pagelift.store.folder import OutputFolder
 
 _HITS = 10
 
@@ -35,7 +37,7 @@ class Tools:
         parsed = self._parsed(self.roots.resolve(path), progress)
         lines, notes = list[str](), parsed.failures
         for name, label in parsed.labels.items():
-            reader = DocumentReader(parsed.output, name)
+            reader = DocumentReader(parsed.output, name, label)
             lines += outline_lines(label, reader.outline())
             notes += [problem.message for problem in reader.problems]
         return reply("\n".join(lines), start, notes)
@@ -55,10 +57,10 @@ class Tools:
     def read(self, path: str, section: str | None, pages: str | None, start: int, progress: Progress) -> str:
         root, item = self._one_input(path)
         parsed = self._cache.parse(root, [item], progress)
-        reader = DocumentReader(parsed.output, next(iter(parsed.labels)))
-        return reply(
-            reader.part(section or None, pages or (None if section else "1-"), True, item.label), start
-        )
+        folder = parsed.output.root / (name := next(iter(parsed.labels)))
+        signature = Snapshot.of(folder).signatures[name]
+        pages = pages or (None if section else "1-")
+        return reply(_part(parsed.output.root, name, item.label, signature, section or None, pages), start)
 
     def view(self, path: str, page: int, bbox: Box | None) -> tuple[str, bytes]:
         """Return a description and a JPEG. No model runs."""
@@ -98,3 +100,9 @@ class Tools:
                 f"{path} is a folder; name one of its files: {', '.join(i.label for i in found.inputs)}"
             )
         return root, found.inputs[0]
+
+
+@lru_cache(maxsize=4)
+def _part(root: Path, name: str, label: str, signature: int, section: str | None, pages: str | None) -> str:
+    """A long part takes several calls. `signature` is only there for the cache's key."""
+    return DocumentReader(OutputFolder(root), name, label).part(section, pages, page_marks=True)

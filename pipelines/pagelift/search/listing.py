@@ -20,11 +20,11 @@ def outline_lines(source: str, outline: Iterable[OutlineEntry]) -> Iterator[str]
 
 
 def hit_line(source: str, chunk: Mapping[str, Any]) -> str:
-    """Return where a chunk is: its document, pages, the id with which to read its section, and its headings."""
+    """Return a chunk's id, its pages and its headings."""
     first, last = min(chunk["pages"]), max(chunk["pages"])
-    place = f"{source}, {f'page {first}' if first == last else f'pages {first}-{last}'}"
+    pages = f"page {first}" if first == last else f"pages {first}-{last}"
     headings = _on_one_line(" > ".join(chunk["headings"]))
-    return f"{place} [{chunk['id'].rpartition('#')[2]}] {headings}".rstrip()
+    return f"{source}#{chunk['id'].rpartition('#')[2]}  {pages}  {headings}".rstrip()
 
 
 def _on_one_line(text: str) -> str:

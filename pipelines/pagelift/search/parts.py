@@ -16,14 +16,14 @@ from pagelift.records.page import Page
 from pagelift.search.terms import terms
 from pagelift.writers.markdown import MarkdownWriter, Stream
 
-_ID = re.compile(r"(?:.*#)?(p\d+-\d+)(?:\.\d+)?", re.DOTALL)  # of a block, or of a chunk that begins in it
+_ID = re.compile(r"(?:(.+)#)?(p\d+-\d+)(?:\.\d+)?", re.DOTALL)  # of a block, or of a chunk that begins in it
 _MOST_NAMED = 10  # headings in a message
 
 
 def part_markdown(
     document: Iterable[Page | Missing], name: str, output: Output, section: str | None, pages: Pages
 ) -> str:
-    """`section` is a heading's id or text, or the id of a block or a chunk under it. `name` is for messages.
+    """`section` is a heading's id or text, or the id of a block or a chunk under it.
 
     Raises InputError if the document has no such part. Only that part is held in memory.
     """
@@ -44,28 +44,51 @@ class _Section:
 
 
 def _section(blocks: Iterable[DocumentBlock | Missing], name: str, output: Output, wanted: str) -> str:
-    block_id, title = (match[1] if (match := _ID.fullmatch(wanted)) else None), terms(wanted).split()
-    current, found, earlier_notes = _Section([]), list[_Section](), set[str]()
-    for block in blocks:
-        if isinstance(block, DocumentBlock):
-            if block.type == "heading":
-                current = _Section([*_above(block, current.path), block])
-            if block.id == block_id or (block.type == "heading" and terms(block.text).split() == title):
-                found.append(current)
-            if not found:
-                earlier_notes.update(note.id for note in block.notes)
-        is_subsection = found and current is not found[0] and current.is_within(found[0])
-        (found[0] if is_subsection else current).blocks.append(block)
+    source, block_id = match.groups() if (match := _ID.fullmatch(wanted)) else (None, None)
+    if source not in (None, name):
+        raise InputError(f"{wanted} is in {source}, not in {name}")
+    search = _SectionSearch(block_id, None if block_id else terms(wanted).split(), is_chunk=bool(source))
+    found = search.among(blocks)
     if not found:
         raise InputError(f"{name} has no section {wanted!r}; its outline gives each heading's id")
     if found[1:]:
-        places = (
-            f"{one.path[-1].id} ({' > '.join(h.text for h in one.path)})" for one in found[:_MOST_NAMED]
-        )
-        raise InputError(f"{name} has {len(found)} such headings; give the id of one: {', '.join(places)}")
+        places = ", ".join(f"{one.path[-1].id} (page {one.path[-1].pages[0]})" for one in found[:_MOST_NAMED])
+        raise InputError(f"{name} has {len(found)} headings {wanted!r}; give the id of one: {places}")
     stream = Stream(name, output)
-    text = "".join(stream.add_blocks(_with_own_notes(found[0].blocks, earlier_notes))) + stream.close()
+    text = "".join(stream.add_blocks(_with_own_notes(found[0].blocks, search.earlier_notes))) + stream.close()
     return _headings(found[0].path[:-1]) + text
+
+
+@dataclass
+class _SectionSearch:
+    block_id: str | None
+    title: list[str] | None
+    is_chunk: bool
+    earlier_notes: set[str] = field(default_factory=set)  # the footnotes that are marked before the section
+
+    def among(self, blocks: Iterable[DocumentBlock | Missing]) -> list[_Section]:
+        """Return the matching sections. Only the first has all of its blocks."""
+        current, found = _Section([]), list[_Section]()
+        for block in blocks:
+            if isinstance(block, DocumentBlock):
+                if block.type == "heading":
+                    current = _Section([*_above(block, current.path), block])
+                    if found and self.block_id and not current.is_within(found[0]):
+                        break
+                    # A chunk may begin with several headings, and its text is under the last.
+                    if found and self.is_chunk and found[0].blocks == current.path[-2:-1]:
+                        found = [current]
+                if self._matches(block):
+                    found.append(current)
+                if not found:
+                    self.earlier_notes.update(note.id for note in block.notes)
+            (found[0] if found and current.is_within(found[0]) else current).blocks.append(block)
+        return found
+
+    def _matches(self, block: DocumentBlock) -> bool:
+        return block.id == self.block_id or (
+            block.type == "heading" and terms(block.text).split() == self.title
+        )
 
 
 def _with_own_notes(
@@ -95,6 +118,8 @@ def _pages(document: Iterable[Page | Missing], name: str, output: Output, select
         elif stream:
             pieces.append(stream.close())
             stream = None
+        if pieces and selection.ends_before(number + 1):
+            break
         for heading in (block for block in blocks if block.type == "heading"):
             path = [*_above(heading, path), heading]
     if not pieces:

@@ -26,8 +26,9 @@ from pagelift.store.stored import StoredDocument
 class DocumentReader:
     """Each method reads the pages once, with the user's corrections. `problems` then says which were left out."""
 
-    def __init__(self, output: OutputFolder, name: str) -> None:
-        self._document, self._name = StoredDocument(output, name), name
+    def __init__(self, output: OutputFolder, name: str, label: str | None = None) -> None:
+        """`label` is what the user calls the document, if that is not its name in the output folder."""
+        self._document, self._label = StoredDocument(output, name), label or name
         self._options = default_settings().output
         self.problems: list[Problem] = []
 
@@ -47,18 +48,20 @@ class DocumentReader:
         pages = self._usable_pages()
         if first := next(pages, None):
             blocks = joined_blocks(chain([first], pages), self._options)
-            yield from chunks_of(blocks, self._name, self._options.chunk_size, first.metadata.title)
+            yield from chunks_of(blocks, self._document.name, self._options.chunk_size, first.metadata.title)
 
-    def part(self, section: str | None, pages: str | None, page_marks: bool, label: str) -> str:
-        """See `part_markdown`. Raises InputError if an edit is not valid."""
+    def part(self, section: str | None, pages: str | None, page_marks: bool) -> str:
+        """See `part_markdown`. Raises InputError if an edit up to the part's end is not valid."""
         options = self._options.model_copy(update={"page_marks": page_marks})
-        return part_markdown(self._pages(), label, options, section, pages)
+        return part_markdown(self._pages(strict=True), self._label, options, section, pages)
 
-    def _pages(self) -> Iterator[Page | Missing]:
+    def _pages(self, strict: bool = False) -> Iterator[Page | Missing]:
         if not self._document.receipt(DOCUMENT):
-            raise InputError(f"{self._name}: its stored pages are damaged, or you may not read them")
+            raise InputError(f"{self._label}: its stored pages are damaged, or you may not read them")
         stored, last = StoredPages(self._document), 0
         for extracted in stored:
+            if strict and stored.invalid:
+                raise InputError("\n".join(stored.invalid.values()))
             gaps = (number for number in range(last + 1, extracted.number) if number in stored.errors)
             yield from (Missing(number, stored.errors[number]) for number in gaps)
             yield extracted.page
@@ -77,4 +80,4 @@ class DocumentReader:
             self.problems += [Problem(line, is_error=True) for line in str(error).split("\n")]
         for reason, numbers in missing.items():
             place = f"{'pages' if numbers[1:] else 'page'} {show_pages(numbers)}"
-            self.problems.append(Problem(f"{self._name} lacks {place}: {reason}", is_error=False))
+            self.problems.append(Problem(f"{self._label} lacks {place}: {reason}", is_error=False))
