@@ -8,17 +8,26 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, SpinnerColumn, TaskID, TextColumn
-from rich.text import Text
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.progress import Progress, TaskID
 
 # Control codes and direction overrides in a name could repaint or disguise what the terminal shows.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _PLAIN_INTERVAL = 10  # seconds between lines of progress, where there is no terminal
 
-console = Console(stderr=True, highlight=False, color_system=None if os.getenv("NO_COLOR") else "auto")
 _log = logging.getLogger("pagelift")
+
+
+@cache
+def _console() -> Console:
+    """Rich is imported only once there is something to show."""
+    from rich.console import Console
+
+    return Console(stderr=True, highlight=False, color_system=None if os.getenv("NO_COLOR") else "auto")
 
 
 def harmless(text: str) -> str:
@@ -26,7 +35,9 @@ def harmless(text: str) -> str:
 
 
 def _print(prefix: str, style: str, text: str) -> None:
-    console.print(Text.assemble((prefix, style), harmless(text)), soft_wrap=True)
+    from rich.text import Text
+
+    _console().print(Text.assemble((prefix, style), harmless(text)), soft_wrap=True)
 
 
 def error(text: str, one_line: bool = False) -> None:
@@ -70,11 +81,13 @@ bars = Bars()
 
 @contextmanager
 def progress(wanted: bool = True) -> Iterator[Bars]:
-    if not (wanted and console.is_terminal and _log.isEnabledFor(logging.INFO)):
+    if not (wanted and _console().is_terminal and _log.isEnabledFor(logging.INFO)):
         yield bars
         return
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
+
     columns = SpinnerColumn(), BarColumn(bar_width=12), TextColumn("{task.description}", markup=False)
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bars.live:
+    with Progress(*columns, console=_console(), transient=True, redirect_stdout=False) as bars.live:
         try:
             yield bars
         finally:

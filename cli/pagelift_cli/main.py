@@ -42,6 +42,7 @@ def run() -> None:
     """The console script."""
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts background jobs deaf to it
     prepare_streams()
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them reads every package's metadata
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     if _lacks_its_command(sys.argv[1:]):
         sys.argv.insert(1, "parse")

@@ -15,8 +15,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from filelock import FileLock, Timeout
-
 from pagelift.inputs.outputs import STATE_FOLDER, state_name
 from pagelift.records.errors import BlockedFileError, ConfigError, OutputError
 from pagelift.system.permissions import UNRESTRICTED, create, make_folder
@@ -56,7 +54,6 @@ class OutputFolder:
     def __init__(self, root: Path) -> None:
         self.root, self._state = root, root / STATE_FOLDER
         self._drafts = self._state / "drafts"
-        self._lock = FileLock(self._state / "lock")
         self._draft_numbers = itertools.count()
 
     @classmethod
@@ -68,6 +65,9 @@ class OutputFolder:
         return cls(root)
 
     def __enter__(self) -> Self:
+        from filelock import FileLock, Timeout  # a search takes no lock, and need not wait for this import
+
+        self._lock = FileLock(self._state / "lock")
         with writing_to(self.root):
             self._state.mkdir(parents=True, exist_ok=True)
             try:
