@@ -199,7 +199,7 @@ def review(
     ] = None,
     more_accepted: Annotated[list[str] | None, typer.Argument(metavar="", hidden=True)] = None,
 ) -> None:
-    """List an output folder's least confident pages, with the reasons. No model runs.
+    """List an output folder's pages to review, the least confident first, with the reasons. No model runs.
 
     \b
     Examples:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import math
 import os
 import shlex
 import tempfile
@@ -33,6 +34,7 @@ from pagelift_cli.signals import exit_on_signals, stop_on_signals
 log = logging.getLogger("pagelift")
 
 _LONGEST_NAME = 30  # characters of a file's name in the line of progress
+_MOST_WARNINGS = 5  # about pages, unless -v is given
 
 
 @dataclass(frozen=True)
@@ -145,6 +147,7 @@ def _private_stdout() -> BinaryIO:
 def _follow(steps: Steps, totals: RunTotals, page_count: PageCount | None) -> None:
     """Say what goes wrong; and with a `page_count`, how far the run has come."""
     explained: set[str] = set()
+    warnings, most_warnings = 0, math.inf if display.is_verbose() else _MOST_WARNINGS
     if display.bars.live:
         display.bars.update(
             "run", _status(totals, None, next((item.name for item in totals.inputs), "")), 0, None
@@ -159,7 +162,8 @@ def _follow(steps: Steps, totals: RunTotals, page_count: PageCount | None) -> No
                 explained.add(str(step.error))
         if step.done:
             for warning in step.done.page.warnings:
-                log.warning("%s: %s", step.place, warning)
+                if (warnings := warnings + 1) <= most_warnings:
+                    log.warning("%s: %s", step.place, warning)
         if page_count:
             page_count.add(step)
             if display.bars.live or totals.files_done < len(totals.inputs):
@@ -167,6 +171,11 @@ def _follow(steps: Steps, totals: RunTotals, page_count: PageCount | None) -> No
                 display.bars.update(
                     "run", _status(totals, total, step.job.input.name), totals.pages_done, total
                 )
+    if warnings > most_warnings:
+        log.warning(
+            "%s about pages; -v shows them all, and so does `pagelift review` after a run with -o",
+            counted(warnings - _MOST_WARNINGS, "more warning"),
+        )
 
 
 def _status(totals: RunTotals, total: int | None, name: str) -> str:
@@ -185,6 +194,8 @@ def _summarise(totals: RunTotals, output: Path | None) -> None:
     totals.found.name_skipped_documents()
     if not totals.inputs:
         log.warning("no documents or images were found")
+    for notice, pages in totals.notices.items():
+        log.warning("on %s, %s", counted(pages, "page"), notice)
     parts = [
         f"Parsed {counted(totals.parsed, 'page')} of {counted(len(totals.inputs), 'file')} in {totals.seconds:.1f} s"
     ]

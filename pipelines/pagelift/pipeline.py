@@ -84,6 +84,7 @@ def extract_page(
             stages=dict(sorted(context.ran.items())),
             confidence=round(state.confidence, 2),
             warnings=list(dict.fromkeys(upright.warnings)),
+            notices=list(dict.fromkeys(state.notices)) or None,
         )
         evidence = measure(state.blocks, upright)
         evidence += [Evidence(watermark=True, reason=aside.reason) for aside in asides]
@@ -96,6 +97,7 @@ def extract_page(
             tagged=state.tagged,
             ocr_words=ocr_words([*state.blocks, *asides], upright),
             has_unseen_text=upright.has_unseen_text or state.source.has_unseen_text,
+            places={text: [_on_page(state, box) for box in boxes] for text, boxes in state.places.items()},
         )
     return extracted, state
 

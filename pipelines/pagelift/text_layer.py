@@ -19,6 +19,7 @@ from pagelift.ocr.mending.glyphs import read_glyphs
 from pagelift.ocr.parts import FEWEST_OUTLINES, is_covered, read_part, unexplained, without_text
 from pagelift.ocr.pixels.letters import find_print
 from pagelift.records.items import TextLine
+from pagelift.records.page import UNREAD_PICTURES
 from pagelift.records.state import EarlierOcr, PageState
 from pagelift.records.text.joining import counted
 from pagelift.records.text.rows import usual_rotation
@@ -68,8 +69,10 @@ def _read(page: PageState, original: PdfCanvas, context: Context) -> UprightPage
             if found is None:
                 # Without the models, the lines of a wrong font are kept, since a part of each may be right.
                 found = [line for line in layer.garbled if part.holds_centre_of(line.box)]
-                fault = "the text layer looks wrong" if found else "text in a picture was not read"
-                warnings.append(f"{fault}; `pagelift models pull` gets the OCR models")
+                if found:
+                    warnings.append("the text layer looks wrong; `pagelift models pull` gets the OCR models")
+                else:
+                    page.notices.append(UNREAD_PICTURES)
             lines = lines + found
         if lost := [
             line

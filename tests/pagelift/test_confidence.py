@@ -60,11 +60,10 @@ def test_every_page_and_block_has_a_confidence_and_a_doubtful_page_is_on_the_rev
 
 
 def test_review_lists_the_least_confident_page_with_reasons(out):
-    head, first, *more = run("review", out, "-n", "1").stdout.splitlines()
+    head, first, *_ = run("review", out, "-n", "1").stdout.splitlines()
     assert head.split() == ["CONFIDENCE", "DOCUMENT", "PAGE", "REASONS"]
     assert first.split()[1:3] == [NAME, "1"]
-    assert more
-    assert all(" may " in reason for reason in more)
+    assert " may " in first
 
 
 def test_the_html_shows_each_page_beside_its_picture(out, tmp_path):

@@ -113,7 +113,9 @@ class DocumentRun:
             receipt = None if self._run.force else self._document.receipt(number)
             if not receipt or not self._is_finished(number, receipt):
                 waiting.append(number)
-            elif receipt.warnings and not self._is_checked(number):
+                continue
+            self.job.kept_notices += receipt.notices
+            if receipt.warnings and not self._is_checked(number):
                 self.job.kept_warnings[number] = receipt.warnings
         stored = self._document.numbers()
         self._has_new_edits = any(map(self._corrections.has_new_edit, stored))
@@ -130,6 +132,7 @@ class DocumentRun:
             self._corrections.set_aside(number)
         self._failed.pop(number, None)
         made = self._made.model_copy(update={"lacked": sorted(done.lacked), "warnings": done.page.warnings})
+        made.notices = done.page.notices or []
         made.vlm, made.vlm_could_read = "" if done.missed_vlm else self._run.vlm, list(done.vlm_could_read)
         self._document.store(done.extracted, done.figures, done.picture, made)
         self._order.arrive(number, done.extracted)

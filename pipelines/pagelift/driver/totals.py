@@ -22,6 +22,7 @@ class RunTotals:
         self.parsed = self.kept = self.pages_failed = 0
         self.stage_seconds: dict[str, float] = {}
         self.pages_to_review = 0
+        self.notices = Counter[str]()  # the pages that have each
         self.stages_run = Counter[str]()
         self._start = time.perf_counter()
 
@@ -38,6 +39,7 @@ class RunTotals:
         if not (entry.parsed or entry.errors):
             entry.source, entry.pages, entry.kept = job.name, job.selected, job.kept
             self.kept += job.kept
+            self.notices.update(job.kept_notices)
             for number, warnings in job.kept_warnings.items():
                 self._note_warnings(entry, number, warnings)
         if step.done:
@@ -46,6 +48,7 @@ class RunTotals:
             _add_up(entry.stage_seconds, step.done.seconds)
             _add_up(self.stage_seconds, step.done.seconds)
             self._note_warnings(entry, step.done.page.page, step.done.page.warnings)
+            self.notices.update(step.done.page.notices or ())
             runs = step.done.page.stages.items()
             self.stages_run.update(
                 f"{stage}: {r.model} on {r.backend}, {r.device}, {r.precision}" for stage, r in runs
@@ -70,6 +73,7 @@ class RunTotals:
             inputs=inputs,
             skipped=self.found.skipped,
             skipped_documents=self.found.skipped_documents,
+            notices=self.notices,
             seconds=seconds,
             stage_seconds=self.stage_seconds,
             engines=engines,

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
-from pagelift.records.page import BlockType, Metadata, Page
+from pagelift.records.page import BBox, BlockType, Metadata, Page
 
 TITLE_LEVEL = 0  # the declared level of a document's title
 # Running headers and footers lie within this share of a page's height from its top or bottom.
@@ -95,6 +95,7 @@ class ExtractedPage(BaseModel):
     survey: Survey | None = None
     ocr_words: list[OcrWord] = []  # in reading order, for a searchable PDF
     has_unseen_text: bool = False  # the input holds text on this page that was left out
+    places: dict[str, list[BBox]] = {}  # of the page's warnings that have any
 
     @property
     def number(self) -> int:

@@ -29,6 +29,7 @@ BlockType = Literal[
     "footer",
     "seal",
 ]
+UNREAD_PICTURES = "text in a picture was not read; `pagelift models pull` gets the OCR models"  # a notice
 StyleName = Literal["bold", "italic", "code", "superscript", "subscript", "strikethrough", "math"]
 
 
@@ -173,7 +174,8 @@ class Page(BaseModel):
     annotations: list[Annotation] | None = optional("Reviewers' comments, highlights and tracked deletions.")
     stages: dict[str, StageRun] = Field(default={}, description="The models that ran on this page.")
     confidence: float | None = optional("From 0 to 1: how likely the page needs no correction.")
-    warnings: list[str] = []
+    warnings: list[str] = Field(default=[], description="Why the page is on the review list.")
+    notices: list[str] | None = optional("What holds for the whole run, and has affected this page.")
     checked: bool | None = optional("True once a user has accepted or corrected the page.")
     # Finishing gives this to every page, for the formats of the whole document.
     metadata: SkipJsonSchema[Metadata] = Field(default=Metadata(), exclude=True, repr=False)

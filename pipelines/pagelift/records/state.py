@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -60,3 +60,9 @@ class PageState:
     confidence: float = 1.0
     tagged: bool = False  # it has a structure tree
     tagged_tables: list[Box] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    places: dict[str, list[Box]] = field(default_factory=dict)  # of the warnings that have any
+
+    def warn(self, warning: str, places: Iterable[Box]) -> None:
+        self.upright.warnings.append(warning)
+        self.places.setdefault(warning, []).extend(places)

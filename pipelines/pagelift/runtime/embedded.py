@@ -23,7 +23,7 @@ from pagelift.ocr.render import MOST_PIXELS
 from pagelift.pipeline import extract_page
 from pagelift.records.cells import table_text
 from pagelift.records.items import LEGIBLE_LABEL
-from pagelift.records.page import NOWHERE, Block, Cell, Line
+from pagelift.records.page import NOWHERE, UNREAD_PICTURES, Block, Cell, Line
 from pagelift.records.state import SourcePage
 from pagelift.records.text.spelling import PageWords, Spelling
 from pagelift.runtime.pictures import FIGURE_SCALE, MOST_FIGURE_PIXELS, figure_name, png_of
@@ -39,6 +39,7 @@ class _Reading:
     lines: list[Line] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)  # if the picture is a scan of text, or stores its text
     warnings: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
 
 
 class _OnePicture(InputFile):
@@ -62,6 +63,7 @@ class EmbeddedPictures:
         self._document, self._number, self._context, self._saves = document, number, context, saves_figures
         self.files: dict[str, bytes] = {}
         self.warnings: list[str] = []
+        self.notices: list[str] = []
         self.vlm_could_read, self.missed_vlm = set[str](), False  # see `Done`
 
     def filled_in(self, block: Block) -> list[Block]:
@@ -122,6 +124,7 @@ class EmbeddedPictures:
         scale = min(context.settings.dpi / 72 * to_points, (MOST_PIXELS / (width * height)) ** 0.5)
         reading = self._read_once(key, rescale(pixels, scale))
         self.warnings += reading.warnings
+        self.notices += reading.notices
         return path, reading
 
     def _decoded(self, picture: Picture) -> Array | None:
@@ -171,9 +174,7 @@ class EmbeddedPictures:
             return _Reading()
         is_scan = found.is_scanned_text
         if not (is_scan or context.at_hand("det", "rec")):  # labels are not worth a download
-            return _Reading(
-                warnings=["text in a picture was not read; `pagelift models pull` gets the OCR models"]
-            )
+            return _Reading(notices=[UNREAD_PICTURES])
         extracted, state = extract_page(_OnePicture(self._document, pixels), 1, "", context)
         page = extracted.page
         self.vlm_could_read.update(state.vlm_could_read)

@@ -34,6 +34,7 @@ class Job:
     selected: int = 0
     kept: int = 0  # pages that an earlier run finished
     kept_warnings: dict[int, list[str]] = field(default_factory=dict)  # of those pages
+    kept_notices: list[str] = field(default_factory=list)  # the same
     waiting: deque[int] = field(default_factory=deque)
     unfinished: int = 0
 

@@ -38,6 +38,7 @@ def extract_structured(
         stages=dict(sorted(context.ran.items())),
         confidence=min((block.confidence for block in blocks if block.confidence is not None), default=1),
         warnings=list(dict.fromkeys([*content.warnings, *pictures.warnings])),
+        notices=list(dict.fromkeys(pictures.notices)) or None,
     )
     return Done(
         ExtractedPage(page=page, page_count=document.page_count, metadata=document.metadata),

@@ -22,6 +22,7 @@ class Receipt(BaseModel):
     vlm: str = ""  # the model that gave the page its second reading, and how
     vlm_could_read: list[str] = []  # the values of `stages.vlm.read` that would send anything of it
     warnings: list[str] = []  # the page's, for the report of a run that keeps it
+    notices: list[str] = []  # the same
     stored: dict[str, int] = {}  # like `files`, for the extraction and its figures
     replaced: dict[str, int] = {}  # what files held before, in case the run is killed before it writes them
     failed: dict[int, str] = {}  # on the document's: its pages that failed, with the reason

@@ -41,6 +41,7 @@ class Report(BaseModel):
     inputs: list[InputReport]
     skipped: int  # files in folders that are no inputs
     skipped_documents: list[Skipped] = []  # those of them that a user would miss
+    notices: dict[str, int] = {}  # what holds for the whole run, with the number of pages that it affected
     seconds: float
     stage_seconds: dict[str, float]
     engines: dict[str, EngineReport] = Field(default={}, exclude_if=lambda engines: not engines)

@@ -1,9 +1,11 @@
-"""The least confident pages in an output folder. It is only read, and no model runs."""
+"""The review list of an output folder. It is only read, and no model runs."""
 
 from __future__ import annotations
 
 import contextlib
-import heapq
+import os
+import re
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -12,9 +14,7 @@ from pathlib import Path
 
 from pagelift.document.finish import LOOKAHEAD, finish
 from pagelift.records.errors import InputError, InvalidEditError
-from pagelift.records.extracted import ExtractedPage
 from pagelift.records.page import Page
-from pagelift.review.confidence import doubt_about
 from pagelift.runtime.pool import Pool
 from pagelift.store.corrections import Corrections
 from pagelift.store.folder import OutputFolder, writing_to
@@ -22,10 +22,9 @@ from pagelift.store.original import Original, blank_picture
 from pagelift.store.owners import Owners
 from pagelift.store.stored import StoredDocument
 from pagelift.system.permissions import UNRESTRICTED, create
-from pagelift.writers.html import html_file, page_section
+from pagelift.writers.html import Problems, html_file, page_section
+from pagelift.writers.markup.escape import for_html
 
-_WORTH_NAMING = 0.9  # a block's confidence
-_MOST_BLOCKS_NAMED = 3
 _WARNED = 0.5  # where a page ranks that an earlier release stored with a warning, and with no confidence
 
 
@@ -34,7 +33,7 @@ class DoubtedPage:
     source: str
     number: int
     confidence: float | None  # None if it is missing, or an earlier release stored it
-    reasons: list[str]
+    reasons: Problems
     is_missing: bool = False
 
     @property
@@ -44,11 +43,11 @@ class DoubtedPage:
         return _WARNED if self.confidence is None else self.confidence
 
 
-def least_confident(root: Path, count: int) -> list[DoubtedPage]:
-    """Pages that give no reason for doubt are left out."""
+def pages_to_review(root: Path) -> list[DoubtedPage]:
+    """Return the missing pages, and then those with warnings that are not checked, the least confident first."""
     output = OutputFolder.existing(root)
     pages = (page for name in output.documents() for page in _pages_of(StoredDocument(output, name)))
-    return heapq.nsmallest(count, (page for page in pages if page.reasons), key=lambda page: page.rank)
+    return sorted((page for page in pages if page.reasons), key=lambda page: page.rank)
 
 
 def _pages_of(document: StoredDocument) -> Iterator[DoubtedPage]:
@@ -63,20 +62,10 @@ def _pages_of(document: StoredDocument) -> Iterator[DoubtedPage]:
         except InputError as error:
             missing[number] = str(error)
         else:
-            yield DoubtedPage(document.name, number, extracted.page.confidence, _reasons(extracted))
+            reasons = {warning: extracted.places.get(warning, ()) for warning in extracted.page.warnings}
+            yield DoubtedPage(document.name, number, extracted.page.confidence, reasons)
     for number, reason in sorted(missing.items()):
-        yield DoubtedPage(document.name, number, None, [f"it is missing: {reason}"], is_missing=True)
-
-
-def _reasons(extracted: ExtractedPage) -> list[str]:
-    doubts = sorted(
-        (block.confidence, doubt_about(block.type, block.text, evidence.doubt))
-        for block, evidence in zip(extracted.page.blocks, extracted.evidence or (), strict=False)
-        if block.confidence is not None and block.confidence < _WORTH_NAMING
-    )
-    warnings = extracted.page.warnings
-    named = [doubt for _, doubt in doubts[:_MOST_BLOCKS_NAMED]]
-    return warnings + [doubt for doubt in named if not any(doubt in warning for warning in warnings)]
+        yield DoubtedPage(document.name, number, None, {f"it is missing: {reason}": ()}, is_missing=True)
 
 
 def write_html(
@@ -98,9 +87,9 @@ def write_html(
             document.picture(page.page) or originals[doubted.source].picture(page) or blank_picture(page)
         )
         confidence = "" if doubted.confidence is None else f": confidence {doubted.confidence:.2f}"
-        return page_section(
-            page, picture, f"{doubted.source}, page {page.page}{confidence}", doubted.reasons, str(key)
-        )
+        title = f"{doubted.source}, page {page.page}{confidence}"
+        advice = _advice(root, document, page.page)
+        return page_section(page, picture, title, doubted.reasons, str(key), advice=advice)
 
     sections = (section(key, page) for key, page in enumerate(pages) if not page.is_missing)
     mode = reduce(and_, (document.mode for document in documents.values()), UNRESTRICTED)
@@ -108,6 +97,30 @@ def write_html(
         file.writelines(
             piece.encode(errors="replace") for piece in html_file(f"Pages to review in {root.name}", sections)
         )
+
+
+def _advice(root: Path, document: StoredDocument, number: int) -> str:
+    """Return HTML that says how to correct the page, and how to accept it."""
+
+    def command(*arguments: str) -> str:
+        return f"<code>{for_html(_as_typed(['pagelift', *arguments]))}</code>"
+
+    file, folder = document.json_path(number).absolute(), str(root.absolute())
+    first = "" if file.exists() else f"run {command('export', folder, '-f', 'json')} and "
+    return (
+        f'<p class="advice">To correct it, {first}edit <code>{for_html(str(file))}</code><br>'
+        f"If it is right, run {command('review', folder, f'--accept={document.name}:{number}')}</p>"
+    )
+
+
+def _as_typed(arguments: Sequence[str]) -> str:
+    """Quote a command for a POSIX shell, or on Windows for PowerShell."""
+    if os.name != "nt":
+        return shlex.join(arguments)
+    return " ".join(
+        one if shlex.quote(one) == one else "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", one) + "'"
+        for one in arguments
+    )
 
 
 def _finished(document: StoredDocument, number: int) -> Page:

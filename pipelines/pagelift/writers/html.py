@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import base64
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from pagelift.records.cells import with_images
 from pagelift.records.extracted import Missing
-from pagelift.records.page import Block, Page
+from pagelift.records.page import BBox, Block, Page
 from pagelift.records.spans import lines_of
 from pagelift.writers.markup.cells import html_rows, html_text
 from pagelift.writers.markup.escape import for_html
@@ -17,6 +17,7 @@ from pagelift.writers.overlay import COLOURS
 from pagelift.writers.views import DocumentView
 
 Figure = Callable[[str], bytes | None]  # gives a PNG, by the path that its block has
+Problems = Mapping[str, Sequence[BBox]]  # each with its places on the page
 _DOUBTFUL = 0.9  # lines read with a lower score are marked
 _DOUBTFUL_BLOCK = 0.6  # and so are blocks with a lower confidence
 
@@ -41,7 +42,11 @@ table { border-collapse: collapse } td, th { padding: 2px 6px; border: 1px solid
 .review > h2::after { content: " needs review"; color: #b00020 }
 .review .picture { outline: 3px solid #b00020 }
 math[display] + .number { float: right; margin-top: -1.6em }
-.problem { grid-column: 1 / -1; margin: 0; color: #b00020 }
+.problem { grid-column: 1 / -1; margin: 0; color: #b00020; --colour: #b00020 }
+.picture .place { outline: 2px solid #b00020; outline-offset: 2px; --colour: #b00020 }
+.problem b, .place b { padding: 0 6px; border-radius: 9px; font-size: 13px; color: white; background: #b00020 }
+.place b { position: absolute; right: 100%; top: -4px; margin-right: 3px }
+.advice { grid-column: 1 / -1; margin: 0; overflow-wrap: anywhere } .advice code { user-select: all }
 """ + "".join(f".{kind} {{ --colour: {colour} }}\n" for kind, colour in COLOURS.items())
 _SCRIPT = """
 document.addEventListener("mouseover", event => {
@@ -64,10 +69,14 @@ def document_html(
     sections = (
         f'<section><p class="problem">{for_html(str(page))}</p></section>\n'
         if isinstance(page, Missing)
-        else page_section(*page, f"Page {page[0].page}", page[0].warnings, str(page[0].page), figure)
+        else page_section(*page, f"Page {page[0].page}", _warnings(page[0]), str(page[0].page), figure)
         for page in pages
     )
     return html_file(name, sections)
+
+
+def _warnings(page: Page) -> Problems:
+    return {} if page.checked else dict.fromkeys(page.warnings, ())
 
 
 def html_file(name: str, sections: Iterable[str]) -> Iterator[str]:
@@ -82,30 +91,47 @@ def html_file(name: str, sections: Iterable[str]) -> Iterator[str]:
 
 
 def page_section(
-    page: Page, jpeg: bytes, title: str, problems: Sequence[str], key: str, figure: Figure = lambda _: None
+    page: Page,
+    jpeg: bytes,
+    title: str,
+    problems: Problems,
+    key: str,
+    figure: Figure = lambda _: None,
+    advice: str = "",
 ) -> str:
-    """`key` tells this page's blocks from the others in the file. A page that has no picture shows its figures."""
-    outlines, contents = [], []
+    """`key` tells this page's blocks from the others in the file. A page that has no picture shows its figures.
+
+    `advice` is HTML, and stands below the problems.
+    """
+    outlines, contents, warnings = [], [], ""
+    for number, (problem, places) in enumerate(problems.items(), 1):
+        link, badge = f'data-block="{key}-problem-{number}"', f"<b>{number}</b>"
+        warnings += f'<p class="problem" {link}>{badge + " " if places else ""}{for_html(problem)}</p>'
+        outlines += [_outline(page, place, f'class="place" {link}', badge) for place in places]
     for index, block in enumerate(page.blocks):
         is_doubtful = block.confidence is not None and block.confidence < _DOUBTFUL_BLOCK
         attributes = f'class="{block.type}{" doubt" * is_doubtful}" data-block="{key}-{index}"'
-        x0, y0, x1, y1 = block.bbox
-        place = (
-            f"left:{x0 / page.width:.2%};top:{y0 / page.height:.2%};"
-            f"width:{(x1 - x0) / page.width:.2%};height:{(y1 - y0) / page.height:.2%}"
-        )
-        outlines.append(((x1 - x0) * (y1 - y0), f'<div {attributes} style="{place}"></div>'))
+        outlines.append(_outline(page, block.bbox, attributes))
         figures = _figures(block, figure) if page.origin == "file" else ""
         contents.append(f'<div {attributes} dir="auto">{figures}{_content(block)}</div>\n')
     outlines.sort(reverse=True)  # the small ones on top, where the pointer can reach them
     image = f'<img alt="Page {page.page}" src="data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}">'
-    warnings = "".join(f'<p class="problem">{for_html(warning)}</p>' for warning in problems)
-    review = ' class="review"' if page.warnings else ""
+    review = ' class="review"' if problems else ""
     picture = f'<div class="picture">{image}{"".join(outline for _, outline in outlines)}</div>'
     return (
-        f"<section{review}><h2>{for_html(title)}</h2>{warnings}{'' if page.origin == 'file' else picture}\n"
+        f"<section{review}><h2>{for_html(title)}</h2>{warnings}{advice}{'' if page.origin == 'file' else picture}\n"
         f'<div class="content">{"".join(contents)}</div></section>\n'
     )
+
+
+def _outline(page: Page, box: BBox, attributes: str, content: str = "") -> tuple[float, str]:
+    """Return a box's area, and its element on the picture."""
+    x0, y0, x1, y1 = box
+    place = (
+        f"left:{x0 / page.width:.2%};top:{y0 / page.height:.2%};"
+        f"width:{(x1 - x0) / page.width:.2%};height:{(y1 - y0) / page.height:.2%}"
+    )
+    return (x1 - x0) * (y1 - y0), f'<div {attributes} style="{place}">{content}</div>'
 
 
 def _figures(block: Block, figure: Figure) -> str:

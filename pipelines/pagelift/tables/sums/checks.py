@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 
 from pagelift.tables.sums.amounts import Amounts, Check, Slot
@@ -31,17 +31,18 @@ def checks_of(rows: Rows, header_rows: int) -> list[Check]:
     return [*totals(amounts, fewest_terms=1), *across, *products(amounts), *balances(amounts)]
 
 
-def warnings_for(checks: Sequence[Check], rows: Rows, header_rows: int) -> Iterator[str]:
+def warnings_for(checks: Sequence[Check], rows: Rows, header_rows: int) -> dict[str, Slot]:
     """Name the cell that several failed checks share, or else each failed check's result."""
-    broken = [check for check in checks if not check.holds]
+    broken, warnings = [check for check in checks if not check.holds], {}
     while broken:
         check = broken.pop(0)
         crossing = next((other for other in broken if len(other.slots & check.slots) == 1), None)
+        slot, fault = check.result, _FAULTS[check.kind]
         if crossing:
-            (slot,) = crossing.slots & check.slots
+            (slot,), fault = crossing.slots & check.slots, "does not fit the amounts around it"
             broken = [other for other in broken if slot not in other.slots]
-        name = _name_of(slot if crossing else check.result, rows, header_rows)
-        yield f"in a table, {name} {'does not fit the amounts around it' if crossing else _FAULTS[check.kind]}"
+        warnings[f"in a table, {_name_of(slot, rows, header_rows)} {fault}"] = slot
+    return warnings
 
 
 def _name_of(slot: Slot, rows: Rows, header_rows: int) -> str:

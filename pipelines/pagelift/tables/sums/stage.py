@@ -34,7 +34,8 @@ def run(page: PageState, context: Context) -> None:
         ]
         if scanned and _read_again(scanned[:_MOST_READ_AGAIN], table.lines, page.upright.canvas, context):
             checks = checks_of(rows := texts_of(cells), head)
-        page.upright.warnings += list(warnings_for(checks, rows, head))[:_MOST_WARNINGS]
+        for warning, slot in list(warnings_for(checks, rows, head).items())[:_MOST_WARNINGS]:
+            page.warn(warning, [cell.box for cell in cells if (cell.row, cell.column) == slot])
 
 
 def texts_of(cells: Sequence[GridCell]) -> list[list[str]]:
