@@ -3,7 +3,7 @@
 import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer.core import TyperCommand
@@ -293,6 +293,35 @@ def read(
     from pagelift_cli.search import run_read
 
     run_read(folder, section, pages, page_marks)
+
+
+@app.command()
+def extract(
+    folder: Stored,
+    fields: Annotated[
+        str, typer.Option(metavar="invoice|FILE.yaml", help="The built-in fields file, or one of your own.")
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "-o", "--output", metavar="FILE", help="A .csv, .xlsx or .jsonl file. Default: print CSV."
+        ),
+    ] = None,
+    date_order: Annotated[
+        Literal["dmy", "mdy", "ymd"] | None,
+        typer.Option(help="How to read 03/04/2026 where the document's other dates don't show it."),
+    ] = None,
+) -> None:
+    """Write a row of named values for each stored document, and one for each line item. No model runs.
+
+    \b
+    Examples:
+      pagelift extract out --fields invoice -o invoices.xlsx
+      pagelift extract out --fields orders.yaml -o orders.csv
+    """
+    from pagelift_cli.extract import run_extract
+
+    raise typer.Exit(run_extract(folder, fields, output, date_order))
 
 
 @app.command()

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from pagelift.api.parse import parse
     from pagelift.api.parser import Parser, convert
     from pagelift.api.table import Table
+    from pagelift.fields.record import Record
     from pagelift.records.document import Chunk, DocumentBlock
     from pagelift.records.page import Block, Cell, Line, Page
 
@@ -31,6 +32,7 @@ __all__ = [
     "Page",
     "PageliftError",
     "Parser",
+    "Record",
     "Table",
     "UnavailableError",
     "convert",
@@ -45,6 +47,7 @@ _MODULES = {
     "api.parse": ("parse",),
     "api.parser": ("Parser", "convert"),
     "api.table": ("Table",),
+    "fields.record": ("Record",),
     "records.document": ("Chunk", "DocumentBlock"),
     "records.page": ("Block", "Cell", "Line", "Page"),
 }

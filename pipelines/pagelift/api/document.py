@@ -18,7 +18,11 @@ from pagelift.config.settings import SMALLEST_CHUNK, Settings
 from pagelift.config.values import Pages
 from pagelift.document.chunks import chunks_of
 from pagelift.document.joining import joined_blocks
+from pagelift.document.numbers.locales import DateOrder
 from pagelift.document.numbers.marks import DocumentMarks
+from pagelift.fields.extract import extract_record
+from pagelift.fields.record import Record
+from pagelift.fields.spec import FieldsSource, load_spec
 from pagelift.records.cells import with_images
 from pagelift.records.document import Chunk, DocumentBlock, OutlineEntry
 from pagelift.records.errors import ConfigError, InputError
@@ -122,6 +126,11 @@ class Document:
         """
         document = with_missing(self.pages, self.errors)
         return part_markdown(document, self.source, self._settings.output, id, pages)
+
+    def extract(self, fields: FieldsSource, *, date_order: DateOrder | None = None) -> Record:
+        """Return named values and line items. `fields` is "invoice", a fields file's path, or its content as a dict."""
+        spec, language = load_spec(fields), self._settings.lang
+        return extract_record(self.source, self.pages, self.errors, spec, language, date_order)
 
     def to_markdown(self) -> str:
         return b"".join(self.written_as("md")).decode()

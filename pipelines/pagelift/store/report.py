@@ -53,10 +53,15 @@ def report_path(root: Path) -> Path:
     return root / (SPARE_REPORT if is_taken else REPORT)
 
 
+def reported_inputs(root: Path) -> list[InputReport]:
+    """The inputs of the latest run into an output folder."""
+    report = _report_in(report_path(root))
+    return report.inputs if report else []
+
+
 def unfinished_inputs(root: Path) -> list[InputReport]:
     """The inputs that the latest run into an output folder was stopped before it finished."""
-    report = _report_in(report_path(root))
-    return [entry for entry in report.inputs if entry.status == "pending"] if report else []
+    return [entry for entry in reported_inputs(root) if entry.status == "pending"]
 
 
 def _report_in(path: Path) -> Report | None:

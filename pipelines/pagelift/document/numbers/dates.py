@@ -1,0 +1,144 @@
+"""Find dates in a line of text, and settle the order of day and month from their document."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from pagelift.document.numbers.languages import convention_of_text
+from pagelift.document.numbers.locales import DateOrder, currencies, date_order, folded, month_numbers
+from pagelift.records.text.joining import is_cjk
+
+_NAME = r"(?P<m>[^\W\d_]{3,12})\.?"
+_DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|er|º|°|\.)?"
+_YEAR = r"(?P<y>(?:19|20)\d\d|\d\d(?![:.]\d))"
+_FORMS = [
+    re.compile(rf"(?<![\d/])(?<!\d[.,-]){form}(?!\d|[.,]\d)", re.IGNORECASE)
+    for form in (
+        rf"(?P<a>\d\d?)(?P<mark>[./-]) ?(?P<b>\d\d?)(?P=mark) ?{_YEAR}",
+        r"(?P<y>(?:19|20)\d\d)(?P<mark>[./-]) ?(?P<m>\d\d?)(?P=mark) ?(?P<d>\d\d?)",
+        r"(?:(?P<era>令和) ?)?(?P<y>(?(era)\d\d?|\d{4})) ?[年년] ?(?P<m>\d\d?) ?[月월] ?(?P<d>\d\d?) ?[日일]?",
+        rf"{_DAY}[ /-]*(?:de |of )?{_NAME}[ ,/'-]*(?:del? )?{_YEAR}",
+        rf"\b{_NAME}[ /-]?{_DAY}(?: ?, ?|[ /-]){_YEAR}",
+        rf"(?P<y>(?:19|20)\d\d)\.?[ /-]{_NAME}[ /-](?P<d>\d\d?)",
+    )
+]
+_COMPACT = re.compile(r"(?P<y>20\d\d)(?P<m>\d\d)(?P<d>\d\d)(?!\d)")  # a date only where one is expected
+_HAS_A_DATES_DIGITS = re.compile(r"\d\D{1,20}\d\d|\d{4}\D")
+_BEFORE_REIWA = 2018
+_LAST_SHORT_YEAR = 68  # as in POSIX, 69 is 1969
+# Sellers in any country bill in these, so they say nothing of where a document was written.
+_WORLD_CURRENCIES = frozenset(("$", "€", "£", "USD", "EUR", "GBP", "ALL", "TOP", "CUP"))
+_BESIDE_AN_AMOUNT = re.compile(
+    r"(\b[^\W\d]{2,3}|₹)\.?\s?\d[\d,.]*[.,]\d\d\b|\d[.,]\d\d ?([^\W\d]{2,3})\b|\((\w{2,3})\)"
+)
+_SAMPLE_LENGTH = 5000  # characters
+
+
+@dataclass(frozen=True)
+class PrintedDate:
+    text: str
+    start: int
+    end: int
+    days: dict[str, date]  # by order where day and month are both numbers
+    mark: str  # between those numbers
+
+
+def date_at(text: str, start: int) -> PrintedDate | None:
+    """Return the date that begins at `start`, if one does."""
+    matches = (form.match(text, start) for form in (*_FORMS, _COMPACT))
+    return next(filter(None, map(_date_of, filter(None, matches))), None)
+
+
+def dates_in(text: str) -> Iterator[PrintedDate]:
+    if _HAS_A_DATES_DIGITS.search(text):
+        yield from filter(None, (_date_of(match) for form in _FORMS for match in form.finditer(text)))
+
+
+def _date_of(match: re.Match[str]) -> PrintedDate | None:
+    parts = match.groupdict()
+    year = parts["y"]
+    if first := parts.get("a"):
+        readings = {"dmy": (year, parts["b"], first), "mdy": (year, first, parts["b"])}
+        if len(year) == len(first) == 2:
+            readings["ymd"] = (first, parts["b"], year)
+    else:
+        months = [parts["m"]] if parts["m"].isdecimal() else month_numbers().get(folded(parts["m"]), ())
+        readings = {f"month {month}": (year, month, parts["d"]) for month in sorted(months)}
+    days = {}
+    for order, numbers in readings.items():
+        number, month, day = map(int, numbers)
+        if parts.get("era"):
+            number += _BEFORE_REIWA
+        elif number < 100:
+            number += 2000 if number <= _LAST_SHORT_YEAR else 1900
+        with contextlib.suppress(ValueError):
+            days[order] = date(number, month, day)
+    return PrintedDate(match[0], *match.span(), days, parts["mark"] if first else "") if days else None
+
+
+class DateReader:
+    """Gives the values of one document's dates."""
+
+    def __init__(self, texts: Sequence[str], order: DateOrder | None) -> None:
+        """`order` is the one that the user named."""
+        self._texts, self._named = texts, order
+
+    def readings(self, printed: PrintedDate) -> list[date]:
+        """Return every day that it may be. More than one means that it is in doubt."""
+        days = self._possible(printed)
+        if len(set(days.values())) > 1 and printed.mark:
+            orders = self._orders(printed.mark)
+            days = {order: day for order, day in days.items() if order in orders} or days
+        return sorted(set(days.values()))
+
+    def _possible(self, printed: PrintedDate) -> dict[str, date]:
+        """A year of two digits comes first only in East Asia, or where the user says so."""
+        if self._named == "ymd" or self._has_cjk:
+            return printed.days
+        return {order: day for order, day in printed.days.items() if order != "ymd"}
+
+    def _orders(self, mark: str) -> set[str | None]:
+        """The document's unambiguous dates come first. If they disagree, the order stays in doubt."""
+        shown: set[str | None] = {*self._shown.get(mark, ())}
+        if shown or self._named:
+            return shown or {self._named}
+        return {
+            self._of_currency
+            or self._of_language
+            or ("dmy" if mark == "." and "$" not in self._text else None)
+        }
+
+    @cached_property
+    def _text(self) -> str:
+        return "\n".join(self._texts)
+
+    @cached_property
+    def _has_cjk(self) -> bool:
+        return sum(map(is_cjk, set(self._text))) > 3
+
+    @cached_property
+    def _shown(self) -> dict[str, set[str]]:
+        """For each separator, the orders of the dates that can be read in one order alone."""
+        shown: dict[str, set[str]] = {}
+        for printed in (printed for text in self._texts for printed in dates_in(text)):
+            if printed.mark and len(days := self._possible(printed)) == 1:
+                shown.setdefault(printed.mark, set()).update(days)
+        return shown
+
+    @cached_property
+    def _of_currency(self) -> DateOrder | None:
+        signs = {"".join(groups) for groups in _BESIDE_AN_AMOUNT.findall(self._text)} - _WORLD_CURRENCIES
+        orders = {date_order(f"und_{country}") for sign in signs for country in currencies().get(sign, ())}
+        return orders.pop() if len(orders) == 1 else None
+
+    @cached_property
+    def _of_language(self) -> DateOrder | None:
+        words = " ".join(re.findall(r"[^\W\d_]+", self._text[:_SAMPLE_LENGTH]))
+        order = convention_of_text(words, date_order)
+        # Spanish is written in the United States too, and French in Canada.
+        return None if order == "dmy" and "$" in self._text.replace("R$", "") else order
