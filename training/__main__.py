@@ -98,8 +98,9 @@ def _layout_items(options: argparse.Namespace, pool: Executor) -> tuple[list[Ite
         [page for page in pages if ((page.source.repository, page.source.path) in excluded) == is_held_out]
         for is_held_out in (False, True)
     )
-    tagged = as_pdfs(work, [source.file_in(options.real) for source in tagged_sources()])
-    items += chain(*pool.map(partial(sources.tagged_items, work), tagged))
+    if not options.start:  # the last phase has no tagged pages
+        tagged = as_pdfs(work, [source.file_in(options.real) for source in tagged_sources()])
+        items += chain(*pool.map(partial(sources.tagged_items, work), tagged))
     return items + sources.real_items(work, options.real, training, pool), sources.real_items(
         work, options.real, validation, pool
     )
@@ -143,11 +144,13 @@ def _trained(options: argparse.Namespace, pool: Executor) -> Iterator[tuple[str,
     if names := [name for name in options.only if name in schedule.PHASES]:
         items, validation = _layout_items(options, pool)
         for name in names:
-            weights = schedule.trained(name, options.work, items, validation, pool, options.epochs)
+            start = options.start and options.start / f"{name}.npz"
+            weights = schedule.trained(name, options.work, items, validation, pool, options.epochs, start)
             phases = [recipe._asdict() | {"mix": mix} for recipe, mix in schedule.PHASES[name]]
             for phase in phases[1:]:
                 phase["epochs"] = options.epochs or phase["epochs"]
-            yield name, weights, {"recipe": phases, "pages": Counter(item.kind for item in items)}
+            entry: dict[str, object] = {"recipe": phases, "pages": Counter(item.kind for item in items)}
+            yield name, weights, entry | ({"last_phase_from": sha256_of(start)} if start else {})
     # These two learn from real documents alone, as the page model that is in place parses them.
     if options.real and (names := [name for name in options.only if name in outline.RECIPES]):
         documents, held_back = outline.documents_of(options.work, options.real, pool)
@@ -196,6 +199,9 @@ def main() -> None:
         "--real", type=Path, help="the folder into which the labelled documents were gathered"
     )
     parser.add_argument("--labels", nargs="+", type=Path, help="rounds of labels; by default, all")
+    parser.add_argument(
+        "--start", type=Path, help="a folder of weights; page and order then run only their last phase"
+    )
     parser.add_argument("--epochs", type=int, help="of each phase after pretraining")
     parser.add_argument(
         "--only", nargs="+", choices=_NETWORKS, default=_NETWORKS, help="the networks to train"

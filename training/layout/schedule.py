@@ -89,29 +89,22 @@ def trained(
     validation: Sequence[Item],
     pool: Executor,
     epochs: int | None = None,
+    start: Path | None = None,
 ) -> Path:
-    """Run each phase whose weights are not in `work` yet. A change of labels does not repeat the pretraining."""
+    """Run each phase whose weights are not in `work` yet, or only the last one from the weights in `start`.
+
+    A change of labels does not repeat the pretraining.
+    """
     make = sources.page_examples if name == "page" else sources.cut_examples
     if not (held_out := [item for item in validation if name == "page" or item.kind != "partial"]):
         held_out = [item for item in items[::_GENERATED_HELD_OUT] if item.kind == "generated"]
         items = [item for item in items if item not in held_out]
     checks = list(chain.from_iterable(pool.map(make, held_out, [None] * len(held_out))))
-    key, start = hashlib.sha256(repr(fingerprint()[name]).encode()), None
-    for recipe, mix in PHASES[name]:
+    key = hashlib.sha256(repr(fingerprint()[name]).encode() + (start.read_bytes() if start else b""))
+    for recipe, mix in PHASES[name][-1:] if start else PHASES[name]:
         recipe = recipe._replace(epochs=epochs or recipe.epochs) if start else recipe
-        key.update(
-            repr(
-                (
-                    recipe,
-                    mix,
-                    [
-                        item.blocks
-                        for item in items
-                        if item.kind in mix and (start or item.kind == "generated")
-                    ],
-                )
-            ).encode()
-        )
+        truths = [item.blocks for item in items if item.kind in mix and (start or item.kind == "generated")]
+        key.update(repr((recipe, mix, truths)).encode())
         file = work / f"{name}-{key.hexdigest()[:12]}.npz"
         if not file.exists():
             print(f"Training {file.stem}", flush=True)

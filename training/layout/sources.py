@@ -19,6 +19,7 @@ from pagelift.geometry.rules import Rules
 from pagelift.networks.wording import hashed_words
 from training.documents.generate import Picture, TrueBlock, true_blocks
 from training.examples import Example, packed
+from training.layout.cards import card_page
 from training.layout.columns import EM, column_page
 from training.layout.examples import example_of
 from training.layout.order_examples import cuts_of, order_examples
@@ -36,13 +37,14 @@ Kind = Literal[
 Mix = dict[Kind, float]  # how often each page of a kind is shown in an epoch
 Truth = dict[int, Sequence[TrueBlock]]  # by page
 
-_AS_SCANS = 9  # every such real page is also rendered and read by OCR
+_AS_SCANS = 2, 9  # two real pages in nine are also rendered and read by OCR
 _MOST_BLOCKS_TO_SCAN = 35  # on a page; OCR takes long
 _FEWEST_CHARACTERS = 30  # of visible text, for a page not to be a scan
 _INVISIBLE = 3  # a text rendering mode
 _FEWEST_DOCUMENTS = 10  # that a word is in, for it to be in the vocabulary
 _TABLE_PICTURES = 0.3  # of the pages of tables
-_COLUMN_PAGES = 0.5  # the chance that a page of bare columns comes with a generated page
+# The chance that a page of bare boxes comes with a generated page.
+_BARE_PAGES = {column_page: 0.5, card_page: 0.5}
 # The chance that a page's words are hidden. A generated page's are mostly drawn at random.
 _WITHOUT_WORDS = {"generated": 0.7, "sparse": 0.7, "forms": 0.4, "receipts": 0.4, "grids": 0.7, "tables": 0.9}
 _USUALLY_WITHOUT_WORDS = 0.12
@@ -85,9 +87,8 @@ def _real_items(work: Path, documents: Path, pages: Sequence[RealPage]) -> list[
             truths["real" if page.is_ordered else "partial", "auto" if has_pictures else "never"][
                 page.number
             ] = page.blocks
-        is_rendered = len(page.blocks) <= _MOST_BLOCKS_TO_SCAN and not Random(str(page[:2])).randrange(
-            _AS_SCANS
-        )
+        is_drawn = Random(str(page[:2])).randrange(_AS_SCANS[1]) < _AS_SCANS[0]
+        is_rendered = is_drawn and len(page.blocks) <= _MOST_BLOCKS_TO_SCAN
         if page.is_ordered and (page.number in scans or is_rendered):
             truths["scan", "always"][page.number] = page.blocks
     pictures = {page.number: page.pictures for page in pages}
@@ -157,8 +158,9 @@ def cut_examples(item: Item, seed: int | None) -> list[Example]:
     examples = list(
         order_examples(page if seed is None or item.kind == "scan" else worn(page, random), random)
     )
-    if item.kind == "generated" and random.random() < _COLUMN_PAGES:
-        examples += cuts_of(column_page(random), Rules(), EM, random)
+    for bare_page, chance in _BARE_PAGES.items():
+        if item.kind == "generated" and random.random() < chance:
+            examples += cuts_of(bare_page(random), Rules(), EM, random)
     return [packed(*example) for example in examples]
 
 
