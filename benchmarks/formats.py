@@ -40,7 +40,7 @@ def _repeat_stored(root: Path, name: str, parsed: int, pages: int) -> None:
                     block.image = block.image.replace(page_stem(like), page_stem(number))
                     figures[block.image] = png
             extracted.page.page = number
-            document.store(extracted, figures, None, receipt)
+            document.store(number, extracted.to_json(), figures, None, receipt)
 
 
 def main() -> None:

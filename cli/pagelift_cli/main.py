@@ -6,7 +6,7 @@ import signal
 import sys
 
 from pagelift import PageliftError
-from pagelift.system.launch import OBJECTS_BETWEEN_COLLECTIONS, launch_worker_ahead
+from pagelift.system.launch import NO_PLUGINS, OBJECTS_BETWEEN_COLLECTIONS, launch_worker_ahead
 from pagelift_cli.streams import prepare_streams
 
 # Those that take no subcommand. A test holds this to the commands themselves.
@@ -42,7 +42,7 @@ def run() -> None:
     """The console script."""
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts background jobs deaf to it
     prepare_streams()
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them reads every package's metadata
+    os.environ.update(NO_PLUGINS)
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     if _lacks_its_command(sys.argv[1:]):
         sys.argv.insert(1, "parse")

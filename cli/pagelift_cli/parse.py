@@ -16,7 +16,6 @@ from typing import BinaryIO
 from pagelift.config.load import suggest
 from pagelift.config.settings import Settings
 from pagelift.config.values import PageSelection
-from pagelift.driver.folder import to_folder
 from pagelift.driver.stream import to_stream
 from pagelift.driver.totals import RunTotals
 from pagelift.records.errors import ConfigError, UnavailableError
@@ -25,7 +24,6 @@ from pagelift.runtime.page_count import PageCount
 from pagelift.runtime.pool import local_pool
 from pagelift.runtime.prepare import check_choices
 from pagelift.runtime.schedule import RunOptions, Steps
-from pagelift.store.original import file_pool
 from pagelift.writers.formats import FORMAT_BY_SUFFIX, FORMATS
 from pagelift_cli import display
 from pagelift_cli.inputs import gather
@@ -69,6 +67,7 @@ def run_parse(settings: Settings, options: ParseOptions) -> int:
         totals = RunTotals(found)
         if options.cluster:
             from pagelift.runtime.cluster.pool import cluster_pool
+            from pagelift.store.original import file_pool
 
             pool = stack.enter_context(
                 cluster_pool(options.cluster, settings, options.workers, timeout, verbose)
@@ -83,6 +82,8 @@ def run_parse(settings: Settings, options: ParseOptions) -> int:
         check_choices(settings, pool)
         run_options = RunOptions(selection, options.password, single=len(totals.inputs) == 1)
         if options.output:
+            from pagelift.driver.folder import to_folder
+
             steps = to_folder(
                 totals,
                 pool,

@@ -11,6 +11,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from pagelift.document.footnotes import is_footnote
 from pagelift.records.extracted import MARGIN, PAGE_EDGE, Evidence, ExtractedPage, MarginLine
@@ -29,6 +30,7 @@ _LONG_LINE = 6  # words, for a number anywhere in it to be
 _LONGEST_HEADER = 200  # characters
 _MOST_DIGITS = 6
 _MOST_PAGES = 0.4  # of those compared; left and right pages often have different headers
+_LINES_CACHED = 1024  # each is compared with the lines of all the pages nearby
 _SEPARATORS = tuple("|•·–—-/")
 # With a chapter's or an appendix's mark, as in "5-15" and "ES-2", or between two ornaments.
 _MARKED_NUMBER = re.compile(r"\w{1,2} ?[-–.] ?\d{1,3}|(\S) \d{1,3} \1")
@@ -75,9 +77,9 @@ def _running_on_leaf(
     for block in blocks:
         if reason := block.why_it_runs(neighbours):
             found[block.index] = reason
-    heads = [b for b in blocks if b.repeats(neighbours) and len(b.block.text.split()) >= _LONG_LINE]
     for block in blocks:
-        if block.counts_up(neighbours) and any(map(block.is_beside, heads)):
+        heads = (b for b in blocks if block.is_beside(b) and len(b.block.text.split()) >= _LONG_LINE)
+        if block.counts_up(neighbours) and any(head.repeats(neighbours) for head in heads):
             found.setdefault(block.index, "it counts the pages, beside a running header")
     if page.is_one_of_several:
         numbers = [
@@ -90,7 +92,9 @@ def _running_on_leaf(
                 found.setdefault(block.index, "it shares its row with the page number")
     content = [block for block in blocks if block.index not in found and not block.labelled]
     enclosed = {
-        block.index for block in blocks if not block.is_page_number and any(map(block.lies_within, content))
+        block.index
+        for block in blocks
+        if block.index in found and not block.is_page_number and any(map(block.lies_within, content))
     }
     found = {index: reason for index, reason in found.items() if index not in enclosed}
     # Pages that hold nothing else may simply be alike, as copies of a form are.
@@ -248,7 +252,9 @@ class MarginBlock:
 
     def pages_with(self, line: MarginLine, neighbours: Neighbours) -> Iterator[int]:
         scanned = self._is_scanned
-        at_edge = not MARGIN < line.height < 1 - MARGIN
+        at_edge, has_number = not MARGIN < line.height < 1 - MARGIN, bool(_NUMBER.search(line.text))
+        if not (at_edge or has_number):
+            return
         for number, others in neighbours.items():
             step = number - self.page.number
             level = self.level_with(line, others)
@@ -259,20 +265,18 @@ class MarginBlock:
                 else []
             )
             repeats = at_edge and any(_same_text(line.text, other.text, scanned) for other in level)
-            if repeats or any(self._counts_pages(line.text, other.text, step) for other in level + last):
+            if repeats or (
+                has_number and any(self._counts_pages(line.text, other.text, step) for other in level + last)
+            ):
                 yield number
 
     def _counts_pages(self, text: str, other: str, step: int) -> bool:
         """Whether two lines differ only in a page number, as they should on pages `step` apart."""
-        if text == other or not (_NUMBER.search(text) and _NUMBER.search(other)):
+        (ours, our_words), (theirs, their_words) = _split_at_numbers(text), _split_at_numbers(other)
+        if our_words != their_words:
             return False
-        ours, theirs = _AT_NUMBERS.split(text), _AT_NUMBERS.split(other)
-        if len(ours) != len(theirs):
-            return False
-        differing = [
-            at for at, (a, b) in enumerate(zip(ours, theirs, strict=True)) if comparable(a) != comparable(b)
-        ]
-        if len(differing) != 1 or not (ours[differing[0]].isdecimal() and theirs[differing[0]].isdecimal()):
+        differing = [at for at in range(1, len(ours), 2) if ours[at] != theirs[at]]
+        if len(differing) != 1:
             return False
         at = differing[0]
         if max(len(ours[at]), len(theirs[at])) > _MOST_DIGITS:
@@ -298,9 +302,20 @@ class MarginBlock:
         )
 
 
+_comparable = lru_cache(_LINES_CACHED)(comparable)
+
+
+@lru_cache(_LINES_CACHED)
+def _split_at_numbers(text: str) -> tuple[list[str], list[str]]:
+    """Return a line's parts, of which every second is a number; and the letters of those that are not."""
+    parts = _AT_NUMBERS.split(text)
+    return parts, list(map(comparable, parts[::2]))
+
+
 def _same_text(first: str, second: str, scanned: bool) -> bool:
-    a, b = comparable(first), comparable(second)
+    a, b = _comparable(first), _comparable(second)
     if a == b:
         return bool(a)
-    same_digits = re.findall(r"\d+", a) == re.findall(r"\d+", b)
-    return scanned and same_digits and SequenceMatcher(None, a, b).ratio() >= _ALIKE_ON_SCANS
+    if not scanned or _NUMBER.findall(a) != _NUMBER.findall(b):
+        return False
+    return SequenceMatcher(None, a, b).ratio() >= _ALIKE_ON_SCANS

@@ -134,7 +134,7 @@ class DocumentRun:
         made = self._made.model_copy(update={"lacked": sorted(done.lacked), "warnings": done.page.warnings})
         made.notices = done.page.notices or []
         made.vlm, made.vlm_could_read = "" if done.missed_vlm else self._run.vlm, list(done.vlm_could_read)
-        self._document.store(done.extracted, done.figures, done.picture, made)
+        self._document.store(number, done.record, done.figures, done.picture, made)
         self._order.arrive(number, done.extracted)
         self._order.advance()
 

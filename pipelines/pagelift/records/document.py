@@ -71,8 +71,6 @@ class DocumentBlock(Block):
     def take_rest(self, rest: DocumentBlock) -> None:
         """Add to a table the part that `continues` it, without the head that this repeats."""
         assert self.cells
-        if len(self.boxes) == 1:  # the list is still its page's
-            self.cells = list(self.cells)
         start, repeated = row_count(self.last_cells), rest.header_rows or 0
         body = (cell for cell in rest.cells or () if cell.row >= repeated)
         added = [cell.model_copy(update={"row": cell.row - repeated + start}) for cell in body]
@@ -122,7 +120,7 @@ class OutlineEntry(BaseModel):
 def document_blocks(page: Page) -> list[DocumentBlock]:
     """A page's blocks with their ids, and with each caption tied to its figure or table."""
     blocks = [
-        DocumentBlock.model_construct(
+        DocumentBlock(
             **vars(block),
             id=f"p{page.page}-{index}",
             boxes=[Part(page=page.page, bbox=block.bbox)],

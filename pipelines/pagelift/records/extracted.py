@@ -97,6 +97,9 @@ class ExtractedPage(BaseModel):
     has_unseen_text: bool = False  # the input holds text on this page that was left out
     places: dict[str, list[BBox]] = {}  # of the page's warnings that have any
 
+    def to_json(self) -> bytes:
+        return self.model_dump_json(exclude_defaults=True).encode()
+
     @property
     def number(self) -> int:
         return self.page.page

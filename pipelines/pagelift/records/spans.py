@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from pagelift.records.page import Block, Cell, Span, StyleName
 
+_PLAIN = Span(start=0, end=0, styles=[])
+
 
 def shifted(spans: Sequence[Span] | None, by: int) -> list[Span]:
     return [span.model_copy(update={"start": span.start + by, "end": span.end + by}) for span in spans or ()]
@@ -45,13 +47,13 @@ def meaningful(spans: Sequence[Span] | None, with_links: bool = False) -> list[S
 
 
 def pieces(text: str, spans: Sequence[Span]) -> Iterator[tuple[str, Span]]:
-    """The whole text in order, each piece with its span. Those between the spans have one with no style."""
+    """The whole text in order, each piece with its span. Those between the spans have one with no style or place."""
     position = 0
     for span in spans:
-        yield text[position : span.start], Span(start=position, end=span.start, styles=[])
+        yield text[position : span.start], _PLAIN
         yield text[span.start : span.end], span
         position = span.end
-    yield text[position:], Span(start=position, end=len(text), styles=[])
+    yield text[position:], _PLAIN
 
 
 def within(spans: Sequence[Span] | None, start: int, end: int) -> list[Span]:
@@ -84,6 +86,8 @@ def on_one_line(cell: Cell, with_dollars: bool = False) -> str:
 
 def lines_of(text: str, spans: Sequence[Span] | None) -> list[tuple[str, list[Span]]]:
     """Each line of a text, with its part of the spans."""
+    if not spans:
+        return [(line, []) for line in text.split("\n")]
     lines, start = [], 0
     for line in text.split("\n"):
         end = start + len(line)

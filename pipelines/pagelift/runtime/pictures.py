@@ -6,7 +6,6 @@ import io
 from collections.abc import Iterator
 
 import cv2
-from PIL import Image
 
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
@@ -72,6 +71,8 @@ def area_picture(canvas: Canvas, area: Box | None) -> tuple[bytes, Box]:
 
 
 def page_picture(canvas: Canvas, part: Box | None = None) -> bytes:
+    from PIL import Image  # most runs draw no whole page
+
     box = part or canvas.bounds
     short, long = sorted((box.width, box.height))
     scale = min(max(_USUAL_LENGTH / long, _LEAST_WIDTH / short), _MOST_LENGTH / long)

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import queue
+import threading
 import uuid
+from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from itertools import cycle, islice
 from tempfile import TemporaryDirectory
 from typing import Any, Protocol, Self
@@ -22,9 +25,15 @@ from pagelift.runtime.tasks import Setup, Task
 
 # Without shared engines each worker has a CUDA context. While one has the GPU, the other renders and writes.
 WORKERS_PER_UNSHARED_GPU = 2
+# A worker takes as long to start as ten pages do. So another starts only for a backlog, or behind a slow task.
+_BACKLOG = 3  # tasks for each worker that has started
+_PATIENCE = 0.25  # seconds that a task waits
 
 
 class Worker(Protocol):
+    def start(self) -> None:
+        """Return once a task would begin without delay."""
+
     def call(self, task: Task, timeout: float | None) -> object: ...
 
     def close(self) -> None: ...
@@ -51,10 +60,10 @@ class Pool:
     ) -> None:
         self.size, self.workers, self._engines = len(workers), workers, engines
         self._cores, self._timeout, self._scratch = cores, timeout, scratch
-        # Last in, first out: a worker starts only when all that have started are busy.
-        self._idle = queue.LifoQueue[Worker]()
-        for worker in reversed(workers):
-            self._idle.put(worker)
+        self._unstarted, self._idle = deque(workers), queue.LifoQueue[Worker]()
+        self._lock, self._tasks = threading.Lock(), set[Future[Any]]()  # that are running or waiting
+        # On Linux a worker ends with the thread that started it, and these last as long as the pool.
+        self._starters = ThreadPoolExecutor(self.size, thread_name_prefix="pagelift-start")
         self._threads = ThreadPoolExecutor(self.size, thread_name_prefix="pagelift")
 
     def __enter__(self) -> Self:
@@ -68,6 +77,7 @@ class Pool:
             engine.close()
         try:
             self._threads.shutdown()  # if a thread is stuck, a second signal ends this wait
+            self._starters.shutdown()
         finally:
             if self._scratch:
                 self._scratch.cleanup()
@@ -86,23 +96,51 @@ class Pool:
 
     def cores_for_each(self) -> int:
         """For each worker that has a task now. It is more than one when the pages are running out."""
-        return max(1, self._cores // max(1, self.size - self._idle.qsize()))
+        return max(1, self._cores // max(1, min(self.size, len(self._tasks))))
 
     def submit(self, task: Task) -> Future[Any]:
-        return self._threads.submit(self._call, task)
+        """The task goes to the first worker that is free, so it never waits for one to start while another idles."""
+        future = self._threads.submit(self._call, task)
+        self._tasks.add(future)
+        future.add_done_callback(self._tasks.discard)
+        self._start_another(_BACKLOG)
+        return future
 
     def on_every_worker(self, task: Task) -> list[Any]:
         """For a pool with nothing else to do."""
-        futures = [self._threads.submit(worker.call, task, None) for worker in self.workers]
+        for _ in self.workers:
+            self._start_another()
+        workers = [self._take() for _ in self.workers]
+        futures = [self._threads.submit(self._call, task, worker) for worker in workers]
         errors = [future.exception() for future in futures]
         if error := next(filter(None, errors), None):
             raise error
         return [future.result() for future in futures]
 
-    def _call(self, task: Task) -> object:
-        worker = self._idle.get()
+    def _start_another(self, tasks_for_each: int | None = None) -> None:
+        """Start a worker; with `tasks_for_each`, only if those that have started have more tasks than that."""
+        with self._lock, suppress(IndexError):
+            started = self.size - len(self._unstarted)
+            if tasks_for_each is None or len(self._tasks) > tasks_for_each * started:
+                self._starters.submit(self._start, self._unstarted.popleft())
+
+    def _start(self, worker: Worker) -> None:
         try:
-            return worker.call(task, self._timeout)
+            worker.start()
+        finally:
+            self._idle.put(worker)  # if it failed, it tries again for its first task, which gets the error
+
+    def _take(self) -> Worker:
+        while True:
+            with suppress(queue.Empty):
+                return self._idle.get(timeout=_PATIENCE)
+            self._start_another(1)
+
+    def _call(self, task: Task, taken: Worker | None = None) -> object:
+        """A task for a worker that is `taken` already has no time limit."""
+        worker = taken or self._take()
+        try:
+            return worker.call(task, None if taken else self._timeout)
         finally:
             self._idle.put(worker)
 

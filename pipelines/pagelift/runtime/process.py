@@ -13,7 +13,7 @@ import psutil
 
 from pagelift.config.values import show_size
 from pagelift.records.errors import PageliftError, PageTimeoutError, WorkerDiedError
-from pagelift.runtime.tasks import Setup, Task
+from pagelift.runtime.tasks import Count, Setup, Task
 from pagelift.system.launch import launch_worker
 from pagelift.system.processes import Clock, CoresQuestion, Notice, how_it_died, stop
 
@@ -31,6 +31,9 @@ class ProcessWorker:
         self._setup, self._notify, self._cores = setup, notify, cores
         self._process: subprocess.Popen[bytes] | None = None
         self._lock, self._closed = threading.Lock(), False
+
+    def start(self) -> None:
+        self.call(Count([]), None)
 
     def call(self, task: Task, timeout: float | None) -> object:
         """The task's answer. Raises the task's own error, or one for a crash or a timeout."""

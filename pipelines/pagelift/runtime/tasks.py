@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 from pagelift.config.settings import Settings
 from pagelift.config.stages import StageName
@@ -87,6 +89,18 @@ class Done:
     lacked: frozenset[StageName]  # models that the page did without
     vlm_could_read: Sequence[str] = ()  # the values of `stages.vlm.read` that send anything
     missed_vlm: bool = False
+
+    @cached_property
+    def record(self) -> bytes:
+        """The extraction as it is stored."""
+        return self.extracted.to_json()
+
+    def __getstate__(self) -> dict[str, object]:
+        # JSON takes half as long as pickling pydantic's models, and an output folder needs it anyway.
+        return {**vars(self), "record": self.record, "extracted": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, extracted=ExtractedPage.model_validate_json(state["record"]))
 
     @property
     def page(self) -> Page:

@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from PIL import Image
-
 from pagelift.config.load import default_settings
 from pagelift.config.settings import Limits
 from pagelift.config.values import show_pages
@@ -126,6 +124,8 @@ class Original:
 
 
 def blank_picture(page: Page) -> bytes:
+    from PIL import Image  # most runs draw no page
+
     scale, out = _BLANK_LENGTH / max(page.width, page.height), io.BytesIO()
     size = max(1, round(page.width * scale)), max(1, round(page.height * scale))
     Image.new("RGB", size, "white").save(out, "JPEG")

@@ -134,11 +134,11 @@ class StoredDocument:
     # What extraction leaves.
 
     def store(
-        self, page: ExtractedPage, figures: Mapping[str, bytes], picture: bytes | None, made: Receipt
+        self, number: int, record: bytes, figures: Mapping[str, bytes], picture: bytes | None, made: Receipt
     ) -> None:
-        """Put an extraction in place of any earlier one. `made` says from what and how it was made."""
-        number, earlier = page.number, self.receipt(page.number)
-        files = {**figures, _EXTRACTED: page.model_dump_json(exclude_defaults=True).encode()}
+        """Put an extraction's JSON in place of any earlier one. `made` says from what and how it was made."""
+        earlier = self.receipt(number)
+        files = {**figures, _EXTRACTED: record}
         for name, data in files.items():
             self._output.write(self._stored_path(number, name), [data], self.mode)
         if picture:
@@ -162,7 +162,7 @@ class StoredDocument:
     def migrate(self, page: ExtractedPage) -> None:
         """Store a page that is in an older form as pages are stored now."""
         if (receipt := self.receipt(page.number)) and not receipt.stored:
-            self.store(page, self.figures(page.page), None, receipt)
+            self.store(page.number, page.to_json(), self.figures(page.page), None, receipt)
 
     def read(self, number: int) -> ExtractedPage:
         """Return the extraction, unfinished and uncorrected. Raises InputError if it is gone or damaged."""

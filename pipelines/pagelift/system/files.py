@@ -6,8 +6,19 @@ import hashlib
 import json
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 _LARGEST_IN_MEMORY = 256 << 20  # bytes
+
+
+def file_lock(path: Path | str) -> BaseFileLock:
+    """Return a lock that holds between processes."""
+    from filelock import FileLock  # most workers never need one
+
+    return FileLock(path)
 
 
 def sha256_of(path: Path) -> str:

@@ -11,12 +11,13 @@ from pagelift.system.windows import end_with_this_process, python_without_launch
 _WORKER = "pagelift.runtime.worker"
 OBJECTS_BETWEEN_COLLECTIONS = 50_000  # for `gc`: imports and pages make many that live on, and few cycles
 NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "OPENVINO_TELEMETRY_OPTOUT": "1"}
+NO_PLUGINS = {"PYDANTIC_DISABLE_PLUGINS": "1"}  # looking for them reads every installed package's metadata
 _ENVIRONMENT = {
+    **NO_PLUGINS,
     **NO_TELEMETRY,
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "CUDA_DEVICE_ORDER": "PCI_BUS_ID",  # as nvidia-smi counts
     "OPENBLAS_NUM_THREADS": "1",
-    "PYDANTIC_DISABLE_PLUGINS": "1",  # looking for them reads every installed package's metadata
     # Tensors are large and short-lived. By default glibc maps and unmaps each one, and the kernel
     # then spends a quarter of the time clearing pages. This keeps freed memory for the next tensor.
     "MALLOC_MMAP_MAX_": "0",

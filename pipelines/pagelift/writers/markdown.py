@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from pagelift.config.settings import Output
 from pagelift.document.joining import Joiner, shown_blocks
-from pagelift.records.cells import as_rows, has_spans
+from pagelift.records.cells import as_rows, column_count, has_spans
 from pagelift.records.document import DocumentBlock
 from pagelift.records.extracted import Missing
 from pagelift.records.page import Block, Cell, Page, Span, page_stem
@@ -24,6 +24,7 @@ from pagelift.writers.views import PageView
 _STARTS_A_BLOCK = re.compile(r"[#>+*=~`-]|[0-9]+[.)] ")  # for a renderer without mathematics
 _LINE_BREAK = "  \n"
 _LINK_DEFINITION = re.compile(r"""(?:\S+|<.*>)(?:\s+["'(].*["')])?""")
+_OPEN_TAG = re.compile(r"<(?=\S*$)")
 _NUMBERED = re.compile(r"\d{1,9}[.)]")
 
 
@@ -182,7 +183,7 @@ def _table(cells: Sequence[Cell], header_rows: int | None) -> str:
     if has_spans(cells):
         return "\n".join(["<table>", *html_rows(cells, header_rows, with_pictures=True), "</table>"])
     head, *body = _pipe_rows(cells)
-    return "\n".join([head, "|" + " --- |" * len(as_rows(cells)[0]), *body])
+    return "\n".join([head, "|" + " --- |" * column_count(cells), *body])
 
 
 def _pipe_rows(cells: Sequence[Cell]) -> list[str]:
@@ -190,8 +191,8 @@ def _pipe_rows(cells: Sequence[Cell]) -> list[str]:
 
 
 def _pipe_cell(cell: Cell) -> str:
-    lines = lines_of(cell.text, meaningful(cell.spans, with_links=True))
-    text = "<br>".join(styled(line, list(map(_without_pipes, spans))) for line, spans in lines)
+    spans = cell.spans and list(map(_without_pipes, meaningful(cell.spans, with_links=True)))
+    text = "<br>".join([styled(line, own) for line, own in lines_of(cell.text, spans)])
     return f"![]({cell.image}) {text}".strip() if cell.image else text
 
 
@@ -203,16 +204,21 @@ def _without_pipes(span: Span) -> Span:
 
 
 def styled(text: str, spans: Sequence[Span] | None) -> str:
+    if not spans:
+        return inline(text)
     position, out = 0, []
     # Beside a formula, even a single dollar sign could open another.
-    context = f"{text}$" if any(span.latex for span in spans or ()) else text
-    for span in spans or ():
+    context = f"{text}$" if any(span.latex for span in spans) else text
+    for span in spans:
         inner = text[span.start : span.end]
         start, end = span.start + len(inner) - len(inner.lstrip()), span.start + len(inner.rstrip())
         if start < end:
             free = start > position or not start  # marks that touch each other would merge
             before = _escaped_part(text[position:start], context)
-            out += [re.sub("!$", r"\\!", before), _marked(text, start, end, span, free, context)]
+            out += [
+                before[:-1] + "\\!" if before.endswith("!") else before,
+                _marked(text, start, end, span, free, context),
+            ]
             position = end
     return "".join(out) + _escaped_part(text[position:], context)
 
@@ -222,8 +228,9 @@ def _escaped_part(raw: str, text: str) -> str:
     part = inline(raw)
     if raw == text:
         return part
-    part = re.sub(r"\[([x ])\]$", r"\\[\1\\]", part)  # what follows could make a link of it
-    part = re.sub(r"<(?=\S*$)", "&lt;", part)
+    if part.endswith(("[x]", "[ ]")):  # what follows could make a link of it
+        part = f"{part[:-3]}\\[{part[-2]}\\]"
+    part = _OPEN_TAG.sub("&lt;", part)
     return re.sub(r"(?<!\\)\$", r"\\$", part) if text.count("$") > 1 else part
 
 

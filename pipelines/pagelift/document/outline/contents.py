@@ -19,7 +19,8 @@ _DEEPEST_INDENT = 90  # points; what is further in than that is another column
 
 def without_leader(block: DocumentBlock) -> DocumentBlock:
     """An entry without the dots before its page number. They lead the eye across a page, and a document has none."""
-    leader = _LEADER.search(block.text) if block.type in ("paragraph", "list_item") else None
+    is_entry = block.type in ("paragraph", "list_item") and _PAGE_REFERENCE.search(block.text[-8:])
+    leader = _LEADER.search(block.text) if is_entry else None
     if not leader:
         return block
     start, end = leader.span()

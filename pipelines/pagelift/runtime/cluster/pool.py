@@ -137,6 +137,9 @@ class _Cluster:
 
         actor.site.remote().future().add_done_callback(placed)
 
+    def start(self) -> None:
+        """Its actors are starting already."""
+
     def call(self, task: Task, timeout: float | None) -> object:
         key, content = self._content(task)
         for _ in range(_ATTEMPTS):

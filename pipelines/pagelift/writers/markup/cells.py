@@ -18,6 +18,8 @@ _TAGS = {**SCRIPT_TAGS, "strikethrough": "del"}
 
 def html_text(text: str, spans: Sequence[Span] | None, render: Callable[[str], str] = for_html) -> str:
     """With the styles that change what the text says."""
+    if not spans:
+        return render(text)
     parts = []
     for piece, span in pieces(text, meaningful(spans, with_links=True)):
         if span.latex:
@@ -39,8 +41,9 @@ def html_rows(
 ) -> list[str]:
     rows = [""] * row_count(cells)
     for cell in cells:
-        spans = (("rowspan", cell.row_span), ("colspan", cell.column_span))
-        attributes = "".join(f' {name}="{count}"' for name, count in spans if count > 1)
+        attributes = f' rowspan="{cell.row_span}"' if cell.row_span > 1 else ""
+        if cell.column_span > 1:
+            attributes += f' colspan="{cell.column_span}"'
         if cell.indent:
             attributes += f' style="padding-left:{cell.indent + 0.5}em"'
         tag = "th" if cell.row < (header_rows or 0) else "td"

@@ -10,12 +10,15 @@ from urllib.parse import quote
 # A check box can't act if a space or the end of a whole text follows it.
 _CHECK_BOX = re.compile(r"(?<![^ ])\\\[([x ])\\\](?= |$)")
 _ACTIVE = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|<(?=[^\s\d=]|\S*@)|&(?=#?\w+;)")
+_MAY_ACT = re.compile(r"[\\`*\[\]|~$_<&]")  # a far quicker search
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LINE_START = re.compile(r"^(?:[#>+=-]|\d+(?=[.)](?:\s|$)))")
 
 
 def inline(text: str) -> str:
     text = " ".join(text.splitlines())
+    if not _MAY_ACT.search(text):
+        return text
     lone_dollar = text.count("$") == 1  # it takes two to make mathematics
 
     def escaped(match: re.Match[str]) -> str:
