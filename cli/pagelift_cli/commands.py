@@ -18,6 +18,7 @@ from pagelift_cli.options import (
     KeepHeaders,
     PageMarks,
     PageTimeout,
+    Password,
     Workers,
     with_output_flags,
     with_pipeline,
@@ -86,9 +87,7 @@ def parse(
     pages: Annotated[
         str | None, typer.Option(metavar="LIST", help="Pages to parse, such as 1-3,7,10-.")
     ] = None,
-    password: Annotated[
-        str | None, typer.Option(envvar="PAGELIFT_PASSWORD", metavar="TEXT", help="For encrypted PDFs.")
-    ] = None,
+    password: Password = None,
     keep_headers: KeepHeaders = False,
     page_marks: PageMarks = False,
     comments: Comments = False,
@@ -336,6 +335,7 @@ def mcp(
         bool,
         typer.Option("--office", help="Run LibreOffice on files that need it, such as DOC, RTF and ODT."),
     ] = False,
+    password: Password = None,
     workers: Workers = None,
     page_timeout: PageTimeout = DEFAULT_TIMEOUT,
 ) -> None:
@@ -347,7 +347,7 @@ def mcp(
     """
     from pagelift_cli.mcp import run_mcp
 
-    run_mcp(settings, [*roots, *(more_roots or [])], office, workers, page_timeout)
+    run_mcp(settings, [*roots, *(more_roots or [])], office, workers, page_timeout, password)
 
 
 @app.command()

@@ -22,7 +22,12 @@ from pagelift_cli import display
 
 
 def run_mcp(
-    settings: Settings, folders: Sequence[Path], office: bool, workers: int | None, page_timeout: float
+    settings: Settings,
+    folders: Sequence[Path],
+    office: bool,
+    workers: int | None,
+    page_timeout: float,
+    password: str | None,
 ) -> None:
     roots = Roots(folders, cache := settings.cache.absolute() / "mcp")
     try:
@@ -36,4 +41,4 @@ def run_mcp(
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     with local_pool(settings, workers, page_timeout or None, display.is_verbose(), office) as pool:
         check_choices(settings, pool)
-        create_server(Tools(roots, cache, settings, pool)).run("stdio")
+        create_server(Tools(roots, cache, settings, pool, password)).run("stdio")

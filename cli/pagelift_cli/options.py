@@ -36,6 +36,9 @@ PageTimeout = Annotated[
 KeepHeaders = Annotated[
     bool, _option("--keep-headers", help="Keep running headers, footers and page numbers on every page.")
 ]
+Password = Annotated[
+    str | None, typer.Option(envvar="PAGELIFT_PASSWORD", metavar="TEXT", help="For encrypted PDFs.")
+]
 PageMarks = Annotated[
     bool, _option("--page-marks", help="Put <!-- page 3 --> where each page begins, in Markdown.")
 ]

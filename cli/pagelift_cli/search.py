@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from pagelift.records.errors import ConfigError
 from pagelift.search.index import search
 from pagelift.search.listing import hit_line, outline_lines
 from pagelift.search.problems import Problem
@@ -20,11 +21,13 @@ log = logging.getLogger("pagelift")
 
 def run_outline(folder: Path, as_json: bool) -> int:
     """Returns the exit status."""
+    from natsort import natsorted
+
     from pagelift.search.stored import DocumentReader
 
     display.start(quiet=False, verbose=False)
     snapshot, problems = Snapshot.of(folder), []
-    for source in sorted(snapshot.signatures):
+    for source in natsorted(sorted(snapshot.signatures)):
         reader = DocumentReader(snapshot.output, source)
         outline = reader.outline()
         if as_json:
@@ -54,6 +57,8 @@ def run_search(folder: Path, words: str, count: int, as_json: bool) -> int:
 def run_read(folder: Path, section: str | None, pages: str | None, page_marks: bool) -> None:
     from pagelift.search.stored import DocumentReader
 
+    if (section is None) == (pages is None):
+        raise ConfigError("give either --section ID or --pages LIST; `pagelift outline` lists the ids")
     markdown = DocumentReader.at(folder).part(section, pages, page_marks)
     lines = markdown.removesuffix("\n").split("\n")
     _write((display.harmless(line.expandtabs()) for line in lines) if sys.stdout.isatty() else lines)

@@ -111,6 +111,10 @@ def to_folder(
             raise
         write_report()
         _name_orphans(root, run.owners.settle_orphans())
+        if output.search_indexes():
+            from pagelift.search.index import prune  # most runs need no SQLite
+
+            prune(output)
 
 
 def _name_orphans(root: Path, names: Sequence[str]) -> None:

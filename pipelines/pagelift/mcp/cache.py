@@ -35,8 +35,8 @@ class _Outcome(NamedTuple):
 
 
 class Cache:
-    def __init__(self, folder: Path, settings: Settings, pool: Pool) -> None:
-        self._folder, self._settings, self._pool = folder, settings, pool
+    def __init__(self, folder: Path, settings: Settings, pool: Pool, password: str | None) -> None:
+        self._folder, self._settings, self._pool, self._password = folder, settings, pool, password
         # With these, a call neither waits for another's long parse nor repeats a page that timed out.
         self._outcomes: dict[tuple[Path, Input], _Outcome] = {}
 
@@ -60,7 +60,10 @@ class Cache:
 
     def _run(self, output: OutputFolder, inputs: list[Input], progress: Progress) -> dict[Input, _Outcome]:
         stamps, outcomes = {item: _stamp(item) for item in inputs}, {}
-        totals, options = RunTotals(Found(inputs)), RunOptions(single=len(inputs) == 1)
+        totals, options = (
+            RunTotals(Found(inputs)),
+            RunOptions(password=self._password, single=len(inputs) == 1),
+        )
         count = PageCount(inputs, self._pool, options)
         steps = to_folder(
             totals,
@@ -83,9 +86,8 @@ class Cache:
                     has_failed = report.status == "failed" or any(not error.page for error in report.errors)
                     failure = report.errors[0].message if has_failed else None
                     outcomes[item] = _Outcome(stamps[item], report.source, failure)
-                    if (
-                        not report.errors or totals.exit_status <= InputError.exit_status
-                    ):  # a model may yet arrive
+                    # A failure for want of a model is tried again, since the model may have arrived.
+                    if not report.errors or totals.exit_status <= InputError.exit_status:
                         self._outcomes[output.root, item] = outcomes[item]
         return outcomes
 

@@ -52,7 +52,14 @@ class Roots:
             raise InputError(f"{file} is outside the folders that this server may read: {self}")
         found = find_inputs([str(file)], limits, allows=self.allows)
         prefix = printable(str((file if file.is_dir() else file.parent).relative_to(root)))
-        found.inputs = [self._named(item, root, Path(prefix, item.name).as_posix()) for item in found.inputs]
+        # A file that is there under several names is taken once, by its own name if it can be.
+        by_preference = sorted(found.inputs, key=lambda item: Path(item.path) != _real(Path(item.path)))
+        kept = {(_real(Path(item.path)), item.attachment): item for item in reversed(by_preference)}
+        found.inputs = [
+            self._named(item, root, Path(prefix, item.name).as_posix())
+            for item in found.inputs
+            if kept[_real(Path(item.path)), item.attachment] is item
+        ]
         if file != place:
             name = printable(str(place.relative_to(root)))
             found.inputs = [item for item in found.inputs if Path(item.name).is_relative_to(name)]

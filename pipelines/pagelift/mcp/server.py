@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
-from typing import Annotated
+from typing import Annotated, Any
 
 from anyio import from_thread
 from mcp.server.mcpserver import Context, Image, MCPServer
@@ -12,6 +12,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field, FiniteFloat
 
 from pagelift import __version__
+from pagelift.document.numbers.locales import DateOrder
 from pagelift.geometry.boxes import Box
 from pagelift.mcp.cache import Progress
 from pagelift.mcp.replies import shortened
@@ -58,7 +59,7 @@ def create_server(tools: Tools) -> MCPServer:
         context: Context,
         path: File,
         section: str | None = None,
-        pages: str | int | None = None,
+        pages: str | int | list[int] | None = None,
         start: Start = 0,
     ) -> str:
         """Read a document as Markdown: one section, some pages, or with neither all of it.
@@ -66,8 +67,30 @@ def create_server(tools: Tools) -> MCPServer:
         `section` is an id from `outline` or `search`, such as p12-3, or a heading's text.
         `pages` is a list such as 3-5,9, counted from 1. The headings above the part come first.
         """
+        listed = ",".join(map(str, pages)) if isinstance(pages, list) else pages
         with _call(context) as progress:
-            return tools.read(path, section, None if pages is None else str(pages), start, progress)
+            return tools.read(path, section, None if listed is None else str(listed), start, progress)
+
+    @tool
+    def extract(
+        context: Context,
+        path: FileOrFolder,
+        fields: str | dict[str, Any],
+        date_order: DateOrder | None = None,
+        start: Start = 0,
+    ) -> str:
+        """Find labelled values and line items, such as an invoice's total. Gives a line of JSON for each document.
+
+        `fields` is "invoice" (number, date, due_date, seller, currency, tax, total and items), the path of
+        a YAML fields file, or an object that gives each field's labels as they are printed:
+        {"fields": {"total": {"labels": ["Gross Total", "Total"], "type": "money"}},
+         "items": {"amount": {"labels": ["Amount"], "type": "money"}}}
+        The types are text (the default), number, money and date. `items` is optional, and names table columns.
+        A value that is missing or in doubt is null, with a reason. Give a value's page and bbox to `view` to check it.
+        `date_order` settles dates such as 03/04/2026.
+        """
+        with _call(context) as progress:
+            return tools.extract(path, fields, date_order, start, progress)
 
     @tool
     def view(context: Context, path: File, page: int, bbox: Area | None = None) -> list[str | Image]:

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import json
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from pagelift.config.settings import Settings
+from pagelift.document.numbers.locales import DateOrder
+from pagelift.fields.spec import BUILT_IN, Spec, load_spec
+from pagelift.fields.stored import stored_record
 from pagelift.geometry.boxes import Box
 from pagelift.inputs.find import Found, Input
 from pagelift.mcp.cache import Cache, Parsed, Progress
@@ -22,6 +27,7 @@ from pagelift.search.ranking import Query
 from pagelift.search.snapshot import Snapshot
 from pagelift.search.stored import DocumentReader
 from pagelift.store.folder import OutputFolder
+from pagelift.store.stored import StoredDocument
 
 _HITS = 10
 
@@ -29,14 +35,17 @@ _HITS = 10
 class Tools:
     """Each method raises a PageliftError with a message for the agent. Threads may share this."""
 
-    def __init__(self, roots: Roots, cache: Path, settings: Settings, pool: Pool) -> None:
-        self.roots, self._settings, self._pool = roots, settings, pool
-        self._cache = Cache(cache, settings, pool)
+    def __init__(
+        self, roots: Roots, cache: Path, settings: Settings, pool: Pool, password: str | None
+    ) -> None:
+        self.roots, self._settings, self._pool, self._password = roots, settings, pool, password
+        self._cache = Cache(cache, settings, pool, password)
 
     def outline(self, path: str, start: int, progress: Progress) -> str:
         parsed = self._parsed(self.roots.resolve(path), progress)
         lines, notes = list[str](), parsed.failures
         for name, label in parsed.labels.items():
+            progress(f"Reading {label}", None)
             reader = DocumentReader(parsed.output, name, label)
             lines += outline_lines(label, reader.outline())
             notes += [problem.message for problem in reader.problems]
@@ -60,7 +69,26 @@ class Tools:
         folder = parsed.output.root / (name := next(iter(parsed.labels)))
         signature = Snapshot.of(folder).signatures[name]
         pages = pages or (None if section else "1-")
+        source, _, block = (section or "").rpartition("#")
+        with suppress(InputError):  # a hit may name the file by a link to it
+            if source and self.roots.resolve(source) == self.roots.resolve(path):
+                section = f"{item.label}#{block}"
         return reply(_part(parsed.output.root, name, item.label, signature, section or None, pages), start)
+
+    def extract(
+        self, path: str, fields: str | dict[str, Any], order: DateOrder | None, start: int, progress: Progress
+    ) -> str:
+        """Return a line of JSON for each document."""
+        place, spec = self.roots.resolve(path), self._spec(fields)
+        parsed, lines = self._parsed(place, progress), []
+        for name, label in parsed.labels.items():
+            progress(f"Reading {label}", None)
+            record = stored_record(StoredDocument(parsed.output, name), spec, order).model_dump(mode="json")
+            # With their boxes, the items would take most of a reply.
+            items = [{column: cell["value"] for column, cell in item.items()} for item in record["items"]]
+            record |= {"source": label, "items": items}
+            lines.append(json.dumps(record, ensure_ascii=False, separators=(",", ":")))
+        return reply("\n".join(lines), start, parsed.failures)
 
     def view(self, path: str, page: int, bbox: Box | None) -> tuple[str, bytes]:
         """Return a description and a JPEG. No model runs."""
@@ -68,7 +96,7 @@ class Tools:
         try:
             if item.problem:
                 raise InputError(item.problem)
-            opened: Opened = self._pool.submit(file := Open.of(item, None)).result()
+            opened: Opened = self._pool.submit(file := Open.of(item, self._password)).result()
             if opened.error:
                 raise opened.error
             if not 1 <= page <= opened.page_count:
@@ -78,6 +106,15 @@ class Tools:
             raise InputError(f"{item.label}: {error}") from error
         box = [round(side, 1) for side in area]
         return f"{item.label}, page {page} of {opened.page_count}. The picture shows bbox {box}.", jpeg
+
+    def _spec(self, fields: str | dict[str, Any]) -> Spec:
+        if not isinstance(fields, str) or fields in BUILT_IN:
+            return load_spec(fields)
+        try:
+            file = self.roots.resolve(fields)
+        except InputError as error:
+            raise InputError(f"fields: {error}. Built in: {', '.join(BUILT_IN)}") from error
+        return load_spec(file)
 
     def _found(self, place: Path) -> tuple[Path, Found]:
         root, found = self.roots.inputs(place, self._settings.limits)

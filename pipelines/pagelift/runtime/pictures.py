@@ -21,6 +21,7 @@ MOST_FIGURE_PIXELS = 8e6  # as many as a whole A2 sheet has at that scale
 _USUAL_LENGTH = 1400  # pixels along the long side of a page's picture
 _LEAST_WIDTH = 500  # pixels across a strip
 _MOST_LENGTH = 16000  # pixels along a strip
+_MOST_AREA_LENGTH = 1990  # pixels; some language models refuse a picture with a side over 2000
 
 
 def save_figures(page: Page, state: PageState) -> dict[str, bytes]:
@@ -67,15 +68,15 @@ def area_picture(canvas: Canvas, area: Box | None) -> tuple[bytes, Box]:
     shown = area.clip(bounds) if area else bounds
     if min(shown.width, shown.height) < 1:
         raise InputError(f"the box covers none of the page, which is [0, 0, {bounds.x1:g}, {bounds.y1:g}]")
-    return page_picture(canvas, shown), shown
+    return page_picture(canvas, shown, _MOST_AREA_LENGTH), shown
 
 
-def page_picture(canvas: Canvas, part: Box | None = None) -> bytes:
+def page_picture(canvas: Canvas, part: Box | None = None, most_length: int = _MOST_LENGTH) -> bytes:
     from PIL import Image  # most runs draw no whole page
 
     box = part or canvas.bounds
     short, long = sorted((box.width, box.height))
-    scale = min(max(_USUAL_LENGTH / long, _LEAST_WIDTH / short), _MOST_LENGTH / long)
+    scale = min(max(_USUAL_LENGTH / long, _LEAST_WIDTH / short), most_length / long)
     out = io.BytesIO()
     Image.fromarray(canvas.draw(scale, part)).save(out, "JPEG", quality=85)
     return out.getvalue()

@@ -8,17 +8,18 @@ import os
 import sqlite3
 import unicodedata
 import zlib
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from pagelift import __version__
-from pagelift.records.errors import OutputError
+from pagelift.records.errors import InputError, OutputError
 from pagelift.search import ranking
 from pagelift.search.problems import Problem
 from pagelift.search.ranking import Passage, Query
-from pagelift.search.snapshot import Snapshot
+from pagelift.search.snapshot import Snapshot, signatures_in
+from pagelift.store.folder import OutputFolder
 from pagelift.system.permissions import PRIVATE, restrict
 
 log = logging.getLogger(__name__)
@@ -60,6 +61,35 @@ def search(snapshot: Snapshot, query: Query, progress: Progress = lambda *_: Non
         raise OutputError(f"can't build a temporary index: {error}") from error
 
 
+def prune(output: OutputFolder) -> None:
+    """Remove changed and deleted documents from every index, so that none keeps text that an input has lost."""
+    current = None
+    for path in output.search_indexes():
+        try:
+            current = signatures_in(output, "") if current is None else current
+            with _opened(path) as database:
+                database.execute("BEGIN IMMEDIATE")
+                _remove_outdated(database, _indexed(database) or {}, current)
+                database.execute("COMMIT")
+        except (sqlite3.Error, InputError) as error:
+            if _code(error) != sqlite3.SQLITE_BUSY:  # a search is updating it
+                with suppress(OSError):
+                    path.unlink()
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[sqlite3.Connection]:
+    with closing(sqlite3.connect(path, timeout=_LOCK_WAIT, isolation_level=None)) as database:
+        database.execute("PRAGMA secure_delete = ON")
+        yield database
+
+
+def _remove_outdated(database: sqlite3.Connection, indexed: dict[str, int], current: dict[str, int]) -> None:
+    if sources := [source for source, _ in indexed.items() - current.items()]:
+        ranking.remove(database, sources)
+        database.executemany("DELETE FROM documents WHERE source = ?", zip(sources))
+
+
 def _code(error: Exception) -> int:
     """Return SQLite's primary result code."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
@@ -77,7 +107,7 @@ class _Search(NamedTuple):
         restrict(path, PRIVATE)
         while True:
             try:
-                with closing(sqlite3.connect(path, timeout=_LOCK_WAIT, isolation_level=None)) as database:
+                with _opened(path) as database:
                     return self._in(database)
             except sqlite3.OperationalError as error:
                 if _code(error) != sqlite3.SQLITE_BUSY:  # another search is updating it
@@ -115,9 +145,7 @@ class _Search(NamedTuple):
             for statement in (*_SCHEMA, f"PRAGMA user_version = {_VERSION}"):
                 database.execute(statement)
             indexed = {}
-        for source, _ in indexed.items() - current.items():
-            ranking.remove(database, source)
-            database.execute("DELETE FROM documents WHERE source = ?", [source])
+        _remove_outdated(database, indexed, current)
         changed = sorted(current.items() - indexed.items())
         for done, (source, signature) in enumerate(changed):
             self.progress(done, len(changed))

@@ -50,7 +50,9 @@ def _section(blocks: Iterable[DocumentBlock | Missing], name: str, output: Outpu
     search = _SectionSearch(block_id, None if block_id else terms(wanted).split(), is_chunk=bool(source))
     found = search.among(blocks)
     if not found:
-        raise InputError(f"{name} has no section {wanted!r}; its outline gives each heading's id")
+        similar = ", ".join(f"{one.id} ({one.text!r})" for one in search.similar[:_MOST_NAMED])
+        advice = f"headings with those words: {similar}" if similar else "its outline gives each heading's id"
+        raise InputError(f"{name} has no section {wanted!r}; {advice}")
     if found[1:]:
         places = ", ".join(f"{one.path[-1].id} (page {one.path[-1].pages[0]})" for one in found[:_MOST_NAMED])
         raise InputError(f"{name} has {len(found)} headings {wanted!r}; give the id of one: {places}")
@@ -65,6 +67,7 @@ class _SectionSearch:
     title: list[str] | None
     is_chunk: bool
     earlier_notes: set[str] = field(default_factory=set)  # the footnotes that are marked before the section
+    similar: list[DocumentBlock] = field(default_factory=list)  # the headings that contain the title
 
     def among(self, blocks: Iterable[DocumentBlock | Missing]) -> list[_Section]:
         """Return the matching sections. Only the first has all of its blocks."""
@@ -78,6 +81,8 @@ class _SectionSearch:
                     # A chunk may begin with several headings, and its text is under the last.
                     if found and self.is_chunk and found[0].blocks == current.path[-2:-1]:
                         found = [current]
+                    if self.title and " ".join(self.title) in " ".join(terms(block.text).split()):
+                        self.similar.append(block)
                 if self._matches(block):
                     found.append(current)
                 if not found:

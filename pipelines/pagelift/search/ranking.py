@@ -52,9 +52,13 @@ def add(database: sqlite3.Connection, source: str, passages: Iterable[Passage]) 
         )
 
 
-def remove(database: sqlite3.Connection, source: str) -> None:
-    database.execute("DELETE FROM terms WHERE rowid IN (SELECT id FROM passages WHERE source = ?)", [source])
-    database.execute("DELETE FROM passages WHERE source = ?", [source])
+def remove(database: sqlite3.Connection, sources: Iterable[str]) -> None:
+    for source in sources:
+        database.execute(
+            "DELETE FROM terms WHERE rowid IN (SELECT id FROM passages WHERE source = ?)", [source]
+        )
+        database.execute("DELETE FROM passages WHERE source = ?", [source])
+    database.execute("INSERT INTO terms (terms) VALUES ('optimize')")  # until then, FTS5 keeps deleted words
 
 
 class Query:

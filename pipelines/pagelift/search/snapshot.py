@@ -30,12 +30,12 @@ class Snapshot(NamedTuple):
         roots = [root for root in (whole, *whole.parents) if (root / STATE_FOLDER).is_dir()]
         for root in roots or [folder]:
             output, scope = OutputFolder.existing(root), "/".join(whole.relative_to(root).parts)
-            if signatures := _signatures(output, scope):
+            if signatures := signatures_in(output, scope):
                 return cls(output, scope, signatures)
         raise InputError(f"{folder}: no parsed pages are there; `pagelift parse -o` writes them")
 
 
-def _signatures(output: OutputFolder, scope: str) -> dict[str, int]:
+def signatures_in(output: OutputFolder, scope: str) -> dict[str, int]:
     signatures, waiting, root = {}, [scope], str(output.root)
     while waiting:
         name = waiting.pop()

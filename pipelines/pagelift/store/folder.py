@@ -124,10 +124,8 @@ class OutputFolder:
         """Return the index file for searches of one folder in this one, or with an empty name of all of it."""
         return self._state / (f"search-{state_name(scope)}.sqlite" if scope else "search.sqlite")
 
-    def remove_search_indexes(self) -> None:
-        for index in self._state.glob("search*.sqlite*"):
-            with contextlib.suppress(OSError):
-                index.unlink()
+    def search_indexes(self) -> list[Path]:
+        return list(self._state.glob("search*.sqlite"))
 
     def documents(self) -> list[str]:
         """The names of the documents that have stored pages here."""

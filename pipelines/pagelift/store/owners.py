@@ -65,9 +65,7 @@ class Owners:
         if not without_input:
             return []
         names = {self._output.state_of(name): name for name in self._output.documents()}
-        if gone := without_input - names.keys():
-            self._output.remove_search_indexes()  # they hold those pages' text
-        for state in gone:
+        for state in without_input - names.keys():
             shutil.rmtree(state, ignore_errors=True)
         return [name for state, name in names.items() if state in without_input and owners[state] != _PIPED]
 
