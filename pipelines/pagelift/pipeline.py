@@ -26,7 +26,6 @@ from pagelift.layout.rules import stage as rules
 from pagelift.maths import model as formula_model
 from pagelift.maths import stage as maths_stage
 from pagelift.ocr import orientation, render, seal, unwarp
-from pagelift.ocr import page as ocr_page
 from pagelift.ocr.vlm import stage as vlm_stage
 from pagelift.ocr.words import ocr_words
 from pagelift.records.extracted import Evidence, ExtractedPage
@@ -41,13 +40,23 @@ from pagelift.tables import stage as tables_stage
 from pagelift.tables.sums import stage as sums_stage
 
 Stage = Callable[[PageState, Context], None]
+
+
+def _read_pixels(page: PageState, context: Context) -> None:
+    """Run the stage in ocr/page.py. Its code is loaded for the first page that has no text layer."""
+    if page.image is not None:
+        from pagelift.ocr.page import run
+
+        run(page, context)
+
+
 # Each stage looks at the page's state, and does nothing where it does not apply.
 LINES: tuple[Stage, ...] = (
     text_layer.run,
     render.run,
     orientation.run,
     unwarp.run,
-    ocr_page.run,
+    _read_pixels,
     lines_stage.run,
     forms_stage.run,
     icons.run,

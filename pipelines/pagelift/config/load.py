@@ -12,15 +12,12 @@ from functools import cache
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
-import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from pagelift.config import paddlex_yaml
 from pagelift.config.settings import Settings
 from pagelift.config.stages import STAGE_MODELS
 from pagelift.config.values import parse_size
-from pagelift.config.yaml_file import read_yaml
 from pagelift.records.errors import ConfigError
 
 log = logging.getLogger(__name__)
@@ -67,6 +64,8 @@ def default_settings() -> Settings:
 
 
 def dump_settings(settings: Settings) -> str:
+    import yaml
+
     class Dumper(yaml.SafeDumper):
         """Mappings as blocks, lists on one line."""
 
@@ -94,7 +93,10 @@ def suggest(word: str, names: Iterable[str]) -> str:
 
 @cache
 def _preset(name: str) -> Layer:
-    return Layer(f"preset {name}", yaml.safe_load((_PRESETS / f"{name}.yaml").read_text(encoding="utf-8")))
+    import yaml  # workers are given their settings, and most never read a file of them
+
+    text = (_PRESETS / f"{name}.yaml").read_text(encoding="utf-8")
+    return Layer(f"preset {name}", yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
 
 
 def _config_layers(config: Config, flags: Sequence[Layer]) -> list[Layer]:
@@ -103,6 +105,9 @@ def _config_layers(config: Config, flags: Sequence[Layer]) -> list[Layer]:
         return []
     if isinstance(config, str) and config in presets:
         return [_preset(config)]
+    from pagelift.config import paddlex_yaml
+    from pagelift.config.yaml_file import read_yaml
+
     if isinstance(config, Mapping):
         source, tree = "config", config
     elif Path(config).exists():

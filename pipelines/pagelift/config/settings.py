@@ -49,7 +49,8 @@ UnclipRatio = Annotated[float, Field(gt=0, le=10)]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    # A worker is given settings that are validated already, so it need not build their schemas.
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
 
 class Stage(Section):

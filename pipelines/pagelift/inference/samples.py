@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
 
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
@@ -22,6 +21,8 @@ _PROSE = "The morning ferry carried more passengers than before it."
 
 
 def picture(size: tuple[int, int], type_size: int, texts: dict[tuple[float, float], str]) -> Array:
+    from PIL import Image, ImageDraw, ImageFont  # a born-digital page needs no Pillow
+
     image = Image.new("RGB", size, "white")
     for place, text in texts.items():
         ImageDraw.Draw(image).text(place, text, "black", ImageFont.load_default(type_size))
@@ -38,6 +39,8 @@ def digits(text: str = DIGITS) -> Array:
 
 def stamp() -> Array:
     """A red ring with letters along its upper half."""
+    from PIL import Image, ImageDraw, ImageFont
+
     image, font = Image.new("RGB", (STAMP_SIDE, STAMP_SIDE), "white"), ImageFont.load_default(STAMP_LETTER)
     ImageDraw.Draw(image).ellipse((8, 8, STAMP_SIDE - 8, STAMP_SIDE - 8), outline="red", width=8)
     for index, letter in enumerate("HARBOURFERRY"):

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import Self
-
-from PIL.Image import Image
+from typing import TYPE_CHECKING, Self
 
 from pagelift.config.settings import Limits
 from pagelift.records.extracted import Survey
 from pagelift.records.page import Metadata
 from pagelift.records.state import SourcePage
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 
 class InputFile(ABC):

@@ -9,8 +9,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from natsort import natsort_keygen
-
 from pagelift.config.settings import Limits
 from pagelift.inputs.kinds import MAIL, OLDER, head_of, kind_by_name, kind_of, why_not_convertible
 from pagelift.inputs.older import libreoffice
@@ -23,7 +21,6 @@ log = logging.getLogger(__name__)
 
 # macOS keeps a file's attributes under the first on foreign disks, and Office its lock under the second.
 _COMPANION_PREFIXES = ("._", "~$")
-_NATURAL = natsort_keygen()
 ATTACHMENTS = ".attachments"  # after a message's name, the folder of their output
 _DEEPEST_ATTACHMENT = 8
 
@@ -161,6 +158,9 @@ def _why_not_a_file(path: Path) -> str | None:
 
 def _walk(root: Path, output: Path | None, allows: Callable[[Path], bool]) -> Iterator[Input | Skipped]:
     """Every file below a folder, in natural order."""
+    from natsort import natsort_keygen  # a run on named files needs none
+
+    natural = natsort_keygen()
     visited = {os.path.realpath(output)} - {os.path.realpath(root)} if output else set()
     folders, linked = [root], list[Path]()  # links wait, so that a folder goes by its own name if it can
     while folders or linked:
@@ -169,7 +169,7 @@ def _walk(root: Path, output: Path | None, allows: Callable[[Path], bool]) -> It
             continue
         visited.add(real)
         try:
-            entries = sorted(folder.iterdir(), key=lambda entry: (_NATURAL(entry.name), entry.name))
+            entries = sorted(folder.iterdir(), key=lambda entry: (natural(entry.name), entry.name))
         except OSError as error:
             yield Input.at(folder, folder.relative_to(root).as_posix(), error.strerror)
             continue

@@ -17,6 +17,7 @@ from typing import Self
 
 from pagelift.inputs.outputs import STATE_FOLDER, state_name
 from pagelift.records.errors import BlockedFileError, ConfigError, OutputError
+from pagelift.system.files import file_lock
 from pagelift.system.permissions import UNRESTRICTED, create, make_folder
 
 log = logging.getLogger(__name__)
@@ -65,14 +66,12 @@ class OutputFolder:
         return cls(root)
 
     def __enter__(self) -> Self:
-        from filelock import FileLock, Timeout  # a search takes no lock, and need not wait for this import
-
-        self._lock = FileLock(self._state / "lock")
+        self._lock = file_lock(self._state / "lock")
         with writing_to(self.root):
             self._state.mkdir(parents=True, exist_ok=True)
             try:
                 self._lock.acquire(timeout=0)
-            except Timeout:
+            except TimeoutError:
                 log.warning("another run is writing to %s; waiting for it to end", self.root)
                 self._lock.acquire()
             shutil.rmtree(self._drafts, ignore_errors=True)

@@ -16,7 +16,7 @@ _LARGEST_IN_MEMORY = 256 << 20  # bytes
 
 def file_lock(path: Path | str) -> BaseFileLock:
     """Return a lock that holds between processes."""
-    from filelock import FileLock  # most workers never need one
+    from filelock import FileLock  # most processes never need one
 
     return FileLock(path)
 

@@ -11,11 +11,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from filelock import FileLock
-
 from pagelift.inference.backends.base import CacheState, SessionSpec, is_out_of_memory
 from pagelift.records.errors import ConfigError, UnavailableError
-from pagelift.system.files import sha256_of, write_json
+from pagelift.system.files import file_lock, sha256_of, write_json
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +42,7 @@ def load_or_build(entry: Path, compile_in: Callable[[Path], _T]) -> tuple[_T, Ca
     An entry counts only once its manifest, written last and atomically, matches its files. Other
     processes wait at the lock, and then reuse what was built.
     """
-    lock = FileLock(entry.with_name(f"{entry.name}.lock"))
+    lock = file_lock(entry.with_name(f"{entry.name}.lock"))
     try:
         entry.parent.mkdir(parents=True, exist_ok=True)
         lock.acquire()

@@ -6,9 +6,7 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from filelock import FileLock
-
-from pagelift.system.files import write_json
+from pagelift.system.files import file_lock, write_json
 
 _MOST_KEPT = 200  # failures, of all runs that use this cache
 
@@ -32,7 +30,7 @@ class RunFailures:
     def add(self, model: str, failure: FailedDownload) -> None:
         if self._run_id is None:
             return
-        with FileLock(self._file.with_suffix(".lock")):
+        with file_lock(self._file.with_suffix(".lock")):
             entries = [*self._entries(), {"run": self._run_id, "model": model, **failure._asdict()}]
             write_json(self._file, entries[-_MOST_KEPT:])
 

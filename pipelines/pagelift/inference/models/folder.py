@@ -7,8 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from pagelift.config.backends import WeightsFormat
 from pagelift.records.errors import UnavailableError, brief
 
@@ -38,6 +36,8 @@ class ModelFolder:
 
     @cached_property
     def config(self) -> dict[str, Any]:
+        import yaml  # a worker that loads no model needs none
+
         file = self.path / CONFIG_FILE
         try:
             config = yaml.load(file.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))

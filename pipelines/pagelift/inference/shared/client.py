@@ -9,8 +9,6 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
-from filelock import FileLock
-
 from pagelift.config.stages import StageName
 from pagelift.geometry.arrays import Array
 from pagelift.inference.engine import EngineInfo, Frames, Model
@@ -18,6 +16,7 @@ from pagelift.inference.local import as_probabilities
 from pagelift.inference.models.folder import ModelFolder
 from pagelift.inference.shared.messages import Failed, Load, Loaded, Request, RunPictures, RunTensors, send
 from pagelift.records.errors import PageliftError, UnavailableError, WorkerDiedError
+from pagelift.system.files import file_lock
 
 Pause = Callable[[], AbstractContextManager[object]]
 
@@ -42,7 +41,7 @@ class EngineClient:
             answer = self._exchange(request)
             if isinstance(answer, Failed):
                 # Second tries go one at a time, so that a page that kills the engine takes no other's.
-                with FileLock(f"{self.address}.retry"):
+                with file_lock(f"{self.address}.retry"):
                     answer = self._exchange(request)
         if isinstance(answer, Failed):
             raise WorkerDiedError(f"{request.stage}: the engine process failed twice: it {answer.cause}")

@@ -6,14 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
 
-from filelock import FileLock
-
 from pagelift.config.settings import Limits
 from pagelift.inputs.containers import format_of
 from pagelift.inputs.kinds import kind_of_format
 from pagelift.inputs.older import libreoffice
 from pagelift.inputs.structured.file import StructuredFile
-from pagelift.system.files import sha256_of
+from pagelift.system.files import file_lock, sha256_of
 from pagelift.system.janitor import private_folder
 from pagelift.system.scratch import shared_scratch
 
@@ -31,7 +29,7 @@ def _converted(path: Path, limits: Limits) -> bytes:
     if not (scratch := shared_scratch()):
         return libreoffice.convert(path, limits)
     digest = sha256_of(path)
-    with FileLock(scratch / f"{digest}.lock"):
+    with file_lock(scratch / f"{digest}.lock"):
         for made in scratch.glob(f"*/{digest}.converted"):
             with suppress(OSError):  # its worker has just removed it
                 return made.read_bytes()
