@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import pymupdf
-from pymupdf import mupdf
+from pymupdf import _mupdf, mupdf
 
 from pagelift.geometry.boxes import Box, union
 from pagelift.inputs.pdf.canvas import PdfCanvas
@@ -34,21 +34,23 @@ class Tags(NamedTuple):
 def ignore_looping_tags(document: pymupdf.Document) -> None:
     """Drop the structure tree, in memory, if it reaches an element twice. MuPDF may walk such a tree for ever."""
     trailer = mupdf.pdf_trailer(mupdf.pdf_specifics(document.this))
-    pending, seen = [mupdf.pdf_dict_getp(trailer, "Root/StructTreeRoot")], set[int]()
+    root, kids = mupdf.pdf_dict_getp(trailer, "Root/StructTreeRoot"), mupdf.PDF_ENUM_NAME_K.m_internal
+    pending, seen = [root.m_internal], set[int]()
+    # A long report has tens of thousands of elements, so these calls go without the bindings' wrappers.
     while pending:
         element = pending.pop()
-        children = element if element.pdf_is_array() else element.pdf_dict_get(mupdf.PDF_ENUM_NAME_K)
-        if not (children.pdf_is_array() or children.pdf_is_dict()):
-            continue
-        if number := element.pdf_to_num():
-            if number in seen:
-                document.xref_set_key(document.pdf_catalog(), "StructTreeRoot", "null")
-                return
-            seen.add(number)
-        if children is element:
-            pending += map(element.pdf_array_get, range(element.pdf_array_len()))
+        if length := _mupdf.ll_pdf_array_len(element):
+            children = [_mupdf.ll_pdf_array_get(element, at) for at in range(length)]
+        elif (child := _mupdf.ll_pdf_dict_get(element, kids)) and not _mupdf.ll_pdf_is_int(child):
+            children = [child]
         else:
-            pending.append(children)
+            continue
+        if (number := _mupdf.ll_pdf_to_num(element)) in seen:
+            document.xref_set_key(document.pdf_catalog(), "StructTreeRoot", "null")
+            return
+        if number:
+            seen.add(number)
+        pending += children
 
 
 @contextmanager

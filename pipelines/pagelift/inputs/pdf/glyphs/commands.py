@@ -30,7 +30,7 @@ LEAST_COVER = 3.0  # points; anything thinner is a rule
 _LEAST_REACH = 6.0  # points around a glyph's origin, within which its ink is looked for
 _RECORDED = (
     *("fill_text", "stroke_text", "fill_path", "stroke_path", "fill_image", "fill_image_mask", "fill_shade"),
-    *("begin_tile", "begin_metatext", "end_metatext"),
+    *("begin_tile", "end_tile", "begin_metatext", "end_metatext"),
 )
 
 
@@ -181,7 +181,7 @@ class Recording:
     covers: list[Cover] = field(default_factory=list)
     actual_texts: list[ActualText] = field(default_factory=list)
     has_paths: bool = False
-    has_tiles: bool = False
+    has_text_in_tiles: bool = False
 
     @cached_property
     def glyphs(self) -> Glyphs:
@@ -207,6 +207,7 @@ class _Recorder(mupdf.FzDevice2):  # type: ignore[misc]
         super().__init__()
         self.found, self._device, self._begun = Recording(), self.m_internal, 0
         self._open: list[tuple[int, str | None, int]] = []  # the number, the actual text, the first command
+        self._tiles: list[int] = []  # the first command of each that is open
         for name in _RECORDED:
             getattr(self, f"use_virtual_{name}")()
 
@@ -239,8 +240,12 @@ class _Recorder(mupdf.FzDevice2):  # type: ignore[misc]
         self._cover(mupdf.ll_fz_bound_shade(shade, matrix))
 
     def begin_tile(self, *_: Raw) -> int:
-        self.found.has_tiles = True
+        self._tiles.append(len(self.found.texts))
         return 0  # not cached, so its content follows
+
+    def end_tile(self, _: Raw) -> None:
+        if self._tiles and self._tiles.pop() < len(self.found.texts):
+            self.found.has_text_in_tiles = True
 
     def begin_metatext(self, _: Raw, kind: int, text: str | None) -> None:
         is_actual = kind == mupdf.FZ_METATEXT_ACTUALTEXT

@@ -95,21 +95,26 @@ def _examples(sign: str) -> list[Shape]:
     return shapes
 
 
+@cache
+def _gallery(signs: tuple[str, ...]) -> tuple[list[str], Array, Array]:
+    """Return the sign, the pixels and the four measures of each example of these signs."""
+    examples = [(sign, shape) for sign in sorted(signs, reverse=True) for shape in _examples(sign)]
+    measures = np.array([shape[1:] for _, shape in examples], float).reshape(-1, 4).T
+    return [sign for sign, _ in examples], np.array([shape.pixels for _, shape in examples]), measures
+
+
 def likeness(shape: Shape, sign: str) -> float | None:
     """1 for the very same shape, and near 0 for another. None if no font here has the sign."""
-    return max((_compared(shape, example) for example in _examples(sign)), default=None)
+    return best_match(shape, [sign])[0] if _examples(sign) else None
 
 
 def best_match(shape: Shape, signs: Iterable[str]) -> tuple[float, str]:
-    return max(((likeness(shape, sign) or 0.0, sign) for sign in signs), default=(0.0, ""))
-
-
-def _compared(shape: Shape, example: Shape) -> float:
-    score = float(shape.pixels @ example.pixels)
+    names, pixels, (proportions, fills, middles, sizes) = _gallery(tuple(signs))
+    if not names:
+        return 0.0, ""
+    scores = pixels @ shape.pixels - np.maximum(0, abs(shape.fill - fills) - _FILL_SLACK)
     if shape.proportion is not None:
-        score -= _PROPORTION_COST * abs(shape.proportion - (example.proportion or 0))
-    score -= max(0, abs(shape.fill - example.fill) - _FILL_SLACK)
+        scores -= _PROPORTION_COST * abs(shape.proportion - proportions)
     if shape.middle is not None and shape.size is not None:
-        score -= _HEIGHT_COST * abs(shape.middle - (example.middle or 0))
-        score -= _SIZE_COST * abs(shape.size - (example.size or 0))
-    return score
+        scores -= _HEIGHT_COST * abs(shape.middle - middles) + _SIZE_COST * abs(shape.size - sizes)
+    return float(scores.max()), names[scores.argmax()]

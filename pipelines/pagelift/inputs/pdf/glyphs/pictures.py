@@ -25,7 +25,7 @@ def draw_without(
 ) -> Array:
     """Draw the area without the glyphs that are in `ids` and not in `but`."""
     # MuPDF keeps the picture of a pattern's tile, which may hold these glyphs.
-    forget = pymupdf.TOOLS.store_shrink if recording.has_tiles else lambda _: None
+    forget = pymupdf.TOOLS.store_shrink if recording.has_text_in_tiles else lambda _: None
     forget(100)
     with _blanked(recording.glyphs, ids, but):
         pixels = canvas.draw(scale, area)
