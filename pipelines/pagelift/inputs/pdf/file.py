@@ -27,7 +27,7 @@ class PdfFile(InputFile):
         self.page_count = self._file.page_count
         self.needs_password = bool(password) and needs_password(path)
         self._margins: dict[int, list[MarginLine] | None] = {}
-        self._are_tags_checked = False  # not before a page is read, since it takes time
+        self._are_tags_checked = False  # for every page
 
     def close(self) -> None:
         self._file.close()
@@ -64,8 +64,7 @@ class PdfFile(InputFile):
 
     def page(self, number: int) -> SourcePage:
         if not self._are_tags_checked:
-            tags.ignore_looping_tags(self._file)
-            self._are_tags_checked = True
+            self._are_tags_checked = tags.check_tags(self._file, number)
         canvas = PdfCanvas.of(self._file, number)
         warnings = self._remains.check(canvas.page) if self._file.is_repaired else []
         if (largest := max((pixels for _, pixels in canvas.images), default=0)) > self.limits.pixels:

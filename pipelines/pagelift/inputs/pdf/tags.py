@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -29,6 +29,42 @@ class TaggedHeading(NamedTuple):
 class Tags(NamedTuple):
     headings: list[TaggedHeading]
     tables: list[Box]
+
+
+def check_tags(document: pymupdf.Document, number: int) -> bool:
+    """Make it safe to read this page's tags. Returns whether that now holds for every page.
+
+    MuPDF walks the whole structure tree, to repair it, once it meets an element without a parent. Most pages have
+    none, and walking a long report's tree takes longer than reading several of its pages.
+    """
+    own = mupdf.pdf_specifics(document.this)
+    root = mupdf.pdf_dict_getp(mupdf.pdf_trailer(own), "Root/StructTreeRoot")
+    if not root.m_internal:
+        return True
+    is_sound = False
+    with suppress(mupdf.FzErrorBase):  # a damaged page reports its own failure
+        is_sound = _all_lead_to(root, mupdf.pdf_lookup_page_obj(own, number - 1))
+    if not is_sound:
+        ignore_looping_tags(document)
+    own.m_internal.struct_tree_repaired = int(is_sound)
+    own.m_internal.struct_tree_result = mupdf.PDF_STRUCT_PRESENT if is_sound else mupdf.PDF_STRUCT_NOT_PRESENT
+    return not is_sound
+
+
+def _all_lead_to(root: mupdf.PdfObj, page: mupdf.PdfObj) -> bool:
+    """Return whether each of the page's elements has a chain of parents that ends at the root."""
+    key = mupdf.pdf_to_int_default(mupdf.pdf_dict_gets(page, "StructParents"), -1)
+    elements = mupdf.pdf_lookup_number(mupdf.pdf_dict_gets(root, "ParentTree"), key)
+    sound, parent = {mupdf.pdf_to_num(root)}, mupdf.PDF_ENUM_NAME_P.m_internal
+    for at in range(mupdf.pdf_array_len(elements)):
+        element, chain = _mupdf.ll_pdf_array_get(elements.m_internal, at), set[int]()
+        while (number := _mupdf.ll_pdf_to_num(element)) not in sound and (number or chain):
+            if not number or number in chain:
+                return False
+            chain.add(number)
+            element = _mupdf.ll_pdf_dict_get(element, parent)
+        sound |= chain
+    return True
 
 
 def ignore_looping_tags(document: pymupdf.Document) -> None:
