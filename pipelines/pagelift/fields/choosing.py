@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from itertools import combinations, product
 
-from pagelift.fields.finding import Candidate, Finder, Way
+from pagelift.fields.finding import Finder
 from pagelift.fields.labels import key_of
 from pagelift.fields.spec import Field
+from pagelift.fields.values import Candidate, Way
 
 _MOST_TERMS = 4  # with more, some combination comes out right by chance
 _MOST_AMOUNTS = 10  # among which the terms are looked for
@@ -24,6 +25,8 @@ def contenders(field: Field, found: Sequence[Candidate], finder: Finder) -> list
             chosen = _confirmed(chosen, found) or chosen
         chosen = _with_adjustments(field, chosen, found, finder)
     chosen = _distinct(chosen)
+    if field.type == "text" and not field.pattern:
+        chosen = [one for one in chosen if not any(_is_cut_from(one, other) for other in chosen)]
     # "4 March 2026" settles "03/04/2026".
     sure = [one for one in chosen if len(one.printed.readings) == 1]
     if len(sure) == 1 and all(sure[0].printed.readings[0] in one.printed.readings for one in chosen):
@@ -51,6 +54,14 @@ def _distinct(candidates: Iterable[Candidate]) -> list[Candidate]:
     return list(first.values())
 
 
+def _is_cut_from(short: Candidate, long: Candidate) -> bool:
+    """Return whether it is the other's text cut off inside a word, as in a box that is too narrow."""
+    cut, whole = short.printed.text, long.printed.text
+    return (
+        " " in cut and whole.startswith(cut) and whole[len(cut) - 1 : len(cut) + 1].isalpha() and cut != whole
+    )
+
+
 def _amount(candidate: Candidate) -> Decimal:
     return candidate.printed.amount or Decimal(0)
 
@@ -71,7 +82,7 @@ def _leads_to_another(field: Field, first: Candidate, others: Sequence[Candidate
     amounts = {other.printed.pieces[0]: _amount(other) for other in others}
     terms, piece = list[Decimal](), first.printed.pieces[0].below
     while piece and piece not in amounts and len(terms) < _MOST_TERMS:
-        if (value := finder.last_amount(field, piece)) and value.amount:
+        if (value := finder.text.last_amount(field, piece)) and value.amount:
             terms.append(value.amount)
         piece = piece.below
     sums = {sum(signed) for signed in product(*((term, -term) for term in terms))} - {0}
@@ -93,7 +104,7 @@ def _with_adjustments(
     terms = [term for term in amounts if term][-_MOST_AMOUNTS:]
     # The result may have an unknown label, if it stands just below a term.
     below = filter(None, (one.printed.pieces[0].below for one in (*added, *taken)))
-    unlabelled = filter(None, (finder.last_amount(field, piece) for piece in below))
+    unlabelled = filter(None, (finder.text.last_amount(field, piece) for piece in below))
     results = [one for one in found if one.way < Way.IN_A_COLUMN]
     results += [Candidate(value, None, 0, Way.UNLABELLED) for value in unlabelled]
     by_amount = {one.printed.amount: one for one in reversed(results) if one.printed.amount}

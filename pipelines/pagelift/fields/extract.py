@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import get_args
 
 from pagelift.config.values import show_pages
 from pagelift.document.numbers.locales import DateOrder
 from pagelift.fields.choosing import contenders
-from pagelift.fields.finding import Candidate, Finder, Label, Way
+from pagelift.fields.finding import Finder
 from pagelift.fields.items import items_in
+from pagelift.fields.label_index import Label, LabelIndex
 from pagelift.fields.record import Record, Value
 from pagelift.fields.spec import Field, Spec
-from pagelift.fields.values import Printed, Reading, Text
+from pagelift.fields.unlabelled import unlabelled
+from pagelift.fields.values import Candidate, Printed, Reading, Text, Way
 from pagelift.geometry.boxes import union
+from pagelift.records.errors import ConfigError
 from pagelift.records.page import NOWHERE, Page
 
 _MOST_CANDIDATES = 10
@@ -32,20 +36,23 @@ def extract_record(
     date_order: DateOrder | None = None,
 ) -> Record:
     """`errors` has the missing pages. Any value could stand on one of those, so the others give only candidates."""
-    finder = Finder(Text(pages, language, date_order), spec)
+    if date_order not in (None, *get_args(DateOrder)):
+        raise ConfigError(f"date_order must be one of {', '.join(get_args(DateOrder))}, not {date_order!r}")
+    text, index = Text(pages, language, date_order), LabelIndex(spec)
+    rows = items_in(spec, text, index)
+    finder = Finder(text, index, {piece for row in rows for value in row.values() for piece in value.pieces})
     found = {field.name: finder.candidates(field, field.labels) for field in spec.fields}
     taken = [candidate.printed for candidates in found.values() for candidate in candidates]
     fields = {}
     for field in spec.fields:
-        candidates = found[field.name] or finder.unlabelled(field, taken)
+        candidates = found[field.name] or unlabelled(field, text, taken)
         fields[field.name] = _value(field, contenders(field, candidates, finder), is_whole=not errors)
     if errors:
         first = errors[min(errors)]
         error = f"{'pages' if len(errors) > 1 else 'page'} {show_pages(sorted(errors))}: {first}"
         return Record(source=source, fields=fields, error=error)
     items = [
-        {column.name: _cell_value(column, item.get(column.name)) for column in spec.columns}
-        for item in items_in(spec, finder)
+        {column.name: _cell_value(column, item.get(column.name)) for column in spec.columns} for item in rows
     ]
     return Record(source=source, fields=fields, items=items)
 

@@ -15,7 +15,7 @@ fields:
          Número de factura, Número factura, Nº de factura, Nº factura, N° de factura, N° factura, Núm factura, Factura nº,
          Factura n°, Factura núm, Factura número, Numero fattura, Numero della fattura, Fattura n, Fattura nr, Fattura numero,
          N fattura, Nr fattura, Número da fatura, Fatura nº, Fatura n, Nº da fatura, Factuurnummer, Factuurnr, Factuur no,
-         Numer faktury, Nr faktury, Faktura nr, Faktura VAT nr, Číslo faktury, Faktura č, Daňový doklad č, Fakturanummer,
+         Numer faktury, Nr faktury, Faktura nr, Faktura VAT nr, Fakturanr, Číslo faktury, Faktura č, Daňový doklad č, Fakturanummer,
          Laskun numero, Laskunumero, Laskun nro, Счёт №, Счёт на оплату №, Счёт-фактура №,
          发票号码, 发票号, 发票编号, 發票號碼, 請求書番号, 請求番号, 請求書No, 請求No]
       - [Invoice, Tax invoice, Credit note, Invoice reference, Invoice ref, Rechnung, Gutschrift, Facture, Avoir, Factura, Fattura,
@@ -24,7 +24,9 @@ fields:
       - [Bill no, Bill number, 'Bill #', Receipt no, Receipt number, 'Receipt #', Rcpt no, 'Rcpt #', Document no, Document number,
          'Document #', Doc no, 'Doc #', Statement no, Statement number, Dokumentnummer, Quittung Nr, Bon-Nr, Numero documento,
          N documento, Número de documento, 单据编号, 账单编号, 領収書番号, 伝票番号]
-      - [Receipt, Folio]
+      - [Receipt, Folio, Folio no, Folio number]
+      - [Number, Nummer, Numéro, Número, Numer, 编号, 編號]
+    unlabelled: '(?i)^(?:no|nr|n°|№|#)\.? ?:? ?(?P<value>(?=\S*\d)[A-Z\d][A-Z\d/-]{2,})$'
     except: [original, previous, your, customer, supplier, order, Ursprung*, Bestellung, zur]
 
   date:
@@ -49,71 +51,77 @@ fields:
   due_date:
     type: date
     labels:
-      - [Due date, Date due, Payment due, Payment due date, Payment due by, Payment due on, Due by, Due on, Pay by, Please pay by,
+      - [Due date, Date due, Payment due, Payment due date, Payment due by, Payment due on, Due by, Due on, Pay by, Please pay by, Please pay before,
          Payable by, Fälligkeitsdatum, Fälligkeit, Fällig am, Fällig bis, Zahlbar bis, Zahlbar bis zum, Zahlungsziel,
          Zahlungstermin, Date d'échéance, Échéance, Date limite de paiement, Date limite de règlement, À payer avant le,
-         À régler avant le, Fecha de vencimiento, Fecha vencimiento, Vencimiento, Data di scadenza, Data scadenza, Scadenza,
+         À régler avant le, Fecha de vencimiento, Fecha vencimiento, Vencimiento, Data di scadenza, Data scadenza, Scadenza, Scadenze,
          Data de vencimento, Vencimento, Vervaldatum, Uiterste betaaldatum, Te betalen voor, Termin płatności, Datum splatnosti,
          Förfallodatum, Förfallodag, Forfaldsdato, Forfallsdato, Eräpäivä, Срок оплаты, Оплатить до,
          到期日, 付款期限, 付款截止日期, 支払期限, お支払期限, お支払い期限, 支払期日, お支払期日, 振込期限, お振込期限]
-      - [Due, 'Zahlbar * bis', 'Zahlbar * bis zum', 'Bitte * bis zum', '*due by', '*due on']
+      - [Due, 'Zahlbar * bis', 'Zahlbar * bis zum', 'Bitte * bis zum', '*due by', '*due on', '* à payer le',
+         '* à payer avant le']
     except: [Skonto, discount]
 
   seller:
     # One line, with no label or code in it.
-    pattern: '(?!GLN )[^\W\d][^:\d,•|]*[^\s:\d,•|](?=$| ?[,•|])'
+    pattern: '\S{2,30}?(?:有限公司|有限责任公司)|(?!GLN )[^\W\d][^:\d,•|]*[^\s:\d,•|](?=$| ?[,•|])'
     labels:
       - [Seller, Seller name, Sold by, Supplier, Supplier name, Vendor, Vendor name, Issued by, Bill from, Billed from, Invoice from,
          Verkäufer, Rechnungssteller, Rechnungsersteller, Lieferant, Vendeur, Fournisseur, Émetteur, Proveedor, Emisor, Fornitore,
          Cedente/prestatore, Fornecedor, Emitente, Leverancier, Verkoper, Sprzedawca, Dodavatel, Säljare, Myyjä, Поставщик, Продавец,
-         销售方名称, 销售方, 销方名称, 賣方, 請求元, 発行元, 発行者]
+         销售方名称, 销售方信息, 销售方, 销方名称, 賣方, 請求元, 発行元, 発行者]
       - [From, Remit to, Pay to, Payable to, Make checks payable to, Make all checks payable to, Send payment to, Remit address]
-    # Otherwise a company's name: first in a sender's line above the address, and then at the start of any line.
+    # Otherwise a company's name: in a sender's line above the address, a Japanese one with no honorific, or in the letterhead.
     unlabelled:
-      - '^[^\W\d][^:•·|,]{1,50} (?:GmbH|AG|KG|UG|Ltd|B\.?V|SARL|SAS|S\.[AL])\.?(?= ?[•·|,–-] .*\d{4})'
-      - '(?i)^(?!.*bank)(?:[^\W\d][^:•·|\d]{1,50}?,? (?:GmbH(?: & Co\.? KG)?|AG|KG|e\.K|Ltd|Limited|LLC|LLP|Inc|plc|Corp|Corporation|B\.?V|N\.V|SARL|SAS|S\.A|S\.L|S\.?r\.?l|S\.?p\.?A|Lda|Ltda|Oy|AB|A/S|ApS|s\.r\.o|sp\. z o\.o|Bhd)\.?(?=$| ?[(,•·|])|\S{2,20}(?:有限公司|株式会社)$|株式会社\S{2,20}(?<![様中])$)'
+      - '^[^\W\d][^:•●·|,]{1,50} (?:GmbH|AG|KG|UG|Ltd|B\.?V|SARL|SAS|S\.[AL])\.?(?= ?[•●·|,–-] .*\d{4})'
+      - '^[^\s:]{2,20}(?:株式|有限|合同)会社$|^(?:株式|有限|合同)会社 ?\S{2,20}(?<![様中])$'
+    letterhead:
+      - '(?i)^(?!.*bank|.*(?-i:(?: [a-z]+){3} ))(?:[^\W\d][^:•·|\d]{1,50}?,? (?:GmbH(?: & Co\.? KG)?|AG|KG|e\.K|Ltd|Limited|LLC|LLP|Inc|plc|Corp|Corporation|B\.?V|N\.V|SARL|SAS|S\.A|S\.L|S\.?r\.?l|S\.?p\.?A|Lda|Ltda|Oy|AB|A/S|ApS|s\.r\.o|sp\. z o\.o|Bhd)\.?(?=$| ?[(,•·|]| [–-] | au capital)|[^\s:]{2,20}有限公司$)'
     except: [to, customer, client, buyer, attn, Käufer*, Kunde, '*empfänger', '*anschrift', '*adresse', an, cliente, destinataire,
-             à, klant, aan, nabywca, odběratel, 购买方, 請求先]
+             à, klant, aan, nabywca, odběratel, 购买方, 請求先, Mr, Mrs, Ms, Herr, Herrn, Frau, Spett.le, Exmo]
 
   currency:
-    pattern: '(?:[A-Z]{3}|[€$£¥]|Euro)(?!\w)'
+    pattern: '(?:[A-Z]{3}|[€$£¥]|Euro|人民币|美元|日元)(?!\w)'
     labels:
       - [Currency, Invoice currency, Amounts in, All amounts in, Währung, Rechnungswährung, Beträge in, Alle Beträge in, Devise,
          Monnaie, Moneda, Divisa, Valuta, Moeda, Waluta, Měna, Valuutta, Валюта, 币种, 货币, 幣別, 通貨]
     unlabelled:
       - '(?<![A-Za-z])(?:EUR|USD|GBP|CHF|JPY|CNY|RMB|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|RON|INR|MYR|SGD|HKD|MXN|BRL|ZAR|AED|RUB)(?![A-Za-z])'
-      - '(?:\b[A-Z]{1,2})?\$(?= ?\d)|[€£¥₹₩₽₪₺]|(?<=\d)[円元]|(?<=\d )(?:zł|Kč|kr|Ft|Euro)\b|\b(?:RM|Rs)(?=\.? ?\d|\))'
+      - '(?<=\d)円|人民币'
+      - '(?:\b[A-Z]{1,2})?\$(?= ?\d)|[€£¥₹₩₽₪₺]|(?<=\d)元|(?<=\d )(?:zł|Kč|kr|Ft|Euro)\b|\b(?:RM|Rs)(?=\.? ?\d|\))'
     # $, ¥ and kr are the signs of several currencies, so they stay as they are printed.
     aliases: {€: EUR, Euro: EUR, £: GBP, ₹: INR, ₩: KRW, ₽: RUB, ₪: ILS, ₺: TRY, 円: JPY, RMB: CNY, zł: PLN, Kč: CZK, Ft: HUF, RM: MYR,
-              US$: USD, R$: BRL}
+              US$: USD, R$: BRL, 人民币: CNY, 美元: USD, 日元: JPY}
 
   tax:
     type: money
     labels: &taxes
       - [Total tax, Tax total, Total taxes, Total tax amount, Total VAT, VAT total, Total GST, GST total, Steuerbetrag, Summe MwSt,
-         Summe USt, MwSt gesamt, Total TVA, Total IVA, Totale IVA, Totale imposta, Totaal btw, 合计税额, 税额合计, 消費税合計]
+         Summe USt, Summe Umsatzsteuer, MwSt gesamt, Total TVA, Total IVA, Totale IVA, Totale imposta, Totaal btw, 合计税额, 税额合计, 消費税合計]
       - [Tax, Taxes, Tax amount, Sales tax, VAT, VAT amount, VAT at, GST, GST amount, GST amt, GST payable, GST included, HST, IGST,
          MwSt, USt, Mehrwertsteuer, Umsatzsteuer, MwSt-Betrag, USt-Betrag, zzgl MwSt, zzgl USt, zzgl Umsatzsteuer,
          zzgl Mehrwertsteuer, enthaltene MwSt, davon MwSt, TVA, Montant TVA, Montant de la TVA, Dont TVA, IVA, Cuota IVA,
          Importe IVA, Impuestos, Imposta, Btw, Btw-bedrag, Kwota VAT, DPH, Moms, Mva, ALV, НДС, В том числе НДС,
-         税额, 稅額, 增值税, 營業稅, 消費税, 消費税額, 消費税等, 内消費税]
-    except: [excl, excluding, net, base, ID, 'no']
+         '* tax', '*steuer', 税额, 稅額, 增值税, 營業稅, 消費税, 消費税額, 消費税等, 内消費税]
+    except: ['excl*', ex, 'incl*', inc, inkl, exkl, with, without, before, after, pre, total, subtotal, amount, price, withholding,
+             net, netto, ohne, mit, vor, base, ID, 'no']
 
   total:
     type: money
     labels:
       - [Rounded total, Total rounded, Total after rounding, 'Total after adj*', Final total]
       - [Grand total, Invoice total, Total invoice, Total invoice amount, Total invoice value, Total for this invoice,
-         Total with tax, Total with VAT, Total inc VAT, Total inc GST, 'Total * incl*', 'Amount incl*', 'Invoice amount incl*',
+         Total after tax, Total with tax, Total with VAT, Total inc VAT, Total inc GST, 'Total * incl*', 'Amount incl*', 'Invoice amount incl*',
          Bruttosumme, Bruttobetrag, Endbetrag, Endsumme, Rechnungsendbetrag, '*summe brutto', '*betrag brutto', Gesamt brutto,
          '*summe inkl*', '*betrag inkl*', 'Gesamt inkl*', 'Total inkl*', Total TTC, Montant TTC, Montant total TTC, Total TVAC,
          Total général, Total factura, Total con IVA, Total IVA incluido, Totale fattura, Totale documento, Totale IVA inclusa,
          Total com IVA, Total da fatura, Total do documento, 'Totaal * incl*', Factuurtotaal, Razem brutto, Celkem s DPH,
-         'Totalt inkl*', 'I alt inkl*', Всего с НДС, Итого с НДС, 价税合计, 價稅合計, 含税总额, 税込合計, 合計税込, 税込金額, 合計金額税込]
+         'Totalt inkl*', 'I alt inkl*', Всего с НДС, Итого с НДС, 价税合计, 小写, 價稅合計, 含税总额, 税込合計, 合計税込, 税込金額, 合計金額税込]
       - [Total, Total amount, Total amt, Invoice amount, Total price, Total charges, Order total, Bill total, Gross total,
          Rechnungsbetrag, Rechnungssumme, Gesamtbetrag, Gesamtsumme, Gesamt, Gutschriftsbetrag, Brutto, Montant total,
          Importe total, Totale, Importo totale, Valor total, Totaal, Totaalbedrag, Factuurbedrag, Totalt, Totalbelopp, I alt,
-         Yhteensä, Celkem, Итого, Всего, 总计, 總計, 总金额, 總金額, 合计金额, 合計金額, ご請求金額, 御請求金額, 請求金額, ご請求額, 請求額]
+         Yhteensä, Celkem, Итого, Всего, 总计, 總計, 总金额, 總金額, 合计金额, 合計金額, ご請求金額, 御請求金額, 請求金額, ご請求額, 御請求額, 請求額,
+         今回請求額, 今回ご請求額, 今回御請求額]
       - [Total due, Total amount due, Total payable, Total amount payable, Total amt payable, Total to pay, Amount due,
          Amount payable, Amount to pay, Net amount due, Balance due, Please pay, Zahlbetrag, Zu zahlen, Zu zahlender Betrag,
          Fälliger Betrag, Net à payer, Total à payer, Montant à payer, Montant dû, Somme à payer, Total a pagar, Importe a pagar,
@@ -122,7 +130,7 @@ fields:
          应付金额, 應付金額, お支払金額]
       - [Net total, Nett total, Amount paid, Summe, Razem, Summa, 合计, 合計, 'Total *']
       - [Due, Amount, Betrag, Montant, Importe, Importo, Bedrag, 金额, 金額]
-    except: [qty, quantity, item*, pcs, units, hours, weight, points, spots, pages, 'excl*', ex, exkl, before, without, net, netto, ohne,
+    except: [qty, quantity, item*, pcs, units, hours, weight, points, spots, pages, 'excl*', ex, exkl, before, after, without, net, netto, ohne,
              HT, hors, sin, senza, includes, included, 'disc*', 'saving*', paid, 'payment*', 'tender*', cash, change, due, 税抜, 不含税]
     # A total that adds up to another one with these is only a subtotal.
     plus:
@@ -157,18 +165,20 @@ items:
          Prix unitaire, PU, PU HT, Precio unitario, Prezzo unitario, Preço unitário, Prijs per stuk, Stukprijs, Cena jednostkowa,
          Cena netto, À-pris, Enhetspris, 单价, 單價, 単価]
       - [Price, Rate, Preis, Prix, Precio, Prezzo, Preço, Prijs, Cena, Pris, Hinta, Цена]
-    except: [total, tax, VAT, GST, Gesamt]
+    except: [total, Tax rate, VAT rate, GST rate, Gesamt]
   amount:
     type: money
     labels:
-      - [Line total, Net amount, Nettobetrag, Nettowert, Positionsbetrag, Gesamtpreis, G-Preis, Total HT, Montant HT, Wartość netto]
+      - [Line total, Net amount, Nettobetrag, Nettowert, Positionsbetrag, Zeilenbetrag, Gesamtpreis, G-Preis, Total HT, Montant HT, Wartość netto]
       - [Amount, Amt, Total, Total price, Extended price, Ext price, Betrag, Gesamt, Gesamtbetrag, Summe, Entgelt, Montant, Prix total,
          Importe, Importo, Totale, Valor, Bedrag, Totaal, Wartość, Celkem, Belopp, Summa, Beløb, Beløp, Yhteensä, Сумма, 金额, 金額]
       - [Subtotal, Net, Netto, Cost, Charges, Value, Wert]
-    except: [tax, VAT, GST, discount, MwSt, TVA, IVA]
+      - [Price, Preis, Prix, Precio, Prezzo, Preço, Prijs, Pris]
+    except: [Tax amount, VAT amount, GST amount, Amount of *, Total tax, Total VAT, Total GST, MwSt-Betrag, USt-Betrag, Betrag MwSt,
+             Montant TVA, Total TVA, Importe IVA, Importo IVA, Valor IVA, Btw-bedrag, Wartość VAT, discount]
 
 not_items:
-  - [Subtotal, Net, Net amount, Net total, '*carried forward', '*brought forward', Paid, Amount paid, Cash, Change, Zwischensumme, Übertrag,
+  - [Subtotal, Net, Net amount, Net total, '*carried forward', '*brought forward', Paid, Amount paid, 'Payment received*', Cash, Change, Zwischensumme, Übertrag,
      Netto, Nettobetrag, Nettosumme, Summe netto, 'Steuerbasis*', Sous-total, Total HT, Report, À reporter, Base imponible, Suma y sigue,
-     Imponibile, Subtotale, Subtotaal, Exclusief btw, Delsumma, 小计, 小計]
+     Imponibile, Subtotale, Subtotaal, Exclusief btw, Delsumma, 小计, 小計, CGST, SGST]
   - *rounding

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
 from itertools import groupby
 
-from pagelift.fields.finding import Finder
+from pagelift.fields.label_index import LabelIndex
 from pagelift.fields.labels import key_of
-from pagelift.fields.pieces import Piece
+from pagelift.fields.pieces import Piece, Sheet
 from pagelift.fields.spec import Field, Spec
-from pagelift.fields.values import Printed, as_text
+from pagelift.fields.values import Printed, Text, as_text
 from pagelift.records.cells import column_count
-from pagelift.records.page import Cell
 from pagelift.tables.sums.amounts import TOTAL_WORD
 
 Row = list[list[Piece]]  # the lines of each cell that has text
@@ -23,64 +21,113 @@ _BRACKETED = re.compile(r"\(.*?\)|\[.*?\]")
 _LONGEST_HEAD = 8  # words
 
 
-def items_in(spec: Spec, finder: Finder) -> Iterator[Item]:
-    table = _ItemTable(spec, finder)
-    for sheet in finder.text.sheets if spec.columns else ():
-        cells = (list(lines) for _, lines in groupby(sheet.pieces, key=lambda piece: id(piece.cell)))
-        in_tables = (lines for lines in cells if lines[0].cell)
-        for _, block in groupby(in_tables, key=lambda lines: id(lines[0].block)):
-            yield from table.read(
-                [list(row) for _, row in groupby(block, key=lambda lines: _cell(lines).row)]
-            )
+def items_in(spec: Spec, text: Text, index: LabelIndex) -> list[Item]:
+    reader = _ItemReader(spec, text, index)
+    for sheet in text.sheets if spec.columns else ():
+        for row in _rows_of(sheet):
+            reader.add(row)
+    # Beside a table with prices, one without lists something else, such as the parts of a set.
+    money = {column.name for column in spec.columns if column.type == "money"}
+    priced = [items for names, items in reader.tables if items and money & names]
+    return [item for items in priced or [items for _, items in reader.tables] for item in items]
 
 
-def _cell(lines: Sequence[Piece]) -> Cell:
-    assert lines[0].cell
-    return lines[0].cell
+def _rows_of(sheet: Sheet) -> Iterator[Row]:
+    """Give the tables' rows, and the other lines that stand level with each other, from the top down."""
+    in_cells = (piece for piece in sheet.pieces if piece.cell)
+    cells = (list(lines) for _, lines in groupby(in_cells, key=lambda piece: id(piece.cell)))
+    rows = [
+        list(row) for _, row in groupby(cells, key=lambda lines: (id(lines[0].block), _row_number(lines[0])))
+    ]
+    loose, used = sorted((p for p in sheet.pieces if not p.cell), key=lambda p: p.box.x0), set[Piece]()
+    for first in loose:
+        row, piece = list[list[Piece]](), first
+        while piece not in used and not piece.cell:
+            row.append([piece])
+            used.add(piece)
+            piece = piece.right or piece
+        if row:
+            rows.append(row)
+    # Tables that stand side by side are read one after the other.
+    tops = {id(row[0][0].block): row[0][0].box.y0 for row in reversed(rows) if row[0][0].cell}
+    yield from sorted(rows, key=lambda row: tops.get(id(row[0][0].block), row[0][0].box.y0))
+
+
+def _row_number(piece: Piece) -> int:
+    return piece.cell.row if piece.cell else -1
 
 
 def _text(lines: Sequence[Piece]) -> str:
     return " ".join(piece.text for piece in lines)
 
 
-class _ItemTable:
-    """Reads tables in turn, and keeps the last head for a table that goes on without one."""
+class _ItemReader:
+    """Reads rows in turn. It keeps the last head, since a table may go on in another block or on another page."""
 
-    def __init__(self, spec: Spec, finder: Finder) -> None:
-        self._spec, self._finder = spec, finder
-        self._heads: dict[str, list[Piece]] = {}
-        self._last: Row = []  # the last item's
+    def __init__(self, spec: Spec, text: Text, index: LabelIndex) -> None:
+        self._spec, self._text, self._index = spec, text, index
+        self.tables: list[tuple[set[str], list[Item]]] = []  # the columns that each head names, and its items
+        self._heads: dict[str, Piece] = {}
+        self._width = 0  # how many cells the last item fills
+        self._pending: Item = {}
         self._is_closed = False  # by a total
 
-    def read(self, rows: Sequence[Row]) -> Iterator[Item]:
-        if not self._continues(rows[0][0][0]):
+    def add(self, row: Row) -> None:
+        if heads := self._heads_in(row):
+            self._heads, self._width, self._pending, self._is_closed = heads, 0, {}, False
+            self.tables.append((set(heads), []))
+        elif self._heads and self._is_another_head(row):
             self._heads = {}
-        pending: Item = {}
-        for row in rows:
-            if heads := self._heads_in(row):
-                self._heads, self._last, self._is_closed, pending = heads, [], False, {}
-                continue
-            item = self._item(row)
-            if self._is_summary(row, item):
-                self._is_closed, pending = True, {}
-            elif self._has_values(row, item):
-                yield pending | item
-                self._last, self._is_closed, pending = row, False, {}
-            elif not self._is_closed:
-                pending = item  # a till receipt has the description in a row of its own
+        if heads or not self._heads:
+            return
+        in_grid = self._is_in_the_grid(row[0][0])
+        if self._is_closed and not in_grid:
+            return
+        item = self._item(row, in_grid)
+        is_trusted = in_grid and (not self._is_closed or row[0][0].block is self._head.block)
+        if self._is_summary(row, item):
+            self._is_closed, self._pending = True, {}
+        elif self._has_values(row, item) if is_trusted else self._is_complete(row, item):
+            self.tables[-1][1].append(self._pending | item)
+            self._width, self._is_closed, self._pending = len(row), False, {}
+        elif not self._is_closed:
+            # A till receipt has the description in a row of its own.
+            self._pending = {name: value for name, value in item.items() if name not in self._typed}
 
-    def _continues(self, first: Piece) -> bool:
-        if not self._heads:
+    @property
+    def _head(self) -> Piece:
+        return next(iter(self._heads.values()))
+
+    @property
+    def _typed(self) -> list[str]:
+        return [c.name for c in self._spec.columns if c.type != "text" and c.name in self._heads]
+
+    def _is_in_the_grid(self, piece: Piece) -> bool:
+        """Return whether it is in the head's table, or in one on a later page with as many columns."""
+        head = self._head
+        if not piece.block.cells or not head.block.cells:
             return False
-        head = next(iter(self._heads.values()))[0]
-        is_alike = column_count(first.block.cells or ()) == column_count(head.block.cells or ())
-        return is_alike and first.sheet is not head.sheet and not self._is_closed
+        is_alike = column_count(piece.block.cells) == column_count(head.block.cells)
+        return piece.block is head.block or (is_alike and piece.sheet is not head.sheet)
 
-    def _heads_in(self, row: Row) -> dict[str, list[Piece]]:
+    def _is_another_head(self, row: Row) -> bool:
+        first = row[0][0]
+        has_digits = any(map(str.isdigit, "".join(map(_text, row))))
+        return (
+            _row_number(first) == 0
+            and first.block is not self._head.block
+            and len(row) > 2
+            and not has_digits
+        )
+
+    def _heads_in(self, row: Row) -> dict[str, Piece]:
         """Give each column the cell that names it best. A head names two, and one of them has numbers if any has."""
+        columns, first = self._spec.columns, row[0][0]
+        if len(row) < (min(2, len(columns)) if first.cell else 3):
+            return {}
         matches = sorted(
             (*rank, -at if column.is_numeric else at, index, at)
-            for index, column in enumerate(self._spec.columns)
+            for index, column in enumerate(columns)
             for at, lines in enumerate(row)
             if (rank := _rank(column, lines))
         )
@@ -88,35 +135,32 @@ class _ItemTable:
         for *_, index, at in matches:
             if index not in chosen and at not in chosen.values():
                 chosen[index] = at
-        columns = self._spec.columns
-        has_numbers = any(columns[index].is_numeric for index in chosen) or not any(
-            c.is_numeric for c in columns
-        )
-        has_values = any(
-            self._finder.last_amount(c, lines[0])
-            for c in columns
-            if c.is_numeric
-            for lines in row
-            if len(lines[0].text.split()) == 1
-        )
-        if len(chosen) < min(2, len(columns)) or not has_numbers or has_values:
+        numeric = [column for column in columns if column.is_numeric]
+        if len(chosen) < min(2 if first.cell else 3, len(columns)):
             return {}
-        return {columns[index].name: row[at] for index, at in chosen.items()}
+        words = (lines[0] for lines in row if " " not in lines[0].text)
+        if numeric and (
+            not any(columns[index].is_numeric for index in chosen)
+            or any(self._text.last_amount(numeric[0], word) for word in words)
+        ):
+            return {}
+        return {columns[index].name: row[at][0] for index, at in chosen.items()}
 
-    def _item(self, row: Row) -> Item:
+    def _item(self, row: Row, in_grid: bool) -> Item:
         item = {}
         for column in self._spec.columns:
             if head := self._heads.get(column.name):
-                cells = [lines for lines in row if _is_under(_cell(lines), _cell(head), column)]
-                if cells and (value := self._value(column, cells)):
+                cells = [lines for lines in row if _is_under(lines[0], head, column, in_grid)]
+                if not in_grid:
+                    cells = sorted(cells, key=lambda lines: head.box.x_overlap(lines[0].box))[-1:]
+                if cells and (value := self._value(column, [piece for lines in cells for piece in lines])):
                     item[column.name] = value
         return item
 
-    def _value(self, column: Field, cells: Row) -> Printed | None:
-        lines = [piece for cell in cells for piece in cell]
+    def _value(self, column: Field, lines: Sequence[Piece]) -> Printed | None:
         if column.type == "text":
             return as_text(column, _text(lines), lines)
-        values = [value for piece in lines if (value := self._finder.text.read(column, piece))]
+        values = [value for piece in lines if (value := self._text.read(column, piece))]
         if len(values) == 1 and (
             column.type == "date" or not re.search(r"\d", values[0].pieces[0].text[values[0].end :])
         ):
@@ -125,36 +169,41 @@ class _ItemTable:
 
     def _has_values(self, row: Row, item: Item) -> bool:
         """A row with no number or date is a note, or the title of a group."""
-        typed = [c.name for c in self._spec.columns if c.type != "text" and c.name in self._heads]
-        values = [item[name] for name in typed if name in item]
+        values = [item[name] for name in self._typed if name in item]
         return (
             any(value.readings for value in values)
-            or (bool(item) and not typed)
-            or (bool(values) and len(row) >= len(self._last) > 0)
+            or (bool(item) and not self._typed)
+            or (len(values) > 1 and len(row) >= self._width > 0)
         )
+
+    def _is_complete(self, row: Row, item: Item) -> bool:
+        """Outside the head's table, an item needs words, and a value in each of two or more typed columns."""
+        values = [item.get(name) for name in self._typed]
+        texts = [item[name].text if name in item else "" for name in self._heads if name not in self._typed]
+        has_words = not texts or row[0][0].block is self._head.block or any(map(str.isalpha, "".join(texts)))
+        return has_words and len(values) > 1 and all(value and value.readings for value in values)
 
     def _is_summary(self, row: Row, item: Item) -> bool:
         """Whether the row has a total, a tax or an amount carried forward. An item may be called "Total Care" too."""
-        worded = [lines[0] for lines in row if any(map(str.isalpha, lines[0].text))]
-        is_sparse = len(row) < len(self._last) or self._is_closed
-        if (
-            self._is_closed
-            and len(row) < len(self._last)
-            and not any(item.get(c.name) for c in self._spec.columns if c.type == "date")
-        ):
+        is_short = len(row) < self._width
+        if len(row) == 1 and not any(map(str.isdigit, row[0][0].text)):
+            return False
+        is_dated = any(
+            item[c.name].readings for c in self._spec.columns if c.type == "date" and c.name in item
+        )
+        if self._is_closed and is_short and not is_dated:
             return True
-        for piece in worded[:2]:
-            if self._finder.label_of(piece, self._spec.not_items):
-                return True
-            labels = [self._finder.label_of(piece, f.labels) for f in self._spec.fields if f.type == "money"]
-            if any(label and (label.is_exact or is_sparse) for label in labels):
-                return True
-            if TOTAL_WORD.search(piece.text) and (is_sparse or len(piece.text.split()) == 1):
-                return True
+        worded = [lines[0] for lines in row if any(map(str.isalpha, lines[0].text))]
+        if any(self._is_a_total(piece, is_short or self._is_closed) for piece in worded[:2]):
+            return True
+        return len(row) == 1 < self._width and any(v.looks_like_money for v in item.values())
+
+    def _is_a_total(self, piece: Piece, is_likely: bool) -> bool:
+        labels = (self._index.label_of(piece, f.labels) for f in self._spec.fields if f.type == "money")
         return (
-            len(row) == 1
-            and any(isinstance(one, Decimal) for value in item.values() for one in value.readings)
-            and len(self._last) > 1
+            bool(self._index.label_of(piece, self._spec.not_items))
+            or any(label and (label.is_exact or is_likely) for label in labels)
+            or (bool(TOTAL_WORD.search(piece.text)) and (is_likely or " " not in piece.text))
         )
 
 
@@ -169,7 +218,9 @@ def _rank(column: Field, lines: Sequence[Piece]) -> tuple[bool, int] | None:
     return None if rank is None else (True, rank)
 
 
-def _is_under(cell: Cell, head: Cell, column: Field) -> bool:
-    """Text that spans several columns belongs to the first, and a number to the last."""
-    at = cell.column + (cell.column_span - 1 if column.is_numeric else 0)
-    return head.column <= at < head.column + head.column_span
+def _is_under(piece: Piece, head: Piece, column: Field, in_grid: bool) -> bool:
+    """In a grid, text that spans several columns belongs to the first, and a number to the last."""
+    if in_grid and piece.cell and head.cell:
+        at = piece.cell.column + (piece.cell.column_span - 1 if column.is_numeric else 0)
+        return head.cell.column <= at < head.cell.column + head.cell.column_span
+    return head.box.x_overlap(piece.box) > min(head.box.width, piece.box.width) / 2

@@ -12,6 +12,10 @@ from pagelift.document.numbers.locales import folded
 # Chinese and Japanese have no spaces, so each of their characters is a word.
 WORD = re.compile(r"[^\W\d_\u2e80-\uffff]+|\d+|[^\W_]|[#№]")
 PERCENTAGE = re.compile(r"(\d+(?:[.,]\d+)?) ?%")
+# Under a label such as "Seller", the line that has this label holds the value.
+NAME_LABEL = re.compile(
+    r"(?:name|nom|nombre|nome|naam|nazwa|namn|navn|名 ?[称稱前]) ?(?:: ?|$)", re.IGNORECASE
+)
 _IGNORED = re.compile(r"[^\w#]|_")
 _MOST_WORDS = 6  # of a label inside a longer text
 
@@ -37,7 +41,7 @@ class Labels:
         for rank, group in enumerate(groups):
             for label in group:
                 if "*" in label:
-                    pattern = re.compile(".{0,30}".join(map(key_of, label.split("*"))))
+                    pattern = re.compile(".{0,40}".join(map(key_of, label.split("*"))))
                     self._patterns.append((pattern, Match(rank, key_of(label))))
                 else:
                     self._ranks.setdefault(key_of(label), rank)
@@ -62,6 +66,9 @@ class Labels:
         return self.occur_in(
             " ".join(word for word in WORD.findall(text) if key_of(word) not in match.literal)
         )
+
+    def match_whole(self, text: str) -> bool:
+        return self.match(key_of(text)) is not None
 
     def occur_in(self, text: str) -> bool:
         return self.rank_within(text) is not None

@@ -98,7 +98,7 @@ class Sheet:
 
     def _link(self, entry: FormField) -> Iterator[Piece]:
         """Tie a label to its value. The text is taken from the blocks, so that corrections to them count."""
-        box = self._upright(entry.bbox)
+        box = self.upright(entry.bbox)
         there = [p for p in self.pieces if box.holds_centre_of(p.box) or p.box.holds_centre_of(box)]
         if not entry.value or not there:
             return
@@ -139,7 +139,7 @@ class Sheet:
         height = min(first.height, second.height)
         if first.y_overlap(second) < height / 2 or abs(second.x0 - first.x1) > _TIGHT * height:
             return False
-        values = (self._upright(entry.bbox) for entry in self.page.fields or ())
+        values = (self.upright(entry.bbox) for entry in self.page.fields or ())
         return not any(box.holds_centre_of(second) and not box.holds_centre_of(first) for box in values)
 
     def _in_grid(self, block: Block) -> Iterator[Piece]:
@@ -154,7 +154,7 @@ class Sheet:
         has_boxes = self.page.origin != "file" and all(cell.bbox != NOWHERE for cell in block.cells)
         for cell in block.cells:
             if has_boxes:
-                box = self._upright(cell.bbox)
+                box = self.upright(cell.bbox)
             else:
                 box = self._grid_box(cell.row, cell.column, cell.row_span, cell.column_span)
             lines = standing_text(cell).split("\n")
@@ -170,9 +170,9 @@ class Sheet:
         return Box(_COLUMN_WIDTH * column, top, _COLUMN_WIDTH * (column + columns) - 1, top + rows)
 
     def _piece(self, text: str, bbox: BBox, block: Block) -> Piece:
-        return Piece(text, bbox, self._upright(bbox), block, self)
+        return Piece(text, bbox, self.upright(bbox), block, self)
 
-    def _upright(self, bbox: BBox) -> Box:
+    def upright(self, bbox: BBox) -> Box:
         return Box(*bbox).rotated_back(self.page.rotation)
 
 

@@ -20,7 +20,7 @@ from pagelift.records.errors import ConfigError
 BUILT_IN = {"invoice": Path(__file__).with_name("invoice.yaml")}
 TYPES = ("text", "number", "money", "date")
 _COLUMN_KEYS = ("labels", "type", "except")
-_FIELD_KEYS = (*_COLUMN_KEYS, "pattern", "unlabelled", "aliases", "plus", "minus")
+_FIELD_KEYS = (*_COLUMN_KEYS, "pattern", "multiline", "unlabelled", "letterhead", "aliases", "plus", "minus")
 _LARGEST_FILE = 1_000_000  # bytes
 _NULL = "tag:yaml.org,2002:null"
 
@@ -35,6 +35,8 @@ class Field:
     excluded: Labels
     pattern: re.Pattern[str] | None
     unlabelled: list[re.Pattern[str]]
+    multiline: bool
+    letterhead: list[re.Pattern[str]]
     aliases: dict[str, str]
     plus: Labels
     minus: Labels
@@ -120,8 +122,8 @@ class _Reader:
             self._fail(node, f"{name} has no labels; give some, as in `{name}: {{labels: [Total, Sum]}}`")
         for key in entry.keys() & (("plus", "minus") if kind in ("text", "date") else ()):
             self._fail(entry[key], f"`{key}` needs the type money or number")
-        if "pattern" in entry and kind != "text":
-            self._fail(entry["pattern"], "`pattern` needs the type text")
+        for key in entry.keys() & (() if kind == "text" else ("pattern", "multiline", "aliases")):
+            self._fail(entry[key], f"`{key}` needs the type text")
         aliases = self._mapping(entry.get("aliases"), "`printed text: value` pairs")
         return Field(
             name,
@@ -130,6 +132,8 @@ class _Reader:
             excluded=self._labels(entry.get("except")),
             pattern=self._pattern(entry["pattern"]) if "pattern" in entry else None,
             unlabelled=[self._pattern(item) for item in self._list(entry.get("unlabelled"))],
+            multiline=self._flag(entry.get("multiline")),
+            letterhead=[self._pattern(item) for item in self._list(entry.get("letterhead"))],
             aliases={printed: self._text(value) for printed, value in aliases.items()},
             plus=self._labels(entry.get("plus")),
             minus=self._labels(entry.get("minus")),
@@ -152,6 +156,12 @@ class _Reader:
             return re.compile(self._text(node))
         except re.error as error:
             self._fail(node, f"not a regular expression: {error}")
+
+    def _flag(self, node: yaml.Node | None) -> bool:
+        text = self._text(node).lower() if node else "false"
+        if node and text not in yaml.SafeLoader.bool_values:
+            self._fail(node, f"expected true or false, not {text!r}")
+        return yaml.SafeLoader.bool_values[text]
 
     def _list(self, node: yaml.Node | None) -> list[yaml.Node]:
         if isinstance(node, yaml.SequenceNode):

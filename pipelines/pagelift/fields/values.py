@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from enum import IntEnum, auto
 
 from pagelift.document.numbers.amounts import AmountReader, amount_at
 from pagelift.document.numbers.dates import DateReader, date_at
 from pagelift.document.numbers.locales import DateOrder
+from pagelift.fields.label_index import Label
 from pagelift.fields.pieces import Piece, Sheet
 from pagelift.fields.spec import Field
 from pagelift.records.page import Page
 
 Reading = str | Decimal | date
+
+_UNIT = re.compile(r"(?: [^\W\d]{1,3})?")
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,25 @@ class Printed:
     def amount(self) -> Decimal | None:
         """Its value, if it is a number and is certain."""
         return self.readings[0] if len(self.readings) == 1 and isinstance(self.readings[0], Decimal) else None
+
+
+class Way(IntEnum):
+    """Where a value stands to its label, from the surest place to the least sure."""
+
+    BESIDE = auto()
+    BELOW = auto()
+    CROWDED = auto()  # see `is_crowded`
+    IN_A_ROW = auto()  # among several amounts
+    IN_A_COLUMN = auto()
+    UNLABELLED = auto()
+
+
+@dataclass(frozen=True)
+class Candidate:
+    printed: Printed
+    label: Label | None
+    rank: int  # of its label
+    way: Way
 
 
 class Text:
@@ -58,12 +82,25 @@ class Text:
                 else None
             )
         if field.type == "date":
-            day = date_at(piece.plain, start)
-            return day and Printed(piece.text[start : day.end], self._dates.readings(day), [piece], day.end)
-        end = len(piece.text)
+            if not (day := date_at(piece.plain, start)):
+                return None
+            return Printed(piece.text[start : day.end], self._dates.readings(day), [piece], day.end)
         if field.pattern:
-            end = match.end() if (match := field.pattern.match(piece.plain, start)) else start
-        return as_text(field, piece.text[start:end], [piece], end)
+            match = field.pattern.match(piece.plain, start)
+            return match and matched_text(field, piece, match)
+        return as_text(field, piece.text[start:], [piece], len(piece.text))
+
+    def last_amount(self, field: Field, piece: Piece) -> Printed | None:
+        """Return the amount with which the piece ends, if its value is certain. A short unit may follow it."""
+        values = (self.read(field, piece, word.start()) for word in re.finditer(r"\S+", piece.plain))
+        value = next((one for one in values if one and _UNIT.fullmatch(piece.plain, one.end)), None)
+        return value if value and value.amount is not None else None
+
+
+def matched_text(field: Field, piece: Piece, match: re.Match[str]) -> Printed | None:
+    """Return the match's group `value` if it has one, and otherwise all of it."""
+    start, end = match.span(match.re.groupindex.get("value", 0))
+    return as_text(field, piece.text[start:end], [piece], match.end())
 
 
 def as_text(field: Field, text: str, pieces: Sequence[Piece], end: int = 0) -> Printed | None:

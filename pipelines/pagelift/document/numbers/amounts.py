@@ -31,7 +31,8 @@ def _amount_pattern() -> re.Pattern[str]:
         rf"""(?P<outer>(?:{currency}[ ]*){{1,2}})?
         (?:(?P<sign>[-−–+▲△])[ ]?|(?P<bracket>\()[ ]?)?
         (?P<inner>{currency}[ ]?)?
-        (?<![\d.,])(?P<digits>\d{{1,3}}(?:[ ]\d{{3}})+(?:[.,]\d+|(?=[ ]?{currency}|$))|\.?\d+(?:[.,'’]\d+)*)
+        (?<![\d.,])(?P<digits>\d+[.,][ ]\d\d(?=[ ]?{currency}|$)  # OCR may put a space after the mark
+          |\d{{1,3}}(?:[ ]\d{{3}})+(?:[.,]\d+|(?=[ ]?{currency}|$))|\.?\d+(?:[.,'’]\d+)*)
         (?![.,:/'’-]?\d)
         (?P<no_cents>[.,][-–—]{{1,2}}|/-)?
         (?P<trailing>[-−–](?!\w))?
@@ -60,11 +61,11 @@ def amount_at(text: str, start: int) -> Amount | None:
     """Return the amount that begins at `start`, if one does."""
     if not (match := _amount_pattern().match(text, start)):
         return None
+    digits = re.sub("(?<=[.,]) ", "", match["digits"])
     # In "¥5,000-" the dash only closes the amount.
-    trailing = match["trailing"] if _CENTS.search(match["digits"]) else None
+    trailing = match["trailing"] if _CENTS.search(digits) else None
     numeral = Numeral(
-        digits=match["digits"]
-        + (f"{match['no_cents'][0]}00" if (match["no_cents"] or "/")[0] != "/" else ""),
+        digits=digits + (f"{match['no_cents'][0]}00" if (match["no_cents"] or "/")[0] != "/" else ""),
         sign=match["sign"] or trailing or "",
         prefix=match["outer"] or match["inner"] or "",
         suffix=match["unit"] or "",
@@ -91,6 +92,8 @@ class AmountReader:
         return list(dict.fromkeys(value or abs(value) for value in values))
 
     def _mark_for(self, numeral: Numeral) -> Mark | None:
+        if numeral.suffix.strip() in ("円", "元") or numeral.prefix.strip() == "¥":
+            return "."
         quantities = [Quantity(0, 1, one, "", "", is_dated=False) for one in (numeral, *self._with_cents)]
         return self._marks.marks_for(quantities)[0]
 

@@ -36,6 +36,15 @@ _WORLD_CURRENCIES = frozenset(("$", "€", "£", "USD", "EUR", "GBP", "ALL", "TO
 _BESIDE_AN_AMOUNT = re.compile(
     r"(\b[^\W\d]{2,3}|₹)\.?\s?\d[\d,.]*[.,]\d\d\b|\d[.,]\d\d ?([^\W\d]{2,3})\b|\((\w{2,3})\)"
 )
+_US_STATES = (
+    "AL|AK|AZ|AR|CA|CO|CT|DC|DE|FL|GA|HI|ID|IL|IN|IA|KS|KY|LA|ME|MD|MA|MI|MN|MS|MO|MT|NE|NV|NH|NJ|NM|NY|NC|ND|OH|OK|OR"
+    "|PA|RI|SC|SD|TN|TX|UT|VT|VA|WA|WV|WI|WY"
+)
+_ENGLISH_COUNTRIES: tuple[tuple[DateOrder, str, re.Pattern[str]], ...] = (
+    ("mdy", r"\$|USD", re.compile(rf"\w,? (?:{_US_STATES}),? (\d{{5}})\b")),
+    ("dmy", "£|GBP", re.compile(r"\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b")),
+    ("dmy", r"\$|AUD", re.compile(r"\b(?:NSW|VIC|QLD|SA|WA|TAS|ACT|NT),? (\d{4})\b")),
+)
 _SAMPLE_LENGTH = 5000  # characters
 
 
@@ -107,11 +116,10 @@ class DateReader:
         shown: set[str | None] = {*self._shown.get(mark, ())}
         if shown or self._named:
             return shown or {self._named}
-        return {
-            self._of_currency
-            or self._of_language
-            or ("dmy" if mark == "." and "$" not in self._text else None)
-        }
+        if order := self._of_currency or self._of_addresses:
+            return {order}
+        # Dots go with day and month, in that order, wherever the year comes last.
+        return {"dmy" if mark == "." and "$" not in self._text and not self._has_cjk else self._of_language}
 
     @cached_property
     def _text(self) -> str:
@@ -134,6 +142,16 @@ class DateReader:
     def _of_currency(self) -> DateOrder | None:
         signs = {"".join(groups) for groups in _BESIDE_AN_AMOUNT.findall(self._text)} - _WORLD_CURRENCIES
         orders = {date_order(f"und_{country}") for sign in signs for country in currencies().get(sign, ())}
+        return orders.pop() if len(orders) == 1 else None
+
+    @cached_property
+    def _of_addresses(self) -> DateOrder | None:
+        """English shows no order, but two addresses in one country do, if its currency is used too."""
+        orders = {
+            order
+            for order, sign, postcode in _ENGLISH_COUNTRIES
+            if len(set(postcode.findall(self._text))) > 1 and re.search(sign, self._text)
+        }
         return orders.pop() if len(orders) == 1 else None
 
     @cached_property
