@@ -38,16 +38,24 @@ class Joiner:
     """Takes finished pages in order, and gives their blocks, holding back those that the next page may continue."""
 
     def __init__(self, output: Output) -> None:
-        self._output, self._last_page = output, 0
+        self._output, self._last_page, self._last_missing = output, 0, 0
         self._held: list[DocumentBlock] = []
         self._open_headings: list[DocumentBlock] = []
         self._words: deque[PageWords] = deque(maxlen=_PAGES_OF_SPELLING)
         self._comments = Comments()
         self._last_blocks: Sequence[Block] = ()
 
-    def add(self, page: Page) -> list[DocumentBlock]:
-        if page.origin == "file":
-            return self._add_stated(page)
+    def add(self, page: Page | Missing) -> list[DocumentBlock]:
+        if isinstance(page, Missing):
+            self._last_missing = page.number
+            return self.close()
+        due = []
+        if page.page > max(self._last_page, self._last_missing) + 1:
+            # Any section may have ended on the pages that were not asked for.
+            due, self._open_headings = self.close(), []
+        return due + (self._add_stated(page) if page.origin == "file" else self._add_printed(page))
+
+    def _add_printed(self, page: Page) -> list[DocumentBlock]:
         self._words.append(PageWords.of(page))
         spelling = Spelling(self._words)
         blocks = _across_columns(_kept(page, self._output.keep_headers), spelling, _FLOATS)
@@ -189,11 +197,9 @@ def joined_blocks(pages: Iterable[Page | Missing], output: Output) -> Iterator[D
     """A whole document's blocks, with each missing page at its place among them."""
     joiner = Joiner(output)
     for page in pages:
+        yield from joiner.add(page)
         if isinstance(page, Missing):
-            yield from joiner.close()
             yield page
-        else:
-            yield from joiner.add(page)
     yield from joiner.close()
 
 

@@ -25,7 +25,7 @@ class Stream:
     def add(self, page: Page | Missing) -> str:
         """No chunk reaches across a missing page."""
         if isinstance(page, Missing):
-            return self.close()
+            return self._completed_by(self._joiner.add(page)) + _lines(self._chunker.close())
         self._chunker.title = page.metadata.title
         return self._completed_by(self._joiner.add(page))
 

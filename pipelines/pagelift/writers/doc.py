@@ -29,9 +29,9 @@ class Stream:
         opening = "" if self._pages else self._opening
         if isinstance(page, Missing):
             self._pages.append(json.dumps({"page": page.number, "error": page.reason}))
-            return opening
-        self._metadata = page.metadata
-        self._pages.append(page.model_dump_json(exclude={"schema_version", "source", "blocks"}))
+        else:
+            self._metadata = page.metadata
+            self._pages.append(page.model_dump_json(exclude={"schema_version", "source", "blocks"}))
         return opening + self._listed(self._joiner.add(page))
 
     def close(self) -> str:
