@@ -277,7 +277,8 @@ def search(
 def read(
     folder: Annotated[Path, typer.Argument(metavar="OUT/DOC", help="One document's folder.")],
     section: Annotated[
-        str | None, typer.Option(metavar="ID", help="An id from `outline` or `search`, or a heading's text.")
+        str | None,
+        typer.Option(metavar="ID", help="An id from `outline` or `search`, or a heading's number or text."),
     ] = None,
     pages: Annotated[str | None, typer.Option(metavar="LIST", help="Pages, such as 3-5,9.")] = None,
     page_marks: PageMarks = False,

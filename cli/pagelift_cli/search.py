@@ -59,7 +59,7 @@ def run_read(folder: Path, section: str | None, pages: str | None, page_marks: b
 
     if (section is None) == (pages is None):
         raise ConfigError("give either --section ID or --pages LIST; `pagelift outline` lists the ids")
-    markdown = DocumentReader.at(folder).part(section, pages, page_marks)
+    markdown = DocumentReader.at(folder, section).part(section, pages, page_marks)
     lines = markdown.removesuffix("\n").split("\n")
     _write((display.harmless(line.expandtabs()) for line in lines) if sys.stdout.isatty() else lines)
 

@@ -122,7 +122,7 @@ class Document:
     def section(self, id: str | None = None, *, pages: Pages = None) -> str:
         """Return a section, or some pages, as Markdown under the headings above it.
 
-        `id` is a heading's id or text, or the id of a block or a chunk in the section.
+        `id` is a heading's id, number or text, or the id of a block or a chunk in the section.
         """
         document = with_missing(self.pages, self.errors)
         return part_markdown(document, self.source, self._settings.output, id, pages)

@@ -64,7 +64,7 @@ def create_server(tools: Tools) -> MCPServer:
     ) -> str:
         """Read a document as Markdown: one section, some pages, or with neither all of it.
 
-        `section` is an id from `outline` or `search`, such as p12-3, or a heading's text.
+        `section` is an id from `outline` or `search`, such as p12-3, or a heading's number or text.
         `pages` is a list such as 3-5,9, counted from 1. The headings above the part come first.
         """
         listed = ",".join(map(str, pages)) if isinstance(pages, list) else pages

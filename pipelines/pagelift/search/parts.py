@@ -13,17 +13,20 @@ from pagelift.records.document import DocumentBlock
 from pagelift.records.errors import ConfigError, InputError
 from pagelift.records.extracted import Missing
 from pagelift.records.page import Page
+from pagelift.records.text.numbering import without_numbering
 from pagelift.search.terms import terms
 from pagelift.writers.markdown import MarkdownWriter, Stream
 
-_ID = re.compile(r"(?:(.+)#)?(p\d+-\d+)(?:\.\d+)?", re.DOTALL)  # of a block, or of a chunk that begins in it
+_ID = re.compile(
+    r"(?:(.+)#)?(p\d+-c?\d+)(?:\.\d+)?", re.DOTALL
+)  # of a block, or of a chunk that begins in it
 _MOST_NAMED = 10  # headings in a message
 
 
 def part_markdown(
     document: Iterable[Page | Missing], name: str, output: Output, section: str | None, pages: Pages
 ) -> str:
-    """`section` is a heading's id or text, or the id of a block or a chunk under it.
+    """`section` is a heading's id, number or text, or the id of a block or a chunk under it.
 
     Raises InputError if the document has no such part. Only that part is held in memory.
     """
@@ -47,7 +50,7 @@ def _section(blocks: Iterable[DocumentBlock | Missing], name: str, output: Outpu
     source, block_id = match.groups() if (match := _ID.fullmatch(wanted)) else (None, None)
     if source not in (None, name):
         raise InputError(f"{wanted} is in {source}, not in {name}")
-    search = _SectionSearch(block_id, None if block_id else terms(wanted).split(), is_chunk=bool(source))
+    search = _SectionSearch(block_id, None if block_id else _folded(wanted), is_chunk=bool(source))
     found = search.among(blocks)
     if not found:
         similar = ", ".join(f"{one.id} ({one.text!r})" for one in search.similar[:_MOST_NAMED])
@@ -64,7 +67,7 @@ def _section(blocks: Iterable[DocumentBlock | Missing], name: str, output: Outpu
 @dataclass
 class _SectionSearch:
     block_id: str | None
-    title: list[str] | None
+    title: str | None
     is_chunk: bool
     earlier_notes: set[str] = field(default_factory=set)  # the footnotes that are marked before the section
     similar: list[DocumentBlock] = field(default_factory=list)  # the headings that contain the title
@@ -74,14 +77,16 @@ class _SectionSearch:
         current, found = _Section([]), list[_Section]()
         for block in blocks:
             if isinstance(block, DocumentBlock):
-                if block.type == "heading":
-                    current = _Section([*_above(block, current.path), block])
+                above = current.path[: len(block.headings)]
+                if block.type == "heading" or above != current.path:
+                    current = _Section([*above, block] if block.type == "heading" else above)
                     if found and self.block_id and not current.is_within(found[0]):
                         break
+                if block.type == "heading":
                     # A chunk may begin with several headings, and its text is under the last.
                     if found and self.is_chunk and found[0].blocks == current.path[-2:-1]:
                         found = [current]
-                    if self.title and " ".join(self.title) in " ".join(terms(block.text).split()):
+                    if self.title and self.title in _folded(block.text):
                         self.similar.append(block)
                 if self._matches(block):
                     found.append(current)
@@ -91,9 +96,14 @@ class _SectionSearch:
         return found
 
     def _matches(self, block: DocumentBlock) -> bool:
-        return block.id == self.block_id or (
-            block.type == "heading" and terms(block.text).split() == self.title
-        )
+        if not self.title or block.type != "heading":
+            return block.id == self.block_id
+        words = without_numbering(block.text)
+        return self.title in map(_folded, (block.text, words, block.text.removesuffix(words)))
+
+
+def _folded(title: str) -> str:
+    return " ".join(terms(title).split()).rstrip(" .:、")
 
 
 def _with_own_notes(
@@ -109,9 +119,11 @@ def _with_own_notes(
 
 def _pages(document: Iterable[Page | Missing], name: str, output: Output, selection: PageSelection) -> str:
     path: list[DocumentBlock] = []
-    pieces, numbers, stream = [], [], None
+    pieces, numbers, stream = list[str](), list[int](), None
     for page in document:
         numbers.append(number := page.page if isinstance(page, Page) else page.number)
+        if numbers[-2:-1] != [number - 1]:  # any section may have ended on the pages that were not parsed
+            path = []
         blocks = shown_blocks(page, keep_headers=False) if isinstance(page, Page) else []
         if number in selection:
             if not stream:

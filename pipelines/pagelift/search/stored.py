@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, dropwhile
 from pathlib import Path
 
 from pagelift.config.load import default_settings
@@ -33,20 +33,22 @@ class DocumentReader:
         self.problems: list[Problem] = []
 
     @classmethod
-    def at(cls, folder: Path) -> DocumentReader:
+    def at(cls, folder: Path, section: str | None) -> DocumentReader:
+        """`folder` is one document's, or any above it if `section` is a chunk's id, which names its document."""
         output, scope, signatures = Snapshot.of(folder)
-        if scope not in signatures:
-            example = folder / Path(min(signatures)).relative_to(scope)
-            raise ConfigError(f"{folder} is not one document's folder; name one in it, such as {example}")
-        return cls(output, scope)
+        for name in (scope, (section or "").rpartition("#")[0]):
+            if name in signatures:
+                return cls(output, name)
+        example = folder / Path(min(signatures)).relative_to(scope)
+        raise ConfigError(f"{folder} is not one document's folder; name one in it, such as {example}")
 
     def outline(self) -> list[OutlineEntry]:
         blocks = joined_blocks(self._usable_pages(), self._options)
         return [OutlineEntry.of(b) for b in blocks if isinstance(b, DocumentBlock) and b.type == "heading"]
 
     def chunks(self) -> Iterator[Chunk]:
-        pages = self._usable_pages()
-        if first := next(pages, None):
+        pages = dropwhile(lambda page: isinstance(page, Missing), self._usable_pages())
+        if isinstance(first := next(pages, None), Page):
             blocks = joined_blocks(chain([first], pages), self._options)
             yield from chunks_of(blocks, self._document.name, self._options.chunk_size, first.metadata.title)
 
@@ -68,14 +70,13 @@ class DocumentReader:
             last = extracted.number
         yield from (Missing(n, reason) for n, reason in sorted(stored.errors.items()) if n > last)
 
-    def _usable_pages(self) -> Iterator[Page]:
+    def _usable_pages(self) -> Iterator[Page | Missing]:
         missing: dict[str, list[int]] = {}
         try:
             for page in self._pages():
                 if isinstance(page, Missing):
                     missing.setdefault(page.reason, []).append(page.number)
-                else:
-                    yield page
+                yield page
         except InputError as error:
             self.problems += [Problem(line, is_error=True) for line in str(error).split("\n")]
         for reason, numbers in missing.items():
