@@ -1,4 +1,4 @@
-"""The CPU time of `pagelift search` on 10,000 pages, which are copies of an output folder's documents."""
+"""The time of `pagelift search` on 10,000 pages, which are copies of an output folder's documents."""
 
 import argparse
 import itertools
@@ -6,6 +6,7 @@ import os
 import shutil
 import tempfile
 from pathlib import Path
+from statistics import median
 
 from benchmarks.process import PAGELIFT, measure
 from pagelift.store.folder import OutputFolder
@@ -32,8 +33,9 @@ def report(folder: Path, queries: list[str]) -> None:
     print(f"first search: {measure([PAGELIFT, 'search', folder, queries[0]])}")
     print(f"index: {OutputFolder(folder).search_index('').stat().st_size / 1e6:.0f} MB")
     for query in queries:
-        seconds = sorted(measure([PAGELIFT, "search", folder, query]).cpu for _ in range(_ROUNDS))
-        print(f"{seconds[_ROUNDS // 2]:.2f} s CPU: {query}")
+        costs = [measure([PAGELIFT, "search", folder, query]) for _ in range(_ROUNDS)]
+        wall, cpu = median(cost.wall for cost in costs), median(cost.cpu for cost in costs)
+        print(f"{wall:.2f} s wall, {cpu:.2f} s CPU: {query}")
 
 
 def main() -> None:
@@ -41,11 +43,16 @@ def main() -> None:
     parser.add_argument("out", type=Path, help="a folder that `pagelift parse -o` wrote")
     parser.add_argument("queries", nargs="*", default=list(_QUERIES))
     parser.add_argument("--pages", type=int, default=10_000)
+    parser.add_argument(
+        "--keep", type=Path, help="a folder on the same disk that keeps the copies for later runs"
+    )
     options = parser.parse_args()
     original = OutputFolder.existing(options.out)
     with tempfile.TemporaryDirectory(dir=options.out.parent) as work:  # on its disk, for the hard links
-        print(multiply(original, OutputFolder(Path(work)), options.pages))
-        report(Path(work), options.queries)
+        folder = options.keep or Path(work)
+        if not (options.keep and folder.exists()):
+            print(multiply(original, OutputFolder(folder), options.pages))
+        report(folder, options.queries)
 
 
 if __name__ == "__main__":
