@@ -95,7 +95,9 @@ def test_brackets_that_are_drawn_after_what_they_hold(tmp_path):
 
 
 @pytest.mark.parametrize("loops", [False, True])
-def test_tags_that_run_in_a_circle_are_ignored_but_stay_in_the_searchable_copy(loops, tmp_path):
+@pytest.mark.parametrize("is_orphan", [False, True])
+def test_tags_that_run_in_a_circle_hang_nothing_and_stay_in_the_searchable_copy(loops, is_orphan, tmp_path):
+    """MuPDF walks the whole tree only to find an element's missing parent."""
     page = new_page()
     page.insert_text((72, 220), "The boats of the fleet", fontname="tiro")
     document, contents = page.parent, page.get_contents()[-1]
@@ -104,12 +106,13 @@ def test_tags_that_run_in_a_circle_are_ignored_but_stay_in_the_searchable_copy(l
     document.update_object(
         root, f"<</Type/StructTreeRoot/K[{title} 0 R {table} 0 R]/ParentTree<</Nums[0[{title} 0 R]]>>>>"
     )
-    document.update_object(title, f"<</S/H1/P {root} 0 R/Pg {page.xref} 0 R/K 0>>")
+    parent = "" if is_orphan else f"/P {root} 0 R"
+    document.update_object(title, f"<</S/H1{parent}/Pg {page.xref} 0 R/K 0>>")
     document.update_object(table, f"<</S/Table/P {root} 0 R/K[{row} 0 R]>>")
     document.update_object(row, f"<</S/TR/P {table} 0 R/K[{f'{table} 0 R' if loops else ''}]>>")
     document.xref_set_key(document.pdf_catalog(), "StructTreeRoot", f"{root} 0 R")
     document.xref_set_key(page.xref, "StructParents", "0")
-    assert ("heading" in [block.type for block in parsed(page, tmp_path).blocks]) is not loops
+    assert ("heading" in [block.type for block in parsed(page, tmp_path).blocks]) is not (loops and is_orphan)
     run("parse", tmp_path / "a.pdf", "-o", tmp_path / "out", "-f", "pdf", "--ocr", "always")
     with pymupdf.open(tmp_path / "out/a.pdf/searchable.pdf") as copy:
         assert copy.xref_get_key(copy.pdf_catalog(), "StructTreeRoot") == ("xref", f"{root} 0 R")
