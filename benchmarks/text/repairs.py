@@ -41,6 +41,7 @@ REPAIRS: dict[str, _Function] = {
     "text.layer.actual_text_corrections": lambda *_: Corrections(),
     "text.layer.repairs": _none_found,
     "glyphs.repair._checked": lambda *arguments: arguments[1],
+    "text.layer.scrambled_fonts": lambda *_: set(),
     "text.layer.settled": _unsettled,
     "text.layer.unseen": _none_found,
     "text.layer.clipped": lambda *_: ({}, []),

@@ -116,6 +116,18 @@ def test_a_title_that_is_drawn_twice_is_read_once(shown, page, tmp_path):
     assert text_of(parse_here(tmp_path / "a.pdf", ocr="never")).startswith("Harbour Report\n")
 
 
+def test_a_title_with_a_shadow_has_the_colour_and_place_of_its_top_copy(page):
+    draw(
+        page, "BT /helv 40 Tf 73.5 698.5 Td (Harbour) Tj ET 1 0 0 rg BT /helv 40 Tf 72 700 Td (Harbour) Tj ET"
+    )
+    [line] = lines_of(page)
+    assert (line.text, line.face.split()[-1], line.box.x0) == (
+        "Harbour",
+        "ff0000",
+        pytest.approx(72, abs=0.1),
+    )
+
+
 def test_double_letters_are_no_copies(page):
     draw(page, "BT /helv 10 Tf 72 600 Td (llii 1100 aabb) Tj ET")
     assert texts_of(page) == ["llii 1100 aabb"]

@@ -42,7 +42,8 @@ _RECT, _MATRIX = struct.Struct("4f").unpack_from, struct.Struct("6f").unpack_fro
 
 
 def offset(layout: np.dtype[Any], field: str) -> int:
-    return int((layout.fields or {})[field][1])
+    fields: Any = layout.fields
+    return int(fields[field][1])
 
 
 def chained(firsts: Iterable[int], layout: np.dtype[Any]) -> tuple[Array, Array]:

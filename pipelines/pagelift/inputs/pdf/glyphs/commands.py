@@ -132,7 +132,7 @@ class Glyphs:
         right, up = (outer[:2] * inner[at] + outer[2:4] * inner[at + 1] for at in (0, 2))
         own = np.concatenate([right, up, outer]).repeat(self.spans["len"], axis=1)
         own[4:6] = own[4:6] * self.items["x"] + own[6:8] * self.items["y"] + own[8:]
-        return own[:6]
+        return np.asarray(own[:6])
 
     @cached_property
     def box(self) -> Array:

@@ -95,9 +95,8 @@ class FontUse:
     # In ems: how far each character reaches above and below the baseline, and its width.
     shapes: dict[str, tuple[float, float, float]] = field(default_factory=dict)
     two_widths: set[str] = field(default_factory=set)  # letters that a ligature may be mapped to as well
-    within_words: set[str] = field(
-        default_factory=set
-    )  # and other characters, which stand between small letters
+    within_words: set[str] = field(default_factory=set)  # other characters, between small letters
+    inked_spaces: set[str] = field(default_factory=set)  # white space that some glyph with ink is mapped to
 
     @property
     def types_spaces(self) -> bool:
@@ -142,6 +141,10 @@ def survey_fonts(chars: Characters) -> dict[str, FontUse]:
         first = row - (2 if match[0].isascii() and match[0].isalnum() else 1)
         if chars.is_painted[row] and chars.span[first] == chars.span[row + 2]:
             fonts[names[chars.font[row]]].within_words.add(match[0])
+    spaces = (chars.is_space & chars.is_painted & ~chars.is_made).nonzero()[0]
+    extent = (chars.box[2:, spaces] - chars.box[:2, spaces]).min(axis=0)
+    for font, space in set(zip(*from_keys(keys[spaces[extent > _NO_INK * chars.size[spaces]]]), strict=True)):
+        fonts[names[font]].inked_spaces.add(space)
     _measure(chars, fonts)
     return fonts
 

@@ -36,6 +36,7 @@ _LIKELY_LARGE = 0.6  # a likeness
 _LIGATURES = ("fi", "fl", "ff", "ffi", "ffl", "ft", "ti", "tt", "tti", "Th")
 _LETTERS = (*ascii_letters, *digits, *_LIGATURES)
 _LIGATURE_CODES = "\x0b\x0c\x1c\x1d\x1e\x1f"  # TeX has ligatures at these codes, which count as white space
+_SHOWN_SPACES = {UNKNOWN, *"␣·•.□¶→"}  # what a listing, an editor or a font that lacks it may draw for one
 _AS_MAPPED = 0.5  # a likeness, for a glyph to be what its map says
 _AS_MAPPED_IN_A_WORD = 0.62  # the same, for one that is out of place or of another width
 _SURE = 0.72  # a likeness, for it to be read as something else
@@ -90,7 +91,7 @@ def doubtful(fonts: Mapping[str, FontUse]) -> dict[str, set[str]]:
 
 def _is_doubtful(font: str, use: FontUse, character: str) -> bool:
     if character.isspace():
-        return character in _LIGATURE_CODES
+        return character in _LIGATURE_CODES or character in use.inked_spaces
     if _is_always_doubtful(font, character) or use.misfits(character) or use.is_blank(character):
         return True
     if font.startswith("Type3"):  # TeX's bitmap fonts have quotes and dashes at these codes
@@ -186,6 +187,11 @@ def _read(glyph: DrawnGlyph, use: FontUse, is_distrusted: bool) -> tuple[str, So
     shape = glyph_shape(glyph.font, [glyph.number_in_font], font.startswith("Type3"))
     if shape is None:
         return " " if is_unmapped or is_distrusted or use.is_blank(said) else said, Source.FACT
+    if said.isspace() and said not in _LIGATURE_CODES:
+        text = (_by_name(glyph) or "").strip() or guessed(shape, font)
+        return (
+            (said, Source.FACT) if text in _SHOWN_SPACES or not glyph.number_in_font else (text, Source.GUESS)
+        )
     if shape.middle is not None and shape.middle < _HANGING:
         score, sign = best_match(shape._replace(proportion=None, middle=None), _LARGE_SIGNS)
         if score >= _LIKELY_LARGE and (is_unmapped or said.isascii()):

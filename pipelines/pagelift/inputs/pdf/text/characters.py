@@ -138,7 +138,7 @@ class Characters(Columns):
         return Box(*self.box[:, row].tolist())
 
     def spelling(self, row: int) -> str:
-        return chr(self.code[row]) + self.endings[self.more[row]]
+        return chr(self.code[row]) + self.endings[int(self.more[row])]
 
     def spell(self, row: int, text: str) -> None:
         if text[1:] not in self.endings:
@@ -256,7 +256,7 @@ def _boxes(chars: Array, is_vertical: Array) -> Array:
     box = np.concatenate([corners.min(axis=0), corners.max(axis=0)])
     if is_vertical.any():  # a glyph there takes up its whole em
         box[1] = np.where(is_vertical, np.minimum(box[1], box[3] - chars["size"]), box[1])
-    return box.astype(float)
+    return np.asarray(box, float)
 
 
 def _font(font: structs.Raw) -> Font:

@@ -18,6 +18,7 @@ from pagelift.inputs.pdf.glyphs.doubts import GlyphReader, settled
 from pagelift.inputs.pdf.glyphs.fonts import monospaced, survey_fonts
 from pagelift.inputs.pdf.glyphs.repair import Source, negations, repair_in_place, repairs
 from pagelift.inputs.pdf.glyphs.rewriting import rewrite
+from pagelift.inputs.pdf.glyphs.scrambling import scrambled_fonts
 from pagelift.inputs.pdf.glyphs.visibility import clipped, has_text_off_the_page, unseen
 from pagelift.inputs.pdf.links import read_links
 from pagelift.inputs.pdf.text.characters import SPACE, Characters, extract_characters
@@ -80,6 +81,7 @@ def read_text_layer(canvas: PdfCanvas, read_glyphs: GlyphReader | None = None) -
     chars = extract_characters(canvas)
     fonts = survey_fonts(chars)
     wrong = {name for name, use in fonts.items() if use.is_wrong}
+    wrong |= scrambled_fonts(recording.glyphs, {name: fonts[name] for name in fonts.keys() - wrong})
     preview = canvas.draw(1) if recording.texts else None
     cut_off, cut_digits = clipped(recording)
     covered = [] if preview is None else unseen(canvas, recording, chars, preview, cut_digits)

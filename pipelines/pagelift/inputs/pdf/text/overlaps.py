@@ -124,10 +124,10 @@ def _interleave(chars: Characters, lines: Sequence[Rows]) -> bool:
 
 
 def _copies(chars: Characters, lines: Sequence[Rows]) -> set[int]:
-    """Return the rows that repeat another in nearly the same place. The longest line stays whole."""
+    """Return the rows that repeat another in nearly the same place. The longest line stays whole, or else the top one."""
     places: dict[tuple[str, int], list[tuple[float, float]]] = defaultdict(list)
     copies = set[int]()
-    for line in sorted(lines, key=len, reverse=True):
+    for line in sorted(lines, key=len)[::-1]:
         is_copy, is_level, rows = (
             False,
             chars.in_level_line[line[0]],
