@@ -14,6 +14,7 @@ COMMANDS = frozenset(
     (
         "parse",
         "export",
+        "extract",
         "review",
         "config",
         "warmup",

@@ -76,6 +76,8 @@ def test_version_schema_and_completion():
         "fields",
         "annotations",
         "origin",
+        "notices",
+        "checked",
     }
     words = {"_PAGELIFT_COMPLETE": "complete_bash", "COMP_WORDS": "pagelift pa", "COMP_CWORD": "1"}
     assert run(env=words).stdout.split() == ["parse"]
