@@ -54,6 +54,27 @@ def doc_layout_v3(parent, regions, score=0.9):
     return write_model(parent / "PP-DocLayoutV3", config, inputs, outputs)
 
 
+def doc_layout_v4(parent, regions, score=0.9):
+    """The same with quadrilaterals, and the order as odds for each pair. PaddleX ships no description, so it has V3's."""
+    config = official("PP-DocLayoutV3")
+    rows = [
+        [config["label_list"].index(label), score, x0, y0, x1, y0, x1, y1, x0, y1]
+        for label, (x0, y0, x1, y1), _ in regions
+    ]
+    ranks = np.argsort(np.argsort([order for *_, order in regions]))
+    steps = ranks[None, None, :] - ranks[None, :, None]
+    inputs = {"im_shape": ["n", 2], "image": ["n", 3, 800, 800], "scale_factor": ["n", 2]}
+    outputs = (
+        np.array(rows, np.float32),
+        np.array([len(rows)], np.int32),
+        np.arange(len(rows))[None],  # each row's query
+        np.where(steps > 0, 9, -9).astype(np.float32),  # one comes before another
+        np.where(steps == 1, 9, -9).astype(np.float32),  # and directly before it
+        np.zeros((1, 5), np.float32),  # the page's deformation
+    )
+    return write_model(parent / "PP-DocLayoutV4", config, inputs, outputs)
+
+
 # Each patch of ink is a region. On a grid of 200 x 200, the largest x, y, -x, -y and cell number spread through it.
 _INK_PATCHES = """
 <ir_version: 8, opset_import: ["": 16]>

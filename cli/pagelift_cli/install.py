@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from importlib.util import find_spec
 from packaging.requirements import Requirement
 
 from pagelift.config.load import suggest
+from pagelift.inference.backends.installed import cudnn_wheels
 from pagelift.inference.doctor import onnxruntime_has_cuda
 from pagelift.records.errors import ConfigError, UnavailableError
 from pagelift_cli import display
@@ -35,6 +37,8 @@ def install_extras(extras: Sequence[str], index: str | None) -> None:
     if not wanted:
         raise UnavailableError(f"this platform has no packages for {' '.join(extras)}")
     options = ["--extra-index-url", index] if index else []
+    if any(one.name.endswith("-gpu") for one in wanted):
+        _check_cudnn([*options, *map(str, wanted)])
     # Nothing is removed until all that takes its place is there.
     _run("install", *options, *map(str, wanted))
     for name in (one.name for one in wanted if _is_installed(_RIVALS.get(one.name))):
@@ -47,6 +51,18 @@ def install_extras(extras: Sequence[str], index: str | None) -> None:
             )
         display.say("ONNX Runtime lists its CUDA provider.")
     display.say(f"Installed {' and '.join(extras)}. Run this again after you upgrade pagelift.")
+
+
+def _check_cudnn(arguments: Sequence[str]) -> None:
+    """Refuse an installation that would put cuDNN's builds for two versions of CUDA into one folder."""
+    plan = subprocess.run(_command("install", "--dry-run", *arguments), capture_output=True)
+    planned = re.findall(rb"nvidia[-_]cudnn[-_](cu\d+)", plan.stdout + plan.stderr)
+    if len(wheels := cudnn_wheels() | {f"nvidia-cudnn-{cuda.decode()}" for cuda in planned}) > 1:
+        raise UnavailableError(
+            f"nothing was installed, because {' and '.join(sorted(wheels))} would overwrite each other's libraries",
+            "Install ONNX Runtime's and Paddle's GPU builds in separate environments, "
+            "or first uninstall the other one with its cuDNN.",
+        )
 
 
 def _requirements(extras: Sequence[str]) -> list[Requirement]:
@@ -62,13 +78,22 @@ def _is_installed(name: str | None) -> bool:
     return bool(name and list(metadata.distributions(name=name)))
 
 
-def _run(action: str, *arguments: str) -> None:
+def _command(action: str, *arguments: str) -> list[str]:
     """uv makes environments without pip."""
     if find_spec("pip"):
-        command = [sys.executable, "-m", "pip", action, *(["--yes"] if action == "uninstall" else [])]
-    elif uv := shutil.which("uv"):
-        command = [uv, "pip", action, "--python", sys.executable]
-    else:
-        raise UnavailableError("this environment has no pip, and uv is not on the PATH")
-    if subprocess.run([*command, *arguments], stdout=sys.stderr).returncode:
+        return [
+            sys.executable,
+            "-m",
+            "pip",
+            action,
+            *(["--yes"] if action == "uninstall" else []),
+            *arguments,
+        ]
+    if uv := shutil.which("uv"):
+        return [uv, "pip", action, "--python", sys.executable, *arguments]
+    raise UnavailableError("this environment has no pip, and uv is not on the PATH")
+
+
+def _run(action: str, *arguments: str) -> None:
+    if subprocess.run(_command(action, *arguments), stdout=sys.stderr).returncode:
         raise UnavailableError(f"the installer could not {action} those packages; its own message is above")

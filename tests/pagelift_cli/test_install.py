@@ -14,9 +14,9 @@ from tests.helpers import home_at, label_png, pages_of, run
 @pytest.fixture
 def commands(monkeypatch):
     given = []
-    monkeypatch.setattr(
-        subprocess, "run", lambda command, **_: given.append(command) or SimpleNamespace(returncode=0)
-    )
+    answer = SimpleNamespace(returncode=0, stdout=b"Would install nvidia_cudnn_cu13-9.29.0.40", stderr=b"")
+    monkeypatch.setattr(subprocess, "run", lambda command, **_: given.append(command) or answer)
+    monkeypatch.setattr(install, "cudnn_wheels", lambda: {"nvidia-cudnn-cu13"})
     monkeypatch.setattr(install.metadata, "version", lambda _: "1.32")
     monkeypatch.setattr(install, "onnxruntime_has_cuda", lambda: True)
     return given
@@ -26,10 +26,18 @@ def test_the_cpu_build_goes_only_once_the_gpu_build_is_there(commands):
     install.install_extras(["gpu"], None)
     assert {tuple(command[:3]) for command in commands} == {(sys.executable, "-m", "pip")}
     assert [command[3:] for command in commands] == [
+        ["install", "--dry-run", "onnxruntime-gpu[cuda,cudnn]"],
         ["install", "onnxruntime-gpu[cuda,cudnn]"],
         ["uninstall", "--yes", "onnxruntime"],
         ["install", "--force-reinstall", "--no-deps", "onnxruntime-gpu==1.32"],
     ]
+
+
+def test_nothing_is_installed_over_another_runtimes_cudnn(commands, monkeypatch):
+    monkeypatch.setattr(install, "cudnn_wheels", lambda: {"nvidia-cudnn-cu12"})
+    with pytest.raises(UnavailableError, match="nvidia-cudnn-cu12 and nvidia-cudnn-cu13 would overwrite"):
+        install.install_extras(["gpu"], None)
+    assert all("--dry-run" in command for command in commands)
 
 
 def test_without_pip_uv_installs_into_this_python(commands, monkeypatch):

@@ -13,7 +13,7 @@ DETECTORS = tuple(f"PP-OCR{name}_det" for name in _OCR)
 RECOGNISERS = tuple(f"PP-OCR{name}_rec" for name in _OCR)
 # Where none of these is at hand, `auto` prefers the page model alone to Paddle's smaller layout models.
 STRONG_LAYOUT = (
-    *("PP-DocLayoutV3", "PP-DocLayoutV2", "PP-DocLayout_plus-L", "PP-DocLayout-L"),
+    *("PP-DocLayoutV3", "PP-DocLayoutV4", "PP-DocLayoutV2", "PP-DocLayout_plus-L", "PP-DocLayout-L"),
     *("RT-DETR-H_layout_17cls", "PP-DocLayout-M"),
 )
 SMALL_LAYOUT = ("PicoDet-L_layout_17cls", "PP-DocLayout-S", "PicoDet-S_layout_17cls", "PicoDet_layout_1x")
@@ -77,6 +77,11 @@ def recognisers_for(name: str | None) -> tuple[str, ...]:
 def has_onnx_repository(name: str) -> bool:
     """Whether the hub has NAME_onnx beside NAME; a test checks this against PaddleX's list."""
     return bool(re.search(r"PP-OCRv[56]_|^PP-DocLayout(V\d|_plus-L)$|^SLANe|_ori$|^UVDoc$", name))
+
+
+def needed_outputs(name: str) -> int | None:
+    """How many of a model's outputs are used, if not all. PP-DocLayoutV3's third is 48 MB of masks a page."""
+    return 2 if name == "PP-DocLayoutV3" else None
 
 
 def dislikes_onednn(name: str) -> bool:

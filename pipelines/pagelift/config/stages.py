@@ -23,7 +23,6 @@ class StageModel:
     decoder: str | None = None  # the post-processing that its inference.yml must name
     size_step: tuple[str, str] | None = None  # for a model with one input size: the step and key that set it
     channels: int = 3
-    outputs: int | None = None  # how many of the graph's outputs are needed, if not all
     any_side_up: bool = False  # it needs the whole page at once, so a landscape shape is planned too
     least_side: int = 0  # pixels; in smaller tiles it was seen to misread
     may_give_warp: bool = False  # see graphs/warp.py
@@ -40,7 +39,6 @@ STAGE_MODELS: dict[StageName, StageModel] = {
         is_optional=True,
         through_paddlex=True,
         size_step=("Resize", "target_size"),
-        outputs=2,  # PP-DocLayoutV3's third is 48 MB of masks for each page, which we don't use
     ),
     "orientation": StageModel(
         "ocr.orientation",

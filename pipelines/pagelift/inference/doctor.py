@@ -106,6 +106,12 @@ def _gpu_problems(gpus: Sequence[Gpu]) -> Iterator[Problem]:
         yield Problem(f"onnxruntime and onnxruntime-gpu share one folder, {state}", installed.ORT_GPU_FIX)
     elif gpus and not version("onnxruntime-gpu") and not version("paddlepaddle-gpu"):
         yield Problem("a GPU is present, but no runtime for it is installed", installed.ORT_GPU_FIX)
+    if len(wheels := sorted(installed.cudnn_wheels())) > 1:
+        yield Problem(
+            f"{' and '.join(wheels)} have overwritten each other's libraries",
+            f"uninstall them, onnxruntime-gpu and paddlepaddle-gpu; then run only one of: {installed.ORT_GPU_FIX}; "
+            f"{installed.PADDLE_GPU_FIX}",
+        )
     if version("onnxruntime-gpu"):
         for cause in dict.fromkeys(filter(None, map(installed.cuda_obstacle, gpus))):
             yield Problem(*cause.split("; ", 1))

@@ -32,7 +32,7 @@ KINDS = {label: kind for kind, labels in _LABELS.items() for label in labels.spl
 IGNORED = ("inline_formula",)
 _PICTURE_SIDE = 1200  # pixels; the models take 800 or fewer
 _USUAL_THRESHOLD = 0.5  # a region's score
-_THRESHOLDS = {"PP-DocLayoutV3": 0.3}  # for the models that score lower
+_THRESHOLDS = {"PP-DocLayoutV3": 0.3, "PP-DocLayoutV4": 0.3}  # as in PaddleX's pipelines
 _ORDER_THRESHOLD = 0.5  # a region with a lower score is evidence of a type, but has no say in the order
 _SAMPLE_SCORE = 0.2  # that any sound model gives the sample's text
 

@@ -28,7 +28,7 @@ stages:
   layout:
     enabled: true
     always: false        # true runs Paddle's model on pages with a text layer too
-    threshold: auto      # Paddle's regions with a lower score are left out; auto is 0.3 for PP-DocLayoutV3, else 0.5
+    threshold: auto      # Paddle's regions with a lower score are left out; auto is 0.3 for PP-DocLayoutV3 and V4, else 0.5
   orientation:
     enabled: true
   unwarp:

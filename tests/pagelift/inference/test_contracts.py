@@ -1,5 +1,7 @@
 """Models without test weights: tiny graphs with the official signatures, through PaddleX's predictors."""
 
+from pathlib import Path
+
 import numpy as np
 import pymupdf
 import pytest
@@ -13,12 +15,12 @@ from pagelift.writers.markdown import page_markdown
 from tests import stand_ins
 from tests.helpers import SAMPLES, label_png, parse_here, text_of
 from tests.platforms import needs_engine_process
-from tests.stand_ins import doc_layout_v3
+from tests.stand_ins import doc_layout_v3, doc_layout_v4
 from tools.test_models.descriptions import official
 
 
 @pytest.fixture
-def sheet(tmp_path):
+def sheet(tmp_path, request):
     """A page 1200 points high, so that its points are the pixels that a layout model is shown."""
     with pymupdf.open() as document:
         page = document.new_page(width=900, height=1200)
@@ -32,7 +34,7 @@ def sheet(tmp_path):
             page.insert_text((100, y), text, fontsize=14)
         document.save(tmp_path / "sheet.pdf")
     regions = [("text", 400, 30), ("doc_title", 200, 5), ("text", 600, 10), ("display_formula", 800, 40)]
-    return tmp_path / "sheet.pdf", doc_layout_v3(
+    return tmp_path / "sheet.pdf", getattr(request, "param", doc_layout_v3)(
         tmp_path, [(label, (90, y - 20, 400, y + 10), order) for label, y, order in regions]
     )
 
@@ -63,7 +65,8 @@ def test_doc_layout_v3s_masks_are_not_fetched(sheet):
     ]
 
 
-def test_doc_layout_v3_gives_labels_and_order_and_loses_no_line(sheet, parse):
+@pytest.mark.parametrize("sheet", [doc_layout_v3, doc_layout_v4], indirect=True)
+def test_doc_layout_gives_labels_and_order_and_loses_no_line(sheet, parse):
     page = parse(sheet[0], stages={"layout": {"model": sheet[1]}})
     assert [(block.type, block.text) for block in page.blocks] == [
         ("heading", "Ferry report"),
@@ -72,7 +75,7 @@ def test_doc_layout_v3_gives_labels_and_order_and_loses_no_line(sheet, parse):
         ("formula", "E = mc2"),
         ("paragraph", "No region has this."),
     ]
-    assert page.stages["layout"].model == "PP-DocLayoutV3"
+    assert page.stages["layout"].model == Path(sheet[1]).name
 
 
 @pytest.mark.parametrize(("threshold", "count"), [("auto", 1), (0.5, 0)])

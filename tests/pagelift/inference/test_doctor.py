@@ -27,6 +27,7 @@ def test_it_says_which_backend_can_run_which_model():
     [
         ({"onnxruntime": "1.32", "onnxruntime-gpu": "1.32"}, "share one folder"),
         ({"paddlepaddle-gpu": "2.6.2"}, "can't load official models"),
+        ({"nvidia-cudnn-cu12": "9.5", "nvidia-cudnn-cu13": "9.29"}, "overwritten each other's libraries"),
         ({"paddlepaddle": "3.3.1"}, "fails with oneDNN"),
     ],
 )

@@ -39,6 +39,11 @@ def tensorrt_version() -> str | None:
     return "10"
 
 
+def cudnn_wheels() -> set[str]:
+    """The installed wheels of cuDNN. All of them write the same files, so only one can work."""
+    return set(filter(version, (f"nvidia-cudnn-cu{cuda}" for cuda in (11, 12, 13))))
+
+
 @cache
 def cuda_of_onnxruntime() -> int | None:
     """The major version of CUDA that onnxruntime-gpu links, as its `cuda` extra says."""

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import onnxruntime
 from onnxruntime import InferenceSession as InferenceSession
 
+from pagelift.config.catalog import needed_outputs
 from pagelift.geometry.arrays import Array
 from pagelift.inference.backends.base import CacheState, Session, SessionSpec
 from pagelift.inference.backends.installed import ORT_GPU_FIX, TENSORRT_FIX
@@ -101,8 +102,8 @@ def interface_edits(spec: SessionSpec) -> list[Edit]:
     kind = spec.kind
     if kind.may_give_warp:
         return [give_warp]
-    if kind.outputs:
-        return [partial(gpu.keep_outputs, count=kind.outputs)]
+    if count := needed_outputs(spec.model):
+        return [partial(gpu.keep_outputs, count=count)]
     if not spec.planned or kind.answer == "tensors":
         return []
     return [

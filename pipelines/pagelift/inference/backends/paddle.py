@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from pagelift.config.catalog import dislikes_onednn
+from pagelift.config.catalog import dislikes_onednn, needed_outputs
 from pagelift.geometry.arrays import Array
 from pagelift.inference.backends import cache
 from pagelift.inference.backends.base import CacheState, Session, SessionSpec, is_out_of_memory
@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 _SHAPES_KEPT = 4
 _FIRST_POOL_MB = 100
 # Passes that PaddleX too leaves out on a GPU.
-_BROKEN_ON_GPU = {"PP-DocLayoutV3": ("matmul_add_act_fuse_pass",)}
+_BROKEN_ON_GPU = dict.fromkeys(("PP-DocLayoutV3", "PP-DocLayoutV4"), ("matmul_add_act_fuse_pass",))
 
 
 @dataclass(frozen=True)
@@ -138,7 +138,7 @@ class PaddleSession:
             handle.reshape(array.shape)
             handle.copy_from_cpu(np.ascontiguousarray(array))
         predictor.run()
-        needed = predictor.get_output_names()[: self._spec.kind.outputs]
+        needed = predictor.get_output_names()[: needed_outputs(self._spec.model)]
         return [predictor.get_output_handle(name).copy_to_cpu() for name in needed]
 
     def _remembered(self) -> Mode:
