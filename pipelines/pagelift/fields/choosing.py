@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import combinations, product
 
 from pagelift.fields.finding import Finder
 from pagelift.fields.labels import key_of
+from pagelift.fields.pieces import Piece
 from pagelift.fields.spec import Field
-from pagelift.fields.values import Candidate, Way
+from pagelift.fields.values import Candidate, Printed, Way
 
 _MOST_TERMS = 4  # with more, some combination comes out right by chance
 _MOST_AMOUNTS = 10  # among which the terms are looked for
@@ -24,6 +25,8 @@ def contenders(field: Field, found: Sequence[Candidate], finder: Finder) -> list
         if chosen[1:] and chosen[0].way >= Way.IN_A_ROW:
             chosen = _confirmed(chosen, found) or chosen
         chosen = _with_adjustments(field, chosen, found, finder)
+    elif not chosen and field.plus.group_count:
+        chosen = _with_adjustments(field, _from_sums(field, finder), found, finder)
     chosen = _distinct(chosen)
     if field.type == "text" and not field.pattern:
         chosen = [one for one in chosen if not any(_is_cut_from(one, other) for other in chosen)]
@@ -57,9 +60,7 @@ def _distinct(candidates: Iterable[Candidate]) -> list[Candidate]:
 def _is_cut_from(short: Candidate, long: Candidate) -> bool:
     """Return whether it is the other's text cut off inside a word, as in a box that is too narrow."""
     cut, whole = short.printed.text, long.printed.text
-    return (
-        " " in cut and whole.startswith(cut) and whole[len(cut) - 1 : len(cut) + 1].isalpha() and cut != whole
-    )
+    return " " in cut and whole.startswith(cut) and whole[len(cut) : len(cut) + 1].isalpha()
 
 
 def _amount(candidate: Candidate) -> Decimal:
@@ -93,6 +94,31 @@ def _confirmed(row: Sequence[Candidate], found: Sequence[Candidate]) -> list[Can
     """Of several amounts at one label, return those that another label has as its only value."""
     amounts = set(map(_amount, row))
     return _distinct(one for one in found if one.way < Way.IN_A_ROW and one.printed.amount in amounts)
+
+
+def _from_sums(field: Field, finder: Finder) -> list[Candidate]:
+    """Return each amount that is the sum of a `plus` amount, the one above that, and any between them."""
+    found, terms = [], {one.printed.pieces[0]: _amount(one) for one in finder.candidates(field, field.plus)}
+    for piece, term in terms.items():
+        above = next((p for p in piece.sheet.pieces if p.below is piece and p not in terms), None)
+        if not (term and above and (first := finder.text.last_amount(field, above)) and first.amount):
+            continue
+        total = first.amount + term
+        for value in _amounts_below(field, piece, finder):
+            if value.amount == total:
+                found.append(Candidate(value, None, 0, Way.UNLABELLED))
+                break
+            total += value.amount or 0
+    return found
+
+
+def _amounts_below(field: Field, top: Piece, finder: Finder) -> Iterator[Printed]:
+    piece = top.below
+    for _ in range(_MOST_TERMS):
+        if not piece or not (value := finder.text.last_amount(field, piece)):
+            return
+        yield value
+        piece = piece.below
 
 
 def _with_adjustments(

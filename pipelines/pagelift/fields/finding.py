@@ -10,15 +10,16 @@ from itertools import permutations
 from pagelift.document.numbers.dates import dates_in
 from pagelift.fields.free_text import free_text, heads_a_column, is_crowded
 from pagelift.fields.label_index import Label, LabelIndex, has_no_more, value_starts
-from pagelift.fields.labels import NAME_LABEL, PERCENTAGE, Labels
+from pagelift.fields.labels import NAME_LABEL, PERCENTAGE, Labels, key_of
 from pagelift.fields.pieces import Piece
 from pagelift.fields.spec import Field
 from pagelift.fields.values import Candidate, Printed, Text, Way
 
 _ROUNDING = Decimal("0.02")
 _NO_LABEL = re.compile(r"\d$|:|\d[.,]\d\d\b(?! ?%|[.,]\d)")  # a * stands for no value
-_WORDS_BEFORE = re.compile(r"[^\W\d]+[., ]+$")
+_WORDS_BEFORE = re.compile(r"[^\W\d]+[., ]+$|^[^\d:]+/ ?$")  # as in "Order no. / Date"
 _COUNT = re.compile(r"\d+(?:[.,]\d+)? ?[^\W\d]{1,6}\.?")  # such as "3 pcs"
+_SLASH = re.compile(" / ")
 _LONGEST_UNIT = 3  # characters
 _MOST_DETAILS = 3  # labelled lines between a heading and the value below it
 
@@ -49,6 +50,8 @@ class Finder:
         elif field.type == "text" and not field.pattern:
             value, way = free_text(field, label, self._index)
             values = [value] if value else []
+        elif value := self._paired(field, label):
+            values = [value]
         elif values := self._beside(field, label):
             way = Way.BESIDE if len(values) == 1 else Way.IN_A_ROW
         elif has_no_more(field, piece, label.end):
@@ -66,6 +69,19 @@ class Finder:
             start = name.end()
         values = (self.text.read(field, piece, at) for at in value_starts(field, piece, start))
         return next(filter(None, values), None)
+
+    def _paired(self, field: Field, label: Label) -> Printed | None:
+        """Under "Number / Date", or beside it, the parts of "17 / 4 May 2026" go with the labels in turn."""
+        piece = label.piece
+        head = piece.plain.partition(":")[0]
+        names, at = head.split("/"), head.count("/", 0, label.start)
+        if len(names) < 2 or key_of(names[at]) != key_of(piece.plain[label.start : label.end]):
+            return None
+        for other, start in ((piece, len(head) + 1), (piece.right, 0), (piece.below, 0)):
+            starts = [start, *(mark.end() for mark in _SLASH.finditer(other.plain, start))] if other else []
+            if other and len(starts) == len(names):
+                return self._first(field, other, starts[at])
+        return None
 
     def _beside(self, field: Field, label: Label) -> list[Printed]:
         """Read on from the label, through the pieces to its right. Only amounts can be several."""
@@ -135,7 +151,9 @@ class Finder:
                 break
             piece = piece.below
         if field.type == "money":
-            values = [value for value in values if value.looks_like_money] or values[: len(values) == 1]
+            # Among amounts with cents, a column of whole numbers holds counts.
+            whole = values if len(values) == 1 and not self.text.has_cents else []
+            values = [value for value in values if value.looks_like_money] or whole
         if len(values) < 2:
             return values, Way.BELOW
         named = [v for v in values if any(self._index.label_of(p, labels) for p in _row_before(v.pieces[0]))]
@@ -156,7 +174,8 @@ class Finder:
         return any(self._first(field, other) for other in (piece.left, piece.right) if other)
 
     def _linked(self, field: Field, label: Piece) -> list[Printed]:
-        value = self._first(field, label.linked[0]) if label.linked else None
+        piece = next((one for one in label.linked if not has_no_more(field, one)), None)
+        value = self._first(field, piece) if piece else None
         return [value] if value and self._stands_alone(field, value) else []
 
 
@@ -165,6 +184,8 @@ def _is_ruled_out(field: Field, label: Label) -> bool:
     text = label.piece.plain
     if (before := _WORDS_BEFORE.search(text, 0, label.start)) and field.excluded.occur_in(before[0]):
         return True
+    if field.type == "money" and "%" in PERCENTAGE.sub("", text):
+        return True  # the head of a column of rates
     printed = text[label.start : label.end]
     return not label.is_exact and (
         bool(_NO_LABEL.search(printed)) or field.excluded.rule_out(printed, label.match)

@@ -21,7 +21,8 @@ def free_text(field: Field, label: Label, index: LabelIndex) -> tuple[Printed | 
     start = next(value_starts(field, piece, label.end))
     if start < len(piece.text):
         has_colon = ":" in piece.plain[label.end : start] or "#" in piece.plain[label.end - 1 : start]
-        return (_text_from(field, index, [piece, *piece.linked], start) if has_colon else None), Way.BESIDE
+        lines = [piece, *(piece.linked or _hanging_line(piece, index))]
+        return (_text_from(field, index, lines, start) if has_colon else None), Way.BESIDE
     if piece.linked:
         return _text_from(field, index, piece.linked), Way.BESIDE
     for other in filter(None, (piece.right, piece.below)):
@@ -65,6 +66,16 @@ def _lines_from(piece: Piece, index: LabelIndex) -> list[Piece]:
     return lines
 
 
+def _hanging_line(piece: Piece, index: LabelIndex) -> list[Piece]:
+    """Return the one indented line on which a value goes on. Several are more likely an address."""
+    rest = _lines_from(piece, index)[1:]
+    return rest if len(rest) == 1 and _hangs_from(piece, rest[0]) else []
+
+
+def _hangs_from(first: Piece, second: Piece) -> bool:
+    return ":" in first.plain and second.text[0].isalpha() and second.box.x0 > first.box.x0 + first.box.height
+
+
 def _text_from(field: Field, index: LabelIndex, pieces: Sequence[Piece], start: int = 0) -> Printed | None:
     """The text ends where another label begins, and at the first line break unless the field is `multiline`."""
     first = pieces[0]
@@ -89,7 +100,8 @@ def _text_from(field: Field, index: LabelIndex, pieces: Sequence[Piece], start: 
 def _is_a_line_break(first: Piece, second: Piece) -> bool:
     """Return whether a line ends on purpose between them. Otherwise the text is only wrapped."""
     is_kept = bool(first.cell) or f"{first.text}\n{second.text}" in first.block.text
-    return is_kept and (" " in second.text or second.box.width > first.box.width)
+    is_long = " " in second.text or second.box.width > first.box.width
+    return is_kept and is_long and not _hangs_from(first, second)
 
 
 def _first_break_in_cell(piece: Piece, start: int) -> int | None:

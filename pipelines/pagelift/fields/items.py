@@ -177,11 +177,12 @@ class _ItemReader:
         )
 
     def _is_complete(self, row: Row, item: Item) -> bool:
-        """Outside the head's table, an item needs words, and a value in each of two or more typed columns."""
-        values = [item.get(name) for name in self._typed]
+        """Outside the head's table, an item needs words, a value in the last typed column, and digits in another."""
+        typed = sorted(self._typed, key=lambda name: self._heads[name].box.x0)
+        filled = [name for name in typed if name in item and any(map(str.isdigit, item[name].text))]
         texts = [item[name].text if name in item else "" for name in self._heads if name not in self._typed]
         has_words = not texts or row[0][0].block is self._head.block or any(map(str.isalpha, "".join(texts)))
-        return has_words and len(values) > 1 and all(value and value.readings for value in values)
+        return has_words and len(filled) > 1 and filled[-1] == typed[-1] and bool(item[typed[-1]].readings)
 
     def _is_summary(self, row: Row, item: Item) -> bool:
         """Whether the row has a total, a tax or an amount carried forward. An item may be called "Total Care" too."""
@@ -194,9 +195,25 @@ class _ItemReader:
         if self._is_closed and is_short and not is_dated:
             return True
         worded = [lines[0] for lines in row if any(map(str.isalpha, lines[0].text))]
-        if any(self._is_a_total(piece, is_short or self._is_closed) for piece in worded[:2]):
+        # In a full row, a word such as "VAT" after the description only says how the item is taxed.
+        labels = worded[:1] + [piece for piece in worded[1:2] if is_short or TOTAL_WORD.search(piece.text)]
+        if any(self._is_a_total(piece, is_short or self._is_closed) for piece in labels):
+            return True
+        if is_short and not is_dated and self._is_their_sum(row, item):
             return True
         return len(row) == 1 < self._width and any(v.looks_like_money for v in item.values())
+
+    def _is_their_sum(self, row: Row, item: Item) -> bool:
+        """Whether the row's only amount is the sum of the items above it, whatever its label."""
+        amounts, above = (
+            [name for name in self._typed if name in item and item[name].amount],
+            self.tables[-1][1],
+        )
+        # After one item, a second of the same price is as likely, unless the row is much shorter.
+        if len(amounts) != 1 or len(above) < (1 if len(row) + 2 < self._width else 2):
+            return False
+        name = amounts[0]
+        return item[name].amount == sum(one[name].amount or 0 for one in above if name in one)
 
     def _is_a_total(self, piece: Piece, is_likely: bool) -> bool:
         labels = (self._index.label_of(piece, f.labels) for f in self._spec.fields if f.type == "money")

@@ -110,7 +110,7 @@ def _remark() -> re.Pattern[str]:
     """What may stand between a label and its value: a rate, a currency, a weekday, or words in brackets."""
     currency = currency_pattern()
     return re.compile(
-        rf"\([^()]*[^\W\d][^()]*\)|[(@ ]*\d+(?:[.,]\d+)? ?%\)?(?: [a-z]{{2,5}}(?= (?:{currency} ?)?-?\d))?|\)"
+        rf"\([^()]*[^\W\d][^()]*\)|[(\[@ ]*\d+(?:[.,]\d+)? ?%[)\]]?(?: [a-z]{{2,5}}(?= (?:{currency} ?)?-?\d))?|\)"
         rf"|(?:in |en )?{currency}|[-–] (?:[^\W\d]+ (?=\()|(?=\D|$))|[^\W\d]{{3,10}}\.?,(?= \w+\.? \w+,? \d{{4}})"
     )
 

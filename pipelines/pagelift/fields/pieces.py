@@ -16,6 +16,7 @@ from pagelift.records.spans import pieces
 
 _FARTHEST_BELOW = 2.5  # line heights from a label down to its value
 _TIGHT = 0.7  # line heights; pieces that are closer are parts of one phrase
+_TALLEST_CELL = 4  # heights of a linked value; a taller cell holds other values too
 _COLUMN_WIDTH = 10  # line heights, in the grid that stands in where a file gives no positions
 _OFF_THE_PAGE = Box(-1e6, -1e6, -1e6, -1e6)
 
@@ -106,14 +107,14 @@ class Sheet:
         is_printed = _squeezed(entry.value) in _squeezed("".join(piece.text for piece in there))
         is_entered = not is_printed and bool(self.page.checked) and not block.cells and _is_as_read(block)
         key = key_of(entry.label)
-        label = next(
-            (p for p in self.pieces if p.block is block and key and key_of(p.text).startswith(key)), None
-        )
+        begun = (p for p in self.pieces if p.block is block and key and key_of(p.text).startswith(key))
+        label = next((p for p in begun if p in there or key_of(p.plain.partition(":")[0]) == key), None)
         if label:
             label.linked = [value] if is_entered else [piece for piece in there if piece is not label]
             label.is_overruled = is_entered
         for name in filter(None, (None if label else entry.label, entry.name)):
-            linked = [value] if is_printed or is_entered else there
+            own = [piece for piece in there if piece.box.height < _TALLEST_CELL * box.height]
+            linked = [value] if is_printed or is_entered else own
             yield Piece(name, entry.bbox, _OFF_THE_PAGE, block, self, linked=linked)
 
     def _of_text(self, block: Block) -> Iterator[Piece]:
@@ -126,7 +127,8 @@ class Sheet:
             if not text.strip():
                 continue
             piece = self._piece(text.strip(), line.bbox, block)
-            if last and self._runs_on(last.box, piece.box):
+            is_wrapped = block.type == "heading" and piece.text[0].islower()
+            if last and (is_wrapped or self._runs_on(last.box, piece.box)):
                 piece = self._piece(f"{last.text} {piece.text}", union([last.bbox, piece.bbox]), block)
             elif last:
                 yield last

@@ -12,7 +12,7 @@ from pagelift.fields.spec import Field
 from pagelift.fields.values import Candidate, Printed, Text, Way, matched_text
 
 _LEAD_LENGTH = 12  # pieces
-_FOOT = 0.85  # of the page's height
+_TOP, _FOOT = 0.1, 0.85  # of the page's height
 _DOMAIN = re.compile(r"(?:@|www\.|://)([\w.-]+)")
 _SHORTEST_NAME = 4  # letters that are looked for in a domain
 
@@ -70,18 +70,21 @@ def _lead(piece: Piece, start: int) -> str:
     earlier = pieces[max(at - _LEAD_LENGTH, 0) : at]
     headings = [one for one in earlier if one.block.type == "heading"][-1:]
     heads = [one for one in earlier if one.below is piece or (one in headings and " " not in one.text)]
-    return " ".join(other.plain for other in (*heads, *pieces[first:at][:1], piece.left) if other)
+    left = piece.left
+    if left and left.block is not piece.block and left.below and left.below.block is left.block:
+        left = None  # a line of another address
+    return " ".join(other.plain for other in (*heads, *pieces[first:at][:1], left) if other)
 
 
 def _is_in_letterhead(piece: Piece) -> bool:
-    """Return whether it is in a header or a footer, in one of the page's topmost blocks, or at its foot."""
+    """Return whether it is in a header or a footer, in one of the page's topmost blocks, or near an edge."""
     page, pieces = piece.sheet.page, piece.sheet.pieces
     top = piece.box.y0 if piece.cell else min(one.box.y0 for one in pieces if one.block is piece.block)
     sheet = piece.sheet.upright((0, 0, page.width, page.height))
     return (
         piece.block.type in ("header", "footer")
         or not any(one.box.y1 < top for one in pieces if one.block.type != "header")
-        or (page.origin != "file" and piece.box.y0 > sheet.y0 + _FOOT * sheet.height)
+        or (page.origin != "file" and not _TOP < (piece.box.y0 - sheet.y0) / sheet.height < _FOOT)
     )
 
 

@@ -66,6 +66,10 @@ class Text:
         texts = [piece.plain for piece in self.pieces]
         self._amounts, self._dates = AmountReader(pages, texts, language), DateReader(texts, date_order)
 
+    @property
+    def has_cents(self) -> bool:
+        return bool(self._amounts.with_cents)
+
     def read(self, field: Field, piece: Piece, start: int = 0) -> Printed | None:
         """Return the value of the field's type that begins at `start`, if one does."""
         if field.is_numeric:

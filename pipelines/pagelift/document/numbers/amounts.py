@@ -94,7 +94,7 @@ class AmountReader:
     def _mark_for(self, numeral: Numeral) -> Mark | None:
         if numeral.suffix.strip() in ("円", "元") or numeral.prefix.strip() == "¥":
             return "."
-        quantities = [Quantity(0, 1, one, "", "", is_dated=False) for one in (numeral, *self._with_cents)]
+        quantities = [Quantity(0, 1, one, "", "", is_dated=False) for one in (numeral, *self.with_cents)]
         return self._marks.marks_for(quantities)[0]
 
     @cached_property
@@ -102,7 +102,7 @@ class AmountReader:
         return DocumentMarks(self._pages, self._language)
 
     @cached_property
-    def _with_cents(self) -> list[Numeral]:
+    def with_cents(self) -> list[Numeral]:
         """Amounts that stand alone outside tables show the decimal mark too."""
         amounts = (
             amount for text in self._texts if (amount := amount_at(text, 0)) and amount.end == len(text)

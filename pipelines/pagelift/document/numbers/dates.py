@@ -118,8 +118,11 @@ class DateReader:
             return shown or {self._named}
         if order := self._of_currency or self._of_addresses:
             return {order}
-        # Dots go with day and month, in that order, wherever the year comes last.
-        return {"dmy" if mark == "." and "$" not in self._text and not self._has_cjk else self._of_language}
+        has_dollars = "$" in self._text.replace("R$", "")
+        if mark == ".":  # dots go with day and month, in that order, wherever the year comes last
+            return {self._of_language if has_dollars or self._has_cjk else "dmy"}
+        # Spanish is written in the United States too, and French in Canada.
+        return {None if has_dollars and self._of_language == "dmy" else self._of_language}
 
     @cached_property
     def _text(self) -> str:
@@ -157,6 +160,4 @@ class DateReader:
     @cached_property
     def _of_language(self) -> DateOrder | None:
         words = " ".join(re.findall(r"[^\W\d_]+", self._text[:_SAMPLE_LENGTH]))
-        order = convention_of_text(words, date_order)
-        # Spanish is written in the United States too, and French in Canada.
-        return None if order == "dmy" and "$" in self._text.replace("R$", "") else order
+        return convention_of_text(words, date_order)
