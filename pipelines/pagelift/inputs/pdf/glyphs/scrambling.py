@@ -16,6 +16,7 @@ from pagelift.records.text.maths_fonts import is_maths_font
 _LETTERS = ascii_letters + digits
 _MOST_CHECKED = 8  # different letters of a font
 _FEWEST_UNLIKE = 3  # of those
+_FEWEST_SURE = 2  # of those, that are plainly other letters
 _ENOUGH_ALIKE = 2  # of its commonest letters, for the others to go unchecked
 _ALIKE = 0.5  # a likeness to the mapped letter
 _SURE = 0.8  # a likeness to another letter
@@ -53,4 +54,6 @@ def _is_scrambled(commonest_first: Iterable[DrawnGlyph]) -> bool:
         elif (alike := alike + 1) >= _ENOUGH_ALIKE and not unlike:
             return False
     is_mostly_unlike = len(unlike) >= max(_FEWEST_UNLIKE, alike)
-    return is_mostly_unlike and any(best_match(shape, _LETTERS)[0] >= _SURE for shape in unlike)
+    return (
+        is_mostly_unlike and sum(best_match(shape, _LETTERS)[0] >= _SURE for shape in unlike) >= _FEWEST_SURE
+    )
