@@ -48,6 +48,7 @@ REPAIRS: dict[str, _Function] = {
     "text.layer.resolve_overlaps": _nothing,
     "text.layer.part_stacked_words": _nothing,
     "text.layer.join_negations": _nothing,
+    "text.layer.read_grids": lambda *_: set(),
     "text.layer.join_accents": _nothing,
     "text.layer.join_circles": _nothing,
     "text.layer.drop_second_codes": _nothing,

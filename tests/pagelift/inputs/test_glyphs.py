@@ -141,6 +141,13 @@ def test_spaced_letters_tight_words_and_drawn_bullets():
     assert "- Water the beds before noon\n- Close the gate behind you" in markdown
 
 
+def test_listings_in_proportional_fonts_are_read_as_they_were_typed():
+    source = (PRODUCERS / "listings.tex").read_text("utf-8").replace('"', "”")
+    typed = [part.split("\n", 1)[1].split("\n\\end")[0] for part in source.split("\\begin{lstlisting}")[1:]]
+    page = parse_here(PRODUCERS / "listings.pdf")
+    assert [block.text for block in page.blocks if block.type == "code"] == typed
+
+
 def test_spaces_that_are_only_narrow_gaps_are_found(tmp_path):
     with pymupdf.open() as document:
         page = document.new_page()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 import numpy as np
 
@@ -29,8 +29,11 @@ _SECOND_CODE = re.compile("[\u2e80-\u2fdf\uf000-\uf0ff\uf900-\ufaff]|-\xad")
 _UNDERSCORE_WIDTHS = (0.2, 0.7)  # ems, at least and at most
 _UNDERSCORE_DEPTH = 0.12  # ems from the baseline
 _UNDERSCORE_ROOM = 0.25  # ems that its gap may be wider than it
+_UNDERSCORE_ROOM_IN_CODE = 0.55  # the same, where letters are spread over columns
 _MOST_UNDERSCORES = 300  # more short rules are the dashes of a drawing
 _LONGEST_UNDERSCORE = 12  # points
+_LONGEST_TICK = 3  # points
+_TICK_REACH = 0.5  # points
 _ACCENT_STEP = 0.2  # of the width of the letter before
 _NEIGHBOURS = (1, -1, 2, -2)  # where an accent's letter may be in the line; a false space may lie between
 
@@ -104,14 +107,19 @@ def drop_second_codes(chars: Characters) -> None:
     chars.drop(dropped)
 
 
-def type_underscores(chars: Characters, rules: Sequence[Box]) -> None:
+def type_underscores(chars: Characters, rules: Sequence[Box], mono_fonts: Set[str]) -> None:
     """TeX draws an underscore as a short rule, in a gap that MuPDF takes for a space."""
     bars = [box for box in rules if box.y1 - box.y0 < box.x1 - box.x0 < _LONGEST_UNDERSCORE]
     if not 0 < len(bars) <= _MOST_UNDERSCORES:
         return
+    # With a tick at its end, it is the visible space of a listing.
+    ticks = [box.grow(_TICK_REACH) for box in rules if box.width < box.height < _LONGEST_TICK]
+    ticked = set(touching_pairs(edges_of(bars), edges_of(ticks))[0].tolist())
+    bars = [bar for at, bar in enumerate(bars) if at not in ticked]
     spaces = (chars.is_made & chars.is_inner).nonzero()[0]
     left, right = chars.box[2, spaces - 1], chars.box[0, spaces + 1]
     baseline, size = chars.y[spaces - 1], chars.size[spaces - 1]
+    room = np.where(chars.in_fonts(mono_fonts)[spaces], _UNDERSCORE_ROOM_IN_CODE, _UNDERSCORE_ROOM)
     gaps = np.array([left, baseline - _UNDERSCORE_DEPTH * size, right, baseline + _UNDERSCORE_DEPTH * size])
     for index, at in zip(*touching_pairs(edges_of(bars), gaps), strict=True):
         bar, space = bars[index], spaces[at]
@@ -119,7 +127,7 @@ def type_underscores(chars: Characters, rules: Sequence[Box]) -> None:
             left[at] - 1 < bar.x0 < bar.x1 < right[at] + 1
             and _UNDERSCORE_WIDTHS[0] < bar.width / size[at] < _UNDERSCORE_WIDTHS[1]
             and abs(bar.cy - baseline[at]) < _UNDERSCORE_DEPTH * size[at]
-            and right[at] - left[at] - bar.width < _UNDERSCORE_ROOM * size[at]
+            and right[at] - left[at] - bar.width < room[at] * size[at]
         ):
             chars.spell(space, "_")
             chars.is_made[space], chars.box[:, space] = (

@@ -31,6 +31,7 @@ from pagelift.inputs.pdf.text.compounds import (
 )
 from pagelift.inputs.pdf.text.fractions import with_fractions
 from pagelift.inputs.pdf.text.glyphs import may_have_mathematics
+from pagelift.inputs.pdf.text.grids import read_grids
 from pagelift.inputs.pdf.text.lines import tidy_lines
 from pagelift.inputs.pdf.text.overlaps import part_stacked_words, resolve_overlaps
 from pagelift.inputs.pdf.text.right_to_left import put_in_reading_order
@@ -147,10 +148,10 @@ def _correct(chars: Characters, layer: TextLayer, typing_fonts: Set[str]) -> set
     resolve_overlaps(chars)
     part_stacked_words(chars)
     join_negations(chars)
-    mono_fonts = monospaced(chars)
+    mono_fonts = monospaced(chars) | read_grids(chars)
     join_accents(chars)
     drop_second_codes(chars)
-    type_underscores(chars, layer.drawings.lines)
+    type_underscores(chars, layer.drawings.lines, mono_fonts)
     correct_spaces(chars, typing_fonts, mono_fonts)
     join_circles(chars)
     drop_spaces_without_room(chars)

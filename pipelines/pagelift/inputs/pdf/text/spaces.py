@@ -58,7 +58,7 @@ def correct_spaces(chars: Characters, typing_fonts: Set[str], mono_fonts: Set[st
     _drop_false_spaces(chars, typing_fonts, mono_fonts)
     is_ascii = chars.text.isascii()
     if not is_ascii:
-        _restore_spaces_after_signs(chars, typing_fonts)
+        _restore_spaces_after_signs(chars, typing_fonts, mono_fonts)
     _drop_spaces_of_a_wide_pitch(chars, typing_fonts)
     if not is_ascii and are_cjk(chars.code).any():
         _drop_spaces_beside_ideographs(chars)
@@ -260,12 +260,13 @@ def _restore_spaces_after_ideographs(chars: Characters) -> None:
     chars.add_spaces(rows, is_made=False)
 
 
-def _restore_spaces_after_signs(chars: Characters, typing_fonts: Set[str]) -> None:
+def _restore_spaces_after_signs(chars: Characters, typing_fonts: Set[str], mono_fonts: Set[str]) -> None:
     """MuPDF makes no space after a sign or a letter of the scripts that follow Arabic in Unicode."""
     is_followed = ~(chars.starts_line | chars.is_space)[1:] & chars.in_level_line[1:]
     rows = (_are_signs(chars.code[:-1]) & is_followed).nonzero()[0]
     is_in_a_word = chars.in_fonts(typing_fonts)[rows] & (chars.code[rows] < ord("\u2000"))
-    narrowest = np.where(is_in_a_word, _GAP_IN_A_SYLLABLE, _SPACE) * chars.size[rows]
+    usual = np.where(chars.in_fonts(mono_fonts)[rows], _NARROWEST_IN_CODE, _SPACE)
+    narrowest = np.where(is_in_a_word, _GAP_IN_A_SYLLABLE, usual) * chars.size[rows]
     is_wide = chars.box[0, rows + 1] - chars.box[2, rows] > narrowest
     chars.add_spaces(rows[is_wide & ~_are_marks(chars.code[rows + 1])], after=True)
 
