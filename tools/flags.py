@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from typer.main import get_command
 
@@ -11,22 +12,33 @@ from pagelift_cli.commands import app
 
 _OPENING = """# Flags
 
-This page is made from the commands' own help, by `python -m tools.flags`.
-[Configuration](configuration.md) says how flags, the environment and YAML add up.
+To see a command's flags with examples, run `pagelift COMMAND --help`. This page is generated from that help.
 """
 
 
+class _Row(NamedTuple):
+    usage: str
+    meaning: str
+
+
 def reference() -> str:
+    """Return the page. A flag that more than two commands share is described once, at the end."""
     commands = dict(_commands("pagelift", get_command(app)))
-    shared = [_row(parameter) for parameter in commands["pagelift config"].params]
+    rows = {name: [_row(p) for p in command.params if not p.hidden] for name, command in commands.items()}
+    pipeline = rows["pagelift config"]
+    uses = Counter(row for own in rows.values() for row in own if row not in pipeline)
+    shared = [row for row, count in uses.items() if count > 2 and row.usage.startswith("-")]
     parts = [_OPENING]
-    for name, command in commands.items():
-        rows = list(map(_row, command.params))
-        summary = command.help.splitlines()[0]
-        if set(shared) <= set(rows):
-            summary += " It takes the [pipeline's flags](#the-pipelines-flags)."
-        parts += [f"## {name}\n", f"{summary}\n", _table([row for row in rows if row not in shared])]
-    return "\n".join(filter(None, [*parts, "## The pipeline's flags\n", _table(shared)]))
+    for name, own in rows.items():
+        summary = commands[name].help.splitlines()[0]
+        others = [f"`{row.usage.split()[0].rstrip(',')}`" for row in own if row in shared]
+        if set(pipeline) <= set(own):
+            others.append("the [pipeline flags](#pipeline-flags)")
+        if others:
+            summary += f" Takes {', '.join(others)}."
+        parts += [f"## {name}\n", f"{summary}\n", _table(row for row in own if row not in shared + pipeline)]
+    parts += ["## Shared flags\n", _table(shared), "## Pipeline flags\n", _table(pipeline)]
+    return "\n".join(filter(None, parts))
 
 
 def _commands(name: str, command: Any) -> Iterator[tuple[str, Any]]:
@@ -36,7 +48,7 @@ def _commands(name: str, command: Any) -> Iterator[tuple[str, Any]]:
         yield from _commands(f"{name} {inner_name}", inner)
 
 
-def _row(parameter: Any) -> str:
+def _row(parameter: Any) -> _Row:
     flags = ", ".join(flag for flag in parameter.opts if flag.startswith("-"))
     usage = f"{flags} {parameter.metavar or ''}".strip()
     meaning = " ".join((parameter.help or "").split())
@@ -44,11 +56,12 @@ def _row(parameter: Any) -> str:
         meaning += f" [default: {parameter.default}]"
     if parameter.envvar:
         meaning += f" [env: {parameter.envvar}]"
-    return "| " + " | ".join(cell.replace("|", "\\|") for cell in (f"`{usage}`", meaning)) + " |\n"
+    return _Row(usage.replace("|", "\\|"), meaning.replace("|", "\\|"))
 
 
-def _table(rows: list[str]) -> str:
-    return "| Flag | Meaning |\n|---|---|\n" + "".join(rows) if rows else ""
+def _table(rows: Iterable[_Row]) -> str:
+    body = "".join(f"| `{row.usage}` | {row.meaning} |\n" for row in rows)
+    return f"| Flag | Meaning |\n|---|---|\n{body}" if body else ""
 
 
 if __name__ == "__main__":
