@@ -12,7 +12,7 @@ from tests.helpers import PAGELIFT, ROOT, SAMPLES
 from tools.flags import reference
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-COOKBOOK = "".join((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("shell.md", "recipes.md"))
+COOKBOOK = (ROOT / "docs" / "recipes.md").read_text(encoding="utf-8")
 RECIPES = re.findall(r"```sh\n(.*?)```", COOKBOOK, re.DOTALL)
 
 
