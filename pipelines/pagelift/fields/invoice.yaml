@@ -76,10 +76,10 @@ fields:
       - [From, Remit to, Pay to, Payable to, Make checks payable to, Make all checks payable to, Send payment to, Remit address]
     # Otherwise a company's name: in a sender's line above the address, a Japanese one with no honorific, or in the letterhead.
     unlabelled:
-      - '^[^\W\d][^:•●·|,]{1,50} (?:GmbH|AG|KG|UG|Ltd|B\.?V|SARL|SAS|S\.[AL])\.?(?= ?[•●·|,–-] .*\d{4})'
+      - '^[^\W\d][^:•●·|,]{1,50} (?:GmbH|AG|KG|UG|eG|Ltd|B\.?V|SARL|SAS|S\.[AL])\.?(?= ?[•●·|,–-] .*\d{4})'
       - '^[^\s:]{2,20}(?:株式|有限|合同)会社$|^(?:株式|有限|合同)会社 ?\S{2,20}(?<![様中])$'
     letterhead:
-      - '(?i)^(?!.*bank|.*(?-i:(?: [a-z]+){3} (?!\d)))(?:[^\W\d][^:•·|\d]{1,50}?,? (?:GmbH(?: & Co\.? KG)?|AG|KG|e\.K|Ltd|Limited|LLC|LLP|Inc|plc|Corp|Corporation|B\.?V|N\.?V|SARL|SAS|S\.A(?:\. de C\.V)?|S\.L|S\.?r\.?l|S\.?p\.?A|Lda|Ltda|Oy|OÜ|AB|A/S|ApS|s\.r\.o|sp\. z o\.o|Bhd)\.?(?=$| ?[(,•·|]| [–-] | au capital)|[^\s:]{2,20}有限公司$)'
+      - '(?i)^(?!.*bank|.*(?-i:(?: [a-z]+){3} (?!\d)))(?:[^\W\d][^:•·|\d]{1,50}?,? (?:GmbH(?: & Co\.? KG)?|AG|KG|e\.K|eG|Ltd|Limited|LLC|LLP|Inc|plc|Corp|Corporation|B\.?V|N\.?V|SARL|SAS|S\.A(?:\. de C\.V)?|S\.L|S\.?r\.?l|S\.?p\.?A|Lda|Ltda|Oy|OÜ|AB|A/S|ApS|s\.r\.o|sp\. z o\.o|Bhd)\.?(?=$| ?[(,•·|]| [–-] | au capital)|[^\s:]{2,20}有限公司$)'
     except: [to, customer, client, buyer, attn, Käufer*, Kunde, '*empfänger', '*anschrift', '*adresse', an, cliente, destinataire,
              à, klant, aan, nabywca, odběratel, 购买方, 請求先, Mr, Mrs, Ms, Herr, Herrn, Frau, Spett.le, Exmo]
 
@@ -115,7 +115,7 @@ fields:
     labels:
       - [Rounded total, Total rounded, Total after rounding, 'Total after adj*', Final total]
       - [Grand total, Invoice total, Final amount, Credit total, Credit note total, Total invoice, Total invoice amount, Total invoice value, Total for this invoice,
-         Total after tax, Total with tax, Total with VAT, Total inc VAT, Total inc GST, 'Total * incl*', 'Amount incl*', 'Invoice amount incl*',
+         Total after tax, Total with tax, Total with VAT, Total inc VAT, Total inc GST, 'Total*incl*', 'Amount incl*', 'Invoice amount incl*',
          Bruttosumme, Bruttobetrag, Endbetrag, Endsumme, Rechnungsendbetrag, Rechnungstotal, '*summe brutto', '*betrag brutto', Gesamt brutto,
          '*summe inkl*', '*betrag inkl*', 'Gesamt inkl*', 'Total inkl*', Total TTC, Montant TTC, Montant total TTC, Total TVAC,
          Total général, Total factura, Total con IVA, Total IVA incluido, Totale fattura, Totale documento, Totale IVA inclusa,
@@ -149,11 +149,11 @@ fields:
 items:
   description:
     labels:
-      - [Description, Item description, Product description, Desc, Particulars, Details, Beschreibung, Bezeichnung,
+      - [Description, Item description, Product description, Desc, Particulars, Details, Title, Beschreibung, Bezeichnung,
          Artikelbeschreibung, Artikelbezeichnung, Désignation, Libellé, Descripción, Concepto, Descrizione, Descrição, Omschrijving,
          Beschrijving, Nimike, Nazwa, Opis, Popis, Beskrivning, Benämning, Beskrivelse, Kuvaus, Наименование,
          项目名称, 货物或应税劳务、服务名称, 商品名称, 品名, 品目, 摘要, 内容]
-      - [Item, Items, Product, Service, Services, Title, Activity, Name, Text, Artikel, Leistung, Produkt, Article, Produit, Prestation,
+      - [Item, Items, Product, Service, Services, Activity, Name, Text, Artikel, Leistung, Produkt, Article, Produit, Prestation,
          Artículo, Producto, Articolo, Prodotto, Produto, Tuote, Товары, 名称, 项目, 項目, 商品名]
     except: ['no', code, number, ID]
   quantity:
@@ -186,4 +186,6 @@ not_items:
      À reporter, Suma y sigue, W tym, CGST, SGST]
   - [Subtotal, Net amount, Net total, Untaxed amount, Zwischensumme, Netto, Nettobetrag, Nettosumme, Summe netto, Warenwert, Sous-total,
      Total HT, Base imponible, Imponibile, Subtotale, Subtotaal, Exclusief btw, Delsumma, 小计, 小計]
+  # A part of the price above.
+  - ['Incl *', 'Including *', 'Of which *', 'Inkl *', 'Davon *', 'Dont *', 'Waarvan *', 'Di cui *']
   - *rounding

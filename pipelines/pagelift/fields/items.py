@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from pagelift.fields.label_index import LabelIndex
 from pagelift.fields.labels import key_of
@@ -18,6 +18,7 @@ Row = list[list[Piece]]  # the lines of each cell that has text
 Item = dict[str, Printed]  # a cell that is not of its column's type has no readings
 
 _BRACKETED = re.compile(r"\(.*?\)|\[.*?\]")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _LONGEST_HEAD = 8  # words
 
 
@@ -67,6 +68,7 @@ class _ItemReader:
     def __init__(self, spec: Spec, text: Text, index: LabelIndex) -> None:
         self._spec, self._text, self._index = spec, text, index
         self.tables: list[tuple[set[str], list[Item]]] = []  # the columns that each head names, and its items
+        self._counts = {column.name for column in spec.columns if column.type == "number"}
         self._heads: dict[str, Piece] = {}
         self._width = 0  # how many cells the last item fills
         self._pending: Item = {}
@@ -113,12 +115,9 @@ class _ItemReader:
     def _is_another_head(self, row: Row) -> bool:
         first = row[0][0]
         has_digits = any(map(str.isdigit, "".join(map(_text, row))))
-        return (
-            _row_number(first) == 0
-            and first.block is not self._head.block
-            and len(row) > 2
-            and not has_digits
-        )
+        has_years = all(_YEAR.fullmatch(_text(lines)) for lines in row[1:])
+        is_first = _row_number(first) == 0 and first.block is not self._head.block
+        return is_first and len(row) > 2 and (has_years or not has_digits)
 
     def _heads_in(self, row: Row) -> dict[str, Piece]:
         """Give each column the cell that names it best. A head names two, and one of them has numbers if any has."""
@@ -170,6 +169,8 @@ class _ItemReader:
     def _has_values(self, row: Row, item: Item) -> bool:
         """A row with no number or date is a note, or the title of a group."""
         values = [item[name] for name in self._typed if name in item]
+        if len(item) == 1 and item.keys() <= self._counts and len(self._heads) > 2:
+            return False  # the second line of the item above
         return (
             any(value.readings for value in values)
             or (bool(item) and not self._typed)
@@ -199,21 +200,22 @@ class _ItemReader:
         labels = worded[:1] + [piece for piece in worded[1:2] if is_short or TOTAL_WORD.search(piece.text)]
         if any(self._is_a_total(piece, is_short or self._is_closed) for piece in labels):
             return True
-        if is_short and not is_dated and self._is_their_sum(row, item):
+        if not is_dated and self._is_their_sum(row, item):
             return True
         return len(row) == 1 < self._width and any(v.looks_like_money for v in item.values())
 
     def _is_their_sum(self, row: Row, item: Item) -> bool:
-        """Whether the row's only amount is the sum of the items above it, whatever its label."""
-        amounts, above = (
-            [name for name in self._typed if name in item and item[name].amount],
-            self.tables[-1][1],
-        )
-        # After one item, a second of the same price is as likely, unless the row is much shorter.
-        if len(amounts) != 1 or len(above) < (1 if len(row) + 2 < self._width else 2):
+        """Whether the row adds up the items above it, though its label is unknown or could be an item's."""
+        names = [name for name in self._typed if name in item and item[name].amount]
+        if not names:
             return False
-        name = amounts[0]
-        return item[name].amount == sum(one[name].amount or 0 for one in above if name in one)
+        above = (one[names[-1]].amount or 0 for one in reversed(self.tables[-1][1]) if names[-1] in one)
+        sums, amount = list(accumulate(above)), item[names[-1]].amount
+        if TOTAL_WORD.match(row[0][0].text):
+            return amount in sums[1:]
+        # After one item, a second of the same price is as likely, unless the row is much shorter.
+        is_short = len(row) < (self._width if sums[1:] else self._width - 2)
+        return is_short and len(names) == 1 and amount in sums[-1:]
 
     def _is_a_total(self, piece: Piece, is_likely: bool) -> bool:
         labels = (self._index.label_of(piece, f.labels) for f in self._spec.fields if f.type == "money")

@@ -74,7 +74,8 @@ class LabelIndex:
                 matches = [(labels, match) for labels in self._all if (match := labels.match(key))]
                 # A label with a * gives way to another field's that is written out.
                 exact = [(labels, match) for labels, match in matches if match.literal is None]
-                for labels, match in exact or matches:
+                loose = [(labels, match) for labels, match in matches if match.lead in ("", key_of(first[0]))]
+                for labels, match in exact or loose:
                     found.setdefault(labels, []).append(Label(piece, first.start(), last.end(), match))
         return found
 

@@ -29,6 +29,7 @@ def key_of(text: str) -> str:
 class Match(NamedTuple):
     rank: int  # 0 is the most preferred
     literal: str | None  # of a label with a *, the key of the rest
+    lead: str = ""  # the key of its first word, if a space follows that
 
 
 class Labels:
@@ -42,7 +43,8 @@ class Labels:
             for label in group:
                 if "*" in label:
                     pattern = re.compile(".{0,40}".join(map(key_of, label.split("*"))))
-                    self._patterns.append((pattern, Match(rank, key_of(label))))
+                    lead = key_of(label.split()[0]) if " *" in label and "*" not in label.split()[0] else ""
+                    self._patterns.append((pattern, Match(rank, key_of(label), lead)))
                 else:
                     self._ranks.setdefault(key_of(label), rank)
         self.match = lru_cache(maxsize=1 << 14)(self._match)
