@@ -333,7 +333,7 @@ def test_it_writes_only_to_its_cache_and_leaves_no_process(tmp_path):
 
 
 def test_the_manuals_configuration_starts_the_server(tmp_path):
-    manual = (ROOT / "docs" / "agents.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "search.md").read_text(encoding="utf-8")
     server = json.loads(re.search(r"```json\n(.*)", manual)[1])["mcpServers"]["pagelift"]
     assert f"-- {server['command']} {' '.join(server['args'])}\n" in manual
     (tmp_path / "manuals").mkdir()
