@@ -2,6 +2,10 @@
 
 A disagreement may be OCR's fault, so each is also drawn on a sheet in WORK/NAME/PART, for a person to judge. Crops and
 OCR readings are cached in WORK, so a second run repeats only the text layer.
+
+It takes one random page of each PDF, and two lines in each of up to five fonts. Rare fonts therefore count
+for more than they do on a page. A third of the documents, `--part fresh`, are only for counting. A repair is
+worth keeping only if `--repairs` shows that it is right more often than MuPDF's plain text.
 """
 
 from __future__ import annotations

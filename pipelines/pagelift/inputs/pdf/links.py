@@ -1,4 +1,8 @@
-"""A page's links to web and mail addresses."""
+"""A page's links to web and mail addresses.
+
+An address often repeats its link's text. So it is left out if the link holds hidden text or a black bar, or
+touches a mark for redaction.
+"""
 
 from __future__ import annotations
 

@@ -3,6 +3,9 @@
 It is needed for scripts whose glyphs are drawn in another order than they are spelt. But producers also use it for
 the names of icons, or leave it blank. And MuPDF spreads it over the glyphs one by one,
 which doubles letters and adds spaces.
+
+Legible glyphs are kept if it is blank, is a control character or a private code, names an icon, or is far
+longer or shorter than they are.
 """
 
 from __future__ import annotations

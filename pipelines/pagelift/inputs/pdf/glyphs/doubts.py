@@ -1,4 +1,8 @@
-"""Decide which glyphs to ask OCR about, once their encodings, names and outlines have been tried."""
+"""Decide which glyphs to ask OCR about, once their encodings, names and outlines have been tried.
+
+OCR's reading replaces only the character, so the text keeps its styles and positions. If that does not settle
+a font that is wrong as a whole, as in "Ïðèâåò", its lines are later read like a scan.
+"""
 
 from __future__ import annotations
 

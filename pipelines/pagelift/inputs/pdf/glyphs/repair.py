@@ -1,4 +1,10 @@
-"""Find the glyphs that a font's character map gets wrong, and read them by their encoding, name or outline."""
+"""Find the glyphs that a font's character map gets wrong, and read them by their encoding, name or outline.
+
+A glyph is checked if it has no character, if its size does not fit its character, or if its font holds only a
+few signs. So is a digit, sign or capital among small letters, a dingbat in a font for mathematics, and a
+space that has ink. That finds a minus stored as "2", θ stored as ✓, a space stored as "#", and the ligatures
+in "Pacifc" and "Rela6ve". A visible space, such as ␣, stays a space.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Put spaces where the page shows them, and nowhere else. MuPDF makes one from every gap of a certain width."""
+"""Put spaces where the page shows them, and nowhere else. MuPDF makes one from every gap of a certain width.
+
+A narrow gap counts as a space only in a font that has no typed spaces on the page. A space that takes no room
+is dropped within a ligature, and wherever a page has three or more of them.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Find the text that is struck out."""
+"""Find the text that is struck out.
+
+A stroke strikes text only if it can be seen between the letters, does not end in the middle of a letter, and
+is no part of a frame or a pattern.
+"""
 
 from __future__ import annotations
 
