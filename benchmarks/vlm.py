@@ -1,4 +1,4 @@
-"""What a second reading sends, and what it gains. docs/vlm.md says how to start a model for this."""
+"""What a second reading sends, and what it gains. docs/models.md says how to start the model."""
 
 import argparse
 import contextlib

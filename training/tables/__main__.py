@@ -1,4 +1,4 @@
-"""Pick real tables to label, store their labels, and score the grids on them. docs/tables.md describes a round."""
+"""Pick real tables to label, store their labels, and score the grids on them. See docs/training.md."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The grids of real tables, as borders and spans. docs/tables.md says how they were labelled."""
+"""The grids of real tables, as borders and spans. See docs/training.md."""
 
 from __future__ import annotations
 

@@ -1,1 +1,1 @@
-"""Formulas as LaTeX. docs/maths.md has the method."""
+"""Formulas as LaTeX. docs/structure.md says what is supported."""

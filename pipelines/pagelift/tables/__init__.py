@@ -1,1 +1,1 @@
-"""Find tables and their cells. docs/tables.md has the method."""
+"""Find tables and their cells. docs/architecture.md has the method."""

@@ -13,7 +13,9 @@ from pagelift.system.extras import install_command
 ORT_GPU_FIX = install_command("gpu")
 TENSORRT_FIX = install_command("tensorrt")
 PADDLE_FIX = install_command("paddle")
-PADDLE_GPU_FIX = f"{install_command('paddle-gpu')} --index URL, with Paddle's own index, as docs/gpu.md shows"
+PADDLE_GPU_FIX = (
+    f"{install_command('paddle-gpu')} --index URL, with the index from Paddle's installation guide"
+)
 OPENCV_FIX = f"apt-get install libgl1 libglib2.0-0, or without root: {install_command('headless')}"
 # For each major version of CUDA: the oldest driver, and the lowest compute capability, that it runs on.
 _CUDA_NEEDS = {12: (525, 5.0), 13: (580, 7.5)}
