@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from pagelift.document.corrections.forms import update_fields
 from pagelift.document.corrections.tables import update_table
 from pagelift.document.corrections.texts import lines_with, spans_after
 from pagelift.document.finish import USUAL_LEVEL, take_in_marker
@@ -34,6 +35,7 @@ def corrected(edit: Page, before: Page) -> Page:
             _update_type(block, old, field)
     _update_captions(page.blocks, before.blocks, sources)
     _drop_broken_notes(page.blocks, before.blocks)
+    update_fields(page, before)
     page.checked = page.checked is not False
     return page
 
