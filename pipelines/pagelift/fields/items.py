@@ -151,7 +151,7 @@ class _ItemReader:
             if head := self._heads.get(column.name):
                 cells = [lines for lines in row if _is_under(lines[0], head, column, in_grid)]
                 if not in_grid:
-                    cells = sorted(cells, key=lambda lines: head.box.x_overlap(lines[0].box))[-1:]
+                    cells = sorted(cells, key=lambda lines: head.box.x_overlap(lines[0].ink))[-1:]
                 if cells and (value := self._value(column, [piece for lines in cells for piece in lines])):
                     item[column.name] = value
         return item
@@ -242,4 +242,4 @@ def _is_under(piece: Piece, head: Piece, column: Field, in_grid: bool) -> bool:
     if in_grid and piece.cell and head.cell:
         at = piece.cell.column + (piece.cell.column_span - 1 if column.is_numeric else 0)
         return head.cell.column <= at < head.cell.column + head.cell.column_span
-    return head.box.x_overlap(piece.box) > min(head.box.width, piece.box.width) / 2
+    return head.box.x_overlap(piece.ink) > min(head.box.width, piece.ink.width) / 2

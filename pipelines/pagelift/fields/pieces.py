@@ -47,6 +47,13 @@ class Piece:
         return self.cell is not None and self.cell.row < head_size(self.block)
 
     @cached_property
+    def ink(self) -> Box:
+        """The box of the text itself. A cell's box also has the space around that."""
+        lines = (self.sheet.upright(line.bbox) for line in (self.block.lines if self.cell else ()))
+        inside = [box for box in lines if self.box.holds_centre_of(box)]
+        return union(inside).clip(self.box) if inside else self.box
+
+    @cached_property
     def _row(self) -> list[Piece]:
         box = self.box
         level = (p for p in self.sheet.pieces if box.y_overlap(p.box) > min(box.height, p.box.height) * 0.45)

@@ -61,7 +61,7 @@ def _matches(
 
 def _lead(piece: Piece, start: int) -> str:
     """Return the words that introduce a value: those before it in its line, or the label or heading over it."""
-    if before := piece.plain[:start].strip():
+    if any(map(str.isalpha, before := piece.plain[:start].strip())):
         return before
     pieces = piece.sheet.pieces
     at = first = pieces.index(piece)
