@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import PAGELIFT, ROOT, SAMPLES
+from tests.invoices import write_invoices
 from tools.flags import reference
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -24,6 +25,8 @@ def test_shell_recipe(recipe, tmp_path):
         shutil.copy(SAMPLES / "report.pdf", tmp_path / name)
     (tmp_path / "broken").mkdir()
     (tmp_path / "broken" / "empty.pdf").touch()
+    if "invoices/" in recipe:
+        write_invoices(tmp_path / "invoices")
     env = {**os.environ, "PATH": f"{Path(PAGELIFT).parent}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(
         ["bash", "-eo", "pipefail", "-c", recipe], cwd=tmp_path, env=env, capture_output=True, text=True
