@@ -37,7 +37,6 @@ from pagelift.records.upright import UprightPage
 from pagelift.review import confidence, warnings
 from pagelift.tables import icons
 from pagelift.tables import stage as tables_stage
-from pagelift.tables.sums import stage as sums_stage
 
 Stage = Callable[[PageState, Context], None]
 
@@ -46,6 +45,14 @@ def _read_pixels(page: PageState, context: Context) -> None:
     """Run the stage in ocr/page.py. Its code is loaded for the first page that has no text layer."""
     if page.image is not None:
         from pagelift.ocr.page import run
+
+        run(page, context)
+
+
+def _check_sums(page: PageState, context: Context) -> None:
+    """Run the stage in tables/sums. Its code is loaded for the first page that has a table."""
+    if any(block.cells for block in page.blocks):
+        from pagelift.tables.sums.stage import run
 
         run(page, context)
 
@@ -63,7 +70,7 @@ LINES: tuple[Stage, ...] = (
 )
 _EVIDENCE = paddle.run, seal.run, declared_headings.run
 _BLOCKS = page_model.run, rules.run
-_FILL = tables_stage.run, sums_stage.run, maths_stage.run, alt_text.run
+_FILL = tables_stage.run, _check_sums, maths_stage.run, alt_text.run
 _OPTIONAL_MODELS = formula_model.run, vlm_stage.run
 STAGES = (*LINES, *_EVIDENCE, *_BLOCKS, *_FILL, order.run, *_OPTIONAL_MODELS, warnings.run, confidence.run)
 

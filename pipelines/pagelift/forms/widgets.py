@@ -20,7 +20,9 @@ _ENTRIES = (pymupdf.PDF_WIDGET_TYPE_TEXT, pymupdf.PDF_WIDGET_TYPE_COMBOBOX, pymu
 def read_fields(canvas: PdfCanvas, upright: UprightPage) -> list[Field]:
     """Those that show. Where a part of a value is hidden, the value is what is left to see."""
     fields, page = [], canvas.page
-    covers = _covers_by_field(canvas) if page.first_widget and page.first_annot else {}
+    if not page.first_widget:
+        return []
+    covers = _covers_by_field(canvas) if page.first_annot else {}
     for widget in page.widgets(types=_BUTTONS + _ENTRIES):
         box = Box(*widget.rect * page.rotation_matrix * canvas.matrix)
         if is_switched_off(page, widget.xref) or not box.area or not canvas.bounds.holds_centre_of(box):

@@ -82,8 +82,12 @@ def ink_of(strip: Array) -> Array:
 
 
 def paper_colour(image: Array) -> list[int]:
+    """Return the median of each channel. NumPy's stable sort of bytes is a radix sort, and takes linear time."""
     step = max(1, min(image.shape[:2]) // 64)
-    return [int(median_shade(plane)) for plane in cv2.split(np.ascontiguousarray(image[::step, ::step]))]
+    sample = image[::step, ::step]
+    planes = np.sort(sample.reshape(len(sample) * sample.shape[1], -1).T, kind="stable")
+    lower, upper = planes[:, (planes.shape[1] - 1) // 2].tolist(), planes[:, planes.shape[1] // 2].tolist()
+    return [(low + high) // 2 for low, high in zip(lower, upper, strict=True)]
 
 
 def median_shade(shades: Array, mask: Array | None = None) -> float:

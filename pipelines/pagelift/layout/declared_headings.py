@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from itertools import takewhile
-from typing import Literal
+from itertools import pairwise, takewhile
+from typing import Literal, NamedTuple
 
 from pagelift.geometry.boxes import union
 from pagelift.inference.context import Context
@@ -28,7 +28,16 @@ _MOST_LINES = 4
 # A bookmark can't spell symbols as the page does, so a long title need only be this much alike.
 _LONG_TITLE = 30  # characters
 _ALIKE = 0.92  # a ratio
+_END = 3  # letters at each end of it, which must be the same
 _NEAR = 2.0  # ems between the lines of one heading
+
+
+class _Run(NamedTuple):
+    """A few lines that follow closely on each other."""
+
+    lines: Sequence[TextLine]
+    text: str
+    letters: str  # the text, made comparable
 
 
 def run(page: PageState, context: Context) -> None:
@@ -39,9 +48,20 @@ def run(page: PageState, context: Context) -> None:
         page.tagged_tables = tags.tables if tags else []
         for tag in tags.headings if tags else ():
             _declare(page, [line for line in upright.lines if _is_tagged(line, tag)], tag.level, "tag")
-        for level, title in page.source.bookmarks:
-            if len(comparable(title)) > 1 and not PAGE_NUMBER.fullmatch(title) and not CAPTION.match(title):
-                _declare(page, _lines_named(title, upright.lines), level, "bookmark")
+        if page.source.bookmarks:
+            _declare_bookmarks(page)
+
+
+def _declare_bookmarks(page: PageState) -> None:
+    lines = page.upright.lines
+    runs = list(_runs(lines))
+    for level, title in page.source.bookmarks:
+        if len(comparable(title)) < 2 or PAGE_NUMBER.fullmatch(title) or CAPTION.match(title):
+            continue
+        found = _lines_named(title, runs)
+        if not found and (found := _split_off_run_in(title, lines)):
+            runs = list(_runs(lines))
+        _declare(page, found, level, "bookmark")
 
 
 def _declare(page: PageState, lines: list[TextLine], level: int, source: Literal["bookmark", "tag"]) -> None:
@@ -67,25 +87,25 @@ def _is_tagged(line: TextLine, tag: TaggedHeading) -> bool:
     return 2 * inside > sum(len(word.text) for word in line.words)
 
 
-def _lines_named(title: str, lines: list[TextLine]) -> list[TextLine]:
+def _lines_named(title: str, runs: Sequence[_Run]) -> list[TextLine]:
     """The lines that spell a bookmark's title. Of several such, a running header is the smallest."""
-    found = [run for run in _runs(lines) if _spells(" ".join(line.text for line in run), title)]
-    if not found:
-        return _split_off_run_in(title, lines)
+    end = comparable(without_numbering(title))[-_END:]
+    found = [list(run.lines) for run in runs if run.letters.endswith(end) and _spells(run.text, title)]
     return max(
-        found, key=lambda run: (round(run[-1].size), run[-1].bold, sum(len(line.text) for line in run))
+        found,
+        key=lambda lines: (round(lines[-1].size), lines[-1].bold, sum(len(line.text) for line in lines)),
+        default=[],
     )
 
 
-def _runs(lines: Sequence[TextLine]) -> Iterator[list[TextLine]]:
-    """Each few lines that follow closely on each other."""
+def _runs(lines: Sequence[TextLine]) -> Iterator[_Run]:
+    letters = [comparable(line.text) for line in lines]
+    follows = [line.box.grow(_NEAR * line.size).touches(before.box) for before, line in pairwise(lines)]
     for start in range(len(lines)):
-        run: list[TextLine] = []
-        for line in lines[start : start + _MOST_LINES]:
-            if run and not line.box.grow(_NEAR * line.size).touches(run[-1].box):
-                break
-            run = [*run, line]
-            yield run
+        more = len(list(takewhile(bool, follows[start : start + _MOST_LINES - 1])))
+        for end in range(start + 1, start + more + 2):
+            own = lines[start:end]
+            yield _Run(own, " ".join([line.text for line in own]), "".join(letters[start:end]))
 
 
 def _spells(text: str, title: str) -> bool:
@@ -94,7 +114,7 @@ def _spells(text: str, title: str) -> bool:
     if same_title(text, title):
         return True
     ours, theirs = comparable(without_numbering(text)), comparable(without_numbering(title))
-    same_ends = (ours[:3], ours[-3:]) == (theirs[:3], theirs[-3:])
+    same_ends = (ours[:_END], ours[-_END:]) == (theirs[:_END], theirs[-_END:])
     return len(theirs) >= _LONG_TITLE and same_ends and SequenceMatcher(None, ours, theirs).ratio() >= _ALIKE
 
 

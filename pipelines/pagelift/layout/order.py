@@ -95,8 +95,10 @@ def units_of(body: Sequence[Candidate]) -> dict[Candidate, list[Candidate]]:
         groups.setdefault((one.caption_of if is_stacked else None) or run_into.get(one, one), []).append(one)
     units = {}
     for main, members in groups.items():
-        box = union(one.box for one in members)
-        units[replace(main, box=box)] = sorted(
+        if members == [main]:
+            units[main] = members
+            continue
+        units[replace(main, box=union(one.box for one in members))] = sorted(
             members, key=lambda one: (one not in run_into, round(one.box.y0), one.box.x0)
         )
     return units
@@ -136,7 +138,7 @@ def _by_rows(candidates: Sequence[Candidate], backwards: bool) -> list[Candidate
 
 def _cut(candidates: Sequence[Candidate], blocks: Blocks) -> list[Candidate]:
     ordered: list[Candidate] = []
-    waiting = [np.arange(len(candidates))]
+    waiting, corners = [np.arange(len(candidates))], blocks.boxes[:, :2].sum(axis=1)
     while waiting:
         members = waiting.pop()
         if len(members) == 1:
@@ -147,7 +149,7 @@ def _cut(candidates: Sequence[Candidate], blocks: Blocks) -> list[Candidate]:
             ordered += _untangled([candidates[index] for index in members], blocks[members])
             continue
         waiting += [members[parts == part] for part in range(parts.max(), -1, -1)]
-        opener = candidates[int(min(waiting[-2], key=lambda index: blocks.boxes[index, :2].sum()))]
+        opener = candidates[waiting[-2][corners[waiting[-2]].argmin()]]
         opener.order_score = min(opener.order_score, chance)
     return ordered
 

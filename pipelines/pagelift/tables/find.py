@@ -37,7 +37,10 @@ class FoundTable:
 
     def fill(self, block: Candidate) -> None:
         block.box, block.lines = self.box.rotated_back(-self.rotation), self.lines
-        block.cells = [replace(cell, box=cell.box.rotated_back(-self.rotation)) for cell in self.grid.cells]
+        block.cells = [
+            replace(cell, box=cell.box.rotated_back(-self.rotation)) if self.rotation else cell
+            for cell in self.grid.cells
+        ]
         block.header_rows, block.grid_score = self.grid.header_rows, self.grid.score
 
 

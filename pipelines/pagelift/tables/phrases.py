@@ -164,14 +164,14 @@ def spaces_of(phrase: TextLine) -> list[int]:
     ]
 
 
-def cut_at_borders(phrase: TextLine, borders: Sequence[float]) -> list[TextLine]:
-    """Cut the phrase at each space that one of these borders runs through, or just misses."""
+def cuts_at_borders(phrase: TextLine, borders: Sequence[float]) -> list[int]:
+    """Return the index of the word after each space that one of these borders runs through, or just misses."""
     words, spaces, starts = phrase.words, spaces_of(phrase), set()
     for x in borders if spaces else ():
         miss, at = min((max(words[at - 1].box.x1 - x, x - words[at].box.x0), at) for at in spaces)
         if miss < _SPACE_SLACK * phrase.size:
             starts.add(at)
-    return phrase.cut_before(sorted(starts))
+    return sorted(starts)
 
 
 def _cut_at(upright_rules: Sequence[float], words: list[Word], line: TextLine) -> list[Word]:

@@ -24,15 +24,19 @@ _AROUND_TEXT = 1.5  # points
 def add_pictures(cells: Sequence[GridCell], upright: UprightPage, fields: Sequence[Field]) -> None:
     """Ink that reaches a cell's edge is a rule or a stripe, unless it is an image of its own."""
     table = union(cell.box for cell in cells).grow(1)
-    images = [image for image in upright.images if image.touches(table)]
+    images = [
+        image
+        for image in upright.images
+        if image.touches(table) and min(image.width, image.height) > _SMALLEST_IMAGE
+    ]
     lines = [line for line in (*upright.lines, *upright.watermarks) if line.box.touches(table)]
     boxes = matrix([line.box for line in lines]).T
     for cell in cells:
         found = [
             image
             for image in images
-            if image.share_in(cell.box) > _EMBEDDED_SHARE
-            and min(image.width, image.height) > _SMALLEST_IMAGE
+            if image.touches(cell.box)
+            and image.share_in(cell.box) > _EMBEDDED_SHARE
             and not any(image.holds_centre_of(line.box) for line in cell.lines if _is_typed(line))
         ]
         if not found and _has_room(cell) and not any(field.box.touches(cell.box) for field in fields):
@@ -46,9 +50,10 @@ def _is_typed(line: TextLine) -> bool:
 
 
 def _has_room(cell: GridCell) -> bool:
+    if min(cell.box.height, cell.box.width) <= _SMALLEST_CELL:
+        return False
     text = union(line.box for line in cell.lines) if cell.lines else Box(0, 0, 0, 0)
-    spare = max(cell.box.width - text.width, cell.box.height - text.height)
-    return min(cell.box.width, cell.box.height, spare) > _SMALLEST_CELL
+    return max(cell.box.width - text.width, cell.box.height - text.height) > _SMALLEST_CELL
 
 
 def _drawn_in(cell: GridCell, upright: UprightPage, lines: Sequence[TextLine], boxes: Array) -> list[Box]:

@@ -45,9 +45,11 @@ def _cut_after_lead(line: TextLine) -> list[TextLine]:
     """Cut off what may be a label or a run-in heading: the words up to a colon, or to the end of bold or italic type."""
     if not _STOP.search(line.text):
         return [line]
-    words = [part for word in line.words[:_LONGEST_LEAD] for part in _unglued(word)] + line.words[
-        _LONGEST_LEAD:
-    ]
+    words = line.words
+    if ":" in line.text or "：" in line.text:
+        words = [part for word in words[:_LONGEST_LEAD] for part in _unglued(word)] + words[_LONGEST_LEAD:]
+    elif not any(word.style.bold or word.style.italic for word in words[:_LONGEST_LEAD]):
+        return [line]
     for at, (word, following) in enumerate(pairwise(words[: _LONGEST_LEAD + 1]), 1):
         is_label = at <= _LONGEST_LABEL and word.text.endswith((":", "："))
         is_heading = word.text.endswith(".") and following.spaced and _ends_emphasis(words[:at], following)

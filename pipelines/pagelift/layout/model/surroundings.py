@@ -96,10 +96,9 @@ def _edges(preview: Array, boxes: Array, backgrounds: Array) -> Array:
     corners = np.floor(boxes + _CLEARANCE * np.array([-1, -1, 1, 1])).astype(int)
     for (x0, y0, x1, y1), ground in zip(corners.tolist(), grounds.tolist(), strict=True):
         cv2.rectangle(shades, (x0, y0), (x1, y1), ground, cv2.FILLED)
-    whole = cv2.copyMakeBorder(
-        shades, 0, len(shades) % _STEP, 0, shades.shape[1] % _STEP, cv2.BORDER_REPLICATE
-    )
-    small = cv2.resize(whole, None, fx=1 / _STEP, fy=1 / _STEP, interpolation=cv2.INTER_AREA)
+    if any(spare := (len(shades) % _STEP, shades.shape[1] % _STEP)):
+        shades = cv2.copyMakeBorder(shades, 0, spare[0], 0, spare[1], cv2.BORDER_REPLICATE)
+    small = cv2.resize(shades, None, fx=1 / _STEP, fy=1 / _STEP, interpolation=cv2.INTER_AREA)
     edges: Array = (cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > _EDGE).view(
         np.uint8
     )

@@ -39,11 +39,14 @@ def choose_borders(lattice: Lattice, others: Sequence[Array]) -> tuple[Lattice, 
     for places in others:
         row_odds += _VOTE * _agreement(lattice.lines, places[:, 0], lattice.shape[0])
     weakest = np.abs(np.concatenate([row_odds, column_odds])).min(initial=np.inf)
-    return lattice.keeping(row_odds > 0, column_odds > 0), float(1 / (1 + np.exp(-weakest)))
+    chosen = with_columns.keeping(row_odds > 0, np.ones(len(with_columns.xs), bool))
+    return chosen, float(1 / (1 + np.exp(-weakest)))
 
 
 def _part_columns_of_amounts(lattice: Lattice, odds: Array) -> None:
     """Where most rows would have two amounts in one cell, keep the likeliest border between those."""
+    if (odds > 0).all():
+        return
     first = lattice.columns[0]
     is_amount = np.array([bool(_AMOUNT.fullmatch(piece.text)) for piece in lattice.pieces.lines])
     kept = np.append(0, np.cumsum(odds > 0))[first]

@@ -19,7 +19,7 @@ from pagelift.tables.grid.lattice import Lattice, finest_lattice
 from pagelift.tables.grid.nested import nested_cells
 from pagelift.tables.grid.ruled import ruled_cells
 from pagelift.tables.grid.slot_graph import slot_graph
-from pagelift.tables.phrases import cut_at_borders
+from pagelift.tables.phrases import cuts_at_borders
 from pagelift.tables.ruling import joined_slots
 
 Slot = tuple[int, int]
@@ -96,14 +96,13 @@ def _texts(lattice: Lattice, phrases: Sequence[TextLine], joins_left: Array) -> 
     starts = np.searchsorted(lattice.sources, np.arange(len(phrases) + 1))
     rows = lattice.rows[lattice.phrase_lines].tolist()
     for phrase, row, first, last in zip(
-        phrases, rows, firsts[starts[:-1]], lasts[starts[1:] - 1], strict=True
+        phrases, rows, firsts[starts[:-1]].tolist(), lasts[starts[1:] - 1].tolist(), strict=True
     ):
         if first >= last:
-            texts[row, int(first)].append(phrase)
+            texts[row, first].append(phrase)
             continue
-        for part in cut_at_borders(
-            phrase, [edges[column] for column in range(first + 1, last + 1) if not joins_left[row, column]]
-        ):
+        borders = [edges[column] for column in range(first + 1, last + 1) if not joins_left[row, column]]
+        for part in phrase.cut_before(cuts_at_borders(phrase, borders)):
             column = (np.minimum(part.box.x1, edges[1:]) - np.maximum(part.box.x0, edges[:-1])).argmax()
             texts[row, int(column)].append(part)
     return dict(texts)
@@ -112,16 +111,14 @@ def _texts(lattice: Lattice, phrases: Sequence[TextLine], joins_left: Array) -> 
 def _borders(lattice: Lattice, box: Box) -> tuple[list[float], list[float]]:
     """In points, with the outer ones. A border between rows lies on a rule where there is one."""
     middles, em, rules = lattice.middles, lattice.em, lattice.across
-    ys = []
-    for line in np.flatnonzero(np.diff(lattice.rows)):
-        between = rules[(middles[line] < rules[:, 1]) & (rules[:, 1] < middles[line + 1])]
-        longest = (
-            between[(between[:, 2] - between[:, 0]).argmax(), 1]
-            if len(between)
-            else middles[line : line + 2].mean()
-        )
-        ys.append(float(longest * em))
-    return [box.x0, *(lattice.xs * em).tolist(), box.x1], [box.y0, *ys, box.y1]
+    lines = np.flatnonzero(np.diff(lattice.rows))
+    above, below = middles[lines], middles[lines + 1]
+    ys = (above + below) / 2
+    if len(rules):
+        is_between = (above[:, None] < rules[:, 1]) & (rules[:, 1] < below[:, None])
+        longest = np.where(is_between, rules[:, 2] - rules[:, 0], -np.inf).argmax(axis=1)
+        ys = np.where(is_between.any(axis=1), rules[longest, 1], ys)
+    return [box.x0, *(lattice.xs * em).tolist(), box.x1], [box.y0, *(ys * em).tolist(), box.y1]
 
 
 def _cells(
@@ -143,11 +140,11 @@ def _cells(
 def rectangles(joins_left: Array, joins_above: Array) -> Iterator[list[Slot]]:
     """Yield each cell's slots. Joined slots that make no rectangle are divided into runs within each row."""
     for slots in joined_slots(joins_left, joins_above):
-        extent = union(Box(column, row, column + 1, row + 1) for row, column in slots)
-        if extent.area == len(slots):
+        rows, columns = zip(*slots, strict=True)
+        if (rows[-1] + 1 - rows[0]) * (max(columns) + 1 - min(columns)) == len(slots):
             yield slots
             continue
-        for row in range(int(extent.y0), int(extent.y1)):
+        for row in range(rows[0], rows[-1] + 1):
             yield from runs((slot for slot in slots if slot[0] == row), lambda slot: (slot[1], slot[1] + 1))
 
 

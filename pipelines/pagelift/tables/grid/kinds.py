@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from pagelift.geometry.arrays import Array, matrix, ranks
+from pagelift.geometry.arrays import Array, ranks
 from pagelift.records.items import TextLine
 
 _START = 24  # characters of a text that are matched
@@ -26,23 +27,27 @@ _PATTERNS = [
     )
 ]
 _CLASSES = ((re.compile(r"[^\W\d]+(?: [^\W\d]+)*"), "a"), (re.compile(r"\d+(?:[, ]\d{3})*"), "9"))
+_DIGITS = str.maketrans("012345678", "9" * 9)
 _SHAPE = 6  # characters
 
 
-def kinds_of(pieces: Sequence[TextLine]) -> Array:
-    """Return a row of features for each piece."""
-    return matrix([_described(piece.text[:_START])[0] for piece in pieces], len(_PATTERNS)).astype(np.float32)
+class Kinds(NamedTuple):
+    features: Array  # a row for each piece
+    shapes: Array  # a number for each piece's shape, such as "9.9%" for 12.5%
+    texts: Array  # and one for its text
 
-
-def shapes_of(pieces: Sequence[TextLine]) -> tuple[Array, Array]:
-    """Number the pieces' shapes, such as "9.9%" for 12.5%, and their texts."""
-    texts = [one.text[:_START] for one in pieces]
-    return ranks([_described(text)[1] for text in texts]), ranks(texts)
+    @classmethod
+    def of(cls, pieces: Sequence[TextLine]) -> Kinds:
+        texts = [piece.text[:_START] for piece in pieces]
+        # No pattern tells one digit from another, so a column of numbers has few texts to match.
+        described = [_described(text.translate(_DIGITS)) for text in texts]
+        features = np.frombuffer(b"".join([matches for matches, _ in described]), bool)
+        return cls(features.reshape(len(texts), -1), ranks([shape for _, shape in described]), ranks(texts))
 
 
 @lru_cache(maxsize=4096)
-def _described(text: str) -> tuple[tuple[bool, ...], str]:
+def _described(text: str) -> tuple[bytes, str]:
     shape = text
     for pattern, name in _CLASSES:
         shape = pattern.sub(name, shape)
-    return tuple([pattern.search(text) is not None for pattern in _PATTERNS]), shape[:_SHAPE]
+    return bytes([pattern.search(text) is not None for pattern in _PATTERNS]), shape[:_SHAPE]

@@ -13,7 +13,8 @@ from pagelift.geometry.arrays import Array, matrix
 from pagelift.geometry.rules import Rules
 from pagelift.networks.wording import Phrases
 from pagelift.records.items import TextLine, usual_size
-from pagelift.tables.phrases import cut_at_borders, spaces_of
+from pagelift.tables.grid.kinds import Kinds
+from pagelift.tables.phrases import cuts_at_borders, spaces_of
 
 _SAME_LINE = 0.4  # ems between the middles of phrases on one line
 _SHORTEST_UPRIGHT_RULE = 0.8  # ems
@@ -24,6 +25,7 @@ _MOST_CUTS = 4  # for each such gap
 _OVERHANG = 0.25  # ems by which a phrase may pass a border without reaching into the next column
 _ALIGNED = {"pdf": 0.05, "ocr": 0.2, "vlm": 0.2}  # ems by which the edges of aligned words may differ
 _AMOUNT = re.compile(r"[-−$€£(]*\d([\d.,]*\d)?[%)]*|—")
+_OF_PIECES = ("_cuts", "pieces", "kinds", "sources", "boxes", "lines", "middles")
 
 
 @dataclass(frozen=True)
@@ -43,23 +45,29 @@ class Lattice:
         return int(self.rows[-1]) + 1, len(self.xs) + 1
 
     @cached_property
-    def _cut(self) -> list[list[TextLine]]:
+    def _cuts(self) -> list[list[int]]:
+        """For each phrase, the words before which a border cuts it."""
         xs = self.xs * self.em
         firsts, ends = xs.searchsorted(matrix([phrase.box for phrase in self.phrases]).T[::2]).tolist()
         return [
-            cut_at_borders(phrase, xs[first:end].tolist()) if first < end else [phrase]
+            cuts_at_borders(phrase, xs[first:end].tolist()) if first < end else []
             for phrase, first, end in zip(self.phrases, firsts, ends, strict=True)
         ]
 
     @cached_property
     def pieces(self) -> Phrases:
         """The phrases, cut at each space that a border runs through."""
-        return Phrases.of([piece for pieces in self._cut for piece in pieces])
+        cut = map(TextLine.cut_before, self.phrases, self._cuts)
+        return Phrases.of([piece for pieces in cut for piece in pieces])
+
+    @cached_property
+    def kinds(self) -> Kinds:
+        return Kinds.of(self.pieces.lines)
 
     @cached_property
     def sources(self) -> Array:
         """The phrase of each piece."""
-        return np.repeat(np.arange(len(self.phrases)), [len(pieces) for pieces in self._cut])
+        return np.repeat(np.arange(len(self.phrases)), [len(cuts) + 1 for cuts in self._cuts])
 
     @cached_property
     def boxes(self) -> Array:
@@ -89,9 +97,12 @@ class Lattice:
 
     def keeping(self, starts_row: Array, keeps_border: Array) -> Lattice:
         """The lattice with only these borders. `starts_row` has an answer for each line but the first."""
-        return replace(
-            self, rows=np.concatenate([[0], np.cumsum(starts_row)]).astype(int), xs=self.xs[keeps_border]
-        )
+        rows, xs = np.concatenate([[0], np.cumsum(starts_row)]).astype(int), self.xs[keeps_border]
+        kept = replace(self, rows=rows, xs=xs)
+        # Fewer borders make only some of the same cuts. If they make all, the pieces need no new features.
+        if keeps_border.all() or not any(self._cuts) or self._cuts == kept._cuts:
+            vars(kept).update({name: getattr(self, name) for name in _OF_PIECES})
+        return kept
 
 
 def finest_lattice(phrases: Sequence[TextLine], rules: Rules) -> Lattice:

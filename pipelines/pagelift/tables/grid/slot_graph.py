@@ -11,7 +11,6 @@ import numpy as np
 from pagelift.geometry.arrays import Array, clipped, interleaved
 from pagelift.networks.running import Graph
 from pagelift.networks.wording import closeness, squashed
-from pagelift.tables.grid.kinds import kinds_of, shapes_of
 from pagelift.tables.grid.lattice import Lattice
 
 _UPRIGHT_RULE_SLACK = 0.6  # from a rule to the border that it draws
@@ -77,7 +76,7 @@ class _Slots:
 
 
 def slot_graph(lattice: Lattice) -> Graph:
-    slots, wording = _Slots(lattice), np.hstack([lattice.pieces.wording, kinds_of(lattice.pieces.lines)])
+    slots, wording = _Slots(lattice), np.hstack([lattice.pieces.wording, lattice.kinds.features])
     adjacent, filled = slots.nearest(np.ones(slots.shape, bool)), slots.nearest(slots.filled)
     columns = [
         *_place(slots),
@@ -205,7 +204,8 @@ def _cuts(slots: _Slots, lattice: Lattice) -> list[Array]:
 def _likeness(slots: _Slots, filled: Array, lattice: Lattice) -> list[Array]:
     """Whether the slot's text has the shape of its neighbours' and its column's, and whether other rows are filled alike."""
     shapes, texts = (
-        np.where(slots.filled, numbers[slots.first], -1) for numbers in shapes_of(lattice.pieces.lines)
+        np.where(slots.filled, numbers[slots.first], -1)
+        for numbers in (lattice.kinds.shapes, lattice.kinds.texts)
     )
     values = list((shapes == shapes.ravel()[filled]) & (filled >= 0))
     for numbers in (shapes, texts):
@@ -276,7 +276,9 @@ def _level_rules(slots: _Slots, lattice: Lattice) -> list[Array]:
 
 def _upright_rules(slots: _Slots, lattice: Lattice) -> list[Array]:
     """The upright rules on each side of each slot."""
-    rules, middles = lattice.down, (slots.top + slots.bottom) / 2
+    if not len(rules := lattice.down):
+        return [np.zeros(slots.shape)] * 2
+    middles = (slots.top + slots.bottom) / 2
     xs = rules[:, :1].clip(slots.edges[0], slots.edges[-1])
     lows = np.concatenate([slots.edges[:1], slots.right])
     highs = np.concatenate([slots.left, slots.edges[-1:]])

@@ -1,0 +1,10 @@
+import numpy as np
+import pytest
+
+from pagelift.geometry.imaging import paper_colour
+
+
+@pytest.mark.parametrize("shape", [(1, 1, 3), (1, 2, 3), (7, 9, 3), (8, 9, 3), (8, 9)])
+def test_the_paper_colour_is_the_median_of_each_channel(shape):
+    image = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+    assert paper_colour(image) == np.median(np.atleast_3d(image), axis=(0, 1)).astype(int).tolist()
