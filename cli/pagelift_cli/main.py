@@ -6,7 +6,7 @@ import signal
 import sys
 
 from pagelift import PageliftError
-from pagelift.system.launch import NO_PLUGINS, OBJECTS_BETWEEN_COLLECTIONS, launch_worker_ahead
+from pagelift.system.launch import launch_worker_ahead, tune_this_process
 from pagelift_cli.streams import prepare_streams
 
 # Those that take no subcommand. A test holds this to the commands themselves.
@@ -43,13 +43,13 @@ def run() -> None:
     """The console script."""
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts background jobs deaf to it
     prepare_streams()
-    os.environ.update(NO_PLUGINS)
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    tune_this_process()
     if _lacks_its_command(sys.argv[1:]):
         sys.argv.insert(1, "parse")
     words = set(sys.argv[2:])
     if sys.argv[1:2] == ["parse"] and not words & {"-h", "--help", "--cluster"}:
         launch_worker_ahead(verbose=bool(words & {"-v", "--verbose"}))
+        gc.disable()  # until `run_parse` has its libraries
     try:
         from pagelift_cli.commands import app
 

@@ -24,6 +24,7 @@ from pagelift.runtime.page_count import PageCount
 from pagelift.runtime.pool import local_pool
 from pagelift.runtime.prepare import check_choices
 from pagelift.runtime.schedule import RunOptions, Steps
+from pagelift.system.launch import resume_collecting
 from pagelift.writers.formats import FORMAT_BY_SUFFIX, FORMATS
 from pagelift_cli import display
 from pagelift_cli.inputs import gather
@@ -53,6 +54,7 @@ class ParseOptions:
 
 def run_parse(settings: Settings, options: ParseOptions) -> int:
     """Returns the exit status."""
+    resume_collecting()
     formats = _formats(options)
     selection = PageSelection(options.pages) if options.pages is not None else None
     if options.output:

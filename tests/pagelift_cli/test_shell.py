@@ -5,6 +5,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 
 import pymupdf
 import pytest
@@ -200,3 +201,20 @@ def test_the_bar_has_one_total_and_names_the_file_in_hand(tmp_path):
 
 def test_a_chunk_size_that_is_too_small_is_refused():
     assert "at least 50" in run("parse", REPORT, "-f", "chunks", "--chunk-size", "0", status=2).stderr
+
+
+def test_the_main_process_loads_numpy_with_one_thread_and_collects_garbage():
+    script = """
+import atexit, gc, os, sys
+def watch(event, details):
+    if event == "import" and details[0] == "numpy":
+        print("threads:", os.environ["OPENBLAS_NUM_THREADS"], file=sys.stderr)
+sys.addaudithook(watch)
+atexit.register(lambda: print("collecting:", gc.isenabled(), file=sys.stderr))
+from pagelift_cli.main import run
+run()
+"""
+    command = [sys.executable, "-c", script, "parse", REPORT, "-q"]
+    environment = {**os.environ, "OPENBLAS_NUM_THREADS": "8"}
+    result = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+    assert result.stderr.splitlines() == ["threads: 1", "collecting: True"]

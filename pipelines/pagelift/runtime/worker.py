@@ -9,24 +9,22 @@ import os
 import sys
 from contextlib import suppress
 from importlib import import_module
-
-import psutil
+from pathlib import Path
 
 from pagelift.inference.backends.installed import OPENCV_FIX
 from pagelift.inference.threads import CORES
 from pagelift.records.errors import InputError, PageliftError, UnavailableError, brief
-from pagelift.system.launch import OBJECTS_BETWEEN_COLLECTIONS
+from pagelift.system.launch import resume_collecting
 from pagelift.system.processes import Parent
 from pagelift.system.scratch import share_scratch
 
 _USUAL_MEMORY = 400 << 20  # of a worker that has read an ordinary scan
-_THIS_PROCESS = psutil.Process()
 log = logging.getLogger("pagelift")
 
 
 def main() -> None:
     parent = Parent()
-    gc.disable()  # while the libraries load, which make many objects and drop none
+    gc.disable()  # while the libraries load
     # No time is lost waiting for the parent. A failure is reported with the first task.
     with suppress(Exception):
         import_module("pagelift.runtime.handler")
@@ -49,9 +47,7 @@ def main() -> None:
                     from pagelift.runtime.handler import Handler
 
                     handler = Handler(setup, parent.clock_paused)
-                    gc.freeze()
-                    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-                    gc.enable()
+                    resume_collecting()
             answer: object = handler(task)
         except Exception as error:
             log.debug("%s failed", type(task).__name__.lower(), exc_info=True)
@@ -63,9 +59,12 @@ def main() -> None:
 def _tidy_memory() -> None:
     """Freed memory is kept for the next page, but what an unusually large one took goes back."""
     gc.collect(0)  # a cycle may hold a page's pixels
-    if sys.platform == "linux" and _THIS_PROCESS.memory_info().rss > _USUAL_MEMORY:
-        with suppress(AttributeError):  # only glibc has it
-            ctypes.CDLL(None).malloc_trim(0)
+    if sys.platform == "linux":
+        with suppress(AttributeError, OSError):  # only glibc has malloc_trim, and /proc may be hidden
+            # Importing psutil for this one number would delay the first page.
+            resident_pages = int(Path("/proc/self/statm").read_bytes().split()[1])
+            if resident_pages * os.sysconf("SC_PAGE_SIZE") > _USUAL_MEMORY:
+                ctypes.CDLL(None).malloc_trim(0)
 
 
 def _is_opencv(error: Exception) -> bool:

@@ -104,12 +104,14 @@ class OutputFolder:
             if before:
                 before(checksum(draft) or 0)
             filecmp.clear_cache()
-            if not path.is_file():
-                make_folder(path.parent, mode)
-            elif filecmp.cmp(draft, path, shallow=False):
+            if path.is_file() and filecmp.cmp(draft, path, shallow=False):
                 draft.unlink()
                 return
-            draft.replace(path)
+            try:
+                draft.replace(path)
+            except FileNotFoundError:
+                make_folder(path.parent, mode)
+                draft.replace(path)
 
     def state_of(self, name: str) -> Path:
         """Where the receipts of the document with this name are kept."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import subprocess
 from collections.abc import Sequence
@@ -9,15 +10,17 @@ from collections.abc import Sequence
 from pagelift.system.windows import end_with_this_process, python_without_launcher
 
 _WORKER = "pagelift.runtime.worker"
-OBJECTS_BETWEEN_COLLECTIONS = 50_000  # for `gc`: imports and pages make many that live on, and few cycles
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # for `gc`: pages make many that live on, and few cycles
 NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "OPENVINO_TELEMETRY_OPTOUT": "1"}
-NO_PLUGINS = {"PYDANTIC_DISABLE_PLUGINS": "1"}  # looking for them reads every installed package's metadata
+_FOR_EVERY_PROCESS = {
+    "PYDANTIC_DISABLE_PLUGINS": "1",  # looking for them reads every installed package's metadata
+    "OPENBLAS_NUM_THREADS": "1",  # its idle threads spin on the cores that the workers need
+}
 _ENVIRONMENT = {
-    **NO_PLUGINS,
+    **_FOR_EVERY_PROCESS,
     **NO_TELEMETRY,
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "CUDA_DEVICE_ORDER": "PCI_BUS_ID",  # as nvidia-smi counts
-    "OPENBLAS_NUM_THREADS": "1",
     # Tensors are large and short-lived. By default glibc maps and unmaps each one, and the kernel
     # then spends a quarter of the time clearing pages. This keeps freed memory for the next tensor.
     "MALLOC_MMAP_MAX_": "0",
@@ -25,6 +28,19 @@ _ENVIRONMENT = {
     "MALLOC_ARENA_MAX": "1",
 }
 _started_ahead: dict[bool, subprocess.Popen[bytes]] = {}
+
+
+def tune_this_process() -> None:
+    """Set up a command's own process. Call it before NumPy or pydantic is imported."""
+    os.environ.update(_FOR_EVERY_PROCESS)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+
+
+def resume_collecting() -> None:
+    """Turn on the garbage collector after imports, which make many objects and drop none, and exempt those."""
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.enable()
 
 
 def launch(module: str, verbose: bool, pass_fds: Sequence[int] = ()) -> subprocess.Popen[bytes]:
