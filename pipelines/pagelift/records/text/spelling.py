@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 
 from pagelift.records.page import Page
 
@@ -15,6 +17,7 @@ HYPHENS = "-\u2010\u2011"  # some fonts map their one hyphen to the no-break one
 WORD = re.compile(rf"[^\W\d_]+(?:[{HYPHENS}][^\W\d_]+)*")
 _LAST_WORD = re.compile(rf"{WORD.pattern}$")
 _PLAIN_HYPHEN = str.maketrans(dict.fromkeys(HYPHENS, "-"))
+_LAST_CHARACTER = "\U0010ffff"
 _SHORTEST_PART = 3  # letters in a part that may be a word
 _STEM = 3  # letters of a tail that another form must share
 _FULL_LINE = 30  # characters
@@ -45,6 +48,15 @@ class PageWords:
             words.update(found)
         return f" {' '.join(words)} ", breaks, sum(len(text) >= _FULL_LINE for text in self._lines)
 
+    @cached_property
+    def endings(self) -> list[str]:
+        """Each whole word, and what follows each of its hyphens, with a space after it. They are sorted."""
+        words = self.evidence[0].split()
+        rests = (
+            word[at + 1 :] for word in words if "-" in word for at, sign in enumerate(word) if sign == "-"
+        )
+        return sorted(f"{ending} " for ending in chain(words, rests))
+
 
 class Spelling:
     """The evidence of some pages. They are read only when a hyphen is to be decided."""
@@ -73,6 +85,10 @@ class Spelling:
     def _words(self) -> str:
         return "".join(page.evidence[0] for page in self._pages)
 
+    @cached_property
+    def _endings(self) -> list[str]:
+        return sorted(chain.from_iterable(page.endings for page in self._pages))
+
     def _seen_with_hyphen(self, first: str, second: str) -> bool | None:
         """None if the word, or another form of it, stands nowhere else."""
         first, second = first.rpartition("-")[2], second.partition("-")[0]
@@ -84,9 +100,7 @@ class Spelling:
 
     def _count(self, start: str) -> int:
         """How many words, or parts of compounds, start so."""
-        if start not in self._words:  # the usual case, and one search
-            return 0
-        return self._words.count(f" {start}") + self._words.count(f"-{start}")
+        return bisect_left(self._endings, start + _LAST_CHARACTER) - bisect_left(self._endings, start)
 
     def _looks_like_a_compound(self, first: str, second: str, has_another_hyphen: bool) -> bool:
         if has_another_hyphen and self.has(first):  # typesetters break a compound at its own hyphens
