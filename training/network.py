@@ -230,7 +230,7 @@ def save(network: Network, file: Path) -> None:
     arrays = {key: value.half().numpy() for key, value in network.state_dict().items()}
     if network.vocabulary is not None:
         arrays["vocabulary"] = network.vocabulary
-    np.savez_compressed(draft, **arrays)
+    np.savez(draft, **arrays)  # compression saves a tenth, and every worker would wait to undo it
     draft.replace(file)
 
 

@@ -8,8 +8,6 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-import psutil
-
 from pagelift.records.errors import UnavailableError
 
 _AVX2 = {"AVX2", "X86_V3"}  # as older and newer versions of NumPy name it
@@ -119,6 +117,8 @@ def usable_cores(root: Path = Path("/")) -> int:
 
 
 def usable_memory(root: Path = Path("/")) -> int:
+    import psutil  # a worker never asks
+
     limits = _cgroup_values("memory.max", "memory memory.limit_in_bytes", root)
     return min([psutil.virtual_memory().available, *(int(fields[0]) for fields in limits)])
 

@@ -14,8 +14,8 @@ from pagelift.inference.engine import Model
 from pagelift.inference.models.store import ModelStore
 from pagelift.inference.opening import Opener
 from pagelift.inference.placement import Placement, Share, on_cpu, place, prefers_cpu
-from pagelift.inference.shared.client import EngineClient, Pause
 from pagelift.records.errors import ModelMissingError, UnavailableError
+from pagelift.system.processes import Pause
 
 log = logging.getLogger(__name__)
 
@@ -87,6 +87,8 @@ class Loader:
 
     def _open(self, stage: StageName, placement: Placement, download: bool) -> Model:
         if placement.planned and self._share.engine_address:
+            from pagelift.inference.shared.client import EngineClient  # most runs have no engine process
+
             return EngineClient(self._share.engine_address, self.clock_paused).load(stage, download)
         folder, engine = Opener(self._settings, self._share, self.threads).open(stage, placement, download)
         model = Model(folder, engine, quick=engine.quick)

@@ -10,7 +10,6 @@ from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
 from typing import Any
 
-from pagelift.inference.shared.client import Pause
 from pagelift.inputs.base import InputFile
 from pagelift.inputs.kinds import OLDER, kind_of, open_input
 from pagelift.inputs.size import check_unchanged, stamp_of
@@ -18,6 +17,7 @@ from pagelift.inputs.structured.file import StructuredFile
 from pagelift.records.errors import InputError
 from pagelift.runtime.tasks import Open, PageTask, Setup
 from pagelift.system.janitor import private_folder
+from pagelift.system.processes import Pause
 
 # An open PDF keeps every object that it has read, so it is opened afresh now and then.
 _PAGES_PER_OPENING = 200

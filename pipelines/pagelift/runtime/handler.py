@@ -18,7 +18,6 @@ from pagelift.inference import paddlex_bridge
 from pagelift.inference.context import Context
 from pagelift.inference.loader import Loader
 from pagelift.inference.local import LocalEngine
-from pagelift.inference.shared.client import Pause
 from pagelift.inputs.base import InputFile
 from pagelift.inputs.pdf.canvas import free_memory
 from pagelift.inputs.size import check_size, check_unchanged, stamp_of
@@ -44,6 +43,7 @@ from pagelift.runtime.tasks import (
 )
 from pagelift.sample_check import check_on_sample
 from pagelift.system.files import sha256_of
+from pagelift.system.processes import Pause
 
 
 class Handler:

@@ -12,11 +12,13 @@ import subprocess
 import sys
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 _PR_SET_PDEATHSIG = 1
 _FIRST_WINDOWS_FAULT = 0xC0000000  # such exit statuses are looked up in hexadecimal
+
+Pause = Callable[[], contextlib.AbstractContextManager[object]]  # such as `Parent.clock_paused`
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import pickle
 import socket
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,8 +16,7 @@ from pagelift.inference.models.folder import ModelFolder
 from pagelift.inference.shared.messages import Failed, Load, Loaded, Request, RunPictures, RunTensors, send
 from pagelift.records.errors import PageliftError, UnavailableError, WorkerDiedError
 from pagelift.system.files import file_lock
-
-Pause = Callable[[], AbstractContextManager[object]]
+from pagelift.system.processes import Pause
 
 
 @dataclass(frozen=True)

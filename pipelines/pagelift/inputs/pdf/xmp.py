@@ -22,16 +22,14 @@ class Xmp:
 
     @cached_property
     def _root(self) -> Any:
-        from lxml import etree  # imported only when needed
-
         try:
             kind, reference = self._document.xref_get_key(self._document.pdf_catalog(), "Metadata")
             packet = self._document.xref_stream(int(reference.split()[0])) if kind == "xref" else None
-            return (
-                etree.fromstring(packet, etree.XMLParser(recover=True, resolve_entities=False))
-                if packet
-                else None
-            )
+            if not packet:
+                return None
+            from lxml import etree  # imported only when needed
+
+            return etree.fromstring(packet, etree.XMLParser(recover=True, resolve_entities=False))
         except Exception:  # broken metadata is no reason to refuse the pages
             return None
 
