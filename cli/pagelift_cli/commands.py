@@ -93,7 +93,7 @@ def parse(
     comments: Comments = False,
     chunk_size: ChunkSize = None,
     files_from: Annotated[
-        str | None, typer.Option(metavar="FILE|-", help="More inputs, one a line or separated by NULs.")
+        str | None, typer.Option(metavar="FILE|-", help="Read input paths, one per line or NUL-separated.")
     ] = None,
     name: Annotated[
         str | None,
@@ -158,7 +158,7 @@ def export(
         ),
     ] = None,
 ) -> None:
-    """Write other formats from an output folder's stored pages. No model runs.
+    """Write more formats from an output folder, without parsing again.
 
     \b
     Examples:
@@ -230,7 +230,7 @@ JsonLines = Annotated[bool, typer.Option("--json", help="Print one JSON object o
 
 @app.command()
 def outline(folder: Stored, as_json: JsonLines = False) -> None:
-    """List the headings of stored documents, with their ids and pages. No model runs.
+    """List the headings of parsed documents, with their ids and pages.
 
     \b
     Example:
@@ -261,7 +261,7 @@ def search(
     ] = 10,
     as_json: JsonLines = False,
 ) -> None:
-    """List the stored passages that best match some words. No model runs.
+    """Search parsed documents by keyword.
 
     \b
     Examples:
@@ -283,7 +283,7 @@ def read(
     pages: Annotated[str | None, typer.Option(metavar="LIST", help="Pages, such as 3-5,9.")] = None,
     page_marks: PageMarks = False,
 ) -> None:
-    """Print a section or some pages as Markdown, under the headings above them. No model runs.
+    """Print a section or pages of a parsed document as Markdown.
 
     \b
     Examples:
@@ -299,7 +299,7 @@ def read(
 def extract(
     folder: Stored,
     fields: Annotated[
-        str, typer.Option(metavar="invoice|FILE.yaml", help="The built-in fields file, or one of your own.")
+        str, typer.Option(metavar="invoice|FILE.yaml", help="The built-in invoice fields, or your own.")
     ],
     output: Annotated[
         Path | None,
@@ -312,7 +312,7 @@ def extract(
         typer.Option(help="How to read 03/04/2026 where the document's other dates don't show it."),
     ] = None,
 ) -> None:
-    """Write a row of named values for each stored document, and one for each line item. No model runs.
+    """Extract fields and line items from parsed documents, such as invoices.
 
     \b
     Examples:
@@ -340,7 +340,7 @@ def mcp(
     workers: Workers = None,
     page_timeout: PageTimeout = DEFAULT_TIMEOUT,
 ) -> None:
-    """Offer documents to an agent, over standard input and output. Needs the `mcp` extra.
+    """Run an MCP server for agents, over stdio. Needs the `mcp` extra.
 
     \b
     Example:
@@ -354,7 +354,7 @@ def mcp(
 @app.command()
 @with_pipeline
 def config(settings: "Settings") -> None:
-    """Print the merged pipeline as YAML, which --config loads again.
+    """Print the effective settings as YAML, for use with --config.
 
     \b
     Example:
@@ -399,7 +399,7 @@ def pull(
 @app.command()
 @with_pipeline
 def warmup(settings: "Settings") -> None:
-    """Get every model, and build and cache its engine.
+    """Download the models, and build and cache their engines.
 
     \b
     Example:
@@ -413,7 +413,7 @@ def warmup(settings: "Settings") -> None:
 @app.command()
 @with_pipeline
 def doctor(settings: "Settings", as_json: AsJson = False) -> None:
-    """Show devices, backends, models and clashes, and how to fix each."""
+    """Check devices, backends and models, and suggest fixes."""
     from pagelift_cli.doctor import show_doctor
 
     show_doctor(settings, as_json)
@@ -423,10 +423,10 @@ def doctor(settings: "Settings", as_json: AsJson = False) -> None:
 def install(
     extras: Annotated[list[str], typer.Argument(metavar="EXTRA...", help="Such as gpu, serve, vlm or ray.")],
     index: Annotated[
-        str | None, typer.Option(metavar="URL", help="One more package index, as for paddle-gpu.")
+        str | None, typer.Option(metavar="URL", help="An extra package index, as for paddle-gpu.")
     ] = None,
 ) -> None:
-    """Add extras to this copy of pagelift, whether uv, pipx or pip installed it."""
+    """Install optional features, such as GPU support or the server."""
     from pagelift_cli import display
     from pagelift_cli.install import install_extras
 
@@ -453,12 +453,14 @@ def schema() -> None:
 def serve(
     settings: "Settings",
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8080,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="The port; 0 picks a free one.")
+    ] = 8080,
     token: Annotated[
         str | None, typer.Option(envvar="PAGELIFT_TOKEN", metavar="TEXT", help="Require this bearer token.")
     ] = None,
-    max_upload: Annotated[str, typer.Option(metavar="SIZE", help="The largest file.")] = "100MB",
-    max_pages: Annotated[int, typer.Option(min=1, metavar="N", help="The most pages in a request.")] = 200,
+    max_upload: Annotated[str, typer.Option(metavar="SIZE", help="Maximum upload size.")] = "100MB",
+    max_pages: Annotated[int, typer.Option(min=1, metavar="N", help="Maximum pages per request.")] = 200,
     max_queue: Annotated[
         int, typer.Option(min=0, metavar="N", help="Requests that may wait for a worker.")
     ] = 16,
@@ -473,7 +475,7 @@ def serve(
     workers: Workers = None,
     page_timeout: PageTimeout = DEFAULT_TIMEOUT,
 ) -> None:
-    """Keep the models warm behind HTTP. Needs the `serve` extra.
+    """Run an HTTP server that parses uploads. Needs the `serve` extra.
 
     \b
     Example:

@@ -31,7 +31,7 @@ Workers = Annotated[
     ),
 ]
 PageTimeout = Annotated[
-    float, typer.Option(min=0, metavar="SECONDS", help="Kill a page that takes longer; 0 for no limit.")
+    float, typer.Option(min=0, metavar="SECONDS", help="Fail a page that takes longer; 0 for no limit.")
 ]
 KeepHeaders = Annotated[
     bool, _option("--keep-headers", help="Keep running headers, footers and page numbers on every page.")
@@ -46,7 +46,7 @@ Comments = Annotated[
     bool, _option("--comments", help="Put reviewers' comments in the text, beside what they mark.")
 ]
 ChunkSize = Annotated[
-    int | None, _option(metavar="CHARACTERS", help="The most that a chunk holds.  [default: 2000]")
+    int | None, _option(metavar="CHARACTERS", help="Maximum chunk length.  [default: 2000]")
 ]
 AsJson = Annotated[bool, _option("--json", help="Print JSON.")]
 
@@ -65,7 +65,7 @@ def _pipeline(
         list[str] | None,
         _option(
             metavar="STAGE=NAME|DIR",
-            help=f"Repeatable. The stages are {', '.join(STAGE_MODELS)}.",
+            help=f"Choose a model. Repeatable. Stages: {', '.join(STAGE_MODELS)}.",
         ),
     ] = None,
     backend: Annotated[
@@ -75,7 +75,7 @@ def _pipeline(
     shape: Annotated[
         list[str] | None,
         _option(
-            metavar="STAGE=MIN:OPT:MAX", help="Input sizes, as in det=1x3x32x32:1x3x1024x768:1x3x1280x1280."
+            metavar="STAGE=MIN:OPT:MAX", help="Shape range, as in det=1x3x32x32:1x3x1024x768:1x3x1280x1280."
         ),
     ] = None,
     precision: Annotated[
@@ -86,7 +86,7 @@ def _pipeline(
         str | None, _option("--device", metavar="DEVICE", help="auto, cpu, gpu or gpu:0,1.")
     ] = None,
     gpu_memory: Annotated[
-        str | None, _option(metavar="SIZE", help="A ceiling for all models on each GPU, such as 4GB.")
+        str | None, _option(metavar="SIZE", help="Memory limit for each GPU, such as 4GB.")
     ] = None,
     ocr: Annotated[
         str | None, _option(metavar="WHEN", help="auto (where text is missing or wrong), always or never.")
@@ -94,20 +94,19 @@ def _pipeline(
     lang: Annotated[
         str | None, _option(metavar="CODE", help="The language of scans, such as ru or ko.")
     ] = None,
-    formula: Annotated[
-        bool, _option("--formula", help="Read formulas on scans with a model. A PDF's own need none.")
-    ] = False,
+    formula: Annotated[bool, _option("--formula", help="Convert formulas on scans to LaTeX.")] = False,
     seal: Annotated[bool, _option("--seal", help="Read the curved text of stamps.")] = False,
-    unwarp: Annotated[bool, _option("--unwarp", help="Flatten photographed pages.")] = False,
+    unwarp: Annotated[bool, _option("--unwarp", help="Flatten photographed pages with UVDoc.")] = False,
     vlm: Annotated[
         str | None,
-        _option(metavar="URL", help="Have a vision-language model on this server read what is in doubt."),
+        _option(metavar="URL", help="Send uncertain text and formulas to this vision-language model server."),
     ] = None,
     assignments: Annotated[
-        list[str] | None, _option("--set", metavar="KEY=VALUE", help="Any YAML key, dotted. Repeatable.")
+        list[str] | None,
+        _option("--set", metavar="KEY=VALUE", help="Set a YAML key, as in dpi=300. Repeatable."),
     ] = None,
     models_dir: Annotated[
-        Path | None, _option(metavar="DIR", help="Take models from here alone.  [env: PAGELIFT_MODELS_DIR]")
+        Path | None, _option(metavar="DIR", help="Load models only from here.  [env: PAGELIFT_MODELS_DIR]")
     ] = None,
     cache_dir: Annotated[
         Path | None, _option(metavar="DIR", help="For downloads and engines.  [env: PAGELIFT_CACHE_DIR]")

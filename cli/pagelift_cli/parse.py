@@ -213,14 +213,17 @@ def _summarise(totals: RunTotals, output: Path | None) -> None:
     if others := totals.found.skipped - documents:
         parts.append(f"skipped {counted(others, 'other file')}")
     display.say("; ".join(parts) + (f". Output is in {output}" if output else "."))
-    ways = sorted({run.rpartition(" on ")[2] for run in totals.stages_run})
     if display.is_verbose():
-        for run, pages in sorted(totals.stages_run.items()):
-            display.say(f"  {run} ({counted(pages, 'page')})")
+        for (stage, model, runtime), pages in sorted(totals.stages_run.items()):
+            display.say(f"  {stage}: {model} on {runtime} ({counted(pages, 'page')})")
         timings = sorted(totals.stage_seconds.items(), key=lambda entry: -entry[1])
         display.say(
             "Seconds per stage, over all workers: "
             + ", ".join(f"{name} {time:.2f}" for name, time in timings)
         )
-    elif ways:
-        display.say(f"Ran on {'; '.join(ways)}.")
+    elif totals.stages_run:
+        stages: dict[str, list[str]] = {}
+        for stage, runtime in sorted({(stage, runtime) for stage, _, runtime in totals.stages_run}):
+            stages.setdefault(runtime, []).append(stage)
+        ways = (f"{', '.join(names)} on {runtime}" for runtime, names in stages.items())
+        display.say(f"Ran {'; '.join(ways)}.")

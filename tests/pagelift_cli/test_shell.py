@@ -162,6 +162,8 @@ def test_a_files_name_stays_text_on_the_terminal(tmp_path):
         ([REPORT, "-f", "jsn"], "did you mean 'json'"),
         ([REPORT, "-c", "absent.yaml"], "absent.yaml: no such file or preset"),
         ([REPORT, "--backend", "dte=paddle"], "did you mean 'det'"),
+        ([REPORT, "--backend", "detection=paddle"], "did you mean 'det'"),
+        ([REPORT, "--device", "cuda"], "error: --device: 'cuda' is not"),
         ([REPORT, "--set", "stages.table.enable=false"], "did you mean 'enabled'"),
         (["-", "--files-from", "-"], "only once"),
     ],
@@ -174,6 +176,14 @@ def test_an_input_with_no_command_is_parsed(tmp_path):
     assert run(REPORT).stdout == run("-q", REPORT).stdout == run("parse", REPORT).stdout
     assert re.search("nowhere.pdf: (No such file|File not found)", run("nowhere.pdf", status=1).stderr)
     assert "No such command 'prase'" in run("prase", REPORT, status=2).stderr
+
+
+def test_a_url_is_refused_with_advice():
+    assert "does not fetch URLs" in run("parse", "https://example.invalid/a.pdf", status=1).stderr
+
+
+def test_the_summary_names_the_runtime_of_each_stage():
+    assert "Ran layout on numpy, cpu, fp32." in run("parse", REPORT, "--ocr", "never").stderr
 
 
 def test_no_command_is_taken_for_an_input():

@@ -67,7 +67,7 @@ def recognisers_for(name: str | None) -> tuple[str, ...]:
     language = language_of(name)
     if not (usual := _usual_script(language.code)):
         known = " ".join(sorted(" ".join([*_SCRIPTS.values(), _HAN_AND_ENGLISH, _LATIN]).split()))
-        raise ValueError(f"{name!r} is not a known language; choose from {known}")
+        raise ValueError(f"{name!r} is not a known language; give one of {known}")
     script = language.other_script or usual
     if script == "han":
         return RECOGNISERS

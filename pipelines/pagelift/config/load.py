@@ -87,7 +87,11 @@ def merge(base: Mapping[Any, Any], over: Mapping[Any, Any]) -> dict[Any, Any]:
 
 def suggest(word: str, names: Iterable[str]) -> str:
     names = list(names)
-    nearest = difflib.get_close_matches(word.lower(), names, n=1, cutoff=0.5)
+    nearest = (
+        difflib.get_close_matches(word.lower(), names, n=1, cutoff=0.8)
+        or [name for name in names if word.lower().startswith(name)]  # det, for "detection"
+        or difflib.get_close_matches(word.lower(), names, n=1, cutoff=0.5)
+    )
     return f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(names)}"
 
 
@@ -223,7 +227,8 @@ def _explain(errors: list[ErrorDetails], layers: Sequence[Layer]) -> str:
         elif error["type"] not in ("value_error", "missing"):
             problem = f"{problem[0].lower()}{problem[1:]}, not {error['input']!r}"
         source = _last_with(keys, layers[1:] or layers).source
-        lines.setdefault(name, ": ".join(filter(None, (source, name, problem))))
+        key = "" if source == f"--{name.replace('_', '-')}" else name  # the flag already names it
+        lines.setdefault(name, ": ".join(filter(None, (source, key, problem))))
     return "\n".join(lines.values())
 
 

@@ -23,7 +23,7 @@ class RunTotals:
         self.stage_seconds: dict[str, float] = {}
         self.pages_to_review = 0
         self.notices = Counter[str]()  # the pages that have each
-        self.stages_run = Counter[str]()
+        self.stages_run = Counter[tuple[str, str, str]]()  # pages by stage, model and runtime
         self._start = time.perf_counter()
 
     @property
@@ -51,7 +51,7 @@ class RunTotals:
             self.notices.update(step.done.page.notices or ())
             runs = step.done.page.stages.items()
             self.stages_run.update(
-                f"{stage}: {r.model} on {r.backend}, {r.device}, {r.precision}" for stage, r in runs
+                (stage, r.model, f"{r.backend}, {r.device}, {r.precision}") for stage, r in runs
             )
         if step.error:
             entry.errors.append(Failure(page=step.number, message=str(step.error)))

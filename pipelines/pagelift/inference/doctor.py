@@ -83,6 +83,8 @@ def _reads(backend: BackendName, folder: ModelFolder) -> bool:
 
 
 def _gpu_obstacle(backend: BackendName, gpus: Sequence[Gpu]) -> str | None:
+    if not BACKENDS[backend].gpu:
+        return "it runs only on the CPU"
     if not gpus:
         return "no GPU was found"
     cause = obstacle(backend, gpus[0])
@@ -146,7 +148,9 @@ def _missing_models(settings: Settings, store: ModelStore) -> Iterator[Problem]:
     for stage in settings.stages_in_use():
         if settings.stages[stage].model == PAGE_MODEL or store.at_hand(stage):
             continue
-        effect = "scans do without it" if settings.can_do_without(stage) else "pages that need it fail"
+        effect = (
+            "scans are parsed without it" if settings.can_do_without(stage) else "pages that need it fail"
+        )
         if settings.models_dir:
             where, fix = f"is not in {settings.models_dir}, so {effect}", "copy its folder there"
         else:

@@ -152,6 +152,8 @@ def _why_not_a_file(path: Path) -> str | None:
     try:
         path.stat()
     except (OSError, ValueError) as error:
+        if path.parts[:1] in (("http:",), ("https:",)):
+            return "pagelift does not fetch URLs; download the file, or pipe it to `pagelift parse -`"
         return getattr(error, "strerror", None) or str(error)
     return "not a regular file"
 

@@ -50,7 +50,7 @@ def warm_stages(settings: Settings, pool: Pool, stages: Sequence[StageName]) -> 
         try:
             ready += pool.on_every_worker(Prepare(stage, warm=True, threads=pool.threads_for()))
         except UnavailableError as error:
-            do_without(settings, stage, error, f"{stage} does without", logging.INFO)
+            do_without(settings, stage, error, f"continuing without the {stage} model", logging.INFO)
         except WorkerDiedError as error:
             raise _died_loading(stage, error) from error
     return ready

@@ -4,7 +4,7 @@ import logging
 from pathlib import PureWindowsPath
 from typing import Annotated, Any, Literal
 
-from fastapi import FastAPI, Form, Query, Request, UploadFile
+from fastapi import Depends, FastAPI, Form, Query, Request, UploadFile
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel
@@ -72,7 +72,12 @@ def create_app(service: Service, token: str | None) -> FastAPI:
 
     media_types: dict[str, Any] = {file.media_type: {} for file in _FILES.values()}
 
-    @app.post("/parse", response_model=ParseResponse, responses={200: {"content": media_types}})
+    @app.post(
+        "/parse",
+        response_model=ParseResponse,
+        responses={200: {"content": media_types}},
+        dependencies=[Depends(_check_form)],
+    )
     def parse(
         http: Request,
         file: UploadFile,
@@ -135,3 +140,13 @@ def _refusal(path: str, error: HTTPException) -> Response:
         else {"detail": error.detail}
     )
     return JSONResponse(body, error.status_code, error.headers)
+
+
+async def _check_form(request: Request) -> None:
+    """Refuse a form with no upload, or with options that would be ignored there."""
+    form = await request.form()
+    if isinstance(form.get("file", ""), str):
+        raise ConfigError("file: upload the document as a form field, as in curl -F file=@a.pdf")
+    for name in ("format", "pages", "chunk_size"):
+        if name in form:
+            raise ConfigError(f"{name}: give it in the URL, as in /parse?{name}=VALUE, not in the form")

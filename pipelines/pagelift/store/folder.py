@@ -60,9 +60,9 @@ class OutputFolder:
     @classmethod
     def existing(cls, root: Path) -> Self:
         if not (root / STATE_FOLDER).is_dir():
-            raise ConfigError(
-                f"{root} is not a folder that `pagelift parse -o` wrote: it has no {STATE_FOLDER} in it"
-            )
+            outer = next((parent for parent in root.parents if (parent / STATE_FOLDER).is_dir()), None)
+            advice = f"give the whole output folder, {outer}" if outer else f"it has no {STATE_FOLDER} in it"
+            raise ConfigError(f"{root} is not a folder that `pagelift parse -o` wrote: {advice}")
         return cls(root)
 
     def __enter__(self) -> Self:

@@ -89,6 +89,13 @@ def test_each_format_of_a_whole_document_is_the_file_that_parse_writes(client, t
     assert "give one of" in upload(client, "report.pdf", REPORT, format="csv").json()["detail"]
 
 
+def test_a_misplaced_option_or_file_is_refused_with_advice(client):
+    reply = client.post("/parse", files={"file": ("a.pdf", REPORT)}, data={"pages": "1"})
+    assert (reply.status_code, "/parse?pages=" in reply.json()["detail"]) == (422, True)
+    for reply in (client.post("/parse", data={"file": "a.pdf"}), client.post("/parse", content=REPORT)):
+        assert (reply.status_code, "-F file=@" in reply.json()["detail"]) == (422, True)
+
+
 def test_libreoffice_does_not_run_unless_the_server_was_told(client):
     letter = (CASES / "word_date_field.docx").read_bytes()
     assert "14 March 2019" in upload(client, "a.docx", letter, format="md").text

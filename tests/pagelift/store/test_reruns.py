@@ -66,6 +66,8 @@ def test_export_names_what_is_wrong(tmp_path):
         in run("export", tmp_path, "-f", "md", status=2).stderr
     )
     run("parse", numbered_pdf(tmp_path / "a.pdf", 2), "-o", tmp_path / "out")
+    done = run("export", "out/a.pdf", "-f", "md", cwd=tmp_path, status=2)
+    assert "give the whole output folder, out" in done.stderr
     next(tmp_path.glob("out/.pagelift/*/2.extracted")).write_text("{")
     done = run("export", tmp_path / "out", "-f", "csv", status=1)
     assert "a.pdf, page 2: its stored record is missing or damaged" in done.stderr

@@ -26,11 +26,7 @@ def obstacle(
     backend = BACKENDS[name]
     precisions = backend.gpu if gpu else backend.cpu
     if not precisions:
-        return (
-            "it runs only on the CPU; use --device cpu"
-            if gpu
-            else "it needs an NVIDIA GPU; see `pagelift doctor`"
-        )
+        return "it runs only on the CPU; use --device cpu" if gpu else "it needs an NVIDIA GPU"
     if planned and name == "onnxruntime":  # the CPU provider runs the GPU's graphs too, though no faster
         if precision == "int8":
             return "it has no int8 on a GPU or with shared engines; use --precision rec=fp32"
