@@ -137,6 +137,15 @@ def test_a_stray_large_heading_does_not_push_a_numbered_series_down():
     assert [one.level for one in list(finish(pages))[1].blocks] == [2] * 5
 
 
+def test_a_large_warning_stays_inside_its_numbered_section():
+    outline = [
+        ("6 Care", 16, 2), ("6.5 Cleaning", 12, 3), ("Danger", 14, 4), ("6.5.1 Tank", 10, 4), ("Caution", 14, 5),
+        ("6.5.2 Tray", 10, 4), ("Appendices", 20, 2), ("7 Tables", 16, 2),
+    ]  # fmt: skip
+    pages = extracted([BODY], [block("heading", text, size=size) for text, size, _ in outline])
+    assert [one.level for one in list(finish(pages))[1].blocks] == [level for *_, level in outline]
+
+
 def test_pages_from_the_middle_of_a_document_leave_room_for_the_levels_above():
     pages = extracted([BODY], [block("heading", text) for text in ("C. Hulls", "D. Paint", "IV. Crews")])
     assert [one.level for one in next(finish(pages[1:])).blocks] == [3, 3, 2]

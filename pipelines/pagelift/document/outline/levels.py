@@ -6,7 +6,7 @@ levels network finds likeliest, where their numbers leave that open.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -41,15 +41,13 @@ class HeadingTree:
         self._open = {}
         return 1
 
-    def place(self, heading: Heading, habits: Habits) -> int:
-        """Add the next heading, and return its level."""
-        level = heading.evidence.declared_level
-        level = min(
-            level + self._shift
-            if level
-            else self._next_in_series(heading) or self._level_of(heading, habits),
-            _DEEPEST,
-        )
+    def place(self, heading: Heading, habits: Habits, later: Iterable[Heading]) -> int:
+        """Add the next heading, and return its level. `later` are the headings in view that follow it."""
+        if level := heading.evidence.declared_level:
+            level += self._shift
+        elif not (level := self._next_in_series(heading) or self._below_parent(heading)):
+            level = max(self._level_of(heading, habits), self._least_level(heading, later))
+        level = min(level, _DEEPEST)
         self._open = {one: own for one, own in self._open.items() if own < level} | {heading: level}
         self._series = {own: last for own, last in self._series.items() if own <= level}
         if heading.numbering:
@@ -63,6 +61,22 @@ class HeadingTree:
                 heading.numbering = heading.numbering._replace(scheme=last.scheme)
                 return level
         return None
+
+    def _below_parent(self, heading: Heading) -> int | None:
+        """6.5.1 is one level below 6.5, whatever has come between."""
+        parent = _decimal_number(heading).rpartition(".")[0]
+        levels = (level + 1 for one, level in self._open.items() if parent and _decimal_number(one) == parent)
+        return max(levels, default=None)
+
+    def _least_level(self, heading: Heading, later: Iterable[Heading]) -> int:
+        """A heading with no number, such as "Caution", ends neither 6.5 nor 6.5.1 if 6.5.2 comes next."""
+        coming = "" if heading.numbering else next(filter(None, map(_decimal_number, later)), "")
+        inside = (
+            level + 1
+            for one, level in self._open.items()
+            if (number := _decimal_number(one)) and coming.startswith(f"{number.rsplit('.', 1)[0]}.")
+        )
+        return max(inside, default=1)
 
     def _level_of(self, heading: Heading, habits: Habits) -> int:
         if not self._open:
@@ -89,6 +103,11 @@ class HeadingTree:
         return self._top + (
             heading.listed_level - 1 if heading.listed_level else min(larger, _MOST_UNSEEN_LEVELS)
         )
+
+
+def _decimal_number(heading: Heading) -> str:
+    numbering = heading.numbering
+    return numbering.text.strip().rstrip(".、") if numbering and numbering.scheme == "decimal" else ""
 
 
 def _by_style(earlier: Heading, heading: Heading) -> tuple[int, float]:

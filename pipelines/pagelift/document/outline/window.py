@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Container
+from collections.abc import Container, Iterator
 
 from pagelift.document.outline.contents import Contents
 from pagelift.document.outline.headings import Heading, possible_headings
@@ -58,7 +58,9 @@ class Outline:
         if own and not self._habits:
             self._habits = Habits(self._in_view())
         levels = {
-            one.index: tree.place(one, self._habits) if self._habits and not is_title else tree.place_title()
+            one.index: tree.place(one, self._habits, self._after(one))
+            if self._habits and not is_title
+            else tree.place_title()
             for one in own
             for is_title in [one is title or one.evidence.declared_level == TITLE_LEVEL]
         }
@@ -69,6 +71,10 @@ class Outline:
 
     def _in_view(self) -> list[Heading]:
         return [heading for own in self._pages for heading in own if heading.block.type == "heading"]
+
+    def _after(self, heading: Heading) -> Iterator[Heading]:
+        place = heading.page.number, heading.index
+        return (one for one in self._in_view() if (one.page.number, one.index) > place)
 
     def _chances_of(self, heading: Heading) -> dict[str, float]:
         if self._chances is None:
