@@ -229,7 +229,13 @@ JsonLines = Annotated[bool, typer.Option("--json", help="Print one JSON object o
 
 
 @app.command()
-def outline(folder: Stored, as_json: JsonLines = False) -> None:
+def outline(
+    folder: Stored,
+    depth: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="List only the top N levels of each document.")
+    ] = None,
+    as_json: JsonLines = False,
+) -> None:
     """List the headings of parsed documents, with their ids and pages.
 
     \b
@@ -238,7 +244,7 @@ def outline(folder: Stored, as_json: JsonLines = False) -> None:
     """
     from pagelift_cli.search import run_outline
 
-    raise typer.Exit(run_outline(folder, as_json))
+    raise typer.Exit(run_outline(folder, depth, as_json))
 
 
 class _SearchCommand(TyperCommand):

@@ -19,7 +19,7 @@ from pagelift_cli import display
 log = logging.getLogger("pagelift")
 
 
-def run_outline(folder: Path, as_json: bool) -> int:
+def run_outline(folder: Path, depth: int | None, as_json: bool) -> int:
     """Returns the exit status."""
     from natsort import natsorted
 
@@ -29,7 +29,7 @@ def run_outline(folder: Path, as_json: bool) -> int:
     snapshot, problems = Snapshot.of(folder), []
     for source in natsorted(sorted(snapshot.signatures)):
         reader = DocumentReader(snapshot.output, source)
-        outline = reader.outline()
+        outline = reader.outline(depth)
         if as_json:
             _write(_json({"source": source, **entry.model_dump()}) for entry in outline)
         else:

@@ -30,6 +30,7 @@ File = Annotated[str, Field(description="A file: absolute, or relative to a root
 Start = Annotated[
     int, Field(ge=0, description="Where to go on, as given at the end of a reply that was cut.")
 ]
+Depth = Annotated[int, Field(ge=1, description="How many levels of headings to list.")]
 Area = Annotated[list[FiniteFloat], Field(min_length=4, max_length=4)]
 
 
@@ -40,10 +41,10 @@ def create_server(tools: Tools) -> MCPServer:
     tool = server.tool(annotations=hints, structured_output=False)
 
     @tool
-    def outline(context: Context, path: FileOrFolder, start: Start = 0) -> str:
+    def outline(context: Context, path: FileOrFolder, depth: Depth | None = None, start: Start = 0) -> str:
         """List the headings of a document, or of each document in a folder, with their ids and pages."""
         with _call(context) as progress:
-            return tools.outline(path, start, progress)
+            return tools.outline(path, depth, start, progress)
 
     @tool
     def search(context: Context, path: FileOrFolder, query: str, start: Start = 0) -> str:
@@ -66,6 +67,7 @@ def create_server(tools: Tools) -> MCPServer:
 
         `section` is an id from `outline` or `search`, such as p12-3, or a heading's number or text.
         `pages` is a list such as 3-5,9, counted from 1. The headings above the part come first.
+        Links to figures can't be opened: give the figure's page to `view`.
         """
         listed = ",".join(map(str, pages)) if isinstance(pages, list) else pages
         with _call(context) as progress:

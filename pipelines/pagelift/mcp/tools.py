@@ -15,7 +15,7 @@ from pagelift.fields.stored import stored_record
 from pagelift.geometry.boxes import Box
 from pagelift.inputs.find import Found, Input
 from pagelift.mcp.cache import Cache, Parsed, Progress
-from pagelift.mcp.replies import reply
+from pagelift.mcp.replies import LONGEST_REPLY, reply
 from pagelift.mcp.roots import Roots
 from pagelift.records.errors import InputError
 from pagelift.records.text.joining import counted
@@ -41,15 +41,17 @@ class Tools:
         self.roots, self._settings, self._pool, self._password = roots, settings, pool, password
         self._cache = Cache(cache, settings, pool, password)
 
-    def outline(self, path: str, start: int, progress: Progress) -> str:
+    def outline(self, path: str, depth: int | None, start: int, progress: Progress) -> str:
         parsed = self._parsed(self.roots.resolve(path), progress)
         lines, notes = list[str](), parsed.failures
         for name, label in parsed.labels.items():
             progress(f"Reading {label}", None)
             reader = DocumentReader(parsed.output, name, label)
-            lines += outline_lines(label, reader.outline())
+            lines += outline_lines(label, reader.outline(depth))
             notes += [problem.message for problem in reader.problems]
-        return reply("\n".join(lines), start, notes)
+        if len(text := "\n".join(lines)) > LONGEST_REPLY and not depth:
+            notes.insert(0, "depth=2 gives a shorter outline")
+        return reply(text, start, notes)
 
     def search(self, path: str, words: str, start: int, progress: Progress) -> str:
         query, place = Query(words, _HITS), self.roots.resolve(path)

@@ -42,9 +42,12 @@ class DocumentReader:
         example = folder / Path(min(signatures)).relative_to(scope)
         raise ConfigError(f"{folder} is not one document's folder; name one in it, such as {example}")
 
-    def outline(self) -> list[OutlineEntry]:
+    def outline(self, depth: int | None) -> list[OutlineEntry]:
+        """`depth` keeps that many of the document's outermost levels."""
         blocks = joined_blocks(self._usable_pages(), self._options)
-        return [OutlineEntry.of(b) for b in blocks if isinstance(b, DocumentBlock) and b.type == "heading"]
+        entries = [OutlineEntry.of(b) for b in blocks if isinstance(b, DocumentBlock) and b.type == "heading"]
+        levels = sorted({entry.level for entry in entries})[:depth]
+        return [entry for entry in entries if entry.level in levels]
 
     def chunks(self) -> Iterator[Chunk]:
         pages = dropwhile(lambda page: isinstance(page, Missing), self._usable_pages())

@@ -113,7 +113,7 @@ def agent(root):
 def test_the_tools_and_their_arguments(agent):
     tools = agent.portal.call(agent.client.list_tools).tools
     assert {tool.name: list(tool.input_schema["properties"]) for tool in tools} == {
-        "outline": ["path", "start"],
+        "outline": ["path", "depth", "start"],
         "search": ["path", "query", "start"],
         "read": ["path", "section", "pages", "start"],
         "extract": ["path", "fields", "date_order", "start"],
@@ -132,6 +132,20 @@ def test_find_and_read_a_section(agent, root):
     assert "2 Traffic" not in section
     heading = re.search(r"(p1-\d+) +1 Summary", agent.call("outline", path=str(root / "report.pdf")))
     assert agent.call("read", path="report.pdf", section=heading[1]) == section
+
+
+def test_a_long_outline_says_how_to_get_a_short_one(agent, root):
+    sections = (
+        f"<h3>Section {n} {'about the boats of the harbour ' * 4}</h3><p>Text.</p>" for n in range(160)
+    )
+    (root / "deep").mkdir()
+    (root / "deep" / "a.html").write_text(f"<h1>Fleet</h1><h2>Boats</h2>{''.join(sections)}")
+    try:
+        assert "depth=2" in agent.call("outline", path="deep")
+        lines = agent.call("outline", path="deep", depth=2).splitlines()
+        assert [line.split()[1] for line in lines[1:]] == ["Fleet", "Boats"]
+    finally:
+        shutil.rmtree(root / "deep")
 
 
 @pytest.mark.parametrize("pages", ["2-", 2, [2]])

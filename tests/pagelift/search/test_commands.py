@@ -48,6 +48,7 @@ def test_the_outline_is_that_of_the_document_json(out):
     assert list(listed[0]) == ["source", "id", "level", "text", "page"]
     lines = [line.split() for line in run("outline", out / "report.pdf").stdout.splitlines()]
     assert [entries[1]["id"], "1", "Summary", "(page", "1)"] in lines
+    assert records("outline", out / "report.pdf", "--depth", "1") == listed[:1]
 
 
 def test_a_hit_is_a_chunk_and_its_id_reads_its_section(out):
