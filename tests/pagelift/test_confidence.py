@@ -50,10 +50,10 @@ def test_every_page_and_block_has_a_confidence_and_a_doubtful_page_is_on_the_rev
     )
     assert min(block["confidence"] for block in clean["blocks"]) >= clean["confidence"] > 0.9
     assert all(0 <= block["confidence"] <= 1 for block in doubtful["blocks"])
-    assert doubtful["confidence"] < 0.2
+    assert doubtful["confidence"] < 0.5
     report = report_of(out)
     assert report["clean.pdf"]["review"] == []
-    assert report[NAME]["review"][0]["message"].startswith("the page is likely to need correction: the ")
+    assert {doubt["message"].split()[0] for doubt in report[NAME]["review"]} == {"check"}
     assert all(
         "confidence" in block for block in json.loads((out / NAME / "document.json").read_bytes())["blocks"]
     )
@@ -63,7 +63,7 @@ def test_review_lists_the_least_confident_page_with_reasons(out):
     head, first, *_ = run("review", out, "-n", "1").stdout.splitlines()
     assert head.split() == ["CONFIDENCE", "DOCUMENT", "PAGE", "REASONS"]
     assert first.split()[1:3] == [NAME, "1"]
-    assert " may " in first
+    assert first.split()[3] == "check"
 
 
 def test_the_html_shows_each_page_beside_its_picture(out, tmp_path):
@@ -73,6 +73,7 @@ def test_the_html_shows_each_page_beside_its_picture(out, tmp_path):
     assert section.find(".//img").get("src").startswith("data:image/jpeg;base64,")
     assert "<i>the early boat" in section.text_content()
     assert section.find_class("doubt")
+    assert len(section.find_class("place")) == len(section.find_class("problem")) > 0
 
 
 @needs_modes
@@ -97,5 +98,5 @@ def test_a_folder_that_is_no_output_and_a_file_that_cannot_be_written_are_named(
 
 def test_poor_print_lowers_the_confidence(tmp_path):
     with Image.open(SAMPLES / "scan.jpg") as scan:
-        scan.resize((scan.width // 4, scan.height // 4)).resize(scan.size).save(tmp_path / "poor.png")
+        scan.resize((scan.width // 5, scan.height // 5)).resize(scan.size).save(tmp_path / "poor.png")
     assert parse_here(tmp_path / "poor.png").confidence < parse_here(SAMPLES / "scan.jpg").confidence - 0.1

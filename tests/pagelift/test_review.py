@@ -3,33 +3,53 @@
 import os
 import shutil
 import time
+from pathlib import Path
 
 import pymupdf
+import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
+from playwright.sync_api import expect, sync_playwright
 
 from pagelift.config.load import load_settings
 from pagelift.inference.models.store import ModelStore
 from tests.helpers import MODELS, PROSE, SAMPLES, label_png, parse_here, report_of, run, write_pdf
 
+CROWDED = "several numbers share one cell of a table, such as '2.25 3.75'"
 
-def test_a_language_whose_letters_the_recogniser_lacks_is_named_everywhere(tmp_path):
-    label_png(tmp_path / "in" / "sign.png", "Xin chao")
+
+def crowded_table(path):
+    rows = "".join(
+        f"<tr><td>Pier {n}</td><td>{cell}</td></tr>"
+        for n, cell in enumerate(["1.5", "2.25 3.75", "4.5 (0.2)"])
+    )
+    style = "<style>td {border: 1px solid; padding: 4pt} table {border-collapse: collapse}</style>"
+    return write_pdf(path, f"{style}<table><tr><td>Place</td><td>Depth</td></tr>{rows}</table>")
+
+
+def test_a_language_whose_letters_the_recogniser_lacks_is_named_once_for_the_run(tmp_path):
+    for name in ("sign.png", "other.png"):
+        label_png(tmp_path / "in" / name, "Xin chao")
     write_pdf(tmp_path / "in" / "clean.pdf", PROSE)
     for _ in ("parsed", "kept"):
-        done = run("parse", tmp_path / "in", "-o", tmp_path / "out", "--lang", "vi", "-f", "json,html")
+        said = run("parse", tmp_path / "in", "-o", tmp_path / "out", "--lang", "vi").stderr
+        assert said.count("language vi") == 1
+        assert "on 2 pages, the recogniser" in said
+        assert "to review" not in said
+    assert not parse_here(tmp_path / "in" / "sign.png", lang="de").notices
+
+
+def test_a_warning_is_named_everywhere(tmp_path):
+    crowded_table(tmp_path / "in" / "depths.pdf")
+    write_pdf(tmp_path / "in" / "clean.pdf", PROSE)
+    for _ in ("parsed", "kept"):
+        done = run("parse", tmp_path / "in", "-o", tmp_path / "out", "-f", "json,html")
         report = report_of(tmp_path / "out")
-        assert [
-            (doubt["page"], "language vi" in doubt["message"]) for doubt in report["sign.png"]["review"]
-        ] == [(1, True)]
+        assert report["depths.pdf"]["review"][0] == {"page": 1, "message": CROWDED}
         assert report["clean.pdf"]["review"] == []
         assert "1 page to review" in done.stderr
-    assert '<section class="review">' in (tmp_path / "out" / "sign.png" / "document.html").read_text()
+    assert '<section class="review">' in (tmp_path / "out" / "depths.pdf" / "document.html").read_text()
     assert '<section class="review">' not in (tmp_path / "out" / "clean.pdf" / "document.html").read_text()
-    assert (
-        "sign.png, page 1: the recogniser"
-        in run("parse", tmp_path / "in" / "sign.png", "--lang", "vi").stderr
-    )
-    assert parse_here(tmp_path / "in" / "sign.png", lang="de").warnings == []
+    assert "depths.pdf, page 1: several numbers" in run("parse", tmp_path / "in" / "depths.pdf").stderr
 
 
 def test_print_that_is_too_blurred_to_read(tmp_path):
@@ -49,16 +69,29 @@ def test_lines_that_are_dropped_for_their_score_are_counted(tmp_path):
     assert page.warnings == ["1 line of print could not be read"]
 
 
-def test_several_figures_in_one_cell(tmp_path):
-    rows = "".join(
-        f"<tr><td>Pier {n}</td><td>{cell}</td></tr>"
-        for n, cell in enumerate(["1.5", "2.25 3.75", "4.5 (0.2)"])
-    )
-    style = "<style>td {border: 1px solid; padding: 4pt} table {border-collapse: collapse}</style>"
-    page = parse_here(
-        write_pdf(tmp_path / "a.pdf", f"{style}<table><tr><td>Place</td><td>Depth</td></tr>{rows}</table>")
-    )
-    assert page.warnings == ["several numbers share one cell of a table, such as '2.25 3.75'"]
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_a_browser_shows_a_doubt_on_the_picture_with_the_file_to_edit(tmp_path):
+    with pymupdf.open(crowded_table(tmp_path / "depths.pdf")) as document:
+        (printed,), size = document[0].search_for("2.25 3.75"), document[0].rect
+    run("parse", tmp_path / "depths.pdf", "-o", tmp_path / "out")
+    run("review", tmp_path / "out", "--html", tmp_path / "review.html")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto((tmp_path / "review.html").as_uri())
+        assert page.locator(".picture img").evaluate("image => image.naturalWidth") > size.width
+        reason, place = page.locator(".problem").first, page.locator(".place:has-text('1')")
+        assert reason.inner_text() == f"1 {CROWDED}"
+        picture, mark = page.locator(".picture img").bounding_box(), place.bounding_box()
+        left, top, scale = mark["x"] - picture["x"], mark["y"] - picture["y"], size.width / picture["width"]
+        marked = pymupdf.Rect(left, top, left + mark["width"], top + mark["height"]) * scale
+        assert printed in marked + pymupdf.Rect(-2, -2, 2, 2)
+        assert marked.height < 2 * printed.height
+        expect(place).to_have_class("place")
+        reason.hover()
+        expect(place).to_have_class("place on")
+        file = page.locator(".advice code").first.inner_text()
+    assert file == str(tmp_path / "out" / "depths.pdf" / "page-0001.json")
+    assert Path(file).is_file()
 
 
 def test_the_samples_are_clean():

@@ -57,7 +57,6 @@ def _evidence(candidate: Candidate, leaf: int, page: Box, is_last: bool) -> Evid
         bottom=bottom,
         listed=candidate.listed,
         reason=candidate.reason,
-        doubt=candidate.doubt,
     )
     if candidate.chances:
         evidence.label, evidence.labelled_title = candidate.kind, candidate.role == "title"

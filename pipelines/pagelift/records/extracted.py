@@ -51,7 +51,6 @@ class Evidence(BaseModel):
     picture: Thumbnail | None = None  # of a figure
     face: str = ""  # its font and colour, where they are known
     heading_chance: float | None = None  # by the page model
-    doubt: str = ""  # what lowers its confidence most
     reason: str = ""  # why it has its type
 
 

@@ -189,7 +189,6 @@ class Candidate:
     order_score: float = 1.0  # the chance that it follows the right block
     reordered: bool = False  # Paddle's model has put it after another block than the order network did
     confidence: float = 1.0
-    doubt: str = ""  # what lowers that most
     reason: str = ""  # why it has its type, if the page model did not give that
 
     @property

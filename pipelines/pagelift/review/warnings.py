@@ -38,40 +38,45 @@ def run(page: PageState, context: Context) -> None:
         and upright.preview.min() < upright.preview.max()
     ):
         upright.warnings.append("the page has no text layer, and OCR is off")
-    if unmapped := sum(
-        len(MEANINGLESS.findall(line.text))
+    unmapped = [
+        line.box
         for block in page.blocks
         if block.kind != "figure"
         for line in block.lines
-    ):
-        upright.warnings.append(
-            f"{counted(unmapped, 'sign')} could not be identified, and will show as \ufffd"
-        )
-    unwritten = sum(
-        block.kind == "formula" and not block.latex and upright.from_text_layer for block in page.blocks
-    )
-    if count := unwritten + page.unexplained_formulas:
-        upright.warnings.append(
-            f"{counted(count, 'formula')} could not be written as LaTeX, so the raw text is given"
+        for _ in MEANINGLESS.findall(line.text)
+    ]
+    if unmapped:
+        warning = f"{counted(len(unmapped), 'sign')} could not be identified, and will show as \ufffd"
+        page.warn(warning, dict.fromkeys(unmapped))
+    unwritten = [
+        block.box
+        for block in page.blocks
+        if block.kind == "formula" and not block.latex and upright.from_text_layer
+    ]
+    if count := len(unwritten) + page.unexplained_formulas:
+        page.warn(
+            f"{counted(count, 'formula')} could not be written as LaTeX, so the raw text is given", unwritten
         )
     weak = [line for line in text if line.score < _WEAK_LINE]
     weak_length, whole_length = (sum(len(line.text) for line in some) for some in (weak, text))
     if weak and weak_length >= max(min(_FEWEST_WEAK, whole_length), _WEAK_SHARE * whole_length):
-        upright.warnings.append(
-            f"OCR is unsure of {counted(len(weak), 'line')}, such as {weak[0].text[:40]!r}"
+        page.warn(
+            f"OCR is unsure of {counted(len(weak), 'line')}, such as {weak[0].text[:40]!r}",
+            [line.box for line in weak],
         )
     unread = _unread_print(page)
     length = sum(map(_length, unread))
     if length >= max(
         _FEWEST_UNREAD if text else 1, _UNREAD_SHARE * sum(line.box.width / line.size for line in text)
     ):
-        upright.warnings.append(f"{counted(len(unread), 'line')} of print could not be read")
+        page.warn(f"{counted(len(unread), 'line')} of print could not be read", unread)
     if crowded := _crowded_cells(page.blocks):
-        upright.warnings.append(f"several numbers share one cell of a table, such as {crowded[0][:40]!r}")
+        texts, boxes = zip(*crowded, strict=True)
+        page.warn(f"several numbers share one cell of a table, such as {texts[0][:40]!r}", boxes)
     if "rec" in context.ran and (
         lacking := letters_lacking(context.settings.lang, context.loader.get("rec").folder.alphabet)
     ):
-        upright.warnings.append(
+        page.notices.append(
             f"the recogniser {context.ran['rec'].model} lacks {counted(len(lacking), 'letter')} of language "
             f"{context.settings.lang} ({' '.join(lacking[:_LETTERS_SHOWN])}), and drops or replaces them"
         )
@@ -98,8 +103,10 @@ def _length(line: Box) -> float:
     return max(line.width, line.height) / max(min(line.width, line.height), 1)
 
 
-def _crowded_cells(blocks: Sequence[Candidate]) -> list[str]:
-    return [text for block in blocks for cell in block.cells or () if (text := _crowded_text(cell))]
+def _crowded_cells(blocks: Sequence[Candidate]) -> list[tuple[str, Box]]:
+    return [
+        (text, cell.box) for block in blocks for cell in block.cells or () if (text := _crowded_text(cell))
+    ]
 
 
 def _crowded_text(cell: GridCell) -> str | None:

@@ -18,8 +18,7 @@ from pagelift.writers.views import DocumentView
 
 Figure = Callable[[str], bytes | None]  # gives a PNG, by the path that its block has
 Problems = Mapping[str, Sequence[BBox]]  # each with its places on the page
-_DOUBTFUL = 0.9  # lines read with a lower score are marked
-_DOUBTFUL_BLOCK = 0.6  # and so are blocks with a lower confidence
+_DOUBTFUL = 0.9  # lines with a lower score and blocks with a lower confidence are marked
 
 _STYLE = """
 body { margin: 0; font: 15px/1.5 system-ui, sans-serif; color: #1c1e21; background: #eceef1 }
@@ -109,7 +108,7 @@ def page_section(
         warnings += f'<p class="problem" {link}>{badge + " " if places else ""}{for_html(problem)}</p>'
         outlines += [_outline(page, place, f'class="place" {link}', badge) for place in places]
     for index, block in enumerate(page.blocks):
-        is_doubtful = block.confidence is not None and block.confidence < _DOUBTFUL_BLOCK
+        is_doubtful = block.confidence is not None and block.confidence < _DOUBTFUL
         attributes = f'class="{block.type}{" doubt" * is_doubtful}" data-block="{key}-{index}"'
         outlines.append(_outline(page, block.bbox, attributes))
         figures = _figures(block, figure) if page.origin == "file" else ""

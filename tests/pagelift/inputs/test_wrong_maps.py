@@ -13,7 +13,7 @@ CODE = ["for (item : items) {", "    total += item.price * rate;", "    count[it
 
 def text_warnings(page):
     """The page model is unsure whether a lone line is a heading, which is not what these tests are about."""
-    return [warning for warning in page.warnings if not warning.startswith("the page is likely")]
+    return [warning for warning in page.warnings if not warning.startswith("check ")]
 
 
 def mapped(path, lines, wrong, font="tiro", prose=3):

@@ -1,0 +1,149 @@
+"""The signals from which each kind of fault in a block is predicted.
+
+A higher value always means more doubt. After a change here, run `python -m training.confidence`.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from math import log, log1p
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+from pagelift.records.extracted import MARGIN
+from pagelift.records.items import Candidate, GridCell, TextLine, body_size
+from pagelift.records.page import BlockType
+from pagelift.records.state import PageState
+
+Fault = Literal["grid", "reading", "text", "margin", "order", "heading"]
+# To take one of these for another changes little in any format.
+_PLAIN_TEXT: tuple[BlockType, ...] = ("paragraph", "list_item", "caption", "footnote", "header", "footer")
+_RUNNING = ("header", "footer")
+_PICTURES = ("figure", "formula", "seal")
+_LEAST_DOUBT = 0.003  # the networks' probabilities say nothing below this
+_LONGEST_HEADING = 200  # characters
+_WORD_SPACE = 0.5  # ems
+_DIGIT_AMONG_LETTERS = re.compile(r"[A-Z]\d|\d[A-Za-z]")  # where OCR confuses O with 0, and I with 1
+
+
+class Signals(NamedTuple):
+    block: Candidate
+    fault: Fault
+    values: dict[str, float]
+
+
+def signals_of(page: PageState) -> Iterator[Signals]:
+    """Yield the signals for each fault that each block can have."""
+    blocks = [block for block in page.blocks if block.lines]
+    if not blocks:
+        return
+    size, height = body_size(blocks), page.upright.canvas.bounds.height
+    type_doubts = list(map(_type_doubt, blocks))
+    doubt = fmean(1 - (1 - own) * block.extent_score for own, block in zip(type_doubts, blocks, strict=True))
+    on_page = {"doubt on the page": _scaled(doubt)}
+    labels = {"labels on the page": log1p(sum(block.role == "label" for block in blocks))}
+    is_first = page.source.number == 1
+    for before, block, type_doubt in zip([None, *blocks], blocks, type_doubts, strict=False):
+        text, scanned = block.text, [line for line in block.lines if line.origin != "pdf"]
+        extent, length = {"extent": _scaled(1 - block.extent_score)}, {"length": log1p(len(text))}
+        in_text = {"in the text": float(block.kind not in _RUNNING + _PICTURES)}
+        if scanned:
+            unread = {"unread print": log1p(len(page.upright.unread))}
+            yield Signals(block, "reading", _reading(scanned) | in_text | unread)
+        if before:
+            yield Signals(block, "order", _order(before, block) | extent | length | in_text)
+        if block.cells:
+            yield Signals(block, "grid", _grid(block, block.cells) | extent)
+            continue
+        yield Signals(block, "text", _text(block, type_doubt) | extent | length | in_text | labels | on_page)
+        if len(text) <= _LONGEST_HEADING or block.kind == "heading":
+            context = {
+                "scanned": bool(scanned),
+                "first page": is_first,
+                "untagged": page.tagged and not block.declared_by,
+            }
+            yield Signals(block, "heading", _heading(block, size) | context | on_page)
+        is_at_edge = block.box.y1 < MARGIN * height or block.box.y0 > (1 - MARGIN) * height
+        if block.kind in _RUNNING or (is_at_edge and block.kind not in _PICTURES):
+            yield Signals(block, "margin", _margin(block) | length | labels | {"later page": not is_first})
+
+
+def _scaled(doubt: float) -> float:
+    return log(max(doubt, 0) + _LEAST_DOUBT)
+
+
+def chance_of(block: Candidate, *kinds: BlockType) -> float:
+    """Return the page model's own probability that the block has one of these types, before Paddle's votes."""
+    if not (chances := (block.overruled[0] if block.overruled else block).chances):
+        return 0.5 * (block.kind in kinds)
+    return sum([chances[kind] for kind in kinds if kind in chances])
+
+
+def _type_doubt(block: Candidate) -> float:
+    return 1 - chance_of(block, *(_PLAIN_TEXT if block.kind in _PLAIN_TEXT else [block.kind]))
+
+
+def _reading(lines: Sequence[TextLine]) -> dict[str, float]:
+    text = " ".join([line.text for line in lines])
+    return {
+        "weakest line": _scaled(1 - min([line.score for line in lines])),
+        "all lines": _scaled(sum([1 - line.score for line in lines])),
+        "digits": log1p(sum(map(str.isdigit, text))),
+        "digits among letters": log1p(len(_DIGIT_AMONG_LETTERS.findall(text))),
+    }
+
+
+def _order(before: Candidate, block: Candidate) -> dict[str, float]:
+    return {
+        "order": _scaled(1 - block.order_score),
+        "other column": block.box.x_overlap(before.box) < 0,
+    }
+
+
+def _grid(block: Candidate, cells: Sequence[GridCell]) -> dict[str, float]:
+    filled, head = [cell for cell in cells if cell.lines], block.header_rows or 0
+    touching = sum(
+        left.row == right.row
+        and right.lines[0].box.x0 - left.lines[0].box.x1 < _WORD_SPACE * left.lines[0].size
+        for left, right in pairwise(filled)
+    )
+    return {
+        "borders": 1 - block.grid_score,
+        "spans": log1p(sum(cell.row >= head and cell.row_span * cell.column_span > 1 for cell in filled)),
+        "wrapped head": fmean([len(cell.lines) > 1 for cell in filled if cell.row < head] or [0]),
+        "touching cells": log1p(touching),
+        "columns": log1p(max(cell.column for cell in cells)),
+        "weakest line": _scaled(1 - min(line.score for line in block.lines)),
+    }
+
+
+def _text(block: Candidate, type_doubt: float) -> dict[str, float]:
+    return {
+        "type": _scaled(type_doubt),
+        "table": _scaled(chance_of(block, "table")),
+        "left over": not block.chances,  # as from a table that had no grid
+    }
+
+
+def _margin(block: Candidate) -> dict[str, float]:
+    """Text near the edge is left out as a running header if it repeats, though it may be content."""
+    return {
+        "lines": log(len(block.lines)),
+        "content": block.kind not in _RUNNING,
+        "label or address": block.role in ("label", "lines"),
+        "heading": block.kind == "heading",
+    }
+
+
+def _heading(block: Candidate, body: float) -> dict[str, float]:
+    chance, is_heading = chance_of(block, "heading"), block.kind == "heading"
+    larger = log(max(block.size, 1) / max(body, 1))
+    return {
+        "type": _scaled(1 - chance if is_heading else chance),
+        "heading": is_heading,
+        "outside a figure": block.kind != "figure",
+        "large text": 0 if is_heading else max(0, larger),
+        "bold text": block.lines[0].bold and not is_heading,
+    }

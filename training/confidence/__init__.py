@@ -1,0 +1,1 @@
+"""Fit the confidence on labelled real pages."""
