@@ -94,6 +94,8 @@ class Finder:
                     return [value] if self._belongs_to(field, label, value, ":" in passed) else []
                 if field.type == "money" and not value.looks_like_money and _COUNT.fullmatch(piece.plain):
                     piece, start = piece.right, 0
+                elif field.type == "money" and piece.right and piece.right.plain == "%":
+                    piece, start = piece.right.right, 0
                 elif field.excluded.match_whole(piece.plain[value.end :]):  # as in "Total 100.00 net"
                     break
                 else:
@@ -139,7 +141,8 @@ class Finder:
         """Under a column's head, the value is the only one, or the one in a row that has a label too."""
         values, piece = list[Printed](), self._past_details(head) if field.type == "text" else head.below
         is_a_column = head.is_in_head and field.is_numeric
-        while piece and not (values and head.cell and piece.block is not head.block):
+        has_own_rows = piece is not None and piece.block is head.block
+        while piece and not ((values or has_own_rows) and head.cell and piece.block is not head.block):
             if field.type == "text" and piece.linked and NAME_LABEL.fullmatch(piece.plain):
                 piece = piece.linked[0]
             value = self._first(field, piece)

@@ -36,7 +36,8 @@ fields:
     type: date
     labels:
       - [Invoice date, Date of invoice, Inv date, Tax invoice date, Issue date, Date of issue, Date issued, Issued, Issued on,
-         Invoiced on, Credit note date, Credit date, 'Invoice * dated', 'Invoice * of',
+         Invoiced on, Invoice date/Delivery date, Rechnungsdatum/Lieferdatum, Rechnungsdatum/Leistungsdatum, Date de la facture/Date de la livraison,
+         Credit note date, Credit date, 'Invoice * dated', 'Invoice * of',
          Rechnungsdatum, Re-Datum, Rg-Datum, Ausstellungsdatum, Gutschriftsdatum, Belegdatum, '*rechnung* Nr * vom',
          '*gutschrift* Nr * vom', Date de facture, Date de la facture, Date facture, Date de facturation, Date facturation, Date d'émission,
          Émise le, 'Facture * du', Fecha de factura, Fecha de la factura, Fecha factura, Fecha de emisión, Fecha emisión,
@@ -56,7 +57,8 @@ fields:
     labels:
       - [Due date, Date due, Payment due, Payment due date, Payment due by, Payment due on, Due by, Due on, Pay by, Please pay by, Please pay before,
          Payable by, Fälligkeitsdatum, Fälligkeit, Fälligkeitstag, Fällig am, Fällig bis, Zahlbar bis, Zahlbar bis zum, Zahlungsziel,
-         Zahlungstermin, Date d'échéance, Date échéance, Échéance, Date limite de paiement, Date limite de règlement, À payer avant le,
+         Zahlungstermin, Date d'échéance, Date échéance, Échéance, Date limite de paiement, Date limite de paiement le,
+         Date limite de règlement, À payer avant le,
          À régler avant le, Fecha de vencimiento, Fecha vencimiento, Vencimiento, Data di scadenza, Data scadenza, Scadenza, Scadenze,
          Data de vencimento, Vencimento, Vervaldatum, Vervaldag, Uiterste betaaldatum, Te betalen voor, Termin płatności, Datum splatnosti,
          Förfallodatum, Förfallodag, Forfaldsdato, Forfallsdato, Eräpäivä, Срок оплаты, Оплатить до,
@@ -70,7 +72,7 @@ fields:
     pattern: '\S{2,30}?(?:有限公司|有限责任公司)|(?!GLN )[^\W\d][^:\d,•|]*[^\s:\d,•|](?=$| ?[,•|])'
     labels:
       - [Seller, Seller name, Sold by, Supplier, Supplier name, Vendor, Vendor name, Issued by, Bill from, Billed from, Invoice from,
-         Verkäufer, Rechnungssteller, Rechnungsersteller, Lieferant, Vendeur, Fournisseur, Émetteur, Proveedor, Emisor, Fornitore,
+         Verkäufer, Verkauft von, Rechnungssteller, Rechnungsersteller, Lieferant, Vendeur, Fournisseur, Émetteur, Proveedor, Emisor, Fornitore,
          Cedente/prestatore, Fornecedor, Emitente, Leverancier, Verkoper, Sprzedawca, Dodavatel, Säljare, Myyjä, Поставщик, Продавец,
          销售方名称, 销售方信息, 销售方, 销方名称, 賣方, 請求元, 発行元, 発行者]
       - [From, Remit to, Pay to, Payable to, Make checks payable to, Make all checks payable to, Send payment to, Remit address]
@@ -122,7 +124,7 @@ fields:
          Total com IVA, Total da fatura, Total do documento, 'Totaal * incl*', Factuurtotaal, Lasku yhteensä, Laskun summa, Loppusumma, Razem brutto, Celkem s DPH,
          'Totalt inkl*', 'I alt inkl*', Всего с НДС, Итого с НДС, 价税合计, 小写, 價稅合計, 含税总额, 税込合計, 合計税込, 税込金額, 合計金額税込]
       - [Total, Total amount, Total amt, Invoice amount, Total price, Total charges, Order total, Bill total, Gross total,
-         Rechnungsbetrag, Rechnungssumme, Gesamtbetrag, Gesamtsumme, Gesamt, Gutschriftsbetrag, Brutto, Montant total,
+         Rechnungsbetrag, Rechnungssumme, Gesamtbetrag, Gesamtsumme, Gesamtpreis, Gesamt, Gutschriftsbetrag, Brutto, Montant total,
          Importe total, Totale, Importo totale, Valor total, Totaal, Totaalbedrag, Factuurbedrag, Totalt, Totalbelopp, I alt,
          Yhteensä, Celkem, Итого, Всего, 总计, 總計, 总金额, 總金額, 合计金额, 合計金額, ご請求金額, 御請求金額, 請求金額, ご請求額, 御請求額, 請求額,
          今回請求額, 今回ご請求額, 今回御請求額]
@@ -151,23 +153,23 @@ items:
     labels:
       - [Description, Item description, Product description, Desc, Particulars, Details, Title, Beschreibung, Bezeichnung,
          Artikelbeschreibung, Artikelbezeichnung, Désignation, Libellé, Descripción, Concepto, Descrizione, Descrição, Omschrijving,
-         Beschrijving, Nimike, Nazwa, Opis, Popis, Beskrivning, Benämning, Beskrivelse, Kuvaus, Наименование,
+         Beschrijving, Nimike, Nazwa, Opis, Popis, Označení dodávky, Beskrivning, Benämning, Beskrivelse, Kuvaus, Наименование,
          项目名称, 货物或应税劳务、服务名称, 商品名称, 品名, 品目, 摘要, 内容]
-      - [Item, Items, Product, Service, Services, Activity, Name, Text, Artikel, Leistung, Produkt, Article, Produit, Prestation,
+      - [Item, Items, Product, Service, Services, Activity, Name, Text, Artikel, Leistung, Produkt, Article, Produit, Produits, Prestation,
          Artículo, Producto, Articolo, Prodotto, Produto, Tuote, Товары, 名称, 项目, 項目, 商品名]
     except: ['no', code, number, ID]
   quantity:
     type: number
     labels:
       - [Quantity, Qty, Uds, Menge, Anzahl, Anz, Quantité, Qté, Cantidad, Cant, Quantità, Qtà, Quantidade, Qtd, Aantal, Ilość, Množství,
-         Antal, Antall, Määrä, Количество, Кол-во, 数量, 數量]
+         Antal, Lev ant, Antall, Määrä, Количество, Кол-во, 数量, 數量]
       - [Hours, Hrs, Units, Stunden, Stück, Unidades]
   unit_price:
     type: money
     labels:
       - [Unit price, Unit cost, Price per unit, Price each, U/price, U/P, Einzelpreis, Einzel, E-Preis, EP, Stückpreis, Nettopreis, Preis/Einheit,
          Prix unitaire, PU, PU HT, Precio unitario, Prezzo unitario, Preço unitário, Prijs per stuk, Stukprijs, Cena jednostkowa,
-         Cena netto, À-pris, Enhetspris, Enhedspris, A-hinta, Eenheidsprijs, Valor unitario, 单价, 單價, 単価]
+         Cena netto, J.cena, Pr unitário, À-pris, Enhetspris, Enhedspris, A-hinta, Eenheidsprijs, Valor unitario, 单价, 單價, 単価]
       - [Price, Rate, Preis, Prix, Precio, Prezzo, Preço, Prijs, Cena, Pris, Hinta, Цена]
     except: [total, Tax rate, VAT rate, GST rate, Gesamt]
   amount:
@@ -176,7 +178,7 @@ items:
       - [Line total, Net amount, Nettobetrag, Nettowert, Positionsbetrag, Zeilenbetrag, Gesamtpreis, G-Preis, GP, Total HT, Montant HT, Wartość netto]
       - [Amount, Amt, Sum, Total, Total price, Extended price, Ext price, Betrag, Gesamt, Gesamtbetrag, Summe, Entgelt, Montant, Prix total,
          Importe, Importo, Totale, Valor, Bedrag, Totaal, Wartość, Celkem, Belopp, Summa, Beløb, Beløp, Yhteensä, Сумма, 金额, 金額]
-      - [Subtotal, Net, Netto, Cost, Charges, Value, Wert]
+      - [Subtotal, Zwischensumme, Sous-total, Subtotale, Subtotaal, Net, Netto, Cost, Charges, Value, Wert]
       - [Price, Preis, Prix, Precio, Prezzo, Preço, Prijs, Pris]
     except: [Tax amount, VAT amount, GST amount, Amount of *, Total tax, Total VAT, Total GST, MwSt-Betrag, USt-Betrag, Betrag MwSt,
              Montant TVA, Total TVA, Importe IVA, Importo IVA, Valor IVA, Btw-bedrag, Wartość VAT, discount]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from itertools import accumulate, groupby
 
 from pagelift.fields.label_index import LabelIndex
@@ -122,7 +123,7 @@ class _ItemReader:
     def _heads_in(self, row: Row) -> dict[str, Piece]:
         """Give each column the cell that names it best. A head names two, and one of them has numbers if any has."""
         columns, first = self._spec.columns, row[0][0]
-        if len(row) < (min(2, len(columns)) if first.cell else 3):
+        if len(row) < (min(2, len(columns)) if first.cell else 2):
             return {}
         matches = sorted(
             (*rank, -at if column.is_numeric else at, index, at)
@@ -135,7 +136,7 @@ class _ItemReader:
             if index not in chosen and at not in chosen.values():
                 chosen[index] = at
         numeric = [column for column in columns if column.is_numeric]
-        if len(chosen) < min(2 if first.cell else 3, len(columns)):
+        if len(chosen) < min(2 if first.cell or len(row) == 2 else 3, len(columns)):
             return {}
         words = (lines[0] for lines in row if " " not in lines[0].text)
         if numeric and (
@@ -178,12 +179,18 @@ class _ItemReader:
         )
 
     def _is_complete(self, row: Row, item: Item) -> bool:
-        """Outside the head's table, an item needs words, a value in the last typed column, and digits in another."""
+        """Outside the head's table, an item needs words and a value in the last typed column.
+
+        If the head names more than these two columns, it needs digits in another typed one too.
+        """
         typed = sorted(self._typed, key=lambda name: self._heads[name].box.x0)
         filled = [name for name in typed if name in item and any(map(str.isdigit, item[name].text))]
         texts = [item[name].text if name in item else "" for name in self._heads if name not in self._typed]
         has_words = not texts or row[0][0].block is self._head.block or any(map(str.isalpha, "".join(texts)))
-        return has_words and len(filled) > 1 and filled[-1] == typed[-1] and bool(item[typed[-1]].readings)
+        if not (has_words and filled and filled[-1] == typed[-1] and item[typed[-1]].readings):
+            return False
+        is_a_pair = len(row) == len(self._heads) == 2 and item[typed[-1]].looks_like_money
+        return len(filled) > 1 or (is_a_pair and not self._is_closed)
 
     def _is_summary(self, row: Row, item: Item) -> bool:
         """Whether the row has a total, a tax or an amount carried forward. An item may be called "Total Care" too."""
@@ -209,13 +216,17 @@ class _ItemReader:
         names = [name for name in self._typed if name in item and item[name].amount]
         if not names:
             return False
-        above = (one[names[-1]].amount or 0 for one in reversed(self.tables[-1][1]) if names[-1] in one)
-        sums, amount = list(accumulate(above)), item[names[-1]].amount
+        sums, amount = self._sums_upwards(names[-1]), item[names[-1]].amount
         if TOTAL_WORD.match(row[0][0].text):
             return amount in sums[1:]
         # After one item, a second of the same price is as likely, unless the row is much shorter.
         is_short = len(row) < (self._width if sums[1:] else self._width - 2)
-        return is_short and len(names) == 1 and amount in sums[-1:]
+        return is_short and all(item[name].amount in self._sums_upwards(name)[-1:] for name in names)
+
+    def _sums_upwards(self, name: str) -> list[Decimal]:
+        """Return a column's sum over the table's last item, its last two, and so on."""
+        above = (one[name].amount or Decimal(0) for one in reversed(self.tables[-1][1]) if name in one)
+        return list(accumulate(above))
 
     def _is_a_total(self, piece: Piece, is_likely: bool) -> bool:
         labels = (self._index.label_of(piece, f.labels) for f in self._spec.fields if f.type == "money")

@@ -77,7 +77,18 @@ class LabelIndex:
                 loose = [(labels, match) for labels, match in matches if match.lead in ("", key_of(first[0]))]
                 for labels, match in exact or loose:
                     found.setdefault(labels, []).append(Label(piece, first.start(), last.end(), match))
-        return found
+        return {
+            labels: [one for one in same if not any(_only_adds_a_currency(one, other) for other in same)]
+            for labels, same in found.items()
+        }
+
+
+def _only_adds_a_currency(label: Label, shorter: Label) -> bool:
+    """Return whether its * matches only a currency. "Total NZD" is then the label `Total`, and not `Total *`."""
+    if label.is_exact or not shorter.is_exact or shorter.start != label.start or shorter.end >= label.end:
+        return False
+    unit = re.compile(rf"[ (]*(?:in |en )?(?:{currency_pattern()})?").match(label.piece.plain, shorter.end)
+    return unit is not None and unit.end() >= label.end
 
 
 def value_starts(field: Field, piece: Piece, start: int = 0) -> Iterator[int]:

@@ -84,6 +84,11 @@ def test_the_built_in_labels(read, text, number, day, total):
         ("Our fees|2,450.00\nVAT 20%|490.00\nKindly remit|2,975.00", ""),
         ("VAT 7%|7.00\nVAT 19%|19.00\nTogether|26.00", ""),
         ("Total|645.60\nPayment|200.00\nBalance due|445.60", "645.60"),
+        ("TOTAL NZD|1,437.50\nLess amount paid|400.00\nAMOUNT DUE NZD|1,037.50", "1437.50"),
+        ("Total in EUR|66.42\nAmount due|6.42", "66.42"),
+        ("Total|Rs.21,240.00", "21240.00"),
+        ("Total|Rs.500", "500"),
+        ("Total|$.50", "0.50"),
         ("Programme|Rate|Total\nMorning news|$70.00|4", ""),
     ],
 )
@@ -93,6 +98,21 @@ def test_sums_settle_the_total(read, text, total):
 
 def test_a_rate_is_no_amount(read):
     assert read("Base|% IVA|Cuota\n500,00|21,00|105,00").values["tax"] == Decimal("105.00")
+    assert read("IGST|18|%|4,500.00").values["tax"] == Decimal("4500.00")
+
+
+def test_a_column_ends_with_its_table(read):
+    items = "CONCEPTO|PRECIO|UNIDADES|IVA|TOTAL\nCortinas|50,00|10|21%|605,00\nMontaje|300,00|1|21%|363,00"
+    assert read(f"{items}\n\nBASE IMPONIBLE|IVA 21%|RETENCIÓN|TOTAL\n800,00|168,00|-120,00|848,00").values[
+        "tax"
+    ] == Decimal("168.00")
+
+
+def test_items_in_two_columns(read):
+    record = read(
+        "Description|Amount\nAdvice in March|400.00\n\nTotal|400.00\n\nLate fee after 30 days|25.00"
+    )
+    assert (column(record, "description"), column(record, "amount")) == (["Advice in March"], ["400.00"])
 
 
 @pytest.mark.parametrize(
@@ -161,6 +181,7 @@ ROPE, PAINT = ["Rope", "2", "VAT", "30.00"], ["Paint", "1", "VAT", "12.00"]
     [
         (["Subtotal", "", "", "42.00"], []),
         (["Altogether", "", "", "42.00"], []),
+        (["Altogether", "3", "", "42.00"], []),
         (["Total for the yard", "3", "VAT", "42.00"], []),
         (["Incl. recycling fee", "1", "VAT", "2.00"], []),
         (["Delivered in May", "", "", ""], []),

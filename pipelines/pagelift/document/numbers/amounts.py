@@ -31,7 +31,8 @@ def _amount_pattern() -> re.Pattern[str]:
         rf"""(?P<outer>(?:{currency}[ ]*){{1,2}})?
         (?:(?P<sign>[-−–+▲△])[ ]?|(?P<bracket>\()[ ]?)?
         (?P<inner>{currency}[ ]?)?
-        (?<![\d.,])(?P<digits>\d+[.,][ ]\d\d(?=[ ]?{currency}|$)  # OCR may put a space after the mark
+        (?(outer)|(?(inner)|(?<![\d.,])))  # a currency may end in a full stop, as in Rs.500
+        (?P<digits>\d+[.,][ ]\d\d(?=[ ]?{currency}|$)  # OCR may put a space after the mark
           |\d{{1,3}}(?:[ ]\d{{3}})+(?:[.,]\d+|(?=[ ]?{currency}|$))|\.?\d+(?:[.,'’]\d+)*)
         (?![.,:/'’-]?\d)
         (?P<no_cents>[.,][-–—]{{1,2}}|/-)?
