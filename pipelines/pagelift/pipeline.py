@@ -12,7 +12,7 @@ from functools import partial
 
 from pagelift import text_layer
 from pagelift.forms import stage as forms_stage
-from pagelift.geometry.boxes import Box, runs, union
+from pagelift.geometry.boxes import Box, rounded_within, runs, union
 from pagelift.inference.context import Context
 from pagelift.inputs.base import InputFile
 from pagelift.inputs.pdf.canvas import PdfCanvas
@@ -157,6 +157,4 @@ def _annotations(state: PageState) -> list[Annotation]:
 def _on_page(state: PageState, box: Box) -> BBox:
     """A box of the upright page, on the page as a viewer shows it."""
     _, _, right, foot = state.source.canvas.bounds
-    sides = zip(state.upright.on_page(box), (right, foot, right, foot), strict=True)
-    x0, y0, x1, y1 = [round(0.0 if side <= 0 else most if side > most else side, 2) for side, most in sides]
-    return x0, y0, x1, y1
+    return rounded_within(state.upright.on_page(box), right, foot)

@@ -29,8 +29,11 @@ def with_blanks(
     lines: Sequence[TextLine], rules: Rules, fields: Sequence[Field]
 ) -> tuple[list[TextLine], Rules]:
     """The lines with a word for each blank, and the rules without the blanks."""
-    lines, em, blanks = list(lines), usual_size(lines), []
-    for rule in _under_text(rules.across, lines) if 0 < len(rules.across) <= _MOST_RULES else ():
+    lines, blanks = list(lines), []
+    if not (0 < len(rules.across) <= _MOST_RULES and (level := _under_text(rules.across, lines))):
+        return lines, rules
+    em = usual_size(lines)
+    for rule in level:
         place = rule._replace(y0=rule.cy - em, y1=rule.cy)
         beside = [line for line in lines_beside(place, lines, _REACH) if _rests_on(line, rule)]
         if not beside or rule.width < _SHORTEST * em or not _is_in_a_sentence(rule, beside):

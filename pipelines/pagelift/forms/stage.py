@@ -56,6 +56,8 @@ def _frames_a_field(rule: Box, fields: Sequence[Field]) -> bool:
 
 
 def _drawn_boxes(upright: UprightPage, declared: Sequence[Field]) -> list[Field]:
+    if not upright.frames:
+        return []
     em = usual_size(upright.lines)
     sized = [box for box in upright.frames if is_box_sized(box, em)]
     if len(sized) > _MOST_FRAMES:
@@ -92,10 +94,8 @@ def _drawn_boxes(upright: UprightPage, declared: Sequence[Field]) -> list[Field]
 
 def _is_wired(box: Box, upright: UprightPage) -> bool:
     """In a diagram, a line or an arrow leaves it from the middle of a side."""
-    reach = box.grow(_FRAME_SLACK)
-    near = [
-        mark for mark in (*upright.marks, *upright.rules.across, *upright.rules.down) if mark.touches(reach)
-    ]
+    marks = (*upright.marks, *upright.rules.across, *upright.rules.down)
+    near = filter(box.grow(_FRAME_SLACK).touches, marks)
     return any(
         max(frame.cx - wire.x0, wire.x1 - frame.cx) < frame.width / 4
         and max(frame.y0 - wire.y0, wire.y1 - frame.y1) > frame.height / 2

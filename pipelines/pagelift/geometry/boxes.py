@@ -7,6 +7,8 @@ from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
 _T = TypeVar("_T")
+_NO_TIE = 0.499  # from the nearest whole number
+_new = tuple.__new__  # a named tuple's own constructor is a Python function, and takes twice as long
 
 
 class Box(NamedTuple):
@@ -45,15 +47,23 @@ class Box(NamedTuple):
     @property
     def mirrored(self) -> Box:
         """With x and y exchanged, so that code for rows serves for columns."""
-        return Box(self.y0, self.x0, self.y1, self.x1)
+        x0, y0, x1, y1 = self
+        return _new(Box, (y0, x0, y1, x1))
 
     def clip(self, other: Box) -> Box:
         (x0, y0, x1, y1), (u0, v0, u1, v1) = self, other
-        return Box(u0 if u0 > x0 else x0, v0 if v0 > y0 else y0, u1 if u1 < x1 else x1, v1 if v1 < y1 else y1)
+        sides = u0 if u0 > x0 else x0, v0 if v0 > y0 else y0, u1 if u1 < x1 else x1, v1 if v1 < y1 else y1
+        return _new(Box, sides)
+
+    def around(self, other: Box) -> Box:
+        """The union of two boxes."""
+        (x0, y0, x1, y1), (u0, v0, u1, v1) = self, other
+        sides = u0 if u0 < x0 else x0, v0 if v0 < y0 else y0, u1 if u1 > x1 else x1, v1 if v1 > y1 else y1
+        return _new(Box, sides)
 
     def grow(self, dx: float, dy: float | None = None) -> Box:
         dy = dx if dy is None else dy
-        return Box(self.x0 - dx, self.y0 - dy, self.x1 + dx, self.y1 + dy)
+        return _new(Box, (self.x0 - dx, self.y0 - dy, self.x1 + dx, self.y1 + dy))
 
     def scale(self, factor: float) -> Box:
         return Box(self.x0 * factor, self.y0 * factor, self.x1 * factor, self.y1 * factor)
@@ -86,6 +96,8 @@ class Box(NamedTuple):
 
     def rotated_back(self, rotation: int) -> Box:
         """Rotated anticlockwise about the origin, which sets text upright that was turned by `rotation`."""
+        if not rotation:
+            return self
         box, turns = self, rotation % 360 // 90
         while turns:
             box, turns = Box(box.y0, -box.x1, box.y1, -box.x0), turns - 1
@@ -104,7 +116,20 @@ def union(boxes: Iterable[tuple[float, float, float, float]]) -> Box:
             right = x1
         if y1 > bottom:
             bottom = y1
-    return Box(left, top, right, bottom)
+    return _new(Box, (left, top, right, bottom))
+
+
+def rounded_within(box: Box, width: float, height: float) -> tuple[float, float, float, float]:
+    """Clip a box to a page, and round its sides to hundredths."""
+    x0, y0, x1, y1 = box
+    return _rounded(x0, width), _rounded(y0, height), _rounded(x1, width), _rounded(y1, height)
+
+
+def _rounded(side: float, most: float) -> float:
+    side = most if side > most else side if side > 0 else 0.0
+    nearest = round(hundredths := 100 * side)
+    # Rounding to a number of places is slow, and gives another result only near a tie.
+    return nearest / 100 if abs(hundredths - nearest) < _NO_TIE else round(side, 2)
 
 
 def runs(items: Iterable[_T], extent: Callable[[_T], tuple[float, float]], gap: float = 0) -> list[list[_T]]:
@@ -131,8 +156,11 @@ def components(items: Sequence[_T], pairs: Iterable[tuple[int, int]]) -> list[li
         return index
 
     for first, second in pairs:
-        low, high = sorted((root(first), root(second)))
-        parent[high] = low
+        first, second = root(first), root(second)
+        if first < second:
+            parent[second] = first
+        else:
+            parent[first] = second
     groups: dict[int, list[_T]] = {}
     for index, item in enumerate(items):
         groups.setdefault(root(index), []).append(item)

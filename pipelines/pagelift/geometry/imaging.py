@@ -99,20 +99,21 @@ def median_shade(shades: Array, mask: Array | None = None) -> float:
 
 def window(box: Box, scale: float = 1) -> tuple[slice, slice]:
     """The index of a box's pixels."""
-    x0, y0, x1, y1 = [side * scale if side > 0 else 0 for side in box]
-    return slice(int(y0), math.ceil(y1)), slice(int(x0), math.ceil(x1))
+    x0, y0, x1, y1 = box
+    return (
+        slice(int(y0 * scale) if y0 > 0 else 0, math.ceil(y1 * scale) if y1 > 0 else 0),
+        slice(int(x0 * scale) if x0 > 0 else 0, math.ceil(x1 * scale) if x1 > 0 else 0),
+    )
 
 
 def erase(image: Array, boxes: Iterable[Box]) -> None:
     """Paint over each box in the colour of its background."""
+    pixel = image.itemsize * math.prod(image.shape[2:])  # bytes
     for box in boxes:
         if (part := image[window(box)]).size:
             # Nearly always, the rows above and below the text are of one colour.
-            is_plain = (
-                len(part) > 2
-                and part[0].tobytes() == part[-1].tobytes() == part[0, 0].tobytes() * part.shape[1]
-            )
-            if not is_plain:
+            top = part[0].tobytes()
+            if not (len(part) > 2 and top == part[-1].tobytes() and top[pixel:] == top[:-pixel]):
                 corner = np.array(part[0, 0], float, ndmin=1)
                 alike = cv2.inRange(part, corner, corner)
                 part[0] = part[0, 0] if 2 * cv2.countNonZero(alike) > alike.size else paper_colour(part)

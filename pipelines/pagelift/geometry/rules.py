@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
+from operator import itemgetter
 
 from pagelift.geometry.boxes import Box, components, runs, touching, union, weighted_median
 
@@ -58,14 +60,16 @@ def straightened(rules: Rules) -> Rules:
 
 def _joined(pieces: Sequence[Box]) -> list[Box]:
     levels: list[list[Box]] = []
-    for piece in sorted(pieces, key=lambda box: box.cy):
-        if levels and piece.cy - levels[-1][0].cy <= _SNAP:
+    first = -inf  # the height of the last level's first piece
+    for y, piece in sorted([(piece.cy, piece) for piece in pieces], key=itemgetter(0)):
+        if y - first <= _SNAP:
             levels[-1].append(piece)
         else:
             levels.append([piece])
+            first = y
     rules = []
     for level in levels:
-        for run in runs(level, lambda box: (box.x0, box.x1), _BREAK):
+        for run in runs(level, itemgetter(0, 2), _BREAK) if len(level) > 1 else [level]:
             whole, y = union(run), max(run, key=lambda box: box.width).cy
             if whole.width >= _SHORTEST:
                 rules.append(Box(whole.x0, y, whole.x1, y))
@@ -74,6 +78,8 @@ def _joined(pieces: Sequence[Box]) -> list[Box]:
 
 def grids(rules: Rules) -> list[Box]:
     """The extent of each grid of rules."""
+    if not rules.down and all(rule.width for rule in rules.across):
+        return []
     return [
         union(group)
         for group in rules.groups

@@ -69,20 +69,18 @@ def tokens_of(row: GlyphRow, sign_fonts: Collection[str]) -> list[Token]:
     tokens: list[Token] = []
     size, baseline, right = row.size, row.baseline, row.box.x0
     for glyph in row.glyphs:
-        kind, is_certain = _classified(
-            glyph.text, glyph.font, glyph.bold, glyph.italic, glyph.font in sign_fonts
-        )
-        is_off = abs(glyph.baseline - baseline) > _OFF_LINE * size and (
-            glyph.size < SMALLER * size or kind not in _HANGING
-        )
-        kind, gap = Kind.SCRIPT if is_off else kind, (glyph.box.x0 - right) / size
+        text, box, level, own_size, font, is_bold, is_italic, _ = glyph
+        kind, is_certain = _classified(text, font, is_bold, is_italic, font in sign_fonts)
+        if abs(level - baseline) > _OFF_LINE * size and (own_size < SMALLER * size or kind not in _HANGING):
+            kind = Kind.SCRIPT
+        gap = (box.x0 - right) / size
         if tokens and tokens[-1].kind == kind and kind in _JOINING and gap < _LETTER_GAP:
             tokens[-1].glyphs.append(glyph)
             tokens[-1].is_certain |= is_certain
         else:
             tokens.append(Token([glyph], kind, is_certain, gap))
-        if glyph.box.x1 > right:
-            right = glyph.box.x1
+        if box.x1 > right:
+            right = box.x1
     for token in tokens:
         most_letters = 1 if token.glyphs[0].bold else _MOST_VARIABLES
         if token.kind == Kind.WORD and (token.text in signs.FUNCTIONS or token.text == "mod"):

@@ -61,7 +61,7 @@ class GlyphRow:
 
     def add(self, glyph: Glyph) -> None:
         self.glyphs.append(glyph)
-        self.box = union((self.box, glyph.box))
+        self.box = self.box.around(glyph.box)
         if glyph.text in _OPENS and (
             glyph.box.height > TALL * glyph.size
             or glyph.text in signs.BRACKET_PARTS

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import string
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -26,6 +27,7 @@ _RELATION = re.compile(r"[=<>≤≥±]")
 _LINKING_WORD = re.compile(
     r"(?i)\b(?:of|and|in|for|to|the|from|on|with|by|or|at|as|per|a|de|des|du|et|und|der|für|von|y|e)$"
 )
+_LETTERS, _DIGITS = string.ascii_letters.encode(), string.digits.encode()
 _WORDING = 29  # features of a text
 _END = 16  # characters at each of those ends
 _WORDS_END = 40  # characters at each end of a line, in which its words are sought
@@ -73,12 +75,20 @@ class Phrases:
 def wording_of(text: str) -> tuple[float, ...]:
     length, first, last = len(text), text[0], text[-1]
     ends = text if length < _LONG else f"{text[:_END]} {text[-_END:]}"
-    has_year = _YEAR.search(ends) is not None
+    if text.isascii():
+        raw = text.encode()
+        letters, digits = (
+            length - len(raw.translate(None, _LETTERS)),
+            length - len(raw.translate(None, _DIGITS)),
+        )
+    else:
+        letters, digits = len([*filter(str.isalpha, text)]), len([*filter(str.isdigit, text)])
+    has_year = digits > 0 and _YEAR.search(ends) is not None
     return (
         log(length) / 2,
         log(1 + text.count(" ")) / 2,
-        len([*filter(str.isalpha, text)]) / length,
-        len([*filter(str.isdigit, text)]) / length,
+        letters / length,
+        digits / length,
         length < _LONG and is_number(text),
         first.islower(),
         first.isupper(),
@@ -88,7 +98,7 @@ def wording_of(text: str) -> tuple[float, ...]:
         has_year and length == 4,
         has_year,
         length <= 3 and text.isdecimal(),
-        _DECIMAL.search(ends) is not None,
+        digits > 0 and _DECIMAL.search(ends) is not None,
         first in "$€£¥",
         "%" in ends,
         first in "([",
@@ -110,9 +120,11 @@ def wording_of(text: str) -> tuple[float, ...]:
 def hashed_words(text: str) -> list[int]:
     """Return the hashes of a line's first, second and last word. Each ideograph is a word, and all digits are alike."""
     start, end = text[:_WORDS_END].casefold(), text[-_WORDS_END:].casefold()
-    words = [match[0] for match in islice(_WORD.finditer(start), 2)]
-    if start[:1].strip() and not _WORD.match(start):  # a sign at the very start counts as a word
-        words.insert(0, start[0])
+    words = start.split(" ", 2)[:2]
+    if not (start.isascii() and words[0].isalnum() and words[-1].isalnum()):
+        words = [match[0] for match in islice(_WORD.finditer(start), 2)]
+        if start[:1].strip() and not _WORD.match(start):  # a sign at the very start counts as a word
+            words.insert(0, start[0])
     first, second = (*words, "", "")[:2]
     backwards = _WORD.search(end[::-1])
     return [_hash(first), _hash(second), _hash(backwards[0][::-1] if backwards else end[:1].strip())]

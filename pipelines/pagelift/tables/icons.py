@@ -14,10 +14,12 @@ _READ_AS_LETTERS = tuple("VvXx√×")  # what OCR makes of a tick or a cross
 
 def run(page: PageState, context: Context) -> None:
     upright = page.upright
+    if not upright.lines or (upright.from_text_layer and len(upright.frames) < 2):
+        return
     with context.timed("structure"):
         em = usual_size(upright.lines)
         shapes = [box for box in upright.frames if is_icon_sized(box, em)]
-        if not upright.lines or (upright.from_text_layer and len(shapes) < 2):
+        if upright.from_text_layer and len(shapes) < 2:
             return
         area = union(shapes).grow(em) if upright.from_text_layer else upright.canvas.bounds
         taken = [field.box for field in page.fields]

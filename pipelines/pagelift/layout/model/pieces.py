@@ -32,11 +32,13 @@ def pieces_of(upright: UprightPage) -> dict[TextLine, TextLine]:
 
 
 def _cut_at_wide_gaps(line: TextLine) -> list[TextLine]:
-    words, widest = line.words, _WIDE_GAP * line.size
+    if len(line.words) == 1:
+        return [line]
+    widest = _WIDE_GAP * line.size
     starts = [
         at
-        for at, (before, word) in enumerate(pairwise(words), 1)
-        if word.box.x0 - before.box.x1 > widest or before.box.x0 - word.box.x1 > widest
+        for at, (before, box) in enumerate(pairwise([word.box for word in line.words]), 1)
+        if box.x0 - before.x1 > widest or before.x0 - box.x1 > widest
     ]
     return line.cut_before(starts)
 
