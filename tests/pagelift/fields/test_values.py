@@ -9,9 +9,10 @@ import pytest
 from pagelift.fields.extract import extract_record
 from pagelift.fields.record import as_written
 from pagelift.fields.spec import load_spec
+from pagelift.records.page import Line
 from tests.helpers import CASES, parse_here, write_pdf
 from tests.invoices import HARBOUR, draw_pdf
-from tests.records import page, table
+from tests.records import block, page, table
 
 
 def record_of(path, fields="invoice", **options):
@@ -108,10 +109,20 @@ def test_a_column_ends_with_its_table(read):
     ] == Decimal("168.00")
 
 
-def test_items_in_two_columns(read):
-    record = read(
-        "Description|Amount\nAdvice in March|400.00\n\nTotal|400.00\n\nLate fee after 30 days|25.00"
-    )
+def test_items_in_two_columns_outside_a_table():
+    rows = [
+        ("Description", "Amount"),
+        ("Advice in March", "400.00"),
+        ("Total", "400.00"),
+        ("Late fee", "25.00"),
+    ]
+    lines = [
+        Line(text=text, bbox=(50 + 300 * at, 20 * top, 130 + 300 * at, 20 * top + 10), origin="pdf", score=1)
+        for top, row in enumerate(rows)
+        for at, text in enumerate(row)
+    ]
+    blocks = [block("paragraph", line.text, bbox=line.bbox, lines=[line]) for line in lines]
+    record = extract_record("a", [page(*blocks)], {}, load_spec("invoice"))
     assert (column(record, "description"), column(record, "amount")) == (["Advice in March"], ["400.00"])
 
 
