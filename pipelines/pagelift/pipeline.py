@@ -25,7 +25,7 @@ from pagelift.layout.model import stage as page_model
 from pagelift.layout.rules import stage as rules
 from pagelift.maths import model as formula_model
 from pagelift.maths import stage as maths_stage
-from pagelift.ocr import orientation, render, seal, unwarp
+from pagelift.ocr import orientation, render, unwarp
 from pagelift.ocr.vlm import stage as vlm_stage
 from pagelift.ocr.words import ocr_words
 from pagelift.records.extracted import Evidence, ExtractedPage
@@ -49,6 +49,14 @@ def _read_pixels(page: PageState, context: Context) -> None:
         run(page, context)
 
 
+def _read_seals(page: PageState, context: Context) -> None:
+    """Run the stage in ocr/seal.py. Its code is loaded only if it is switched on."""
+    if context.settings.stages.seal.enabled:
+        from pagelift.ocr.seal import run
+
+        run(page, context)
+
+
 def _check_sums(page: PageState, context: Context) -> None:
     """Run the stage in tables/sums. Its code is loaded for the first page that has a table."""
     if any(block.cells for block in page.blocks):
@@ -68,7 +76,7 @@ LINES: tuple[Stage, ...] = (
     forms_stage.run,
     icons.run,
 )
-_EVIDENCE = paddle.run, seal.run, declared_headings.run
+_EVIDENCE = paddle.run, _read_seals, declared_headings.run
 _BLOCKS = page_model.run, rules.run
 _FILL = tables_stage.run, _check_sums, maths_stage.run, alt_text.run
 _OPTIONAL_MODELS = formula_model.run, vlm_stage.run

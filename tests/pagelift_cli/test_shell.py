@@ -45,6 +45,19 @@ def test_help_has_examples_and_imports_no_model_code():
     assert not imports_of("parse", "--help") & {"numpy", "pymupdf", "onnxruntime", "paddlex"}
 
 
+def test_a_born_digital_run_loads_no_code_for_opening_models_or_reading_pixels():
+    lines = run("parse", REPORT, "-v", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.splitlines()
+    modules = {line.rpartition("|")[2].strip().removeprefix("pagelift.") for line in lines}
+    assert "pipeline" in modules  # the worker's imports are seen too
+    assert not modules & {
+        "inference.opening",
+        "inference.shared.client",
+        "ocr.page",
+        "ocr.seal",
+        "ocr.strays",
+    }
+
+
 def test_a_born_digital_run_imports_neither_paddlex_nor_an_extra():
     imported = imports_of("parse", REPORT, "-v")
     assert "cv2" in imported  # the worker's imports are seen too

@@ -12,7 +12,6 @@ from pagelift.config.settings import Settings
 from pagelift.config.stages import StageName
 from pagelift.inference.engine import Model
 from pagelift.inference.models.store import ModelStore
-from pagelift.inference.opening import Opener
 from pagelift.inference.placement import Placement, Share, on_cpu, place, prefers_cpu
 from pagelift.records.errors import ModelMissingError, UnavailableError
 from pagelift.system.processes import Pause
@@ -90,6 +89,8 @@ class Loader:
             from pagelift.inference.shared.client import EngineClient  # most runs have no engine process
 
             return EngineClient(self._share.engine_address, self.clock_paused).load(stage, download)
+        from pagelift.inference.opening import Opener  # most born-digital pages need no model
+
         folder, engine = Opener(self._settings, self._share, self.threads).open(stage, placement, download)
         model = Model(folder, engine, quick=engine.quick)
         run = model.info.record

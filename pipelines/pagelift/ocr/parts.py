@@ -13,11 +13,8 @@ from pagelift.geometry.imaging import erase
 from pagelift.inference.context import Context
 from pagelift.inputs.pdf.text.layer import TextLayer
 from pagelift.ocr.lines import Ocr, OcrLine
-from pagelift.ocr.mending.foreign import with_foreign_lines_read
-from pagelift.ocr.overlaps.strikes import with_strikes
 from pagelift.ocr.pixels.letters import find_print
 from pagelift.ocr.render import MOST_PIXELS
-from pagelift.ocr.strays import without_stray_ideographs
 from pagelift.records.errors import ModelMissingError
 from pagelift.records.items import LEGIBLE_LABEL, TextLine
 
@@ -100,6 +97,11 @@ def read_part(
         if not is_garbled or context.at_hand("det", "rec"):
             raise
         return None
+    # Most born-digital pages have nothing to read, so this code is loaded for the first that has.
+    from pagelift.ocr.mending.foreign import with_foreign_lines_read
+    from pagelift.ocr.overlaps.strikes import with_strikes
+    from pagelift.ocr.strays import without_stray_ideographs
+
     ocr_lines = _read_once(ocr, image, context)
     to_page = np.array([[1 / scale, 0, part.x0], [0, 1 / scale, part.y0]])
     if not least_score:  # it is a scan of text

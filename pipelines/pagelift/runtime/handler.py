@@ -17,7 +17,6 @@ from pagelift.geometry.boxes import Box
 from pagelift.inference import paddlex_bridge
 from pagelift.inference.context import Context
 from pagelift.inference.loader import Loader
-from pagelift.inference.local import LocalEngine
 from pagelift.inputs.base import InputFile
 from pagelift.inputs.pdf.canvas import free_memory
 from pagelift.inputs.size import check_size, check_unchanged, stamp_of
@@ -147,6 +146,8 @@ class Handler:
             return Prepared(page_model.RECORD, "loaded", "any", time.perf_counter() - start)
         model = loader.get(task.stage, download=task.warm)
         if task.warm:
+            from pagelift.inference.local import LocalEngine
+
             if STAGE_MODELS[task.stage].through_paddlex:
                 paddlex_bridge.predictor(model)
             if isinstance(model.engine, LocalEngine) and not model.info.shapes:  # the others are warm
