@@ -140,7 +140,8 @@ def test_a_stray_large_heading_does_not_push_a_numbered_series_down():
 def test_a_large_warning_stays_inside_its_numbered_section():
     outline = [
         ("6 Care", 16, 2), ("6.5 Cleaning", 12, 3), ("Danger", 14, 4), ("6.5.1 Tank", 10, 4), ("Caution", 14, 5),
-        ("6.5.2 Tray", 10, 4), ("Appendices", 20, 2), ("7 Tables", 16, 2),
+        ("6.5.2 Tray", 10, 4), ("6.5.3 2-Cup Spout", 10, 4), ("6.5.4 Lid", 10, 4),
+        ("Appendices", 20, 2), ("7 Tables", 16, 2),
     ]  # fmt: skip
     pages = extracted([BODY], [block("heading", text, size=size) for text, size, _ in outline])
     assert [one.level for one in list(finish(pages))[1].blocks] == [level for *_, level in outline]

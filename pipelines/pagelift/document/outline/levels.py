@@ -6,6 +6,7 @@ levels network finds likeliest, where their numbers leave that open.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -20,6 +21,7 @@ _STATED = 10.0  # log odds
 _USUAL = 6.0  # log odds
 _SAME_SIZE = 1.03  # a ratio
 _MOST_UNSEEN_LEVELS = 2
+_DOTTED_NUMBER = re.compile(r"\w{1,3}\.\d")  # "5.2 32-Bit Registers" has no `numbering`, since digits follow
 
 
 class HeadingTree:
@@ -70,7 +72,9 @@ class HeadingTree:
 
     def _least_level(self, heading: Heading, later: Iterable[Heading]) -> int:
         """A heading with no number, such as "Caution", ends neither 6.5 nor 6.5.1 if 6.5.2 comes next."""
-        coming = "" if heading.numbering else next(filter(None, map(_decimal_number, later)), "")
+        if heading.numbering or _DOTTED_NUMBER.match(heading.text):
+            return 1
+        coming = next(filter(None, map(_decimal_number, later)), "")
         inside = (
             level + 1
             for one, level in self._open.items()
