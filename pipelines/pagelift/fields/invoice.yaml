@@ -167,7 +167,7 @@ items:
   unit_price:
     type: money
     labels:
-      - [Unit price, Unit cost, Price per unit, Price each, U/price, U/P, Einzelpreis, Einzel, E-Preis, EP, Stückpreis, Nettopreis, Preis/Einheit,
+      - [Unit price, Unit cost, Price per unit, Price each, U/price, S/price, U/P, Einzelpreis, Einzel, E-Preis, EP, Stückpreis, Nettopreis, Preis/Einheit,
          Prix unitaire, PU, PU HT, Precio unitario, Prezzo unitario, Preço unitário, Prijs per stuk, Stukprijs, Cena jednostkowa,
          Cena netto, J.cena, Pr unitário, À-pris, Enhetspris, Enhedspris, A-hinta, Eenheidsprijs, Valor unitario, 单价, 單價, 単価]
       - [Price, Rate, Preis, Prix, Precio, Prezzo, Preço, Prijs, Cena, Pris, Hinta, Цена]

@@ -73,11 +73,13 @@ class _ItemReader:
         self._heads: dict[str, Piece] = {}
         self._width = 0  # how many cells the last item fills
         self._pending: Item = {}
+        self._open: set[str] = set()  # the last item's text columns that may go on in the next line
         self._is_closed = False  # by a total
 
     def add(self, row: Row) -> None:
         if heads := self._heads_in(row):
             self._heads, self._width, self._pending, self._is_closed = heads, 0, {}, False
+            self._open = set()
             self.tables.append((set(heads), []))
         elif self._heads and self._is_another_head(row):
             self._heads = {}
@@ -90,12 +92,29 @@ class _ItemReader:
         is_trusted = in_grid and (not self._is_closed or row[0][0].block is self._head.block)
         if self._is_summary(row, item):
             self._is_closed, self._pending = True, {}
-        elif self._has_values(row, item) if is_trusted else self._is_complete(row, item):
+        elif self._has_values(row, item) if is_trusted else self._is_complete(row, self._pending | item):
             self.tables[-1][1].append(self._pending | item)
             self._width, self._is_closed, self._pending = len(row), False, {}
-        elif not self._is_closed:
+            self._open = set(item) - set(self._typed)
+        elif not self._is_closed and not self._continue_text(row):
             # A till receipt has the description in a row of its own.
             self._pending = {name: value for name, value in item.items() if name not in self._typed}
+
+    def _continue_text(self, row: Row) -> bool:
+        """Add a lone line to the item's text that stands just above it, and return whether there is one."""
+        piece, typed = row[0][0], [self._heads[name].box for name in self._typed]
+        is_prose = bool(typed) and max(typed, key=lambda box: box.x0).x_overlap(piece.box) > 0
+        if len(row) > 1 or piece.cell or is_prose:
+            return False
+        for column in self._spec.columns:
+            if column.name in self._open:
+                item = self.tables[-1][1][-1]
+                *_, last = lines = item[column.name].pieces
+                is_next = last.below is piece and piece.box.y0 - last.ink.y1 < piece.box.height
+                if is_next and (value := self._value(column, [*lines, piece])):
+                    item[column.name] = value
+                    return True
+        return False
 
     @property
     def _head(self) -> Piece:
@@ -139,6 +158,7 @@ class _ItemReader:
         if len(chosen) < min(2 if first.cell or len(row) == 2 else 3, len(columns)):
             return {}
         words = (lines[0] for lines in row if " " not in lines[0].text)
+        words = (word for word in words if not (word.is_in_head and _YEAR.fullmatch(word.text)))
         if numeric and (
             not any(columns[index].is_numeric for index in chosen)
             or any(self._text.last_amount(numeric[0], word) for word in words)

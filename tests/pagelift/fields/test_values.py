@@ -109,21 +109,39 @@ def test_a_column_ends_with_its_table(read):
     ] == Decimal("168.00")
 
 
-def test_items_in_two_columns_outside_a_table():
-    rows = [
-        ("Description", "Amount"),
-        ("Advice in March", "400.00"),
-        ("Total", "400.00"),
-        ("Late fee", "25.00"),
-    ]
+def loose_items(*rows):
+    """The record of a page whose lines were not found to be a table. An empty row leaves a gap."""
     lines = [
-        Line(text=text, bbox=(50 + 300 * at, 20 * top, 130 + 300 * at, 20 * top + 10), origin="pdf", score=1)
+        Line(text=text, bbox=(50 + 150 * at, 14 * top, 130 + 150 * at, 14 * top + 10), origin="pdf", score=1)
         for top, row in enumerate(rows)
-        for at, text in enumerate(row)
+        for at, text in enumerate(row.split("|"))
+        if text
     ]
     blocks = [block("paragraph", line.text, bbox=line.bbox, lines=[line]) for line in lines]
-    record = extract_record("a", [page(*blocks)], {}, load_spec("invoice"))
+    return extract_record("a", [page(*blocks)], {}, load_spec("invoice"))
+
+
+def test_items_in_two_columns_outside_a_table():
+    record = loose_items("Description|Amount", "Advice in March|400.00", "Total|400.00", "Late fee|25.00")
     assert (column(record, "description"), column(record, "amount")) == (["Advice in March"], ["400.00"])
+
+
+@pytest.mark.parametrize(
+    ("rows", "descriptions"),
+    [
+        (["A-1|2|4.00", "Pins", "B-7|1|7.00", "Tape", "", "Thank you"], ["A-1 Pins", "B-7 Tape"]),
+        (["Pins", "|2|4.00", "Tape", "|1|7.00"], ["Pins", "Tape"]),
+    ],
+)
+def test_a_description_in_a_line_of_its_own(rows, descriptions):
+    assert column(loose_items("Item|Qty|Amount", *rows), "description") == descriptions
+
+
+def test_a_year_may_name_a_column():
+    rows = [["Revenue", "2025", "2024"], ["Fares", "30", "20"], ["Freight", "12", "9"], ["Total", "42", "29"]]
+    fields = {"items": {"line": {"labels": ["Revenue"]}, "now": {"labels": [2025], "type": "money"}}}
+    record = extract_record("a", [page(table(rows, header_rows=1))], {}, load_spec(fields))
+    assert column(record, "now") == ["30", "12"]
 
 
 @pytest.mark.parametrize(
@@ -222,3 +240,9 @@ def test_a_statements_items_lead_from_balance_to_balance():
     change = sum((item["in"].value or 0) - (item["out"].value or 0) for item in items[1:])
     assert len(items) == 43
     assert items[0]["balance"].value + change == items[-1]["balance"].value == Decimal("4372.56")
+
+
+def test_a_sentence_below_the_items_is_no_part_of_them(read):
+    note = "Payment is due within thirty days. " * 3
+    record = read(f"Description|Qty|Amount\nRope|2|30.00\nPaint|1|12.00\n{note}")
+    assert column(record, "description") == ["Rope", "Paint"]
