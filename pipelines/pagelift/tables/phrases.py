@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
@@ -35,13 +35,20 @@ _BULLETS = tuple("•·▪◦‣⁃∙►➢➤")
 def phrases(lines: Sequence[TextLine], upright_rules: Sequence[Box]) -> dict[TextLine, list[TextLine]]:
     """Each level phrase, with the lines that it was made from."""
     has_leaders = any(". . ." in line.text or "......" in line.text for line in lines)
+    glued = signs.glued_currencies(lines)
     parts = [
         (part, line)
         for line in lines
-        for part in _parts(line, _upright_rules_at(line.box, upright_rules), has_leaders)
+        for part in _parts(_unglued(line, glued), _upright_rules_at(line.box, upright_rules), has_leaders)
     ]
     groups = components(parts, _pairs([part for part, _ in parts], upright_rules))
     return {_joined([part for part, _ in group]): [line for _, line in group] for group in groups}
+
+
+def _unglued(line: TextLine, glued: Mapping[Word, list[Word]]) -> TextLine:
+    if not glued:
+        return line
+    return replace(line, words=[part for word in line.words for part in glued.get(word, [word])])
 
 
 def _upright_rules_at(box: Box, upright_rules: Sequence[Box]) -> list[float]:

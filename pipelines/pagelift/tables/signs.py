@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from pagelift.records.items import TextLine
+from pagelift.records.items import TextLine, Word
 from pagelift.records.text.patterns import is_number
 from pagelift.tables import numerals
 
@@ -20,6 +21,8 @@ _CREDIT = re.compile(r"[-−–+]|CR|DR")
 _MONEY = re.compile(r".*\d[.,]\d\d(?: ?\S{1,3})?")
 _DECIMAL_COMMA = re.compile(r",\d\d$")
 _BLANK = re.compile(r"_{3,}")  # for an amount to be filled in
+_GLUED = re.compile(r"([-−(]?\d[\d.,]*[)%]*)([$£¥₹])")
+_UNIT = re.compile(rf"\(?(?:%|T?(?:{numerals.CURRENCY}) ?(?:['’]?000s?|[kKmM]|[mb]n|million)?)\)?")
 _NEAR = 1.0  # ems
 _FARTHEST_SUFFIX = 3.0  # ems
 
@@ -49,6 +52,38 @@ def is_blank_amount(before: str, word: str, after: str) -> bool:
 def is_closing(text: str) -> bool:
     """Return whether the text is a closing bracket or a percent sign."""
     return bool(_CLOSING.fullmatch(text))
+
+
+def is_unit(text: str) -> bool:
+    """Return whether the text only names the unit of a column of amounts, as "%", "$'000" or "£m" does."""
+    return bool(_UNIT.fullmatch(text))
+
+
+def glued_currencies(lines: Sequence[TextLine]) -> dict[Word, list[Word]]:
+    """Return the two parts of each word in which an amount touches the next amount's currency: "(815)$ 4,858".
+
+    A table that usually writes its currency in this way means it to follow the amount.
+    """
+    glued = {
+        word: match
+        for line in lines
+        for word, after in pairwise(line.words)
+        if (match := _GLUED.fullmatch(word.text)) and is_number(after.text)
+    }
+    texts = [word.text for line in lines for word in line.words] if glued else []
+    lead = Counter(text[0] for text in texts)
+    lead.subtract(text[-1] for text in texts if _GLUED.fullmatch(text))
+    parts = {}
+    for word, match in glued.items():
+        if lead[match[2]] > 0:
+            x = word.box.x1 - word.box.width / len(word.text)
+            parts[word] = [
+                word._replace(text=match[1], box=word.box._replace(x1=x), glyphs=word.glyphs[:-1]),
+                word._replace(
+                    text=match[2], box=word.box._replace(x0=x), spaced=True, glyphs=word.glyphs[-1:]
+                ),
+            ]
+    return parts
 
 
 def signs_with_numbers(

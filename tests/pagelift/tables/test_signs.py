@@ -2,7 +2,10 @@
 
 import pytest
 
+from pagelift.geometry.boxes import Box
 from pagelift.geometry.rules import Rules
+from pagelift.records.items import GridCell
+from pagelift.tables.grid.cells import _is_a_row_of_units
 from tests.helpers import line
 from tests.pagelift.tables.test_tables import across, down, placed, tables
 
@@ -101,3 +104,36 @@ def test_a_blank_for_an_amount_stays_with_its_sign(blank):
 def test_underscores_that_lead_to_an_amount_are_left_out():
     rows = [["12", "$ ______ 4.50"], ["7", "$ ______ 2.25"], ["130", "$ ______ 9.00"]]
     assert [row[-1] for row in body_of(["Trips", "Fare"], rows, (200, 340))] == ["$ 4.50", "$ 2.25", "$ 9.00"]
+
+
+def test_a_dollar_sign_that_touches_an_amount_is_the_next_ones():
+    rows = [["2,593", "15"], ["", ""], ["2,287", "17"]]
+    after = [("$", row, x) for row in (1, 3) for x in (180, 243)] + [("$", 2, 180), ("(815)$ 4,858", 2, 217)]
+    assert body_of(["Gross", "Tax"], rows, (240, 275), after)[1] == ["$ (815)", "$ 4,858"]
+
+
+def test_a_table_that_writes_its_dollar_signs_after_the_amounts_keeps_them_there():
+    after = [(text, row, 200) for row, text in enumerate(("125$ 40", "310$ 12", "715$ 31"), 1)]
+    rows = body_of(["Fare", "No"], [], (220, 233), after)
+    assert [" ".join(row) for row in rows] == [text for text, _, _ in after]
+    assert not any(cell.startswith("$") for row in rows for cell in row)
+
+
+@pytest.mark.parametrize(
+    ("row", "below", "is_head"),
+    [
+        (["", "$", "%"], "12", True),
+        (["", "£m", "$'000"], "(12)", True),
+        (["", "EUR", "TEUR"], "12", True),
+        (["Assets", "EUR", "TEUR"], "12", False),
+        (["", "$", "$ 4"], "12", False),
+        (["", "$", "$"], "$", False),  # a form
+    ],
+)
+def test_a_row_of_units_above_amounts_belongs_to_the_head(row, below, is_head):
+    cells = [
+        GridCell(y, x, 1, 1, Box(x, y, x + 1, y + 1), [line(text, x, y)] if text else [])
+        for y, texts in enumerate([["", "2031", "2030"], row, ["Fares", below, below]])
+        for x, text in enumerate(texts)
+    ]
+    assert _is_a_row_of_units(cells, 1) == is_head

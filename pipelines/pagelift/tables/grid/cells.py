@@ -13,6 +13,7 @@ from pagelift.geometry.boxes import Box, runs, union
 from pagelift.geometry.rules import Rules
 from pagelift.networks.running import predict
 from pagelift.records.items import GridCell, TextLine
+from pagelift.records.text.patterns import is_number
 from pagelift.tables.grid.blanks import with_blank_bands
 from pagelift.tables.grid.borders import choose_borders
 from pagelift.tables.grid.lattice import Lattice, finest_lattice
@@ -21,6 +22,7 @@ from pagelift.tables.grid.ruled import ruled_cells
 from pagelift.tables.grid.slot_graph import slot_graph
 from pagelift.tables.phrases import cuts_at_borders
 from pagelift.tables.ruling import joined_slots
+from pagelift.tables.signs import is_unit
 
 Slot = tuple[int, int]
 Places = Callable[[Box], Slot]  # another source's row and column for a text's box, or -1 for each
@@ -56,6 +58,7 @@ def build_grid(phrases: Sequence[TextLine], rules: Rules, box: Box, votes: Seque
         score = 1.0
         cells, header_rows = ruled, _head_among(ruled, [cell for cell in cells if cell.row < header_rows])
     cells = with_blank_bands(cells, rules, box, em)
+    header_rows += _is_a_row_of_units(cells, header_rows)
     _set_indents(cells, header_rows)
     return Grid(
         sorted(cells, key=lambda cell: (cell.row, cell.column)),
@@ -71,6 +74,23 @@ def _head_among(cells: Sequence[GridCell], head: Sequence[GridCell]) -> int:
     lines = {line for cell in head for line in cell.lines}
     rows = max((cell.row + 1 for cell in cells if not lines.isdisjoint(cell.lines)), default=0)
     return min(rows, max(cell.row for cell in cells))
+
+
+def _is_a_row_of_units(cells: Sequence[GridCell], row: int) -> bool:
+    """Return whether this row holds only the units of the columns below it, and so belongs to the head."""
+    own = [cell for cell in cells if cell.row == row and cell.lines]
+    return (
+        bool(own)
+        and all(cell.column and is_unit(" ".join(line.text for line in cell.lines)) for cell in own)
+        # A form has rows of signs too, but no amounts below them.
+        and any(
+            is_number(line.text)
+            for cell in cells
+            if cell.row > row and cell.column == own[-1].column
+            for line in cell.lines
+        )
+        and not any(cell.row <= row < cell.row + cell.row_span - 1 for cell in cells)
+    )
 
 
 def _levelled(phrase: TextLine, phrases: Sequence[TextLine], table: Box) -> TextLine:
