@@ -44,7 +44,7 @@ def signals_of(page: PageState) -> Iterator[Signals]:
     doubt = fmean(1 - (1 - own) * block.extent_score for own, block in zip(type_doubts, blocks, strict=True))
     on_page = {"doubt on the page": _scaled(doubt)}
     labels = {"labels on the page": log1p(sum(block.role == "label" for block in blocks))}
-    is_first = page.source.number == 1
+    is_first, scan = page.source.number == 1, {"scan": not page.upright.from_text_layer}
     for before, block, type_doubt in zip([None, *blocks], blocks, type_doubts, strict=False):
         text, scanned = block.text, [line for line in block.lines if line.origin != "pdf"]
         extent, length = {"extent": _scaled(1 - block.extent_score)}, {"length": log1p(len(text))}
@@ -53,18 +53,15 @@ def signals_of(page: PageState) -> Iterator[Signals]:
             unread = {"unread print": log1p(len(page.upright.unread))}
             yield Signals(block, "reading", _reading(scanned) | in_text | unread)
         if before:
-            yield Signals(block, "order", _order(before, block) | extent | length | in_text)
+            yield Signals(block, "order", _order(before, block) | extent | length | in_text | scan)
         if block.cells:
-            yield Signals(block, "grid", _grid(block, block.cells) | extent)
+            yield Signals(block, "grid", _grid(block, block.cells) | extent | scan)
             continue
-        yield Signals(block, "text", _text(block, type_doubt) | extent | length | in_text | labels | on_page)
+        values = _text(block, type_doubt) | extent | length | in_text
+        yield Signals(block, "text", values | labels | on_page | scan)
         if len(text) <= _LONGEST_HEADING or block.kind == "heading":
-            context = {
-                "scanned": bool(scanned),
-                "first page": is_first,
-                "untagged": page.tagged and not block.declared_by,
-            }
-            yield Signals(block, "heading", _heading(block, size) | context | on_page)
+            context = {"first page": is_first, "untagged": page.tagged and not block.declared_by}
+            yield Signals(block, "heading", _heading(block, size) | context | on_page | scan)
         is_at_edge = block.box.y1 < MARGIN * height or block.box.y0 > (1 - MARGIN) * height
         if block.kind in _RUNNING or (is_at_edge and block.kind not in _PICTURES):
             yield Signals(block, "margin", _margin(block) | length | labels | {"later page": not is_first})
