@@ -8,6 +8,14 @@ import pytest
 from lxml import html
 from PIL import Image
 
+from pagelift.config.load import load_settings
+from pagelift.inference.context import Context
+from pagelift.inference.loader import Loader
+from pagelift.inputs.kinds import open_input
+from pagelift.pipeline import extract_page
+from pagelift.review.model import fitted_model, urgency
+from pagelift.review.reasons import reasons_for
+from pagelift.review.signals import signals_of
 from tests.helpers import PROSE, SAMPLES, WINDOWS, line, parse_here, report_of, run, write_lines, write_pdf
 from tests.platforms import needs_modes
 
@@ -57,6 +65,23 @@ def test_every_page_and_block_has_a_confidence_and_a_doubtful_page_is_on_the_rev
     assert all(
         "confidence" in block for block in json.loads((out / NAME / "document.json").read_bytes())["blocks"]
     )
+
+
+def test_doubts_about_content_come_first_and_weak_ones_are_left_out():
+    settings = load_settings({"device": "cpu", "ocr": "never"})
+    with open_input(SAMPLES / "report.pdf", settings.limits) as document:
+        _, page = extract_page(document, 1, "", Context(Loader(settings), settings))
+    signals = {one.fault: one for one in signals_of(page)}
+    chosen = [signals["heading"], signals["grid"], signals["order"]]
+    (table, place), (heading, _) = reasons_for(chosen, [0.9, 0.4, 0.1], page.upright)
+    assert table.startswith("check the rows and columns of the table in the middle that begins 'Route ")
+    assert place == signals["grid"].block.box
+    assert heading.endswith("is a heading")
+
+
+def test_a_doubt_about_a_heading_lists_a_page_less_readily_than_one_about_content():
+    threshold = fitted_model().threshold
+    assert urgency(["heading"], [1.5 * threshold]) < threshold < urgency(["text"], [1.5 * threshold])
 
 
 def test_review_lists_the_least_confident_page_with_reasons(out):

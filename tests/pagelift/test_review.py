@@ -7,11 +7,14 @@ from pathlib import Path
 
 import pymupdf
 import pytest
+from lxml import html
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from playwright.sync_api import expect, sync_playwright
 
 from pagelift.config.load import load_settings
 from pagelift.inference.models.store import ModelStore
+from pagelift.records.page import Block, Cell, Line, Page
+from pagelift.writers.html import page_section
 from tests.helpers import MODELS, PROSE, SAMPLES, label_png, parse_here, report_of, run, write_pdf
 
 CROWDED = "several numbers share one cell of a table, such as '2.25 3.75'"
@@ -92,6 +95,17 @@ def test_a_browser_shows_a_doubt_on_the_picture_with_the_file_to_edit(tmp_path):
         file = page.locator(".advice code").first.inner_text()
     assert file == str(tmp_path / "out" / "depths.pdf" / "page-0001.json")
     assert Path(file).is_file()
+
+
+def test_a_weak_line_is_marked_in_its_own_cell_and_a_warning_is_numbered_once():
+    boxes = [(x, 0, x + 10, 10) for x in (0, 10, 20)]
+    cells = [Cell(row=0, column=at, bbox=box, text="0") for at, box in enumerate(boxes)]
+    lines = [Line(text="0", bbox=box, origin="ocr", score=0.5 if box == boxes[1] else 1) for box in boxes]
+    table = Block(type="table", bbox=(0, 0, 30, 10), text="0 0 0", cells=cells, lines=lines)
+    page = Page(source="a.png", page=1, width=30, height=10, unit="px", blocks=[table])
+    section = html.fromstring(page_section(page, b"", "Page 1", {"a warning": boxes}, "1"))
+    assert [cell.findtext("mark") for cell in section.iter("td")] == [None, "0", None]
+    assert sorted(place.text_content() for place in section.find_class("place")) == ["", "", "1"]
 
 
 def test_the_samples_are_clean():

@@ -6,9 +6,10 @@ import base64
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
+from pagelift.geometry.boxes import Box
 from pagelift.records.cells import with_images
 from pagelift.records.extracted import Missing
-from pagelift.records.page import BBox, Block, Page
+from pagelift.records.page import BBox, Block, Cell, Line, Page
 from pagelift.records.spans import lines_of
 from pagelift.writers.markup.cells import html_rows, html_text
 from pagelift.writers.markup.escape import for_html
@@ -106,7 +107,11 @@ def page_section(
     for number, (problem, places) in enumerate(problems.items(), 1):
         link, badge = f'data-block="{key}-problem-{number}"', f"<b>{number}</b>"
         warnings += f'<p class="problem" {link}>{badge + " " if places else ""}{for_html(problem)}</p>'
-        outlines += [_outline(page, place, f'class="place" {link}', badge) for place in places]
+        # Only the first place is numbered, since a number would cover the print in the cell before it.
+        outlines += [
+            _outline(page, place, f'class="place" {link}', "" if at else badge)
+            for at, place in enumerate(places)
+        ]
     for index, block in enumerate(page.blocks):
         is_doubtful = block.confidence is not None and block.confidence < _DOUBTFUL
         attributes = f'class="{block.type}{" doubt" * is_doubtful}" data-block="{key}-{index}"'
@@ -141,23 +146,30 @@ def _figures(block: Block, figure: Figure) -> str:
     return images + (f"<p>{for_html(block.alt)}</p>" if block.alt else "")
 
 
+def _marked(text: str, doubts: Iterable[Line], marker: str = "") -> str:
+    out = []
+    for line in doubts:
+        # Joining may have taken a list's marker or a hyphen from the line.
+        words = line.text.removeprefix(marker).strip(" -")
+        before, found, rest = text.partition(words) if words else (text, "", "")
+        if found:
+            out.append(f'{for_html(before)}<mark title="score {line.score:.2f}">{for_html(found)}</mark>')
+            text = rest
+    return "".join(out) + for_html(text)
+
+
 def _content(block: Block) -> str:
     doubts = [line for line in block.lines if line.score < _DOUBTFUL]
 
     def marked(text: str) -> str:
-        out = []
-        for line in doubts:
-            # Joining may have taken a list's marker or a hyphen from the line.
-            words = line.text.removeprefix(block.marker or "").strip(" -")
-            before, found, rest = text.partition(words) if words else (text, "", "")
-            if found:
-                out.append(f'{for_html(before)}<mark title="score {line.score:.2f}">{for_html(found)}</mark>')
-                text = rest
-        return "".join(out) + for_html(text)
+        return _marked(text, doubts, block.marker or "")
 
-    text = html_text(block.text, block.spans, marked)
+    def marked_in(cell: Cell, text: str) -> str:
+        return _marked(text, (line for line in doubts if Box(*cell.bbox).holds_centre_of(Box(*line.bbox))))
+
     if block.cells:
-        return f"<table>{''.join(html_rows(block.cells, block.header_rows, marked))}</table>"
+        return f"<table>{''.join(html_rows(block.cells, block.header_rows, marked_in))}</table>"
+    text = html_text(block.text, block.spans, marked)
     if block.type == "heading":
         return f"<h{block.level or 1}>{text}</h{block.level or 1}>"
     if block.latex:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from pagelift.records.cells import row_count
 from pagelift.records.page import Cell, Span
@@ -36,7 +37,7 @@ def html_text(text: str, spans: Sequence[Span] | None, render: Callable[[str], s
 def html_rows(
     cells: Sequence[Cell],
     header_rows: int | None,
-    render: Callable[[str], str] = for_html,
+    render: Callable[[Cell, str], str] = lambda _, text: for_html(text),
     with_pictures: bool = False,
 ) -> list[str]:
     rows = [""] * row_count(cells)
@@ -48,6 +49,8 @@ def html_rows(
             attributes += f' style="padding-left:{cell.indent + 0.5}em"'
         tag = "th" if cell.row < (header_rows or 0) else "td"
         picture = f'<img src="{html.escape(cell.image)}" alt="">' if cell.image and with_pictures else ""
-        text = "<br>".join(html_text(line, spans, render) for line, spans in lines_of(cell.text, cell.spans))
+        text = "<br>".join(
+            html_text(line, spans, partial(render, cell)) for line, spans in lines_of(cell.text, cell.spans)
+        )
         rows[cell.row] += f"<{tag}{attributes}>{picture}{text}</{tag}>"
     return [f"<tr>{row}</tr>" for row in rows]
