@@ -9,11 +9,11 @@ import numpy as np
 
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box, components, touching, union
-from pagelift.geometry.imaging import erase
+from pagelift.geometry.imaging import erase, window
 from pagelift.inference.context import Context
 from pagelift.inputs.pdf.text.layer import TextLayer
 from pagelift.ocr.lines import Ocr, OcrLine
-from pagelift.ocr.pixels.letters import find_print
+from pagelift.ocr.pixels.letters import find_print, has_strokes
 from pagelift.ocr.render import MOST_PIXELS
 from pagelift.records.errors import ModelMissingError
 from pagelift.records.items import LEGIBLE_LABEL, TextLine
@@ -23,6 +23,7 @@ FEWEST_OUTLINES = 12
 _LETTER_HEIGHTS = (2, 60)  # points, at least and at most, for an outline to be one of text
 _WIDEST_WORD = 600  # points
 _MOST_OUTLINES = 20_000  # more are taken as one part, since grouping them would take long
+_LARGE_PART = 40_000  # square points; drawing it costs more than a look at the preview
 _COVERED = 0.5  # of a line's box, that lies in another's
 
 
@@ -49,13 +50,24 @@ def unexplained(layer: TextLayer, images: Sequence[Box]) -> Iterator[Box]:
 
 
 def without_text(layer: TextLayer, part: Box, scale: float) -> Array:
-    image = layer.canvas.draw(scale, part).copy()
+    return _with_text_erased(layer.canvas.draw(scale, part), layer, part, scale)
+
+
+def _with_text_erased(picture: Array, layer: TextLayer, part: Box, scale: float) -> Array:
+    image = picture.copy()
     near = (line for line in layer.lines if line.box.touches(part))
     erase(
         image,
         (word.box.grow(1).shift(-part.x0, -part.y0).scale(scale) for line in near for word in line.words),
     )
     return image
+
+
+def _is_background(layer: TextLayer, part: Box) -> bool:
+    """Whether the page's preview shows that a large part, such as a slide's backdrop, has no print of its own."""
+    if layer.preview is None or part.area < _LARGE_PART:
+        return False
+    return not has_strokes(_with_text_erased(layer.preview[window(part)], layer, part, 1))
 
 
 def _read_once(ocr: Ocr, image: Array, context: Context) -> list[OcrLine]:
@@ -78,10 +90,12 @@ def read_part(
     Returns None for a picture with mere labels when the models are not here: labels are not worth a download.
     Also returns None for garbled lines if the models can't be had, so that the rest of the page is kept.
     """
+    least_score, is_garbled = 0.0, any(part.holds_centre_of(line.box) for line in layer.garbled)
     scale = min(context.settings.dpi / 72, (MOST_PIXELS / part.area) ** 0.5)
     with context.timed("render"):
+        if not is_garbled and _is_background(layer, part):
+            return []
         image = without_text(layer, part, scale)
-    least_score, is_garbled = 0.0, any(part.holds_centre_of(line.box) for line in layer.garbled)
     with context.timed("text"):
         if not is_garbled:
             found = find_print(image)

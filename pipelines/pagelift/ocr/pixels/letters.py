@@ -52,6 +52,8 @@ _LEAST_PRINT = 0.1  # the share of its ink that they must be
 _SCAN_LETTERS = 60
 _SCAN_ROW = 30  # letters in its longest row
 _SCAN_INK = 0.8
+_STROKE_EDGE = 12  # shades between neighbouring pixels
+_FEWEST_STROKES = 6  # that a row of pixels crosses, if it runs through a word
 
 
 def _blots(image: Array) -> tuple[Array, int]:
@@ -132,6 +134,13 @@ def find_print(image: Array) -> PrintedRows:
         np.percentile(letters[:, 3], _SMALL_LETTER_PERCENTILE, weights=letters[:, 3], method="inverted_cdf")
     )
     return PrintedRows(rows, len(letters), small, letters[:, 4].sum() / all_ink, max(map(len, members)))
+
+
+def has_strokes(image: Array) -> bool:
+    """Whether there may be print. Unlike `find_print`, this also sees letters that are too small to tell apart."""
+    shades = grey(image).astype(np.int16)
+    rises = np.diff(shades) > _STROKE_EDGE
+    return bool(np.any(np.count_nonzero(rises[:, 1:] & ~rises[:, :-1], axis=1) >= _FEWEST_STROKES))
 
 
 def small_letter_height(shades: Array) -> float | None:
