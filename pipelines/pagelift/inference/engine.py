@@ -68,3 +68,6 @@ class Model:
     @property
     def info(self) -> EngineInfo:
         return self.engine.info
+
+    def quickest(self) -> Model:
+        return Model(self.folder, self.quick or self.engine)

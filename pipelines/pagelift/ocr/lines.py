@@ -144,7 +144,9 @@ class Ocr:
     def _read(self, image: Array, jobs: Sequence[tuple[Array, int]]) -> list[OcrLine]:
         quads = [np.roll(quad, -rotation // 90, axis=0) for quad, rotation in jobs]
         strips = [strip_along(image, quad, line_height(self.rec)) for quad in quads]
-        readings = recognise(self.rec, self.settings.rec, strips, hopeless=_HOPELESS * self.least_score)
+        # A picture's labels are read in int8 the second time too, where the recogniser has that.
+        model = self.rec.quickest() if self.least_score else self.rec
+        readings = recognise(model, self.settings.rec, strips, hopeless=_HOPELESS * self.least_score)
         return [
             OcrLine(quad, reading, measure_line(strip, reading.text), rotation)
             for quad, reading, strip, (_, rotation) in zip(quads, readings, strips, jobs, strict=True)

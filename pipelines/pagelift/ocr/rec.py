@@ -113,7 +113,7 @@ def recognise(model: Model, settings: Rec, strips: Sequence[Array], hopeless: fl
         return _read(model, strips, [_safe_squeeze(strips[index], count) for index, count in counts.items()])
     longest = sorted(counts, key=lambda index: -counts[index])[:_SAMPLES]
     readings, correction = dict[int, Reading](), _FIRST_CORRECTION
-    first_reader = Model(model.folder, model.quick or model.engine)
+    first_reader = model.quickest()
     # The first few lines show how far the count is off for this page's type.
     for lot in (longest, [index for index in counts if index not in longest]):
         small = [_shrunk(model, strips[index], counts[index] * correction) for index in lot]

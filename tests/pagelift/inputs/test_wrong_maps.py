@@ -5,6 +5,7 @@ import pytest
 
 from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.inputs.pdf.text.layer import read_text_layer
+from pagelift.ocr.mending import glyphs
 from tests.helpers import PROSE, parse_here, text_of
 
 UNMAPPED = "\ufffd"
@@ -131,3 +132,11 @@ def test_a_text_font_that_is_named_like_a_font_of_pictures(tmp_path):
             document.xref_set_key(xref, "BaseFont", "/Wingdings-Regular")
         document.save(tmp_path / "b.pdf")
     assert last_line(tmp_path / "b.pdf", ocr="never").text == line
+
+
+def test_a_glyph_that_is_read_with_certainty_is_not_read_again(tmp_path, monkeypatch):
+    read, recognise = [], glyphs.recognise
+    monkeypatch.setattr(glyphs, "recognise", lambda *given: read.extend(given[2]) or recognise(*given))
+    lines = ["The harbour board met", "and agreed on a budget", "for both of the ferries"]
+    assert lines[-1] in text_of(parse_here(mapped(tmp_path / "a.pdf", lines, {"b": UNMAPPED})))
+    assert len(read) == 1

@@ -1,7 +1,7 @@
 """Settle what a PDF's unidentified glyphs are, by OCR of a few runs of text that hold them.
 
-Each glyph is read up to three times, and its reading then stands wherever the page draws it. Other pages read
-their own, so that a page's text does not depend on which pages were parsed before it.
+Each glyph is read until its reading is certain, up to three times, and that reading then stands wherever the page
+draws it. Other pages read their own, so that a page's text does not depend on which pages were parsed before it.
 """
 
 from __future__ import annotations
@@ -20,9 +20,12 @@ from pagelift.inputs.pdf.glyphs.commands import DrawnGlyph, GlyphKey
 from pagelift.ocr.rec import Reading, line_height, recognise
 from pagelift.records.text.joining import is_cjk
 
-_VOTES = 3  # readings of each glyph
-_MOST_RUNS = 60  # that are read on a page
-_LONGEST_RUN = 40  # glyphs
+_VOTES = 3  # readings of each glyph, at most
+_CERTAIN = 0.98  # a score, with which one reading is enough
+# One reading of these is not enough: only their neighbours tell them apart, and an f may be part of a ligature.
+_LOOK_ALIKE = frozenset("Il1|O0oCcSsUuVvWwXxZzf'\"")
+_MOST_RUNS = 150  # that are read on a page
+_LONGEST_RUN = 12  # glyphs, and the rest of a word
 _MOST_LETTERS = 3  # of a ligature
 _SURE_RUN = 0.9  # a score
 _SURE_GLYPH = 0.7  # a score
@@ -45,19 +48,37 @@ def read_glyphs(
 ) -> dict[GlyphKey, str]:
     """Return what OCR reads for those of the `doubts` that it is sure of. `glyphs` are in drawing order."""
     known = {glyph.key: text for glyph, text in glyphs if glyph.key not in doubts}
-    runs = _chosen(list(_runs([glyph for glyph, text in glyphs if not text.isspace()])), doubts)
-    if not runs or not context.at_hand("rec"):
+    runs = list(_runs([glyph for glyph, text in glyphs if not text.isspace()]))
+    unread = {index: held for index, run in enumerate(runs) if (held := _joined_glyphs(run) & doubts)}
+    if not unread or not context.at_hand("rec"):
         return {}
+    votes: dict[GlyphKey, Counter[str]] = defaultdict(Counter)
+    asked, settled, allowance = Counter[GlyphKey](), set[GlyphKey](), _MOST_RUNS
+    for wanted in range(1, _VOTES + 1):
+        chosen = _covering(unread, {key for key in doubts - settled if asked[key] < wanted})[:allowance]
+        allowance -= len(chosen)
+        asked.update(key for index in chosen for key in unread.pop(index))
+        for glyph, text, is_certain in _read(context, canvas, [runs[index] for index in chosen], known):
+            own = votes[glyph.key]
+            own[text] += 1
+            if len(own) > 1:
+                settled.discard(glyph.key)
+            elif own[text] > 1 or is_certain:
+                settled.add(glyph.key)
+    winners = {key: own.most_common(1)[0] for key, own in votes.items()}
+    return {key: text for key, (text, count) in winners.items() if 2 * count > votes[key].total()}
+
+
+def _read(
+    context: Context, canvas: PdfCanvas, runs: Sequence[list[DrawnGlyph]], known: Mapping[GlyphKey, str]
+) -> Iterator[tuple[DrawnGlyph, str, bool]]:
+    """Yield each unknown glyph of these runs that was read well, its text, and whether one reading is enough."""
     areas = [union(map(_area, run)).clip(canvas.bounds) for run in runs]
     with context.using("rec") as model:
         strips = [canvas.draw(line_height(model) / area.height, area) for area in areas]
-        readings = recognise(model, context.settings.stages.rec, strips)
-    votes: dict[GlyphKey, Counter[str]] = defaultdict(Counter)
+        readings = recognise(model.quickest(), context.settings.stages.rec, strips)
     for run, area, reading in zip(runs, areas, readings, strict=True):
-        for glyph, text in _votes(run, area, reading, known):
-            votes[glyph.key][text] += 1
-    winners = {key: own.most_common(1)[0] for key, own in votes.items()}
-    return {key: text for key, (text, count) in winners.items() if 2 * count > votes[key].total()}
+        yield from _votes(run, area, reading, known)
 
 
 def _em(glyph: DrawnGlyph) -> float:
@@ -95,24 +116,23 @@ def _runs(glyphs: Sequence[DrawnGlyph]) -> Iterator[list[DrawnGlyph]]:
         yield run
 
 
-def _chosen(runs: Sequence[list[DrawnGlyph]], doubts: Set[GlyphKey]) -> list[list[DrawnGlyph]]:
-    """Choose few runs that hold all the doubts. A glyph that stands alone is likely an icon, and is not read."""
-    held = [
-        {glyph.key for pair in pairwise(run) if _gap(*pair) < _WORD_GAP for glyph in pair} & doubts
-        for run in runs
-    ]
-    asked, chosen = Counter[GlyphKey](), list[int]()
-    for wanted in range(1, _VOTES + 1):
-        for index in sorted(range(len(runs)), key=lambda index: -len(held[index])):
-            if index not in chosen and any(asked[key] < wanted for key in held[index]):
-                chosen.append(index)
-                asked.update(held[index])
-    return [runs[index] for index in chosen[:_MOST_RUNS]]
+def _joined_glyphs(run: Sequence[DrawnGlyph]) -> set[GlyphKey]:
+    """A glyph that stands alone is likely an icon, and is not read."""
+    return {glyph.key for pair in pairwise(run) if _gap(*pair) < _WORD_GAP for glyph in pair}
+
+
+def _covering(held: Mapping[int, Set[GlyphKey]], wanted: set[GlyphKey]) -> list[int]:
+    """Choose few runs that together hold the wanted glyphs, by always taking the one that adds the most."""
+    chosen = []
+    while gains := {index: gain for index, own in held.items() if (gain := len(own & wanted))}:
+        chosen.append(max(gains, key=gains.__getitem__))
+        wanted, held = wanted - held[chosen[-1]], {index: held[index] for index in gains}
+    return chosen
 
 
 def _votes(
     run: Sequence[DrawnGlyph], area: Box, reading: Reading, known: Mapping[GlyphKey, str]
-) -> Iterator[tuple[DrawnGlyph, str]]:
+) -> Iterator[tuple[DrawnGlyph, str, bool]]:
     read = [at for at, character in enumerate(reading.characters) if not character.isspace()]
     characters = [reading.characters[at] for at in read]
     places = [area.x0 + reading.centres[at] * area.width for at in read]
@@ -124,11 +144,18 @@ def _votes(
     )
     if misread > _MOST_MISREAD * len(run):
         return
+    # In a run with a ligature, one of its letters may have been given to a neighbour.
+    is_one_to_one = all(len(text) == 1 for text in texts)
     for glyph, text, part in zip(run, texts, parts, strict=False):
-        is_sure = text and min(reading.scores[at] for at in read[part]) >= _SURE_GLYPH
-        if is_sure and glyph.key not in known and (len(text) == 1 or _SEVERAL_LETTERS.fullmatch(text)):
+        score = min((reading.scores[at] for at in read[part]), default=0)
+        if (
+            score >= _SURE_GLYPH
+            and glyph.key not in known
+            and (len(text) == 1 or _SEVERAL_LETTERS.fullmatch(text))
+        ):
             is_narrow = is_cjk(text) and glyph.box.width < _FULL_WIDTH * _em(glyph)
-            yield glyph, unicodedata.normalize("NFKC", text) if is_narrow else text
+            is_certain = is_one_to_one and score >= _CERTAIN and text not in _LOOK_ALIKE
+            yield glyph, unicodedata.normalize("NFKC", text) if is_narrow else text, is_certain
 
 
 def _differ(read: str, known: str) -> bool:
