@@ -22,8 +22,7 @@ from pagelift.records.text.joining import is_cjk
 
 _VOTES = 3  # readings of each glyph, at most
 _CERTAIN = 0.98  # a score, with which one reading is enough
-# One reading of these is not enough: only their neighbours tell them apart, and an f may be part of a ligature.
-_LOOK_ALIKE = frozenset("Il1|O0oCcSsUuVvWwXxZzf'\"")
+_LOOK_ALIKE = frozenset("Il1|O0oCcSsUuVvWwXxZz")  # only their neighbours tell these apart
 _MOST_RUNS = 150  # that are read on a page
 _LONGEST_RUN = 12  # glyphs, and the rest of a word
 _MOST_LETTERS = 3  # of a ligature
