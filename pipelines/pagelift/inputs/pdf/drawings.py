@@ -75,8 +75,10 @@ class _Reader:
 
     def _placed(self, x0: float, y0: float, x1: float, y1: float) -> Box:
         a, b, c, d, e, f = self._matrix
-        xs, ys = (a * x0 + c * y0 + e, a * x1 + c * y1 + e), (b * x0 + d * y0 + f, b * x1 + d * y1 + f)
-        return Box(min(xs), min(ys), max(xs), max(ys))
+        x0, y0, x1, y1 = a * x0 + c * y0 + e, b * x0 + d * y0 + f, a * x1 + c * y1 + e, b * x1 + d * y1 + f
+        if x0 <= x1 and y0 <= y1:
+            return Box(x0, y0, x1, y1)
+        return Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
 
     def _sort(self, path: _Path) -> None:
         found, whole, items = self.found, self._placed(*path["rect"]), path["items"]
@@ -85,10 +87,13 @@ class _Reader:
         if min(whole.width, whole.height) > _SMALLEST_DOT:
             scale = abs(self._matrix[0] + self._matrix[1])
             found.outlines.append(whole.grow((path.get("width") or 0) / 2 * scale))
-        is_plain, filled = all(map(_straight, items)), path["type"] == "f"
-        is_free_form = items[0][0] != "re"
+        is_free_form, filled = items[0][0] != "re", path["type"] == "f"
+        if is_free_form and _is_thin(whole):  # as most paths are, so their parts are not looked at
+            found.lines.append(whole)
+            return
+        is_plain = all(map(_straight, items))
         parts: Iterable[Box] = (self._placed(*edges) for edges in map(_straight, items) if edges)
-        if is_free_form and (_is_thin(whole) or (is_plain and filled and len(items) <= _RECTANGLE_PARTS)):
+        if is_free_form and is_plain and filled and len(items) <= _RECTANGLE_PARTS:
             parts = [whole]
         elif not is_plain or (filled and is_free_form):
             found.curves.append(whole)
