@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pymupdf
 
+from pagelift.records.text.joining import is_cjk
+
 _WIDTH, _CROP, _ROW = 760, 24, 46  # points
 _ROWS, _COLUMNS = 32, 2
 
@@ -16,7 +18,7 @@ def write_sheets(folder: Path, entries: Sequence[tuple[Path, str]]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for old in folder.glob("sheet-*.png"):
         old.unlink()
-    font, count = pymupdf.Font("helv"), _ROWS * _COLUMNS
+    latin, cjk, count = pymupdf.Font("helv"), pymupdf.Font("cjk"), _ROWS * _COLUMNS
     for start in range(0, len(entries), count):
         with pymupdf.open() as document:
             page = document.new_page(width=_COLUMNS * _WIDTH, height=_ROWS * _ROW)
@@ -26,6 +28,7 @@ def write_sheets(folder: Path, entries: Sequence[tuple[Path, str]]) -> None:
                 picture = pymupdf.Pixmap(crop)
                 width = min(_WIDTH - 12, _CROP * picture.width / picture.height)
                 page.insert_image((x, y, x + width, y + _CROP), pixmap=picture)
+                font = cjk if any(map(is_cjk, caption)) else latin  # MuPDF finds no fallback for "ー"
                 size = min(13, (_WIDTH - 12) / font.text_length(caption, 1))
                 captions.append((x, y + _CROP + 13), caption, font, size)
             captions.write_text(page)
