@@ -79,6 +79,7 @@ def test_words_are_parted_where_a_reader_parts_them(font, shown, read, page):
     ("pieces", "read"),
     [
         ([(0, "上野"), (2.4, "英和")], "上野 英和"),
+        ([(0, "9:00開場"), (4.8, "9:30開始")], "9:00開場 9:30開始"),
         ([(0, "氏\u3000名")], "氏名"),
         ([(0, "氏"), (4, "名")], "氏名"),
         ([(0, "中嶋\u3000健")], "中嶋 健"),
@@ -91,6 +92,21 @@ def test_spaces_in_japanese(pieces, read, page):
         writer.append((72 + 10 * ems, 200), text, pymupdf.Font("cjk"), 10)
     writer.write_text(page)
     assert "".join(text for text, _ in flow(lines_of(page))) == read
+
+
+@pytest.mark.parametrize(("gap", "read"), [(4, "電機 Main Street"), (3, "電機Main Street")])
+def test_a_gap_after_an_ideograph_is_a_space_if_it_is_as_wide_as_a_typed_one(gap, read, page):
+    page.insert_text((72, 242), "電機", fontname="japan", fontsize=12)
+    # Widened, the font has a size of 12 points and a space of 4.
+    draw(page, f"BT /helv 10 Tf 144 Tz {96 + gap} 600 Td (Main Street) Tj ET")
+    assert texts_of(page) == [read]
+
+
+@pytest.mark.parametrize(("rest", "read"), [(", too", "Survey⁷, too"), ("and more", "Survey⁷ and more")])
+def test_a_mark_that_is_drawn_later_leaves_no_space_before_punctuation(rest, read, page):
+    draw(page, f"BT /helv 10 Tf 72 600 Td [(Survey) -340 ({rest})] TJ 0 -50 Td (Next) Tj ET")
+    draw(page, "BT /helv 6 Tf 103.2 604 Td (7) Tj ET")
+    assert texts_of(page) == [read, "Next"]
 
 
 def _letter_by_letter(text):

@@ -18,6 +18,7 @@ from functools import lru_cache
 from string import ascii_letters, ascii_lowercase, digits
 from typing import NamedTuple
 
+import numpy as np
 from pymupdf import mupdf
 
 from pagelift.inputs.pdf.arrays.codes import among, as_text
@@ -48,6 +49,8 @@ _AS_MAPPED_IN_A_WORD = 0.62  # the same, for one that is out of place or of anot
 _SURE = 0.72  # a likeness, for it to be read as something else
 _CLEARLY_BETTER = 0.25  # likeness more than the mapped character has
 _FAR_BETTER = 0.42  # the same, where the map is likelier to be right
+_PRIVATE_CODES = 0xE000  # the first of them; U+FFFD comes later
+_WORD_GAP = 0.15  # ems
 _EM_DASH = 0.95  # ems
 _WIDEST_SIGN = 1.25  # ems; anything wider is a picture, such as that of a key
 _FEW_GLYPHS = 16  # different ones on a page, in a font of signs
@@ -157,7 +160,7 @@ def _read_all(
 def repair_in_place(chars: Characters, repaired: Sequence[Repair]) -> bool:
     """Write the repairs into the extracted characters, which is far quicker than extracting the text again.
 
-    Returns False if the extracted characters don't pair up with the glyphs.
+    Returns False if the extracted characters don't pair up with the glyphs, or may lack spaces.
     """
     changed: dict[str, set[str]] = defaultdict(set)
     for glyph, text, _ in repaired:
@@ -168,6 +171,12 @@ def repair_in_place(chars: Characters, repaired: Sequence[Repair]) -> bool:
     own = [(glyph, text) for glyph, text, _ in repaired if glyph.character in changed[glyph.font_name]]
     extracted = zip(map(names.__getitem__, chars.font[rows].tolist()), as_text(chars.code[rows]), strict=True)
     if list(extracted) != [(glyph.font_name, glyph.character) for glyph, _ in own]:
+        return False
+    # MuPDF makes no space after a glyph that has no character, which may turn out to be a word's last letter.
+    ends = rows[(chars.code[rows] >= _PRIVATE_CODES) & np.array([text.isalnum() for _, text in own], bool)]
+    ends = ends[ends + 1 < len(chars)]
+    is_apart = chars.box[0, ends + 1] - chars.box[2, ends] > _WORD_GAP * chars.size[ends]
+    if (is_apart & ~chars.starts_line[ends + 1]).any():
         return False
     for row, (_, text) in zip(rows.tolist(), own, strict=True):
         chars.spell(row, text)

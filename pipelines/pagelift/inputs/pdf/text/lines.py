@@ -13,6 +13,7 @@ from pagelift.records.text.scripts import script_style
 _LONGEST_MARK = 8  # characters
 _MARK_GAP = 0.35  # ems of the line that a mark stands beside
 _SPACE = 0.15  # ems
+_CLOSING = frozenset(",.;:!?)]”’")
 _HIGHEST_MARK = 0.7  # ems
 _LONGEST_ACROSS = 4  # characters that are set across a vertical line
 _ACROSS_REACH = 0.8  # ems from them to the rest of that line
@@ -46,8 +47,11 @@ def with_marks_attached(lines: list[TextLine]) -> list[TextLine]:
                 w._replace(style=w.style._replace(superscript=raised, subscript=lowered)) for w in mark.words
             ]
             words[0] = words[0]._replace(spaced=gap > _SPACE)
+            rest = line.words[at:]
+            if rest and rest[0].box.x0 - mark.box.x1 < _SPACE * line.size and rest[0].text[0] in _CLOSING:
+                rest[0] = rest[0]._replace(spaced=False)  # the gap before it was the mark's place
             box = line.box._replace(x1=max(line.box.x1, mark.box.x1))
-            lines[large] = replace(line, words=[*line.words[:at], *words, *line.words[at:]], box=box)
+            lines[large] = replace(line, words=[*line.words[:at], *words, *rest], box=box)
             attached.add(small)
     kept = [line for index, line in enumerate(lines) if index not in attached]
     return with_marks_attached(kept) if attached else kept  # one mark may follow another

@@ -44,6 +44,7 @@ _NO_ROOM = (-0.15, 0.04)  # a gap in this range is none; text that starts furthe
 _GAP_IN_A_SYLLABLE = 0.6  # that its marks and its reordered vowels may seem to leave
 _GAP_BETWEEN_SCRIPTS = 0.45
 _GAP_BETWEEN_IDEOGRAPHS = 0.28
+_AUTOMATIC_GAP = 0.31  # between scripts, at most
 _NARROWEST_SPACE = 0.08
 _SAME_SPACE = 0.03  # by which a line's spaces may differ
 _OPEN_GAP = 0.05
@@ -252,16 +253,26 @@ def _drop_spaces_beside_ideographs(chars: Characters) -> None:
 
 def _restore_spaces_after_ideographs(chars: Characters) -> None:
     """PowerPoint leaves a gap for a typed space, as between two names, and MuPDF makes none after an ideograph."""
-    rows = (_in_lines_with_ideographs(chars) & ~chars.starts_line).nonzero()[0]
+    rows = (chars.in_level_line & ~chars.starts_line).nonzero()[0]
     before, after = chars.code[rows - 1], chars.code[rows]
-    narrowest = np.where(are_cjk(after), _GAP_BETWEEN_IDEOGRAPHS, _GAP_BETWEEN_SCRIPTS)
+    gaps, space = _gaps(chars, rows - 1, rows, rows), _typed_space_widths(chars)[chars.font[rows]]
+    # A word processor's own gap between scripts is a quarter em, so only a wider space can be told from it.
+    is_as_typed = (space > _AUTOMATIC_GAP) & (abs(gaps - space) < _SAME_SPACE)
+    is_wide = gaps > np.where(are_cjk(after), _GAP_BETWEEN_IDEOGRAPHS, _GAP_BETWEEN_SCRIPTS)
     are_letters = are_cjk(before) & are_letters_or_digits(before) & are_letters_or_digits(after)
-    rows = rows[are_letters & (_gaps(chars, rows - 1, rows, rows) > narrowest)]
+    rows = rows[are_letters & (is_wide | is_as_typed)]
     for line in chars.lines_with(rows):
         firsts, seconds = _pairs_in(line)
         if median(_gaps(chars, firsts, seconds, seconds).tolist()) > _OPEN_GAP:  # spread out to fill a width
             rows = rows[(rows < line.start) | (rows >= line.stop)]
     chars.add_spaces(rows, is_made=False)
+
+
+def _typed_space_widths(chars: Characters) -> Array:
+    """Return the width of a typed space in each font, in ems, or 0 if the page has none in it."""
+    rows, widths = ((chars.code == SPACE) & ~chars.is_made).nonzero()[0], np.zeros(len(chars.fonts))
+    widths[chars.font[rows]] = (chars.box[2, rows] - chars.box[0, rows]) / np.maximum(chars.size[rows], 0.1)
+    return widths
 
 
 def _restore_spaces_after_signs(chars: Characters, typing_fonts: Set[str], mono_fonts: Set[str]) -> None:
