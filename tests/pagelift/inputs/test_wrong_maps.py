@@ -68,14 +68,14 @@ def test_the_text_is_what_the_glyphs_show(font, line, wrong, read, tmp_path):
 
 
 def test_a_gap_after_an_unmapped_letter_is_a_space(tmp_path):
-    with pymupdf.open(mapped(tmp_path / "a.pdf", ["Thestaﬀleft"], {"ﬀ": UNMAPPED})) as document:
+    with pymupdf.open(mapped(tmp_path / "a.pdf", ["DerFußist"], {"ß": UNMAPPED})) as document:
         xref, face = document[0].get_contents()[-1], pymupdf.Font("tiro")
         content = document.xref_stream(xref)
-        for last in "eﬀ":
+        for last in "rß":
             code = f"{face.has_glyph(ord(last)):04x}".encode()
             content = content.replace(code, code + b">-250<", 1)
         document.update_stream(xref, content)
-        assert read_text_layer(PdfCanvas.of(document, 1)).lines[-1].text == "The staff left"
+        assert read_text_layer(PdfCanvas.of(document, 1)).lines[-1].text == "Der Fuß ist"
 
 
 def test_a_page_with_a_right_map_needs_no_ocr(tmp_path):
