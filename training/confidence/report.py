@@ -24,13 +24,21 @@ def _shares(pages: Sequence[Prediction], is_listed: Callable[[Prediction], bool]
     return [(sum(map(is_listed, group)), len(group)) for group in groups]
 
 
+def _auc(pages: Sequence[Prediction]) -> str:
+    """Return how often a wrong page has a lower confidence than a right one."""
+    wrong, right = (
+        [one.confidence for one in pages if one.is_wrong == is_wrong] for is_wrong in (True, False)
+    )
+    return f"{fmean((a < b) + (a == b) / 2 for a in wrong for b in right):.2f}" if wrong and right else ""
+
+
 def listed_table(sets: Sets, threshold: float) -> str:
     rows = [
-        [name, *(f"{some} of {count} ({some / max(count, 1):.0%})" for some, count in shares)]
+        [name, *(f"{some} of {count} ({some / max(count, 1):.0%})" for some, count in shares), _auc(pages)]
         for name, pages in sets.items()
         for shares in [_shares(pages, lambda one: one.urgency > threshold)]
     ]
-    return _table(["Set", "Wrong pages listed", "Right pages listed"], rows)
+    return _table(["Set", "Wrong pages listed", "Right pages listed", "AUC"], rows)
 
 
 def calibration_table(sets: Sets) -> str:
