@@ -49,11 +49,12 @@ _SCRIPT_BATCHES = 80
 _LINES = 500  # in a batch
 _DOCUMENTS = 110
 # One document of each of these series is made for so many others.
-_OTHER_SERIES: dict[Literal["sparse", "forms", "receipts", "grids"], int] = {
+_OTHER_SERIES: dict[Literal["sparse", "forms", "receipts", "grids", "textbook"], int] = {
     "sparse": 11,
     "forms": 7,
     "receipts": 22,
     "grids": 9,
+    "textbook": 17,
 }
 _PAGES = 50  # in a document
 _TABLE_DOCUMENTS = 80  # with nothing but tables, for the grid networks

@@ -124,12 +124,16 @@ def _sum(sheet: Sheet, depth: int = 0) -> str:
     )
 
 
-def formula(sheet: Sheet, _width: float) -> str:
+def displayed_formula(sheet: Sheet, _width: float) -> str:
     number = f"({sheet.random.randint(1, 40)})" if sheet.chance(0.6) else ""
     maths = f'<math display="block" style="flex: 1">{_term(sheet)}<mo>=</mo>{_sum(sheet)}</math>'
-    shown = sheet.block(
+    return sheet.block(
         "formula", f"{maths}<span>{number}</span>", "display: flex; align-items: center; margin: 1em 0"
     )
+
+
+def formula(sheet: Sheet, width: float) -> str:
+    shown = displayed_formula(sheet, width)
     if sheet.chance(0.4):  # a few words lead on to the next formula
         link = words.label(
             sheet.random, sheet.random.randint(1, 7), sheet.pick("lower", "sentence")
@@ -137,7 +141,7 @@ def formula(sheet: Sheet, _width: float) -> str:
         return (
             shown
             + sheet.block("paragraph", link, sheet.pick("", "", "font-style: italic"))
-            + formula(sheet, _width)
+            + formula(sheet, width)
         )
     after = f"where {wording.sentence(sheet.random).lower()}"
     return shown + (sheet.block("paragraph", after, "margin-bottom: 0.5em") if sheet.chance(0.5) else "")

@@ -12,11 +12,12 @@ from training.documents.grids import grid_body
 from training.documents.rare import rare_body
 from training.documents.sheet import Sheet, div, grid
 from training.documents.sparse import sparse_body
+from training.documents.textbook import textbook_body
 from training.documents.theme import random_theme
 from training.pages import words
 
 Series = Literal[
-    "usual", "rare", "sparse", "forms", "receipts", "grids"
+    "usual", "rare", "sparse", "forms", "receipts", "grids", "textbook"
 ]  # which kinds of page a document has
 
 # Width and height in points, each with how often it occurs.
@@ -47,7 +48,12 @@ _DESIGNED_ARRANGEMENTS = {
     arrangements.margin_headings: 0.7, arrangements.icon_rows: 1.2, arrangements.inset: 0.5, arrangements.box: 0.6,
     arrangements.headed_columns: 1.2, arrangements.charts: 1,
 }  # fmt: skip
-_BODIES: dict[Series, Part] = {"sparse": sparse_body, "forms": form_body, "grids": grid_body}
+_BODIES: dict[Series, Part] = {
+    "sparse": sparse_body,
+    "forms": form_body,
+    "grids": grid_body,
+    "textbook": textbook_body,
+}
 _STYLE = """
 body {margin: 0} sup {line-height: 0; font-size: 0.7em} svg, img {max-width: 100%} code {font-size: 0.9em}
 a {color: inherit; text-decoration: none} table {line-height: inherit}
@@ -60,7 +66,9 @@ a {color: inherit; text-decoration: none} table {line-height: inherit}
 def document(random: Random, pages: int, series: Series = "usual") -> tuple[str, list[str]]:
     """HTML, and the role of each block."""
     sizes = _LANDSCAPE if random.random() < 0.22 else _PORTRAIT
-    sizes = {"forms": _PORTRAIT, "grids": _PORTRAIT, "receipts": _TILL_ROLLS}.get(series, sizes)
+    sizes = {"forms": _PORTRAIT, "grids": _PORTRAIT, "textbook": _PORTRAIT, "receipts": _TILL_ROLLS}.get(
+        series, sizes
+    )
     width, height = random.choices(list(sizes), list(sizes.values()))[0]
     roles: list[str] = []
     body = "".join(_page(random, roles, width, height, series) for _ in range(pages))

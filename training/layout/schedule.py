@@ -65,6 +65,7 @@ PHASES = {
                 "generated": 0.25,
                 "tables": 0.9,
                 "grids": 1.5,
+                "textbook": 1,
                 "real": 0.6,
                 "scan": 0.7,
                 **_OTHER_SERIES,

@@ -32,7 +32,17 @@ from training.real.tagged import tagged_blocks
 # "tagged" pages are labelled by their own tags.
 # "partial" pages are real ones whose order is not labelled, and "scan" is a real page as OCR reads it.
 Kind = Literal[
-    "generated", "sparse", "forms", "receipts", "grids", "tables", "tagged", "real", "partial", "scan"
+    "generated",
+    "sparse",
+    "forms",
+    "receipts",
+    "grids",
+    "textbook",
+    "tables",
+    "tagged",
+    "real",
+    "partial",
+    "scan",
 ]
 Mix = dict[Kind, float]  # how often each page of a kind is shown in an epoch
 Truth = dict[int, Sequence[TrueBlock]]  # by page
@@ -46,7 +56,15 @@ _TABLE_PICTURES = 0.3  # of the pages of tables
 # The chance that a page of bare boxes comes with a generated page.
 _BARE_PAGES = {column_page: 0.5, card_page: 0.5}
 # The chance that a page's words are hidden. A generated page's are mostly drawn at random.
-_WITHOUT_WORDS = {"generated": 0.7, "sparse": 0.7, "forms": 0.4, "receipts": 0.4, "grids": 0.7, "tables": 0.9}
+_WITHOUT_WORDS = {
+    "generated": 0.7,
+    "sparse": 0.7,
+    "forms": 0.4,
+    "receipts": 0.4,
+    "grids": 0.7,
+    "textbook": 0.4,
+    "tables": 0.9,
+}
 _USUALLY_WITHOUT_WORDS = 0.12
 _WORD_DROPOUT = 0.15
 _CHUNK = 50  # pages in one task
