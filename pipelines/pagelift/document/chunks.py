@@ -71,7 +71,10 @@ class Chunker:
         )
 
     def _holds_only_parents_of(self, heading: DocumentBlock) -> bool:
-        """Headings with no text between them open one chunk together."""
+        """Return whether the chunk is empty or ends with the heading's parent.
+
+        Consecutive headings share a chunk.
+        """
         return not self._text or self._pieces[-1].block.id == heading.parent
 
     def _gap_before(self, block: DocumentBlock) -> str:

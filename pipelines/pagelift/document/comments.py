@@ -54,7 +54,10 @@ class Comments:
 
 
 def _distance(block: Box, mark: Box) -> float:
-    """A note in the margin belongs to what is level with it."""
+    """Return the distance from an annotation to a block.
+
+    Horizontal distance counts less, because a margin note belongs to the block level with it.
+    """
     return max(0, -block.y_overlap(mark.centre)) + max(0, -block.x_overlap(mark.centre)) / _SIDEWAYS
 
 

@@ -49,7 +49,7 @@ class _Note(NamedTuple):
 def portions(
     block: DocumentBlock, notes: Sequence[DocumentBlock], first_room: int, size: int
 ) -> Iterator[Portion]:
-    """`notes` are those of its footnotes that no chunk has yet."""
+    """Split a block into portions that fit a chunk. `notes` are its footnotes that no chunk has yet."""
     return (_table_portions if block.cells else _text_portions)(block, notes, first_room, size)
 
 
@@ -57,7 +57,7 @@ def _text_portions(
     block: DocumentBlock, notes: Sequence[DocumentBlock], first_room: int, size: int
 ) -> Iterator[Portion]:
     def place_of(offset: int) -> int:
-        """A list's marker and a formula's dollars make the text longer than the block's own."""
+        """Map an offset in the block's text to its plain text, which adds list markers and dollar signs."""
         start = block.model_copy(
             update={"text": block.text[:offset], "spans": within(block.spans, 0, offset)}
         )
@@ -101,7 +101,7 @@ def _with_notes(portion: Portion, notes: Sequence[_Note]) -> Portion:
 def _cut_text(
     text: str, first_room: int, size: int, notes: Sequence[_Note] = ()
 ) -> Iterator[tuple[int, int]]:
-    """Where each piece starts and ends. A text that fits into one chunk with its notes stays whole."""
+    """Yield the start and end of each piece. A text that fits into one chunk with its notes stays whole."""
     start, room = 0, size if _limit(0, size, notes) >= len(text) or notes else first_room
     while start < len(text):
         limit = max(_limit(start, room, notes), start + 1)
@@ -112,7 +112,7 @@ def _cut_text(
 
 
 def _limit(start: int, room: int, notes: Sequence[_Note]) -> int:
-    """How far a piece may reach, if the notes that it marks must fit too."""
+    """Return the offset at which a piece must end, so that the footnotes it refers to also fit."""
     for note in (note for note in notes if note.place >= start):
         if note.place >= start + room - len(note.text):
             return min(start + room, note.place)
@@ -177,7 +177,7 @@ def _pipe_row(texts: Sequence[str | None]) -> str:
 
 
 class _RowPlaces:
-    """Where a table's rows stand. A table may have thousands, so its cells are gone through only once."""
+    """The bounding boxes of a table's rows. A table may have thousands, so its cells are indexed once."""
 
     def __init__(self, table: DocumentBlock) -> None:
         self._parts, self._starts = table.boxes, [part.start for part in table.boxes]

@@ -70,7 +70,7 @@ class Finisher:
         )
         blocks = [with_hyphens_settled(block, spelling) for block in extracted.page.blocks]
         types = self._outline.types_on(extracted)
-        # Whatever the networks say, a running header must be seen to repeat.
+        # Whatever the networks predict, a running header must repeat on other pages.
         retyped = _with_types(extracted, {index: kind for index, (kind, _) in types.items()})
         running = find_running(retyped, neighbours)
         label, shown = page_label(retyped, running, neighbours), self._shown(retyped, running, neighbours)
@@ -119,7 +119,7 @@ class Finisher:
         return shown
 
     def _with_metadata(self, page: Page, extracted: ExtractedPage, title: int | None = None) -> Page:
-        """`title` is the index of the block that is the document's title."""
+        """Set the document's metadata on a page. `title` is the index of the document's title block."""
         if not self._metadata:
             self._metadata = extracted.metadata
             if is_junk(self._metadata.title):
@@ -145,7 +145,7 @@ def finished_pages(pages: Sequence[ExtractedPage]) -> list[ExtractedPage]:
 
 
 def with_finished(extracted: ExtractedPage, page: Page) -> ExtractedPage:
-    """Return an extraction with its finished record, and without the evidence that finishing has used up."""
+    """Return an extraction with its finished page, and without the evidence that only finishing needs."""
     return ExtractedPage.model_construct(
         page=page,
         metadata=page.metadata,

@@ -17,7 +17,10 @@ _LOW = 0.5  # of the page's height
 
 
 def is_footnote(block: Block, evidence: Evidence, page: Page) -> bool:
-    """It opens with a mark, and either cites a source or is a sentence that the page's text refers to."""
+    """Return whether a block is a footnote.
+
+    It must start with a mark, and either cite a source or be a sentence that the page's text refers to.
+    """
     note = _NOTE.fullmatch(block.text)
     if not note or evidence.top < _LOW or block.type not in ("footer", "paragraph", "footnote"):
         return False

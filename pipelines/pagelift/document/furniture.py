@@ -1,4 +1,4 @@
-"""Logos and banners: pictures that stand in the same place on other pages.
+"""Find logos and banners: pictures that repeat in the same place on other pages.
 
 The first of them stays a figure, unless it has no words and stands in the margin of every page.
 """
@@ -32,7 +32,7 @@ def find_furniture(page: ExtractedPage, neighbours: Mapping[int, Sequence[Thumbn
             and _repeats(picture, page.number, neighbours)
         ):
             found[index] = "the same picture stands there on other pages"
-    # Pages that hold nothing else may simply be alike.
+    # If every block repeats, the pages may just be similar, so nothing is removed.
     return found if len(found) < len(page.page.blocks) else {}
 
 

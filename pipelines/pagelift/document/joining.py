@@ -85,7 +85,10 @@ class Joiner:
         return [self._in_outline(block) for block in self._comments.among(blocks[:cut])]
 
     def _add_stated(self, page: Page) -> list[DocumentBlock]:
-        """The file says where each block ends, so only a table that it marks as continued is joined."""
+        """Add a page of a structured file, and return the blocks that are complete.
+
+        The file defines where each block ends, so only a table that it marks as continued is joined.
+        """
         blocks, end = (
             [without_leader(b) for b in _kept(page, self._output.keep_headers)],
             _open_table(self._held),
@@ -108,7 +111,7 @@ class Joiner:
         return [self._in_outline(block) for block in (*self._comments.among(held), *self._comments.rest())]
 
     def _in_outline(self, block: DocumentBlock) -> DocumentBlock:
-        """Give a block the headings that it stands under."""
+        """Set a block's parent heading and its path of headings."""
         above = self._open_headings
         if block.type == "heading":
             above = [heading for heading in above if (heading.level or 1) < (block.level or 1)]
@@ -118,14 +121,14 @@ class Joiner:
         return block
 
     def _continue_note(self, blocks: list[DocumentBlock], spelling: Spelling) -> None:
-        """A page's first footnote, if it has no mark, is the rest of the last one."""
+        """Join the page's first footnote to the previous page's last one, if it continues it."""
         end = next((at for at in reversed(range(len(self._held))) if self._held[at].type == "footnote"), None)
         notes = [block for block in blocks if block.type == "footnote"]
         if end is None or not notes or notes[0].note or self._held[end].pages[-1] != self._last_page:
             return
         before, after = self._held[end], notes[0]
         is_cut = not ends_a_sentence(before.text) and starts_in_lower_case(after.text)
-        # Above notes that are linked, print without a mark can be nothing else.
+        # Text without a mark above linked footnotes can only be a continuation.
         is_left_over = before.note and not opening_mark(after.text) and any(note.note for note in notes[1:2])
         if (is_cut or is_left_over or (before.note and starts_in_lower_case(after.text))) and len(
             before.text
@@ -134,7 +137,10 @@ class Joiner:
             blocks.remove(after)
 
     def _continue_table(self, blocks: list[DocumentBlock], spelling: Spelling) -> bool:
-        """Move the page's first table into the held one that it continues, and drop what only says that it does."""
+        """Join the page's first table to the held one that it continues, and return whether it did.
+
+        Notices such as "continued" are dropped.
+        """
         end, start = (
             _open_table(self._held),
             next((at for at, block in enumerate(blocks) if block.cells), None),
@@ -150,7 +156,7 @@ class Joiner:
         ]
         notices = [block for block in between if repeats_caption(before, block) and block not in own]
         others = [block for block in between if block not in notices]
-        # Logos may stand between the two parts, but then something must say that they are one table.
+        # Logos may lie between the two parts, but then a "continued" notice or a repeated header is required.
         if any(block.type != "figure" for block in others) or (
             others and not (notices or repeats_head(before, after))
         ):
@@ -194,7 +200,7 @@ class Joiner:
 
 
 def joined_blocks(pages: Iterable[Page | Missing], output: Output) -> Iterator[DocumentBlock | Missing]:
-    """A whole document's blocks, with each missing page at its place among them."""
+    """Yield a whole document's joined blocks, with each missing page at its place among them."""
     joiner = Joiner(output)
     for page in pages:
         yield from joiner.add(page)
@@ -211,7 +217,10 @@ def _replaces(new: Block, old: Block) -> bool:
 
 
 def _host_of_last_note(blocks: list[DocumentBlock], page: int) -> int | None:
-    """The next page may go on with this page's last footnote, and the block that marks it is to have all of it."""
+    """Return the index of the block that refers to the page's last footnote.
+
+    That block is held back, because the footnote may continue on the next page.
+    """
     last = next((block for block in reversed(blocks) if block.type == "footnote"), None)
     if not last or not last.note or last.pages[-1] != page:
         return None
@@ -223,14 +232,14 @@ def _notes_marked_in(block: DocumentBlock) -> list[str | None]:
 
 
 def _hand_out_notes(due: Sequence[DocumentBlock], blocks: Sequence[DocumentBlock]) -> None:
-    """A caption's notes go to what it describes."""
+    """Attach to each block in `due` the footnotes that it and its captions refer to."""
     if notes := {block.note: block for block in blocks if block.note}:
         for block in (block for block in due if not block.describes):
             block.notes = [notes[name] for name in dict.fromkeys(_notes_marked_in(block)) if name in notes]
 
 
 def _open_table(blocks: list[DocumentBlock]) -> int | None:
-    """The index of the last table, if the next page may go on with it."""
+    """Return the index of the last table, if the next page may continue it."""
     for index in reversed(range(len(blocks))):
         block = blocks[index]
         if block.cells:
@@ -241,13 +250,19 @@ def _open_table(blocks: list[DocumentBlock]) -> int | None:
 
 
 def _may_be_a_header(block: Block, page: Page) -> bool:
-    """A header that is not known to repeat stays in the text, but should not part a sentence."""
+    """Return whether a block looks like a page header.
+
+    A header that is not known to repeat stays in the text, but should not split a sentence.
+    """
     is_a_line = block.type == "paragraph" and len(block.lines) <= 2 and len(block.text) <= _LONGEST_HEADER
     return is_a_line and block.bbox[3] < _HEAD_OF_PAGE * page.height and not starts_in_lower_case(block.text)
 
 
 def _resumes_sentence(block: Block) -> bool:
-    """Past a figure or a table, only a small letter shows that a sentence goes on."""
+    """Return whether a block is a paragraph that starts in lower case.
+
+    After a figure or a table, that is the only evidence that a sentence continues.
+    """
     return block.type == "paragraph" and starts_in_lower_case(block.text)
 
 
@@ -256,7 +271,7 @@ def _last_index(blocks: list[DocumentBlock], skipped: tuple[str, ...]) -> int | 
 
 
 def shown_blocks(page: Page, keep_headers: bool, with_comments: bool = False) -> list[DocumentBlock]:
-    """The blocks of a page on its own: in the page's order, and joined across columns."""
+    """Return the blocks of a single page, in reading order and joined across columns."""
     blocks, comments = _kept(page, keep_headers), Comments()
     blocks = blocks if page.origin == "file" else _across_columns(blocks, Spelling([PageWords.of(page)]))
     if with_comments:
@@ -271,7 +286,10 @@ def _kept(page: Page, keep_headers: bool) -> list[DocumentBlock]:
 def _across_columns(
     blocks: Iterable[DocumentBlock], spelling: Spelling, skipped: tuple[str, ...] = ()
 ) -> list[DocumentBlock]:
-    """A sentence also goes on past the `skipped` types of block, which then come after it."""
+    """Join the blocks that continue in the next column.
+
+    A sentence may continue past blocks of the `skipped` types, which then follow it.
+    """
     result: list[DocumentBlock] = []
     for block in blocks:
         # On a sheet of several pages, the notes and margins of one stand before the text of the next.
@@ -304,7 +322,7 @@ def _starts_next_column(last: DocumentBlock, block: Block) -> bool:
 
 
 def _continued(before: DocumentBlock, after: DocumentBlock, spelling: Spelling) -> DocumentBlock | None:
-    """The two as one block, or None if the second does not continue the first."""
+    """Return the two blocks joined, or None if the second does not continue the first."""
     if before.type == after.type == "table":
         return joined_table(before, after, spelling)
     if before.type == after.type == "code" and len(before.text) < _LONGEST_TEXT:
@@ -313,7 +331,11 @@ def _continued(before: DocumentBlock, after: DocumentBlock, spelling: Spelling) 
 
 
 def _joined_code(before: DocumentBlock, after: DocumentBlock) -> DocumentBlock:
-    """Each part's indentation counts from its own left edge. If that is one of the first part's, it is restored."""
+    """Join two parts of a code listing.
+
+    Each part's indentation is relative to its own left edge, so the second is indented like the line of the
+    first that it aligns with.
+    """
     rows = [row for row in before.text.splitlines() if row]
     indents = (
         row[: len(row) - len(row.lstrip())]
@@ -336,7 +358,7 @@ def reads_on(before: Block, after: Block) -> bool:
         return False
     if starts_in_lower_case(after.text):
         return True
-    # Without capitals to go by, or before a name, the last line must have run to the margin.
+    # In a script without case, or before a name, the last line must reach the margin.
     left, _, right, _ = before.bbox
     full = len(before.lines) > 1 and before.lines[-1].bbox[2] > right - _FULL_LINE * (right - left)
     open_ended = before.text[-1].isalpha() or before.text[-1] in ",，、-"
@@ -351,7 +373,7 @@ def _joined_text(before: DocumentBlock, after: DocumentBlock, spelling: Spelling
 
 
 def _as_one(before: DocumentBlock, after: DocumentBlock, text: str, offset: int) -> DocumentBlock:
-    """`offset` is where the second block's text begins in `text`."""
+    """Merge two blocks into one with the given text. `offset` is where the second one's text begins."""
     boxes = [*before.boxes, *(part.moved(offset) for part in after.boxes)]
     whole = before.model_copy(update={"text": text, "boxes": boxes, "lines": after.lines, "bbox": after.bbox})
     return whole.no_surer_than(after)

@@ -11,7 +11,10 @@ _SAME_INDENT = 5  # points
 
 
 class OpenList:
-    """Each column counts its depths from 1. Where a list runs on, its markers and indents tell the true ones."""
+    """Corrects the depths of a list that continues in another column or on another page.
+
+    Each column counts depths from 1, so markers and indents are matched to those of the earlier items.
+    """
 
     def __init__(self) -> None:
         self._levels: list[tuple[str, float]] = []  # for each depth, the kind of marker and the left edge

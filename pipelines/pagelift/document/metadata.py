@@ -1,4 +1,4 @@
-"""A document's title: the file's own, unless a program made that up."""
+"""Choose a document's title: the one in the file's metadata, unless a program generated it."""
 
 from __future__ import annotations
 
@@ -26,14 +26,14 @@ def is_junk(title: str | None) -> bool:
 
 
 def as_title(heading: Block) -> str:
-    """On one line, and without the marks of its footnotes."""
+    """Return a heading's text on one line, without its footnote marks."""
     return " ".join(
         "".join(part for part, span in pieces(heading.text, heading.spans or ()) if not span.note).split()
     )
 
 
 def opening_heading(page: Page) -> str | None:
-    """A heading without a number, near the start of the document, passes for its title."""
+    """Return an unnumbered heading near the start of page 1, to use as the title."""
     text = (
         [block for block in page.blocks if block.type not in ("header", "figure")] if page.page == 1 else []
     )

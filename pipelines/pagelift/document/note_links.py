@@ -21,7 +21,7 @@ class _Place(NamedTuple):
 
 
 class NoteLinks:
-    """Takes a document's pages in order. Each note gets a name that no other has."""
+    """Links footnotes to their marks, page by page, and gives each a name that is unique in the document."""
 
     def __init__(self) -> None:
         self._used: Counter[str] = Counter()
@@ -78,7 +78,7 @@ def _texts_of(block: Block) -> Sequence[Block | Cell]:
 
 
 def _is_in_sequence(place: _Place, places: Sequence[_Place]) -> bool:
-    """The mark before it has the number before, or the mark after it the number after."""
+    """Return whether a mark's number is consecutive with the previous or the next mark's."""
     numbered = [other for other in places if other.mark.name.isdigit()]
     at, number = next(at for at, other in enumerate(numbered) if other is place), int(place.mark.name)
     return any(

@@ -1,4 +1,4 @@
-"""A block as text with no markup."""
+"""Render a block as plain text."""
 
 from __future__ import annotations
 
@@ -11,7 +11,10 @@ _INDENT = "  "  # for each level of a list
 
 
 def plain_block(block: Block, with_dollars: bool = False) -> str:
-    """A table has a line for each row, with tabs between the columns. A displayed formula is LaTeX."""
+    """Return a block as plain text.
+
+    A table has a line for each row, with tabs between the columns. A displayed formula is LaTeX.
+    """
     if block.cells:
         return "\n".join("\t".join(row) for row in as_rows(block.cells, on_one_line))
     if block.type == "list_item":
@@ -23,5 +26,5 @@ def plain_block(block: Block, with_dollars: bool = False) -> str:
 
 
 def gap_between(before: Block, after: Block) -> str:
-    """An empty line, except within a list."""
+    """Return the separator between two blocks: an empty line, except within a list."""
     return "\n" if before.type == after.type == "list_item" else "\n\n"

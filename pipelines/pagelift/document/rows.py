@@ -1,4 +1,7 @@
-"""A table's row at the top of a page: the rest of one that was cut in two, or the last one, which looks like text."""
+"""Attach the row at the top of a page to the previous page's table.
+
+It may be the rest of a row that was split, or a last row that was detected as text.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +22,7 @@ _KEYED = 0.9  # of the rows that have a first cell, for a row without one to be 
 
 
 def with_rest_of_row(table: DocumentBlock, rest: Sequence[Cell], spelling: Spelling) -> DocumentBlock | None:
-    """The table with `rest` added to its last row, or None if that is a row of its own."""
+    """Return the table with `rest` added to its last row, or None if `rest` is a separate row."""
     assert table.cells
     cells = table.last_cells
     last = {cell.column: cell for cell in _last_row(cells)}
@@ -47,7 +50,11 @@ def _last_row(cells: Sequence[Cell]) -> list[Cell]:
 
 
 def _goes_on(texts: Sequence[tuple[str, str]], cells: Sequence[Cell], rest: Sequence[Cell]) -> bool:
-    """`texts` are what each filled cell of `rest` has above it, and its own. `cells` are a sample of the table's."""
+    """Return whether `rest` continues the row above it.
+
+    `texts` pairs the text above each filled cell with the cell's own. `cells` is a sample of the table's
+    cells.
+    """
     if any(not above or is_number(below) for above, below in texts):
         return False
     is_prose = any(len(above) >= _SHORTEST_PROSE for above, _ in texts)
@@ -68,7 +75,7 @@ def _joined(above: Cell, below: Cell, spelling: Spelling) -> Cell:
 
 
 def as_last_row(table: DocumentBlock, blocks: Sequence[DocumentBlock]) -> DocumentBlock | None:
-    """The blocks that open a page, as a table of one row, if their lines stand in the columns of the table before.
+    """Return a page's first blocks as a one-row table, if their lines fit the previous table's columns.
 
     On its own page, such a row may look like text.
     """
@@ -103,7 +110,10 @@ def as_last_row(table: DocumentBlock, blocks: Sequence[DocumentBlock]) -> Docume
 
 
 def _holds(cell: Cell, line: Line, is_last: bool) -> bool:
-    """An unruled table ends where its text does, so a line may reach beyond the last column."""
+    """Return whether a line lies in a cell's column.
+
+    An unruled table ends where its text does, so a line may reach beyond the last column.
+    """
     return cell.bbox[0] - _SLACK < line.bbox[0] < cell.bbox[2] and (
         is_last or line.bbox[2] < cell.bbox[2] + _SLACK
     )

@@ -51,7 +51,7 @@ def margin_lines(page: ExtractedPage) -> list[MarginLine]:
 
 
 def find_running(page: ExtractedPage, neighbours: Neighbours) -> dict[int, str]:
-    """The indexes of the page's running blocks, each with the reason."""
+    """Return the indexes of the page's running headers and footers, each with the reason."""
     blocks = [
         MarginBlock(index, block, evidence, page)
         for index, (block, evidence) in enumerate(zip(page.page.blocks, page.evidence or (), strict=True))
@@ -97,14 +97,17 @@ def _running_on_leaf(
         if block.index in found and not block.is_page_number and any(map(block.lies_within, content))
     }
     found = {index: reason for index, reason in found.items() if index not in enclosed}
-    # Pages that hold nothing else may simply be alike, as copies of a form are.
+    # If every block repeats, the pages may just be similar, as copies of a form are.
     if blocks and len(found) == len(blocks):
         return {block.index: found[block.index] for block in blocks if block.labelled or block.is_page_number}
     return found
 
 
 def page_label(page: ExtractedPage, running: Iterable[int], neighbours: Neighbours) -> str | None:
-    """The PDF's own label, or else the number in the running blocks. A label that just counts from 1 is often made up."""
+    """Return the PDF's page label, or else the page number printed in a header or footer.
+
+    A label that just counts from 1 is often a default, so the printed number takes priority over it.
+    """
     if page.page.label not in (None, str(page.number)):
         return page.page.label
     by_leaf: dict[int, str] = {}
@@ -139,7 +142,7 @@ class MarginBlock:
 
     @property
     def is_slide_title(self) -> bool:
-        """Slides often repeat their titles, and each slide needs its own."""
+        """Whether this is a slide's title. Titles often repeat across slides, but are not running headers."""
         page = self.page
         if page.page.width <= page.page.height or page.leaf_count > 1 or self.evidence.top > MARGIN:
             return False
@@ -166,7 +169,7 @@ class MarginBlock:
         return self.evidence.top < other.middle < self.evidence.bottom
 
     def lies_within(self, other: MarginBlock) -> bool:
-        """Whether text stands between this block and its edge of the page."""
+        """Return whether the text block `other` lies between this block and its edge of the page."""
         if other.block.type == "figure":
             return False
         at_top = self.evidence.bottom < MARGIN
@@ -199,7 +202,7 @@ class MarginBlock:
         return "it repeats in the same place on other pages" if self.repeats(neighbours) >= needed else None
 
     def repeats(self, neighbours: Neighbours) -> int:
-        """On how many other pages all of its lines stand."""
+        """Return the number of other pages on which all of the block's lines repeat."""
         fewest = len(neighbours) if self.evidence.margin_lines else 0
         for line in self.evidence.margin_lines:
             fewest = min(fewest, len(list(self.pages_with(line, neighbours))))

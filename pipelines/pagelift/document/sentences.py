@@ -11,7 +11,7 @@ from pagelift.records.text.spelling import UNDECIDED_HYPHEN, Spelling
 def joined_text(
     before: Block | Cell, after: Block | Cell, spelling: Spelling
 ) -> tuple[str, list[Span] | None, int]:
-    """The whole text, its spans, and where the second part begins in it."""
+    """Return the joined text, its spans, and the offset of the second part."""
     drop, gap = joint(before.text, after.text)
     start = before.text[: len(before.text) - drop]
     if gap == UNDECIDED_HYPHEN:

@@ -31,7 +31,7 @@ _YEAR = re.compile(r"(19|20)\d\d")
 
 
 def joined_table(before: DocumentBlock, after: DocumentBlock, spelling: Spelling) -> DocumentBlock | None:
-    """The two as one table, without a head that is repeated. None if the second is another table.
+    """Return the two parts as one table without a repeated header, or None if they are separate tables.
 
     Only the ends of `before` are read, so that a join takes no longer as the table grows.
     """
@@ -69,7 +69,7 @@ def says_continued(text: str) -> bool:
 
 
 def repeats_caption(table: DocumentBlock, block: Block) -> bool:
-    """Whether a block says no more than that the table goes on."""
+    """Return whether a block only repeats the table's caption or says that the table continues."""
     if (
         block.cells
         or block.type in ("figure", "header", "footer", "footnote")
@@ -80,7 +80,10 @@ def repeats_caption(table: DocumentBlock, block: Block) -> bool:
 
 
 def _in_the_columns_of(before: DocumentBlock, after: DocumentBlock) -> list[Cell] | None:
-    """The second part's cells. A column that is empty on its page could not be seen there, and is added."""
+    """Return the second part's cells in the first part's columns, or None if they don't fit.
+
+    A column that is empty on the second page was not detected there, and is added.
+    """
     assert after.cells
     count, own_count = column_count(before.first_cells), column_count(after.cells)
     if own_count >= count:
@@ -90,7 +93,7 @@ def _in_the_columns_of(before: DocumentBlock, after: DocumentBlock) -> list[Cell
 
 
 def _places_among(before: DocumentBlock, after: DocumentBlock) -> list[int] | None:
-    """Return the first table's column in which each of the second's has its text, or None if any has none.
+    """Map each column of the second table to the first's column that holds its text, or return None.
 
     The borders themselves can't be compared, since those beside an empty column lie anywhere in its space.
     """
@@ -123,7 +126,7 @@ def _text_extents(table: DocumentBlock) -> list[Box]:
 
 
 def _has_numbers_alike(before: DocumentBlock, after: DocumentBlock, places: Sequence[int]) -> bool:
-    """Return whether no column of numbers would go on below one of words, or the other way round."""
+    """Return whether the matched columns agree on holding numbers or words."""
 
     def kinds(cells: Sequence[Cell], head_rows: int, column: int) -> set[bool]:
         own = (cell for cell in cells if cell.column == column and cell.row >= head_rows and cell.text)
@@ -170,7 +173,7 @@ def _is_data(text: str) -> bool:
 
 
 def _repeated_head(first: Sequence[Cell], second: Sequence[Cell]) -> int:
-    """How many of the second part's rows repeat the first part's head. A row of data never counts."""
+    """Count the second part's rows that repeat the first part's header. A row of data never counts."""
     count = 0
     for index, (head, row) in enumerate(zip(as_rows(first), as_rows(second), strict=False)):
         has_numbers = any(map(_is_data, row))
@@ -183,7 +186,7 @@ def _repeated_head(first: Sequence[Cell], second: Sequence[Cell]) -> int:
 
 
 def _has_another_head(before: DocumentBlock, after: Block) -> bool:
-    """Whether the second table's head has words in a column of numbers, so that it is no row of the first."""
+    """Return whether the second table has its own header: words where the first has a column of numbers."""
     assert after.cells
     last_row = row_count(before.last_cells) - 1
     numbers = {
@@ -195,7 +198,10 @@ def _has_another_head(before: DocumentBlock, after: Block) -> bool:
 
 
 def _same_columns(a: DocumentBlock, b: DocumentBlock) -> bool:
-    """The pages' margins may differ, so the two are also laid over each other by their left or their right edges."""
+    """Return whether two tables' columns line up.
+
+    Page margins may differ, so the tables are also compared with their left or their right edges aligned.
+    """
     first, second = ({cell.column: cell.bbox[0] for cell in reversed(block.first_cells)} for block in (a, b))
     slack = _COLUMN_SLACK * (a.bbox[2] - a.bbox[0])
     return any(

@@ -20,7 +20,10 @@ _MOST_NAMES = 10  # that a message lists
 
 
 def accept(root: Path, targets: Sequence[str]) -> dict[str, list[int]]:
-    """Each target is DOC or DOC:PAGES. Return the pages by document. If any target is wrong, none is marked."""
+    """Mark the targets (DOC or DOC:PAGES) as checked, and return the marked pages by document.
+
+    If any target is invalid, nothing is marked.
+    """
     with OutputFolder.existing(root) as output:
         names, wanted = output.documents(), dict[str, set[int]]()
         for target in targets:

@@ -45,7 +45,7 @@ def _sources(blocks: Sequence[Block], before: Sequence[Block]) -> list[int | Non
     words = [set(old.text.split()) for old in before]
     sources: list[int | None] = []
     for block in blocks:
-        # Words and styles count only where the position says nothing.
+        # Words and styles are compared only if the block has no position.
         is_placed = block.bbox != NOWHERE and bool(block.lines)
         own = set() if is_placed else set(block.text.split())
         likeness = [
@@ -112,7 +112,11 @@ def _update_type(block: Block, old: Block | None, field: str) -> None:
 
 
 def _update_captions(blocks: Sequence[Block], before: Sequence[Block], sources: Sequence[int | None]) -> None:
-    """An index that the user left as it was follows its figure or table. One that they changed must lead to one."""
+    """Update each caption's index of its figure or table.
+
+    An unchanged index follows its target to its new position. An edited one must point to a figure or a
+    table, or InputError is raised.
+    """
     places = {sources[at]: at for at in reversed(range(len(blocks))) if blocks[at].type in _CAPTIONED}
     for at, (block, source) in enumerate(zip(blocks, sources, strict=True)):
         if (index := block.caption_of) is None:

@@ -7,7 +7,10 @@ from pagelift.records.page import Page
 
 
 def update_fields(page: Page, before: Page) -> None:
-    """A field that the user edited too is left as it is."""
+    """Update the value of each form field whose printed text was edited.
+
+    A field that the user also edited is left as it is.
+    """
     for field in page.fields or ():
         if not field.value or field not in (before.fields or ()):
             continue

@@ -73,7 +73,10 @@ def _mend_grid(cells: list[Cell], field: str) -> list[int]:
 
 
 def _lines(table: Block, old: Block, texts: dict[tuple[float, ...], str]) -> list[Line]:
-    """`texts` has the new text of each cell that is still there."""
+    """Return the table's lines, updated for its edited cells.
+
+    `texts` has the new text of each remaining cell.
+    """
     lines = list(old.lines)
     if not old.cells or any(cell.bbox == NOWHERE for cell in old.cells if cell.text):
         return lines_with(table.text, lines)

@@ -1,1 +1,1 @@
-"""Read a table's cells as numbers. Whatever is in doubt stays text."""
+"""Parse a table's cells as numbers. Ambiguous cells stay text."""

@@ -82,7 +82,7 @@ class AmountReader:
         self._pages, self._texts, self._language = pages, texts, language
 
     def readings(self, amount: Amount, is_money: bool) -> list[Decimal]:
-        """Return every value that it may have. More than one means that it is in doubt."""
+        """Return every possible value of an amount. More than one means that it is ambiguous."""
         numeral = amount.numeral
         marks = numeral.marks
         if len(marks) > 1 and not numeral.digits.isdigit() and (mark := self._mark_for(numeral)):
@@ -104,7 +104,7 @@ class AmountReader:
 
     @cached_property
     def with_cents(self) -> list[Numeral]:
-        """Amounts that stand alone outside tables show the decimal mark too."""
+        """The standalone amounts with cents outside tables, which are more evidence of the decimal mark."""
         amounts = (
             amount for text in self._texts if (amount := amount_at(text, 0)) and amount.end == len(text)
         )

@@ -1,4 +1,8 @@
-"""Brackets are a minus in an account. Elsewhere they hold shares, years, standard errors or the numbers of notes."""
+"""Decide which bracketed numbers are negative.
+
+In financial statements brackets mean a minus. Elsewhere they hold percentages, years, standard errors or note
+numbers.
+"""
 
 from __future__ import annotations
 
@@ -46,7 +50,7 @@ _LEAST_TELLING = 100  # units of its last digit; smaller totals come out right b
 def negative_ones(numbers: Numbers, quantities: Sequence[Quantity], wording: str) -> set[Quantity]:
     """The bracketed numbers that are certainly negative. `wording` is the table's caption, head and labels."""
     bracketed = [one for one in numbers if one.numeral.in_brackets and not _is_a_remark(one)]
-    # A table has one way to write a minus.
+    # A table that uses minus signs does not also use brackets for them.
     if not bracketed or any(one.numeral.has_minus for one in quantities):
         return set()
     rows, columns = _lines_of(numbers)
@@ -84,7 +88,7 @@ def _lines_of(numbers: Iterable[Quantity]) -> tuple[dict[int, list[Quantity]], d
 
 
 def _remark_rows(rows: Mapping[int, Sequence[Quantity]]) -> set[int]:
-    """Rows of brackets with no label, as papers print standard errors below their estimates.
+    """Return the unlabelled rows that are all in brackets, such as standard errors below estimates.
 
     A statement's totals may lack a label too, but they follow rows that are in brackets themselves.
     """
@@ -113,7 +117,10 @@ def _is_money(column: Sequence[Quantity], numbers: Numbers) -> bool:
 
 
 def _may_be_signed(column: Sequence[Quantity]) -> bool:
-    """In an account too, a column that is all in brackets may hold shares or last year's amounts."""
+    """Return whether the brackets in a financial statement's column may mean a minus.
+
+    A column that is all in brackets may instead hold percentages or last year's amounts.
+    """
     first = column[0]
     if any(not one.numeral.in_brackets for one in column) or _DEDUCTION_WORD.search(first.column_name):
         return True
@@ -126,12 +133,15 @@ def _may_be_signed(column: Sequence[Quantity]) -> bool:
 
 
 def _is_a_period(one: Quantity) -> bool:
-    """A column of a year's amounts. Last year's, where they are given for comparison, have brackets in the head."""
+    """Return whether the column's header names a year.
+
+    A year in brackets does not count: it marks last year's amounts, given for comparison.
+    """
     return bool(_YEAR.search(one.column_name)) and not re.search(rf"\({_YEAR.pattern}\)", one.column_name)
 
 
 def _is_total(total: Number, parts: Sequence[Decimal]) -> bool:
-    """Whether it is the sum of these, some of which are taken away."""
+    """Return whether `total` is the sum of parts of both signs, and too large to match by chance."""
     is_telling = abs(total.value).scaleb(total.decimals) >= _LEAST_TELLING
     return is_telling and min(parts) < 0 < max(parts) and sum(parts) == total.value
 

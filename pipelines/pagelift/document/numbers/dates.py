@@ -98,7 +98,7 @@ class DateReader:
         self._texts, self._named = texts, order
 
     def readings(self, printed: PrintedDate) -> list[date]:
-        """Return every day that it may be. More than one means that it is in doubt."""
+        """Return every possible value of a date. More than one means that it is ambiguous."""
         days = self._possible(printed)
         if len(set(days.values())) > 1 and printed.mark:
             orders = self._orders(printed.mark)
@@ -106,13 +106,19 @@ class DateReader:
         return sorted(set(days.values()))
 
     def _possible(self, printed: PrintedDate) -> dict[str, date]:
-        """A year of two digits comes first only in East Asia, or where the user says so."""
+        """Return the possible dates by order.
+
+        A two-digit year comes first only in CJK text, or if the user chose that order.
+        """
         if self._named == "ymd" or self._has_cjk:
             return printed.days
         return {order: day for order, day in printed.days.items() if order != "ymd"}
 
     def _orders(self, mark: str) -> set[str | None]:
-        """The document's unambiguous dates come first. If they disagree, the order stays in doubt."""
+        """Return the document's likely date orders for a separator.
+
+        Its unambiguous dates take priority. If they disagree, the order stays ambiguous.
+        """
         shown: set[str | None] = {*self._shown.get(mark, ())}
         if shown or self._named:
             return shown or {self._named}
@@ -149,7 +155,10 @@ class DateReader:
 
     @cached_property
     def _of_addresses(self) -> DateOrder | None:
-        """English shows no order, but two addresses in one country do, if its currency is used too."""
+        """The date order of the country that has two addresses and its currency in the text.
+
+        The language alone gives no order for English.
+        """
         orders = {
             order
             for order, sign, postcode in _ENGLISH_COUNTRIES

@@ -34,7 +34,7 @@ _CLEAR_LEAD = 3  # times as likely as the best language that has another convent
 
 
 def mark_of_language(code: str | None) -> Mark | None:
-    """For a code such as "de" or "pt-BR"."""
+    """Return the decimal mark for a language code such as "de" or "pt-BR", or None if it is unknown."""
     language, *region = re.split("[-_]", (code or "").lower())
     if region and region[-1] in _COUNTRIES_WITH_BOTH:
         return None

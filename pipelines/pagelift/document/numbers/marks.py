@@ -1,4 +1,4 @@
-"""Settle whether 1,659 is about one and a half or over a thousand.
+"""Decide whether the decimal mark is a point or a comma, for numerals such as 1,659.
 
 A table's own unambiguous numerals come first, then those of the whole document, and then its language.
 """
@@ -35,11 +35,11 @@ _SAMPLE_LENGTH = 5000  # characters of the document, from which its language is 
 
 
 class _Votes:
-    """What some numerals say of the decimal mark."""
+    """Votes for each decimal mark, counted from numerals."""
 
     def __init__(self) -> None:
         self.sure = Counter[Mark]()
-        # These numerals fit one mark but may be no numbers. They can cast doubt, but settle nothing.
+        # Numerals that fit one mark but may not be numbers. They can veto a mark, but not choose one.
         self.hints = Counter[Mark]()
         self.has_grouped_dollars = False  # as in $1,200
 
@@ -64,7 +64,7 @@ class _Votes:
 
     @property
     def mark(self) -> Mark | None:
-        """The mark that they show, if they agree."""
+        """The decimal mark that the votes agree on, or None."""
         return next((mark for mark in self.sure if self.sure[mark] >= _VOTE and self.allow(mark)), None)
 
     @property
@@ -76,14 +76,14 @@ class _Votes:
         return votes[mark] >= _MAJORITY * (votes.total() - votes[mark])
 
     def within(self, wider_mark: Mark | None) -> Mark | None:
-        """The mark that holds here, where a wider context has `wider_mark`."""
+        """Return the decimal mark to use here, given that the wider context uses `wider_mark`."""
         if wider_mark is None or self.overrule:
             return self.mark
         return wider_mark if self.allow(wider_mark) else None
 
 
 class DocumentMarks:
-    """What a whole document shows of its decimal mark."""
+    """A whole document's evidence for its decimal mark."""
 
     def __init__(self, pages: Iterable[Page], language: str | None) -> None:
         """`language` is the one that the user named."""
@@ -111,7 +111,7 @@ class DocumentMarks:
         return None if named and found and named != found else named or found
 
     def marks_for(self, quantities: Sequence[Quantity]) -> list[Mark | None]:
-        """The mark by which to read each of a table's quantities, or None where that is in doubt."""
+        """Return the decimal mark for each of a table's quantities, or None where it is ambiguous."""
         own = _Votes()
         own.add_table(quantities)
         return [self._mark_for(quantity, own) for quantity in quantities]
@@ -133,7 +133,10 @@ class DocumentMarks:
         return None if is_spaced else self._without_votes(quantity, mark, table)
 
     def _mark_of(self, table: _Votes) -> Mark | None:
-        """Telling the language takes a second, so that is left until it can change the answer."""
+        """Return a table's decimal mark, from its votes, the document's votes and the language.
+
+        Detecting the language takes a second, so it is done only if it can change the answer.
+        """
         if table.overrule:
             return table.mark
         in_document = self._votes.mark if self._votes.overrule else self._votes.within(self._of_language)
@@ -142,7 +145,10 @@ class DocumentMarks:
         return table.within(in_document)
 
     def _without_votes(self, quantity: Quantity, mark: Mark | None, table: _Votes) -> Mark | None:
-        """Where only the language speaks for `mark`, or nothing does."""
+        """Return the decimal mark for a quantity when no numeral decides it.
+
+        `mark` comes from the language alone, or is None.
+        """
         numeral = quantity.numeral
         if (
             table.has_grouped_dollars

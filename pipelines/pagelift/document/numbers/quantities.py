@@ -91,7 +91,7 @@ def _is_struck(cell: Cell) -> bool:
 
 
 def _are_named(dotted: Sequence[str], name: str) -> bool:
-    """Whether the name of their row or column says that these are no quantities."""
+    """Return whether the row's or column's name shows that these are identifiers, dates or times."""
     are_times = _NAMES_TIMES.fullmatch(name) and all(map(_CLOCK_TIME.fullmatch, dotted))
     return bool(are_times or _NAMES_THINGS.fullmatch(name))
 
@@ -116,13 +116,16 @@ def _are_dotted_names(texts: Sequence[str], name: str, is_first: bool) -> bool:
 
 
 def _look_like_versions(parts: Sequence[tuple[int, int]]) -> bool:
-    """Nobody writes the measures 3.9 and 3.10 in one column: they would be 3.90 and 3.10, or 3.9 and 3.1."""
+    """Return whether a column mixes entries such as 3.9 and 3.10, which marks them as versions.
+
+    Measurements would be written 3.90 and 3.10, or 3.9 and 3.1.
+    """
     with_one_digit = {major for major, minor in parts if minor < 10}
     return any(major in with_one_digit for major, minor in parts if minor >= 10 and minor % 10 == 0)
 
 
 def _count_up(parts: Sequence[tuple[int, int]]) -> bool:
-    """As 1.1, 1.2, 2.1 do."""
+    """Return whether the entries count up like section numbers: 1.1, 1.2, 2.1."""
     steps_by_one = all(
         following in ((major, minor + 1), (major + 1, 0), (major + 1, 1))
         for (major, minor), following in pairwise(parts)

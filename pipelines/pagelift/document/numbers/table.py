@@ -10,7 +10,7 @@ from pagelift.tables.numerals import Number, number_of
 
 
 def numbers_in(table: DocumentBlock, marks: DocumentMarks) -> dict[tuple[int, int], Number]:
-    """By row and column."""
+    """Return the numbers in a table's cells, by row and column."""
     quantities = quantities_in(table)
     numbers = {
         quantity: number

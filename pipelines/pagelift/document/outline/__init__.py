@@ -1,1 +1,1 @@
-"""The document model: which blocks are headings, and at which level, in the light of the other pages."""
+"""The document model: which blocks are headings, and at which level, using the nearby pages."""

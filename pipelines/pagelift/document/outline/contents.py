@@ -1,4 +1,4 @@
-"""What a table of contents says of the headings that follow it."""
+"""Read a table of contents, and match its entries to the headings that follow."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _DEEPEST_INDENT = 90  # points; what is further in than that is another column
 
 
 def without_leader(block: DocumentBlock) -> DocumentBlock:
-    """An entry without the dots before its page number. They lead the eye across a page, and a document has none."""
+    """Return a contents entry without the dot leader before its page number."""
     is_entry = block.type in ("paragraph", "list_item") and _PAGE_REFERENCE.search(block.text[-8:])
     leader = _LEADER.search(block.text) if is_entry else None
     if not leader:

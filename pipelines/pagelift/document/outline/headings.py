@@ -48,7 +48,7 @@ class Heading:
 
     @cached_property
     def wording(self) -> str:
-        """Its letters alone, which a running header repeats."""
+        """The text without numbering or digits, for comparison with running headers."""
         return re.sub(r"\d", "", comparable(without_numbering(self.text)))
 
     @cached_property
@@ -71,7 +71,10 @@ class Heading:
 
     @cached_property
     def style(self) -> tuple[object, ...]:
-        """OCR's guesses at size and weight are rough, so a scan's styles are coarser."""
+        """A key for grouping headings by style.
+
+        It is coarser on scans, where size and weight are estimates.
+        """
         evidence = self.evidence
         if self.scanned:
             return round(2 * self.size / self.page.body_size), self.capitals

@@ -57,7 +57,7 @@ class HeadingTree:
         return level
 
     def _next_in_series(self, heading: Heading) -> int | None:
-        """A heading that continues a numbered series is at that series' level, whatever has come between."""
+        """Return the level of the numbered series that a heading continues, whatever lies between."""
         for level, last in sorted(self._series.items(), reverse=True):
             if heading.numbering and heading.numbering.follows(last):
                 heading.numbering = heading.numbering._replace(scheme=last.scheme)
@@ -65,13 +65,16 @@ class HeadingTree:
         return None
 
     def _below_parent(self, heading: Heading) -> int | None:
-        """6.5.1 is one level below 6.5, whatever has come between."""
+        """Return the level below the heading's numbered parent (6.5 for 6.5.1), if that is still open."""
         parent = _decimal_number(heading).rpartition(".")[0]
         levels = (level + 1 for one, level in self._open.items() if parent and _decimal_number(one) == parent)
         return max(levels, default=None)
 
     def _least_level(self, heading: Heading, later: Iterable[Heading]) -> int:
-        """A heading with no number, such as "Caution", ends neither 6.5 nor 6.5.1 if 6.5.2 comes next."""
+        """Return the shallowest level that a heading may have.
+
+        One with no number, such as "Caution", ends neither 6.5 nor 6.5.1 if 6.5.2 comes next.
+        """
         if heading.numbering or _DOTTED_NUMBER.match(heading.text):
             return 1
         coming = next(filter(None, map(_decimal_number, later)), "")
@@ -90,14 +93,17 @@ class HeadingTree:
             for relation, weight in (_by_numbers(earlier, heading), _by_style(earlier, heading)):
                 row[relation] += weight
         levels, places = list(self._open.values()), np.arange(len(odds))
-        # The heading stands beside one of the open ones, or below the first few and above the rest.
+        # The heading is a sibling of an open one, or is below the first few and above the rest.
         choices = [(level, np.sign(places - at) + BESIDE) for at, level in enumerate(levels)]
         choices += [(level + 1, np.where(places <= at, BELOW, ABOVE)) for at, level in enumerate(levels)]
         choices += [(min(levels[0], self._first_level(heading)), np.full(len(levels), ABOVE))]
         return max(choices, key=lambda choice: odds[places, choice[1]].sum())[0]
 
     def _first_level(self, heading: Heading) -> int:
-        """Pages from the middle of a document leave room for the levels that are open before them."""
+        """Return the level of a heading with no open heading before it.
+
+        If the pages start in the middle of a document, room is left for the levels that were opened earlier.
+        """
         numbering = heading.numbering
         if self._unseen_sizes is None:
             return self._top

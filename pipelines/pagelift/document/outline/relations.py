@@ -20,7 +20,7 @@ _INDENT_GAIN = 0.1  # for each point
 
 
 class Habits:
-    """How the pages nearby use each style and numbering of heading."""
+    """Statistics of how the nearby pages use each heading style and numbering."""
 
     def __init__(self, window: Sequence[Heading]) -> None:
         self._counts = Counter(key for heading in window for key in _keys(heading))

@@ -82,7 +82,11 @@ def _beside(heading: Heading, step: int) -> list[float]:
 
 
 def headings_graph(window: Sequence[Heading], described: Sequence[Array]) -> Graph:
-    """A block hears from those before and after it: in the document, in its style, wording and numbering."""
+    """Build the input graph of the headings network.
+
+    Each block is linked to the previous and the next one in the document, and among those with the same
+    style, wording or numbering.
+    """
     own, words = np.hsplit(np.array(described), [-len(hashed_words(""))])
     series: list[list[Hashable]] = [
         [0] * len(window),
