@@ -26,7 +26,7 @@ Place = Callable[[Box], BBox]
 
 
 def to_blocks(candidates: Sequence[Candidate], place: Place) -> list[Block]:
-    """`place` takes a box from the upright page to the page."""
+    """Convert candidates to Block records. `place` maps a box from the upright page to the original page."""
     _unmark_typewriting(candidates)
     indexes: dict[Candidate | None, int] = {candidate: index for index, candidate in enumerate(candidates)}
     blocks = []
@@ -64,7 +64,7 @@ def to_blocks(candidates: Sequence[Candidate], place: Place) -> list[Block]:
 
 
 def _unmark_typewriting(candidates: Sequence[Candidate]) -> None:
-    """Where most of a page is monospaced, that does not make a word code."""
+    """Remove the code style from words outside code blocks if most of the page is monospaced."""
     is_code = [word.style.code for one in candidates for line in one.lines for word in line.words]
     if sum(is_code) > _TYPEWRITTEN_SHARE * len(is_code):
         for line in (line for one in candidates if one.kind != "code" for line in one.lines):
@@ -97,7 +97,7 @@ def _cell(cell: GridCell, after_a_break: Container[TextLine], place: Place) -> C
 
 
 def _code(lines: Sequence[TextLine]) -> str:
-    """Rows with their indentation and the empty lines between them."""
+    """Return a code listing's text, keeping its indentation and blank lines."""
     rows = into_rows(lines)
     character = character_width(lines)
     steps = ((below.box.y1 - above.box.y1) / rows[0].size for above, below in pairwise(rows))
@@ -121,7 +121,10 @@ def _fill_text(block: Block, lines: Sequence[TextLine], after_a_break: Container
 def _spans(
     lines: Sequence[TextLine], pieces: Sequence[tuple[str, Style]], skipped: int = 0
 ) -> list[Span] | None:
-    """`pieces` are the text of these lines, of which the first `skipped` characters are left out."""
+    """Return the styled spans of a text, or None if it has none.
+
+    `pieces` are the text of these lines, of which the first `skipped` characters are left out.
+    """
     if all(style == PLAIN for _, style in pieces):
         return None
     # OCR's guess at weight helps to find headings, but is too rough to print.

@@ -1,4 +1,4 @@
-"""The lines that start anew on purpose, rather than because the one above was full."""
+"""Find the deliberate line breaks in paragraphs and cells, as opposed to wrapped lines."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _PARAGRAPH_GAP = 0.6  # ems more than usual between two lines of a cell
 
 
 def breaks_in_paragraph(candidate: Candidate) -> set[TextLine]:
-    """In an address or a list of names, each line that does not merely go on with the one above."""
+    """Return the lines that follow a deliberate break in an address, a list of names or a field's value."""
     if candidate.kind != "paragraph" or not (candidate.keeps_lines or candidate.value):
         return set()
     rows = into_rows(candidate.value or candidate.lines)
@@ -38,7 +38,11 @@ def _is_wrapped(above: Row, row: Row, width: float) -> bool:
 
 
 def breaks_in_cells(cells: Sequence[GridCell], header_rows: int) -> set[TextLine]:
-    """A column is taken to be as wide as its widest line. A head's lines are broken for their looks alone."""
+    """Return the lines that follow a deliberate break in a table's cells.
+
+    A column is taken to be as wide as its widest line. Header rows are skipped, since their breaks are only
+    for appearance.
+    """
     widest: dict[tuple[int, int], float] = {}
     for cell in cells:
         column = cell.column, cell.column_span
@@ -67,12 +71,15 @@ def _opens_an_entry(cell: GridCell, above: Row, row: Row) -> bool:
 
 
 def _is_set_off(above: Row, row: Row, width: float, leading: float) -> bool:
-    """`leading` is the narrowest gap between two lines of a cell in this table."""
+    """Return whether a gap or a short line above marks `row` as a new paragraph in its cell.
+
+    `leading` is the narrowest gap between two lines of a cell in this table.
+    """
     is_apart = row.box.y0 - above.box.y1 > leading + _PARAGRAPH_GAP * row.size
     has_room = _room_left(above, row, width) > _SPARE_ROOM * row.size
     return (is_apart or has_room) and not starts_in_lower_case(row.text)
 
 
 def _room_left(above: Row, row: Row, width: float) -> float:
-    """What would be left of the width if the row's first word stood in the row above."""
+    """Return the width that would remain if the row's first word were moved to the row above."""
     return width - above.box.width - row.lines[0].words[0].box.width

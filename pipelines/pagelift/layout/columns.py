@@ -63,7 +63,7 @@ def find_gutters(
 def _clear_stretches(
     x: float, lines: Sequence[TextLine], prose: Sequence[TextLine], obstacles: Sequence[Box], em: float
 ) -> Iterator[Box]:
-    """The parts of an upright line that nothing crosses, and that have prose on both sides."""
+    """Yield the stretches of the vertical line at `x` that nothing crosses and that have prose on both sides."""
     left = [line.box.cy for line in prose if -_OVERHANG * em < x - line.box.x1 < _RAGGED * em]
     if len(left) < _FEWEST_LINES:
         return

@@ -1,4 +1,4 @@
-"""The lines that a PDF's tags or bookmarks call headings. They are evidence for the page model."""
+"""Mark the lines that a PDF's tags or bookmarks declare as headings, as evidence for the page model."""
 
 from __future__ import annotations
 
@@ -73,7 +73,7 @@ def _declare(page: PageState, lines: list[TextLine], level: int, source: Literal
 
 
 def _is_number_of(heading: TextLine, line: TextLine) -> bool:
-    """A heading's number may have been left undeclared."""
+    """Return whether `line` is the section number left of a heading. Tags and bookmarks may omit it."""
     is_before = 0 < heading.box.x0 - line.box.x1 < _NUMBER_GAP * heading.size
     if not (is_before and heading.box.y0 < line.box.cy < heading.box.y1):
         return False
@@ -88,7 +88,10 @@ def _is_tagged(line: TextLine, tag: TaggedHeading) -> bool:
 
 
 def _lines_named(title: str, runs: Sequence[_Run]) -> list[TextLine]:
-    """The lines that spell a bookmark's title. Of several such, a running header is the smallest."""
+    """Return the lines that match a bookmark's title.
+
+    Of several matches, the one in the largest type is chosen, since a running header is smaller.
+    """
     end = comparable(without_numbering(title))[-_END:]
     found = [list(run.lines) for run in runs if run.letters.endswith(end) and _spells(run.text, title)]
     return max(
@@ -119,7 +122,7 @@ def _spells(text: str, title: str) -> bool:
 
 
 def _split_off_run_in(title: str, lines: list[TextLine]) -> list[TextLine]:
-    """A heading may be the first, bold words of its paragraph. That line is then split in two."""
+    """Find a bold run-in heading that matches `title`, split its line in place, and return the heading."""
     for index, line in enumerate(lines):
         bold = list(takewhile(lambda word: word.style.bold, line.words))
         rest = line.words[len(bold) :]

@@ -19,7 +19,7 @@ _THUMBNAIL = 12  # pixels along each side
 
 
 def measure(candidates: Sequence[Candidate], upright: UprightPage) -> list[Evidence]:
-    """On a sheet of several pages, each block is measured against its own."""
+    """Return each block's Evidence. On a sheet of several pages, positions are relative to the block's own page."""
     measured = {}
     for leaf, (bounds, own) in enumerate(upright.by_leaf(candidates)):
         lowest = max((candidate.box.cy for candidate in own if candidate.kind != "footer"), default=0)

@@ -12,7 +12,7 @@ _LEAST_REACH = 1.0  # ems by which an inset reaches into the paragraph's box, bo
 
 
 def find_insets(candidates: Sequence[Candidate]) -> dict[Candidate, list[Candidate]]:
-    """Each inset, with the paragraphs that flow round it."""
+    """Map each inset to the paragraphs that flow round it."""
     paragraphs = [one for one in candidates if one.kind == "paragraph" and len(one.lines) >= _FEWEST_LINES]
     hosts = {one: [other for other in paragraphs if _flows_round(other, one)] for one in candidates}
     return {inset: around for inset, around in hosts.items() if around and not any(map(hosts.get, around))}
@@ -22,7 +22,7 @@ def _flows_round(paragraph: Candidate, other: Candidate) -> bool:
     shared = paragraph.box.clip(other.box)
     if min(shared.width, shared.height) < _LEAST_REACH * paragraph.size:
         return False
-    # The two boxes overlap where the inset has its print, and the paragraph has made room.
+    # Where the two boxes overlap, the text belongs to the inset, since the paragraph has made room.
     return other.kind == "figure" or _print_in(other, paragraph) > _print_in(paragraph, other)
 
 
@@ -31,7 +31,10 @@ def _print_in(block: Candidate, other: Candidate) -> float:
 
 
 def with_insets(text: Sequence[Candidate], insets: Mapping[Candidate, list[Candidate]]) -> list[Candidate]:
-    """An inset waits for the end of a sentence that goes on in the next column."""
+    """Insert each inset into the ordered text, after the first paragraph that flows round it.
+
+    If a sentence continues in the next column, the inset is placed after the paragraph that ends it.
+    """
     ordered, waiting = list[Candidate](), sorted(insets, key=lambda inset: (inset.box.y0, inset.box.x0))
     for block, following in zip(text, [*text[1:], None], strict=True):
         ordered.append(block)

@@ -1,4 +1,4 @@
-"""Reading order: cut the page in two, again and again. The order network chooses each cut."""
+"""Find the reading order by recursive XY cuts, each chosen by the order network."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ def run(page: PageState, context: Context) -> None:
 def reading_order(candidates: Sequence[Candidate], em: float, rules: Rules) -> list[Candidate]:
     backwards = is_right_to_left("".join(candidate.text[:80] for candidate in candidates))
     heads, feet = ([one for one in candidates if one.kind == kind] for kind in ("header", "footer"))
-    # What stands under a heading is read there, since it may prove to be no running header.
+    # A header below a heading is ordered with the body, since it may turn out not to be a running header.
     headings = [one.box for one in candidates if one.kind == "heading"]
     heads = [
         one
@@ -62,7 +62,7 @@ def reading_order(candidates: Sequence[Candidate], em: float, rules: Rules) -> l
 
 
 def _set_depths(candidates: Sequence[Candidate]) -> None:
-    """An item is nested in the nearest one before it that starts further left."""
+    """Set each list item's nesting level. An item is nested in the nearest earlier one that starts further left."""
     indents: list[float] = []
     previous: Candidate | None = None
     for candidate in candidates:
@@ -80,8 +80,10 @@ def _set_depths(candidates: Sequence[Candidate]) -> None:
 
 
 def units_of(body: Sequence[Candidate]) -> dict[Candidate, list[Candidate]]:
-    """What is read together, each with a block to stand for it: a table or figure with its captions,
-    or a paragraph with its run-in heading."""
+    """Group the blocks that are read together, keyed by a block that covers the whole group.
+
+    A group is a table or figure with its captions, or a paragraph with its run-in heading.
+    """
     groups: dict[Candidate, list[Candidate]] = {}
     run_into = {
         one: paragraph
@@ -120,7 +122,7 @@ def _ends_its_column(note: Candidate, body: Sequence[Candidate]) -> bool:
 
 
 def _by_model(candidates: list[Candidate]) -> list[Candidate]:
-    """Where Paddle's model gave an order it rules. A block that it missed follows the one before it."""
+    """Sort the blocks into Paddle's reading order, if any. A block that it missed follows its predecessor."""
     keys, last = {}, -1
     for candidate in candidates:
         last = last if candidate.order is None else candidate.order
@@ -155,7 +157,7 @@ def _cut(candidates: Sequence[Candidate], blocks: Blocks) -> list[Candidate]:
 
 
 def _parts(blocks: Blocks) -> tuple[Array, float]:
-    """For each block, the number of its part; and the chance that the parts are read in that order."""
+    """Choose the next cuts. Return each block's part number, and the probability that this order is right."""
     bands = {axis: blocks.bands(axis) for axis in (DOWN, ACROSS)}
     count = len(blocks.boxes)
     if count > _MOST_BLOCKS or bands[DOWN].max() == count - 1 == 1 or _is_one_column(bands):
@@ -175,7 +177,10 @@ def _is_one_column(bands: dict[int, Array]) -> bool:
 
 
 def _untangled(candidates: Sequence[Candidate], blocks: Blocks) -> list[Candidate]:
-    """No straight cut exists, as when text flows round a figure. Order the rest, and put that one back."""
+    """Order blocks that no straight cut separates, as when text flows round a figure.
+
+    The insets or the widest obstacle are removed, the rest is ordered, and they are inserted again.
+    """
     if len(candidates) >= _MOST_TO_UNTANGLE:
         return sorted(candidates, key=lambda candidate: (candidate.box.y0, candidate.box.x0))
     if insets := find_insets(candidates):

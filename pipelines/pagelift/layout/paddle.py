@@ -51,7 +51,7 @@ def run(page: PageState, context: Context) -> None:
 
 
 def find_regions(model: Model, settings: Layout, image: Array, scale: float) -> list[Region]:
-    """`scale` is the picture's pixels per point."""
+    """Run a Paddle layout model on an image, and return its regions in points. `scale` is pixels per point."""
     usual = _THRESHOLDS.get(model.folder.name, _USUAL_THRESHOLD)
     options: dict[str, object] = {
         "threshold": usual if settings.threshold is None else settings.threshold,

@@ -1,4 +1,4 @@
-"""Several pages on one sheet: an open book, or two or four pages printed together. Each of them is called a leaf."""
+"""Detect several pages (leaves) on one sheet: an open book, or two or four pages printed together."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ _USUAL_MARGIN = 0.08  # of the print's size; what else a picture of a book shows
 
 
 def find_leaves(upright: UprightPage) -> list[Box]:
-    """The leaves in reading order, or none if the sheet is one page."""
+    """Return the boxes of the sheet's pages in reading order, or an empty list if it is one page."""
     lines, sheet = [line for line in upright.lines if not line.rotation], upright.canvas.bounds
     if len(lines) < _FEWEST_LINES:
         return []
@@ -53,7 +53,7 @@ def find_leaves(upright: UprightPage) -> list[Box]:
 
 
 def _fold(boxes: Array, rules: Sequence[Box], sheet: Box, em: float) -> float | None:
-    """The x near the middle that no text crosses, and no rule between two lines of text."""
+    """Return the x of a fold near the middle that no text and no rule within the text crosses, or None."""
     printed = Box(*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist())
     starts, ends = np.sort(boxes.T[::2])
     is_gap = starts[1:] - ends[:-1] > _NARROWEST_FOLD * em
@@ -71,7 +71,7 @@ def _fold(boxes: Array, rules: Sequence[Box], sheet: Box, em: float) -> float | 
 
 
 def _divisions(sheet: Box, x: float | None, y: float | None) -> Iterator[list[Box]]:
-    """Into four, two side by side, and two one above the other, as far as there are folds for that."""
+    """Yield the ways to divide the sheet at its folds: into four, two side by side, or two stacked."""
     halves = [sheet._replace(x1=x), sheet._replace(x0=x)] if x is not None else []
     if halves and y is not None:
         yield [half._replace(y1=y) for half in halves] + [half._replace(y0=y) for half in halves]
@@ -82,7 +82,7 @@ def _divisions(sheet: Box, x: float | None, y: float | None) -> Iterator[list[Bo
 
 
 def _by_their_numbers(own: dict[Box, list[TextLine]], em: float) -> list[Box]:
-    """The leaves in the order of their page numbers, if those follow each other and stand in the same place."""
+    """Sort the pages by their printed numbers. Return none unless those are consecutive and at the same height."""
     numbers = {leaf: _margin_numbers(leaf, lines, em) for leaf, lines in own.items()}
     for first, height in sorted(set().union(*numbers.values())):
         ordered = [
@@ -97,7 +97,7 @@ def _by_their_numbers(own: dict[Box, list[TextLine]], em: float) -> list[Box]:
 
 
 def _margin_numbers(leaf: Box, lines: Sequence[TextLine], em: float) -> set[tuple[int, float]]:
-    """The numbers at either end of the lines of the first and the last row, each with its height on the leaf."""
+    """Return the numbers at the ends of lines in the first and last rows, each with its relative height."""
     rows, found = into_rows(lines), set()
     for row in (rows[0], rows[-1]):
         height = (row.box.cy - leaf.y0) / leaf.height
@@ -131,7 +131,7 @@ def _is_an_open_book(own: dict[Box, list[TextLine]]) -> bool:
 
 
 def _around_their_print(leaves: Sequence[Box], own: dict[Box, list[TextLine]]) -> list[Box]:
-    """Each leaf as far as its row's print reaches, with a margin."""
+    """Crop each page to the text in its row of pages, plus a margin."""
     clipped = []
     for leaf in leaves:
         row = union(line.box for other in leaves if other.y0 == leaf.y0 for line in own[other])

@@ -45,7 +45,7 @@ def predict(name: NetworkName, graph: Graph) -> Array:
 
 
 class Network:
-    """In each layer, a node hears from each of its neighbours, and from each of its groups as a whole.
+    """A message-passing network. Each layer updates a node from its neighbours and from its groups' means.
 
     Values have a column for each node, since BLAS multiplies few nodes fastest with the weights on the left.
     Each matrix has its bias as a last column, and its input has a last row of ones.
@@ -61,7 +61,7 @@ class Network:
         for layer in range(sum(key.endswith("say.bias") for key in weights)):
             say, mix, update = (linear(f"layers.{layer}.{name}") for name in ("say", "mix", "update"))
             own, heard, bias = np.hsplit(mix, [len(self._embed), -1])
-            # One product gives what a node says, and its own state's share of the mix.
+            # One product gives both a node's message and its own state's term in the mix.
             self._layers.append((np.vstack([say, np.hstack([own, bias])]), heard.copy(), update))
 
     def run(self, graph: Graph) -> Array:
@@ -95,7 +95,7 @@ def _normalise(state: Array, out: Array) -> None:
 
 
 class _Messages:
-    """A table with a row for what each node says, a row for the mean of each group, and a last row of zeros."""
+    """A buffer with a row for each node's message, a row for each group's mean, and a last row of zeros."""
 
     def __init__(self, graph: Graph, size: int) -> None:
         self.size, self._count, kinds = size, len(graph.groups), graph.groups.shape[1]
@@ -111,7 +111,7 @@ class _Messages:
         self._table = np.zeros((self._count + len(self._starts) + 1, size), np.float32)
 
     def heard(self, said: Array) -> Array:
-        """Return what each node hears, from what each says before the activation. Both have a column for each."""
+        """Apply ReLU to the outgoing messages, and gather each node's incoming ones. Both have a column per node."""
         np.maximum(said.T, 0, out=self._table[: self._count])
         sums = np.add.reduceat(self._table.take(self._members, axis=0), self._starts)
         np.divide(sums, self._sizes, out=self._table[self._count : -1])

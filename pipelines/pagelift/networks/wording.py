@@ -1,4 +1,4 @@
-"""Phrases as arrays: where each stands, and what kind of text it is."""
+"""Compute position and text features of phrases, for the networks."""
 
 from __future__ import annotations
 
@@ -136,12 +136,12 @@ def _hash(word: str) -> int:
 
 
 def squashed(lengths: Array) -> Array:
-    """Lengths in ems, with fine steps near zero and coarse ones far from it."""
+    """Compress lengths in ems with arcsinh, which keeps fine steps near zero and coarse ones far from it."""
     result: Array = np.arcsinh(2 * clipped(lengths, -_LONGEST_LENGTH, _LONGEST_LENGTH)) / 2
     return result
 
 
 def closeness(lengths: Array) -> Array:
-    """1 for a length of zero, and nearly 0 from an em on."""
+    """Map lengths to a score that is 1 at zero and decays exponentially to nearly 0 at one em."""
     result: Array = np.exp(-_FALL_OFF * np.abs(lengths))
     return result

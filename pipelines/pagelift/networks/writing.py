@@ -1,4 +1,4 @@
-"""A line of print as the script network sees it: a node for each narrow window along it."""
+"""Build the script network's input from the image of a line, with a node for each narrow window along it."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _OFFSETS = (-6, -4, -2, -1, 1, 2, 4, 6)  # of a window's neighbours
 
 
 def strip_graph(shades: Array) -> Graph:
-    """`shades` is a level picture of one line, in grey."""
+    """Return the graph of sliding windows over `shades`, a horizontal greyscale image of one line."""
     width = max(_WINDOW, round(shades.shape[1] * _HEIGHT / len(shades)))
     small = cv2.resize(shades, (width, _HEIGHT), interpolation=cv2.INTER_AREA).astype(np.float32)
     if small.mean() > np.median(small):  # light print on a dark ground

@@ -1,4 +1,4 @@
-"""Bullets that are drawn, as browsers and slide programs draw them, rather than typed."""
+"""Add a bullet character to lines whose bullet is drawn as a shape, as browsers and slide programs do."""
 
 from __future__ import annotations
 

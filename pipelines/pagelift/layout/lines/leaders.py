@@ -1,4 +1,4 @@
-"""Leader dots that stand so far apart, as on tax forms, that each would pass for a cell or a paragraph."""
+"""Remove widely spaced leader dots, as on tax forms, where each dot would be taken for a cell or a paragraph."""
 
 from __future__ import annotations
 

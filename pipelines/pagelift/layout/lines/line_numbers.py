@@ -32,7 +32,7 @@ Numbered = tuple[TextLine, Word]
 
 
 def without_line_numbers(lines: Sequence[TextLine], page: Box) -> tuple[list[TextLine], list[TextLine]]:
-    """The lines without their line numbers, and the numbers as lines of their own."""
+    """Split off the line numbers. Return the remaining lines, and the numbers as lines of their own."""
     ends = ((line, word) for line in lines if not line.rotation for word in (line.words[0], line.words[-1]))
     candidates = {
         (line, word)
@@ -57,7 +57,7 @@ def without_line_numbers(lines: Sequence[TextLine], page: Box) -> tuple[list[Tex
 
 
 def _stands_apart(number: Word, line: TextLine) -> bool:
-    """A number that only a space parts from the next word belongs to the text, as in "2 years"."""
+    """Return whether more than a space separates the number from the line's other words, unlike in "2 years"."""
     return all(
         word is number or word.box.x_overlap(number.box) < -_LEAST_GAP * line.size for word in line.words
     )
@@ -92,7 +92,7 @@ def _skips_lines(numbers: Sequence[Word], lines: Sequence[TextLine]) -> bool:
 
 
 def _stretches(column: Sequence[Numbered]) -> list[list[Numbered]]:
-    """The runs of numbers that rise evenly and follow each other closely, as those of one listing do."""
+    """Split a column of numbers into closely spaced, evenly rising runs, such as those of one listing."""
     stretches: list[list[Numbered]] = []
     for entry in column:
         word, last = entry[1], stretches[-1][-1][1] if stretches else entry[1]
@@ -105,7 +105,10 @@ def _stretches(column: Sequence[Numbered]) -> list[list[Numbered]]:
 
 
 def _counts_a_few_lines(numbers: Sequence[Word], lines: Sequence[TextLine]) -> bool:
-    """So few numbers must stand beside a listing, or beside sentences that plainly run on from line to line."""
+    """Return whether a short run of numbers is line numbering.
+
+    It must stand beside a code listing, or beside sentences that clearly continue from line to line.
+    """
     span = int(numbers[-1].text) - int(numbers[0].text) + 1
     if span < _FEWEST_LINES:
         return False
@@ -119,7 +122,10 @@ def _counts_a_few_lines(numbers: Sequence[Word], lines: Sequence[TextLine]) -> b
 
 
 def _numbered_rows(numbers: Sequence[Word], lines: Sequence[TextLine]) -> tuple[list[list[Word]], int]:
-    """The words beside each number, and how many lines stand level with them all. No rows, unless they are in a margin."""
+    """Return the words beside each number, and the count of text lines within the numbers' vertical range.
+
+    Both are empty unless the numbers are in a margin.
+    """
     margin, own = union(word.box for word in numbers), set(numbers)
     level = [line for line in lines if not line.rotation and margin.y_overlap(line.box) > 0]
     others = [word for line in level for word in line.words if word not in own]

@@ -1,4 +1,4 @@
-"""The numbers that stand in the margin beside the paragraphs of a judgment or a commentary, and by which those are cited."""
+"""Attach paragraph numbers in the margin, as in judgments and commentaries, to their paragraphs."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _NEXT_LINE = 1.2  # ems down to that
 
 
 def with_margin_numbers(lines: Sequence[TextLine], rules: Rules) -> list[TextLine]:
-    """Each number opens the first line of its paragraph, in whichever margin it stands."""
+    """Move each margin number, from either margin, to the start of its paragraph's first line."""
     lines = list(lines)
     lone = [line for line in lines if _NUMBER.fullmatch(line.text) and not line.rotation]
     ends = [part for line in lines if not line.rotation for part in _number_at_its_end(line)]
@@ -42,7 +42,10 @@ def _number_at_its_end(line: TextLine) -> list[tuple[TextLine, Word]]:
 
 
 def _first_lines(numbers: Sequence[Word], lines: Sequence[TextLine], rules: Rules) -> dict[TextLine, Word]:
-    """The line that each number belongs to. Empty if they are a table's column, or the pages in a table of contents."""
+    """Map each paragraph's first line to its margin number.
+
+    The result is empty if the numbers are a table's column, or the page numbers in a table of contents.
+    """
     margin = union(word.box for word in numbers)
     level = [line for line in lines if not line.rotation and line.box.y_overlap(margin) > 0]
     if not level or any(line.box.x_overlap(margin) > 0 for line in level):
@@ -67,7 +70,7 @@ def _follows(line: TextLine, first: TextLine) -> bool:
 
 
 def _opened_by(number: Word, line: TextLine) -> TextLine:
-    """The line keeps its box, so that its paragraph keeps its shape."""
+    """Return the line with the number prepended. Its box is unchanged, so that the paragraph keeps its shape."""
     start = line.words[0].box._replace(x1=line.words[0].box.x0)
     words = [Word(number.text, start), line.words[0]._replace(spaced=True), *line.words[1:]]
     return replace(line, words=words)

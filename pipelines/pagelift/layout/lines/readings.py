@@ -1,4 +1,4 @@
-"""The small readings that stand over Japanese and Chinese words (ruby). Within the text they would cut its sentences."""
+"""Separate ruby (phonetic annotations over Japanese and Chinese words) from the text that it would interrupt."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _WIDEST_GAP = 0.45  # ems of that word
 
 
 def without_readings(lines: Sequence[TextLine]) -> tuple[list[TextLine], list[TextLine]]:
-    """The other lines, and the readings."""
+    """Return the lines that are not ruby, and the ruby lines."""
     small = [
         line
         for line in lines

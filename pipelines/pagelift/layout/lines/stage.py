@@ -1,4 +1,4 @@
-"""Set aside what merely accompanies the text, and join what belongs to it, so that layout sees plain lines."""
+"""Clean up lines before layout: remove ruby, line numbers and leaders, and attach bullets and drop caps."""
 
 from __future__ import annotations
 

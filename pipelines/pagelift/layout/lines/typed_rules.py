@@ -15,7 +15,7 @@ _SMALLER = 0.95  # a note's size against that of the text above
 
 
 def without_typed_rules(lines: Sequence[TextLine]) -> tuple[list[TextLine], list[Box]]:
-    """The other lines, and the rules as if they were drawn."""
+    """Return the lines that are not typed rules, and those rules as boxes of no height."""
     typed = [
         line for line in lines if _RULE.fullmatch(line.text) and not line.rotation and _is_a_rule(line, lines)
     ]
@@ -24,7 +24,11 @@ def without_typed_rules(lines: Sequence[TextLine]) -> tuple[list[TextLine], list
 
 
 def _is_a_rule(typed: TextLine, lines: Sequence[TextLine]) -> bool:
-    """Underscores may also be a blank to fill in, and hyphens a part of a listing. Those count only above a note."""
+    """Return whether a row of dashes or underscores is a horizontal rule.
+
+    Underscores may be a blank to fill in, and hyphens part of a listing, so those count only above a
+    footnote.
+    """
     box, em = typed.box, typed.size
     if any(
         line is not typed and line.box.y0 < box.cy < line.box.y1 and -line.box.x_overlap(box) < em

@@ -1,4 +1,4 @@
-"""In vertical writing, stops and brackets fill only a part of their square. The rest is no gap, and no indent."""
+"""Correct for punctuation in vertical writing, whose half-empty em square looks like a gap or an indent."""
 
 from __future__ import annotations
 
@@ -13,7 +13,10 @@ _CLOSING = tuple("。、）」』】〉》")
 
 
 def with_whole_squares(lines: Sequence[TextLine]) -> list[TextLine]:
-    """`lines` are laid on their side, in the order in which they are drawn."""
+    """Extend lines that start with an opening bracket, and rejoin lines split after closing punctuation.
+
+    `lines` are rotated to horizontal, and in drawing order.
+    """
     result: list[TextLine] = []
     for line in lines:
         box = (

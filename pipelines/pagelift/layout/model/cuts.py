@@ -1,4 +1,4 @@
-"""The straight cuts that part a set of blocks, as a graph. The order network says which of them keep the reading order."""
+"""Build the graph of candidate XY cuts through a set of blocks, for the reading-order network to score."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ _NO_TEXT = (0.0,) * 7
 
 @dataclass(frozen=True)
 class Blocks:
-    """Lengths are in ems. A page that is read from the right is mirrored."""
+    """Blocks as arrays for the order network. Lengths are in ems, and a right-to-left page is mirrored."""
 
     boxes: Array
     traits: Array
@@ -86,7 +86,10 @@ class Blocks:
 
 
 def _number_of(block: Candidate) -> float:
-    """The last part of its number, in a range of its own for each type of block and form of number."""
+    """Encode a block's leading number so that consecutive items differ by 1, or return NaN if it has none.
+
+    Each type of block and format of number has its own range of values.
+    """
     match = (
         _NUMBER.match(block.lines[0].text + " ")
         if block.lines and block.kind not in ("figure", "table")
@@ -113,14 +116,17 @@ def _traits(block: Candidate, em: float) -> list[float]:
 
 
 def cut_graph(blocks: Blocks, bands: dict[int, Array]) -> tuple[Graph, Array]:
-    """A node for each cut, of which there must be one; and for each cut, which blocks lie before it."""
+    """Return a graph with a node for each cut, and a mask of the blocks before each cut.
+
+    There must be at least one cut.
+    """
     axes = [axis for axis in (DOWN, ACROSS) if bands[axis].any()]
     befores = [bands[axis] <= np.arange(bands[axis].max())[:, None] for axis in axes]
     described = [_described(blocks, axis, before) for axis, before in zip(axes, befores, strict=True)]
     features = np.vstack(described)
     axis_of = np.repeat(axes, list(map(len, befores)))
     gaps, own = features[:, 0], np.arange(len(features))
-    # A cut hears from those beside it, and from the widest on each axis.
+    # A cut's neighbours are the adjacent cuts, and the widest cut on each axis.
     neighbours = np.full((len(own), _NEIGHBOURS), -1)
     neighbours[1:, 0] = np.where(axis_of[1:] == axis_of[:-1], own[:-1], -1)
     neighbours[:-1, 1] = np.where(axis_of[1:] == axis_of[:-1], own[1:], -1)
@@ -135,7 +141,7 @@ def cut_graph(blocks: Blocks, bands: dict[int, Array]) -> tuple[Graph, Array]:
 
 
 def _described(blocks: Blocks, axis: int, before: Array) -> Array:
-    """A row for each cut along one axis. The first feature is the cut's width."""
+    """Return a row of features for each cut along one axis. The first feature is the cut's width."""
     sides = [axis, axis + 2, 1 - axis, 3 - axis]
     start, end, low, high = blocks.boxes[:, sides].T
     after = ~before
@@ -172,13 +178,13 @@ def _described(blocks: Blocks, axis: int, before: Array) -> Array:
     change = (shares[1] - leading / leading.sum()) @ blocks.traits
     columns += [*change.T, np.abs(change).sum(axis=1), np.log(count[1] / leading.sum())]
     columns += [_share_repeated(blocks, axis, before, first)]
-    # A text that runs on from one column to the next shows it in these two blocks.
+    # These two blocks show whether the text continues from one column to the next.
     ending, opening = np.where(last, high, -_FAR).argmax(axis=1), np.where(first, low, _FAR).argmin(axis=1)
     return np.concatenate([np.array(columns, float).T, blocks.traits[ending], blocks.traits[opening]], axis=1)
 
 
 def _share_repeated(blocks: Blocks, axis: int, before: Array, facing: Array) -> Array:
-    """Of the blocks that follow each cut, the share with one of their type and size in line with them before it."""
+    """Return for each cut the share of the blocks just after it that have a similar, aligned block before it."""
     edges = blocks.boxes[:, 1 - axis]
     is_alike = np.abs(blocks.traits[:, None] - blocks.traits).sum(axis=2) < _ALIKE
     repeats = _any(before, is_alike & (np.abs(edges[:, None] - edges) < _ALIGNED))
@@ -187,7 +193,10 @@ def _share_repeated(blocks: Blocks, axis: int, before: Array, facing: Array) -> 
 
 
 def _against_order(precedes: Array, before: Array) -> list[Array]:
-    """For each known order of the blocks and each cut: whether it is kept, whether broken, and for what share of pairs."""
+    """Compare each cut with the known orders of the blocks (drawing order and numbering).
+
+    Return whether the cut keeps each order, whether it breaks it, and the root of the share of pairs swapped.
+    """
     pairs = np.array([precedes, precedes.swapaxes(1, 2)], np.float32)
     kept, swapped = (before.astype(np.float32) @ pairs * ~before).sum(axis=3)
     return [(kept > 0) & (swapped == 0), swapped > 0, np.sqrt(swapped / np.maximum(kept + swapped, 1))]
@@ -212,7 +221,10 @@ def _ruled_share(rules: Array, opens: Array, closes: Array, low: float, high: fl
 
 
 def _share_of_panels_cut(blocks: Blocks, axis: int, places: Array, facing: Array) -> Array:
-    """Of the blocks that face a cut, the share whose card it runs through. A card that holds all blocks does not count."""
+    """Return for each cut the share of adjacent blocks whose panel it crosses.
+
+    A panel that holds all the blocks does not count.
+    """
     panels, boxes = blocks.panels, blocks.boxes
     holds_all = (
         (panels[:, :2] <= boxes[:, :2].min(axis=0) + 1) & (panels[:, 2:] >= boxes[:, 2:].max(axis=0) - 1)

@@ -27,7 +27,10 @@ _SIDE_WEIGHT = 0.5  # ems of that gap for each unit of log odds that the figure 
 
 
 def decode(page: PageLines, answers: Answers) -> list[Candidate]:
-    """Every line is in exactly one block, and so is every picture that is no decoration."""
+    """Group and classify lines and pictures into blocks.
+
+    Every line is in exactly one block, and so is every picture that is not decoration.
+    """
     count, chances = len(page.lines), answers.chances()
     chances[count:] = np.where(KINDS == "figure", chances[count:], 1e-9)
     chances[count:] /= chances[count:].sum(axis=1, keepdims=True)
@@ -55,7 +58,7 @@ def decode(page: PageLines, answers: Answers) -> list[Candidate]:
 
 
 def _stands_free(picture: Box, page: PageLines) -> bool:
-    """A large picture with no text on it is kept, even if it looks like decoration."""
+    """Return whether a picture is large and has no text on it. It is then kept even if it looks like decoration."""
     is_large = min(picture.width, picture.height) >= _LARGE_PICTURE
     return is_large and not any(picture.holds_centre_of(line.box) for line in page.lines)
 

@@ -1,4 +1,4 @@
-"""A page as the page model sees it: a node for each line and picture. Most features are relative to the others."""
+"""Build the page model's input graph, with a node for each line and picture. Most features are relative."""
 
 from __future__ import annotations
 
@@ -54,7 +54,7 @@ _ITEM_LETTER = re.compile(r"[a-zA-Z][.)]\s|\([a-zA-Z]\)")
 
 @dataclass(frozen=True)
 class PageLines:
-    """All that the features are made from."""
+    """The inputs from which a page's features are computed."""
 
     lines: Sequence[TextLine]  # the level ones, from top to bottom
     surroundings: Surroundings
@@ -93,7 +93,10 @@ def line_graph(page: PageLines) -> Graph:
 
 
 def _drawing_order(lines: Sequence[TextLine], neighbours: Array) -> list[Array]:
-    """How many lines a PDF draws between each line and its neighbours. A block is usually drawn in one go."""
+    """Return features for the distance in PDF drawing order from each line to its neighbours.
+
+    The lines of a block are usually drawn consecutively.
+    """
     drawn = np.array([np.nan if line.drawn is None else line.drawn for line in lines])
     others = neighbours.T[[LEFT, RIGHT, ABOVE, BELOW]]
     steps = np.where(others >= 0, drawn[others] - drawn, np.nan)
@@ -207,7 +210,7 @@ class _Type:
         ]
 
     def against(self, others: Array) -> Array:
-        """`others` has a row of neighbours for each direction."""
+        """Return features that compare each line's type with its neighbours'. `others` has a row for each direction."""
         larger = np.log(self.sizes / self.sizes[others])
         values = [
             np.arcsinh(_SIZE_GAIN * larger),
@@ -224,7 +227,7 @@ class _Type:
 
 
 def _in_its_column(phrases: Phrases, neighbours: Array, sizes: Array) -> list[Array]:
-    """Leading, indentation and the room left at a line's end, in the line's own ems."""
+    """Return features for leading, indentation and the room left at a line's end, in the line's own ems."""
     (x0, y0, x1, y1), own = phrases.boxes.T, np.arange(len(sizes))
     above, below = neighbours[:, ABOVE], neighbours[:, BELOW]
     gap_above = np.where(above >= 0, (y0 - y1[above]) / np.minimum(sizes, sizes[above]), _FAR)
@@ -276,7 +279,7 @@ def _on_the_page(boxes: Array, page: Box, em: float) -> list[Array]:
 
 
 def _in_its_panel(phrases: Phrases, page: PageLines, neighbours: Array, lengths: Array) -> list[Array]:
-    """How large its panel is, where in it the line stands, and which neighbours share it."""
+    """Return features for the size of each line's panel, its position in it, and which neighbours share it."""
     around = page.surroundings
     panels, (u0, v0, u1, v1) = around.panels, around.panel_boxes.T / phrases.em
     x0, y0, x1, y1 = phrases.boxes.T
@@ -295,7 +298,7 @@ def _in_its_panel(phrases: Phrases, page: PageLines, neighbours: Array, lengths:
 
 
 def _beside(phrases: Phrases, shapes: Sequence[Box], neighbours: Array) -> list[Array]:
-    """Whether a line is in a picture or a grid, and how far the nearest is above, below and in any direction."""
+    """Return features for whether each line is inside one of `shapes`, and its distances to the nearest ones."""
     x0, y0, x1, y1 = phrases.boxes.T
     u0, v0, u1, v1 = np.concatenate([matrix(shapes) / phrases.em, [[-_FAR * _FAR] * 4]]).T[:, :, None]
     across, down = np.maximum(u0 - x1, x0 - u1), np.maximum(v0 - y1, y0 - v1)

@@ -16,7 +16,10 @@ _AFTER_A_LABEL = re.compile(r" ?[:：][ .,_]*$|[ _]+$")
 
 
 def part_field(block: Candidate, values: Container[TextLine]) -> None:
-    """Put the label before the value. If the block is not one label with its value, it keeps its lines as they stand."""
+    """Order a block's lines as label, then value, and set its `value`.
+
+    If the block is not one label with its value, it keeps its lines and their breaks.
+    """
     label, value = (
         in_order([one for one in block.lines if (one in values) == wanted]) for wanted in (False, True)
     )

@@ -25,7 +25,7 @@ _GROUP_STEPS = 8  # doublings, which reach the start of any row or column
 
 
 def page_graph(phrases: Phrases, rules: Rules) -> Graph:
-    """The phrases must be sorted from top to bottom."""
+    """Build the graph of a page's phrases, which must be sorted from top to bottom."""
     boxes = phrases.boxes
     nearest = np.vstack([_nearest(boxes, start) for start in range(0, len(boxes), _BATCH)])
     across, down = matrix(rules.across) / phrases.em, matrix(rules.down) / phrases.em
@@ -54,7 +54,10 @@ def page_graph(phrases: Phrases, rules: Rules) -> Graph:
 
 
 def _nearest(boxes: Array, start: int) -> Array:
-    """For a batch: the phrase to the left, right, above and below, and the rightmost ones above and below."""
+    """Return the indexes of six neighbours, or -1, for each phrase in the batch at `start`.
+
+    They are the nearest to the left, right, above and below, and the rightmost ones above and below.
+    """
     first = max(0, start - _WINDOW)
     x0, y0, x1, y1 = boxes[start : start + _BATCH].T[:, :, None].astype(np.float32, "C")
     u0, v0, u1, v1 = boxes[first : start + _BATCH + _WINDOW].T[:, None, :].astype(np.float32, "C")
@@ -78,7 +81,7 @@ def _nearest(boxes: Array, start: int) -> Array:
 
 
 def _nearest_rules(boxes: Array, rules: Array) -> Array:
-    """For the nearest level rule above and for that below: its distance, and how far it passes each end."""
+    """Return the distance to the nearest horizontal rule above and below each box, and its overhang at each end."""
     result = np.zeros((2, len(boxes), 3))
     result[..., 0] = _FAR
     if not len(rules):
@@ -109,7 +112,7 @@ def _relations(boxes: Array, nearest: Array, rule_distances: Array) -> list[Arra
 
 
 def _followed(links: Array, times: int) -> Array:
-    """Where each node's links lead after 2 ** `times` steps, or -1."""
+    """Return the node reached from each node by following `links` 2 ** `times` times, or -1."""
     links = np.concatenate([links, [-1]])  # so that -1 leads to itself
     for _ in range(times):
         links = links[links]
@@ -117,7 +120,11 @@ def _followed(links: Array, times: int) -> Array:
 
 
 def _groups(boxes: Array, nearest: Array) -> Array:
-    """A row is all that leads left to one phrase, and a column all that leads up to one in line with it."""
+    """Return a row group and a column group for each phrase.
+
+    Phrases share a row if their left neighbours lead to the same phrase, and a column if their aligned upper
+    neighbours do.
+    """
     own, above = np.arange(len(boxes)), nearest[:, ABOVE]
     x0, _, x1, _ = (boxes[above] - boxes).T
     is_in_line = np.abs([x0, x1, (x0 + x1) / 2]).min(axis=0) < _ALIGNED

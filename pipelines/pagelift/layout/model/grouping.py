@@ -18,7 +18,7 @@ Pair = tuple[int, int]
 
 
 def link_odds(answers: Answers, chances: Array, left_out: set[int]) -> dict[Pair, float]:
-    """Return the log odds that two neighbours are in one block. Where both were asked, it is their mean."""
+    """Return the log odds that two neighbours are in one block, averaged if both directions were scored."""
     families = chances @ _FAMILIES.T
     same_family = np.log((families[:, None, :] * families[answers.others]).sum(axis=2))
     count = len(chances)
@@ -34,9 +34,9 @@ def link_odds(answers: Answers, chances: Array, left_out: set[int]) -> dict[Pair
 
 
 def grouped(count: int, links: dict[Pair, float]) -> list[list[int]]:
-    """Join the two groups whose links speak most for it, for as long as any do on balance.
+    """Merge lines into groups greedily, while the summed link scores between two groups are positive.
 
-    So one wrong link does not tie two tables together. This is greedy additive edge contraction.
+    This is greedy additive edge contraction. Summing keeps one wrong link from joining two tables.
     """
     groups = {line: [line] for line in range(count)}
     between: list[dict[int, float]] = [{} for _ in range(count)]
@@ -61,7 +61,7 @@ def grouped(count: int, links: dict[Pair, float]) -> list[list[int]]:
 
 
 def certainties(groups: Sequence[list[int]], links: dict[Pair, float]) -> list[float]:
-    """For each group, the chance that none of its lines belongs elsewhere, and no neighbour belongs to it."""
+    """Return for each group the probability that it has exactly the right lines, judged by its weakest link."""
     group_of = {line: number for number, group in enumerate(groups) for line in group}
     holding: dict[int, float] = {}  # for each line, the odds that keep it in its group
     parting: dict[Pair, float] = {}  # for two groups, the odds that keep them apart

@@ -1,4 +1,4 @@
-"""Cut lines wherever two blocks may meet within them. What the page model leaves together is mended afterwards."""
+"""Split lines wherever a block boundary may fall inside them, and rejoin the pieces that end up in one block."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _GLUED_LABEL = re.compile(r"(\D*[^\W\d]{2}[.)]?[:：])(?![/\\:])(.+)")
 
 
 def pieces_of(upright: UprightPage) -> dict[TextLine, TextLine]:
-    """Each piece of a level line, with that line."""
+    """Split horizontal lines at gutters, wide gaps and labels, and map each piece to its source line."""
     gutters = find_gutters(upright.lines, upright.rules.down, upright.pictures)
     return {
         piece: line
@@ -83,7 +83,7 @@ def _unglued(word: Word) -> list[Word]:
 def mend(
     lines: Sequence[TextLine], blocks: Sequence[Candidate], sources: Mapping[TextLine, TextLine]
 ) -> list[TextLine]:
-    """Give each block the whole lines of which it has all pieces. Returns the page's lines, as they now are cut."""
+    """Rejoin each split line whose pieces are all in one block. Update the blocks, and return the page's lines."""
     owners: dict[TextLine, tuple[Candidate, bool]] = {}
     for block in blocks:
         own, value = block.lines, block.value or ()

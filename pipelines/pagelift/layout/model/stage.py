@@ -33,7 +33,10 @@ _SMALLEST_ALONE = 30  # points along a picture on a page without text
 
 
 def run(page: PageState, context: Context) -> None:
-    """With the layout stage off, only tables and figures are kept, and other lines are grouped by position."""
+    """Find the page's blocks.
+
+    With the layout stage off, only tables and figures are kept, and other lines are grouped by position.
+    """
     upright, stages = page.upright, context.settings.stages
     with context.timed("layout"):
         sources, blocks = pieces_of(upright), list[Candidate]()
@@ -43,7 +46,7 @@ def run(page: PageState, context: Context) -> None:
                 blocks += voted_blocks(level, sources, page.regions, page.tagged_tables)
             else:
                 blocks += [Candidate("figure", box, []) for box in pictures if _is_large(box)]
-        # A fillable form's own fields say more than its printed labels.
+        # A fillable form's own fields take precedence over its printed labels.
         if stages.layout.enabled and all(field.checked is not None for field in page.fields):
             page.entries = fields_of(blocks)
         upright.lines = mend(upright.lines, blocks, sources)
@@ -77,7 +80,10 @@ def _is_large(picture: Box) -> bool:
 
 
 def _views(page: PageState, lines: Iterable[TextLine]) -> Iterator[tuple[Box, list[TextLine], list[Box]]]:
-    """Show the pages on a sheet one by one. A designed spread, with its shared styles, is shown as a whole."""
+    """Yield the bounds, lines and pictures of each page on the sheet, for the model to see separately.
+
+    A side-by-side spread with a text layer is yielded whole, since its pages share their styles.
+    """
     upright = page.upright
     by_paddle = [
         region.box
@@ -93,7 +99,7 @@ def _views(page: PageState, lines: Iterable[TextLine]) -> Iterator[tuple[Box, li
 
 
 def _turned_tables(upright: UprightPage) -> Iterator[Candidate]:
-    """The model looks at the lines of each other direction alone, with the page turned."""
+    """Yield the rotated tables, found by running the model on each rotation's lines with the page turned upright."""
     counts = Counter(line.rotation for line in upright.lines if line.rotation)
     for rotation in sorted(rotation for rotation, count in counts.items() if count >= _FEWEST_TURNED):
         bounds = upright.canvas.bounds.rotated_back(rotation)
@@ -117,7 +123,7 @@ def _turned_tables(upright: UprightPage) -> Iterator[Candidate]:
 
 
 def _unread_formulas(page: PageState) -> Iterator[Candidate]:
-    """A formula that Paddle's model found and OCR could not read is still a picture worth keeping."""
+    """Yield a block without text for each formula that Paddle's model found and OCR could not read."""
     for region in page.regions:
         if region.kind == "formula" and not any(
             region.box.holds_centre_of(one.box) for one in page.upright.lines

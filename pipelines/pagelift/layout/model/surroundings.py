@@ -1,4 +1,4 @@
-"""What the page's picture shows in and around each line. That holds for scans too, and for any way of drawing."""
+"""Measure the colours, marks and panels around each line from the rendered page, so that scans work too."""
 
 from __future__ import annotations
 
@@ -34,7 +34,10 @@ _SIDES, _OFFSETS = map(np.array, zip(*_WINDOWS, strict=True))
 
 @dataclass(frozen=True)
 class Surroundings:
-    """Each array has a row for each line. A panel is a plain area within edges: a card, a cell, or the page."""
+    """Pixel measurements around the lines. Each array has a row for each line.
+
+    A panel is a plain area bounded by edges: a card, a cell, or the page.
+    """
 
     colours: Array  # the RGB of its background and then the mean RGB within it, from 0 to 1
     marks: Array  # for each window, the share of it that has edges other than rules; and then that has rules
@@ -44,7 +47,7 @@ class Surroundings:
 
 
 def surroundings_of(preview: Array, lines: Sequence[TextLine], rules: Rules) -> Surroundings:
-    """`preview` has one pixel to a point."""
+    """Measure the surroundings of each line. `preview` has one pixel per point."""
     boxes = matrix([line.tight_box for line in lines])
     colours = _colours(preview, boxes)
     edges = _edges(preview, boxes, colours[:, :3])
@@ -90,7 +93,7 @@ def _colours(preview: Array, boxes: Array) -> Array:
 
 
 def _edges(preview: Array, boxes: Array, backgrounds: Array) -> Array:
-    """A mask of where the shade changes, once the text is painted over."""
+    """Return an edge mask of the page, with the text painted over in its background colour."""
     shades = grey(preview)
     grounds = grey((backgrounds[None] * _WHITE).round().astype(np.uint8))[0]
     corners = np.floor(boxes + _CLEARANCE * np.array([-1, -1, 1, 1])).astype(int)

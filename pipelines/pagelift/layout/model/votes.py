@@ -1,4 +1,4 @@
-"""What other sources say of a page, added to the page model's answers: Paddle's regions, tags and bookmarks."""
+"""Add the evidence of Paddle's regions, PDF tags and bookmarks to the page model's logits."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def voted_blocks(
     regions: Sequence[Region],
     tagged_tables: Sequence[Box],
 ) -> list[Candidate]:
-    """Decode the answers after the votes. `sources` has the whole line of each piece.
+    """Run the page model, add the other sources' votes, and decode the blocks.
 
     A block that Paddle's model has changed lists those that it replaces.
     """
@@ -57,7 +57,10 @@ def voted_blocks(
 
 
 def _is_credible(heading: Region, chances: Array) -> bool:
-    """Contracts give whole clauses a heading's style, and a bookmark's words may also stand in a table."""
+    """Return whether a heading declared by a tag or a bookmark is plausible.
+
+    Contracts give whole clauses a heading's style, and a bookmark's words may also appear in a table.
+    """
     text = " ".join(line.text for line in heading.lines)
     is_a_sentence = len(text) > _LONG_SENTENCE and text.endswith(".")
     is_in_a_table = heading.declared_by == "bookmark" and KINDS[chances.argmax()] == "table"
@@ -71,7 +74,10 @@ def _with_paddles_votes(
     regions: Sequence[Region],
     before: list[Candidate],
 ) -> list[Candidate]:
-    """`regions` are sorted by size, and each line or picture belongs to the first that holds most of it."""
+    """Add the votes of Paddle's regions to the answers, and decode the blocks again.
+
+    `regions` are sorted by size, and each line or picture belongs to the first that holds most of it.
+    """
     owners = [next((one for one in regions if box.share_in(one.box) > _MOSTLY_INSIDE), None) for box in boxes]
     for region in regions:
         is_inside = np.array([owner is region for owner in owners])

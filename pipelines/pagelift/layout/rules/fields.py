@@ -1,4 +1,4 @@
-"""Labels with their values that stand in a stack."""
+"""Merge vertically stacked label-value pairs into one paragraph."""
 
 from __future__ import annotations
 

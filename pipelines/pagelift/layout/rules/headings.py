@@ -1,4 +1,4 @@
-"""A chapter's number and its title, which are set apart but make one heading."""
+"""Join a chapter's number and its title into one heading where they are set apart."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Signs at the start of a block that only look like bullets."""
+"""Correct list items whose leading sign only looks like a bullet."""
 
 from __future__ import annotations
 
@@ -15,7 +15,10 @@ _STAR_AS_MARK = re.compile(r"[\w%)][*∗](?![\w*])")
 
 
 def without_false_bullets(blocks: list[Candidate], _: PageState) -> list[Candidate]:
-    """A list item's marker is not part of its text, so a minus sign or a note's star must not become one."""
+    """Make paragraphs of list items that start with a minus sign or a footnote's asterisk.
+
+    A list item's marker is not part of its text, so the sign would otherwise be lost.
+    """
     items = [block for block in blocks if block.kind == "list_item"]
     dashed = [one for one in items if one.text.startswith(_DASHES)]
     has_bullets = not all(_SIGNED.match(one.text) for one in dashed)

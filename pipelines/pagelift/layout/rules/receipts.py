@@ -1,4 +1,7 @@
-"""A till's receipt is one column of rows, however far its amounts stand from their labels. Only its items make a table."""
+"""Lay out a till receipt as one column of rows, with a table only for its items.
+
+An amount stays in the row of its label, however far apart they are.
+"""
 
 from __future__ import annotations
 
@@ -33,7 +36,10 @@ _PARAGRAPH_GAP = 0.8  # ems
 
 
 def with_receipt_in_rows(blocks: list[Candidate], page: PageState) -> list[Candidate]:
-    """Each row with one amount also becomes a field, in place of those that the page model linked there."""
+    """Rebuild the blocks row by row if the page is a scanned till receipt.
+
+    Each row with one amount also becomes a field, in place of those that the page model linked there.
+    """
     upright = page.upright
     rows = [] if upright.from_text_layer else into_rows([line for line in upright.lines if not line.rotation])
     if not _is_a_receipt(rows) or _has_ruled_columns(rows, upright.rules) or _has_two_lists(rows):
@@ -77,7 +83,7 @@ def _has_two_lists(rows: Sequence[Row]) -> bool:
 
 
 def _has_ruled_columns(rows: Sequence[Row], rules: Rules) -> bool:
-    """The edges of the paper and the bars of a code part no text."""
+    """Return whether vertical rules cross many rows. Paper edges and barcode bars don't, since they split no text."""
     parted = [
         row
         for row in rows
@@ -111,7 +117,10 @@ def _blocks(rows: Sequence[Row], headings: set[TextLine]) -> Iterator[Candidate]
 
 
 def _item_runs(rows: Sequence[Row]) -> Iterator[tuple[int, int]]:
-    """Rows that follow each other with an amount and as many cells each, and the row of heads above them."""
+    """Yield the index range of each run of item rows, including a header row above it.
+
+    Item rows are consecutive, and each has an amount and the same number of cells.
+    """
     counts = [len(row.lines) if _AMOUNT.search(row.text) else 0 for row in rows]
     changes = [0, *(at for at, (a, b) in enumerate(pairwise(counts), 1) if a != b), len(rows)]
     for start, end in pairwise(changes):
