@@ -1,4 +1,4 @@
-"""Run into an output folder."""
+"""Run a batch, and write its results to an output folder."""
 
 from __future__ import annotations
 
@@ -40,7 +40,9 @@ def to_folder(
     force: bool,
     own_pool: Pool,
 ) -> Steps:
-    """Pages as they are extracted. The report is written however the run ends.
+    """Parse the inputs into an output folder, and yield a step for each page as it is extracted.
+
+    The report is written however the run ends.
 
     `own_pool` is on this machine, even where `pool` is a cluster's. `flags` are the output options that
     the command line names.
@@ -84,7 +86,7 @@ def to_folder(
         report_file = report_path(root)
         if report_file.name != REPORT:
             log.warning("%s is not pagelift's, so the report goes to %s", root / REPORT, report_file.name)
-        # Whatever becomes of this run, a full disk included, the last one's report must not pass for its own.
+        # Delete the previous report first, so that it is not mistaken for this run's if writing fails.
         with writing_to(report_file):
             report_file.unlink(missing_ok=True)
         write_report()
@@ -126,6 +128,6 @@ def _name_orphans(root: Path, names: Sequence[str]) -> None:
 
 
 def _followed_by(last: Step, problem: PageliftError) -> list[Step]:
-    """A job's last step, and then a failure of the whole input's."""
+    """Return a job's last step, followed by a step that fails the whole input."""
     failure = Step(last.job, None, None, problem, last=True)
     return [replace(last, last=False), failure] if last.number else [failure]

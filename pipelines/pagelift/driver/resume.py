@@ -1,4 +1,4 @@
-"""One input's way into an output folder: which pages to extract, and what becomes of the earlier ones."""
+"""Resume one input in an output folder: choose the pages to extract, and keep or remove earlier ones."""
 
 from __future__ import annotations
 
@@ -63,7 +63,7 @@ class FolderRun:
 
     @cached_property
     def limits_hash(self) -> str:
-        """An input that was opened under other limits must be checked against these."""
+        """A hash of the limits. An input that was opened under other limits must be checked again."""
         return _hash(self.settings.limits.model_dump(mode="json"))
 
 
@@ -95,7 +95,7 @@ class DocumentRun:
         self._has_new_pages = self._has_new_edits = False
 
     def plan(self, selected: Sequence[int]) -> list[int]:
-        """The selected pages that are still to be extracted. This comes first, once the input is open."""
+        """Return the selected pages that still need extracting. Call this first, once the input is open."""
         assert self.job.opened
         self._opened, earlier = self.job.opened, self._document.receipt(DOCUMENT)
         self._made = Receipt(
@@ -139,7 +139,7 @@ class DocumentRun:
         self._order.advance()
 
     def fail(self, number: int, reason: str) -> None:
-        """A page that an earlier run extracted from this same file stays in the document."""
+        """Record a failed page. If an earlier run extracted it from the same file, that version is kept."""
         assert self._order
         if not self._is_of_this_file(number):
             self._failed[number] = reason
@@ -176,7 +176,7 @@ class DocumentRun:
         return InputError("; ".join(unwritten)) if unwritten else None
 
     def _settle_outdated(self, outdated: list[int]) -> None:
-        """Pages of an earlier version of the file go only when this version is there in full."""
+        """Remove the pages of an earlier version of the file if this version is complete; otherwise warn."""
         if outdated and all(map(self._is_of_this_file, range(1, self._opened.page_count + 1))):
             for number in outdated:
                 self._corrections.set_aside(number)
@@ -251,7 +251,7 @@ class DocumentRun:
 
 
 def _exported_options(earlier: Receipt | None, run: FolderRun) -> dict[str, OutputOptions]:
-    """By format, the options that an export set. They hold until a parse names them or changes them."""
+    """Return, by format, the options that an export set. They apply until a parse names or changes them."""
     if not earlier or run.force or not earlier.exported:
         return {}
     before, now = earlier.options or default_settings().output.model_dump(), run.settings.output.model_dump()
@@ -263,7 +263,11 @@ def _exported_options(earlier: Receipt | None, run: FolderRun) -> dict[str, Outp
 
 
 def _signature_of(item: Input, limits_hash: str) -> tuple[str, tuple[int, int]]:
-    """What changes whenever a file does, even if its date is set back; and its stamp. Empty if there is no telling."""
+    """Return a signature that changes whenever the file does, and the file's size and modification time.
+
+    The signature changes even if the modification time is set back. It is empty where that can't be
+    guaranteed.
+    """
     try:
         status = os.stat(item.path)  # noqa: PTH116
     except (OSError, ValueError):
@@ -275,7 +279,7 @@ def _signature_of(item: Input, limits_hash: str) -> tuple[str, tuple[int, int]]:
 
 
 def fingerprint(settings: Settings) -> str:
-    """All but the input that extraction depends on: the version, the settings, and the user's model files."""
+    """Hash what extraction depends on besides the input: the version, settings and user's model files."""
     store, weights = ModelStore(settings), []
     for stage in settings.stages_in_use():
         # Downloads are left out: they arrive during a run, and a name always means the same model.

@@ -1,4 +1,4 @@
-"""Run in order, and write each page to a stream once it is finished."""
+"""Run a batch in order, and write each page to a stream once it is finished."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from pagelift.writers.formats import FORMATS
 
 
 def finishing(steps: Iterable[Step]) -> Iterator[tuple[Step, list[Page | Missing]]]:
-    """Each step of an ordered run, with the pages that it lets be finished.
+    """Yield each step of an ordered run, with the pages that are finished after it.
 
     Failed pages are at their places among them, unless the whole document has failed.
     """
@@ -40,7 +40,7 @@ def finishing(steps: Iterable[Step]) -> Iterator[tuple[Step, list[Page | Missing
 def to_stream(
     totals: RunTotals, pool: Pool, options: RunOptions, settings: Settings, kind: str, out: BinaryIO
 ) -> Steps:
-    """Documents in order, each page as soon as it is finished."""
+    """Parse the inputs in order, and write each page to `out` as soon as it is finished."""
     new_stream, gap = FORMATS[kind].stream, ""
     assert new_stream
     stream, has_begun = None, False

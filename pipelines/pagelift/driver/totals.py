@@ -13,7 +13,7 @@ from pagelift.store.report import Failure, InputReport, PageWarning, Report
 
 
 class RunTotals:
-    """Keeps count as steps come in."""
+    """Accumulates a run's totals from its steps."""
 
     def __init__(self, found: Found) -> None:
         self.inputs = {item: InputReport(source=item.name, path=item.label) for item in found.inputs}

@@ -47,7 +47,7 @@ class Documents:
         return document
 
     def libreoffice(self) -> AbstractContextManager[object]:
-        """Wrap a run of LibreOffice, which has a time limit of its own."""
+        """Return a context that pauses the page timeout while LibreOffice, which has its own, runs."""
         if not self._setup.runs_libreoffice:
             raise InputError(
                 "this needs LibreOffice, which the server runs only if it is started with --office"
@@ -55,7 +55,7 @@ class Documents:
         return self._clock_paused()
 
     def examine(self, file: Open) -> InputFile:
-        """Open it and close it. What had to be read whole is kept for its pages."""
+        """Open and close a file to read its properties. A structured file is cached for its pages."""
         key = file, stamp_of(Path(file.path)), None
         with self.open(file) as document:
             if isinstance(document, StructuredFile):
@@ -63,7 +63,10 @@ class Documents:
         return document
 
     def page_count(self, file: Open) -> int:
-        """0 if it can't be opened. One that would have to be read whole is taken for one page until its turn comes."""
+        """Return a file's page count, or 0 if it can't be opened.
+
+        A file that would have to be read whole counts as one page until it is opened.
+        """
         try:
             if file.attachment or kind_of(Path(file.path), file.name).is_structured:
                 return 1

@@ -57,7 +57,7 @@ class _OnePicture(InputFile):
 
 
 class EmbeddedPictures:
-    """Those of one page."""
+    """Saves and reads the embedded pictures of one page."""
 
     def __init__(self, document: StructuredFile, number: int, context: Context, saves_figures: bool) -> None:
         self._document, self._number, self._context, self._saves = document, number, context, saves_figures
@@ -67,7 +67,7 @@ class EmbeddedPictures:
         self.vlm_could_read, self.missed_vlm = set[str](), False  # see `Done`
 
     def filled_in(self, block: Block) -> list[Block]:
-        """The block with the paths and the text of its pictures. A scan of text is followed by its own blocks."""
+        """Return the block with its pictures' paths and text, followed by the blocks of any scanned text."""
         if block.cells and any(cell.image for cell in block.cells):
             block.cells = [self._filled_cell(cell, block) if cell.image else cell for cell in block.cells]
             block.text = table_text(block.cells)
@@ -154,7 +154,7 @@ class EmbeddedPictures:
             return None
 
     def _read_once(self, key: str, pixels: Array) -> _Reading:
-        """A logo that stands on every page is read only on the first."""
+        """Read a picture's text, cached by key, so that a logo on every page is read only once."""
         context = self._context
         if key not in context.pictures_read:
             before = context.ran, context.lacked
@@ -188,7 +188,10 @@ class EmbeddedPictures:
 
 
 def _as_part(block: Block) -> Block:
-    """A picture has no running header, and none of the document's headings."""
+    """Adapt a block that was read from a picture to the page that contains the picture.
+
+    Its headings, headers and footers are not the document's, so they become paragraphs.
+    """
     if block.type in ("header", "footer", "heading"):
         block.type, block.level = "paragraph", None
     block.caption_of = None

@@ -1,4 +1,4 @@
-"""Count a run's pages ahead of parsing them, so that its progress has a total that holds."""
+"""Count a run's pages ahead of parsing them, so that the progress display has a stable total."""
 
 from __future__ import annotations
 
@@ -24,13 +24,13 @@ class PageCount:
 
     @property
     def total(self) -> int | None:
-        """None until every input has been opened or counted."""
+        """The run's number of pages, or None until every input has been opened or counted."""
         for future in [future for future in self._counting or () if future.done()]:
             self._take_counts(future)
         return self._total if len(self._pages) == len(self._inputs) else None
 
     def add(self, step: Step) -> None:
-        """Counting begins with the first page that is parsed, so a run with nothing to do does none."""
+        """Record a step. Counting starts at the first parsed page, so a run with nothing to do skips it."""
         self._record(step.job.input, step.job.selected)
         if step.number and self._counting is None and len(self._inputs) <= _MOST_FILES:
             unknown = [item for item in self._inputs if item not in self._pages]
@@ -43,7 +43,7 @@ class PageCount:
     def _take_counts(self, future: Future[Any]) -> None:
         assert self._counting
         group, selection = self._counting.pop(future), self._options.pages
-        # If one file took the worker down, each is taken for one page until it is opened.
+        # If a file crashed the worker, each file in the group counts as one page until it is opened.
         counts = [1] * len(group) if future.exception() else future.result()
         for item, count in zip(group, counts, strict=True):
             if item not in self._pages:

@@ -25,7 +25,10 @@ _MOST_AREA_LENGTH = 1990  # pixels; some language models refuse a picture with a
 
 
 def save_figures(page: Page, state: PageState) -> dict[str, bytes]:
-    """Each figure, formula, seal and picture in a cell as an upright PNG, by its path. This also gives each its `image`."""
+    """Return each figure, formula, seal and picture in a cell as an upright PNG, by its path.
+
+    This also sets each one's `image`.
+    """
     canvas, files = state.upright.canvas, dict[str, bytes]()
     scale = min(FIGURE_SCALE, canvas.scale) if isinstance(canvas, ImageCanvas) else FIGURE_SCALE
     for owner, box in _pictured(page, state):
@@ -56,14 +59,14 @@ def _pictured(page: Page, state: PageState) -> Iterator[tuple[Block | Cell, Box]
 
 
 def shown_canvas(state: PageState) -> Canvas:
-    """What the record's boxes refer to."""
+    """Return the canvas that the page's boxes refer to: the unwarped image, if there is one."""
     if state.unwarped is None:
         return state.source.canvas
     return ImageCanvas(state.unwarped, state.unwarped.shape[1] / state.source.canvas.bounds.width)
 
 
 def area_picture(canvas: Canvas, area: Box | None) -> tuple[bytes, Box]:
-    """Return a JPEG of what an area covers of the page, and the box that it shows."""
+    """Return a JPEG of an area clipped to the page, and the clipped box."""
     bounds = canvas.bounds
     shown = area.clip(bounds) if area else bounds
     if min(shown.width, shown.height) < 1:

@@ -91,15 +91,15 @@ class Pool:
         return summarise(usage for engine in self._engines for usage in engine.usage())
 
     def threads_for(self, pages: int | None = None) -> int:
-        """Inference threads for each worker: one, unless there are cores without a page."""
+        """Return the inference threads for each worker: one, unless there are more cores than pages."""
         return min(MOST_THREADS, max(1, self._cores // min(self.size, pages or self.size)))
 
     def cores_for_each(self) -> int:
-        """For each worker that has a task now. It is more than one when the pages are running out."""
+        """Return the cores available to each busy worker. This grows as the pages run out."""
         return max(1, self._cores // max(1, min(self.size, len(self._tasks))))
 
     def submit(self, task: Task) -> Future[Any]:
-        """The task goes to the first worker that is free, so it never waits for one to start while another idles."""
+        """Queue a task for the first free worker. It never waits for one to start while another is idle."""
         future = self._threads.submit(self._call, task)
         self._tasks.add(future)
         future.add_done_callback(self._tasks.discard)
@@ -107,7 +107,7 @@ class Pool:
         return future
 
     def on_every_worker(self, task: Task) -> list[Any]:
-        """For a pool with nothing else to do."""
+        """Run a task once on every worker, and return the results. The pool must be otherwise idle."""
         for _ in self.workers:
             self._start_another()
         workers = [self._take() for _ in self.workers]
@@ -137,7 +137,7 @@ class Pool:
             self._start_another(1)
 
     def _call(self, task: Task, taken: Worker | None = None) -> object:
-        """A task for a worker that is `taken` already has no time limit."""
+        """Run a task on a free worker, or without a time limit on the worker `taken`."""
         worker = taken or self._take()
         try:
             return worker.call(task, None if taken else self._timeout)
@@ -152,7 +152,10 @@ def local_pool(
     verbose: bool = False,
     runs_libreoffice: bool = True,
 ) -> Pool:
-    """Raises UnavailableError if the settings ask for a backend or device that can't run here."""
+    """Create a pool of local worker processes, sized for the cores, memory and GPUs.
+
+    Raises UnavailableError if the settings ask for a backend or device that can't run here.
+    """
     gpus, cores = choose_gpus(settings), usable_cores()
     devices: list[Gpu | None] = [*gpus] or [None]
     engines, run_id, shared = [], uuid.uuid4().hex, shares_engines(settings, bool(gpus))

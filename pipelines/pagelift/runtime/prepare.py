@@ -18,7 +18,7 @@ from pagelift.runtime.tasks import Prepare, Prepared
 
 
 def check_choices(settings: Settings, pool: Pool) -> None:
-    """Refuse a stage's own backend, precision, range or folder before any work, if it can't run."""
+    """Check each stage's explicit backend, precision, shape range and model folder before any work."""
     vlm_in_use(settings)
     for stage in settings.stages_in_use():
         own, usual = settings.stages[stage], default_settings().stages[stage]
@@ -34,7 +34,10 @@ def check_choices(settings: Settings, pool: Pool) -> None:
 
 
 def vlm_in_use(settings: Settings) -> str:
-    """Which model reads what, or "" for none. Raises UnavailableError if its server can't be used."""
+    """Describe the VLM's model, dialect and `read` setting, or return "" if there is no VLM.
+
+    Raises UnavailableError if its server can't be used.
+    """
     if not (vlm := settings.stages.vlm).url:
         return ""
     from pagelift.ocr.vlm.client import server_for

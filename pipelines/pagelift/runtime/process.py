@@ -19,7 +19,7 @@ from pagelift.system.processes import Clock, CoresQuestion, Notice, how_it_died,
 
 
 class ProcessWorker:
-    """Used by one thread at a time, though any thread may close it."""
+    """A handle on one worker process. Used by one thread at a time, though any thread may close it."""
 
     def __init__(
         self,
@@ -27,7 +27,7 @@ class ProcessWorker:
         notify: Callable[[Notice], None] = Notice.log,
         cores: Callable[[], int] = lambda: 1,
     ) -> None:
-        """`cores` says how many the worker may keep busy at that moment."""
+        """`cores` returns the number of cores that the worker may use at that moment."""
         self._setup, self._notify, self._cores = setup, notify, cores
         self._process: subprocess.Popen[bytes] | None = None
         self._lock, self._closed = threading.Lock(), False
@@ -36,7 +36,7 @@ class ProcessWorker:
         self.call(Count([]), None)
 
     def call(self, task: Task, timeout: float | None) -> object:
-        """The task's answer. Raises the task's own error, or one for a crash or a timeout."""
+        """Run a task and return its result. Raises the task's own error, or one for a crash or a timeout."""
         process, first = self._running()
         assert process.stdin and process.stdout
         alarm = _Alarm(timeout, process)

@@ -23,7 +23,7 @@ _LONGEST_SLEEP = 0.5  # seconds; on Windows, Ctrl-C does not wake a waiting thre
 
 @dataclass(eq=False)
 class Job:
-    """One input on its way through the run."""
+    """One input and its progress in the run."""
 
     input: Input
     name: str
@@ -41,7 +41,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Step:
-    """A page's outcome; or with no number the input's own, where it has no page to parse."""
+    """The outcome of a page or, if `number` is None, of a whole input."""
 
     job: Job
     number: int | None
@@ -78,7 +78,10 @@ Plan = Callable[[Job, Sequence[int]], Sequence[int]]
 def run_jobs(
     jobs: Iterable[Job], pool: Pool, options: RunOptions, plan: Plan = lambda _, pages: pages
 ) -> Steps:
-    """`plan` is told a job's selected pages once it is open, and says which of them to parse."""
+    """Run the jobs on the pool, and yield their steps.
+
+    Once a job is open, `plan` is given its selected pages and returns those to parse.
+    """
     schedule = _Schedule(iter(jobs), pool, options, plan)
     try:
         yield from schedule.steps()

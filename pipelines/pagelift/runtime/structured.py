@@ -1,4 +1,4 @@
-"""Extract a page of a file that states its own structure. No model runs, unless one of its pictures holds text."""
+"""Extract a page of a structured file. No model runs, unless one of its pictures holds text."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _CHECK_BOX = re.compile(r"(?<!\S)\[([x ])\](?!\S)")
 def extract_structured(
     document: StructuredFile, number: int, name: str, context: Context, saves_figures: bool
 ) -> Done:
-    """The page has no evidence, so finishing keeps the types and levels that its file states."""
+    """Extract one page. It has no evidence, so finishing keeps the types and levels from the file."""
     with context.timed("text"):
         content = document.content(number)
     pictures = EmbeddedPictures(document, number, context, saves_figures)
@@ -62,7 +62,7 @@ def _with_lines(block: Block) -> Block:
 
 
 def _link_captions(blocks: list[Block]) -> None:
-    """A caption stands below its figure or above its table, and otherwise on the other side."""
+    """Link each caption to an adjacent figure or table, preferring a figure above or a table below."""
     taken: set[int] = set()
     for index, block in enumerate(blocks):
         if block.type == "caption":
@@ -83,7 +83,7 @@ def _link_captions(blocks: list[Block]) -> None:
 
 
 def _check_boxes(content: ContentPage) -> list[FormField]:
-    """A box's label follows it, unless the line ends with a box."""
+    """Return the check boxes in a page's text. A box's label follows it, unless the line ends with a box."""
     fields = []
     for block in content.blocks:
         for line in block.text.split("\n") if block.type != "code" and "]" in block.text else ():

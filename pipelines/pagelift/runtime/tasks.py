@@ -1,4 +1,4 @@
-"""What a worker is asked to do, and what it answers. Everything here crosses a pipe."""
+"""The tasks that a worker is given, and their results. All of them are pickled through a pipe."""
 
 from __future__ import annotations
 
@@ -104,7 +104,7 @@ class Done:
 
     @property
     def page(self) -> Page:
-        """As it stands before its document is finished."""
+        """The page before its document is finished."""
         return self.extracted.page
 
 

@@ -25,7 +25,7 @@ log = logging.getLogger("pagelift")
 def main() -> None:
     parent = Parent()
     gc.disable()  # while the libraries load
-    # No time is lost waiting for the parent. A failure is reported with the first task.
+    # Import now, while the parent is still busy. A failure is reported with the first task.
     with suppress(Exception):
         import_module("pagelift.runtime.handler")
     from pagelift.runtime.tasks import Prepare, Setup, Task
@@ -57,7 +57,10 @@ def main() -> None:
 
 
 def _tidy_memory() -> None:
-    """Freed memory is kept for the next page, but what an unusually large one took goes back."""
+    """Collect garbage, and return freed memory to the system after an unusually large page.
+
+    Otherwise it is kept for the next page.
+    """
     gc.collect(0)  # a cycle may hold a page's pixels
     if sys.platform == "linux":
         with suppress(AttributeError, OSError):  # only glibc has malloc_trim, and /proc may be hidden

@@ -39,7 +39,10 @@ class _Edit(NamedTuple):
 
 
 class Corrections:
-    """An edit that is not valid raises InvalidEditError, and is left as it is."""
+    """Reads, applies and stores one document's corrections.
+
+    An invalid edit raises InvalidEditError, and is left as it is.
+    """
 
     def __init__(self, document: StoredDocument) -> None:
         self._document = document
@@ -91,7 +94,7 @@ class Corrections:
             document.publish(number, {path.name: page_json(page)}, remove_others=False)
 
     def set_aside(self, number: int) -> None:
-        """Keep a page's correction under another name, before the page is replaced or removed."""
+        """Save a page's correction under another name, before the page is replaced or removed."""
         document, path = self._document, self._document.json_path(number)
         with contextlib.suppress(InvalidEditError):
             if (correction := self._stored(number)) and correction.is_edited:
@@ -120,7 +123,7 @@ class Corrections:
         return _Correction(page=result, is_edited=_is_edited(earlier, edit), checksum=edit.checksum)
 
     def _edit(self, number: int) -> _Edit | None:
-        """Return the page's JSON file, if it says something that is not stored yet."""
+        """Return the edit in the page's JSON file, or None if it has none that is not stored yet."""
         document, receipt = self._document, self._document.receipt(number)
         if not receipt or (data := document.changed_json(number)) is None:
             return None

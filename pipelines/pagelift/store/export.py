@@ -38,7 +38,9 @@ class Exported:
 def export(
     root: Path, formats: Set[str], settings: Settings, pool: Pool, password: str | None
 ) -> Iterator[Exported]:
-    """Files of other formats are left as they are, unless their document has a new correction.
+    """Write the given formats for each document in an output folder, and yield the outcomes.
+
+    Files of other formats are left as they are, unless their document has a new correction.
 
     `pool` only opens inputs, for the formats that need them.
     """

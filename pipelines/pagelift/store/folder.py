@@ -93,7 +93,7 @@ class OutputFolder:
         mode: int = UNRESTRICTED,
         before: Callable[[int], None] | None = None,
     ) -> None:
-        """Whole or not at all. A file that would not change keeps its date.
+        """Write a file atomically. A file whose content would not change keeps its date.
 
         `before` is given the new content's checksum, once that is safely on the disk.
         """
@@ -114,15 +114,15 @@ class OutputFolder:
                 draft.replace(path)
 
     def state_of(self, name: str) -> Path:
-        """Where the receipts of the document with this name are kept."""
+        """Return the folder that holds a document's receipts and stored pages."""
         return Path(self.state_path(name))
 
     def state_path(self, name: str) -> str:
-        """`state_of` as a string, which is far quicker to make."""
+        """Return `state_of` as a string, which is much faster to build than a Path."""
         return f"{self._state}{os.sep}{state_name(name.casefold() if self._ignores_case else name)}"
 
     def search_index(self, scope: str) -> Path:
-        """Return the index file for searches of one folder in this one, or with an empty name of all of it."""
+        """Return the search index file for the subfolder `scope`, or for the whole folder if that is empty."""
         return self._state / (f"search-{state_name(scope)}.sqlite" if scope else "search.sqlite")
 
     def search_indexes(self) -> list[Path]:

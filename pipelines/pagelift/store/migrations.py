@@ -1,4 +1,4 @@
-"""All that reads what earlier releases stored. tests/stored/ has a folder from each.
+"""Read what earlier releases stored. tests/stored/ has a folder from each.
 
 A field that was added later needs no code here if its default is right for older files.
 """
@@ -27,14 +27,14 @@ _DELAY_FOR_EACH_PAGE = 0.01  # seconds
 
 
 class FirstRelease:
-    """A document as release 0.1 stored it: with no extraction, and with little but the files that the user sees."""
+    """Reads a document as release 0.1 stored it: mostly just the output files, with no extraction."""
 
     def __init__(self, folder: Path, state: Path) -> None:
         self._folder, self._state = folder, state
         self._finished_at: float | None = None
 
     def page(self, number: int, receipt: Receipt) -> ExtractedPage:
-        """It has no evidence, so finishing leaves its types and levels as they are."""
+        """Read a stored page. It has no evidence, so finishing leaves its types and levels as they are."""
         visible = self._folder / f"{page_stem(number)}.json"
         record = visible if "json" in receipt.formats else self._state / f"{number}{RECORD}"
         with naming_file(record):
@@ -44,11 +44,11 @@ class FirstRelease:
         return self._folder / name
 
     def before_writing(self) -> None:
-        """Note the receipts' dates while they are still that release's."""
+        """Cache the receipts' modification times before they are overwritten."""
         self._when_finished()
 
     def is_unedited(self, name: str, receipt: Receipt) -> bool:
-        """Whether it is a file without a checksum that has not been touched since it was written."""
+        """Return whether a file that release 0.1 wrote without a checksum is unmodified, by its date."""
         if receipt.files.get(name) != _NO_CHECKSUM:
             return False
         return (self._folder / name).stat().st_mtime <= self._when_finished()
@@ -61,7 +61,10 @@ class FirstRelease:
 
 
 def without_stale_values(edited: Page) -> Page:
-    """Release 0.1 kept no copy of a page to compare an edit with, so the lines and the boxes must show what changed."""
+    """Return an edited release 0.1 page with its stale spans, levels and caption links repaired.
+
+    That release kept no copy to compare an edit with, so changes are inferred from the lines and boxes.
+    """
     page = edited.model_copy(deep=True)
     captioned = {
         at: Box(*block.bbox) for at, block in enumerate(page.blocks) if block.type in ("figure", "table")
@@ -84,12 +87,15 @@ def without_stale_values(edited: Page) -> Page:
 
 
 def pictures_of(edited: Page) -> Page:
-    """Return what is known of such a page before its edit: the blocks that have saved pictures."""
+    """Return what is known of a release 0.1 page before its edit: the blocks that have saved pictures."""
     return edited.model_copy(update={"blocks": [block for block in edited.blocks if with_images([block])]})
 
 
 def words_of_lines(lines: Iterable[Line], rotation: int) -> list[OcrWord]:
-    """Release 0.1 stored only a line's box. Its words are placed as if all characters were of one width."""
+    """Estimate word positions from line boxes, assuming that all characters have the same width.
+
+    Release 0.1 stored no word positions.
+    """
     return [word for line in lines for word in _spread(line, rotation)]
 
 
@@ -104,7 +110,10 @@ def _spread(line: Line, rotation: int) -> Iterator[OcrWord]:
 
 
 def pages_asked(root: Path, name: str, document: Receipt) -> list[int]:
-    """Release 0.2 did not record the selected pages, but its report shows a document that it left unfinished."""
+    """Infer the selected pages of a document that release 0.2 left unfinished.
+
+    That release did not record the selection, so it is taken from the report.
+    """
     unfinished = [] if document.written_with else unfinished_inputs(root)
     if any((entry.source, entry.pages) == (name, document.page_count) for entry in unfinished):
         return list(range(1, document.page_count + 1))

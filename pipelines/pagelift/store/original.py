@@ -1,4 +1,4 @@
-"""A parsed document's input, for the formats that need it again. A worker does all that opens it."""
+"""Access a parsed document's input, for the formats that need it again. Only workers open it."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _BLANK_LENGTH = 1400  # pixels
 
 
 def file_pool(limits: Limits, verbose: bool = False) -> Pool:
-    """One worker on this machine, for tasks that run no model. It starts with the first of them."""
+    """Return a pool of one local worker, for tasks that run no model. It starts with the first task."""
     return local_pool(
         default_settings().model_copy(update={"device": "cpu", "limits": limits}), 1, verbose=verbose
     )
@@ -61,7 +61,7 @@ class Original:
         return file, opened
 
     def picture(self, page: Page) -> bytes | None:
-        """A page as a JPEG. None, with one warning for the document, if it can't be drawn."""
+        """Render a page as a JPEG. If that fails, return None, and warn once for the document."""
         if page.origin == "file":  # it never had one
             return None
         try:

@@ -49,7 +49,10 @@ class Owners:
                 self._output.write(state / file, [os.fsencode(path)], mode)
 
     def claim(self, item: Input) -> str:
-        """The input's own name, unless another input or a file has that; then one with a hash of its path."""
+        """Reserve and return an input's name in the output folder.
+
+        If another input or a file has its own name, a hash of its path is added.
+        """
         name = self._name_for(item)
         if item.piped and self._recorded(name) == _PIPED and not self._holds(name, item):
             self._move_aside(name)
@@ -57,7 +60,10 @@ class Owners:
         return name
 
     def settle_orphans(self) -> list[str]:
-        """The documents whose inputs are gone. Stored pages are deleted once their output is gone too."""
+        """Return the documents whose inputs are gone.
+
+        If their output is gone too, delete their stored pages.
+        """
         owners = {
             state: self._owner_in(state) for state in self._output.states() if state not in self._claimed
         }
@@ -84,7 +90,7 @@ class Owners:
         return name
 
     def _move_aside(self, name: str) -> None:
-        """Make room for the next document that comes through a pipe."""
+        """Rename the output of an earlier piped document, to free its name for the next one."""
         output, plain = self._output, PurePosixPath(name)
         digest = (self._content_of(name) or "")[:_HASH_LENGTH]
         marks = (f"{digest}-{number}" if number > 1 else digest for number in count(1))

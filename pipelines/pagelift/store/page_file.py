@@ -17,7 +17,7 @@ _MOST_PROBLEMS = 3  # that one message names
 
 
 def page_from_json(data: bytes, extra: Literal["forbid", "ignore"] = "forbid") -> Page:
-    """Raises InputError with the line of a syntax error, or with the fields that are wrong."""
+    """Parse a page's JSON. Raises InputError with the line of a syntax error, or with the invalid fields."""
     try:
         # A number that is not finite would be written back as null.
         values = json.loads(data, parse_constant=lambda _: None)

@@ -92,7 +92,7 @@ class Publisher:
         return self._write_finished(self._reader.add(number, extracted))
 
     def close(self) -> None:
-        """Write the last pages, and then the whole-document files, with a mark for each page that is missing.
+        """Write the last pages, and then the whole-document files, with a marker for each missing page.
 
         While an edit is invalid, those files stay as they are.
         """
@@ -115,7 +115,10 @@ class Publisher:
             self.unwritten[_MOST_REASONS:] = [f"and {counted(len(others), 'more file')}"]
 
     def write_preview(self, page: Page) -> None:
-        """Write a page that is not finished yet. Whatever blocks one of its files is reported once it is."""
+        """Write a preview of an unfinished page.
+
+        A blocked file is reported when the finished page is written.
+        """
         if not Corrections(self._document).has_any(page.page):
             with suppress(BlockedFileError):
                 self._write_page(page)
@@ -147,7 +150,7 @@ class Publisher:
         except OutputError:
             raise
         except Exception as error:
-            # Whatever a format's library makes of one document, the batch goes on.
+            # An error in a format's library fails only this file, not the batch.
             log.debug("%s: %s", view.name, file.name, exc_info=True)
             self.unwritten.append(f"{file.name} can't be made: {brief(error)}")
 

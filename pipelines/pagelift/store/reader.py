@@ -15,7 +15,10 @@ from pagelift.store.stored import StoredDocument
 
 
 class StoredPages:
-    """Iterating gives the pages in order, and writes nothing. It raises InvalidEditError for an invalid edit."""
+    """Iterates over a stored document's finished pages in order, without writing anything.
+
+    An invalid edit raises InvalidEditError.
+    """
 
     def __init__(self, document: StoredDocument) -> None:
         self._document = document
@@ -48,7 +51,10 @@ class PageReader:
         self.invalid: dict[int, str] = {}
 
     def add(self, number: int, extracted: ExtractedPage | None = None) -> list[ExtractedPage]:
-        """`extracted` saves reading the page, if it is still in memory."""
+        """Add the next page, and return those now finished.
+
+        It is read from disk unless `extracted` is given.
+        """
         try:
             extracted = extracted or self._document.read(number)
         except InvalidEditError as error:

@@ -1,4 +1,4 @@
-"""A receipt says what a page or a document was made from, and which files were written of it."""
+"""A receipt records the input and settings of a page or a document, and the files written from it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""report.json: what became of each input."""
+"""report.json: the outcome of each input."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ def reported_inputs(root: Path) -> list[InputReport]:
 
 
 def unfinished_inputs(root: Path) -> list[InputReport]:
-    """The inputs that the latest run into an output folder was stopped before it finished."""
+    """Return the inputs that the latest run into an output folder left unfinished."""
     return [entry for entry in reported_inputs(root) if entry.status == "pending"]
 
 

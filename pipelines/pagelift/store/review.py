@@ -1,4 +1,4 @@
-"""The review list of an output folder. It is only read, and no model runs."""
+"""List the pages of an output folder that need review. The folder is only read, and no model runs."""
 
 from __future__ import annotations
 
@@ -71,7 +71,7 @@ def _pages_of(document: StoredDocument) -> Iterator[DoubtedPage]:
 def write_html(
     root: Path, pages: Sequence[DoubtedPage], target: Path, pool: Pool, password: str | None
 ) -> None:
-    """The file is no more readable than the least readable of its documents."""
+    """Write the pages to review as one HTML file, with the strictest permissions of their documents."""
     output = OutputFolder.existing(root)
     owners = Owners(output)
     documents = {page.source: StoredDocument(output, page.source) for page in pages}
@@ -124,7 +124,7 @@ def _as_typed(arguments: Sequence[str]) -> str:
 
 
 def _finished(document: StoredDocument, number: int) -> Page:
-    """With its types as the pages around it decide them."""
+    """Return a page finished together with the pages around it, which decide its block types."""
     around = []
     for other in document.current():
         if abs(other - number) <= LOOKAHEAD:

@@ -50,7 +50,10 @@ class StoredDocument:
         self.mode = mode_after(self._state / f"{DOCUMENT}.receipt")  # for every file
 
     def restrict(self, mode: int) -> None:
-        """Write with this mode from now on. If it is stricter than before, it holds for what is there too."""
+        """Set the permissions for new files.
+
+        If they are stricter than before, apply them to existing ones too.
+        """
         if self.mode & ~mode and self._state.is_dir():
             receipts = filter(None, map(self.receipt, [DOCUMENT, *self.numbers()]))
             names = {name for receipt in receipts for name in receipt.files if is_inside(name)}
@@ -88,14 +91,14 @@ class StoredDocument:
         self._receipts[number] = receipt
 
     def failures(self) -> dict[int, str]:
-        """The pages of the input as it last was that failed and have not been extracted since, with the reasons."""
+        """Return the reason for each page of the latest input that failed and was not extracted since."""
         whole = self.receipt(DOCUMENT)
         if not whole:
             return {}
         return {n: reason for n, reason in whole.failed.items() if not self.is_from(n, whole.content)}
 
     def asked(self) -> list[int]:
-        """The pages that were selected of the input as it last was."""
+        """Return the pages that were selected from the latest version of the input."""
         whole = self.receipt(DOCUMENT)
         if not whole:
             return []
@@ -104,7 +107,7 @@ class StoredDocument:
         return migrations.pages_asked(self._output.root, self.name, whole)
 
     def gaps(self) -> dict[int, str]:
-        """The pages that belong in the document and can't be given, with the reasons."""
+        """Return the reason for each missing page: unfinished, outdated or failed."""
         whole, numbers = self.receipt(DOCUMENT), self.numbers()
         if not whole:
             return {}
@@ -123,7 +126,7 @@ class StoredDocument:
         return [number for number, page in receipts if whole and page and not page.has_pages_of(whole)]
 
     def current(self) -> list[int]:
-        """The stored pages that are from the input as it last was."""
+        """Return the stored pages that are from the latest version of the input."""
         return sorted(set(self.numbers()).difference(self.outdated()))
 
     def is_from(self, number: int, content: str) -> bool:
@@ -131,12 +134,12 @@ class StoredDocument:
         receipt = self.receipt(number)
         return receipt is not None and receipt.content == content
 
-    # What extraction leaves.
+    # Stored extractions.
 
     def store(
         self, number: int, record: bytes, figures: Mapping[str, bytes], picture: bytes | None, made: Receipt
     ) -> None:
-        """Put an extraction's JSON in place of any earlier one. `made` says from what and how it was made."""
+        """Store an extraction's JSON, replacing any earlier one. `made` records its input and settings."""
         earlier = self.receipt(number)
         files = {**figures, _EXTRACTED: record}
         for name, data in files.items():
@@ -160,7 +163,7 @@ class StoredDocument:
         return bool(stored) and all(checksum(self._stored_path(number, name)) == crc for name, crc in stored)
 
     def migrate(self, page: ExtractedPage) -> None:
-        """Store a page that is in an older form as pages are stored now."""
+        """Convert a page that an earlier release stored to the current form."""
         if (receipt := self.receipt(page.number)) and not receipt.stored:
             self.store(page.number, page.to_json(), self.figures(page.page), None, receipt)
 
@@ -178,7 +181,7 @@ class StoredDocument:
             raise InputError("its stored record is missing or damaged; parse the input again") from error
 
     def figure(self, name: str) -> bytes | None:
-        """By the path that its block gives."""
+        """Return a figure's PNG, given its block's `image` path, or None if there is none."""
         if not is_inside(name):
             return None
         places = self._state / PurePosixPath(name).name, self._first_release.figure(name)
@@ -209,7 +212,7 @@ class StoredDocument:
             for name in filter(is_inside, names):
                 self._stored_path(number, name).unlink(missing_ok=True)
 
-    # What the user sees.
+    # Output files.
 
     def json_path(self, number: int) -> Path:
         """Return the file that the user edits to correct a page."""
@@ -249,7 +252,7 @@ class StoredDocument:
         return all(checksum(self._folder / name) == crc for name, crc in receipt.files.items())
 
     def publish(self, number: int, files: Mapping[str, bytes], remove_others: bool) -> None:
-        """Write a page's files. With `remove_others`, those that it had before and has no longer go afterwards.
+        """Write a page's files. With `remove_others`, then delete its earlier files that are not among them.
 
         A file that can't be replaced raises BlockedFileError, once the others are written.
         """
@@ -337,5 +340,5 @@ def _noting(blocked: dict[str, BlockedFileError], name: str) -> Iterator[None]:
 
 
 def is_inside(name: str) -> bool:
-    """A receipt or a record may have been tampered with, and must not lead out of the folder."""
+    """Return whether a path stays inside the folder. Stored paths may have been tampered with."""
     return not leads_outside(name)

@@ -14,7 +14,7 @@ from pagelift.writers.views import PageView
 
 
 def page_files(view: PageView) -> dict[str, bytes]:
-    """The pictures that the chunks name."""
+    """Return the page's figures, which the chunks refer to."""
     return dict(view.figures)
 
 
@@ -23,7 +23,7 @@ class Stream:
         self._joiner, self._chunker = Joiner(output), Chunker(name, output.chunk_size)
 
     def add(self, page: Page | Missing) -> str:
-        """No chunk reaches across a missing page."""
+        """Add a page, and return the chunks that it completes. A missing page ends the current chunk."""
         if isinstance(page, Missing):
             return self._completed_by(self._joiner.add(page)) + _lines(self._chunker.close())
         self._chunker.title = page.metadata.title

@@ -23,14 +23,17 @@ def page_files(view: PageView) -> dict[str, bytes]:
 
 
 def as_csv(cells: Sequence[Cell]) -> bytes:
-    """With a byte order mark, without which Excel garbles accents."""
+    """Return a table as CSV, with a byte order mark, without which Excel garbles accents."""
     out = io.StringIO()
     csv.writer(out, quoting=csv.QUOTE_ALL).writerows(map(inert, row) for row in as_rows(cells, plain_text))
     return out.getvalue().encode("utf-8-sig")
 
 
 def inert(text: str) -> str:
-    """Numbers stay numbers, with a plain sign in front; whatever else a spreadsheet would run gets an apostrophe."""
+    """Escape a cell's text so that a spreadsheet does not run it as a formula.
+
+    Numbers stay numbers, with a plain sign in front; anything else that would run gets an apostrophe.
+    """
     if numeral := numeral_in(text):
         if numeral.sign_trails:
             return "-" * numeral.has_minus + _TRAILING_SIGN.sub("", text)

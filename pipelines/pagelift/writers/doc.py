@@ -15,7 +15,7 @@ _VERSION = 1
 
 
 class Stream:
-    """The blocks are written as they come. The short lists of pages and of headings follow them."""
+    """Streams the document's JSON: the blocks as they come, and then the lists of pages and headings."""
 
     def __init__(self, name: str, output: Output) -> None:
         self._joiner = Joiner(output)

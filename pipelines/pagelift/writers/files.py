@@ -1,4 +1,4 @@
-"""For formats that a library writes to a file, rather than piece by piece."""
+"""Helpers for formats that a library writes to a file instead of a stream."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _PIECE = 1 << 20  # bytes
 
 
 def through_file(write: Callable[[Path], None]) -> Iterator[bytes]:
-    """Let `write` make a temporary file, and give that in pieces. It may keep other files beside it."""
+    """Call `write` with a temporary path, and yield that file in pieces. It may put other files beside it."""
     with tempfile.TemporaryDirectory(prefix="pagelift-") as folder:
         path = Path(folder, "result")
         write(path)

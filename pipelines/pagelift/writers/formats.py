@@ -21,7 +21,10 @@ class DocumentFile(NamedTuple):
 
 @dataclass(frozen=True)
 class Format:
-    """Its module has any of `page_files`, `document_file`, and a class `Stream` for standard output."""
+    """An output format.
+
+    Its module defines any of `page_files`, `document_file`, and a class `Stream` for standard output.
+    """
 
     module: str  # in this package
     file: str = ""  # the name of the whole document's file; without `document_file`, it holds the stream
@@ -31,7 +34,7 @@ class Format:
 
     @property
     def page_files(self) -> Callable[[PageView], dict[str, bytes]] | None:
-        """It gives the files by their paths in the document's folder."""
+        """The function that returns a page's files, by their paths in the document's folder, or None."""
         write: Callable[[PageView], dict[str, bytes]] | None = self._part("page_files")
         return write
 

@@ -65,7 +65,7 @@ def document_file(view: DocumentView) -> Iterator[bytes]:
 def document_html(
     name: str, pages: Iterable[tuple[Page, bytes] | Missing], figure: Figure = lambda _: None
 ) -> Iterator[str]:
-    """In pieces. Each page comes with its picture as a JPEG."""
+    """Yield a document's HTML in pieces. Each page comes with its picture as a JPEG."""
     sections = (
         f'<section><p class="problem">{for_html(str(page))}</p></section>\n'
         if isinstance(page, Missing)
@@ -99,7 +99,9 @@ def page_section(
     figure: Figure = lambda _: None,
     advice: str = "",
 ) -> str:
-    """`key` tells this page's blocks from the others in the file. A page that has no picture shows its figures.
+    """Return the HTML section for one page: its picture beside its content.
+
+    `key` makes its block ids unique in the file. A page that has no picture shows its figures.
 
     `advice` is HTML, and stands below the problems.
     """

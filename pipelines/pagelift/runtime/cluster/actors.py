@@ -40,7 +40,7 @@ class WorkerActor:
         self._key: str | None = None
 
     def site(self) -> Site:
-        """Answers once Ray has found the actor a place."""
+        """Return the actor's node and GPU. The call completes once Ray has scheduled the actor."""
         import ray
 
         gpu = os.environ.get("CUDA_VISIBLE_DEVICES", "0") if self._gpu_users else ""

@@ -15,7 +15,7 @@ _NO_MODEL = "no model"
 
 
 class ModelAgreement:
-    """The first page that needs such a model decides for the run."""
+    """Checks that all pages use the same optional models. The first page that needs one decides."""
 
     def __init__(self, settings: Settings) -> None:
         self._stages = [stage for stage in STAGE_MODELS if settings.can_do_without(stage)]

@@ -52,7 +52,10 @@ class _Engines:
         self._lock = threading.Lock()
 
     def address_at(self, site: Site) -> str:
-        """Raises Ray's error if the actor is lost. The next call then starts another."""
+        """Return the address of a site's engine, starting its actor if needed.
+
+        Raises Ray's error if the actor is lost; the next call then starts another.
+        """
         with self._lock:
             if site not in self._actors:
                 on_its_node = self._ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(
@@ -73,7 +76,7 @@ class _Engines:
             raise
 
     def expect_scans(self) -> None:
-        """Which nodes will get the pages is not known yet, so each engine starts at its first request."""
+        """Do nothing: the nodes that will get the pages are not known, so engines start on first use."""
 
     def usage(self) -> list[dict[str, Usage]]:
         for actor in list(self._actors.values()):
@@ -97,7 +100,7 @@ class _Engines:
 
 
 class _Cluster:
-    """Hands each task to an actor that has a place. Serves as every one of the pool's workers."""
+    """Sends each task to a scheduled, idle actor. One instance serves as all of the pool's workers."""
 
     def __init__(
         self,
@@ -125,7 +128,10 @@ class _Cluster:
             self._add_actor()
 
     def _add_actor(self) -> None:
-        """An actor that finds no place, as after the loss of a node, waits for one and holds up no page."""
+        """Create an actor, which becomes available once Ray schedules it.
+
+        One that can't be scheduled, as after the loss of a node, delays no page.
+        """
         actor = self._create()
         self._actors.add(actor)
 
@@ -138,7 +144,7 @@ class _Cluster:
         actor.site.remote().future().add_done_callback(placed)
 
     def start(self) -> None:
-        """Its actors are starting already."""
+        """Do nothing: the constructor has already started the actors."""
 
     def call(self, task: Task, timeout: float | None) -> object:
         key, content = self._content(task)
@@ -246,7 +252,7 @@ def cluster_pool(
 
 
 def _workers_on(nodes: list[dict[str, float]], needs: MemoryNeeds) -> int:
-    """One for each CPU, or fewer where a node's memory is short."""
+    """Return how many workers fit on the nodes: one for each CPU, or fewer where memory is short."""
     return sum(
         min(
             int(node.get("CPU", 0)),
