@@ -1,4 +1,4 @@
-"""The lone dashes that stand for "none" in a scanned table. The text detector misses most of them."""
+"""Detect the lone dashes that stand for "none" in a scanned table. The text detector misses most of them."""
 
 from __future__ import annotations
 
@@ -22,7 +22,10 @@ _DASHES = ((0.42, "-"), (0.78, "–"), (_LONGEST, "—"))  # each with its great
 
 
 def find_dash(canvas: Canvas, cell: Box, em: float) -> TextLine | None:
-    """The dash, if it is the cell's only mark. What touches the cell's edges is a rule, or a neighbour's ink."""
+    """Return a line with a dash if that is the cell's only mark, or None.
+
+    Ink that touches the cell's edges is ignored, as a rule or a neighbour's text.
+    """
     scale, area = _PIXELS_PER_EM / em, cell.grow(_MARGIN * em, 0).clip(canvas.bounds)
     if min(area.width, area.height) < _THICKEST * em:
         return None

@@ -1,4 +1,4 @@
-"""A page's tables, each with its lines and its grid, whichever way it is turned."""
+"""Find a page's tables in any rotation, each with its lines and its grid."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class FoundTable:
 
 
 def find_tables(lines: Sequence[TextLine], rules: Rules, blocks: Sequence[Candidate]) -> list[FoundTable]:
-    """`blocks` are those that the page model takes for tables."""
+    """Return the page's tables with their grids. `blocks` are those that the page model classified as tables."""
     tables: list[FoundTable] = []
     free = list(lines)
     for rotation in (0, 90, 270, 180):

@@ -1,4 +1,4 @@
-"""Grids of rules that frame a table's cells, as opposed to a chart's grid or a box around text."""
+"""Find the grids of rules that frame a table's cells, as opposed to a chart's grid or a box around text."""
 
 from __future__ import annotations
 
@@ -31,7 +31,10 @@ def find_frames(rules: Rules, phrases: Sequence[TextLine], em: float) -> list[Bo
 def whole_extents(
     tables: Sequence[Box], frames: Sequence[Box], lines: Sequence[TextLine], rules: Rules
 ) -> list[Box]:
-    """The page model sees only text. A table goes on as far as its frame does, also through empty cells."""
+    """Extend the tables' boxes to their ruled frames, and merge those that overlap.
+
+    The page model sees only text, so it misses a table's empty cells.
+    """
     in_tables = {line for line in lines if any(table.holds_centre_of(line.box) for table in tables)}
     filled = [
         frame
@@ -44,7 +47,7 @@ def whole_extents(
 
 
 def _is_several(table: Box, frames: Sequence[Box], lines: Sequence[TextLine]) -> bool:
-    """Whether it is no more than several frames, each a table, and a few lines between them."""
+    """Return whether the table is really several framed tables, with a few lines between them."""
     own = [frame for frame in frames if table.holds_centre_of(frame)]
     inside = [line.box for line in lines if table.holds_centre_of(line.box)]
     return (
@@ -54,7 +57,7 @@ def _is_several(table: Box, frames: Sequence[Box], lines: Sequence[TextLine]) ->
 
 
 def _merged(boxes: list[Box], slack: float) -> list[Box]:
-    """Boxes that overlap are one table."""
+    """Merge boxes that overlap by more than `slack`, until none do."""
     groups = components(
         boxes, touching([box.grow(-min(slack, box.width / 3), -min(slack, box.height / 3)) for box in boxes])
     )
@@ -62,7 +65,7 @@ def _merged(boxes: list[Box], slack: float) -> list[Box]:
 
 
 def _to_whole_grid(table: Box, tables: Sequence[Box], phrases: Sequence[TextLine], rules: Rules) -> Box:
-    """A table that is most of a grid of closed boxes goes on as far as that grid has boxes side by side."""
+    """Extend a table that covers much of a ruled grid to all of that grid's rows that have several cells."""
     em = usual_size(phrases)
     for extent in grids(rules) if rules.down else ():
         if [other for other in tables if other.clip(extent).area] != [table]:

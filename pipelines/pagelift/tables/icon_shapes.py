@@ -1,4 +1,4 @@
-"""Icons that stand for words in a table's cells, such as ticks and crosses."""
+"""Recognise the icons that stand for words in a table's cells, such as ticks and crosses."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ def is_icon_sized(box: Box, em: float) -> bool:
 def find_icons(
     canvas: Canvas, preview: Array, area: Box, lines: Sequence[TextLine], rules: Rules, taken: Sequence[Box]
 ) -> list[TextLine]:
-    """A line of one sign for each icon in the area. Without ticks or crosses among them, there are none."""
+    """Return a one-character line for each icon in the area, or none if too few of them are ticks or crosses."""
     em = usual_size(lines)
     words = [word.box for line in lines for word in line.words]
     known = [*taken, *(rule.grow(0.5) for rule in (*rules.across, *rules.down)), *words]
@@ -48,7 +48,7 @@ def find_icons(
     rows = np.array([line.box.cy for line in lines if not line.rotation] or [np.inf])
     marks = [box for box in marks if np.abs(rows - box.cy).min() < _LEVEL * em]
     columns = runs(marks, lambda box: (box.cx, box.cx), _ALIGNED * em)
-    # A chart's points and a picture's specks lie anywhere.
+    # Icons stand in columns, unlike a chart's points and a picture's specks.
     if 2 * sum(len(column) for column in columns if len(column) > 1) <= len(marks):
         return []
     icons = []
@@ -65,7 +65,7 @@ def find_icons(
 
 
 def _marks(preview: Array, area: Box, known: Sequence[Box]) -> list[Box]:
-    """The boxes of whatever has edges in the area, besides what is known."""
+    """Return the bounding boxes of the marks in the area, found by their edges, outside the `known` boxes."""
     shades = grey(preview)
     edges = (cv2.morphologyEx(shades, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > _EDGE).view(np.uint8)
     for box in known:
@@ -78,7 +78,7 @@ def _marks(preview: Array, area: Box, known: Sequence[Box]) -> list[Box]:
 
 
 def _read_icon(picture: Array) -> str:
-    """The sign itself, or the one that is cut out of a coloured badge."""
+    """Return the character that an icon shows, either directly or cut out of a coloured badge."""
     paper = paper_colour(np.vstack([picture[0], picture[-1]])[None])
     ink = (np.abs(picture.astype(np.int16) - paper).max(axis=2) > _INK).view(np.uint8)
     filled = np.zeros_like(ink)

@@ -1,4 +1,4 @@
-"""Type the ticks, crosses and other icons that stand in columns beside rows of text."""
+"""Convert to characters the ticks, crosses and other icons that stand in columns beside rows of text."""
 
 from __future__ import annotations
 

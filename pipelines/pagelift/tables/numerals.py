@@ -1,4 +1,4 @@
-"""A numeral is a number as it is written: its digits, with their sign and unit."""
+"""Parse numerals: numbers as they are written, with their digits, sign and unit."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ class Numeral:
 
     @property
     def is_bare(self) -> bool:
-        """With no sign or unit, it may as well be a date, a version or a section's number."""
+        """Whether it has no sign or unit, and so could also be a date, a version or a section number."""
         return not (self.sign or self.prefix or self.suffix)
 
     @property
@@ -76,7 +76,7 @@ class Number:
 
 
 def numeral_in(text: str) -> Numeral | None:
-    """None unless the text is one numeral and nothing else."""
+    """Parse a text that is exactly one numeral. Return None for any other text."""
     if not (match := _NUMERAL.fullmatch(text)):
         return None
     # After anything but an amount of money, a sign may mean a range with an open end, as in "1990-" or "65+".
@@ -94,7 +94,10 @@ def numeral_in(text: str) -> Numeral | None:
 
 
 def number_of(numeral: Numeral, mark: Mark) -> Number | None:
-    """Its value under this decimal mark, with brackets as a minus. None if it has none, or is too long for one."""
+    """Return a numeral's value under this decimal mark, with brackets as a minus.
+
+    Return None if its digits don't fit the mark, or are so many that it is an identifier.
+    """
     if not (parts := _DIGITS[mark].fullmatch(numeral.digits)):
         return None
     whole, fraction = re.sub(r"\D", "", parts["whole"]), parts["fraction"] or ""

@@ -33,7 +33,7 @@ _BULLETS = tuple("•·▪◦‣⁃∙►➢➤")
 
 
 def phrases(lines: Sequence[TextLine], upright_rules: Sequence[Box]) -> dict[TextLine, list[TextLine]]:
-    """Each level phrase, with the lines that it was made from."""
+    """Split and join horizontal lines into phrases, and map each phrase to the lines that it was made from."""
     has_leaders = any(". . ." in line.text or "......" in line.text for line in lines)
     glued = signs.glued_currencies(lines)
     parts = [
@@ -100,7 +100,7 @@ def _are_apart(left: Word, right: Word, gap: float, line: TextLine, upright_rule
 
 
 def _pairs(parts: Sequence[TextLine], upright_rules: Sequence[Box]) -> list[tuple[int, int]]:
-    """Parts of different lines that are one phrase, and signs with the text that they belong to."""
+    """Return the index pairs of parts to join: adjacent parts of one phrase, and signs with their numbers."""
     reaches = [
         Box(
             part.box.x0,
@@ -182,7 +182,7 @@ def cuts_at_borders(phrase: TextLine, borders: Sequence[float]) -> list[int]:
 
 
 def _cut_at(upright_rules: Sequence[float], words: list[Word], line: TextLine) -> list[Word]:
-    """Two cells that touch the rule between them may be read as one word."""
+    """Split the words that a vertical rule crosses. Two cells that touch their rule may be read as one word."""
     for x in upright_rules:
         for index, word in enumerate(words):
             if word.box.x0 < x < word.box.x1 and (at := _cut_place(word, x, is_exact=line.origin == "pdf")):
@@ -210,7 +210,7 @@ def _cut_place(word: Word, x: float, is_exact: bool) -> int:
 
 
 def _without_leaders(words: list[Word], has_leaders: bool) -> list[Word]:
-    """Rows of dots or dashes guide the eye, as rules do, and would bridge the gaps between columns."""
+    """Remove leaders (rows of dots or dashes), which would bridge the gaps between columns."""
     if not any(word.text[-1] in ".·…_-=" for word in words):
         return words
     kept = []

@@ -1,4 +1,4 @@
-"""The pictures that stand in a table's cells, such as a product's photograph or a hazard's pictogram."""
+"""Find the pictures in a table's cells, such as a product's photograph or a hazard pictogram."""
 
 from __future__ import annotations
 
@@ -22,7 +22,10 @@ _AROUND_TEXT = 1.5  # points
 
 
 def add_pictures(cells: Sequence[GridCell], upright: UprightPage, fields: Sequence[Field]) -> None:
-    """Ink that reaches a cell's edge is a rule or a stripe, unless it is an image of its own."""
+    """Set each cell's `picture` from the embedded images or the drawn marks in it.
+
+    Ink that reaches a cell's edge is taken for a rule or a stripe, unless it is an embedded image.
+    """
     table = union(cell.box for cell in cells).grow(1)
     images = [
         image
@@ -45,7 +48,10 @@ def add_pictures(cells: Sequence[GridCell], upright: UprightPage, fields: Sequen
 
 
 def _is_typed(line: TextLine) -> bool:
-    """Such text has an image as its backdrop, or stands for an icon. What OCR reads in a picture is part of it."""
+    """Return whether a line is PDF text or a single character, rather than words that OCR read in a picture.
+
+    An image under such a line is a background or an icon, and so is not the cell's picture.
+    """
     return line.origin == "pdf" or len(line.text) == 1
 
 
@@ -57,7 +63,7 @@ def _has_room(cell: GridCell) -> bool:
 
 
 def _drawn_in(cell: GridCell, upright: UprightPage, lines: Sequence[TextLine], boxes: Array) -> list[Box]:
-    """`boxes` has a column for each of the lines."""
+    """Return the boxes of the pictures found in a cell's pixels. `boxes` has a column for each of the lines."""
     inside = Box(*map(round, cell.box.grow(-_INSET).clip(upright.canvas.bounds)))
     pixels = upright.preview[window(inside)]
     if not pixels.size:

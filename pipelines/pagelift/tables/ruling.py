@@ -1,4 +1,4 @@
-"""The boxes that a grid of rules closes in."""
+"""Find the boxes that a grid of rules encloses."""
 
 from __future__ import annotations
 
@@ -34,7 +34,10 @@ class RuledGrid:
 
 
 def closed_boxes(rules: Rules, box: Box, em: float) -> RuledGrid | None:
-    """None unless the rules cut `box` into rectangles. Its edges count as rules, and loose strokes do not."""
+    """Return the grid into which the rules divide `box`, or None unless all its cells are rectangles.
+
+    The edges of `box` count as rules, and unconnected strokes do not.
+    """
     strokes = max(rules.groups, key=lambda group: sum(r.width + r.height for r in group), default=[])
     across = [rule for rule in strokes if not rule.height]
     down = [rule.mirrored for rule in strokes if rule.height]
@@ -62,7 +65,7 @@ def joined_slots(joins_left: Array, joins_above: Array) -> list[list[tuple[int, 
 
 
 def _levels(across: Sequence[Box], box: Box, em: float) -> Array:
-    """Where each border begins and ends. A double rule is one thick border."""
+    """Return the top and bottom y of each horizontal border. A double rule is one thick border."""
     places = [box.y0, box.y1, *(rule.y0 for rule in across if box.y0 < rule.y0 < box.y1)]
     return np.array([(run[0], run[-1]) for run in runs(places, lambda y: (y, y), _SAME_RULE * em)])
 

@@ -1,4 +1,4 @@
-"""SLANet reads a table from its picture, and so votes on its borders."""
+"""Run SLANet on a table's image, to vote on its borders."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _SCALE = 2  # pixels to a point
 
 
 def read_table(model: Model, canvas: Canvas, table: FoundTable) -> Places:
-    """Return what gives the row and column in which the model sees a part of the table."""
+    """Run SLANet on a table, and return a function that maps a box to its predicted row and column."""
     edges = sorted({cell.box.y0 for cell in table.grid.cells} | {table.box.y1})
     step = max(1, min(_MOST_ROWS, _BAND_TOKENS // (table.grid.columns + 2)))
     count = -(-(len(edges) - 1) // step)
@@ -56,7 +56,7 @@ def read_table(model: Model, canvas: Canvas, table: FoundTable) -> Places:
 
 
 def predict(model: Model, image: Array) -> tuple[list[str], list[Box]]:
-    """A table's HTML tokens, and the box of each cell."""
+    """Run the model, and return the table's HTML tokens and the box of each cell."""
     folder, side, (height, width) = model.folder, model.info.range.opt[2], image.shape[:2]
     small, norm = rescale(image, side / max(height, width)), folder.step("NormalizeImage")
     batch = np.zeros((1, 3, side, side), np.float32)
@@ -101,7 +101,7 @@ def cells_from_tokens(tokens: Sequence[str], boxes: Sequence[Box], first_row: in
 
 
 def _cell_of(box: Box, cells: Sequence[GridCell]) -> GridCell:
-    """The one that holds most of the box, or else the nearest."""
+    """Return the cell that holds most of the box, or else the nearest."""
     return max(
         cells,
         key=lambda c: (round(box.share_in(c.box), 1), -abs(c.box.cx - box.cx) - 3 * abs(c.box.cy - box.cy)),

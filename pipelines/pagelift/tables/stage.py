@@ -51,14 +51,14 @@ def run(page: PageState, context: Context) -> None:
 
 
 def _without_grid(block: Candidate) -> list[Candidate]:
-    """Lines that make no grid are a figure's labels if that is the page model's next answer, and otherwise text."""
+    """Convert a table block that got no grid into a figure or paragraphs, whichever the page model rates higher."""
     if block.chances.get("figure", 0) > block.chances.get("paragraph", 0):
         return [replace(block, kind="figure", lines=in_order(block.lines))]
     return loose_blocks(block.lines)
 
 
 def _free_lines(page: PageState) -> list[TextLine]:
-    """Return the lines that may be in a table. A tag says for certain that a heading is not."""
+    """Return the lines that may be in a table: all but the headings that PDF tags declare."""
     kept = {line for block in page.blocks if block.declared_by == "tag" for line in block.lines}
     return [line for line in page.upright.lines if line not in kept]
 
@@ -75,7 +75,7 @@ def _fill(page: PageState, table: FoundTable, decoded: Sequence[Candidate]) -> C
 
 
 def _add_dashes(table: FoundTable, canvas: Canvas) -> None:
-    """Look into each cell that OCR left empty, or in which it read a single sign."""
+    """Detect missed dashes in the cells that OCR left empty, or in which it read a single character."""
     em = usual_size(table.phrases)
     for cell in table.grid.cells:
         text = "".join(line.text for line in cell.lines)

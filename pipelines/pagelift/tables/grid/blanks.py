@@ -1,4 +1,4 @@
-"""The rows and columns of a ruled table that hold no text, as in a form that is still to be filled in."""
+"""Add a ruled table's empty rows and columns, as in a form that is still to be filled in."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ def _with_blank_rows(
     slack: float,
     mirrored: bool = False,
 ) -> list[GridCell]:
-    """A blank row lies between two rules, and the table's inner upright rules run through it."""
+    """Insert a row for each empty band between two horizontal rules that an inner vertical rule runs through."""
     levels = sorted(rule.y0 for rule in across if rule.width > _THROUGH * box.width)
     upright_rules = [rule for rule in down if box.x0 + 3 * slack < rule.x0 < box.x1 - 3 * slack]
     if not upright_rules:
@@ -66,7 +66,10 @@ def _with_blank_rows(
 
 
 def _with_row(cells: list[GridCell], top: float, bottom: float, mirrored: bool) -> list[GridCell]:
-    """The new row goes before the first whose text lies below it, and is cut from the row that had its space."""
+    """Insert an empty row between `top` and `bottom`.
+
+    It goes before the first row whose text lies below it, and its space is cut from the row that had it.
+    """
     below = (cell for cell in cells if cell.lines and _middle(cell.lines[0], mirrored) > bottom)
     end = max(cell.row + cell.row_span for cell in cells)
     row = min((cell.row + cell.row_span - 1 for cell in below), default=end)

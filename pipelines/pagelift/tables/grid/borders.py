@@ -21,7 +21,7 @@ _DOUBT_ON_SCANS = (
 
 
 def choose_borders(lattice: Lattice, others: Sequence[Array]) -> tuple[Lattice, float]:
-    """The lattice with its true borders alone, and the chance that the most doubtful of them was judged rightly.
+    """Return the lattice with only the accepted borders, and the probability of the least certain decision.
 
     Each of `others` gives a row and a column for each of the lattice's pieces, or -1.
     """
@@ -73,7 +73,7 @@ def _cuts_phrases(lattice: Lattice) -> Array:
 
 
 def _agreement(own: Array, theirs: Array, count: int) -> Array:
-    """For each border of ours: 1 if another source has it, -1 if not, and 0 if that is not known."""
+    """Return a vote for each border: 1 if another source has it, -1 if not, and 0 if that is unknown."""
     known = theirs >= 0
     places = np.array(
         [np.median(some) if len(some := theirs[known & (own == at)]) else np.nan for at in range(count)]

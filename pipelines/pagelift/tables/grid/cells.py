@@ -1,4 +1,4 @@
-"""A table's cells: the borders are chosen from its finest lattice, and a network joins slots into spans."""
+"""Build a table's cells: choose borders from its finest lattice, then merge slots into spans with a network."""
 
 from __future__ import annotations
 
@@ -70,7 +70,7 @@ def build_grid(phrases: Sequence[TextLine], rules: Rules, box: Box, votes: Seque
 
 
 def _head_among(cells: Sequence[GridCell], head: Sequence[GridCell]) -> int:
-    """The number of rows that hold the text of another grid's head."""
+    """Return how many of the first rows of `cells` hold the text of `head`, the header of another grid."""
     lines = {line for cell in head for line in cell.lines}
     rows = max((cell.row + 1 for cell in cells if not lines.isdisjoint(cell.lines)), default=0)
     return min(rows, max(cell.row for cell in cells))
@@ -94,7 +94,10 @@ def _is_a_row_of_units(cells: Sequence[GridCell], row: int) -> bool:
 
 
 def _levelled(phrase: TextLine, phrases: Sequence[TextLine], table: Box) -> TextLine:
-    """Turned text counts as one line: as a head, the last level line beside it, and as a label, its middle."""
+    """Replace a rotated phrase's box with one that is one line high, so that it falls into one row.
+
+    A column header is placed at the last horizontal line beside it, and a row label at its own middle.
+    """
     if not phrase.rotation:
         return phrase
     box = phrase.box
@@ -109,7 +112,7 @@ def _levelled(phrase: TextLine, phrases: Sequence[TextLine], table: Box) -> Text
 
 
 def _texts(lattice: Lattice, phrases: Sequence[TextLine], joins_left: Array) -> dict[Slot, list[TextLine]]:
-    """A phrase that crosses a border is cut there, if the border has a space and parts two cells."""
+    """Assign the phrases to slots. A phrase is split where a border between two cells runs through a space."""
     edges = np.concatenate([[-np.inf], lattice.xs, [np.inf]]) * lattice.em
     texts: dict[Slot, list[TextLine]] = defaultdict(list)
     firsts, lasts = lattice.columns
@@ -129,7 +132,7 @@ def _texts(lattice: Lattice, phrases: Sequence[TextLine], joins_left: Array) -> 
 
 
 def _borders(lattice: Lattice, box: Box) -> tuple[list[float], list[float]]:
-    """In points, with the outer ones. A border between rows lies on a rule where there is one."""
+    """Return the x and y of all borders in points, outer ones included. Row borders snap to a rule if any."""
     middles, em, rules = lattice.middles, lattice.em, lattice.across
     lines = np.flatnonzero(np.diff(lattice.rows))
     above, below = middles[lines], middles[lines + 1]
@@ -169,7 +172,7 @@ def rectangles(joins_left: Array, joins_above: Array) -> Iterator[list[Slot]]:
 
 
 def _set_indents(cells: Sequence[GridCell], header_rows: int) -> None:
-    """Labels that are centred or set flush right start anywhere, and have no levels."""
+    """Set the indent level of each row label. Centred or right-aligned labels get none."""
     labels = [cell for cell in cells if cell.column == 0 and cell.row >= header_rows and cell.lines]
     labels = [cell for cell in labels if cell.lines[0].box.x0 < cell.box.x0 + cell.box.width / 3]
     if len(labels) < 2:

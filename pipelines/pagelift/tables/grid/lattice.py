@@ -1,4 +1,4 @@
-"""The finest grid that a table could have: a row for each line of text, and a column at each gap or aligned space."""
+"""Build a table's finest grid: a row for each line of text, and a column at each gap or aligned space."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _OF_PIECES = ("_cuts", "pieces", "kinds", "sources", "boxes", "lines", "middles"
 
 @dataclass(frozen=True)
 class Lattice:
-    """Lengths are in ems."""
+    """A table's phrases and rules, with the candidate borders of its rows and columns. Lengths are in ems."""
 
     phrases: Sequence[TextLine]  # line by line, from the left
     phrase_lines: Array  # the line of each phrase, from the top
@@ -83,7 +83,7 @@ class Lattice:
 
     @cached_property
     def middles(self) -> Array:
-        """The height of each line."""
+        """The y of each line's middle."""
         heights = [phrase.box.cy / self.em for phrase in self.phrases]
         result: Array = np.bincount(self.phrase_lines, heights) / np.bincount(self.phrase_lines)
         return result
@@ -148,7 +148,11 @@ def in_lines(phrases: Sequence[TextLine]) -> tuple[list[TextLine], Array]:
 
 
 def _column_borders(boxes: Array, lines: Array, upright_rules: Array) -> Array:
-    """Each rule and each clear channel, and then the best places for the gaps that none of those runs through."""
+    """Return the x of each candidate column border.
+
+    Vertical rules and clear channels come first. Then borders are added greedily for the gaps that none of
+    those runs through.
+    """
     spans, middles = boxes[:, [0, 2]], np.sort(boxes[:, [0, 2]].mean(axis=1))
     gaps = np.column_stack([spans[:-1, 1], spans[1:, 0]])[lines[:-1] == lines[1:]]
     gaps, marks = gaps[gaps[:, 0] < gaps[:, 1]], np.unique(spans)

@@ -1,4 +1,4 @@
-"""A ruled table with another in one of its cells. The two become one grid, in which the outer cells span the inner ones."""
+"""Flatten a ruled table that has another in one of its cells into one grid, with spanning outer cells."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _SAME_BORDER = 0.5  # ems
 
 
 def nested_cells(phrases: Sequence[TextLine], rules: Rules, box: Box, em: float) -> list[GridCell] | None:
-    """None unless a grid of rules stands free within a box of another."""
+    """Return the cells of a table with a ruled grid nested in one of its cells, or None if it has no such grid."""
     groups = [group for group in rules.groups if len(group) > 4] if rules.down else []
     if len(groups) < 2 or not (outer := closed_boxes(rules, box, em)):
         return None
@@ -40,7 +40,10 @@ def _boxes(grid: RuledGrid) -> list[Box]:
 
 
 def _parted(host: Box, inner: Sequence[RuledGrid], phrases: Sequence[TextLine]) -> list[Box]:
-    """The inner grids are stretched to fill the cell, but for a box of their own for any text above or below them."""
+    """Divide an outer cell into the boxes of its inner grids, which are stretched to fill it.
+
+    Any text above or below them gets a box of its own.
+    """
     boxes, top = [], host.y0
     for grid, following in zip(inner, [*inner[1:], None], strict=False):
         start, end = grid.ys[0], grid.ys[-1]

@@ -1,4 +1,4 @@
-"""Where rules close in every cell of a table, they give its grid, and the networks' cells only check it."""
+"""Take a fully ruled table's grid from its rules, and use the networks' cells only as a check."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _WIDEST_PITCH = 1.6  # ems from line to line
 
 
 class _Text(NamedTuple):
-    """What one of the networks' cells has within one box."""
+    """The text of one of the networks' cells that lies within one ruled box."""
 
     row: int  # in the networks' grid
     lines: list[TextLine]
@@ -26,7 +26,7 @@ class _Text(NamedTuple):
 
 
 def ruled_cells(cells: Sequence[GridCell], rules: Rules, box: Box, em: float) -> list[GridCell] | None:
-    """None if the networks' `cells` have rows or columns that the rules leave undrawn."""
+    """Return the cells that the rules enclose, or None if the networks' `cells` have unruled rows or columns."""
     has_columns = any(cell.column for cell in cells)
     if not (has_columns and rules.down and (ruled := closed_boxes(rules, box, em))):
         return None
@@ -38,15 +38,16 @@ def ruled_cells(cells: Sequence[GridCell], rules: Rules, box: Box, em: float) ->
 
 
 def _is_open_head(span: SlotSpan, texts: Sequence[_Text], ruled: RuledGrid, rules: Rules) -> bool:
-    """A row of several cells stands above all the rules, which then say nothing of its spans."""
+    """Return whether a row of several cells stands above all the rules, which then don't give its spans."""
     is_row = span.right == len(ruled.xs) - 1 and len(texts) > 1
     return is_row and all(rule.y0 > texts[0].extent.y0 for rule in rules.across)
 
 
 def _lacks_borders(boxes: Iterable[list[_Text]]) -> bool:
-    """Whether the networks see a row begin within several boxes, or see several cells beside others in a box.
+    """Return whether the networks found rows or columns that the rules don't draw.
 
-    Just one of either is a new paragraph, or a note beside its mark.
+    That is so if a row begins within several boxes, or several cells stand beside others in a box. A single
+    case of either is a new paragraph, or a note beside its mark.
     """
     new_rows, beside_others = Counter[int](), 0
     for texts in boxes:
@@ -77,7 +78,7 @@ def _texts_by_box(cells: Sequence[GridCell], ruled: RuledGrid) -> dict[SlotSpan,
 
 
 def _as_one_label(texts: list[_Text], span: SlotSpan, ruled: RuledGrid) -> list[_Text]:
-    """In a box that spans rows, lines that follow each other more closely than those rows do are one text."""
+    """Merge the texts of a row-spanning box into one if its lines are spaced more closely than the rows."""
     if len(texts) < 2 or span.bottom - span.top < 2:
         return texts
     lines = sorted((line for text in texts for line in text.lines), key=lambda line: line.box.cy)
@@ -90,7 +91,7 @@ def _as_one_label(texts: list[_Text], span: SlotSpan, ruled: RuledGrid) -> list[
 
 
 def _parted(boxes: dict[SlotSpan, list[_Text]], ruled: RuledGrid) -> dict[SlotSpan, list[_Text]]:
-    """A box with several cells' text is cut at the borders that pass between them, as if their rules went on."""
+    """Split each box that holds several cells' text at the grid's borders that pass between those texts."""
     parts, pending = {}, list(boxes.items())
     while pending:
         span, texts = pending.pop()
@@ -106,7 +107,7 @@ def _parted(boxes: dict[SlotSpan, list[_Text]], ruled: RuledGrid) -> dict[SlotSp
 
 
 def _cuts(span: SlotSpan, ruled: RuledGrid) -> Iterator[tuple[SlotSpan, SlotSpan, int, float]]:
-    """Each way to cut a box in two: the parts, the axis (0 for x, 1 for y), and the place on it."""
+    """Yield each way to cut a box in two: the parts, the axis (0 for x, 1 for y), and the position on it."""
     for row in range(span.top + 1, span.bottom):
         yield span._replace(bottom=row), span._replace(top=row), 1, ruled.ys[row]
     for column in range(span.left + 1, span.right):
@@ -114,7 +115,7 @@ def _cuts(span: SlotSpan, ruled: RuledGrid) -> Iterator[tuple[SlotSpan, SlotSpan
 
 
 def _cells(parts: dict[SlotSpan, list[_Text]], ruled: RuledGrid) -> list[GridCell]:
-    """The boxes as cells, in the fewest rows and columns that keep their texts apart."""
+    """Convert the boxes to cells, in the fewest rows and columns that keep their texts apart."""
     filled = [span for span, texts in parts.items() if texts]
     tops, row_starts = _bands((span.top, span.bottom) for span in filled)
     lefts, column_starts = _bands((span.left, span.right) for span in filled)
@@ -132,7 +133,10 @@ def _cells(parts: dict[SlotSpan, list[_Text]], ruled: RuledGrid) -> list[GridCel
 
 
 def _bands(intervals: Iterable[tuple[int, int]]) -> tuple[list[int], list[int]]:
-    """A band ends where an interval does. Gives the bands' borders, and the last start of an interval in each."""
+    """Divide an axis into bands, starting a new one at the first interval that starts after another ends.
+
+    Return the bands' borders, and the last start of an interval in each.
+    """
     starts, ends = (sorted(set(side)) for side in zip(*intervals, strict=True))
     borders, last_starts = [starts[0]], [starts[0]]
     for start in starts[1:]:

@@ -25,7 +25,7 @@ _NARROWEST_COLUMN = 0.1  # ems
 
 
 class _Slots:
-    """What stands in each slot. Every array has the lattice's shape."""
+    """The text and its extent in each slot of a lattice. Every array has the lattice's shape."""
 
     def __init__(self, lattice: Lattice) -> None:
         self.shape = rows, columns = lattice.shape
@@ -58,7 +58,7 @@ class _Slots:
         return result
 
     def most_of(self, values: Array) -> Array:
-        """The largest of these values, of which each piece has one, in each slot; at least 0."""
+        """Return the maximum in each slot of `values`, which has one value for each piece. It is at least 0."""
         return self._most(values[self._pieces], 0)
 
     def nearest(self, among: Array) -> Array:
@@ -112,7 +112,7 @@ def _place(slots: _Slots) -> list[Array]:
 
 
 def _fit(slots: _Slots) -> list[Array]:
-    """How the text sits in its slot."""
+    """Return features for the position and alignment of the text within each slot."""
     left, right = slots.x0 - slots.left, slots.right - slots.x1
     top, bottom = slots.y0 - slots.top[:, None], slots.bottom[:, None] - slots.y1
     off_centre = (slots.x0 + slots.x1 - slots.edges[:-1] - slots.edges[1:]) / 2
@@ -127,7 +127,7 @@ def _fit(slots: _Slots) -> list[Array]:
 
 
 def _gaps(slots: _Slots, filled: Array, lattice: Lattice) -> list[Array]:
-    """The distances to the nearest text, and whether this text could be the next line of that above."""
+    """Return features for the distances to the nearest text, and whether a slot may continue the text above."""
     left, right, above, below = filled
     x0, y0, x1, y1 = (side.ravel() for side in (slots.x0, slots.y0, slots.x1, slots.y1))
     gaps = (slots.x0 - x1[left], x0[right] - slots.x1, slots.y0 - y1[above], y0[below] - slots.y1)
@@ -162,7 +162,7 @@ def _gaps(slots: _Slots, filled: Array, lattice: Lattice) -> list[Array]:
 
 
 def _mirrors(slots: _Slots, filled: Array) -> list[Array]:
-    """Whether the nearest text would be centred in a cell that reached just to this slot."""
+    """Return features for whether the nearest text would be centred in a cell that spanned up to this slot."""
     across, down = ((low + high).ravel() for low, high in ((slots.x0, slots.x1), (slots.y0, slots.y1)))
     cases = (
         (across[filled[0]] - slots.right, slots.left),
@@ -180,7 +180,7 @@ def _mirrors(slots: _Slots, filled: Array) -> list[Array]:
 
 
 def _cuts(slots: _Slots, lattice: Lattice) -> list[Array]:
-    """Whether the slot's text is cut from a longer phrase, and how wide the space at the cut is."""
+    """Return features for whether a slot's text is cut from a longer phrase, and the width of that space."""
     joints = np.concatenate([[False], lattice.sources[1:] == lattice.sources[:-1], [False]])
     goes_on, is_continued = joints[:-1], joints[1:]
     if not joints.any():
@@ -202,7 +202,10 @@ def _cuts(slots: _Slots, lattice: Lattice) -> list[Array]:
 
 
 def _likeness(slots: _Slots, filled: Array, lattice: Lattice) -> list[Array]:
-    """Whether the slot's text has the shape of its neighbours' and its column's, and whether other rows are filled alike."""
+    """Return features for how a slot's text resembles its neighbours' and its column's.
+
+    The last two say whether other rows have the same pattern of filled slots.
+    """
     shapes, texts = (
         np.where(slots.filled, numbers[slots.first], -1)
         for numbers in (lattice.kinds.shapes, lattice.kinds.texts)
@@ -219,7 +222,10 @@ def _likeness(slots: _Slots, filled: Array, lattice: Lattice) -> list[Array]:
 
 
 def _drawing_order(slots: _Slots, filled: Array, lattice: Lattice) -> list[Array]:
-    """Most PDFs draw a table cell by cell, so that a cell's lines follow each other."""
+    """Return features for whether each slot's text directly follows its neighbours' in the PDF's drawing order.
+
+    Most PDFs draw a table cell by cell, so that a cell's lines are consecutive.
+    """
     drawn = np.array([-1 if piece.drawn is None else piece.drawn for piece in lattice.pieces.lines])
     ranks = np.argsort(np.argsort(drawn, kind="stable"))
     latest = np.zeros(len(lattice.rows) + 1, int)  # in the line before each
@@ -239,7 +245,7 @@ def _drawing_order(slots: _Slots, filled: Array, lattice: Lattice) -> list[Array
 
 
 def _level_rules(slots: _Slots, lattice: Lattice) -> list[Array]:
-    """The rules above, below and within each slot, and whether they go on into the column on the left."""
+    """Return features for the horizontal rules above, below and within each slot, and whether they extend left."""
     (rows, columns), middles, rules = slots.shape, lattice.middles, lattice.across
     line_below = np.searchsorted(middles, rules[:, 1])
     row_above, row_below = (
@@ -275,7 +281,7 @@ def _level_rules(slots: _Slots, lattice: Lattice) -> list[Array]:
 
 
 def _upright_rules(slots: _Slots, lattice: Lattice) -> list[Array]:
-    """The upright rules on each side of each slot."""
+    """Return whether a vertical rule runs along the left and along the right side of each slot."""
     if not len(rules := lattice.down):
         return [np.zeros(slots.shape)] * 2
     middles = (slots.top + slots.bottom) / 2

@@ -71,7 +71,7 @@ class Amounts:
 
     @property
     def mirrored(self) -> Amounts:
-        """With rows and columns exchanged."""
+        """The same amounts, transposed."""
         return Amounts(
             self.values.T,
             self.units.T,
@@ -83,7 +83,7 @@ class Amounts:
 
 
 def _decimal_mark(numerals: Sequence[Numeral]) -> Mark:
-    """Return the mark under which more numerals make sense. In doubt, three digits after a mark are thousands."""
+    """Return the decimal mark that fits more numerals. In a tie, three digits after a mark are thousands."""
     lead = sum(("." in marks) - ("," in marks) for marks in (numeral.marks for numeral in numerals))
     lead = lead or sum(("," in one.digits) - ("." in one.digits) for one in numerals)
     return "." if lead >= 0 else ","
@@ -94,7 +94,7 @@ def differs_in_one_digit(printed: float, right: float, unit: float) -> bool:
     if not unit or printed * right < 0:
         return False
     digits, others = (str(round(abs(value) / unit)) for value in (printed, right))
-    # A first digit may have been lost, but none is made up.
+    # OCR may drop a first digit, but does not add one.
     if abs(printed) >= 1 and len(others) - len(digits) not in (0, 1):
         return False
     width = max(len(digits), len(others))

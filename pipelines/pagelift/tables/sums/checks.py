@@ -1,4 +1,4 @@
-"""All the checks that a table allows, and a warning for each that fails."""
+"""Run the arithmetic checks that apply to a table, and write a warning for each that fails."""
 
 from __future__ import annotations
 

@@ -31,7 +31,10 @@ def products(amounts: Amounts) -> Iterator[Check]:
 
 
 def balances(amounts: Amounts) -> Iterator[Check]:
-    """A balance changes by the amounts since the last one: those of one column, or of two with opposite signs."""
+    """Yield the checks of a running balance.
+
+    A balance changes by the amounts since the last one: those of one column, or of two with opposite signs.
+    """
     columns, values = _last_columns(amounts), amounts.values
     for balance in columns[-2:]:
         rows = np.flatnonzero((amounts.units[:, balance] > 0) & ~amounts.total_rows)
@@ -72,7 +75,10 @@ def _last_columns(amounts: Amounts) -> list[int]:
 
 
 def _holds_mostly(holding: Array, is_telling: Array, spare: int = 1) -> bool:
-    """`spare` is the number of rows that one wrong cell breaks, which a short table may have in any case."""
+    """Return whether a relation holds in most rows, and in enough rows that it is not by chance.
+
+    `spare` is the number of rows that one wrong cell breaks, which is allowed even in a short table.
+    """
     broken, shown = int((~holding).sum()), int((holding & is_telling).sum())
     return shown >= min(_FEWEST_HOLDING, len(holding) - 1) and (
         holding.mean() >= _MOST or broken <= min(spare, shown)

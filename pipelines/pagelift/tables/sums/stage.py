@@ -55,9 +55,10 @@ def _is_one_scanned_line(cell: GridCell) -> bool:
 def _read_again(
     cells: Sequence[GridCell], table_lines: list[TextLine], canvas: Canvas, context: Context
 ) -> bool:
-    """Read each cell alone, unsqueezed and in two crops. Return whether any has changed.
+    """Run OCR again on each cell alone, at full width and in two crops. Return whether any has changed.
 
-    New digits are taken only if both readings have them and are sure. Whether they fit the sum plays no part.
+    New digits are accepted only if both crops give them with high scores. Whether they fit the sum plays no
+    part.
     """
     with context.using("rec") as model:
         boxes = [

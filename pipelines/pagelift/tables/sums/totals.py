@@ -42,7 +42,10 @@ def totals(amounts: Amounts, fewest_terms: int) -> Iterator[Check]:
 
 
 def _best_sum(amounts: Amounts, row: int, open_rows: list[int], fewest: int) -> _Sum | None:
-    """Try each run of the last open rows, all added, or all taken from the first."""
+    """Return the run of preceding rows that best adds up to `row`, or None if the evidence is too weak.
+
+    Each run of the last open rows is tried, both as a sum and as its first row minus the others.
+    """
     terms, total = amounts.values[open_rows[::-1]], amounts.values[row]
     sums = terms.cumsum(axis=0)
     lengths = np.array([*range(fewest, len(terms) + 1), *range(2, min(len(terms), _MOST_SUBTRACTED) + 1)])
@@ -70,7 +73,10 @@ def _best_sum(amounts: Amounts, row: int, open_rows: list[int], fewest: int) -> 
 
 
 def _checks(amounts: Amounts, row: int, found: _Sum) -> Iterator[Check]:
-    """A column that is far off holds prices, shares or averages, which do not add up."""
+    """Yield a check for each column whose total holds, or is off by one misread digit.
+
+    A column that is far off is skipped, since it holds prices, shares or averages, which do not add up.
+    """
     for column in np.flatnonzero(found.holding | found.nearly).tolist():
         values, units, miss = amounts.values[:, column], amounts.units[:, column], found.misses[column]
         changes = [(row, -miss), *zip(found.rows, miss * found.signs, strict=True)]
