@@ -1,4 +1,4 @@
-"""Ruled blanks within a sentence. Without a mark in their place, the sentence would read as if it were complete."""
+"""Mark the ruled blanks within a sentence, which would otherwise read as if it were complete."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _MOST_RULES = 300  # more are a table or a drawing
 def with_blanks(
     lines: Sequence[TextLine], rules: Rules, fields: Sequence[Field]
 ) -> tuple[list[TextLine], Rules]:
-    """The lines with a word for each blank, and the rules without the blanks."""
+    """Return the lines with a placeholder word for each blank, and the rules without the blanks."""
     lines, blanks = list(lines), []
     if not (0 < len(rules.across) <= _MOST_RULES and (level := _under_text(rules.across, lines))):
         return lines, rules
@@ -64,7 +64,7 @@ def _rests_on(line: TextLine, rule: Box) -> bool:
 
 
 def _is_in_a_sentence(rule: Box, beside: Sequence[TextLine]) -> bool:
-    """A rule after a heading, or after a label with its colon, is none."""
+    """Return whether a rule is a blank within a sentence. One after a heading or a label's colon is not."""
     words = [word for line in beside for word in line.words]
     before, after = [w for w in words if w.box.cx < rule.x0], [w for w in words if w.box.cx > rule.x1]
     if not any(sum(map(str.isalpha, word.text)) > 1 for word in words):  # as the labels of a diagram

@@ -1,4 +1,4 @@
-"""Check boxes and radio buttons that are drawn or scanned: small frames, with or without a mark inside."""
+"""Detect drawn or scanned check boxes and radio buttons: small frames, with or without a mark inside."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def is_box_sized(box: Box, em: float) -> bool:
 
 
 def find_squares(shades: Array, em: float) -> list[Box]:
-    """Where a scan may have a square frame, in pixels. A tick that overshoots it is left aside."""
+    """Return the candidate square frames in a scan, in pixels. A tick that overshoots its frame is ignored."""
     ink = cv2.threshold(shades, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
     side = max(3, round(SIDES[0] * em)) | 1
     across, down = (
@@ -40,7 +40,7 @@ def find_squares(shades: Array, em: float) -> list[Box]:
     contours, hierarchy = cv2.findContours(across | down, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     if not contours:
         return []
-    # A frame is known by its hole, since a tick may add to its outside.
+    # A frame is measured by its hole, since a tick may extend its outline.
     holes: dict[int, list[Box]] = defaultdict(list)
     for contour, (_, _, _, outline) in zip(contours, hierarchy[0], strict=True):
         if outline >= 0:
@@ -50,7 +50,10 @@ def find_squares(shades: Array, em: float) -> list[Box]:
 
 
 def find_rings(shades: Array, em: float) -> list[Box]:
-    """A scan's radio buttons, in pixels: those with a dot, and the rings of their size. Other rings are letters."""
+    """Return a scan's radio buttons, in pixels: rings with a dot, and other rings of their size.
+
+    Rings of other sizes are taken for letters.
+    """
     ink = cv2.threshold(shades, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
     contours, hierarchy = cv2.findContours(ink, cv2.RETR_TREE, cv2.CHAIN_APPROX_SIMPLE)
     if not contours:
@@ -86,7 +89,7 @@ def _bounds(contour: Array) -> Box:
 
 
 def is_swatch(picture: Array) -> bool:
-    """A patch of one colour, as in a chart's legend."""
+    """Return whether the picture is a patch of one colour, as in a chart's legend."""
     middle = grey(_inside(picture, _RIM))
     cross = np.concatenate([middle[len(middle) // 2], middle[:, middle.shape[1] // 2]])
     is_tinted = np.median(np.ptp(_inside(picture), axis=2)) > _COLOUR or cross.max() < 255 - 2 * _CONTRAST
@@ -94,7 +97,7 @@ def is_swatch(picture: Array) -> bool:
 
 
 def touched_sides(preview: Array, box: Box) -> int:
-    """On how many of its left and right sides ink follows at once: lines in a diagram, or the letters of a word."""
+    """Count the box's left and right sides that have ink right beside them, as in a diagram or within a word."""
     strips = (
         Box(x, box.cy - box.height / 4, x + 2, box.cy + box.height / 4) for x in (box.x0 - 4, box.x1 + 2)
     )

@@ -25,7 +25,7 @@ _LONGEST_OPTION = 6  # words, in a label that is followed by its box
 
 
 def glyph_boxes(lines: Sequence[TextLine]) -> tuple[list[TextLine], list[Field]]:
-    """The check boxes that are characters, and the lines without them."""
+    """Extract the check boxes that are characters. Return the lines without them, and a field for each."""
     found = {sign for line in lines if not line.text.isascii() for sign in line.text}
     signs = dict(_GLYPHS)
     if any(_TEX_TASK.match(line.text) for line in lines):
@@ -76,7 +76,10 @@ def with_fields(lines: Sequence[TextLine], fields: Sequence[Field]) -> list[Text
 def _column_follows_labels(
     field: Field, boxes: Sequence[Field], lines: Sequence[TextLine], em: float
 ) -> bool:
-    """Boxes one below another, each after a few words, belong to those words whatever follows them."""
+    """Return whether the box is in a column of check boxes that each follow a short label.
+
+    Such boxes belong to the words before them, whatever follows them.
+    """
     column = [other.box for other in boxes if other.box.touches(field.box.grow(0, _NEAR * em))]
     before = ([w for line in _beside(box, lines) for w in line.words if w.box.cx < box.x0] for box in column)
     return len(column) > 1 and all(words and _is_option(words, em) for words in before)
@@ -194,7 +197,7 @@ def _is_option(words: Sequence[Word], em: float) -> bool:
 
 
 def _last_option(words: Sequence[Word], usual_length: int, em: float) -> list[Word]:
-    """The label that ends just before its box, as "Yes" does in "Is it paid? Yes ☒ No ☐"."""
+    """Return the words of the label that ends just before a box, such as "Yes" in "Is it paid? Yes ☒ No ☐"."""
     groups = _word_groups(words, em)
     phrase = groups[-1] if groups else []
     ends = [at for at, word in enumerate(phrase[:-1]) if _SENTENCE_END.search(word.text)]

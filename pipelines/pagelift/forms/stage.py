@@ -44,7 +44,7 @@ def run(page: PageState, context: Context) -> None:
                     for some in (upright.rules.across, upright.rules.down)
                 )
             )
-            # A form is text, however much of it is frames and tints.
+            # A picture that holds a field is only the form's frames and tints.
             upright.pictures = [
                 box for box in upright.pictures if not any(box.holds_centre_of(f.box) for f in fields)
             ]
@@ -93,7 +93,7 @@ def _drawn_boxes(upright: UprightPage, declared: Sequence[Field]) -> list[Field]
 
 
 def _is_wired(box: Box, upright: UprightPage) -> bool:
-    """In a diagram, a line or an arrow leaves it from the middle of a side."""
+    """Return whether a line or an arrow leaves the middle of the box's top, bottom or side, as in a diagram."""
     marks = (*upright.marks, *upright.rules.across, *upright.rules.down)
     near = filter(box.grow(_FRAME_SLACK).touches, marks)
     return any(
@@ -105,7 +105,7 @@ def _is_wired(box: Box, upright: UprightPage) -> bool:
 
 
 def _is_a_boxed_letter(box: Box, lines: Sequence[TextLine], em: float) -> bool:
-    """An x that goes on with the words before it is a variable."""
+    """Return whether the box frames an x that is a variable: italic, monospaced, or following other words."""
     words = [word for line in lines if line.box.touches(box.grow(em, 0)) for word in line.words]
     letters = [word for word in words if word.text == "x" and box.holds_centre_of(word.box)]
     follows_words = any(
@@ -115,7 +115,7 @@ def _is_a_boxed_letter(box: Box, lines: Sequence[TextLine], em: float) -> bool:
 
 
 def _is_in_text(box: Box, upright: UprightPage, em: float) -> bool:
-    """It stands beside a word, and is neither a letter nor a frame around one."""
+    """Return whether the box stands beside a word, and is neither a letter nor a frame around one."""
     reach = box.grow(_LABEL_GAP * em, -box.height / 3)
     near = [(line, word) for line in upright.lines if line.box.touches(reach) for word in line.words]
     for line, word in near:

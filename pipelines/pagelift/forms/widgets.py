@@ -1,4 +1,4 @@
-"""A fillable PDF's fields, as the file declares them."""
+"""Read the form fields that a fillable PDF declares."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _ENTRIES = (pymupdf.PDF_WIDGET_TYPE_TEXT, pymupdf.PDF_WIDGET_TYPE_COMBOBOX, pymu
 
 
 def read_fields(canvas: PdfCanvas, upright: UprightPage) -> list[Field]:
-    """Those that show. Where a part of a value is hidden, the value is what is left to see."""
+    """Return the page's visible form fields. A partly hidden value is reduced to its visible part."""
     fields, page = [], canvas.page
     if not page.first_widget:
         return []
@@ -48,7 +48,7 @@ def read_fields(canvas: PdfCanvas, upright: UprightPage) -> list[Field]:
 
 
 def _covers_by_field(canvas: PdfCanvas) -> dict[int, list[Box]]:
-    """For each field's object number, where the annotations are that are drawn after it."""
+    """Map each field's object number to the boxes of the annotations that are drawn over it or after it."""
     covers, later = {}, canvas.redactions
     for annotation in reversed(in_drawing_order(canvas.page)):
         if mupdf.pdf_annot_type(annotation) == pymupdf.PDF_ANNOT_WIDGET:
@@ -60,7 +60,11 @@ def _covers_by_field(canvas: PdfCanvas) -> dict[int, list[Box]]:
 
 
 def _shown_part(value: str, box: Box, upright: UprightPage) -> str:
-    """The hidden glyphs may be no part of the value, but dots on the page that the field covers."""
+    """Return the visible part of a field's value.
+
+    The whole value is kept if all of it shows, since the hidden glyphs may be dots on the page that the field
+    covers.
+    """
     inside = ([word for word in line.words if box.holds_centre_of(word.box)] for line in upright.lines)
     shown = "\n".join(" ".join(word.text for word in words) for words in inside if words)
     return value if "".join(value.split()) in "".join(shown.split()) else shown
@@ -72,7 +76,10 @@ def _is_password(widget: pymupdf.Widget) -> bool:
 
 
 def _state(widget: pymupdf.Widget) -> str | None:
-    """The name of the state that it shows, or None if it is off. The buttons of a group share one value."""
+    """Return the name of a button's displayed state, or None if it is off.
+
+    The field's value is not enough, since the buttons of a group share it.
+    """
     kind, shown = widget.parent.parent.xref_get_key(widget.xref, "AS")
     if kind == "name":
         return None if shown == "/Off" else str(shown[1:])

@@ -1,4 +1,4 @@
-"""Which letters are variables, and in which of the alphabets of mathematics they are set."""
+"""Identify which letters are variables, and their mathematical alphabet (bold, script, fraktur and so on)."""
 
 from __future__ import annotations
 

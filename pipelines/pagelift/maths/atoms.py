@@ -28,12 +28,12 @@ _IN_TEXT = str.maketrans({sign: f"\\{sign}" for sign in "%#&$_{}"})
 
 
 class UnexplainedError(Exception):
-    """The glyphs make no formula that can be written."""
+    """Raised when glyphs can't be parsed as a formula."""
 
 
 @dataclass(eq=False)
 class Atom:
-    """A sign, or a part of the formula that is written already."""
+    """A symbol, or a part of the formula that has already been converted to LaTeX."""
 
     latex: str
     box: Box
@@ -54,7 +54,7 @@ class Atom:
 
 
 def written(latex: str, parts: Iterable[Atom], axis: float, size: float, *more: Box) -> Atom:
-    """An atom that stands for these parts."""
+    """Return one atom with this LaTeX that replaces `parts`."""
     parts = list(parts)
     return Atom(
         latex, union([*more, *(part.box for part in parts)]), axis, size, min(part.order for part in parts)
@@ -101,7 +101,7 @@ def _atom(glyph: Glyph) -> Atom:
 
 
 def _stacked(atoms: list[Atom]) -> list[Atom]:
-    """Tall brackets and bars are built from parts, one below another."""
+    """Merge the stacked pieces of each tall bracket or bar into one atom."""
     result: list[Atom] = []
     for atom in atoms:
         last = result[-1] if result else None
@@ -167,7 +167,7 @@ def _dots(atoms: Sequence[Atom]) -> Atom | None:
 
 
 def _with_phrases(atoms: list[Atom]) -> list[Atom]:
-    """Upright words with spaces between them are text."""
+    """Merge upright words with spaces between them into one atom of text."""
     result: list[Atom] = []
     for atom in atoms:
         last = result[-1] if result else None

@@ -1,4 +1,4 @@
-"""Formulas that stand on lines of their own, with their numbers."""
+"""Find displayed formulas and their equation numbers."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ class Display:
         return union(row.box for line in self.parts for row in line)
 
     def latex(self) -> str | None:
-        """None if the glyphs can't be explained."""
+        """Return the display's LaTeX, or None if its glyphs can't be parsed."""
         try:
             latex = self._body()
         except UnexplainedError:
@@ -72,7 +72,7 @@ class Display:
 
 
 def _alignment(rows: Sequence[GlyphRow]) -> list[float | None]:
-    """For each row, where the relation starts that the rows have one below another."""
+    """Return for each row the x of the relation sign that is aligned across the rows, or None."""
     starts = [
         [
             g.box.x0
@@ -99,7 +99,7 @@ def _text(row: GlyphRow) -> str:
 
 
 class _Text:
-    """How much of a row is mathematics."""
+    """Measures of how much of a row is mathematics."""
 
     def __init__(self, tokens: Sequence[Token], formulas: Sequence[Sequence[Token]]) -> None:
         inside = {token for formula in formulas for token in formula}
@@ -122,7 +122,7 @@ def find_displays(
     formulas: Mapping[GlyphRow, list[list[Token]]],
     kinds: Mapping[GlyphRow, BlockType],
 ) -> list[Display]:
-    """`kinds` are the layout model's labels."""
+    """Group rows into displayed formulas with their numbers. `kinds` has the page model's type for each row."""
     texts = {row: _Text(tokens[row], formulas[row]) for row in rows}
     prose = [
         row
@@ -158,7 +158,7 @@ def find_displays(
 
 
 def _is_pushed_down(number: GlyphRow, display: Display) -> bool:
-    """Where a formula fills its line, the number goes on the next."""
+    """Return whether an equation number is on the line below the display, as when the formula fills its line."""
     return (
         -number.size < number.box.y0 - display.box.y1 < _ROW_GAP_IF_ALIGNED * number.size
         and 0 < number.box.x0 - display.box.cx < display.box.width
@@ -186,7 +186,7 @@ def _without_number(row: GlyphRow) -> tuple[GlyphRow, GlyphRow | None]:
 
 
 def _is_beside(last: GlyphRow, row: GlyphRow, prose: Sequence[GlyphRow]) -> bool:
-    """A condition or a second equation on the same line, after a wide space."""
+    """Return whether `row` continues the line of `last` after a wide space, as a condition or a second equation."""
     follows = row.glyphs[0].order - last.glyphs[-1].order < _GLYPHS_TO_NEXT_PART and row.box.x0 > last.box.x1
     return follows and row.box.y_overlap(last.box) > 0 and row not in prose
 

@@ -47,7 +47,10 @@ def find_mathematics(
     labels: Mapping[TextLine, BlockType] | None,
     sign_fonts: set[str],
 ) -> Mathematics:
-    """Without `labels`, as in a table's cell, no formula is taken for a displayed one."""
+    """Find the displayed and inline formulas in the lines, and convert them to LaTeX.
+
+    Without `labels`, as in a table's cell, only inline formulas are found.
+    """
     owners = {glyph.order: (line, word) for line in lines for word in line.words for glyph in word.glyphs}
     glyphs = [glyph for line in lines for word in line.words for glyph in word.glyphs]
     rows = glyph_rows(glyphs, bars)
@@ -82,7 +85,10 @@ def find_mathematics(
 
 
 def fonts_of_signs(lines: Sequence[TextLine]) -> set[str]:
-    """Fonts such as Symbol, whose names don't say that they are for mathematics."""
+    """Return the fonts that are used mostly for mathematical symbols.
+
+    This finds fonts such as Symbol, whose names don't say that they are for mathematics.
+    """
     glyphs = [glyph for line in lines for word in line.words for glyph in word.glyphs]
     totals = Counter([glyph.font for glyph in glyphs])
     counts = Counter([glyph.font for glyph in glyphs if glyph.text in signs.NAMES])
@@ -98,7 +104,7 @@ def _across_line_ends(
     tokens: Mapping[GlyphRow, list[Token]],
     formulas: Mapping[GlyphRow, list[list[Token]]],
 ) -> Iterator[list[tuple[GlyphRow, list[Glyph]]]]:
-    """Each inline formula, in one part for each line that it runs over. A line breaks after an operator."""
+    """Yield each inline formula as one part for each line that it spans. It may break only after an operator."""
     parts: list[tuple[GlyphRow, list[Glyph]]] = []
     for row, following in zip(rows, [*rows[1:], None], strict=True):
         runs = formulas[row]
@@ -131,7 +137,7 @@ def _bars_of(glyphs: Sequence[Glyph], row: GlyphRow) -> list[Box]:
 def _line(
     row: GlyphRow, formulas: Sequence[tuple[list[Glyph], str]], owners: Mapping[int, tuple[TextLine, Word]]
 ) -> TextLine:
-    """The row as one line, with a word for each formula."""
+    """Convert a row to a TextLine in which each formula is one word."""
     starts = {glyphs[0].order: (glyphs, latex) for glyphs, latex in formulas}
     inside = {glyph.order for glyphs, _ in formulas for glyph in glyphs}
     pieces: list[tuple[list[Glyph], str | None]] = []
@@ -158,7 +164,7 @@ def _line(
 
 
 def _part_of(word: Word, glyphs: Sequence[Glyph]) -> Word:
-    """The part of a word that these glyphs are."""
+    """Return the word reduced to these glyphs."""
     if len(glyphs) == len(word.glyphs):
         return word
     return word._replace(

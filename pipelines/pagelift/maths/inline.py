@@ -1,4 +1,4 @@
-"""Tell a line's mathematics from its prose."""
+"""Find the inline formulas in a line of prose."""
 
 from __future__ import annotations
 
@@ -138,7 +138,7 @@ def formulas_in(tokens: Sequence[Token], is_continued: bool = False) -> list[lis
 
 
 def _in_brackets(tokens: Sequence[Token]) -> set[int]:
-    """The tokens that follow an opening bracket which is part of a formula, up to its closing one."""
+    """Return the indexes of the tokens after each opening bracket of a formula, up to its closing bracket."""
     inside, opened = set[int](), list[int]()
     for index, token in enumerate(tokens):
         if token.kind == Kind.OPENING:
@@ -193,13 +193,16 @@ def _are_linked(tokens: Sequence[Token], index: int) -> bool:
 
 
 def _is_sign_of_what_follows(tokens: Sequence[Token], index: int) -> bool:
-    """As in "was −38". Between two operands, a minus has as much space on one side as on the other."""
+    """Return whether a plus or minus is a unary sign, as in "was −38".
+
+    A binary operator has as much space on one side as on the other.
+    """
     sign = tokens[index]
     return sign.text in "+−±∓" and any(after.gap < sign.gap / 2 for after in tokens[index + 1 : index + 2])
 
 
 def _is_tight_name(left: Token, right: Token) -> bool:
-    """A name with a thin space beside it, as in "End V", rather than a word in a tightly set line."""
+    """Return whether a word beside a thin space is a name in a formula, as in "End V", and not tightly set prose."""
     word, other = (left, right) if left.kind == Kind.WORD else (right, left)
     if right.text in signs.ACCENTS:  # it may be drawn in the space before its letter
         return len(word.glyphs) == 1
@@ -277,7 +280,7 @@ def _ends_in_prose(run: Sequence[Token]) -> bool:
 
 
 def _is_an_aside(run: Sequence[Token]) -> bool:
-    """A statement in the sentence's own brackets, unlike a pair such as "(i, j)"."""
+    """Return whether the run is a relation inside the sentence's own parentheses, unlike a pair such as "(i, j)"."""
     inner = run[1:-1]
     is_plain = not any(token.kind in (Kind.OPENING, Kind.CLOSING) for token in inner)
     return (
@@ -304,7 +307,7 @@ def _is_mathematics(run: Sequence[Token]) -> bool:
 
 
 def _are_letters_variables(run: Sequence[Token]) -> bool:
-    """Italic letters from a font for text are variables if something is done with them."""
+    """Return whether letters in a text font are variables: they have an index, an argument or an operator."""
     for letter, following in pairwise(run):
         is_indexed = following.kind == Kind.SCRIPT and any(glyph.text.isalnum() for glyph in following.glyphs)
         is_applied = (

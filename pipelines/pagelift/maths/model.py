@@ -1,4 +1,4 @@
-"""Read by PP-FormulaNet the displayed formulas whose LaTeX is not known from their glyphs."""
+"""Run PP-FormulaNet on the displayed formulas whose LaTeX is not known from their glyphs."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def read_formula(model: Model, image: Array) -> str | None:
 
 
 def _fitted(info: EngineInfo, image: Array) -> Array:
-    """For a model whose input follows the picture's size: scaled down and padded to a size that the engine takes."""
+    """Scale down and pad an image to a size that the engine accepts, for a model with a variable input size."""
     low, high = (info.shapes[0], info.shapes[0]) if info.shapes else (info.range.min, info.range.max)
     image = rescale(image, min(1, high[2] / image.shape[0], high[3] / image.shape[1]))
     below, right = (

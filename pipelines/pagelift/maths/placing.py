@@ -13,7 +13,10 @@ from pagelift.records.text.rows import in_order
 
 
 def place_formulas(page: PageState, lines: Sequence[TextLine], kinds: Mapping[TextLine, BlockType]) -> None:
-    """`lines` are those outside tables that have glyphs, and `kinds` has the page model's type for each."""
+    """Find the formulas in the page's cells and in `lines`, and update its blocks.
+
+    `lines` are those outside tables that have glyphs, and `kinds` has the page model's type for each.
+    """
     upright = page.upright
     sign_fonts = fonts_of_signs(upright.lines)
     for cell in (cell for block in page.blocks for cell in block.cells or ()):
@@ -41,7 +44,10 @@ def _rewrite(page: PageState, parsed: set[TextLine], found: Mathematics) -> None
 
 
 def _write_in_cell(cell: GridCell, bars: Sequence[Box], sign_fonts: set[str]) -> None:
-    """A cell gets LaTeX only if it needs more than raised and lowered text, which spreadsheets can show too."""
+    """Convert a cell's formulas to LaTeX if they need more than superscripts and subscripts.
+
+    Simpler ones stay as text, which spreadsheets can show too.
+    """
     words = [word for line in cell.lines for word in line.words]
     if not any(word.style.italic or word.style.superscript or not word.text.isascii() for word in words):
         return

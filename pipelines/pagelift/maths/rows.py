@@ -74,7 +74,7 @@ class GlyphRow:
 
 
 def glyph_rows(glyphs: Iterable[Glyph], bars: Sequence[Box]) -> list[GlyphRow]:
-    """`bars` are the page's thin level lines."""
+    """Group glyphs into rows, and give each row its fraction bars. `bars` are the page's thin horizontal lines."""
     rows: list[GlyphRow] = []
     for glyph in _at_text_size(_with_brackets_in_place(sorted(glyphs, key=attrgetter("order")))):
         if not (rows and _goes_on(rows[-1], glyph, bars)):
@@ -91,12 +91,12 @@ def glyph_rows(glyphs: Iterable[Glyph], bars: Sequence[Box]) -> list[GlyphRow]:
 
 
 def _distance(bar: Box, row: GlyphRow) -> float:
-    """From the bar to the row's nearest glyph above or below it."""
+    """Return the vertical distance from the bar to the row's nearest glyph above or below it."""
     return min(-glyph.box.y_overlap(bar) for glyph in row.glyphs if glyph.box.x_overlap(bar) > 0)
 
 
 def _with_brackets_in_place(glyphs: list[Glyph]) -> list[Glyph]:
-    """Some producers draw an opening bracket only after what it holds."""
+    """Move each opening bracket before its contents. Some producers draw it after them."""
     for at, bracket in enumerate(glyphs):
         if at and bracket.text in signs.OPENING and bracket.box.x0 < glyphs[at - 1].box.x0:
             held = [
@@ -111,7 +111,10 @@ def _with_brackets_in_place(glyphs: list[Glyph]) -> list[Glyph]:
 
 
 def _at_text_size(glyphs: list[Glyph]) -> list[Glyph]:
-    """Some producers make a large sign by scaling a small one. It counts as of the size of the text around it."""
+    """Cap the font size of large brackets and operators at that of the text around them.
+
+    Some producers make a large sign by scaling a small one.
+    """
     for at, glyph in enumerate(glyphs):
         if glyph.text in _MAY_BE_SCALED:
             around = [
@@ -124,7 +127,10 @@ def _at_text_size(glyphs: list[Glyph]) -> list[Glyph]:
 
 
 def _with_strays_joined(rows: list[GlyphRow]) -> list[GlyphRow]:
-    """Some producers draw a formula's large brackets after the rest of it."""
+    """Merge each row of only tall glyphs into the formula that it touches.
+
+    Some producers draw a formula's large brackets after the rest of it.
+    """
     kept: list[GlyphRow] = []
     for row in rows:
         is_stray = all(glyph.box.height > TALL * glyph.size for glyph in row.glyphs)

@@ -1,4 +1,4 @@
-"""Parts of a formula that stand over one another: fractions, roots, bars, accents and limits."""
+"""Parse the stacked parts of a formula: fractions, roots, bars, accents and limits."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from pagelift.geometry.boxes import Box, union
 from pagelift.maths.atoms import SMALLER, Atom, written
 from pagelift.records.text import signs
 
-# Writes some atoms, with the bars among them, as one.
+# Converts some atoms, and the bars among them, to one atom.
 Write = Callable[[list[Atom], list[Box]], Atom]
 
 _TOUCHING = 0.25  # ems
@@ -168,7 +168,7 @@ def _misfit(atom: Atom, accent: Atom) -> float:
 
 
 def with_limits(atoms: list[Atom], write: Write) -> list[Atom]:
-    """Limits over and under a large operator or a name such as "max", and a note over a relation."""
+    """Attach limits to large operators and names such as "max", and stacked annotations to relations."""
     bases = [a for a in atoms if a.sign in signs.LARGE_OPERATORS or a.is_word or a.sign in signs.RELATIONS]
     for base in bases:
         over, under = (_limit(base, atoms, side) for side in (-1, 1)) if base in atoms else ([], [])

@@ -57,7 +57,7 @@ def _reduced(atoms: list[Atom], bars: list[Box]) -> list[Atom]:
 
 
 def _with_brackets(atoms: list[Atom]) -> list[Atom]:
-    """Tall brackets, the tallest first, with what they hold."""
+    """Merge each pair of tall brackets and its contents into one atom, the tallest pair first."""
     tall = sorted(
         (atom for atom in atoms if atom.sign in _FENCES and atom.is_tall),
         key=lambda a: (-round(a.box.height), a.box.x0),
@@ -143,7 +143,7 @@ def environment_of(name: str, rows: Sequence[str]) -> str:
 
 
 def _line(atoms: Sequence[Atom]) -> Atom:
-    """Atoms on one axis, each followed by those that are raised or lowered beside it."""
+    """Convert atoms on one axis to a single atom, attaching superscripts and subscripts to their bases."""
     atoms = sorted(atoms, key=lambda atom: (atom.box.x0, atom.order))
     size = max(atom.size for atom in atoms)
     axis = next(
@@ -167,7 +167,10 @@ def _line(atoms: Sequence[Atom]) -> Atom:
 
 
 def _is_on_line(atom: Atom, axis: float, size: float, follows_script: bool) -> bool:
-    """A script's own script may come back to the level of the line, but is smaller."""
+    """Return whether an atom is on the main line rather than in a script.
+
+    A nested script may come back to the level of the line, but is smaller.
+    """
     offset = abs(atom.axis - axis) / size
     if atom.size > SMALLER * size:
         return offset < (_ON_AXIS if size < _LEAST_SIZE else 2 * _ON_AXIS)
@@ -207,7 +210,7 @@ def _with_scripts(base: Atom | None, scripts: list[Atom], axis: float, size: flo
 
 
 def _spaced(before: Atom, after: Atom, latex_before: str) -> list[str]:
-    """The two, with the space between them that LaTeX would not add by itself."""
+    """Return the LaTeX of two adjacent atoms, with any space between them that LaTeX would not add itself."""
     gap = (after.box.x0 - before.box.x1) / after.size
     has_operator = any(
         atom.sign in signs.RELATIONS or atom.sign in signs.OPERATORS for atom in (before, after)
@@ -224,7 +227,7 @@ def _spaced(before: Atom, after: Atom, latex_before: str) -> list[str]:
 
 
 def _joined(pieces: Sequence[str]) -> str:
-    """A command's name must not run into the letter after it."""
+    """Concatenate LaTeX, with a space wherever a command's name would run into a letter or digit."""
     latex = ""
     for piece in pieces:
         latex += " " + piece if piece[:1].isalnum() and re.search(r"\\[A-Za-z]+$", latex[-24:]) else piece
