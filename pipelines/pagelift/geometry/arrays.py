@@ -1,4 +1,4 @@
-"""The type of pictures and tensors, quick ways to build small ones, and how most models want a picture's values scaled."""
+"""The array type for images and tensors, fast helpers for small arrays, and ImageNet's normalisation."""
 
 from __future__ import annotations
 

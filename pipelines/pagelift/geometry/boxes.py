@@ -12,7 +12,10 @@ _new = tuple.__new__  # a named tuple's own constructor is a Python function, an
 
 
 class Box(NamedTuple):
-    """The most used methods compare for themselves, which takes half the time of `min` and `max`."""
+    """An axis-aligned rectangle.
+
+    The most used methods use plain comparisons, which take half the time of `min` and `max`.
+    """
 
     x0: float
     y0: float
@@ -46,7 +49,7 @@ class Box(NamedTuple):
 
     @property
     def mirrored(self) -> Box:
-        """With x and y exchanged, so that code for rows serves for columns."""
+        """The box with x and y exchanged, so that code for rows also works for columns."""
         x0, y0, x1, y1 = self
         return _new(Box, (y0, x0, y1, x1))
 
@@ -72,7 +75,7 @@ class Box(NamedTuple):
         return Box(self.x0 + dx, self.y0 + dy, self.x1 + dx, self.y1 + dy)
 
     def x_overlap(self, other: Box) -> float:
-        """Negative where there is a gap."""
+        """Return the length of the horizontal overlap, which is negative where there is a gap."""
         x0, x1, u0, u1 = self.x0, self.x1, other.x0, other.x1
         return (u1 if u1 < x1 else x1) - (u0 if u0 > x0 else x0)
 
@@ -90,12 +93,12 @@ class Box(NamedTuple):
         )
 
     def share_in(self, other: Box) -> float:
-        """How much of this box lies in the other."""
+        """Return the fraction of this box's area that lies in the other."""
         area = self.area
         return self.clip(other).area / area if area else float(other.holds_centre_of(self))
 
     def rotated_back(self, rotation: int) -> Box:
-        """Rotated anticlockwise about the origin, which sets text upright that was turned by `rotation`."""
+        """Rotate the box anticlockwise about the origin, which sets text upright that was turned by `rotation`."""
         if not rotation:
             return self
         box, turns = self, rotation % 360 // 90
@@ -105,7 +108,10 @@ class Box(NamedTuple):
 
 
 def union(boxes: Iterable[tuple[float, float, float, float]]) -> Box:
-    """This runs for every word, and plain comparisons take half the time of `min` and `max`."""
+    """Return the bounding box of the boxes.
+
+    This runs for every word, so it uses plain comparisons, which take half the time of `min` and `max`.
+    """
     (left, top, right, bottom), *others = boxes
     for x0, y0, x1, y1 in others:
         if x0 < left:
@@ -133,7 +139,7 @@ def _rounded(side: float, most: float) -> float:
 
 
 def runs(items: Iterable[_T], extent: Callable[[_T], tuple[float, float]], gap: float = 0) -> list[list[_T]]:
-    """Group items along one axis, parting them wherever more than `gap` is free of all."""
+    """Group items along one axis, starting a new group after each empty stretch longer than `gap`."""
     groups: list[list[_T]] = []
     reach = float("-inf")
     for (low, high), item in sorted([(extent(item), item) for item in items], key=itemgetter(0)):
@@ -146,7 +152,7 @@ def runs(items: Iterable[_T], extent: Callable[[_T], tuple[float, float]], gap: 
 
 
 def components(items: Sequence[_T], pairs: Iterable[tuple[int, int]]) -> list[list[_T]]:
-    """The groups that result from linking each pair of indexes, in the order of their first items."""
+    """Return the connected components of items linked by pairs of indexes, in the order of their first items."""
     parent = list(range(len(items)))
 
     def root(index: int) -> int:

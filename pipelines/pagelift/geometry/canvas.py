@@ -15,10 +15,10 @@ class Canvas(Protocol):
     def bounds(self) -> Box: ...
 
     def draw(self, scale: float, part: Box | None = None) -> Array:
-        """RGB pixels, `scale` of them to a unit. The caller must not change them."""
+        """Render the page or `part` as RGB, at `scale` pixels per unit. The caller must not change the result."""
 
     def scale_for_ocr(self, dpi: int) -> float:
-        """Pixels to a unit."""
+        """Return the scale at which to render for OCR, in pixels per unit."""
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,10 @@ def resize(image: Array, width: int, height: int) -> Array:
 
 
 def _reduce(image: Array, width: int, height: int) -> Array:
-    """OpenCV averages areas many times faster by exact halves, so it halves, and interpolates the rest."""
+    """Downscale an image by halving it repeatedly, and interpolating the rest.
+
+    OpenCV averages areas many times faster by exact halves.
+    """
     while image.shape[0] >= 2 * height and image.shape[1] >= 2 * width:
         image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     result: Array = cv2.resize(image, (width, height), interpolation=cv2.INTER_LINEAR)
@@ -43,7 +46,7 @@ def rescale(image: Array, scale: float) -> Array:
 
 
 def normalise(image: Array, mean: Sequence[float] | None, deviation: Sequence[float] | None) -> Array:
-    """A batch of one, channels first."""
+    """Normalise an image to a float32 batch of one, channels first. The default statistics are ImageNet's."""
     batch = np.empty((1, 3, *image.shape[:2]), np.float32)
     mean, deviation = mean or IMAGENET_MEAN, deviation or IMAGENET_DEVIATION
     for channel in range(3):
@@ -53,7 +56,7 @@ def normalise(image: Array, mean: Sequence[float] | None, deviation: Sequence[fl
 
 
 def bgr_planes(image: Array) -> Array:
-    """An RGB or grey picture as Paddle's text models take it: blue, green and red, each a plane of its own."""
+    """Convert an RGB or grey image to BGR with channels first, as Paddle's text models take it."""
     return np.stack(cv2.split(image)[::-1] if image.ndim == 3 else [image] * 3)
 
 
@@ -68,13 +71,13 @@ def rgb(image: Array) -> Array:
 
 
 def grey_if_colourless(image: Array) -> Array:
-    """Most scans have no colour, and one channel is a third of the work."""
+    """Convert an image to one channel if it has no colour, as most scans don't. That is a third of the work."""
     red, green, blue = cv2.split(np.ascontiguousarray(image[::4, ::4]))
     return grey(image) if np.array_equal(red, green) and np.array_equal(green, blue) else image
 
 
 def ink_of(strip: Array) -> Array:
-    """Where a strip of text has ink, be it dark on light or light on dark."""
+    """Return the ink mask of a strip of text, whether it is dark on light or light on dark."""
     _, dark = cv2.threshold(grey(strip), 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
     dark_rim = (np.count_nonzero(dark[0]) + np.count_nonzero(dark[-1])) / (2 * dark.shape[1])
     ink: Array = dark == (dark_rim + np.count_nonzero(dark) / dark.size < 1)
@@ -98,7 +101,7 @@ def median_shade(shades: Array, mask: Array | None = None) -> float:
 
 
 def window(box: Box, scale: float = 1) -> tuple[slice, slice]:
-    """The index of a box's pixels."""
+    """Return the row and column slices of a box's pixels."""
     x0, y0, x1, y1 = box
     return (
         slice(int(y0 * scale) if y0 > 0 else 0, math.ceil(y1 * scale) if y1 > 0 else 0),
@@ -125,7 +128,7 @@ def rotate_back(image: Array, rotation: int) -> Array:
 
 
 def strip_along(image: Array, quad: Array, height: int) -> Array:
-    """The rectangle with these corners, level, and about `height` pixels high."""
+    """Crop the rotated rectangle `quad` from the image, as a horizontal strip about `height` pixels high."""
     corners = quad.tolist()
     length, thickness = (max(1.0, math.dist(corners[i], corners[0])) for i in (1, 3))
     # Warping samples points, so large text is cut at its own size and left to `resize` to average down.

@@ -1,4 +1,4 @@
-"""From drawn shapes to rules, and from rules to grids."""
+"""Join drawn segments into rules (horizontal and vertical lines), and group rules into grids."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ def tidy(across: Sequence[Box], down: Sequence[Box]) -> Rules:
 
 
 def straightened(rules: Rules) -> Rules:
-    """For a flattened photograph, on which a rule still wavers, and so is found in pieces at different levels."""
+    """Join the pieces of rules that lie at slightly different levels, as they do on an unwarped photograph."""
 
     def joined(pieces: Sequence[Box]) -> list[Box]:
         groups = components(

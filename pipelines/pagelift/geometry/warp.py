@@ -15,7 +15,10 @@ _STRIPE = 512  # rows that are remapped at once, to bound the memory
 
 @dataclass(frozen=True)
 class Warp:
-    """`grid` has a source point for each of its nodes, which lie evenly from corner to corner of the target."""
+    """A map from target pixels to source points.
+
+    `grid` has a source point for each of its nodes, which lie evenly from corner to corner of the target.
+    """
 
     grid: Array
     width: int
@@ -33,17 +36,17 @@ class Warp:
         return np.concatenate(stripes)
 
     def rotated_back(self, rotation: int) -> Warp:
-        """For the target, turned as `rotate_back` turns it."""
+        """Return the warp with its target rotated as `rotate_back` rotates an image."""
         size = (self.height, self.width) if rotation % 180 else (self.width, self.height)
         return Warp(rotate_back(self.grid, rotation), *size)
 
     def then(self, matrix: Array) -> Warp:
-        """With the source points moved by an affine matrix."""
+        """Return the warp with its source points transformed by an affine matrix."""
         return Warp(self.grid @ matrix[:2, :2].T + matrix[:2, 2], self.width, self.height)
 
     @staticmethod
     def _along(nodes: Array, length: int, part: slice = slice(None)) -> Array:
-        """Interpolate the first axis to the centres of so many pixels."""
+        """Interpolate along the first axis to the centres of `length` pixels."""
         places = (np.arange(length)[part] + 0.5) / length * (len(nodes) - 1)
         before, share = places.astype(int), (places % 1).astype(np.float32)[:, None, None]
         result: Array = nodes[before] * (1 - share) + nodes[before + 1] * share
@@ -51,7 +54,7 @@ class Warp:
 
 
 def corner_weights(shape: tuple[int, ...], places: Array) -> tuple[Array, Array]:
-    """For places given as shares of a grid's sides: the indexes of the four nodes around each, and their weights."""
+    """Return the four surrounding nodes of each place, and their bilinear weights. Places run from 0 to 1."""
     last = np.array([shape[1], shape[0]]) - 1
     cells = np.clip(places * last, 0, last - 1).astype(int)
     across, down = (places * last - cells).T
@@ -62,7 +65,7 @@ def corner_weights(shape: tuple[int, ...], places: Array) -> tuple[Array, Array]
 
 
 def sampled(grid: Array, places: Array) -> Array:
-    """A grid's vectors at places between its nodes."""
+    """Interpolate a grid's vectors bilinearly at `places`, which run from 0 to 1."""
     nodes, weights = corner_weights(grid.shape, places)
     result: Array = (grid.reshape(-1, grid.shape[2])[nodes] * weights[..., None]).sum(axis=1)
     return result

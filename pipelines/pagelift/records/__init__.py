@@ -1,1 +1,1 @@
-"""What is read from a page and what is written of it, and the errors."""
+"""The data types of a page, from extraction to output, and the errors."""

@@ -27,7 +27,7 @@ def has_spans(cells: Sequence[Cell]) -> bool:
 def as_rows(
     cells: Sequence[Cell], text_of: Callable[[Cell], str] = lambda cell: cell.text
 ) -> list[list[str]]:
-    """A spanning cell's text stands in its first place alone."""
+    """Return the cells' texts as a list of rows. A spanning cell's text is only in its first position."""
     width = column_count(cells)
     rows = [[""] * width for _ in range(row_count(cells))]
     for cell in cells:
@@ -47,7 +47,7 @@ def head_size(table: Block) -> int:
 
 
 def column_names(cells: Sequence[Cell], head_rows: int, text_of: Callable[[Cell], str]) -> list[str]:
-    """For each column, the head's cells above it from the top down: "Three Months Ended July 1, 2023"."""
+    """Name each column by joining its header cells from the top down: "Three Months Ended July 1, 2023"."""
     above: list[list[str]] = [[] for _ in range(column_count(cells))]
     for cell in cells:
         if cell.row < head_rows and cell.text:
@@ -57,7 +57,7 @@ def column_names(cells: Sequence[Cell], head_rows: int, text_of: Callable[[Cell]
 
 
 def body_rows(cells: Sequence[Cell], head_rows: int, value_of: Callable[[Cell], _T]) -> list[list[_T | None]]:
-    """The rows below the head. A cell that spans rows stands in each, so that every row makes sense alone."""
+    """Return the rows below the header. A cell that spans rows is repeated, so that each row is complete."""
     width = column_count(cells)
     rows: list[list[_T | None]] = [[None] * width for _ in range(row_count(cells))]
     for cell in cells:
@@ -68,7 +68,7 @@ def body_rows(cells: Sequence[Cell], head_rows: int, value_of: Callable[[Cell], 
 
 
 class ColumnLength(NamedTuple):
-    """In characters, of which a Chinese one counts twice."""
+    """The lengths of a column's contents in characters. A CJK character counts twice."""
 
     word: int  # the longest one
     text: int  # the longest cell's

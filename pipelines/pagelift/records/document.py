@@ -64,12 +64,12 @@ class DocumentBlock(Block):
         return cells[_start_of_row(cells, row) :]
 
     def no_surer_than(self, other: Block) -> Self:
-        """A block that is joined from two has the lower confidence of them."""
+        """Return a copy with the lower of the two blocks' confidences, for a block that is joined from both."""
         known = [one.confidence for one in (self, other) if one.confidence is not None]
         return self.model_copy(update={"confidence": min(known, default=None)})
 
     def take_rest(self, rest: DocumentBlock) -> None:
-        """Add to a table the part that `continues` it, without the head that this repeats."""
+        """Append the part that `continues` this table, without its repeated header rows."""
         assert self.cells
         start, repeated = row_count(self.last_cells), rest.header_rows or 0
         body = (cell for cell in rest.cells or () if cell.row >= repeated)

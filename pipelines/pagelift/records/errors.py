@@ -63,7 +63,7 @@ class UnavailableError(PageliftError):
     exit_status = 3
 
     def __init__(self, message: str, advice: str = "") -> None:
-        """`advice` is apart from the `cause` so that it can be given once for many pages."""
+        """Keep the message without `advice` as `cause`, so that the advice can be given once for many pages."""
         super().__init__(f"{message}. {advice}" if advice else message)
         self.cause = message
 
@@ -77,7 +77,7 @@ class HubUnreachableError(ModelMissingError):
 
 
 def brief(error: BaseException, limit: int = 300) -> str:
-    """One line from a library's error, which may run to pages of C++ frames."""
+    """Shorten a library's error, which may run to pages of C++ frames, to one line."""
     text = str(error).rpartition("Error Message Summary:")[2]
     text = " ".join(line.strip() for line in text.splitlines() if line.strip("- \t"))
     text = _NATIVE_PREAMBLE.sub("", text)

@@ -23,7 +23,7 @@ class MarginLine(NamedTuple):
 
 
 class Thumbnail(NamedTuple):
-    """Enough of a picture to know it again on another page."""
+    """A small fingerprint of a picture, used to recognise it on other pages."""
 
     box: tuple[float, float, float, float]  # in shares of the page
     shades: str  # a hexadecimal digit for each pixel

@@ -78,7 +78,7 @@ class TextLine:
         return plain_text(self.words)
 
     def keeping(self, words: list[Word]) -> list[TextLine]:
-        """This level line with only these words: one line, or none."""
+        """Return a list of this horizontal line reduced to `words`, or an empty list if there are none."""
         if words == self.words or not words:
             return [self] if words else []
         extent = union([word.box for word in words])
@@ -109,12 +109,12 @@ class TextLine:
 
     @property
     def tight_box(self) -> Box:
-        """Around its ink, where that is known."""
+        """The box around its ink where that is known, and otherwise `box`."""
         return self.ink or self.box
 
     @property
     def baseline(self) -> float:
-        """Of a level line."""
+        """The y of the baseline, for a horizontal line."""
         return self.box.y1 - DESCENT * self.size
 
     @cached_property
@@ -138,7 +138,7 @@ class Region:
 
 @dataclass(eq=False)
 class Field:
-    """A form's field, or a check box, for which alone `checked` is set."""
+    """A form field or a check box. `checked` is set only for a check box."""
 
     box: Box
     name: str | None = None
@@ -161,7 +161,7 @@ class GridCell:
 
 @dataclass(eq=False)
 class Candidate:
-    """Lines that belong together, on their way to becoming a block."""
+    """A block under construction: its lines, its type, and what the stages have found out about it."""
 
     kind: BlockType
     box: Box

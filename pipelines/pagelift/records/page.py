@@ -181,5 +181,5 @@ class Page(BaseModel):
     metadata: SkipJsonSchema[Metadata] = Field(default=Metadata(), exclude=True, repr=False)
 
     def __eq__(self, other: object) -> bool:
-        """A page equals the one that is read back from its JSON."""
+        """Compare the serialised fields only, so that a page equals the one that is read back from its JSON."""
         return isinstance(other, Page) and self.model_dump() == other.model_dump()

@@ -24,7 +24,10 @@ def without_character(spans: Sequence[Span] | None, position: int) -> list[Span]
 
 
 def meaningful(spans: Sequence[Span] | None, with_links: bool = False) -> list[Span]:
-    """Only the styles without which the text says something else. Headings and cells show no others."""
+    """Keep only the spans that affect meaning: scripts, strikethrough, formulas and footnote marks.
+
+    Links are kept if `with_links` is set. Headings and cells show no other styles.
+    """
     kept: list[Span] = []
     for span in spans or ():
         styles: list[StyleName] = [
@@ -47,7 +50,7 @@ def meaningful(spans: Sequence[Span] | None, with_links: bool = False) -> list[S
 
 
 def pieces(text: str, spans: Sequence[Span]) -> Iterator[tuple[str, Span]]:
-    """The whole text in order, each piece with its span. Those between the spans have one with no style or place."""
+    """Yield the whole text in pieces, each with its span. Text between spans gets an empty, unstyled span."""
     position = 0
     for span in spans:
         yield text[position : span.start], _PLAIN
@@ -71,7 +74,10 @@ def note_marks(block: Block) -> list[Span]:
 
 
 def plain_text(item: Block | Cell, with_dollars: bool = False) -> str:
-    """For a format without styles. Struck text would pass for text that holds, so it is marked as in Markdown."""
+    """Return the text for a format without styles.
+
+    Struck-through text is marked as in Markdown, since it would otherwise be read as valid.
+    """
     parts = []
     for part, span in pieces(item.text, meaningful(item.spans)):
         part = f"${span.latex.strip()}$" if span.latex and with_dollars else part

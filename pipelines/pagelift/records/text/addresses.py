@@ -11,7 +11,10 @@ _NEVER_LAST = (*"_=&#%~+", "//", "www.", "http:", "https:", "doi:")
 
 
 def address_goes_on(before: str, after: str, link: str | None = None) -> bool:
-    """`link` is where the end of the first line leads, if it is a link."""
+    """Return whether a URL or DOI at the end of `before` continues in `after`.
+
+    `link` is the target of the hyperlink at the end of `before`, if there is one.
+    """
     end, start = before.rpartition(" ")[2], after.partition(" ")[0]
     if not _ADDRESS.search(end) or (_OPENS_ANOTHER.match(start) and not end.endswith(_NEVER_LAST)):
         return False
