@@ -14,12 +14,10 @@ _MOST_HELD = 200  # pages in memory behind one that is slow; any more are read b
 
 
 class PageOrder:
-    """Passes pages to the publisher in order. Each is finished and written once, when those before it and a
-    few after it have arrived.
+    """Passes pages to the publisher in order.
 
-    A page that waits long is first written as a preview, finished on its own.
-
-    One that waits long for that is first written as it stands alone, so that it can be seen.
+    Each page is finished and written once, when those before it and a few after it have arrived. One that
+    waits long is first written as a preview, finished on its own.
     """
 
     def __init__(

@@ -17,7 +17,7 @@ _MOST_AMOUNTS = 10  # among which the terms are looked for
 
 
 def contenders(field: Field, found: Sequence[Candidate], finder: Finder) -> list[Candidate]:
-    """Return the best candidates, one for each different value. More than one means that the field is in doubt."""
+    """Return the best candidates, one for each different value. More than one means that it is ambiguous."""
     best = min(map(_standing, found), default=None)
     chosen = [candidate for candidate in found if _standing(candidate) == best]
     if chosen and all(candidate.printed.amount is not None for candidate in chosen):
@@ -38,7 +38,11 @@ def contenders(field: Field, found: Sequence[Candidate], finder: Finder) -> list
 
 
 def _standing(candidate: Candidate) -> tuple[bool, bool, int, Way]:
-    """A column counts only where no label has a value of its own, and a bare number only where none is money."""
+    """Return a candidate's sort key, lowest for the best.
+
+    A value in a column counts only if no label has one of its own, and a bare number only if no candidate
+    looks like money.
+    """
     return (
         candidate.way >= Way.IN_A_COLUMN,
         not candidate.printed.looks_like_money,
@@ -58,7 +62,7 @@ def _distinct(candidates: Iterable[Candidate]) -> list[Candidate]:
 
 
 def _is_cut_from(short: Candidate, long: Candidate) -> bool:
-    """Return whether it is the other's text cut off inside a word, as in a box that is too narrow."""
+    """Return whether `short` is `long` cut off inside a word, as in a box that is too narrow."""
     cut, whole = short.printed.text, long.printed.text
     return " " in cut and whole.startswith(cut) and whole[len(cut) : len(cut) + 1].isalpha()
 
@@ -68,13 +72,13 @@ def _amount(candidate: Candidate) -> Decimal:
 
 
 def _sum_among(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Return the one that is the sum of the others."""
+    """Return the candidate that is the sum of the others, as a list of at most one."""
     half = sum(map(_amount, candidates), Decimal(0)) / 2
     return [one for one in candidates if len(candidates) > 2 and half and _amount(one) == half][-1:]
 
 
 def _last_steps(field: Field, candidates: Sequence[Candidate], finder: Finder) -> list[Candidate]:
-    """Leave out each candidate that the amounts printed below it turn into another one."""
+    """Drop the subtotals: candidates that add up to another one with the amounts printed below them."""
     steps = {_amount(one) for one in candidates if _leads_to_another(field, one, candidates, finder)}
     return _distinct([one for one in candidates if _amount(one) not in steps] or candidates)
 

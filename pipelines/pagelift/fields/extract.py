@@ -35,7 +35,11 @@ def extract_record(
     language: str | None = None,
     date_order: DateOrder | None = None,
 ) -> Record:
-    """`errors` has the missing pages. Any value could stand on one of those, so the others give only candidates."""
+    """Extract a document's fields and line items.
+
+    `errors` has the missing pages. Any value could be on one of those, so the other pages then give only
+    candidates.
+    """
     if date_order not in (None, *get_args(DateOrder)):
         raise ConfigError(f"date_order must be one of {', '.join(get_args(DateOrder))}, not {date_order!r}")
     text, index = Text(pages, language, date_order), LabelIndex(spec)

@@ -56,7 +56,7 @@ def _files_for(target: Path, records: Sequence[Record], spec: Spec) -> dict[Path
 
 
 def tables_of(records: Sequence[Record], spec: Spec) -> dict[str, list[Row]]:
-    """Return the rows of the documents and, if the fields file has items, of those. Each begins with its head."""
+    """Return the table of documents and, if the fields file has items, of items. Each has a header row."""
     documents: list[Row] = [["source", *(field.name for field in spec.fields)]]
     documents += [[record.source, *record.values.values()] for record in records]
     items: list[Row] = [["source", *(column.name for column in spec.columns)]]

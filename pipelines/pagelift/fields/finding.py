@@ -71,7 +71,7 @@ class Finder:
         return next(filter(None, values), None)
 
     def _paired(self, field: Field, label: Label) -> Printed | None:
-        """Under "Number / Date", or beside it, the parts of "17 / 4 May 2026" go with the labels in turn."""
+        """Return a label's value in a combined field, such as "17 / 4 May 2026" under "Number / Date"."""
         piece = label.piece
         head = piece.plain.partition(":")[0]
         names, at = head.split("/"), head.count("/", 0, label.start)
@@ -84,7 +84,7 @@ class Finder:
         return None
 
     def _beside(self, field: Field, label: Label) -> list[Printed]:
-        """Read on from the label, through the pieces to its right. Only amounts can be several."""
+        """Return the values to the right of a label. Only amounts can have several."""
         piece: Piece | None = label.piece
         start, values, passed = label.end, list[Printed](), label.piece.plain[label.start : label.end]
         while piece:
@@ -126,7 +126,7 @@ class Finder:
         return has_colon or self._stands_alone(field, value)
 
     def _stands_alone(self, field: Field, value: Printed) -> bool:
-        """Whether it is all of its piece. A date may have a time after it, and an amount a unit."""
+        """Return whether a value fills its piece, apart from a time after a date or a unit after an amount."""
         piece = value.pieces[0]
         rest = piece.plain[value.end :]
         if field.type == "date":
@@ -138,7 +138,10 @@ class Finder:
         )
 
     def _below(self, field: Field, labels: Labels, head: Piece) -> tuple[list[Printed], Way]:
-        """Under a column's head, the value is the only one, or the one in a row that has a label too."""
+        """Return the values below a label, and their placement.
+
+        In a column of several, those in a row that also has one of the labels are preferred.
+        """
         values, piece = list[Printed](), self._past_details(head) if field.type == "text" else head.below
         is_a_column = head.is_in_head and field.is_numeric
         has_own_rows = piece is not None and piece.block is head.block

@@ -16,7 +16,10 @@ _NEAR = 1.5  # line heights
 
 
 def free_text(field: Field, label: Label, index: LabelIndex) -> tuple[Printed | None, Way]:
-    """Any text could be the value, so the label must end at a colon or with its piece."""
+    """Return the text value at a label, and its placement.
+
+    Any text could be the value, so the label must end at a colon or at the end of its piece.
+    """
     piece = label.piece
     start = next(value_starts(field, piece, label.end))
     if start < len(piece.text):
@@ -67,7 +70,7 @@ def _lines_from(piece: Piece, index: LabelIndex) -> list[Piece]:
 
 
 def _hanging_line(piece: Piece, index: LabelIndex) -> list[Piece]:
-    """Return the one indented line on which a value goes on. Several are more likely an address."""
+    """Return the single indented line that continues a value, if any. Several are more likely an address."""
     rest = _lines_from(piece, index)[1:]
     return rest if len(rest) == 1 and _hangs_from(piece, rest[0]) else []
 
@@ -77,7 +80,7 @@ def _hangs_from(first: Piece, second: Piece) -> bool:
 
 
 def _text_from(field: Field, index: LabelIndex, pieces: Sequence[Piece], start: int = 0) -> Printed | None:
-    """The text ends where another label begins, and at the first line break unless the field is `multiline`."""
+    """Return the text from `start` to the next label, or to a line break unless the field is `multiline`."""
     first = pieces[0]
     if start == len(first.text) and pieces[1:]:
         return _text_from(field, index, pieces[1:])
@@ -98,14 +101,17 @@ def _text_from(field: Field, index: LabelIndex, pieces: Sequence[Piece], start: 
 
 
 def _is_a_line_break(first: Piece, second: Piece) -> bool:
-    """Return whether a line ends on purpose between them. Otherwise the text is only wrapped."""
+    """Return whether there is a hard line break between two pieces, and not just wrapping."""
     is_kept = bool(first.cell) or f"{first.text}\n{second.text}" in first.block.text
     is_long = " " in second.text or second.box.width > first.box.width
     return is_kept and is_long and not _hangs_from(first, second)
 
 
 def _first_break_in_cell(piece: Piece, start: int) -> int | None:
-    """A cell's lines may have been joined. A line ended on purpose if the next word would have fitted on it."""
+    """Return the offset of the first hard line break in a cell's joined text, or None.
+
+    A break is hard if the next word would have fitted on the line.
+    """
     if not piece.cell:
         return None
     lines = [(line.text, piece.sheet.upright(line.bbox)) for line in piece.block.lines]

@@ -35,7 +35,7 @@ def items_in(spec: Spec, text: Text, index: LabelIndex) -> list[Item]:
 
 
 def _rows_of(sheet: Sheet) -> Iterator[Row]:
-    """Give the tables' rows, and the other lines that stand level with each other, from the top down."""
+    """Yield the tables' rows, and the other lines grouped into rows by height, from the top down."""
     in_cells = (piece for piece in sheet.pieces if piece.cell)
     cells = (list(lines) for _, lines in groupby(in_cells, key=lambda piece: id(piece.cell)))
     rows = [
@@ -64,7 +64,10 @@ def _text(lines: Sequence[Piece]) -> str:
 
 
 class _ItemReader:
-    """Reads rows in turn. It keeps the last head, since a table may go on in another block or on another page."""
+    """Collects line items row by row.
+
+    It keeps the last header row, since a table may continue in another block or on another page.
+    """
 
     def __init__(self, spec: Spec, text: Text, index: LabelIndex) -> None:
         self._spec, self._text, self._index = spec, text, index
@@ -140,7 +143,10 @@ class _ItemReader:
         return is_first and len(row) > 2 and (has_years or not has_digits)
 
     def _heads_in(self, row: Row) -> dict[str, Piece]:
-        """Give each column the cell that names it best. A head names two, and one of them has numbers if any has."""
+        """Return the header cell for each item column, or nothing if the row is not a header.
+
+        A header must name at least two columns, including a numeric one if the fields file has any.
+        """
         columns, first = self._spec.columns, row[0][0]
         if len(row) < (min(2, len(columns)) if first.cell else 2):
             return {}
@@ -188,7 +194,7 @@ class _ItemReader:
         return Printed(_text(lines), [], lines) if key_of(_text(lines)) else None
 
     def _has_values(self, row: Row, item: Item) -> bool:
-        """A row with no number or date is a note, or the title of a group."""
+        """Return whether a row has values. One with no number or date is a note, or the title of a group."""
         values = [item[name] for name in self._typed if name in item]
         if len(item) == 1 and item.keys() <= self._counts and len(self._heads) > 2:
             return False  # the second line of the item above
@@ -199,7 +205,9 @@ class _ItemReader:
         )
 
     def _is_complete(self, row: Row, item: Item) -> bool:
-        """Outside the head's table, an item needs words and a value in the last typed column.
+        """Return whether a row outside the header's table is an item.
+
+        It needs words, and a value in the last typed column.
 
         If the head names more than these two columns, it needs digits in another typed one too.
         """
@@ -258,7 +266,10 @@ class _ItemReader:
 
 
 def _rank(column: Field, lines: Sequence[Piece]) -> tuple[bool, int] | None:
-    """A head that is a label comes before one that only contains it."""
+    """Return how well a header cell matches a column's labels (lower is better), or None.
+
+    A cell that is a label ranks before one that only contains it.
+    """
     text = _text(lines)
     if match := column.labels.match(key_of(text)) or column.labels.match(key_of(_BRACKETED.sub("", text))):
         return None if column.excluded.rule_out(text, match) else (False, match.rank)
@@ -269,7 +280,10 @@ def _rank(column: Field, lines: Sequence[Piece]) -> tuple[bool, int] | None:
 
 
 def _is_under(piece: Piece, head: Piece, column: Field, in_grid: bool) -> bool:
-    """In a grid, text that spans several columns belongs to the first, and a number to the last."""
+    """Return whether a piece is in a header cell's column.
+
+    In a grid, text that spans several columns belongs to the first, and a number to the last.
+    """
     if in_grid and piece.cell and head.cell:
         at = piece.cell.column + (piece.cell.column_span - 1 if column.is_numeric else 0)
         return head.cell.column <= at < head.cell.column + head.cell.column_span

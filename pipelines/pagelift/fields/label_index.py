@@ -25,7 +25,7 @@ _ANY_LABEL = re.compile(r"[^\W\d][^:]{0,30}:(?: |$)")
 
 @dataclass(frozen=True)
 class Label:
-    """A label where it is printed."""
+    """An occurrence of a label in a piece."""
 
     piece: Piece
     start: int
@@ -119,7 +119,10 @@ def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:
 
 @cache
 def _remark() -> re.Pattern[str]:
-    """What may stand between a label and its value: a rate, a currency, a weekday, or words in brackets."""
+    """Return the pattern of what may come between a label and its value.
+
+    That is a rate, a currency, a weekday, or words in brackets.
+    """
     currency = currency_pattern()
     return re.compile(
         rf"\([^()]*[^\W\d][^()]*\)|[(\[@ ]*\d+(?:[.,]\d+)? ?%[)\]]?(?: [a-z]{{2,5}}(?= (?:{currency} ?)?-?\d))?|\)"

@@ -22,7 +22,7 @@ _MOST_WORDS = 6  # of a label inside a longer text
 
 @lru_cache(maxsize=1 << 14)
 def key_of(text: str) -> str:
-    """Return what is compared of a label. A rate, as in "Total incl. 20% VAT", is no part of it."""
+    """Return a label's normalised key for comparison. A rate, as in "Total incl. 20% VAT", is left out."""
     return _IGNORED.sub("", PERCENTAGE.sub("", folded(text)))
 
 
@@ -50,7 +50,7 @@ class Labels:
         self.match = lru_cache(maxsize=1 << 14)(self._match)
 
     def _match(self, key: str) -> Match | None:
-        """A label that is written out comes before one with a *."""
+        """Match a key to the labels. An exact label takes priority over one with a *."""
         if key in self._ranks:
             return Match(self._ranks[key], None)
         return next((match for pattern, match in self._patterns if pattern.fullmatch(key)), None)
@@ -62,7 +62,7 @@ class Labels:
         return min((found.rank for span in spans if (found := self.match("".join(span)))), default=None)
 
     def rule_out(self, text: str, match: Match) -> bool:
-        """Whether one of these labels is among the words for which the match has a *."""
+        """Return whether one of these labels is among the words that the match's * covers."""
         if match.literal is None:
             return False
         return self.occur_in(

@@ -105,7 +105,10 @@ class Sheet:
         self.other_labels = [label for field in page.fields or () for label in self._link(field)]
 
     def _link(self, entry: FormField) -> Iterator[Piece]:
-        """Tie a label to its value. The text is taken from the blocks, so that corrections to them count."""
+        """Link a form field's label to its value, and yield its labels that are not a piece of the page.
+
+        The text is taken from the blocks, so that corrections to them apply.
+        """
         box = self.upright(entry.bbox)
         there = [p for p in self.pieces if box.holds_centre_of(p.box) or p.box.holds_centre_of(box)]
         if not entry.value or not there:
@@ -152,7 +155,7 @@ class Sheet:
         return not any(box.holds_centre_of(second) and not box.holds_centre_of(first) for box in values)
 
     def _in_grid(self, block: Block) -> Iterator[Piece]:
-        """Without positions, each line is a row of a grid, and tabs part its columns."""
+        """Yield the pieces of a block without positions, with lines as grid rows and tabs between columns."""
         for line in standing_text(block).split("\n"):
             for column, text in enumerate(filter(None, map(str.strip, line.split("\t")))):
                 yield Piece(text, block.bbox, self._grid_box(0, column), block, self)

@@ -78,7 +78,7 @@ def _built_in(name: str) -> Spec:
 
 
 class _Reader:
-    """Works on YAML's nodes, which know their lines, and in which a label such as `No` is still text."""
+    """Parses a fields file from YAML nodes, which keep line numbers and leave a label such as `No` as text."""
 
     def __init__(self, source: str) -> None:
         self._source = source

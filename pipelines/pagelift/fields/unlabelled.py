@@ -38,7 +38,10 @@ def unlabelled(field: Field, text: Text, taken: Sequence[Printed]) -> list[Candi
 
 
 def _of_the_sender(values: Sequence[Printed], excluded: Collection[str], text: Text) -> list[Printed]:
-    """A name elsewhere than in the letterhead may be the recipient's, unless that one has been told by its label."""
+    """Return the values that are the sender's: in the letterhead, or matching one of the document's domains.
+
+    A name elsewhere may be the recipient's, so it counts only if the recipient was identified by a label.
+    """
     values = [value for value in values if value.text not in excluded]
     own = [value for value in values if _is_in_letterhead(value.pieces[0]) or _has_a_domain(value, text)]
     return own or (values if excluded else [])

@@ -34,12 +34,12 @@ class Printed:
 
     @property
     def amount(self) -> Decimal | None:
-        """Its value, if it is a number and is certain."""
+        """The value, if it is an unambiguous number."""
         return self.readings[0] if len(self.readings) == 1 and isinstance(self.readings[0], Decimal) else None
 
 
 class Way(IntEnum):
-    """Where a value stands to its label, from the surest place to the least sure."""
+    """A value's position relative to its label, from the most reliable to the least."""
 
     BESIDE = auto()
     BELOW = auto()

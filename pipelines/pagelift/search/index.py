@@ -41,7 +41,10 @@ class Hits(NamedTuple):
 
 
 def search(snapshot: Snapshot, query: Query, progress: Progress = lambda *_: None) -> Hits:
-    """An index that can't be used is built again. Where none can be written, a temporary one is used."""
+    """Search a folder, updating its index first.
+
+    An unusable index is rebuilt. If none can be written, a temporary one is used.
+    """
     path, request = snapshot.output.search_index(snapshot.scope), _Search(snapshot, query, progress)
     try:
         try:
@@ -114,7 +117,10 @@ class _Search(NamedTuple):
                     raise
 
     def in_copy_of(self, path: Path) -> Hits:
-        """SQLite keeps a database with no name in a private temporary file, and deletes it."""
+        """Search in a temporary copy of the index, or in a new one if it can't be copied.
+
+        SQLite keeps a database with no name in a private temporary file, and deletes it.
+        """
         with (
             suppress(sqlite3.Error, ValueError),
             closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as stored,

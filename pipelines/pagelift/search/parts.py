@@ -26,7 +26,9 @@ _MOST_NAMED = 10  # headings in a message
 def part_markdown(
     document: Iterable[Page | Missing], name: str, output: Output, section: str | None, pages: Pages
 ) -> str:
-    """`section` is a heading's id, number or text, or the id of a block or a chunk under it.
+    """Return a section or some pages of a document as Markdown.
+
+    `section` is a heading's id, number or text, or the id of a block or a chunk under it.
 
     Raises InputError if the document has no such part. Only that part is held in memory.
     """
@@ -109,7 +111,10 @@ def _folded(title: str) -> str:
 def _with_own_notes(
     blocks: list[DocumentBlock | Missing], earlier: set[str]
 ) -> list[DocumentBlock | Missing]:
-    """Footnotes stand at the foot of a page, which may be in another section than their marks."""
+    """Return a section's blocks with the footnotes that they refer to, and without earlier sections' ones.
+
+    A footnote is at the foot of its page, which may be in another section than its mark.
+    """
     own = {note.id: note for block in blocks if isinstance(block, DocumentBlock) for note in block.notes}
     others = earlier - own.keys()
     kept = [block for block in blocks if isinstance(block, Missing) or block.id not in others]

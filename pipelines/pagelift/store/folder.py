@@ -122,7 +122,7 @@ class OutputFolder:
         return f"{self._state}{os.sep}{state_name(name.casefold() if self._ignores_case else name)}"
 
     def search_index(self, scope: str) -> Path:
-        """Return the search index file for the subfolder `scope`, or for the whole folder if that is empty."""
+        """Return the search index file for the subfolder `scope`, or for the whole folder if it is ""."""
         return self._state / (f"search-{state_name(scope)}.sqlite" if scope else "search.sqlite")
 
     def search_indexes(self) -> list[Path]:

@@ -60,7 +60,7 @@ class Stream:
         return self._text([*pieces, f"\n\n> **Page {page.number} is missing:** {inline(page.reason)}"])
 
     def add_blocks(self, blocks: Iterable[DocumentBlock | Missing]) -> Iterator[str]:
-        """Take blocks that are joined already, in place of pages."""
+        """Yield the Markdown of blocks that are already joined, as an alternative to adding pages."""
         last_page = 0
         for block in blocks:
             if isinstance(block, Missing):
@@ -103,7 +103,7 @@ class MarkdownWriter:
         self.describes_pictures = False  # labels that OCR read in a picture become its alternative text
 
     def gap_before(self, block: Block) -> str:
-        """For a line that is to stand before the block. Within a list, it belongs to the item above."""
+        """Return the separator for a line inserted before a block. In a list, it joins the item above."""
         return "\n" + " " * self._indents[-1] if self._indents and block.type == "list_item" else "\n\n"
 
     def write(self, blocks: Iterable[Block]) -> Iterator[str]:
@@ -170,7 +170,10 @@ def _block(block: Block) -> str:
 
 
 def _footnote(block: Block) -> str:
-    """A sign stays before its note, since it often stands in places that can't be linked too, such as a chart."""
+    """Return a footnote definition.
+
+    A symbol mark stays in the text, because it may also appear where it can't be linked, such as in a chart.
+    """
     start = opening.end if (opening := opening_mark(block.text)) and opening.name.isalnum() else 0
     text = at_line_start(styled(block.text[start:], within(block.spans, start, len(block.text))))
     # A renderer without footnotes would take a single word for the address of a link, and hide it.
@@ -197,7 +200,7 @@ def _pipe_cell(cell: Cell) -> str:
 
 
 def _without_pipes(span: Span) -> Span:
-    """A bar in a formula would end its cell."""
+    """Replace the vertical bars in a formula, which would end its table cell, with LaTeX commands."""
     if not span.latex:
         return span
     return span.model_copy(update={"latex": span.latex.replace("\\|", "\\Vert ").replace("|", "\\vert ")})
@@ -224,7 +227,7 @@ def styled(text: str, spans: Sequence[Span] | None) -> str:
 
 
 def _escaped_part(raw: str, text: str) -> str:
-    """A part, escaped as it would be within the whole."""
+    """Escape a substring of `text` as it would be escaped within the whole."""
     part = inline(raw)
     if raw == text:
         return part

@@ -12,7 +12,10 @@ from pagelift.writers.views import DocumentView
 
 
 class Stream(Protocol):
-    """Only the end of the last page is held back, so a document may be of any length."""
+    """Converts pages to text incrementally.
+
+    Only the end of the last page is held back, so a document may be of any length.
+    """
 
     def add(self, page: Page | Missing) -> str: ...
 
@@ -23,7 +26,7 @@ NewStream = Callable[[str, Output], Stream]  # from the document's name, and the
 
 
 def as_file(new_stream: NewStream) -> Callable[[DocumentView], Iterator[bytes]]:
-    """A writer of the file that holds what the stream gives."""
+    """Return a file writer that passes a document's pages through a stream."""
 
     def write(view: DocumentView) -> Iterator[bytes]:
         stream = new_stream(view.name, view.output)

@@ -1,4 +1,4 @@
-"""What a format is written from."""
+"""The page and document views that writers receive."""
 
 from __future__ import annotations
 

@@ -141,7 +141,7 @@ class _Workbook:
 
 
 def number_format(number: Number) -> str:
-    """A format that shows the number as the page did, with the reader's own separators."""
+    """Return an Excel number format that matches the printed number, with the reader's own separators."""
     digits = "#,##0" if number.is_grouped else "0"
     if number.decimals:
         digits += "." + "0" * number.decimals
@@ -169,7 +169,10 @@ def _names_for(table: DocumentBlock) -> Iterator[str]:
 
 
 def _shortened(title: str, length: int, keep_end: bool) -> str:
-    """A caption begins with its number. Headings often differ only at the end: "Statements of Cash Flows"."""
+    """Shorten a title to `length` characters with an ellipsis, in the middle if `keep_end` is set.
+
+    A caption begins with its number, while headings often differ only at the end: "Statements of Cash Flows".
+    """
     if len(title) > length:
         title = re.sub(r"(?<=\w) \([^()]*\)$", "", title)
     if len(title) <= length:

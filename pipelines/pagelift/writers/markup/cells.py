@@ -18,7 +18,7 @@ _TAGS = {**SCRIPT_TAGS, "strikethrough": "del"}
 
 
 def html_text(text: str, spans: Sequence[Span] | None, render: Callable[[str], str] = for_html) -> str:
-    """With the styles that change what the text says."""
+    """Return text as HTML, with its links, its formulas and the styles that affect its meaning."""
     if not spans:
         return render(text)
     parts = []

@@ -6,8 +6,8 @@ import html
 import re
 from urllib.parse import quote
 
-# Only what could act is escaped, so that the Markdown stays readable as it is.
-# A check box can't act if a space or the end of a whole text follows it.
+# Only characters that could be read as markup are escaped, so that the Markdown stays readable. A check box
+# is safe if a space or the end of the text follows it.
 _CHECK_BOX = re.compile(r"(?<![^ ])\\\[([x ])\\\](?= |$)")
 _ACTIVE = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|<(?=[^\s\d=]|\S*@)|&(?=#?\w+;)")
 _MAY_ACT = re.compile(r"[\\`*\[\]|~$_<&]")  # a far quicker search
@@ -28,14 +28,14 @@ def inline(text: str) -> str:
 
 
 def at_line_start(markdown: str) -> str:
-    """For text that `inline` has escaped, and that begins a line."""
+    """Escape block markup at the start of a line. The text must have been through `inline`."""
     return _LINE_START.sub(
         lambda match: match[0] + "\\" if match[0][0].isdigit() else "\\" + match[0], markdown.strip()
     )
 
 
 def inert_latex(latex: str) -> str:
-    """A renderer without mathematics reads a formula as Markdown, so nothing in it may open a tag or a link."""
+    """Keep LaTeX from opening a tag or a link in a renderer that reads formulas as Markdown."""
     return re.sub(r"(?<!\\)\$", r"\\$", re.sub(r"<(?=\S)", "< ", latex).replace("](", "] ("))
 
 
@@ -44,12 +44,12 @@ def for_html(text: str) -> str:
 
 
 def for_xml(text: str) -> str:
-    """Without the characters that XML forbids. Its markup is for the library to escape."""
+    """Replace the characters that XML forbids. Escaping markup is left to the XML library."""
     return _NOT_IN_XML.sub("\ufffd", text)
 
 
 def safe_address(address: str | None) -> str | None:
-    """Only web and mail addresses become links."""
+    """Return a web or mail address percent-encoded for a link, or None for any other address."""
     if not address or not re.match(r"https?://|mailto:", address, re.IGNORECASE):
         return None
     return quote(address, safe="/:?#@!&'*+,;=%~", errors="replace")

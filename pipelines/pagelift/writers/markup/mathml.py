@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from pagelift.writers.markup.escape import for_html
 
 _NUMBER = re.compile(r"\s*\\tag\{([^{}]*)\}$")
-# Not those that could link to or load anything.
+# The allowed attributes. None of them can link to or load anything.
 _ATTRIBUTES = frozenset(
     "accent columnalign columnspacing displaystyle fence form linethickness mathvariant rowspacing stretchy width".split()  # noqa: SIM905
 )
@@ -22,7 +22,7 @@ def split_number(latex: str) -> tuple[str, str | None]:
 
 
 def mathml_tree(latex: str) -> Element | None:
-    """None if the LaTeX can't be converted."""
+    """Convert LaTeX to a MathML tree, or return None if that fails."""
     from latex2mathml.converter import convert_to_element
 
     try:
@@ -32,7 +32,7 @@ def mathml_tree(latex: str) -> Element | None:
 
 
 def mathml(latex: str, is_displayed: bool = False) -> str:
-    """For HTML. LaTeX that can't be converted is shown as it is."""
+    """Return a formula as MathML for HTML. LaTeX that can't be converted is shown as it is."""
     formula, number = split_number(latex)
     if (tree := mathml_tree(formula)) is None:
         return f"<code>{for_html(latex)}</code>"

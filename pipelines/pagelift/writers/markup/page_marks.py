@@ -10,7 +10,7 @@ from pagelift.records.document import DocumentBlock
 from pagelift.records.page import Cell
 from pagelift.records.spans import shifted, within
 
-# It holds a mark's place while a block is escaped. No stored text can have half of a surrogate pair.
+# A placeholder for a page mark while a block is escaped. No stored text can have a lone surrogate.
 _PLACE = "\ud800"
 _LONGEST_WORD = 30  # characters
 _Text = TypeVar("_Text", DocumentBlock, Cell)
@@ -30,14 +30,14 @@ class PageMarks:
         return marks
 
     def filled_in(self, markdown: str, block: DocumentBlock) -> str:
-        """For the Markdown of `with_page_ends(block)`."""
+        """Replace the placeholders in the Markdown of `with_page_ends(block)` with page marks."""
         for page in block.pages[1:] if _PLACE in markdown else ():
             markdown = markdown.replace(_PLACE, "".join(self.up_to(page)), 1)
         return markdown
 
 
 def with_page_ends(block: DocumentBlock) -> DocumentBlock:
-    """With a place for a mark wherever it goes on to another page, unless it is a listing or a footnote."""
+    """Return the block with a placeholder at each page break, unless it is code or a footnote."""
     starts = [part.start for before, part in pairwise(block.boxes) if part.page > before.page]
     if not starts or block.type in ("code", "footnote"):
         return block

@@ -1,4 +1,4 @@
-"""A font whose characters have no shapes, only widths and meanings."""
+"""A glyphless font: its characters have widths and Unicode mappings, but no visible shapes."""
 
 from __future__ import annotations
 
@@ -51,11 +51,11 @@ class GlyphlessFont:
         return "<" + "".join(f"{self._codes[character]:04x}" for character in text) + ">"
 
     def ems(self, text: str) -> float:
-        """A text's width."""
+        """Return a text's width in ems."""
         return sum(map(_width, text)) / _EM
 
     def _meanings(self) -> bytes:
-        """The CMap from which readers learn what each code says."""
+        """Return the ToUnicode CMap, which maps each code to its character."""
         entries = (
             f"<{code:04x}> <{character.encode('utf-16-be').hex()}>" for character, code in self._codes.items()
         )
@@ -75,7 +75,10 @@ def _width(character: str) -> int:
 
 
 def _font_file() -> bytes:
-    """TrueType, with one glyph. That has two corners and no area, since PDFium takes a word's box from its glyphs."""
+    """Build a TrueType font with one blank glyph.
+
+    The glyph has two corners and no area, since PDFium takes a word's box from its glyphs.
+    """
     pen = TTGlyphPen(None)
     pen.moveTo((0, _DESCENT))
     pen.lineTo((_NARROW, _ASCENT))

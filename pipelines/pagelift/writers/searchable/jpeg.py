@@ -1,4 +1,4 @@
-"""A JPEG without its metadata, which may say where, when and by whom it was taken."""
+"""Strip a JPEG's metadata, which may say where, when and by whom it was taken."""
 
 from __future__ import annotations
 
@@ -14,7 +14,10 @@ _SCAN = 0xDA  # compressed data follows this segment
 
 
 def without_metadata(jpeg: bytes) -> bytes:
-    """The pixels stay as they are. What follows the picture, such as a preview or a video, is dropped too."""
+    """Remove a JPEG's metadata without recompressing it.
+
+    Trailing data, such as a preview or a video, is dropped too.
+    """
     pieces, marker = [_START], _MARKER.search(jpeg)
     while marker and marker[0] != _END:
         kind, length = marker[0][1], int.from_bytes(jpeg[marker.end() : marker.end() + 2])

@@ -35,7 +35,7 @@ def add_layer(page: pymupdf.Page, text: PageText, font: GlyphlessFont) -> None:
 
 
 def _scaled(text: PageText, bounds: pymupdf.Rect) -> Iterator[OcrWord]:
-    """In points, where the input was measured in pixels."""
+    """Yield the words scaled to the page's size in points, since the input may be measured in pixels."""
     across, down = bounds.width / text.width, bounds.height / text.height
     for word in text.words:
         x0, y0, x1, y1 = word.x0 * across, word.y0 * down, word.x1 * across, word.y1 * down
@@ -44,13 +44,16 @@ def _scaled(text: PageText, bounds: pymupdf.Rect) -> Iterator[OcrWord]:
 
 
 def _extent(words: Sequence[OcrWord]) -> pymupdf.Rect:
-    """Roughly what the words cover, whichever way they run."""
+    """Return the approximate bounding box of the words, in any writing direction."""
     baselines = (Box(min(w.x0, w.x1), min(w.y0, w.y1), max(w.x0, w.x1), max(w.y0, w.y1)) for w in words)
     return pymupdf.Rect(union(box.grow(word.size / 2) for box, word in zip(baselines, words, strict=True)))
 
 
 def _without_unseen_text(page: pymupdf.Page, area: pymupdf.Rect) -> pymupdf.Page:
-    """An OCR layer lies under the scan, or is invisible. It goes only if the page then looks the same."""
+    """Remove an earlier OCR layer from an area, if the page looks the same without it.
+
+    Such a layer lies under the scan, or is invisible.
+    """
     document, look, text = page.parent, page.get_pixmap().digest, page.get_text()
     if not text.strip():
         return page
@@ -76,14 +79,17 @@ def _with_annotations(page: pymupdf.Page, annotations: str) -> pymupdf.Page:
 
 
 def _silence(page: pymupdf.Page) -> None:
-    """Visible text whose characters are wrong has to stay, but readers are told that it says nothing."""
+    """Hide a page's text from extraction with a blank ActualText.
+
+    This is for visible text with a wrong encoding, which can't be removed.
+    """
     page.wrap_contents()
     start, end = (add_object(page.parent, "", mark) for mark in (b"/Span <</ActualText ( )>> BDC", b"EMC"))
     set_contents(page, [start, *page.get_contents(), end])
 
 
 def _not_among(own: Sequence[Any], words: Sequence[OcrWord], to_shown: pymupdf.Matrix) -> Iterator[OcrWord]:
-    """OCR also reads a page's own visible text, such as a typed stamp. That is not to be found twice."""
+    """Yield the OCR words that don't duplicate the page's own visible text, such as a typed stamp."""
     places: dict[str, list[pymupdf.Rect]] = {}
     for *box, text in (entry[:5] for entry in own):
         places.setdefault(comparable(text), []).append(pymupdf.Rect(box) * to_shown)
@@ -93,7 +99,10 @@ def _not_among(own: Sequence[Any], words: Sequence[OcrWord], to_shown: pymupdf.M
 
 
 def _shown(word: OcrWord, font: GlyphlessFont, to_pdf: pymupdf.Matrix) -> str:
-    """The command that stretches a word along its baseline. Its space hangs past the end."""
+    """Return the PDF commands that draw a word stretched along its baseline.
+
+    Its trailing space hangs past the end.
+    """
     dx, dy, ems = word.x1 - word.x0, word.y1 - word.y0, font.ems(word.text.strip())
     x, y = word.x0 + dx / 2, word.y0 + dy / 2
     # Poppler cuts a slanting word into pieces, so on a skewed scan each one is set straight, about its middle.

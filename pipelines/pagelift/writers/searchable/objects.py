@@ -7,7 +7,7 @@ from pymupdf import mupdf
 
 
 def add_object(document: pymupdf.Document, keys: str, stream: bytes | None = None) -> int:
-    """A new dictionary's number. Its stream is compressed, unless the keys say that it is already."""
+    """Add a dictionary object, and return its xref. A stream is compressed, unless the keys name a filter."""
     xref: int = document.get_new_xref()
     document.update_object(xref, f"<<{keys}>>")
     if stream is not None and "/Filter" in keys:
@@ -38,7 +38,7 @@ def set_contents(page: pymupdf.Page, streams: list[int]) -> None:
 
 
 def to_pdf_space(page: pymupdf.Page) -> pymupdf.Matrix:
-    """From the page as a viewer shows it to the coordinates of its commands, with its rotation and crop box."""
+    """Return the matrix from displayed coordinates to PDF user space, with the rotation and crop box."""
     pdf_page = pymupdf._as_pdf_page(page)
     shown = mupdf.FzMatrix()
     mupdf.pdf_page_transform(pdf_page, mupdf.FzRect(), shown)

@@ -1,4 +1,4 @@
-"""An image as a PDF's page, with no loss."""
+"""Add an image to a PDF as a page, losslessly."""
 
 from __future__ import annotations
 
@@ -61,7 +61,10 @@ def _add_image(document: pymupdf.Document, image: Image.Image, compression: str,
 
 
 def _add_fax(document: pymupdf.Document, image: Image.Image) -> int:
-    """Black and white, in Group 4. Pillow writes that only into a TIFF, from whose one strip it is taken."""
+    """Add a bilevel image with CCITT Group 4 compression, and return its xref.
+
+    Pillow writes Group 4 only into a TIFF, so the data is taken from that file's single strip.
+    """
     file = io.BytesIO()
     image.save(file, "TIFF", compression="group4", strip_size=image.width * image.height)
     tags = TiffImagePlugin.TiffImageFile(io.BytesIO(file.getvalue())).tag_v2
@@ -73,7 +76,7 @@ def _add_fax(document: pymupdf.Document, image: Image.Image) -> int:
 
 
 def _add_png(document: pymupdf.Document, image: Image.Image) -> int:
-    """A PDF takes a PNG's compressed rows as they are."""
+    """Add an image with Flate compression, reusing a PNG's compressed rows, and return its xref."""
     file, rows = io.BytesIO(), []
     image.save(file, "PNG")
     file.seek(8)  # past the signature

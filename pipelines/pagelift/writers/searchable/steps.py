@@ -47,7 +47,7 @@ def extend(target: Path, source: InputFile, numbers: range, texts: Sequence[Page
 
 
 def cautions(source: InputFile) -> list[str]:
-    """What a user should know before they pass the searchable copy on."""
+    """Return warnings about signatures and hidden layers, for a user who may share the searchable PDF."""
     if not source.pdf_path:
         return []
     found = []
@@ -60,7 +60,10 @@ def cautions(source: InputFile) -> list[str]:
 
 
 def _is_signed(source: Path) -> bool:
-    """A signature names the bytes that it covers, and that entry is never compressed or encrypted."""
+    """Return whether a PDF is signed, by searching its bytes for /ByteRange.
+
+    That entry is never compressed or encrypted.
+    """
     end_of_last = b""  # the entry may lie across two blocks
     with source.open("rb") as file:
         while block := file.read(_BLOCK):

@@ -62,7 +62,7 @@ class _Writer:
         self._set_paper(*_A4)
 
     def measuring(self, pages: Iterable[Page | Missing]) -> Iterator[Page | Missing]:
-        """Pass the pages on. The first one gives the paper its size, and each gives its pictures their scale."""
+        """Yield the pages unchanged, noting the paper size from the first and the picture scale of each."""
         for page in pages:
             if isinstance(page, Page):
                 smallest, largest = _PAPER_SIDES
@@ -127,7 +127,10 @@ class _Writer:
         return paragraph(package, _STYLES.get(block.type), text, block.spans) if text else None
 
     def _picture(self, block: DocumentBlock) -> Paragraph | None:
-        """A figure at its size on the page, with its author's alternative text, or else the labels in it."""
+        """Return a paragraph with a figure at its original size, or None if the block has no picture.
+
+        Its description is the author's alternative text, or else the labels in it.
+        """
         path = block.image
         if not path or not (png := self._view.figure(path)):
             return None
@@ -154,6 +157,6 @@ class _Writer:
 
 
 def _with_number(latex: str) -> str:
-    """A displayed formula with its number after a gap, since Word's equations have no place for one."""
+    """Append a displayed formula's number after a gap, since Word's equations have no place for one."""
     formula, number = split_number(latex)
     return f"{formula} \\qquad \\text{{({number})}}" if number else formula

@@ -51,7 +51,7 @@ _NOTHING = (
 
 
 def equation(latex: str, is_displayed: bool = False) -> BaseOxmlElement | None:
-    """None if the LaTeX can't be converted."""
+    """Convert LaTeX to an Office Math element, or return None if that fails."""
     if (tree := mathml_tree(latex)) is None:
         return None
     try:
@@ -82,7 +82,10 @@ def _run(text: str, is_plain: bool = False, is_upright: bool = False) -> str:
 
 
 def _row(nodes: Sequence[Element]) -> str:
-    """Nodes side by side. Brackets become one object with what they hold, and so does a sum with its term."""
+    """Convert a sequence of nodes.
+
+    Brackets become one object with their content, as does a sum with its term.
+    """
     nodes = [node for node in nodes if len(node) or node.text or node.tag == "mspace"]
     parts, index = [], 0
     while index < len(nodes):
@@ -174,7 +177,7 @@ def _node(node: Element) -> str:
 
 
 def _padded(rows: Sequence[Element]) -> list[list[Element]]:
-    """Word wants as many cells in each of a matrix's rows."""
+    """Pad a matrix's rows to the same number of cells, as Word requires."""
     width = max(map(len, rows))
     return [[*row, *[Element("mtd")] * (width - len(row))] for row in rows]
 
@@ -188,7 +191,7 @@ def _layout(node: Element) -> str:
 
 
 def _marked(node: Element) -> str | None:
-    """Something with an accent, a bar or a brace, if that is what the node is."""
+    """Convert a node with an accent, a bar or a brace. Return None for any other node."""
     if node.tag not in ("mover", "munder") or node[-1].tag != "mo":
         return None
     mark, base, side = _text_of(node[-1]), _tag("e", _row([node[0]])), "top" if node.tag == "mover" else "bot"
@@ -200,7 +203,7 @@ def _marked(node: Element) -> str | None:
 
 
 def _fenced(nodes: list[Element]) -> str:
-    """A group, with the brackets of `left` and `right` if it has them. Either may be missing."""
+    """Convert a group, with its `left` and `right` brackets. Either may be missing."""
     opening = _text_of(nodes.pop(0)) if nodes[0].get("form") == "prefix" and nodes[0].get("fence") else ""
     closing = (
         _text_of(nodes.pop())

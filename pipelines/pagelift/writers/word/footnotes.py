@@ -29,7 +29,11 @@ class Footnotes:
         return note in self._numbers
 
     def mark(self, run: Run, note: str) -> None:
-        """Make a run the note's mark. It keeps its text, since other notes cite the printed number. Word allows one mark."""
+        """Make a run the footnote's reference.
+
+        It keeps its text, since other notes cite the printed number. Word allows one reference for each note,
+        so later marks are only superscript.
+        """
         run.font.superscript = True
         if self.is_marked(note):
             return

@@ -23,7 +23,7 @@ _ROMAN = [
     for tens in ("", "x", "xx", "xxx")
     for units in ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 ]
-# What counts is a marker's last number or its letters: "2.3", "(b)", "iv.".
+# The counter is a marker's last number or its letters: "2.3", "(b)", "iv.".
 _COUNTER = re.compile(r"([^%]*?)((?<![0-9])[1-9][0-9]{0,3}|(?<![^\W_])(?:[a-z]+|[A-Z]+))([^\w%]*)")
 
 
@@ -80,7 +80,10 @@ def _follows(marker: _Marker, last: _Marker) -> bool:
 
 
 def _readings(marker: str) -> list[_Marker]:
-    """The ways in which Word could count to this marker, the likeliest first. "i" is the first or the ninth."""
+    """Return the Word numberings that could produce a marker, the likeliest first.
+
+    For example, "i" is the first Roman numeral or the ninth letter.
+    """
     readings = []
     if match := _COUNTER.fullmatch(marker):
         before, counter, after = match.groups()
@@ -91,7 +94,7 @@ def _readings(marker: str) -> list[_Marker]:
             readings.append(_Marker(_Kind(f"{case}Roman", before, after), _ROMAN.index(lower)))
         if len(counter) == 1 and counter.isalpha():
             readings.append(_Marker(_Kind(f"{case}Letter", before, after), ascii_lowercase.index(lower) + 1))
-    # A marker that Word can't count to is shown as it is.
+    # A marker that Word can't generate is shown as literal text.
     return readings or [_Marker(_Kind("bullet", "•") if is_bullet(marker) else _Kind("none", marker), 1)]
 
 

@@ -59,19 +59,21 @@ class Package:
         return next(self._numbers)
 
     def link_to(self, address: str, in_footnote: bool) -> str:
-        """The id by which the text refers to a web address."""
+        """Add a hyperlink relationship, and return its id."""
         key, part = f"link{self.next_number()}", self.footnotes.part if in_footnote else self.document.part
         part.rels.add_relationship(RELATIONSHIP_TYPE.HYPERLINK, address, key, is_external=True)
         return key
 
     def add_picture(self, read: Callable[[], bytes | None]) -> str:
-        """The id by which the text refers to a PNG."""
+        """Add a PNG, which is read only when the file is saved, and return its relationship id."""
         key = f"image{self.next_number()}"
         self.document.part.rels.add_relationship(RELATIONSHIP_TYPE.IMAGE, _Picture(key, read), key)
         return key
 
     def save(self, path: Path) -> None:
-        """Let python-docx save all but the text, and copy that with the text put in and the dates fixed."""
+        """Save the file. python-docx saves everything but the body, which is spliced into a copy with fixed
+        dates.
+        """
         without_text = path.with_name("without-text")
         self.document.save(str(without_text))
         with zipfile.ZipFile(without_text) as source, zipfile.ZipFile(path, "w") as target:

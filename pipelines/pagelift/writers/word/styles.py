@@ -16,7 +16,7 @@ _WORD_2013 = "15"  # an older mode makes Word open the file in its compatibility
 
 
 def add_styles(document: Document) -> None:
-    """A style's id is its name without the spaces."""
+    """Add the extra styles to a document. A style's id is its name without the spaces."""
     code = _paragraph_style(document, "Code")
     code.font.name, code.font.size = MONOSPACE, _SMALL
     code.paragraph_format.line_spacing = 1

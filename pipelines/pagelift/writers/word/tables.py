@@ -23,7 +23,10 @@ _PADDING = Pt(11)  # a cell's margins
 
 
 def side_by_side(block: Block) -> Iterator[Block]:
-    """A table that is too wide for Word, as several. Each repeats the first column, which names the rows."""
+    """Split a table that has too many columns for Word.
+
+    Each part repeats the first column, which names the rows.
+    """
     assert block.cells
     if (count := column_count(block.cells)) <= _MOST_COLUMNS:
         yield block
@@ -37,7 +40,7 @@ def side_by_side(block: Block) -> Iterator[Block]:
 
 
 def table(package: Package, block: Block, room: Length) -> CT_Tbl:
-    """A table that is not in the document yet, at most `room` wide."""
+    """Build a table element, at most `room` wide, without adding it to the document."""
     assert block.cells
     head_rows, widths = head_size(block), _widths(block.cells, head_size(block), room)
     element = CT_Tbl.new_tbl(row_count(block.cells), column_count(block.cells), room)
@@ -75,7 +78,7 @@ def _fill(package: Package, slot: CT_Tc, cell: Cell, in_head: bool) -> None:
 
 
 def _widths(cells: Sequence[Cell], head_rows: int, room: Length) -> list[Length]:
-    """Each column gets what its longest word needs, and a share of the rest for its longer texts."""
+    """Return the column widths: enough for each one's longest word, plus a share of the remaining room."""
     lengths = column_lengths(cells, head_rows)
     least = [length.word * _CHARACTER + _PADDING for length in lengths]
     wanted = [(length.text - length.word) * _CHARACTER for length in lengths]

@@ -28,7 +28,7 @@ def paragraph(
     spans: Sequence[Span] | None = None,
     in_footnote: bool = False,
 ) -> Paragraph:
-    """A paragraph that is not in the document yet."""
+    """Build a paragraph, without adding it to the document."""
     element = cast(CT_P, OxmlElement("w:p"))
     if style_id:  # python-docx takes a millisecond to look a style up by its name
         element.style = style_id
