@@ -126,7 +126,7 @@ class Finder:
         return has_colon or self._stands_alone(field, value)
 
     def _stands_alone(self, field: Field, value: Printed) -> bool:
-        """Return whether a value fills its piece, apart from a time after a date or a unit after an amount."""
+        """Return whether a value fills its piece, apart from a date's time or an amount's unit."""
         piece = value.pieces[0]
         rest = piece.plain[value.end :]
         if field.type == "date":

@@ -78,7 +78,7 @@ def _built_in(name: str) -> Spec:
 
 
 class _Reader:
-    """Parses a fields file from YAML nodes, which keep line numbers and leave a label such as `No` as text."""
+    """Parses a fields file from YAML nodes, which keep line numbers and leave a label like `No` as text."""
 
     def __init__(self, source: str) -> None:
         self._source = source

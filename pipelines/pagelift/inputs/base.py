@@ -1,4 +1,4 @@
-"""What every kind of input offers."""
+"""The interface that every kind of input implements."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class InputFile(ABC):
 
     @abstractmethod
     def page(self, number: int) -> SourcePage:
-        """Pages count from 1."""
+        """Return a page. Numbers start at 1."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -43,9 +43,9 @@ class InputFile(ABC):
         return Metadata()
 
     def stored_picture(self) -> Image | None:
-        """The page that was read last as the file stores it, if that is a picture."""
+        """Return the last page that was read as the file stores it, or None if it is not an image."""
         return None
 
     def survey_around(self, number: int, reach: int) -> Survey | None:
-        """What can be told without OCR of the rest of the document, and of the `reach` pages on either side."""
+        """Return what is known without OCR about the document, and the `reach` pages on either side."""
         return None

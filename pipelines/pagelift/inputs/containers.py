@@ -30,7 +30,7 @@ _BY_MEDIA_TYPE = {
 
 
 def format_of(path: Path) -> str | None:
-    """Its usual suffix. Raises InputError for an Office file that is encrypted."""
+    """Return the file's format as its usual suffix. Raises InputError for an encrypted Office file."""
     with path.open("rb") as file:
         head = file.read(len(olefile.MAGIC))
     if head.startswith(b"{\\rtf"):

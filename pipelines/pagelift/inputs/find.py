@@ -1,4 +1,4 @@
-"""From the paths that a user gives to the list of inputs."""
+"""Expand the paths that a user gives into a list of inputs."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class Input:
 
     @property
     def looks_like_image(self) -> bool:
-        """Judged by its name alone, before it is opened."""
+        """Whether the file's name has an image's suffix. The file is not opened."""
         kind = None if self.problem else kind_by_name(Path(self.name if self.attachment else self.path))
         return bool(kind and kind.is_picture)
 
@@ -89,7 +89,10 @@ def find_inputs(
     output: Path | None = None,
     allows: Callable[[Path], bool] = lambda _: True,
 ) -> Found:
-    """The attachments of a message follow it. What `allows` refuses in a folder is passed over, unopened."""
+    """Return the inputs among the given files and folders, with each message's attachments after it.
+
+    Entries of a folder that `allows` rejects are skipped without being opened.
+    """
     found, seen = Found(), set[str]()
     for item in given:
         if isinstance(item, Input):
@@ -119,7 +122,10 @@ def _attachments(item: Input, limits: Limits) -> Iterator[Input | Skipped]:
 
 
 def _attached_to(message: Input, content: bytes) -> Iterator[Input | Skipped]:
-    """Each goes by its name alone, since only a worker opens it."""
+    """Yield a message's attachments, recursively.
+
+    Their kinds come from their names, since only a worker opens them.
+    """
     from pagelift.inputs.web.attachments import attachments_of, read_message
 
     for index, (name, inner) in enumerate(attachments_of(read_message(content))):
@@ -207,7 +213,7 @@ def _lacking_program(path: Path) -> str | None:
 
 
 def _unsupported_document(path: Path) -> str | None:
-    """What a file is, if it is a document or an archive that can't be parsed."""
+    """Describe a file that is an unsupported document or archive. Return None for any other."""
     if _why_not_a_file(path):
         return None
     try:

@@ -71,7 +71,7 @@ class ImageFile(InputFile):
         return pages or [0]
 
     def _pixels(self, number: int) -> tuple[Array, float]:
-        """A page in RGB or grey, and how much taller than wide its pixels are."""
+        """Return a page's RGB or grey pixels, and their aspect ratio (height to width)."""
         image = self._image
         try:
             with warnings.catch_warnings(action="ignore"):
@@ -107,7 +107,7 @@ def pixels_of(image: Image.Image) -> Array:
     if image.has_transparency_data:
         image = image.convert("RGBA")
         shade, alpha = np.asarray(image.convert("L")), np.asarray(image.getchannel("A"))
-        # White writing on nothing was made for a dark background.
+        # White text on a transparent background was made for a dark page.
         seen = shade[alpha > 127]
         light_ink = 0 < seen.size < 0.3 * alpha.size and np.percentile(seen, 5) > 180
         image = Image.alpha_composite(Image.new("RGBA", image.size, "black" if light_ink else "white"), image)

@@ -1,4 +1,4 @@
-"""The table of the kinds of input. A file's kind is told by its content."""
+"""The table of input kinds. A file's kind is detected from its content."""
 
 from __future__ import annotations
 
@@ -111,7 +111,10 @@ def kind_of_format(file_format: str | None) -> InputKind | None:
 
 
 def kind_of(path: Path, name: str | None = None) -> InputKind:
-    """Raises InputError, with the cause, for a file that is none of them. `name` is for a temporary copy."""
+    """Detect a file's kind from its content, or raise InputError with the cause.
+
+    `name` is the original name, if `path` is a temporary copy.
+    """
     head, named = head_of(path), Path(name or path.name)
     if not head:
         raise InputError("the file is empty (0 bytes)")
@@ -149,7 +152,7 @@ def kind_of(path: Path, name: str | None = None) -> InputKind:
 
 
 def why_not_convertible(path: Path) -> str | None:
-    """For a file in an older Office format, what this machine lacks to read it."""
+    """Return what this machine lacks to convert a file in an older Office format, or None."""
     with suppress(InputError):
         if kind_of(path) is OLDER:
             return libreoffice.obstacle(libreoffice.FILTERS[format_of(path) or ""].component)

@@ -1,4 +1,4 @@
-"""What is drawn on a page besides its text: rules and pictures."""
+"""Find what is drawn on a page besides its text: ruling lines and pictures."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _FULL_OF_TEXT = 0.2  # of the page's area, for the text
 
 
 def find_rules(image: Array, scale: float, lines: Sequence[TextLine]) -> Rules:
-    """Long straight edges: thin lines, and the borders of shaded cells. `scale` is pixels per point."""
+    """Find long straight edges: thin lines and borders of shaded cells. `scale` is pixels per point."""
     shades, size = grey(image), usual_size(lines) * scale
     found = []
     for down in (False, True):
@@ -51,7 +51,10 @@ def find_rules(image: Array, scale: float, lines: Sequence[TextLine]) -> Rules:
 
 
 def _runs_of(mask: Array, size: tuple[int, int]) -> Array:
-    """Keep only straight runs of this size: an opening. Its second half costs only where any are left."""
+    """Keep only straight runs of this size (a morphological opening).
+
+    For speed, only the area that survives the erosion is dilated.
+    """
     kernel = np.ones(size, np.uint8)
     cores: Array = cv2.erode(mask, kernel)
     left, top, width, height = cv2.boundingRect(cores)
@@ -78,9 +81,10 @@ def visible_rules(lines: Sequence[Box], fills: Sequence[Box], preview: Array) ->
 
 
 def _show(edges: Array, of_fill: Array, shades: Array) -> Array:
-    """Return whether each of these level rules shows.
+    """Return whether each horizontal ruling line is visible.
 
-    A fill's edge must part two shades all the way: a seam or text along it does not. A line may be dashed.
+    A fill's edge must separate two shades along nearly its whole length, which a seam or text along it does
+    not. A line may be dashed.
     """
     (x0, y0, x1, y1), (height, width) = edges, shades.shape
     middle, reach = np.trunc((y0 + y1) / 2), 1 + (y1 - y0) // 2
@@ -97,14 +101,14 @@ def _show(edges: Array, of_fill: Array, shades: Array) -> Array:
 
 
 def find_pictures(preview: Array, lines: Sequence[TextLine], images: Sequence[Box]) -> list[Box]:
-    """Clumps of ink that are not text, from an RGB or grey picture with one pixel per point."""
+    """Find the regions of ink that are not text, in an RGB or grey image with one pixel per point."""
     image = preview.copy()
     erase(image, (line.box.grow(1.5) for line in lines))
     page = Box(0, 0, *preview.shape[1::-1])
     prose = [line.box for line in lines if len(line.text) > _PROSE_LINE]
 
     def is_backdrop(box: Box) -> bool:
-        """A frame or a tint around running text is no picture, though it may hold some."""
+        """Return whether a box is a frame or a tint around running text, and so not a picture itself."""
         return sum(line.area for line in prose if box.holds_centre_of(line)) >= _PROSE_SHARE * box.area
 
     ink = cv2.morphologyEx(_unlike_paper(image, _INK), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
@@ -128,7 +132,10 @@ def _unlike_paper(image: Array, shades: int) -> Array:
 
 
 def _solid_parts(image: Array, lines: Sequence[TextLine], page: Box) -> list[Box]:
-    """Where rules or dirty paper tie all ink together, a photograph is a large, dark part away from the edges."""
+    """Find photographs as large, dark regions away from the page's edges.
+
+    This is for pages where ruling lines or dirty paper connect all the ink.
+    """
     ink = cv2.morphologyEx(_unlike_paper(image, 2 * _INK), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
     ink = cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((_SOLID, _SOLID), np.uint8))
     boxes = (Box(x, y, x + w, y + h) for x, y, w, h in _bounds(ink))

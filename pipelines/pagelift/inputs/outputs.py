@@ -1,4 +1,4 @@
-"""Tell pagelift's own output, so that it is never taken for input."""
+"""Recognise pagelift's own output, so that it is never taken for input."""
 
 from __future__ import annotations
 

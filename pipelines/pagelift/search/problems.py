@@ -1,4 +1,4 @@
-"""Why a result may lack some pages."""
+"""Reasons why a result may lack some pages."""
 
 from typing import NamedTuple
 

@@ -62,7 +62,7 @@ def remove(database: sqlite3.Connection, sources: Iterable[str]) -> None:
 
 
 class Query:
-    """Raises ConfigError if the words are empty or the count is not positive."""
+    """A search query. Raises ConfigError if the words are empty or the count is not positive."""
 
     def __init__(self, words: str, count: int) -> None:
         if count < 1:

@@ -22,7 +22,10 @@ class Snapshot(NamedTuple):
 
     @classmethod
     def of(cls, folder: Path) -> Snapshot:
-        """`folder` is an output folder, or a folder in one. Raises an error if it holds no document."""
+        """List the documents in an output folder, or in a folder in one.
+
+        Raises an error if there are none.
+        """
         if not os.path.isdir(folder):  # noqa: PTH112 (pathlib's raises where this says no)
             cause = "it is a file" if os.path.exists(folder) else "there is no such folder"  # noqa: PTH110
             raise ConfigError(f"{folder}: {cause}; give a folder that `pagelift parse -o` wrote")
@@ -62,7 +65,10 @@ def signatures_in(output: OutputFolder, scope: str) -> dict[str, int]:
 
 
 def _state_stamps(state: str) -> list[str]:
-    """Return nothing unless a document is stored there. Storing a page renames a file, which dates its folder."""
+    """Return the modification times of a document's stored state, or nothing if there is no document.
+
+    Storing a page renames a file, which updates its folder's time.
+    """
     try:
         return [str(os.stat(f"{state}/0.receipt").st_mtime_ns), str(os.stat(state).st_mtime_ns)]  # noqa: PTH116
     except PermissionError:  # reading the document reports it

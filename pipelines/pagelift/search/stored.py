@@ -24,7 +24,10 @@ from pagelift.store.stored import StoredDocument
 
 
 class DocumentReader:
-    """Each method reads the pages once, with the user's corrections. `problems` then says which were left out."""
+    """Reads a stored document's outline, chunks or parts, with the user's corrections.
+
+    Each method reads the pages once. `problems` then says which were left out.
+    """
 
     def __init__(self, output: OutputFolder, name: str, label: str | None = None) -> None:
         """`label` is what the user calls the document, if that is not its name in the output folder."""
@@ -34,7 +37,10 @@ class DocumentReader:
 
     @classmethod
     def at(cls, folder: Path, section: str | None) -> DocumentReader:
-        """`folder` is one document's, or any above it if `section` is a chunk's id, which names its document."""
+        """Return the reader for a document's folder.
+
+        `folder` may be any folder above it if `section` is a chunk's id, which names its document.
+        """
         output, scope, signatures = Snapshot.of(folder)
         for name in (scope, (section or "").rpartition("#")[0]):
             if name in signatures:
@@ -43,7 +49,7 @@ class DocumentReader:
         raise ConfigError(f"{folder} is not one document's folder; name one in it, such as {example}")
 
     def outline(self, depth: int | None) -> list[OutlineEntry]:
-        """`depth` keeps that many of the document's outermost levels."""
+        """Return the document's headings, limited to the `depth` outermost levels."""
         blocks = joined_blocks(self._usable_pages(), self._options)
         entries = [OutlineEntry.of(b) for b in blocks if isinstance(b, DocumentBlock) and b.type == "heading"]
         levels = sorted({entry.level for entry in entries})[:depth]
@@ -56,7 +62,10 @@ class DocumentReader:
             yield from chunks_of(blocks, self._document.name, self._options.chunk_size, first.metadata.title)
 
     def part(self, section: str | None, pages: str | None, page_marks: bool) -> str:
-        """See `part_markdown`. Raises InputError if an edit up to the part's end is not valid."""
+        """Return a section or some pages as Markdown; see `part_markdown`.
+
+        Raises InputError if an edit up to the part's end is not valid.
+        """
         options = self._options.model_copy(update={"page_marks": page_marks})
         return part_markdown(self._pages(strict=True), self._label, options, section, pages)
 

@@ -24,7 +24,7 @@ class _Series(NamedTuple):
 
 
 def chart_items(chart: Node, builder: Builder) -> list[Item]:
-    """Its title as a caption, and a table for each run of series with the same categories."""
+    """Return a chart's title as a caption, and a table for each run of series with the same categories."""
     from_1904 = is_true(value_at(chart, "{*}date1904"))
     title = _title(chart.find("{*}chart/{*}title"))
     axes = [
@@ -75,7 +75,10 @@ def _title(node: Node | None) -> str:
 
 
 def _points(source: Node | None, from_1904: bool) -> _Points:
-    """Categories may have several levels, the innermost first. An outer one is stored only where it changes."""
+    """Return a series' values or categories by index, with multi-level categories joined.
+
+    The innermost level is stored first, and an outer one only where it changes.
+    """
     if source is None:
         return {}
     points: _Points = {}
@@ -95,7 +98,7 @@ def _points(source: Node | None, from_1904: bool) -> _Points:
 
 
 def _number(text: str, number_format: str, from_1904: bool) -> str:
-    """A date or a percentage is given as one. No value is rounded."""
+    """Format a chart's value without rounding, as a date or a percentage if its format says so."""
     try:
         value = float(text)
     except ValueError:

@@ -1,4 +1,4 @@
-"""What Word, PowerPoint and Excel all draw alike: pictures, charts, diagrams and embedded objects."""
+"""Read the graphics that Word, PowerPoint and Excel share: pictures, charts, diagrams and objects."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _WHOLE = 100_000  # in DrawingML's percentages
 
 
 def graphic_items(node: Node, part: Part, builder: Builder, alt: str | None = None) -> list[Item]:
-    """`alt` is the alternative text of the frame around it."""
+    """Return the items of a picture, a chart or a diagram. `alt` is its frame's alternative text."""
     name = name_of(node)
     if name == "pic":
         return _picture(node, part, builder, alt)

@@ -10,7 +10,7 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
 from xlfmt import format_value
 
 _ISO_DATE = "yyyy-mm-dd"
-# These follow the settings of the computer that shows them, so they are written in the one form without doubt.
+# These formats depend on the computer's locale, so they are written in the unambiguous ISO form.
 _REGIONAL = {
     **dict.fromkeys([14, *range(27, 32), 36, *range(50, 59)], _ISO_DATE),
     **dict.fromkeys(range(32, 36), "h:mm:ss"),
@@ -42,13 +42,13 @@ def displayed(value: float | str, number_format: str, from_1904: bool = False) -
 
 
 def in_full(number: float) -> str:
-    """With all of the 15 digits that a spreadsheet keeps, as in a column that is wide enough."""
+    """Format a number with all of the 15 digits that a spreadsheet keeps."""
     return f"{number:.15g}".upper() if math.isfinite(number) else "#NUM!"
 
 
 @lru_cache(maxsize=1024)
 def _prepared(number_format: str) -> str:
-    """xlfmt drops the dots of dd.mm.yyyy, and knows no calendar of eras."""
+    """Adapt a date format for xlfmt, which drops the dots of dd.mm.yyyy and has no era calendars."""
     if not is_date_format(number_format):
         return number_format
     if _YEAR_OF_AN_ERA.search(re.sub(f"{_LITERAL}|General", "", number_format)):

@@ -48,7 +48,7 @@ class OfficeFile(StructuredFile):
 
 
 def _transitional(archive: zipfile.ZipFile) -> bytes:
-    """A file saved as Strict Open XML, with the usual namespaces."""
+    """Convert a Strict Open XML file to the usual (transitional) namespaces."""
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w") as copy:
         for name in archive.namelist():
@@ -71,7 +71,10 @@ def _metadata(core: Node) -> Metadata:
 
 
 def xml_of(part: Part) -> Node:
-    """Where the file stores content in two forms, only one is kept: the newer, unless it has nothing to read."""
+    """Parse a part's XML, keeping one branch of each AlternateContent.
+
+    That is the newer one, unless it has nothing to read.
+    """
     root = parse_xml(part.blob)
     for both in reversed(list(root.iter(f"{_MC}AlternateContent"))):
         newer, older = both.find(f"{_MC}Choice"), both.find(f"{_MC}Fallback")
@@ -108,7 +111,7 @@ def address_at(part: Part, key: str | None) -> str | None:
 
 
 def parts_of(part: Part | None, kind: str) -> list[Part]:
-    """`kind` is the last word of a relationship's type."""
+    """Return the related parts whose relationship type ends in `kind`."""
     relations = part.rels.values() if part else ()
     return [one.target_part for one in relations if one.reltype.endswith(f"/{kind}") and not one.is_external]
 

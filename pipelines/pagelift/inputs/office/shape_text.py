@@ -30,7 +30,10 @@ _PUNCTUATION = {"ParenBoth": "({})", "ParenR": "{})", "Period": "{}."}
 
 
 def shape_blocks(body: Node | None, part: Part, inherited: Sequence[Node] = ()) -> list[Block]:
-    """`inherited` are the list styles of the layout and the master, the nearest first."""
+    """Return the blocks of a text body.
+
+    `inherited` has the list styles of the layout and the master, the nearest first.
+    """
     if body is None:
         return []
     styles = [*body.iterfind(f"{A}lstStyle"), *inherited]
@@ -56,7 +59,7 @@ def shape_blocks(body: Node | None, part: Part, inherited: Sequence[Node] = ()) 
 
 
 def _marker(bullet: Node | None, level: int, counts: dict[int, tuple[object, int]]) -> str | None:
-    """`counts` has, for each level, the last item's kind of number and its value."""
+    """Return a paragraph's list marker, and update `counts`: each level's last numbering scheme and value."""
     last = counts.get(level)
     for deeper in [other for other in counts if other >= level]:
         del counts[deeper]
@@ -102,7 +105,7 @@ def _text(paragraph: Node, part: Part, chain: Sequence[Node]) -> Text:
 
 
 def in_font(text: str, font: str, symbol_font: str | None = None) -> str:
-    """The signs that a font such as Symbol or Wingdings shows for these characters."""
+    """Map characters to the Unicode signs that a font such as Symbol or Wingdings shows for them."""
     if font == "WP TypographicSymbols":
         return text.translate(_WORDPERFECT)
     if text.isascii() and not font.lower().startswith(("symbol", "wing", "webd", "zapf")):

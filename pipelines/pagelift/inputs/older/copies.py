@@ -1,4 +1,7 @@
-"""The copy of a file that LibreOffice is given. Whatever its settings say, it follows some links and updates fields."""
+"""Make the sanitised copy of a file that LibreOffice is given.
+
+Whatever its settings, LibreOffice follows some links and updates fields.
+"""
 
 from __future__ import annotations
 
@@ -51,7 +54,7 @@ _READ_AS_TEXT = 91  # HTMLCONTROL, whose result LibreOffice takes as it is. It d
 
 
 def frozen_copy(content: bytes, file_format: str, limits: Limits) -> bytes:
-    """Without links to other files, and with saved values in place of fields and formulas."""
+    """Return a copy without links to other files, and with saved values in place of fields and formulas."""
     if file_format == "rtf":
         return _OTHER_RTF_FIELD.sub(rb"\\*\\unread", content)
     if file_format == "doc":
@@ -73,7 +76,10 @@ def frozen_copy(content: bytes, file_format: str, limits: Limits) -> bytes:
 
 
 def _frozen_xml(xml: bytes, keeps_numbers: bool) -> bytes:
-    """Hyperlinks stay, since nothing follows them. A chart needs its cells to stay numbers."""
+    """Remove external links, fields and formulas from an XML part.
+
+    Hyperlinks stay, since nothing follows them. `keeps_numbers` is for charts, which need numeric cells.
+    """
     root = parse_xml(xml)
     etree.strip_elements(
         root, "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}f", with_tail=False
@@ -98,7 +104,10 @@ def _frozen_xml(xml: bytes, keeps_numbers: bool) -> bytes:
 
 
 def _freeze_cell(cell: Node, keeps_numbers: bool) -> None:
-    """OpenDocument stores the text that a cell shows. Its value would be formatted again, in this machine's language."""
+    """Remove an OpenDocument cell's formula and, unless `keeps_numbers`, its value.
+
+    The displayed text stays. A value would be formatted again, in this machine's locale.
+    """
     if cell.find(f"{_ODF_TEXT}p") is not None:
         for key in cell.attrib:
             if key.endswith("}formula" if keeps_numbers else ("}formula", "value", "}currency")):
@@ -108,7 +117,10 @@ def _freeze_cell(cell: Node, keeps_numbers: bool) -> None:
 
 
 def _frozen_doc(content: bytes) -> bytes:
-    """Change the kind of its fields. A file that can't be changed so is for LibreOffice to judge."""
+    """Change the type of a DOC file's fields, so that LibreOffice keeps their saved results.
+
+    A file that can't be changed is passed on as it is.
+    """
     file = io.BytesIO(content)
     with suppress(OSError, ValueError, IndexError, struct.error):
         storage = olefile.OleFileIO(file, write_mode=True)
@@ -121,7 +133,7 @@ def _frozen_doc(content: bytes) -> bytes:
             marks = range(start + length - 2 * count, start + length, 2)
             edges = [at for at in marks if table[at] & 0x1F in (_FIELD_BEGINS, _FIELD_ENDS)]
             for first, second in pairwise(edges):
-                # One with others in it, such as a table of contents, would show their instructions.
+                # A field with others in it, such as a table of contents, would show their instructions.
                 is_innermost = (table[first] & 0x1F, table[second] & 0x1F) == (_FIELD_BEGINS, _FIELD_ENDS)
                 if is_innermost and table[first + 1] not in _KEPT_FIELDS.values():
                     table[first + 1] = _READ_AS_TEXT

@@ -57,7 +57,7 @@ class Filter(NamedTuple):
         return {"writer": "docx", "impress": "pptx", "calc": "xlsx"}[self.component]
 
 
-# LibreOffice is held to the format that we found, whatever else it could take the file for.
+# The import filter is forced to the format that we detected, so that LibreOffice can't guess another.
 FILTERS = {
     "doc": Filter("MS Word 97", "writer"),
     "rtf": Filter("Rich Text Format", "writer"),
@@ -92,7 +92,7 @@ def obstacle(component: str | None = None) -> str | None:
 
 
 def convert(source: Path, limits: Limits, to_pdf: bool = False) -> bytes:
-    """The file as DOCX, PPTX or XLSX, or else as a PDF."""
+    """Convert a file with LibreOffice to DOCX, PPTX or XLSX, or with `to_pdf` to a PDF."""
     from pagelift.inputs.older.copies import frozen_copy  # its libraries are imported only when needed
 
     file_format = format_of(source) or ""
@@ -116,7 +116,10 @@ def convert(source: Path, limits: Limits, to_pdf: bool = False) -> bytes:
 
 
 def _working_folder() -> Path:
-    """A snap sees neither the temporary folder nor hidden ones."""
+    """Return a private folder that LibreOffice can access.
+
+    A snap sees neither the temporary folder nor hidden ones.
+    """
     if "snap" not in (program() or Path()).parts:
         return janitor.private_folder()
     (common := Path.home() / "snap" / "libreoffice" / "common").mkdir(parents=True, exist_ok=True)

@@ -26,7 +26,7 @@ _NOT_THE_AUTHORS = re.compile(
 
 
 class _Described(mupdf.FzDevice2):  # type: ignore[misc]
-    """Notes where something is drawn while an alternative text holds, and the fills that are drawn later."""
+    """A MuPDF device that records what is drawn under each alternative text, and the later fills."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -62,7 +62,7 @@ class _Described(mupdf.FzDevice2):  # type: ignore[misc]
 
 
 def read_alt_texts(canvas: PdfCanvas, preview: Array, concealed: Sequence[Box]) -> dict[str, Box]:
-    """Each text, with the extent of what it describes. The text of a hidden or censored picture is left out."""
+    """Return each alternative text with the box that it describes, except for hidden or censored pictures."""
     device = _Described()
     canvas.run(canvas.commands, device, 1, canvas.bounds)
     described = {text: union(boxes).clip(canvas.bounds) for text, boxes in device.boxes.items()}

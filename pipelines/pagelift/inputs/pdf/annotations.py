@@ -23,8 +23,9 @@ _NOT_DRAWN = (
 
 
 def page_commands(page: pymupdf.Page) -> pymupdf.DisplayList:
-    """MuPDF draws form fields last, and a mark for redaction as a mere outline. Here each keeps its place in
-    the page's order, and what is marked for redaction is blank.
+    """Return a page's display list, with its annotations in order and its redaction areas blank.
+
+    MuPDF itself draws form fields last, and a redaction mark only as an outline.
     """
     if not page.first_annot:
         return page.get_displaylist()
@@ -45,7 +46,7 @@ def page_commands(page: pymupdf.Page) -> pymupdf.DisplayList:
 
 @contextmanager
 def grey_paint(lightness: float) -> Iterator[tuple[Any, ...]]:
-    """The last arguments of MuPDF's calls that paint: colour space, colour, opacity and settings."""
+    """Yield the colour space, colour, opacity and settings that MuPDF's paint calls need for a grey."""
     space, colour, settings = mupdf.fz_device_gray(), mupdf.new_floats(1), mupdf.FzColorParams()
     mupdf.floats_setitem(colour, 0, lightness)
     try:

@@ -71,8 +71,9 @@ class Package:
         return key
 
     def save(self, path: Path) -> None:
-        """Save the file. python-docx saves everything but the body, which is spliced into a copy with fixed
-        dates.
+        """Save the file, with fixed dates.
+
+        python-docx saves everything but the body, which is then spliced into a copy.
         """
         without_text = path.with_name("without-text")
         self.document.save(str(without_text))

@@ -42,7 +42,7 @@ class Sheet:
         return place[axis], self.merged.get(place, place)[axis]
 
     def _parted(self, places: Sequence[Place], axis: int) -> list[list[Place]]:
-        """Part at empty rows (axis 0) or columns (axis 1). Hidden ones leave no gap."""
+        """Split cells at empty rows (axis 0) or columns (axis 1). Hidden ones leave no gap."""
         hidden = sorted(self.hidden_columns if axis else self.hidden_rows)
 
         def as_shown(place: Place) -> tuple[int, int]:
@@ -52,7 +52,10 @@ class Sheet:
         return [sorted(group) for group in runs(places, as_shown, gap=1)]
 
     def _bands(self, places: Sequence[Place]) -> list[list[Place]]:
-        """A table goes on past an empty row, unless other columns, a new head or mere remarks follow."""
+        """Split cells into horizontal bands at empty rows.
+
+        A table continues past one empty row, unless other columns, a new header or only remarks follow.
+        """
         bands: list[list[Place]] = []
         columns: set[int] = set()
         for band in self._parted(places, 0):
@@ -74,7 +77,10 @@ class Sheet:
         return len(list(islice(between, 2))) < 2
 
     def _side_by_side(self, band: list[Place]) -> list[list[Place]]:
-        """An empty column parts two tables if each has several columns with labels in the first, and their rows differ."""
+        """Split a band into side-by-side tables at empty columns.
+
+        Each must have several columns, with labels in the first, and their rows must differ.
+        """
         parts = self._parted(band, 1)
         are_tables = all(len({column for _, column in part}) > 1 for part in parts)
         have_labels = all(
@@ -84,7 +90,7 @@ class Sheet:
         return parts if are_tables and have_labels and not are_level else [band]
 
     def _blocks(self, places: list[Place], builder: Builder) -> Iterator[Item]:
-        """A row of one cell above a table is its title."""
+        """Yield a region's table, after the single-cell rows above it, which are its titles."""
         rows = runs(places, lambda place: (place[0], place[0]))
         is_a_column = len({column for _, column in places}) == 1 and len(rows) > 2
         start = 0 if is_a_column else next((at for at, row in enumerate(rows) if row[1:]), len(rows))

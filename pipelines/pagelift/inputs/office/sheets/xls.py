@@ -60,7 +60,10 @@ class OldWorkbookFile(StructuredFile):
         return page.add(hidden_sheets(hidden) if number == 1 else ())
 
     def _text(self, cell: xlrd.sheet.Cell, runs: list[tuple[int, int]]) -> Text:
-        """`runs` has the offsets at which its font changes, each with the font's index."""
+        """Return a cell's displayed text.
+
+        `runs` has the offset and the font's index of each change of font.
+        """
         style, value, text = self._book.xf_list[cell.xf_index], cell.value, Text()
         if runs:
             starts = [(0, style.font_index), *runs]

@@ -99,7 +99,10 @@ class WorkbookFile(OfficeFile):
         return page.add(hidden_sheets(self._hidden) if number == 1 else ())
 
     def _fill(self, sheet: Sheet, root: Node) -> list[Place]:
-        """Returns the places of the formulas that were never calculated. Those cells give the formula."""
+        """Read the cells into `sheet`, and return the places of the formulas that were never calculated.
+
+        Those cells show the formula.
+        """
         row, unsaved = 0, []
         for line in root.iterfind(f"{S}sheetData/{S}row"):
             row, column = integer(line.get("r"), row + 1), 0
@@ -157,7 +160,7 @@ def _look(font: Node | None) -> Look:
 
 
 def _rich(string: Node | None, usual: Look = PLAIN) -> Text:
-    """Without the readings that Japanese text has beside it."""
+    """Return a rich text string, without its phonetic guides (furigana)."""
     text = Text()
     for node in each(string):
         if name_of(node) == "t":

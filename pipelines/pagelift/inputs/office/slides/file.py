@@ -151,14 +151,14 @@ class SlidesFile(OfficeFile):
                 yield shape
 
     def _title(self, blocks: Sequence[Block]) -> Block:
-        """The first slide's is the title of the whole."""
+        """Return a slide's title as a heading. The first slide's is the document's title, at level 1."""
         text = Text.of(block.model_copy(update={"marker": None}) for block in blocks)
         title = text.block("heading", level=2 if any(self._pages) else 1)
         title.bbox = blocks[0].bbox
         return title
 
     def _filled(self, shape: Node, part: Part) -> list[Block]:
-        """A shape without text may be filled with a picture."""
+        """Return the picture that fills a shape, if it has one."""
         image = part_at(part, value_at(shape, f"{P}spPr/{A}blipFill/{A}blip", f"{R}embed"))
         return self.builder.figure(image.blob, alt_of(shape.find("*/{*}cNvPr"))) if image else []
 
@@ -206,7 +206,7 @@ def _bases(placeholder: Node, templates: Sequence[Node]) -> list[Node]:
 
 
 def _box(shape: Node, offset: str = "off", extent: str = "ext") -> Box | None:
-    """In points, within its group."""
+    """Return a shape's box in points, in the coordinates of its group."""
     frames = [*shape.iterfind(f"*/{A}xfrm"), *shape.iterfind(f"{P}xfrm")]
     if not frames or frames[0].find(A + extent) is None:
         return None
@@ -246,7 +246,7 @@ def _notes(slide: Part) -> list[Block]:
 
 
 def _settle_repeats(pages: Sequence[ContentPage]) -> None:
-    """A footer is shown where it is new, and a logo is kept where it first stands."""
+    """Mark the first occurrence of each footer as shown, and drop all but the first of each logo."""
     places = Counter((block.image, block.bbox) for page in pages for block in page.blocks)
     seen: set[object] = set()
     for page in pages:

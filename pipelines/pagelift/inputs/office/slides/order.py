@@ -1,4 +1,4 @@
-"""What a slide does not state: the order in which its shapes are read, and often which is its title."""
+"""Infer a slide's reading order, and its title if none is marked."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class Shape:
 
 
 def unmarked_title(shapes: Sequence[Shape], height: float) -> Shape | None:
-    """On a slide without a title's placeholder: a short text at the top, in the largest type."""
+    """Find the title of a slide without a title placeholder: short text at the top, in the largest type."""
     if any(shape.role == "title" for shape in shapes):
         return None
     texts = [shape for shape in shapes if shape.role == "body" and shape.type_size]
@@ -44,7 +44,7 @@ def unmarked_title(shapes: Sequence[Shape], height: float) -> Shape | None:
 
 
 def in_reading_order(shapes: list[Shape], layers: int = 0) -> list[Shape]:
-    """A recursive XY cut. A grid is read by columns, unless it has more rows than columns."""
+    """Sort shapes by a recursive XY cut. A grid is read by columns, unless it has more rows than columns."""
     if len(shapes) < 2 or layers > _MOST_LAYERS:
         return sorted(shapes, key=lambda shape: (shape.box.y0, shape.box.x0))
     rows, columns = runs(shapes, lambda shape: (shape.core.y0, shape.core.y1)), _columns(shapes)

@@ -39,7 +39,10 @@ class Notes:
             self._counts[kind] = integer(value_at(document, f".//{W}{kind}Pr/{W}numStart", VAL), 1) - 1
 
     def take(self, kind: str, key: str, own_mark: str = "") -> Note | None:
-        """Each note is given once. `own_mark` is a sign that the author chose in place of its number."""
+        """Return a note and assign its mark, or None if it is missing or was already taken.
+
+        `own_mark` is a sign that the author chose in place of its number.
+        """
         if not (stored := self._stored.pop((kind, key), None)):
             return None
         self._counts[kind] += not own_mark
@@ -57,7 +60,7 @@ class Notes:
 
 
 def deletion(change: Node, *content: Node) -> list[Annotation]:
-    """`change` names the reviewer, and `content` is what was deleted."""
+    """Return the annotation for a tracked deletion. `change` names the reviewer; `content` was deleted."""
     if not (quote := str(Text("".join(_words_in(node, "t", "delText") for node in content)))):
         return []
     return [Annotation(type="deletion", author=change.get(f"{W}author"), quote=quote, bbox=NOWHERE)]

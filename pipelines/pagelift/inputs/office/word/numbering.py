@@ -48,7 +48,10 @@ class Numbering:
         self._counts: dict[str, dict[int, int]] = defaultdict(dict)
 
     def next_marker(self, style: Style, own: Properties) -> Marker | None:
-        """Count a paragraph with this style and these properties of its own."""
+        """Advance the list counters for a paragraph, and return its marker.
+
+        `own` has its direct properties.
+        """
         properties = style.paragraph | own
         if (list_id := value_of(properties, "numId")) is None or list_id not in self._instances:
             return None

@@ -1,4 +1,4 @@
-"""Settle what only the whole document tells: heading levels, the depth of lists, and listings."""
+"""Decide what needs the whole Word document: heading levels, list depths and code listings."""
 
 from __future__ import annotations
 
@@ -76,7 +76,7 @@ def _drop_code_font_of_body(paragraphs: Sequence[Paragraph]) -> None:
 
 
 def _shift_below_title(paragraphs: Sequence[Paragraph]) -> None:
-    """Level 1 is the title's, as it is in a PDF."""
+    """Move the headings down one level if there is a title, which takes level 1 as it does in a PDF."""
     levels = {one.heading_level for one in paragraphs}
     for paragraph in paragraphs:
         if paragraph.heading_level is not None:
@@ -84,7 +84,7 @@ def _shift_below_title(paragraphs: Sequence[Paragraph]) -> None:
 
 
 def _find_unstyled_headings(content: Sequence[Entry], paragraphs: Sequence[Paragraph]) -> None:
-    """Many authors only make a heading bold or large. Such a line is one if ordinary text soon follows it."""
+    """Mark bold or large lines as headings if ordinary text soon follows. Many authors use no styles."""
     sizes = Counter[int]()
     for paragraph in paragraphs:
         sizes.update(paragraph.sizes)
@@ -113,7 +113,7 @@ def _stands_out(paragraph: Paragraph, body: int) -> bool:
 
 
 def _rank(paragraph: Paragraph, body: int) -> tuple[int, ...] | None:
-    """None unless it looks like a heading. A greater rank holds a lesser one."""
+    """Return a paragraph's rank as a heading (greater is outer), or None if it does not look like one."""
     if not 1 < paragraph.sizes.total() <= _LONGEST_UNSTYLED_HEADING or not _stands_out(paragraph, body):
         return None
     text, marker = paragraph.text.with_spans()[0], paragraph.marker.text if paragraph.marker else ""
@@ -133,7 +133,10 @@ def _rank(paragraph: Paragraph, body: int) -> tuple[int, ...] | None:
 
 
 def _set_list_depths(paragraphs: Sequence[Paragraph]) -> None:
-    """An item has the level that its list states. A list of its own that is indented further lies within the open one."""
+    """Set each list item's depth from its list level.
+
+    A separate list that is indented further is nested in the open one.
+    """
     above: list[Paragraph] = []
     for paragraph in paragraphs:
         if paragraph.heading_level or not (marker := paragraph.marker):

@@ -128,7 +128,10 @@ class Pages:
 
 
 def _margin_block(stored: Block, side: BlockType, label: str, is_new: bool) -> Block:
-    """It is shown where it is new, unless it is only a page number."""
+    """Return a header or a footer with its page number filled in.
+
+    It is shown where it is new, unless it is only a page number.
+    """
     text = Text.of([stored])
     text.pieces = [(piece.replace(PAGE_NUMBER, label), look) for piece, look in text.pieces]
     block = text.block(side)
@@ -138,7 +141,7 @@ def _margin_block(stored: Block, side: BlockType, label: str, is_new: bool) -> B
 
 
 def margin_blocks(blocks: Sequence[Block]) -> list[Block]:
-    """A table in a header only sets its parts side by side."""
+    """Return a header's or footer's blocks with tables split into cells, since those only serve for layout."""
     parts = [
         part
         for block in blocks

@@ -1,4 +1,4 @@
-"""A paragraph as it was read, and what else a Word file's text is a sequence of."""
+"""The entries that a Word file's text is read into: paragraphs, breaks and other items."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ Entry = Paragraph | Break | Item
 
 
 def blocks_among(entries: list[Entry]) -> list[Block]:
-    """The content of a cell, a note or a header. Its footnotes belong to the page."""
+    """Return the blocks of a cell, a note or a header, without footnotes, which belong to the page."""
     return [
         entry.block() if isinstance(entry, Paragraph) else entry
         for entry in entries
@@ -62,7 +62,7 @@ def blocks_among(entries: list[Entry]) -> list[Block]:
 
 
 def asides_among(entries: list[Entry]) -> list[Entry]:
-    """All that `blocks_among` leaves, but for the page breaks."""
+    """Return the entries that `blocks_among` leaves out, except for page breaks."""
     return [
         entry
         for entry in entries

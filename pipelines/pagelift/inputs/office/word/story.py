@@ -92,7 +92,10 @@ class Story:
         return entries + self._ended(unended)
 
     def _paragraph(self, node: Node, unended: _Open | None, entries: list[Entry]) -> _Open | None:
-        """Add it to `entries`, or return it if its end was deleted, so that the next one goes on with it."""
+        """Add a paragraph to `entries`.
+
+        If its end was deleted, return it instead, to be joined with the next.
+        """
         own = properties_in(node.find(f"{W}pPr"))
         style, mark = self._shared.styles.of_paragraph(own), properties_in(own.get("rPr"))
         properties = style.paragraph | own
@@ -241,7 +244,10 @@ class Story:
             self._end_field(state, look)
 
     def _end_field(self, state: _Open, look: Look | None) -> None:
-        """`look` is None if the field is hidden."""
+        """Close the innermost field, and add its text if it stored no result.
+
+        `look` is None if it is hidden.
+        """
         ended = self._fields.pop() if self._fields else None
         if not ended or ended.has_result or not look or not all(one.has_begun_result for one in self._fields):
             return
@@ -303,7 +309,10 @@ def _block_level(container: Node) -> Iterator[Node]:
 
 
 def _add_deletion(entries: list[Entry], node: Node) -> None:
-    """Word stores one deletion in as many pieces as it has runs or sessions of editing."""
+    """Add one annotation for a tracked deletion.
+
+    Word splits a deletion by runs and editing sessions, so adjacent pieces by one author are merged.
+    """
     pieces = [node]
     if (before := node.getprevious()) is not None and _is_same_change(before, node):
         return

@@ -33,7 +33,10 @@ def is_on(properties: Properties, name: str) -> bool:
 
 
 def properties_in(node: Node | None) -> Properties:
-    """A list's id and level are inherited apart, so each is a property of its own."""
+    """Return a node's properties by name.
+
+    A list's id and level are inherited separately, so each is a property of its own.
+    """
     found: Properties = {}
     for child in each(node):
         name = child.tag[_PREFIX:]
@@ -51,7 +54,10 @@ class Style(NamedTuple):
     run: Properties
 
     def outline_level(self, properties: Properties) -> int | None:
-        """From 1, or 0 for the title. `properties` are those of a paragraph in this style."""
+        """Return the heading level: from 1, 0 for the title, or None for body text.
+
+        `properties` are those of a paragraph in this style.
+        """
         if self.name == "title":
             return 0
         named = _HEADING_STYLE.fullmatch(self.name)

@@ -29,7 +29,7 @@ class _Row:
 
 
 def table_entries(table: Node, read: Callable[[Node], list[Entry]], builder: Builder) -> Iterator[Entry]:
-    """`read` gives a cell's content."""
+    """Yield a table's entries, or just its content if it is only a frame. `read` returns a cell's content."""
     contents: list[tuple[Node, list[tuple[Node, list[Entry]]]]] = []
     for row in _members(table, "tr"):
         if (change := row.find(f"{W}trPr/{W}del")) is not None:
@@ -58,7 +58,7 @@ def _members(node: Node, name: str) -> Iterator[Node]:
 
 
 def _rows(contents: list[tuple[Node, list[tuple[Node, list[Entry]]]]]) -> tuple[list[_Row], int]:
-    """Also returns how many pages begin within the last row."""
+    """Return the rows with their merged cells, and the number of page breaks within the last row."""
     rows: list[_Row] = []
     above: dict[int, GridCell] = {}  # by column: the cells that the next row may continue
     within = 0
@@ -116,7 +116,10 @@ def _breaks(entries: list[Entry]) -> int:
 
 
 def _in_parts(rows: list[_Row], last_breaks: int, builder: Builder) -> Iterator[Entry]:
-    """A part never begins within the head or within a merged cell. The head is repeated, as Word repeats it."""
+    """Yield a table split at its page breaks, with the header rows repeated as in Word.
+
+    A part never begins within the header or within a merged cell.
+    """
     head = [row.cells for row in takewhile(lambda row: row.is_head, rows)]
     head = head if len(head) < len(rows) and not rows[len(head)].goes_on else []
     table = builder.table([row.cells for row in rows], len(head) or None)
@@ -137,7 +140,7 @@ def _in_parts(rows: list[_Row], last_breaks: int, builder: Builder) -> Iterator[
 
 
 def _cut(table: Block, starts: list[int], repeated: int) -> list[Block]:
-    """The parts that begin at these rows. All but the first have `repeated` rows of the head above them."""
+    """Split a table at the rows `starts`. Each part but the first begins with `repeated` header rows."""
     cells = table.cells or []
     ends = [*(bisect_left(cells, start, key=lambda cell: cell.row) for start in starts), len(cells)]
     head, parts = list(takewhile(lambda cell: cell.row < repeated, cells)), []

@@ -1,1 +1,1 @@
-"""What the readers of text and glyphs share to work on NumPy arrays."""
+"""NumPy helpers shared by the text and glyph readers."""

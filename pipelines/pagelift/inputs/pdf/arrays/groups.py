@@ -29,7 +29,7 @@ def bounds_of(firsts: Array) -> tuple[Array, Array]:
 
 
 def ranges(starts: Array, stops: Array) -> tuple[Array, Array]:
-    """Return the number of a range, and a value, for each value in these ranges."""
+    """Expand ranges into two arrays: the index of each value's range, and the value."""
     lengths = stops - starts
     owners = np.arange(len(starts)).repeat(lengths)
     return owners, np.arange(len(owners)) + (stops - lengths.cumsum())[owners]
@@ -74,7 +74,7 @@ def touching_pairs(first: Array, second: Array) -> tuple[Array, Array]:
 
 
 def touching_in_parts(first: Array, second: Array) -> Iterator[tuple[Array, Array]]:
-    """Yield those pairs a part at a time, for callers that may meet millions."""
+    """Yield the pairs of `touching_pairs` in batches, for callers that may get millions."""
     if not (first.size and second.size):
         return
     order = second[1].argsort(kind="stable")

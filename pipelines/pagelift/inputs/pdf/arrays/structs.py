@@ -92,7 +92,10 @@ def floats_at(pointer: Raw, count: int) -> tuple[float, ...]:
 
 
 def font_at(address: int) -> Raw:
-    """The bindings make their object for a font only from a field that points to it."""
+    """Return the bindings' object for the font at an address.
+
+    They create one only from a field that points to the font.
+    """
     holder = mupdf.fz_stext_char()
     _POINTERS[(int(holder.this) + offset(STEXT_CHAR, "font")) // _POINTER] = address
     return holder.font
