@@ -127,7 +127,7 @@ def extract_page(
 
 
 def _asides(upright: UprightPage) -> list[Candidate]:
-    """What is printed, but is no part of the text. Like running footers, it is left out of the text formats."""
+    """Return watermarks, line numbers and ruby as footer blocks, so that the text formats leave them out."""
     groups = [([line], "it is a watermark") for line in upright.watermarks]
     groups += [
         (upright.line_numbers, "it counts the lines"),
@@ -163,6 +163,6 @@ def _annotations(state: PageState) -> list[Annotation]:
 
 
 def _on_page(state: PageState, box: Box) -> BBox:
-    """A box of the upright page, on the page as a viewer shows it."""
+    """Map a box from the upright page to the page as a viewer shows it."""
     _, _, right, foot = state.source.canvas.bounds
     return rounded_within(state.upright.on_page(box), right, foot)

@@ -124,7 +124,7 @@ def _read(page: PageState, original: PdfCanvas, context: Context) -> UprightPage
 def _with_scanned_rules(
     rules: Rules, canvas: PdfCanvas, lines: Sequence[TextLine], parts_read: Sequence[Box]
 ) -> Rules:
-    """A pasted table's rules are pixels, not vectors."""
+    """Add the rules found in the pixels of the parts that OCR read. A pasted table has no vector rules."""
     if sum(line.origin == "ocr" for line in lines) < _FEWEST_TABLE_LINES:
         return rules
     area = Box(*map(round, union(parts_read).grow(_FRAME_MARGIN).clip(canvas.bounds)))

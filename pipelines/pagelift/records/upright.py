@@ -48,7 +48,7 @@ class UprightPage:
     leaves: list[Box] = field(default_factory=list)  # the pages on this sheet, in order, if there are several
 
     def leaf_of(self, box: Box) -> int:
-        """The index of the nearest leaf."""
+        """Return the index of the sheet's page that is nearest to the box."""
         if not self.leaves:
             return 0
         gaps = [

@@ -1,1 +1,1 @@
-"""Say where a page gives reason to doubt the result, and how much."""
+"""Estimate the confidence of blocks and pages, and warn of likely errors."""

@@ -125,7 +125,7 @@ def _text(block: Candidate, type_doubt: float) -> dict[str, float]:
 
 
 def _margin(block: Candidate) -> dict[str, float]:
-    """Text near the edge is left out as a running header if it repeats, though it may be content."""
+    """Return the signals that content near the edge may be wrongly left out as a running header or footer."""
     return {
         "lines": log(len(block.lines)),
         "content": block.kind not in _RUNNING,

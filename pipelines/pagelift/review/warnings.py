@@ -1,4 +1,4 @@
-"""Say where the page gives reason to doubt the result."""
+"""Add warnings for unmapped characters, weak or missing OCR, unparsed formulas and crowded table cells."""
 
 from __future__ import annotations
 
@@ -110,7 +110,10 @@ def _crowded_cells(blocks: Sequence[Candidate]) -> list[tuple[str, Box]]:
 
 
 def _crowded_text(cell: GridCell) -> str | None:
-    """A number with another in brackets is one entry, and so is "12 500"."""
+    """Return a cell's text if it holds several numbers, or None.
+
+    A number with another in brackets is one entry, and so is "12 500".
+    """
     if sum(len(line.words) for line in cell.lines) < 2:
         return None
     rows = into_rows(cell.lines)

@@ -13,7 +13,7 @@ _SPACE = 0.15  # ems
 
 
 def lines_beside(box: Box, lines: Sequence[TextLine], reach: float) -> list[TextLine]:
-    """The level lines that run through the box, or end or start within `reach` ems of it; from left to right."""
+    """Return from left to right the horizontal lines that cross the box or come within `reach` ems of it."""
     middle = box.cy
     found = (
         line
@@ -26,7 +26,10 @@ def lines_beside(box: Box, lines: Sequence[TextLine], reach: float) -> list[Text
 
 
 def with_word(lines: Sequence[TextLine], word: Word, beside: Sequence[TextLine]) -> list[TextLine]:
-    """The page's lines, with those `beside` the word made one line that holds it. The word says if it is spaced."""
+    """Merge `word` and the lines `beside` it into one line, and return the page's lines.
+
+    The word's own `spaced` decides whether it has spaces around it.
+    """
     main = max(beside, key=lambda line: len(line.text))
     direction = -1 if is_right_to_left(main.text) else 1
     words = [

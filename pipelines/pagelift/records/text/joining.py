@@ -50,7 +50,7 @@ def is_right_to_left(text: str) -> bool:
 
 
 def joint(before: str, after: str, link: str | None = None) -> tuple[int, str]:
-    """How two lines meet: the characters to drop from the first one's end, and what to put between.
+    """Return how to join two lines: the number of characters to drop from the first, and the separator.
 
     A hyphen between two letters is replaced by UNDECIDED_HYPHEN. `link` is where the first line's end leads.
     """
@@ -74,14 +74,18 @@ def joint(before: str, after: str, link: str | None = None) -> tuple[int, str]:
 
 
 def _breaks_inside_words(before: str, after: str) -> bool:
-    """Thai has no spaces between words. Korean has, but a line may end anywhere, and no word starts with an ending."""
+    """Return whether a line break in Thai-like or Korean text should be joined without a space.
+
+    Thai has no spaces between words. Korean has, but a line may end anywhere, and no word starts with a
+    grammatical ending.
+    """
     if _is_unspaced(before[-1]):
         return _is_unspaced(after[0])
     return bool(_is_hangul(before[-1]) and _KOREAN_ENDING.match(after))
 
 
 def flow(lines: Sequence[TextLine], after_a_break: Container[TextLine] = ()) -> list[tuple[str, Style]]:
-    """Lines in reading order as one text, in pieces of one style each."""
+    """Join lines in reading order into one text, and return it as pieces of one style each."""
     pieces: list[tuple[str, Style]] = []
     previous: TextLine | None = None
     for line in lines:
@@ -124,7 +128,7 @@ def _shared(first: Style, second: Style) -> Style:
 
 
 def is_bullet(marker: str) -> bool:
-    """Word's hollow bullet is the letter o."""
+    """Return whether a list marker is a bullet rather than a number. Word's hollow bullet is the letter o."""
     return marker.strip() == "o" or not any(character.isalnum() for character in marker)
 
 
@@ -133,7 +137,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def starts_in_lower_case(text: str) -> bool:
-    """Such text goes on with a sentence, also behind an opening quote."""
+    """Return whether the text starts in lower case, after any opening quote, and so continues a sentence."""
     return text.lstrip("'\"‘“„«")[:1].islower()
 
 

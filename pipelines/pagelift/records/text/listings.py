@@ -1,4 +1,4 @@
-"""The columns of a listing: how wide one is, and how many stand between two words."""
+"""Reconstruct the spacing of a code listing from its character grid."""
 
 from __future__ import annotations
 
@@ -15,7 +15,10 @@ _ONE_SPACE = 1.7  # columns, at most
 
 
 def character_width(lines: Sequence[TextLine]) -> float:
-    """A listing may be set on a grid that is wider than its font, so the width is taken from word to word."""
+    """Return the width of one character column in a listing.
+
+    A listing may be set on a grid that is wider than its font, so the step from word to word is measured too.
+    """
     widths = [word.box.width / len(word.text) for line in lines for word in line.words if len(word.text) > 2]
     width = max(median(widths) if widths else 0, _NARROWEST_CHARACTER * usual_size(lines))
     steps = [

@@ -22,6 +22,6 @@ def marker_of(text: str) -> str:
 
 
 def unusual_bullet_of(item: str) -> str:
-    """Of a text that is known to be a list's item: a sign that would be no bullet anywhere else."""
+    """Return the unusual bullet that starts a known list item, or "". Elsewhere these signs are not bullets."""
     match = _UNUSUAL_BULLET.match(item)
     return match[0] if match else ""

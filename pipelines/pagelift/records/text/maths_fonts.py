@@ -1,4 +1,4 @@
-"""The fonts of mathematics, by patterns for their names."""
+"""Recognise mathematical fonts by their names."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _MATHS_FONT = re.compile(
 
 @lru_cache(maxsize=256)
 def is_symbol_font(font: str) -> bool:
-    """One of those in which TeX has its relations and operators."""
+    """Return whether this is one of the fonts in which TeX has its relations and operators."""
     return bool(re.search(_SYMBOL_FONT, font, re.IGNORECASE))
 
 

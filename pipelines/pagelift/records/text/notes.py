@@ -63,7 +63,7 @@ def _is_a_power(before: str, after: str) -> bool:
 
 
 def opening_mark(text: str) -> Mark | None:
-    """The mark that a note would begin with. Its end is where the note's own words start."""
+    """Return the mark at the start of a footnote's text, or None. Its `end` is where the note's words start."""
     match = _OPENING.match(text)
     return Mark(_name(match), *match.span()) if match else None
 

@@ -49,7 +49,7 @@ class Numbering(NamedTuple):
 
     @property
     def rank(self) -> int | None:
-        """For a scheme that names its division: 0 for the widest."""
+        """The rank of a named division, from 0 for a part down through chapter and section. None for others."""
         return list(_NAMED).index(self.scheme) if self.scheme in _NAMED else None
 
     @property
@@ -86,7 +86,7 @@ def numbering_of(heading: str) -> Numbering | None:
 
 
 def comparable(text: str) -> str:
-    """A text's letters and digits alone, so that case, spacing and punctuation don't matter."""
+    """Reduce a text to its case-folded letters and digits, so that case, spacing and punctuation don't matter."""
     return _NO_LETTERS.sub("", text.casefold())
 
 

@@ -1,4 +1,4 @@
-"""What a number and a caption look like."""
+"""Regular expressions for numbers and captions."""
 
 from __future__ import annotations
 

@@ -31,7 +31,10 @@ class Row:
 
 
 def usual_rotation(lines: Iterable[TextLine]) -> int:
-    """Long lines count for little more than short ones, or a table's turned heads would outweigh its numbers."""
+    """Return the dominant rotation of the lines.
+
+    Each line is weighted by the root of its length, or a table's rotated headers would outweigh its numbers.
+    """
     weights: dict[int, float] = defaultdict(float)
     for line in lines:
         weights[line.rotation] += len(line.text) ** 0.5 * (1 if line.rotation else _UPRIGHT_WEIGHT)
@@ -39,7 +42,7 @@ def usual_rotation(lines: Iterable[TextLine]) -> int:
 
 
 def into_rows(lines: Sequence[TextLine]) -> list[Row]:
-    """Rows from top to bottom, each in the order in which it is read."""
+    """Group lines into rows from top to bottom, each in reading order."""
     return [Row([line for _, line in row], union([box for box, _ in row])) for row in _rows(lines)]
 
 
@@ -68,7 +71,7 @@ def _rows(lines: Sequence[TextLine]) -> list[list[tuple[Box, TextLine]]]:
 
 
 def lines_as_read(candidate: Candidate) -> list[TextLine]:
-    """A table keeps its lines as they were found, and any other block has them in order."""
+    """Return a block's lines in reading order. Only a table's need sorting, since it stores them as found."""
     return in_order(candidate.lines) if candidate.cells else candidate.lines
 
 

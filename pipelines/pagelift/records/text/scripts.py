@@ -1,4 +1,4 @@
-"""Raised and lowered text, and how plain text shows it."""
+"""Detect superscripts and subscripts, and write them in plain text."""
 
 from __future__ import annotations
 
@@ -21,14 +21,17 @@ _CARET = re.compile(r"[_^]\((.+?)\)(?!\S)|(?<!\S)[_^](?=\S)")
 
 
 def script_style(size: float, base_size: float, rise: float) -> tuple[bool, bool]:
-    """Whether text is raised, and whether it is lowered. `rise` is from the baseline of the text beside it."""
+    """Return whether text is a superscript, and whether a subscript. `rise` is from the adjacent baseline."""
     if size >= _SMALLER * base_size:
         return False, False
     return rise > _RAISED * base_size, rise < -_LOWERED * base_size
 
 
 def as_script(word: str, raised: bool) -> str:
-    """With Unicode's small forms, as in "m²". Where it lacks one, with a caret or an underscore: "T_(half)"."""
+    """Write a superscript or subscript in Unicode's small forms, as in "m²".
+
+    Where Unicode lacks one, a caret or an underscore is used: "T_(half)".
+    """
     forms, signed = _SUPERSCRIPTS if raised else _SUBSCRIPTS, word.translate(_MINUS)
     if _ON_THE_LINE.fullmatch(word) and signed not in ("+", "−", "(", ")"):
         return word

@@ -59,13 +59,16 @@ class PageWords:
 
 
 class Spelling:
-    """The evidence of some pages. They are read only when a hyphen is to be decided."""
+    """Word evidence from some pages, for dehyphenation. The pages are read only when a hyphen is to be decided."""
 
     def __init__(self, pages: Sequence[PageWords] = ()) -> None:
         self._pages = list(pages)
 
     def keeps_hyphen(self, before: str, after: str) -> bool:
-        """`before` ends just before the hyphen, and `after` starts the next line."""
+        """Return whether a hyphen at a line's end belongs to the word, as in a compound.
+
+        `before` ends just before the hyphen, and `after` starts the next line.
+        """
         head, tail = _LAST_WORD.search(before[-60:]), WORD.match(after)
         if not (head and tail):
             return True
@@ -90,7 +93,7 @@ class Spelling:
         return sorted(chain.from_iterable(page.endings for page in self._pages))
 
     def _seen_with_hyphen(self, first: str, second: str) -> bool | None:
-        """None if the word, or another form of it, stands nowhere else."""
+        """Return whether the word is more often hyphenated than joined elsewhere, or None if no form of it occurs."""
         first, second = first.rpartition("-")[2], second.partition("-")[0]
         for tail in (f"{second} ", second[: max(_STEM, len(second) - _STEM)]):
             joined, hyphenated = (self._count(f"{first}{joint}{tail}") for joint in ("", "-"))
@@ -99,7 +102,7 @@ class Spelling:
         return None
 
     def _count(self, start: str) -> int:
-        """How many words, or parts of compounds, start so."""
+        """Count the words and parts of compounds that begin with `start`."""
         return bisect_left(self._endings, start + _LAST_CHARACTER) - bisect_left(self._endings, start)
 
     def _looks_like_a_compound(self, first: str, second: str, has_another_hyphen: bool) -> bool:
