@@ -145,7 +145,10 @@ def _turned(image: Array, angle: float) -> tuple[Array, Array]:
 
 
 def _sharpness(image: Array, angle: float) -> float:
-    """How clearly rows of ink and of paper alternate once the picture is turned. A few lines may all lean by chance."""
+    """Return the sharpness of the picture's row profile after rotating it by `angle`.
+
+    This checks a skew that was measured on a few lines, which may all lean by chance.
+    """
     small = grey(rescale(image, min(1.0, _SHARPNESS_SIDE / max(image.shape[:2]))))
     centre, size = (small.shape[1] / 2, small.shape[0] / 2), small.shape[::-1]
     turned = cv2.warpAffine(

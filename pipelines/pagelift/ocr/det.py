@@ -35,7 +35,7 @@ class FoundLine(NamedTuple):
 
 
 def detect(model: Model, settings: Detection, image: Array, scale: float) -> list[FoundLine]:
-    """In the picture's pixels."""
+    """Detect text lines in the image resized by `scale`, and return them in its original pixels."""
     height, width = image.shape[:2]
     small = resize(image, max(1, round(width * scale)), max(1, round(height * scale)))
     post = model.folder.config["PostProcess"]
@@ -88,7 +88,7 @@ def _tiling(info: EngineInfo, height: int, width: int, whole: bool) -> tuple[lis
 def _lines_from_map(
     probability: Array, threshold: float, box_threshold: float, unclip: float
 ) -> list[FoundLine]:
-    """Differentiable Binarization's decoding: the model marks each line's core, which is grown back."""
+    """Decode a Differentiable Binarization map into lines, by expanding the core that the model marks for each."""
     contours, _ = cv2.findContours(
         (probability > threshold).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
     )

@@ -1,4 +1,4 @@
-"""Keep the OCR layer that a scan came with, where our own reading is the worse."""
+"""Use a scan's existing OCR layer where it is better than our own OCR."""
 
 from __future__ import annotations
 
@@ -38,7 +38,8 @@ def is_better(layer: EarlierOcr, ours: Sequence[OcrLine], alphabet: Collection[s
     known = set(alphabet)
     if sum(letter not in known for letter in letters) < _FOREIGN_SHARE * len(letters):
         return False
-    # A layer in a wrong encoding has foreign letters too. Then we read the page surely, and quite differently.
+    # A layer in a wrong encoding has foreign letters too. Then our OCR has high scores, and quite different
+    # words.
     sure = [line for line in ours if line.reading.score >= _SURE_LINE]
     our_words = {word for line in ours for word in line.reading.text.split()}
     agrees = sum(word in our_words for word in words if word.isalpha()) >= _AGREEING_SHARE * len(words)
@@ -50,7 +51,7 @@ def _letter_count(lines: Sequence[OcrLine]) -> int:
 
 
 def take_over(layer: EarlierOcr, upright: UprightPage) -> None:
-    """Put the layer's lines in place of ours. Only words that lie on print are taken: the rest is hidden text."""
+    """Replace our lines with the layer's. Words that don't lie on print are dropped as hidden text."""
     printed = [*(line.box for line in upright.lines), *upright.unread]
     to_upright = np.linalg.inv(upright.to_page) @ layer.to_page
     taken = [
@@ -83,13 +84,16 @@ def _moved(lines: Sequence[TextLine], matrix: Array, shades: Array) -> Iterator[
 
 
 def _moved_box(box: Box, matrix: Array, scale: float) -> Box:
-    """It keeps its shape, since the page is turned by no more than its skew."""
+    """Move and scale a box without rotating it, since the page is turned by no more than its skew."""
     x, y, _ = (matrix @ (box.cx, box.cy, 1)).tolist()
     return Box(x, y, x, y).grow(box.width * scale / 2, box.height * scale / 2)
 
 
 def _has_print(box: Box, shades: Array) -> bool:
-    """Its middle is looked at, since a bar that hides the word may not fill the box."""
+    """Return whether a word's box shows ink.
+
+    Only its middle is checked, since a bar that hides the word may not fill the box.
+    """
     margin = box.height / 4
     middle = shades[window(box.grow(-min(margin, box.width / 4), -margin))]
     return bool(middle.size and np.ptp(middle) >= _LEAST_CONTRAST)

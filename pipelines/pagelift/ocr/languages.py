@@ -54,7 +54,7 @@ FOREIGN = (
 
 
 def foreign_writing(image: Array, lines: Sequence[OcrLine]) -> Writing | None:
-    """The script of much of the page, if that is why it reads badly."""
+    """Return the foreign script of much of a badly read page, or None."""
     letters = [sign for line in lines for sign in line.reading.text if sign.isalpha()]
     if sum("α" <= sign.lower() <= "ω" for sign in letters) > max(_FEWEST_GREEK, _GREEK_SHARE * len(letters)):
         return _GREEK  # the default recogniser has its letters, but not their accents
@@ -72,7 +72,10 @@ def foreign_writing(image: Array, lines: Sequence[OcrLine]) -> Writing | None:
 
 
 def is_vietnamese(lines: Sequence[OcrLine]) -> bool:
-    """It reads with a high score, since the recogniser drops the vowels that it lacks. Two of those left give it away."""
+    """Return whether the text is Vietnamese, judged by the letters ư and ơ.
+
+    The score does not show it, since the recogniser drops the vowels that it lacks and still scores highly.
+    """
     text = "".join(line.reading.text for line in lines)
     return sum(map(text.count, _ONLY_VIETNAMESE)) >= max(_FEWEST_VIETNAMESE, _VIETNAMESE_SHARE * len(text))
 

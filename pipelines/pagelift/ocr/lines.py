@@ -97,7 +97,7 @@ class Ocr:
             )
 
     def find(self, image: Array) -> list[FoundLine]:
-        """Blank margins are skipped, and the scale follows the size of the print."""
+        """Detect text lines, at a scale that suits the size of the print. Blank margins are skipped."""
         shrink = min(1.0, (_SURVEY_PIXELS / (image.shape[0] * image.shape[1])) ** 0.5 * _SURVEY_SLACK)
         shades = rescale(grey(image), shrink)
         small_letter = small_letter_height(shades)
@@ -119,7 +119,7 @@ class Ocr:
         return [line.moved(1, np.array((x0, y0), np.float32)) for line in found]
 
     def read(self, image: Array, quads: Sequence[Array]) -> list[OcrLine]:
-        """Every line, however poor its score."""
+        """Recognise the text in each quad, trying other rotations for tall ones. No line is dropped for its score."""
         first = [(quad, 90 if is_tall(quad) else 0) for quad in quads]
         ocr_lines = self._read(image, first)
         # A tall box may also hold text that runs upwards, or a single upright character.
@@ -138,7 +138,7 @@ class Ocr:
         return ocr_lines
 
     def read_level(self, image: Array, quads: Sequence[Array]) -> list[OcrLine]:
-        """For boxes that are known to hold upright text, however tall they are."""
+        """Recognise the text in quads that are known to hold upright text, however tall they are."""
         return self._read(image, [(quad, 0) for quad in quads]) if quads else []
 
     def _read(self, image: Array, jobs: Sequence[tuple[Array, int]]) -> list[OcrLine]:
@@ -153,7 +153,7 @@ class Ocr:
         ]
 
     def _by_legibility(self, ocr_lines: Sequence[OcrLine]) -> tuple[list[OcrLine], list[OcrLine]]:
-        """The lines that were read, and the others. With a threshold of 0, every reading counts."""
+        """Split the lines into legible ones and the others. With a threshold of 0, every line with text is legible."""
         least_score = max(self.settings.rec.threshold, self.least_score)
         readings, heights = [line.reading for line in ocr_lines], [line.thickness for line in ocr_lines]
         no_print = scribbles(readings, heights) if least_score else set()
@@ -164,13 +164,13 @@ class Ocr:
         return legible, others
 
     def unread(self, ocr_lines: Sequence[OcrLine], matrix: Array) -> list[Box]:
-        """Where the lines are that `lines` leaves out."""
+        """Return the boxes of the illegible lines, which `lines` leaves out."""
         _, others = self._by_legibility(ocr_lines)
         quads = (line.quad @ matrix[:, :2].T + matrix[:, 2] for line in others)
         return [Box(*quad.min(axis=0).tolist(), *quad.max(axis=0).tolist()) for quad in quads]
 
     def lines(self, ocr_lines: Sequence[OcrLine], matrix: Array) -> list[TextLine]:
-        """The lines worth keeping, moved by a 2x3 matrix from pixels to the upright page."""
+        """Convert the legible lines to TextLines, moved by a 2x3 matrix from pixels to the upright page."""
         legible, _ = self._by_legibility(ocr_lines)
         kept = [replace(line, quad=line.quad @ matrix[:, :2].T + matrix[:, 2]) for line in legible]
         if not any(is_cjk(c) for line in kept for c in line.reading.characters if c != _ONE):
@@ -190,7 +190,10 @@ def is_tall(quad: Array) -> bool:
 
 
 def _with_sizes_checked(lines: list[OcrLine]) -> list[OcrLine]:
-    """Descenders or a neighbour's ink can make a line seem tall. The width of its letters gives it away."""
+    """Cap each prose line's font size at what the width of its letters suggests.
+
+    Descenders or a neighbour's ink can make a line seem taller than it is.
+    """
     prose = [
         line
         for line in lines
@@ -246,7 +249,10 @@ def _text_line(line: OcrLine, bold: bool) -> TextLine:
 
 
 def in_reading_order(text: str) -> str:
-    """The recogniser reads from left to right, and gives a bracket by its look. So brackets are mirrored too."""
+    """Convert recognised text from visual to logical order, and mirror its brackets.
+
+    The recogniser reads from left to right, and gives a bracket by its shape.
+    """
     from bidi.algorithm import get_display
 
     return str(get_display(text, base_dir="R" if is_right_to_left(text) else "L"))

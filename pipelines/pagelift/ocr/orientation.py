@@ -1,4 +1,4 @@
-"""Page orientation: which way round a picture of a page most likely is."""
+"""Classify a page image's orientation in steps of 90 degrees."""
 
 from __future__ import annotations
 

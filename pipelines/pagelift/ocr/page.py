@@ -83,7 +83,7 @@ def _read(page: PageState, context: Context, warnings: list[str]) -> Scan:
 def _mended(
     image: Array, lines: list[OcrLine], context: Context, warnings: list[str]
 ) -> tuple[Array, list[OcrLine], list[Mark]]:
-    """Read again where the first reading shows a need. Also returns the picture without overlapping ink."""
+    """Run the passes that correct a first OCR result. Return the cleaned picture, the lines and the ink marks."""
     ocr = Ocr.load(context)
     image, marks = lift_coloured_ink(image, lines, ocr)
     if marks:
@@ -130,7 +130,10 @@ def _in_its_language(
 
 
 def _flatten(page: PageState, image: Array, context: Context) -> list[FoundLine]:
-    """Flatten the page's picture if its lines show the need. Gives those lines, with the picture turned as is likeliest."""
+    """Detect the page's lines, and flatten its picture if they are bent.
+
+    The lines are returned for the picture in its likeliest rotation.
+    """
     ocr, rotation = Ocr.load(context), page.rotations[0]
     upright = rotate_back(image, rotation)
     with context.using("det"):
@@ -153,9 +156,10 @@ def _flatten(page: PageState, image: Array, context: Context) -> list[FoundLine]
 def _read_upright(
     image: Array, rotations: Sequence[int], context: Context, found: Sequence[FoundLine] | None = None
 ) -> tuple[int, list[OcrLine]]:
-    """The classifier errs on sparse pages, so its answer stands only if the text then reads well.
+    """Read the page in the rotation that reads best, and return that rotation and the lines.
 
-    `found` are the lines for the first of the rotations, if they are known.
+    The orientation classifier errs on sparse pages, so its answer is accepted only if the text then reads
+    well. `found` are the lines for the first of the rotations, if they are known.
     """
     ocr = Ocr.load(context)
 
@@ -190,13 +194,13 @@ def _read_upright(
 
 
 def _is_doubtful_rotation(ocr_lines: Sequence[OcrLine]) -> bool:
-    """Vertical writing reads as well on its side, and a few words prove little."""
+    """Return whether good scores may not confirm the rotation: the text is short, or CJK, which reads on its side."""
     text = "".join(line.reading.text for line in ocr_lines)
     return len(text) < _FEW_CHARACTERS or mostly_cjk(text)
 
 
 def _legibility(ocr_lines: Sequence[OcrLine]) -> float:
-    """The mean score by length, with lines that run up or down counted as unread, unless they should."""
+    """Return the mean score, weighted by line length. Vertical lines score 0, except for downward CJK text."""
     fitting = (
         line
         for line in ocr_lines

@@ -71,7 +71,7 @@ def _is_background(layer: TextLayer, part: Box) -> bool:
 
 
 def _read_once(ocr: Ocr, image: Array, context: Context) -> list[OcrLine]:
-    """A logo or a letterhead that stands on every page is read only on the first."""
+    """Run OCR on a picture and cache the result, so that a logo or a letterhead on every page is read once."""
     key = hashlib.sha256(image.data).digest(), image.shape, ocr.least_score
     known = context.pictures_read.get(key)
     with context.using("det"):

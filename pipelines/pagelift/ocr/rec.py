@@ -97,7 +97,11 @@ def line_height(model: Model) -> int:
 
 
 def recognise(model: Model, settings: Rec, strips: Sequence[Array], hopeless: float = 0) -> list[Reading]:
-    """A line that first scores below `hopeless` is not worth a second reading."""
+    """Recognise the text of each strip.
+
+    Where the settings allow, lines are first read squeezed, and doubtful ones again at full size. A line that
+    first scores below `hopeless` is not read again.
+    """
     height = line_height(model)
     strips = [
         resize(strip, max(1, round(strip.shape[1] * height / strip.shape[0])), height) for strip in strips
@@ -164,18 +168,18 @@ def _restore_spaces(reading: Reading, ink: Array) -> None:
 
 
 def _reads_joined_script(model: Model) -> bool:
-    """In these scripts, letters are joined or stacked, so their strokes say nothing of how many there are."""
+    """Return whether the model reads a script with joined or stacked letters, which can't be counted by strokes."""
     return not model.folder.characters.isdisjoint(_IN_JOINED_SCRIPTS)
 
 
 def _strokes(ink: Array) -> float:
-    """How many cross the line's middle."""
+    """Count the strokes that cross the line's middle."""
     middle = ink[len(ink) * 3 // 8 : len(ink) * 2 // 3 : 2]
     return median([int(np.count_nonzero(row)) for row in middle[:, 1:] & ~middle[:, :-1]])
 
 
 def _runs(ink: Array) -> int:
-    """How many runs of inked columns there are: as many as letters, if none touch and none is broken."""
+    """Count the runs of inked columns. That is the number of letters, if none touch and none is broken."""
     inked = ink[len(ink) // 6 : -len(ink) // 6].max(axis=0)
     return int(np.count_nonzero(inked[1:] & ~inked[:-1]))
 
@@ -214,7 +218,10 @@ def _low_height(model: Model) -> int:
 
 
 def _read(model: Model, strips: Sequence[Array], squeezes: Sequence[float] | None = None) -> list[Reading]:
-    """`squeezes` are the shares of their widths to which the strips may be narrowed to fit a planned shape."""
+    """Run the recogniser on the strips, and decode its CTC output.
+
+    `squeezes` are the shares of their widths to which the strips may be narrowed to fit a planned shape.
+    """
     pieces = [
         piece
         for line, strip in enumerate(strips)
@@ -268,6 +275,6 @@ def sample_fault(model: Model) -> str | None:
 
 
 def reads_digits(model: Model, text: str) -> bool:
-    """`text` is the sample's digits, with any spaces."""
+    """Return whether the model reads the sample's digits correctly. `text` is those digits, with any spaces."""
     (reading,) = recognise(model, default_settings().stages.rec, [samples.digits(text)])
     return reading.text.replace(" ", "") == samples.DIGITS

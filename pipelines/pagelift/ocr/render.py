@@ -28,7 +28,7 @@ def run(page: PageState, context: Context) -> None:
 
 
 def _has_marks(image: Array) -> bool:
-    """A few rows nearly always settle it."""
+    """Return whether the image is not blank. A sample of rows is checked first, which is nearly always enough."""
     return bool(
         np.ptp(grey(image[::_ROW_STEP].copy())) > _LEAST_CONTRAST or np.ptp(grey(image)) > _LEAST_CONTRAST
     )

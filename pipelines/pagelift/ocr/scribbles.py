@@ -1,4 +1,4 @@
-"""A recogniser makes words of signatures, logos and blots. Among clear print, those give themselves away."""
+"""Detect the false words that a recogniser makes of signatures, logos and blots on a page of clear print."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _SURE_IF_SHORT = 0.5  # a score
 
 
 def scribbles(readings: Sequence[Reading], heights: Sequence[float]) -> set[int]:
-    """The indexes of the lines that are no print."""
+    """Return the indexes of the lines that are not print: tall or very short ones with a low score."""
     clear = [height for reading, height in zip(readings, heights, strict=True) if reading.score >= _CLEAR]
     if len(clear) < max(_FEWEST_CLEAR, len(readings) / 2):
         return set()

@@ -1,4 +1,4 @@
-"""The curved and straight text in a stamp."""
+"""Find stamps, and read their curved and straight text."""
 
 from __future__ import annotations
 

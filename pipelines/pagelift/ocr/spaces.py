@@ -1,6 +1,6 @@
-"""Put back the spaces that a recogniser drops from a narrowed line.
+"""Restore the spaces that a recogniser drops from a narrowed line.
 
-It takes two signs: the model gave a space some score there, and the line's picture has a gap there.
+A space is restored where the model gave it some score, and the line's picture also has a gap.
 """
 
 from __future__ import annotations
@@ -22,14 +22,18 @@ _CLOSING = ")]}”’.,;:!?"
 
 
 def possible_spaces(characters: Sequence[str], frames: Array, space_scores: Array) -> list[int]:
-    """The indexes of the characters before which the model thought of a space. `frames` has each one's place."""
+    """Return the indexes of the characters before which a space had some score. `frames` has each one's frame."""
     sums = np.diff(space_scores.cumsum()[frames])
     indexes = (np.flatnonzero(sums >= _LEAST_SCORE) + 1).tolist()
     return [index for index in indexes if _may_part(characters[index - 1], characters[index])]
 
 
 def _may_part(before: str, after: str) -> bool:
-    """Digits are all as wide as each other, so a 1 leaves a gap, and a space there would make two numbers of one."""
+    """Return whether a space may be inserted between two characters.
+
+    It may not between digits: they are all equally wide, so a 1 leaves a gap, and a space would split the
+    number.
+    """
     if before.isspace() or after.isspace() or is_cjk(before) or is_cjk(after):
         return False
     return not (before in _OPENING or after in _CLOSING or (before + after).isdigit())
@@ -38,7 +42,7 @@ def _may_part(before: str, after: str) -> bool:
 def lost_spaces(
     characters: Sequence[str], centres: Sequence[float], possible: Sequence[int], ink: Array
 ) -> list[int]:
-    """Those of the possible ones that the picture bears out. `centres` are shares of its width."""
+    """Return the `possible` spaces that a gap in the ink confirms. `centres` are shares of the strip's width."""
     height, width = ink.shape
     margin = round(_MARGIN * height)
     is_blank = ~ink[margin:-margin].any(axis=0)

@@ -1,4 +1,4 @@
-"""A recogniser that knows Chinese reads stars, dashes, smudges and parts of drawings as ideographs."""
+"""Remove the false ideographs that a recogniser for Chinese makes of stars, dashes, smudges and drawings."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _MOST_STRAYS = 0.1  # against those letters
 
 
 def without_stray_ideographs(lines: list[TextLine], others: Sequence[TextLine] = ()) -> list[TextLine]:
-    """`others` are the rest of the page's lines."""
+    """Drop doubtful ideographs if the page is in another script. `others` are the rest of the page's lines."""
     if not any(_IDEOGRAPH.search(line.text) for line in lines):
         return lines
     page = [*lines, *others]

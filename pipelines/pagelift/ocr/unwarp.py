@@ -27,7 +27,7 @@ def run(page: PageState, context: Context) -> None:
 
 
 def unwarp(model: Model, image: Array) -> Array:
-    """The flat page, at the picture's size. The model needs the whole page, so it is scaled, not tiled."""
+    """Return the flattened page at the picture's size. The model needs the whole page, so it is scaled, not tiled."""
     height, width = _size_for(model.info, *image.shape[:2])
     planes = bgr_planes(resize(image, width, height))
     answer = model.engine([planes[None] * np.float32(1 / 255)])[0][0]

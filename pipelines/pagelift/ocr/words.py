@@ -19,7 +19,7 @@ _BELOW_THE_MIDDLE = (ASCENT - DESCENT) / 2  # ems from the middle of a word's bo
 
 
 def ocr_words(blocks: Sequence[Candidate], upright: UprightPage) -> list[OcrWord]:
-    """On the page as it was given, with its skew or its bends."""
+    """Return the OCR words with their baselines on the original page, including its skew or its bends."""
     lines = (line for block in blocks for line in lines_as_read(block))
     return [word for line in lines if line.origin != "pdf" for word in _words_of(line, upright)]
 
@@ -41,7 +41,7 @@ def _words_of(line: TextLine, upright: UprightPage) -> Iterator[OcrWord]:
 
 
 def _lengths(line: TextLine) -> list[float]:
-    """Each word's, cut short where that is needed to leave a space. Poppler joins words that stand closer."""
+    """Return each word's length, shortened where needed to leave a space. Poppler joins words that stand closer."""
     boxes = [word.box.rotated_back(line.rotation) for word in line.words]
     lengths = [box.width for box in boxes]
     for index, (box, following) in enumerate(pairwise(boxes)):
@@ -52,7 +52,7 @@ def _lengths(line: TextLine) -> list[float]:
 
 
 def _as_drawn(text: str) -> str:
-    """A PDF holds its characters from left to right, and readers put them back in order."""
+    """Convert right-to-left text to visual order, in which a PDF stores it. Readers convert it back."""
     if not is_right_to_left(text):
         return text
     from bidi import get_display

@@ -1,4 +1,4 @@
-"""Undo what is left of the perspective once the rows are level: margins and columns lean, and run together."""
+"""Correct the perspective that remains once the rows are level, in which margins and columns lean or converge."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _RESTRAINT = 0.5  # of that gain, which a lean or a taper of 1 would cost
 
 
 class Perspective(NamedTuple):
-    """Points are counted from the middle of the print, whose `height` is in the same pixels."""
+    """A shear and a taper of the print. Points are relative to its middle, and `height` is in the same pixels."""
 
     lean: float
     taper: float
@@ -35,7 +35,7 @@ class Perspective(NamedTuple):
 
 
 def find_perspective(starts: Array, ends: Array, thickness: float) -> Perspective:
-    """The one under which most lines start, and most end, right below each other."""
+    """Return the perspective whose correction best aligns the lines' starts and ends vertically."""
     height = max(float(np.ptp(starts[:, 1])), thickness)
 
     def alignment(perspective: Perspective) -> float:
@@ -48,7 +48,7 @@ def find_perspective(starts: Array, ends: Array, thickness: float) -> Perspectiv
 
 
 def _pairs_in_line(xs: Array, slack: float) -> float:
-    """Pairs that are closer count more."""
+    """Count the pairs of `xs` that are within `slack` of each other. Those within half of it count twice."""
     xs = np.sort(xs)
     return float(
         sum((xs.searchsorted(xs + reach) - np.arange(len(xs))).sum() for reach in (slack / 2, slack))

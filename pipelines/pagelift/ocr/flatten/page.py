@@ -37,7 +37,7 @@ class Flat(NamedTuple):
 
 
 def flattened(image: Array, lines: Sequence[FoundLine]) -> Flat | None:
-    """None if the picture is a flat page already, which may still be askew."""
+    """Return the flattened picture and its warp, or None if the page is flat already, though perhaps skewed."""
     slopes = slopes_along([line.core for line in _sample_of(lines)])
     if not slopes or slopes.line_count < _FEWEST_LINES:
         return None
@@ -58,7 +58,7 @@ def flattened(image: Array, lines: Sequence[FoundLine]) -> Flat | None:
 
 
 def _sample_of(lines: Sequence[FoundLine]) -> Sequence[FoundLine]:
-    """Most pages are flat, and a few long lines from all over one are enough to tell."""
+    """Return an even sample of the long lines, which is enough to tell whether a page is flat."""
     long = [line for line in lines if math.dist(*line.quad[:2]) > _LONG * math.dist(*line.quad[1:3])]
     return long[:: 1 + len(long) // _SAMPLE]
 
@@ -77,7 +77,7 @@ def _is_bent(slopes: Slopes) -> bool:
 
 
 def _without_facing_page(lines: Sequence[FoundLine], width: int) -> Box:
-    """The part of the picture's width that is left, if a narrow strip of cut lines stands apart at its edge."""
+    """Return the horizontal range to keep, without a narrow strip of the facing page's cut lines at either edge."""
     shown = Box(0, 0, width, 0)
     strips = runs([bounds_of(line.core) for line in lines], lambda box: (box.x0, box.x1))
     for scrap, beside in ((strips[0], strips[1]), (strips[-1], strips[-2])) if len(strips) > 1 else ():
@@ -94,7 +94,11 @@ def _without_facing_page(lines: Sequence[FoundLine], width: int) -> Box:
 
 
 def _warp(lines: Sequence[FoundLine], outline: Array, angle: float) -> Warp | None:
-    """The picture is turned by the rows' usual angle, the rows are levelled, and then the margins are set upright."""
+    """Return the warp that flattens the page, or None if there are no slopes or the result is too large.
+
+    The picture is rotated by the rows' usual angle, the rows are levelled, and then the margins are set
+    upright.
+    """
     turn = cv2.getRotationMatrix2D((0, 0), angle, 1)[:, :2]
     cores = [line.core @ turn.T for line in lines]
     if not (slopes := slopes_along(cores)):

@@ -1,4 +1,4 @@
-"""How the rows of print run across a bent page: their slope is measured along each line, and a smooth field is fitted."""
+"""Measure the slope along each text line of a bent page, and fit a smooth field to those slopes."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class Slopes(NamedTuple):
 
 
 def slopes_along(cores: Sequence[Array]) -> Slopes | None:
-    """None if no line is long enough to show its slope."""
+    """Measure slopes along the lines' cores. Return None if no line is long enough."""
     measured = [found for core in cores if (found := _middle_line(core))]
     if not measured:
         return None
@@ -46,7 +46,7 @@ def slopes_along(cores: Sequence[Array]) -> Slopes | None:
 
 
 def _middle_line(core: Array) -> tuple[Array, float] | None:
-    """Points along a core's middle, and its thickness."""
+    """Return points along a core's centre line, and its thickness. Return None if it is too short."""
     outline = np.vstack([core, core[:1]])
     distances = np.append(0, np.hypot(*np.diff(outline, axis=0).T).cumsum())
     thickness = max(1.0, 2 * cv2.contourArea(core.astype(np.float32)) / max(distances[-1], 1))
@@ -73,7 +73,7 @@ class SlopeField:
 
     @classmethod
     def fitted(cls, slopes: Slopes, area: Box) -> SlopeField:
-        """By least squares, in which measurements that disagree with the others count less and less."""
+        """Fit the field by iteratively reweighted least squares, which gives outliers less weight."""
         nodes, weights = corner_weights(_NODES, (slopes.places - area[:2]) / (area.width, area.height))
         design = np.zeros((len(nodes), _NODES[0] * _NODES[1]))
         np.put_along_axis(design, nodes, weights, axis=1)
@@ -86,12 +86,12 @@ class SlopeField:
         return cls(field.reshape(*_NODES, 1), area)
 
     def at(self, points: Array) -> Array:
-        """Beyond the print, the slope is that at its edge."""
+        """Return the slope at each point. Beyond the print, it is the slope at the print's edge."""
         places = (points - self.area[:2]) / (self.area.width, self.area.height)
         return sampled(self.nodes, places.clip(0, 1))[:, 0]
 
     def followed(self, points: Array, xs: Array | float) -> Array:
-        """Where the row through each point stands when it has reached its `xs`."""
+        """Trace the text row through each point along the field, and return its position at `xs`."""
         points, run = points.astype(float), (xs - points[:, 0]) / _STEPS
         for _ in range(_STEPS):
             halfway = points + np.column_stack([run / 2, np.zeros_like(run)])
@@ -101,7 +101,10 @@ class SlopeField:
 
 @cache
 def _bending() -> Array:
-    """What it costs for the field to bend. A slight pull to the usual slope settles what no line tells."""
+    """Return the regularisation matrix that penalises bending of the field.
+
+    It includes a slight pull to the usual slope, which decides where there are no lines.
+    """
     every = np.eye(_NODES[0] * _NODES[1]).reshape(*_NODES, -1)
     bends = [
         np.diff(every, 2, axis=0),

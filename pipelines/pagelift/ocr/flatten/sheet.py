@@ -39,7 +39,10 @@ class Sheet(NamedTuple):
 
 
 def find_sheet(image: Array, quads: Sequence[Array]) -> Sheet | None:
-    """The light part that holds the print. None if there is little else, or if print stands outside it too."""
+    """Find the sheet of paper as the light region that holds the print.
+
+    Return None if it fills nearly all of the picture, or if there is print outside it too.
+    """
     scale = _SIDE / max(image.shape[:2])
     small = rescale(image, scale)
     shades = cv2.morphologyEx(grey(small), cv2.MORPH_CLOSE, np.ones((_PRINT, _PRINT), np.uint8))
@@ -107,7 +110,7 @@ def _pictures_at_edge(small: Array, paper: Array) -> Array:
 
 
 def as_if_scanned(image: Array, outline: Array | None, quads: Sequence[Array]) -> Array:
-    """With even light, and with bare paper in place of whatever lies outside the outline and holds no line."""
+    """Even out the lighting, and paint in the paper's colour whatever is outside both the outline and the lines."""
     scale = _SIDE / max(image.shape[:2])
     small = np.atleast_3d(cv2.dilate(rescale(image, scale), np.ones((3, 3), np.uint8)))
     inside = np.ones(small.shape[:2], np.uint8)
@@ -124,7 +127,10 @@ def as_if_scanned(image: Array, outline: Array | None, quads: Sequence[Array]) -
 
 
 def _light_on(small: Array, inside: Array) -> Array:
-    """The paper's colour around each place. Where that is far darker than the sheet's, it is a picture and no shadow."""
+    """Estimate the illumination as the paper's colour around each pixel.
+
+    An area that is far darker than the rest of the sheet is taken for a picture, not a shadow.
+    """
     shades = small.sum(axis=2)
     is_paper = inside & (2 * shades >= np.percentile(shades[inside], _BARE_PAPER))
     for _ in range(_ROUNDS):

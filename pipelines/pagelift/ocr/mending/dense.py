@@ -1,4 +1,4 @@
-"""In a table whose columns nearly touch, the figures that were found well show where the others stand."""
+"""Read a dense table's merged or split numbers again, at the column positions of the well-detected ones."""
 
 from __future__ import annotations
 
@@ -56,7 +56,10 @@ def _are_sound(figures: Sequence[OcrLine], boxes: Array, unit: float) -> Array:
 
 
 def _cells_under(line: Box, sound: Sequence[Box], unit: float) -> list[Box]:
-    """The places in the line's row of the columns that it reaches into. None, unless those are dense and hold all of it."""
+    """Return a box in the line's row for each column that it overlaps.
+
+    The result is empty unless those columns nearly touch and cover the whole line.
+    """
     near = [box for box in sound if abs(box.cy - line.cy) < _NEARBY * unit]
     groups = runs(near, lambda box: (box.cx - box.width / 4, box.cx + box.width / 4))
     columns = [Box(*np.median(group, axis=0).tolist()) for group in groups]

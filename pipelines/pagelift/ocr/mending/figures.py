@@ -1,4 +1,4 @@
-"""The figures of a dense table, which the detector runs together across the rules, or cuts between two digits."""
+"""Read again the numbers of a dense table that the detector has merged across rules or split between digits."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def _is_figures(text: str) -> bool:
 
 
 def _between_rules(image: Array, quad: Array) -> list[Array]:
-    """A rule is a thin stroke that runs through the line, and on above or below it."""
+    """Split a line's quad at vertical rules: thin strokes that cross the line and continue above or below it."""
     around = part_of(quad, Box(0, -_RULE_REACH, 1, 1 + _RULE_REACH))
     shades = grey(strip_along(image, around, round(_THICKNESS * (1 + 2 * _RULE_REACH))))
     unit = len(shades) / (1 + 2 * _RULE_REACH)

@@ -81,7 +81,7 @@ def _read(
 
 
 def _em(glyph: DrawnGlyph) -> float:
-    """A Type 3 font may state any size, so its glyphs are measured."""
+    """Return a glyph's font size. A Type 3 font may state any size, so its glyphs are measured."""
     if not glyph.has_own_scale:
         return max(glyph.size, 0.1)
     ink = glyph.ink_box
@@ -116,7 +116,7 @@ def _runs(glyphs: Sequence[DrawnGlyph]) -> Iterator[list[DrawnGlyph]]:
 
 
 def _joined_glyphs(run: Sequence[DrawnGlyph]) -> set[GlyphKey]:
-    """A glyph that stands alone is likely an icon, and is not read."""
+    """Return the glyphs that have a close neighbour. One that stands alone is likely an icon, and is not read."""
     return {glyph.key for pair in pairwise(run) if _gap(*pair) < _WORD_GAP for glyph in pair}
 
 

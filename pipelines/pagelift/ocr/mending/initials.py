@@ -1,4 +1,4 @@
-"""Drop caps, which the detector takes for ornaments. The notch in their paragraph gives them away."""
+"""Find and read drop caps, which the detector misses, from the notch that they leave in their paragraph."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ def _is_a_capital(text: str) -> bool:
 
 
 def _notches(rows: Sequence[Box]) -> Iterator[Box]:
-    """The room beside several rows that start further right than the one below them."""
+    """Yield the empty box left of each few rows that are indented against the row below them."""
     rows = sorted(rows, key=lambda row: row.cy)
     for at, full in enumerate(rows):
         beside: list[Box] = []

@@ -1,4 +1,4 @@
-"""Compare a page's print with what the lines cover, and look again at what is left."""
+"""Find the rows of print that no detected line covers, and run OCR on them."""
 
 from __future__ import annotations
 
@@ -22,7 +22,10 @@ _DARK_PAPER = 110  # a shade
 
 
 def with_missed_print(image: Array, lines: Sequence[OcrLine], context: Context) -> tuple[list[OcrLine], int]:
-    """All lines, and how many of them are new. A row that can't be read has no text, and so counts as unread."""
+    """Return the lines with those that the detector missed, and the number of legible new ones.
+
+    A row that can't be read is added with no text, and so counts as unread.
+    """
     with context.timed("render"):
         bands = bands_outside(image, [line.quad for line in lines if line.reading.score >= _LEGIBLE])
     if not bands:
@@ -39,7 +42,7 @@ def with_missed_print(image: Array, lines: Sequence[OcrLine], context: Context) 
 
 
 def _sharpened(image: Array, bands: Sequence[Array]) -> Array:
-    """And dark on light, which the recogniser reads best."""
+    """Return a sharpened grey image with dark text on a light ground, which the recogniser reads best."""
     shades = grey(image)
     shades = 255 - shades if median_shade(shades) < _DARK_PAPER else shades
     thickness = float(np.median([np.hypot(*(band[3] - band[0])) for band in bands]))

@@ -1,4 +1,4 @@
-"""Parts of a line's box, which may be askew."""
+"""Helpers for quads: the four corners of a line's box, which may be skewed."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ def corners_of(box: Box) -> Array:
 
 
 def part_of(quad: Array, share: Box) -> Array:
-    """`share` runs from 0 to 1 along the quad and down it, and may reach beyond."""
+    """Return the part of a quad given by `share`, which runs from 0 to 1 along and down it, and may go beyond."""
     corners: Array = quad[0] + corners_of(share) @ np.array([quad[1] - quad[0], quad[3] - quad[0]])
     return corners.astype(np.float32)
 

@@ -1,4 +1,4 @@
-"""Several rows in one box: a column of short numbers, or lines that are set very tightly."""
+"""Split detected boxes that hold several rows, such as a column of short numbers or tightly set lines."""
 
 from __future__ import annotations
 
@@ -81,7 +81,10 @@ def _enlarged_rows(
 
 
 def _rows_in(image: Array, line: OcrLine, em: float) -> list[Array]:
-    """None, unless there are several. Words that were read for sure are large or turned, and not stacked."""
+    """Return a quad for each row stacked in the line's box, or an empty list unless there are several.
+
+    A tall box whose words were read with a high score holds large or rotated text, and is not split.
+    """
     quad = np.roll(line.quad, line.rotation // 90, axis=0)
     height = math.dist(quad[0], quad[3])
     if height < _LOWEST_STACK * em or (line.reading.sure and _WORDS.search(line.reading.text)):

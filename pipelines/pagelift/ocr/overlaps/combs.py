@@ -1,4 +1,7 @@
-"""Read a form's row of boxes with one character in each. The boxes' sides would be read as ones or hide digits."""
+"""Read a form's comb fields: rows of boxes with one character in each.
+
+The boxes' sides would otherwise be read as ones, or hide digits.
+"""
 
 from __future__ import annotations
 
@@ -103,7 +106,7 @@ def _values(image: Array, row: Sequence[Array], ocr: Ocr) -> list[OcrLine]:
 
 
 def _side_by_side(insides: Sequence[Array]) -> Array:
-    """Set the boxes' characters as closely as print, which the recogniser reads best."""
+    """Join the boxes' characters into one strip, spaced like ordinary print, which the recogniser reads best."""
     paper, parts = round(median_shade(insides[0])), []
     for inside in insides:
         inside = cv2.resize(inside, (inside.shape[1], _HEIGHT))

@@ -86,7 +86,11 @@ def _with_strikes(shades: Array, line: OcrLine, ocr: Ocr) -> OcrLine:
 
 
 def _strokes(darkness: Array, em: float) -> Iterator[_Stroke]:
-    """A stroke joins its letters into one blot. It is fitted where it is seen alone, and checked all along."""
+    """Yield the strike-through strokes in a line's strip.
+
+    A stroke joins its letters into one connected component. It is fitted where it is seen alone, and then
+    checked along its whole length.
+    """
     _, labels, stats, _ = cv2.connectedComponentsWithStats((darkness > _INK).view(np.uint8))
     for label in np.flatnonzero(stats[1:, 2] > _SHORTEST * em) + 1:
         left, _, width, _, _ = stats[label]
@@ -119,7 +123,10 @@ def _is_drawn(darkness: Array, stroke: _Stroke, is_bare: Array) -> bool:
 
 
 def _covered(reading: Reading, span: Array, is_long: bool) -> Iterator[int]:
-    """Yield the indexes of the struck characters. Their places are rough, so one more or less is a whole word."""
+    """Yield the indexes of the struck characters.
+
+    Their positions are approximate, so a word that is struck but for one character counts as wholly struck.
+    """
     first, last = np.searchsorted(reading.centres, span).tolist()
     for word in re.finditer(r"\S+", "".join(character[0] for character in reading.characters)):
         own = range(max(first, word.start()), min(last, word.end()))

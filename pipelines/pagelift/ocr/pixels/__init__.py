@@ -1,1 +1,1 @@
-"""What can be seen of print without a model."""
+"""Image analysis of print that needs no model."""

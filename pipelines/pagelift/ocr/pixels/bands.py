@@ -1,4 +1,4 @@
-"""Rows of print as bands of ink. They can be found where the letters are too blurred to be told apart."""
+"""Find rows of print as bands of ink, which works where the letters are too blurred to be told apart."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Letters as blots of ink: how large they are, whether they stand in rows, and how heavy they are."""
+"""Measure letters as connected components of ink: their size, their rows and their stroke width."""
 
 from __future__ import annotations
 
@@ -92,14 +92,14 @@ class PrintedRows:
 
     @property
     def is_scanned_text(self) -> bool:
-        """Such a picture must be read, even if that takes a download."""
+        """Whether the picture is a scan of text, which must be read even if that takes a download."""
         return (
             self.letters >= _SCAN_LETTERS and self.longest_row >= _SCAN_ROW and self.share_of_ink >= _SCAN_INK
         )
 
 
 def find_print(image: Array) -> PrintedRows:
-    """Blots of one height that follow each other on one baseline are taken for print."""
+    """Find rows of print: connected components of similar height that follow each other on one baseline."""
     blots, all_ink = _blots(image)
     canvas = np.zeros(image.shape[:2], np.uint8)
     for x, y, width, height, _ in blots.tolist():
@@ -144,7 +144,10 @@ def has_strokes(image: Array) -> bool:
 
 
 def small_letter_height(shades: Array) -> float | None:
-    """In pixels. On a page full of print, every other band of rows is enough to tell."""
+    """Return the height of the smaller letters in pixels, or None if there is no print.
+
+    On a page full of print, only every other band of rows is measured.
+    """
     if len(shades) >= _FEWEST_BANDS * _BAND:
         sample = find_print(
             np.vstack([shades[top : top + _BAND] for top in range(0, len(shades), 2 * _BAND)])

@@ -22,7 +22,7 @@ def _stamp_ink(image: Array) -> Array:
 
 
 def find_stamps(preview: Array) -> list[Box]:
-    """Round or oval frames of red or blue ink, with paper showing inside."""
+    """Return the boxes of round or oval frames of red or blue ink, with paper showing inside."""
     ink = _stamp_ink(preview).view(np.uint8)
     joined = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
     stamps = []

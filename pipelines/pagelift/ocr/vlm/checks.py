@@ -1,4 +1,4 @@
-"""Hold a reply against the ink, and against what OCR was sure of. A model gives no sign when it invents."""
+"""Check a VLM's reply against the amount of ink and against confident OCR, to catch invented text."""
 
 from __future__ import annotations
 
@@ -50,7 +50,10 @@ def check_length(text: str, crop: Crop, lines: Sequence[TextLine]) -> None:
 
 
 def check_agreement(text: str, lines: Sequence[TextLine], has_formulas: bool) -> None:
-    """In a formula, OCR reads the digits but not which belong together."""
+    """Raise RefusedError if the reply drops words or numbers that OCR read with a high score.
+
+    In a formula only the digits are compared, since OCR does not read which of them belong together.
+    """
     text = unicodedata.normalize("NFKC", text)
     words, numbers, digits, fair = Counter[str](), Counter[str](), Counter[str](), list[str]()
     for line in lines:

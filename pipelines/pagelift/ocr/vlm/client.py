@@ -45,7 +45,10 @@ class Missed(NamedTuple):
 
 class Server:
     def __init__(self, settings: Vlm) -> None:
-        """Raises UnavailableError if it does not answer, or if it is not clear which model is meant."""
+        """Connect to the server and choose its model.
+
+        Raises UnavailableError if it does not answer, or if it is not clear which model is meant.
+        """
         try:
             import openai
         except ImportError as error:
@@ -146,7 +149,7 @@ def _cause(error: Exception) -> str:
 
 @contextmanager
 def _one_of(slots: int) -> Iterator[None]:
-    """Hold one of the places for a request, which all workers on this machine share."""
+    """Hold one of the request slots that all workers on this machine share."""
     if not (folder := shared_scratch()):
         yield
         return

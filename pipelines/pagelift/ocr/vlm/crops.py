@@ -1,4 +1,4 @@
-"""The picture of a doubt, and how much print it shows."""
+"""Crop the image of a doubtful region for the VLM, and estimate how much print it shows."""
 
 from __future__ import annotations
 
@@ -35,7 +35,10 @@ class Crop(NamedTuple):
 def crop_of(
     canvas: Canvas, box: Box, em: float, dialect: Dialect, others: Sequence[Box] | None = None
 ) -> Crop | None:
-    """None if it is blank, since a model then invents. `others` are the words around a formula."""
+    """Return the crop of a box, or None if it is blank, since a model would then invent text.
+
+    `others` are the boxes of the words around a formula, whose ink is painted over.
+    """
     area = (box.grow(_MARGIN) if others is None else box.grow(_REACH[0] * em, _REACH[1] * em)).clip(
         canvas.bounds
     )
@@ -79,7 +82,7 @@ def _mark_widths(shades: Array, em: float) -> list[float]:
 
 
 def _bordered(picture: Array) -> Array:
-    """Models refuse a thin strip."""
+    """Pad the picture with the paper's colour, and enough that it is not a thin strip, which models refuse."""
     least = max(_SHORTEST_SIDE, max(picture.shape[:2]) / _LONGEST_RATIO)
     down, across = (max(_BORDER, int(least - side) // 2 + 1) for side in picture.shape[:2])
     bordered: Array = cv2.copyMakeBorder(

@@ -1,4 +1,4 @@
-"""Choose what is worth a second reading. A PDF's own text never is."""
+"""Choose the regions to send to the VLM. A PDF's own text is never sent."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class Doubt(NamedTuple):
 
 
 def find_doubts(page: PageState, everything: bool) -> list[Doubt]:
-    """With `everything`, each block that came from OCR is one."""
+    """Return the page's doubtful regions. With `everything`, each block that came from OCR is included."""
     has_formulas = any(block.kind == "formula" for block in page.blocks)
     doubts = []
     for block in page.blocks:
@@ -46,7 +46,10 @@ def _is_a_line(box: Box) -> bool:
 
 
 def _came_from_ocr(block: Candidate, page: PageState) -> bool:
-    """A check box is better read from its pixels."""
+    """Return whether a block is horizontal OCR text that the VLM may read.
+
+    Blocks with form fields are excluded, since a check box is better read from its pixels.
+    """
     is_level_ocr = all(line.origin == "ocr" and not (line.rotation or line.is_field) for line in block.lines)
     return bool(block.lines) and is_level_ocr and block.kind not in _NOT_READ and not page.upright.vertical
 

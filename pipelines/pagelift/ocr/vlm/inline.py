@@ -1,4 +1,4 @@
-"""Formulas within a scan's prose. A model reads one far better by itself than in its paragraph."""
+"""Find inline formulas in OCR text. A VLM reads one far better by itself than in its paragraph."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def has_mathematics(text: str) -> bool:
 
 
 def inline_formulas(lines: Sequence[TextLine]) -> Iterator[list[Word]]:
-    """The words that OCR has made of each, from left to right."""
+    """Yield the OCR words of each inline formula, from left to right."""
     for row in _rows(lines):
         operands = _beside_operators(row)
         for is_prose, run in groupby(
@@ -46,7 +46,7 @@ def inline_formulas(lines: Sequence[TextLine]) -> Iterator[list[Word]]:
 
 
 def _beside_operators(row: Sequence[Word]) -> set[Word]:
-    """A letter with its index reads like a word, as "Rst" does in "Rst = 1"."""
+    """Return the words beside an operator. A letter with its index looks like a word, as "Rst" in "Rst = 1"."""
     operands = set()
     for before, after in pairwise(row):
         if before.text[-1] in _OPERATORS:
@@ -65,7 +65,7 @@ def _is_a_short_word(word: Word) -> bool:
 
 
 def _rows(lines: Sequence[TextLine]) -> list[list[Word]]:
-    """OCR finds the parts of a fraction as lines of their own. They join the nearest row of prose."""
+    """Group the words into rows. A fraction's parts, which OCR finds as lines, join the nearest row of prose."""
     rows: dict[float, list[Word]] = {}
     for line in sorted(lines, key=lambda line: -sum(map(_is_prose, line.words))):
         nearest = min(rows, key=lambda middle: abs(middle - line.box.cy), default=line.box.cy)

@@ -1,4 +1,4 @@
-"""A reply has no boxes. Its lines and cells take theirs from what OCR found there."""
+"""Give boxes to the lines and cells of a VLM's reply, which has none, from what OCR found there."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def _words(pieces: Sequence[Piece]) -> list[Word]:
 
 
 def line_of(words: Sequence[Word], box: Box, size: float) -> TextLine:
-    """The words are spread evenly over the box."""
+    """Return a line with the words spread evenly over the box."""
     ends = [0, *accumulate(len(word.text) + 1 for word in words)]
     xs = [box.x0 + box.width * end / ends[-1] for end in ends]
     placed = [
@@ -45,7 +45,7 @@ def line_of(words: Sequence[Word], box: Box, size: float) -> TextLine:
 
 
 def text_lines(pieces: Sequence[Piece], ours: Sequence[TextLine], box: Box, size: float) -> list[TextLine]:
-    """A row that the reply does not change stays as OCR read it."""
+    """Distribute the reply's words over the rows that OCR found. An unchanged row keeps its OCR lines."""
     words, rows = _words(pieces), into_rows(ours)
     if not rows:
         return [line_of(words, box, size)]
@@ -69,7 +69,7 @@ def text_lines(pieces: Sequence[Piece], ours: Sequence[TextLine], box: Box, size
 
 
 def with_formula(lines: Sequence[TextLine], ours: Sequence[TextLine], formula: Piece) -> list[TextLine]:
-    """One word for the formula, in place of the words that `ours` have. OCR's guess at their weight is dropped."""
+    """Replace the words of `ours` with one word for the formula. OCR's guess at bold type is dropped."""
     old = [word for line in ours for word in line.words]
     places = {word.box for word in old}
     new, first = (
@@ -116,7 +116,7 @@ def table_cells(cells: Sequence[ReadCell], ours: Sequence[TextLine], box: Box, s
 
 
 def _borders(middles: dict[int, list[float]], count: int, start: float, end: float) -> list[float]:
-    """Between the middles of the rows or columns, of which some are known."""
+    """Return the borders of `count` rows or columns, interpolated from those of their middles that are known."""
     known = sorted(middles)
     places = np.sort([start, *(np.median(middles[at]) for at in known), end])
     return list(np.interp(np.arange(count + 1), [0, *(at + 0.5 for at in known), count], places).tolist())

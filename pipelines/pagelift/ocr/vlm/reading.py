@@ -73,7 +73,7 @@ def _question(doubt: Doubt, crop: Crop) -> Question:
 
 
 def _take(page: PageState, doubt: Doubt, crop: Crop, reply: Reply, dialect: Dialect) -> None:
-    """Raises RefusedError before anything is changed."""
+    """Check a reply and apply it to the page. If a check fails, raise RefusedError before changing anything."""
     block, ours = doubt.block or Candidate("paragraph", doubt.box, []), doubt.lines
     size = usual_size(ours or page.upright.lines)
     checks.check_whole(reply, ours)
@@ -125,7 +125,7 @@ def _take(page: PageState, doubt: Doubt, crop: Crop, reply: Reply, dialect: Dial
 
 
 def _equation_number(formula: Candidate) -> str | None:
-    """Models often leave it out."""
+    """Return the equation number that OCR read at a formula's right, or None. Models often leave it out."""
     words = sorted((word for line in formula.lines for word in line.words), key=lambda word: word.box.x1)
     if len(words) > 1 and words[-1].box.x0 - words[-2].box.x1 > _NUMBER_GAP * formula.size:
         return number[1] if (number := _EQUATION_NUMBER.fullmatch(words[-1].text)) else None

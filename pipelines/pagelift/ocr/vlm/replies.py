@@ -35,7 +35,7 @@ _WIDEST_SPAN = 1000  # slots
 
 
 class RefusedError(Exception):
-    """Its message follows "since it"."""
+    """A reply failed a check. The message completes "was refused, since it ..."."""
 
 
 class Piece(NamedTuple):
@@ -63,7 +63,7 @@ def _bare(reply: str) -> str:
 
 
 def as_text(reply: str) -> list[Piece]:
-    """Words, and formulas among them."""
+    """Parse a reply into pieces of text and inline formulas."""
     text = _DOCTAG.sub(" ", _FORMULA_TAG.sub(lambda match: f" $${match[1]}$$ ", _bare(reply)))
     text, pieces, position = " ".join(text.split()), [], 0
     for match in _DELIMITED.finditer(text):
@@ -114,7 +114,7 @@ def as_table(reply: str, notation: Literal["otsl", "html"]) -> list[ReadCell]:
 
 
 def _from_otsl(text: str) -> list[ReadCell]:
-    """A short row gets empty cells at its end, as the models' own programs give it."""
+    """Parse a table in OTSL. A short row is padded with empty cells, as the models' own programs do."""
     rows = [parts for row in text.split("<nl>") if (parts := _OTSL_CELL.split(row)[1:])]
     owners: dict[tuple[int, int], ReadCell] = {}
     cells, width = [], max(map(len, rows), default=0)

@@ -1,4 +1,4 @@
-"""Note what a model could read on this page, and have it read if one was named."""
+"""Record what a VLM could read on this page, and send it if a server is configured."""
 
 from __future__ import annotations
 
