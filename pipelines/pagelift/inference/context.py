@@ -47,7 +47,7 @@ class Context:
         self.ran[stage] = model.info.record
 
     def turn_to(self, language: str) -> Loader:
-        """Read the rest of the page with this language's recogniser, or raise. Gives the loader that was in use."""
+        """Switch to this language's recogniser for the rest of the page, or raise. Return the previous loader."""
         usual, other = self.loader, self.loader.in_language(language)
         with self.timed("load"):
             other.get("rec")
@@ -55,13 +55,19 @@ class Context:
         return usual
 
     def at_hand(self, *stages: StageName) -> bool:
-        """Whether these were here when the run began. What arrives during it would reach only some pages."""
+        """Return whether these stages' models were on this machine when the run began.
+
+        A model that arrives during the run does not count, since only some pages would get it.
+        """
         missing = {stage for stage in stages if not self.loader.store.was_at_hand(stage, self._run_began)}
         self.lacked |= missing
         return not missing
 
     def is_available(self, stage: StageName, otherwise: str) -> bool:
-        """For a stage that a page can do without: only a model that was asked for by name must be available."""
+        """Load an optional stage's model, and return whether that worked.
+
+        A failure is logged with the effect `otherwise`, or raised if the model was asked for by name.
+        """
         try:
             with self.timed("load"):
                 self.loader.get(stage)

@@ -125,7 +125,7 @@ def usable_memory(root: Path = Path("/")) -> int:
 
 @cache
 def cpu_is_fast_in_int8() -> bool:
-    """Whether it has AVX2. Other kinds of CPU have not been measured."""
+    """Return whether the CPU has AVX2. Other kinds of CPU have not been measured."""
     import numpy as np
 
     extensions = np.show_config(mode="dicts")["SIMD Extensions"]

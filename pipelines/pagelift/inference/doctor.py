@@ -164,5 +164,5 @@ def onnxruntime_has_cuda() -> bool:
 
 
 def _in_another_process(code: str) -> subprocess.CompletedProcess[str]:
-    """A broken install may crash on import."""
+    """Run Python code in a subprocess, since a broken install may crash on import."""
     return subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True)

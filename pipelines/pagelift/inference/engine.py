@@ -1,4 +1,4 @@
-"""What a stage runs its model through, whether the graph is in this process or in the engine process."""
+"""The interface through which a stage runs its model, in this process or in the engine process."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ class EngineInfo:
     gives_warp: bool = False  # an unwarping graph answers with its grid, not with the flat picture
 
     def shape_for(self, picture: Array) -> Shape:
-        """The batch that a picture goes into, channels first. It depends on that picture alone."""
+        """Return the batch shape for a channels-first picture. It depends on that picture alone."""
         channels, height, width = picture.shape
         for shape in self.shapes:
             if shape[2] == height and shape[3] >= width:

@@ -1,7 +1,7 @@
-"""A recogniser's last layer, which scores 18,710 classes for each frame. Most are ideographs, and most lines have none.
+"""Run a recogniser's last layer on a short list of its 18,710 classes where that is enough.
 
-So a short list of classes is scored first: all the others, and a sample of the ideographs as scouts. Only where
-a scout comes near the best class are all classes scored.
+Most classes are ideographs, and most lines have none. So the list has all other classes, and a sample of the
+ideographs, called scouts. All classes are scored only where a scout comes near the best class.
 """
 
 from __future__ import annotations
@@ -39,14 +39,14 @@ class Head:
         self._listed_scores = as_layer(weights[:, self._listed], bias[self._listed])
 
     def all_scores_of_each(self, lines: Sequence[Array]) -> Iterator[Array]:
-        """For short lines."""
+        """Yield the scores of all classes for each short line, computed in batches."""
         for start in range(0, len(lines), _LINES_AT_ONCE):
             some = lines[start : start + _LINES_AT_ONCE]
             ends = np.cumsum([len(features) for features in some])
             yield from np.split(self.all_scores(np.vstack(some)), ends[:-1])
 
     def scores(self, features: Array) -> tuple[Array, Array | None]:
-        """For one long line: each frame's scores, and the class of each column unless all classes have one."""
+        """Return a long line's scores for each frame, and the class of each column, or None if all were scored."""
         if self._first_scout < len(self._listed):
             scores = self._listed_scores(features)
             best = scores[:, : self._first_scout].max(axis=1)

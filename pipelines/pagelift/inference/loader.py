@@ -23,7 +23,10 @@ Check = Callable[[StageName, Model], None]
 
 
 class Loader:
-    """`clock_paused` wraps what a page's time limit must not count: loading, and waiting for the engine process."""
+    """Loads and caches each stage's model.
+
+    `clock_paused` wraps what a page's time limit must not count: loading, and waiting for the engine process.
+    """
 
     def __init__(
         self,
@@ -42,7 +45,10 @@ class Loader:
         self._by_language: dict[str, Loader] = {}
 
     def in_language(self, language: str) -> Loader:
-        """The same models, but for the recogniser. The engine process has only the run's own, so that stays on the CPU."""
+        """Return a loader with this language's recogniser and the same other models.
+
+        The engine process has only the run's own recogniser, so with shared engines this one runs on the CPU.
+        """
         if language not in self._by_language:
             settings, share = self._settings.model_copy(update={"lang": language}), self._share
             if share.engine_address:

@@ -1,4 +1,4 @@
-"""An engine in this process. It is the only caller of a session, and lets no other shape through."""
+"""An engine in this process. It is the only caller of a session, and rejects shapes outside its range or plan."""
 
 from __future__ import annotations
 
@@ -148,7 +148,10 @@ def as_probabilities(text_map: Array) -> Array:
 
 
 def _best_classes(all_scores: Array, listed: Array | None, width: float) -> Frames:
-    """`listed` gives the class of each column of scores, where only some classes were scored."""
+    """Return each frame's best class and score, and the runners-up of doubtful frames.
+
+    `listed` gives the class of each column of scores, where only some classes were scored.
+    """
     # Most frames are surely blank, which is class 0, so their other scores need not be searched.
     classes = np.array([0 if frame[0] > _SURELY_BEST else frame.argmax() for frame in all_scores])
     scores, rivals = all_scores[np.arange(len(classes)), classes], []

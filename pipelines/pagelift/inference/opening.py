@@ -39,7 +39,7 @@ class Opener:
     threads: int
 
     def open(self, stage: StageName, placement: Placement, download: bool) -> tuple[ModelFolder, LocalEngine]:
-        """A planned engine has run each of its shapes by the time that it is returned."""
+        """Open a stage's model on the first backend that loads it. A planned engine is warmed up on each shape."""
         backends = placement.backends
         folders = ModelStore(self.settings, self.share.run_id).get(stage, placement, download)
         attempts = [
@@ -114,7 +114,7 @@ class Opener:
         )
 
     def _precision(self, stage: StageName, placement: Placement, backend: BackendName) -> Precision:
-        """On ONNX Runtime, the run's fp16 applies only to the stages that are known to bear it."""
+        """Return the precision for a stage. On ONNX Runtime, the run's fp16 applies only where it is known to work."""
         inherited = placement.precision == "fp16" and not self.settings.stages[stage].on_gpu().precision
         if inherited and backend == "onnxruntime" and not STAGE_MODELS[stage].sound_in_fp16:
             log.warning(
@@ -126,7 +126,10 @@ class Opener:
         return placement.precision
 
     def _memory_for_each_runtime(self) -> int | None:
-        """Paddle and ONNX Runtime each keep a pool of their own, so where both are needed they split the ceiling."""
+        """Return one runtime's share of the GPU memory limit, or None if there is no limit.
+
+        Paddle and ONNX Runtime each keep a pool of their own, so where both are needed they split it.
+        """
         settings = self.settings
         if not settings.gpu_memory:
             return None
@@ -141,7 +144,11 @@ class Opener:
 
 
 def _check_room_for_weights(spec: SessionSpec) -> None:
-    """ONNX Runtime sets weights aside without asking its ceiling, and once past that it has none."""
+    """Raise if a model's weights take too much of the memory limit.
+
+    ONNX Runtime allocates weights without checking its limit, and no longer enforces a limit that is
+    exceeded.
+    """
     size = sum(file.stat().st_size for file in spec.files)
     if spec.memory and size > _WEIGHTS_SHARE * spec.memory:
         raise UnavailableError(

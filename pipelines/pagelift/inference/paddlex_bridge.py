@@ -25,7 +25,10 @@ _OTHER_OPENCV_BUILDS = ("opencv-contrib-python-headless", "opencv-python", "open
 
 
 class _AnyOpenCv(metadata.DistributionFinder):
-    """PaddleX looks for opencv-contrib-python by name, though any build serves. This answers with another."""
+    """A distribution finder that reports another OpenCV build as opencv-contrib-python.
+
+    PaddleX looks for that one by name, though any build works.
+    """
 
     def find_spec(self, *_: Any) -> None:
         return None
@@ -82,7 +85,7 @@ def predictor(model: Model) -> Any:
 
 
 def straighten(image: Array, polygon: Array) -> Array:
-    """A curved line of text, unrolled."""
+    """Crop a curved line of text and straighten it."""
     _import_paddlex()
     from paddlex.inference.pipelines.components.common.crop_image_regions import CropByPolys
 

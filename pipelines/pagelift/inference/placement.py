@@ -41,7 +41,7 @@ class Placement:
 
     @property
     def backends(self) -> list[BackendName]:
-        """Those that can run it, the best first."""
+        """The backends that can run this placement, the best first."""
         return candidates(self.backend, self.gpu, self.precision, self.planned)
 
     @property
@@ -136,7 +136,7 @@ def on_cpu(settings: Settings, stage: StageName) -> Placement:
 
 
 def _off_openvino(settings: Settings, stage: StageName, wanted: Placement) -> Placement:
-    """A choice of OpenVINO for the whole run leaves out the stages that it can't take."""
+    """Move a stage that fails on OpenVINO to another backend, if OpenVINO was chosen only for the whole run."""
     own = settings.stages[stage]
     is_inherited = own.backend == "auto" and not own.precision
     if STAGE_MODELS[stage].fails_on_openvino and is_inherited and wanted.backends == ["openvino"]:
@@ -149,6 +149,6 @@ def _on_gpu(settings: Settings, stage: StageName, gpu: Gpu) -> Placement:
 
 
 def _beside_the_engine(settings: Settings, stage: StageName) -> Placement:
-    """On the CPU in each worker, in fp32, and on the run's backend if that has a CPU mode."""
+    """Place a stage on the CPU in each worker, in fp32, and on the run's backend if that has a CPU mode."""
     wanted = Placement(settings.backend_of(stage), "fp32")
     return _off_openvino(settings, stage, wanted) if wanted.backends else Placement("auto", "fp32")

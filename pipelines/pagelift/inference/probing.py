@@ -17,7 +17,7 @@ _SMALL_SIDE = 128  # pixels
 
 
 def probed(engine: LocalEngine, spec: SessionSpec) -> EngineInfo:
-    """The engine's facts, with those that only a run can show. Raises if the range would cost text."""
+    """Return the engine's info, completed by a trial run. Raise if the shape range is so small that text is lost."""
     if spec.shape.chosen and min(_largest_size(engine.info)) < spec.kind.least_side:
         raise ConfigError(
             f"stages.{spec.shape.stage}.shape: {spec.model} misreads in a range as small as {engine.info.range}; "
@@ -56,7 +56,7 @@ def _count_classes(engine: LocalEngine, spec: SessionSpec) -> int:
 
 
 def _check_keeps_detail(info: EngineInfo, spec: SessionSpec) -> None:
-    """The page is read from this model's own picture, so a small one would cost text."""
+    """Raise if an unwarping model's shape range would shrink pages. OCR reads the picture that it outputs."""
     stage = spec.shape.stage
     usual = default_settings().stages[stage].shape
     assert usual

@@ -1,4 +1,4 @@
-"""Read a page's lines on as many threads as there are cores without a page. That number grows as a run ends."""
+"""Read a page's lines on extra threads when cores are idle, as they increasingly are at the end of a run."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ CORES = Cores()
 
 
 def run_on_threads(run: Callable[[_T], None], jobs: Sequence[_T], least_threads: int) -> None:
-    """This thread is the first. Before each of its jobs, it lets further ones start or end."""
+    """Run the jobs on this thread and on helper threads, whose number is adjusted before each of its own jobs."""
     waiting, threads = deque(jobs), least_threads
     helpers: dict[int, Future[None]] = {}
 

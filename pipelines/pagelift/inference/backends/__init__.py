@@ -1,1 +1,1 @@
-"""Arrays in, arrays out. These modules are the only importers of an inference runtime."""
+"""Wrappers that run arrays through each inference runtime. No other module imports a runtime."""

@@ -1,4 +1,4 @@
-"""What a backend is asked for, and what it gives back."""
+"""The interface of a backend: the specification of a session, and the Session protocol."""
 
 from __future__ import annotations
 
@@ -78,6 +78,6 @@ class Session(Protocol):
 
 
 def is_out_of_memory(error: BaseException) -> bool:
-    """No runtime has an exception class for this, so their messages are matched."""
+    """Return whether an error means that memory ran out. No runtime has a class for it, so messages are matched."""
     words = r"out of memory|failed to allocate|available memory of|ResourceExhausted|bad_?alloc|ALLOC_FAILED"
     return isinstance(error, MemoryError) or bool(re.search(words, str(error), re.IGNORECASE))

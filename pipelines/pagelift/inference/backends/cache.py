@@ -1,4 +1,4 @@
-"""The engine cache: one folder for each engine, whole or absent."""
+"""The cache of compiled engines, with one folder for each. An incomplete folder is never used."""
 
 from __future__ import annotations
 
@@ -22,7 +22,10 @@ _T = TypeVar("_T")
 
 
 def entry_for(spec: SessionSpec, backend: str, runtime_version: str) -> Path:
-    """Named by all that an engine depends on. The runtimes' own keys leave out the weights or the range."""
+    """Return an engine's cache folder, named by a hash of everything that the engine depends on.
+
+    The runtimes' own keys leave out the weights or the shape range.
+    """
     device = [spec.gpu.name, spec.gpu.driver] if spec.gpu else [platform.machine()]
     facts = [
         *map(sha256_of, spec.files),
@@ -37,7 +40,7 @@ def entry_for(spec: SessionSpec, backend: str, runtime_version: str) -> Path:
 
 
 def load_or_build(entry: Path, compile_in: Callable[[Path], _T]) -> tuple[_T, CacheState]:
-    """`compile_in` lets a runtime read or fill a folder.
+    """Load an engine from its cache folder, or build it there. `compile_in` lets a runtime read or fill the folder.
 
     An entry counts only once its manifest, written last and atomically, matches its files. Other
     processes wait at the lock, and then reuse what was built.

@@ -62,7 +62,7 @@ class OrtSession:
             self._add_quick(graph)
 
     def _add_quick(self, graph: bytes) -> None:
-        """It shares this session's last layer."""
+        """Set `quick` to an int8 copy of the graph, if it can be quantised. The copy shares this session's last layer."""
         model = parsed(graph)
         if int8.applies_to(model):
             int8.quantise(model)
@@ -79,7 +79,10 @@ class OrtSession:
 
 
 def as_layer(weights: Array, bias: Array) -> Layer:
-    """Twice as fast as NumPy, which would arrange the weights anew for each line."""
+    """Return a function that runs a linear layer and a softmax in ONNX Runtime.
+
+    That is twice as fast as NumPy, which would rearrange the weights for each line.
+    """
     session = cpu_session(cpu.head_alone(weights, bias), 1)
     return lambda features: session.run(None, {"features": features})[0]
 
@@ -173,7 +176,7 @@ def _session(
 
 @cache
 def _load_cuda_libraries() -> None:
-    """Those that came as wheels are on no search path."""
+    """Preload the CUDA libraries, since those that came as wheels are on no search path."""
     onnxruntime.preload_dlls()
 
 

@@ -156,7 +156,7 @@ class PaddleSession:
 
 
 def _inputs(paddle: Any, graph: Path) -> dict[str, list[int]]:
-    """A predictor does not tell its inputs' shapes, so they are read from the graph."""
+    """Read the input shapes from a graph's file, since a predictor does not report them."""
     core = paddle.base.core
     if graph.suffix == ".json":
         program = paddle.pir.Program()

@@ -30,7 +30,11 @@ _WINDOW = ("kernel_shape", "strides")
 
 
 def zero_tiny_weights(model: ModelProto) -> None:
-    """Intel's CPUs multiply denormal numbers very slowly, and a tenth of the detector's weights are or give such."""
+    """Set negligibly small weights to zero.
+
+    Intel's CPUs multiply denormal numbers very slowly, and a tenth of the detector's weights are or produce
+    such numbers.
+    """
     for tensor in constants(model.graph).values():
         if tensor.data_type == FLOAT and tensor.raw_data:
             values = values_of(tensor)

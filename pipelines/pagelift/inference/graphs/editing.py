@@ -33,7 +33,7 @@ def parsed(graph: bytes) -> ModelProto:
 
 
 def empty_model(version: int) -> ModelProto:
-    """`version` is that of ONNX's operators."""
+    """Return an empty ONNX model with this opset version."""
     model: ModelProto = _messages().ModelProto(ir_version=_FILE_VERSION)
     model.opset_import.add(version=version)
     return model
@@ -91,7 +91,7 @@ def set_outputs(graph: GraphProto, types: dict[str, int]) -> None:
 
 
 def remove_unused_nodes(graph: GraphProto) -> None:
-    """ONNX Runtime would run them, though no output needs them."""
+    """Remove the nodes and initialisers that no output needs. ONNX Runtime would still run such nodes."""
     needed = {output.name for output in graph.output}
     for index in reversed(range(len(graph.node))):
         if needed.isdisjoint(graph.node[index].output):
@@ -104,7 +104,7 @@ def remove_unused_nodes(graph: GraphProto) -> None:
 
 
 def _names_read(node: NodeProto) -> Iterator[str]:
-    """A loop's or a branch's body may read any name from outside it."""
+    """Yield the names that a node reads, including those in the body of a loop or a branch."""
     yield from node.input
     for attribute in node.attribute:
         yield from (output.name for output in attribute.g.output)
@@ -114,7 +114,7 @@ def _names_read(node: NodeProto) -> Iterator[str]:
 
 @cache
 def _messages() -> ModuleType:
-    """ONNX's message classes alone: importing their package takes most of a second in each process.
+    """Load ONNX's protobuf classes without their package, whose import takes most of a second in each process.
 
     The file is not a public name, which is why pyproject.toml bounds the version of onnx.
     """

@@ -56,7 +56,7 @@ def quantise(model: ModelProto) -> None:
 def _in_integers(
     graph: GraphProto, weights: Mapping[str, TensorProto], block: Sequence[NodeProto]
 ) -> list[NodeProto]:
-    """The nodes that take a block's place. They work with the channels last."""
+    """Return the int8 nodes that replace a block. They work with the channels last."""
     widen, widen_bias, *_, narrow, narrow_bias = block[: len(_BLOCK)]
     name = block[-1].output[0]
     turn = make_node("Transpose", widen.input[:1], f"{name}.turned", perm=_CHANNELS_LAST)
@@ -71,7 +71,7 @@ def _in_integers(
 
 
 def _blocks(graph: GraphProto, weights: Mapping[str, TensorProto]) -> Iterator[list[NodeProto]]:
-    """Each with the node that adds its input to its result, if it has one."""
+    """Yield the nodes of each block that can be quantised, with its residual Add if it has one."""
     nodes = [node for node in graph.node if node.op_type not in ("Constant", "Identity")]
     for start in range(len(nodes) - len(_BLOCK)):
         *block, following = nodes[start : start + len(_BLOCK) + 1]

@@ -17,7 +17,10 @@ class FailedDownload(NamedTuple):
 
 
 class RunFailures:
-    """Without a `run_id`, nothing is remembered. Another run always tries afresh."""
+    """The failed downloads of one run, stored in a file.
+
+    Without a `run_id`, nothing is remembered. Another run always tries again.
+    """
 
     def __init__(self, folder: Path, run_id: str | None) -> None:
         self._file, self._run_id = folder / ".failed.json", run_id

@@ -41,7 +41,7 @@ def repository_of(name: str, kind: WeightsFormat) -> str:
 
 
 def download(name: str, kind: WeightsFormat, root: Path, retry: bool) -> ModelFolder:
-    """The folder appears whole or not at all, with all files from one revision. The caller holds its lock."""
+    """Download a model's folder atomically, with all files from one revision. The caller holds its lock."""
     repository = repository_of(name, kind)
     folder, staging = ModelFolder(root / repository), root / f".{repository}.partial"
     if kind not in folder.formats:
@@ -91,7 +91,10 @@ def _status_of(error: BaseException | None) -> int | None:
 def _ask(
     url: str, endpoint: str, retry: bool, token: Literal[False] | None
 ) -> huggingface_hub.HfFileMetadata:
-    """A busy or silent hub gets the library's retries. A machine with no route to it is told so at once."""
+    """Fetch a file's metadata from the hub.
+
+    A busy or silent hub gets the library's retries. With no route to it, this fails at once.
+    """
     try:
         return huggingface_hub.get_hf_file_metadata(
             url, token=token, timeout=_ANSWER_SECONDS, endpoint=endpoint
@@ -110,7 +113,10 @@ def _ask(
 def _transfer(
     source: str, file: str, commit: str, folder: Path, endpoint: str, token: Literal[False] | None
 ) -> None:
-    """The library resumes a broken transfer, but gives up if the file itself is answered with a 5xx."""
+    """Download one file, retrying after a 5xx status.
+
+    The library resumes a broken transfer, but gives up on such a status.
+    """
 
     class Progress(tqdm):
         """Reports through the log, which also reaches the user from a worker."""

@@ -46,7 +46,7 @@ def _onnx_model(stage: StageName) -> str:
 
 class ModelStore:
     def __init__(self, settings: Settings, run_id: str | None = None) -> None:
-        """Stores with the same `run_id` agree on which downloads have failed, in whatever process they are."""
+        """Create a store. Those with the same `run_id` share their list of failed downloads, across processes."""
         self._settings = settings
         self._downloads = settings.cache / "models"
         self._failures = RunFailures(self._downloads, run_id)
@@ -79,9 +79,10 @@ class ModelStore:
         return [folder for name in self.wanted(stage) for folder in self.folders(name)]
 
     def was_at_hand(self, stage: StageName, moment: float) -> bool:
-        """A download is moved into place when it is complete, which sets its folder's time of change.
+        """Return whether a stage's model was on this machine at `moment`.
 
-        On Windows, that time is the folder's creation, when the download began.
+        A download is moved into place when it is complete, which sets its folder's time of change. On
+        Windows, that time is the folder's creation, when the download began.
         """
         return any(
             folder.path.parent != self._downloads or folder.path.stat().st_ctime <= moment
@@ -150,7 +151,10 @@ class ModelStore:
             raise self._missing(name, cause) from error
 
     def _download(self, name: str, kind: WeightsFormat) -> ModelFolder:
-        """One process at a time. Those that waited take its outcome, so a run's pages all get the same model."""
+        """Download a model under a lock, or raise if that has already failed in this run.
+
+        Processes that waited take the first one's outcome, so all of a run's pages get the same model.
+        """
         from pagelift.inference.models import hub
 
         self._downloads.mkdir(parents=True, exist_ok=True)

@@ -14,7 +14,10 @@ _USUAL_LINE_SHAPE = (3, 48, 320)
 
 
 def wanted_range(settings: Settings, stage: StageName, folder: ModelFolder, lower_lines: bool) -> WantedRange:
-    """`lower_lines` says that a recogniser's graph will take lines below its own height."""
+    """Return the shape range for a stage's model, or raise if the model does not fit the stage or its settings.
+
+    `lower_lines` says that a recogniser's graph will take lines below its own height.
+    """
     kind, given = STAGE_MODELS[stage], settings.stages[stage].shape
     if kind.decoder and (folder.config.get("PostProcess") or {}).get("name") != kind.decoder:
         raise _wrong_kind(stage, folder)
@@ -49,7 +52,7 @@ def _at_height(shape: Shape, height: int) -> Shape:
 
 
 def _trained_range(stage: StageName, folder: ModelFolder, given: ShapeRange | None) -> ShapeRange:
-    """Whatever range is given, the model runs at the size that it was trained at, which the range must hold."""
+    """Return the range for the size that the model was trained at. Raise if the `given` range excludes it."""
     kind = STAGE_MODELS[stage]
     assert kind.size_step
     step, key = kind.size_step

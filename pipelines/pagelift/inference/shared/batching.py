@@ -60,7 +60,10 @@ _Key = tuple[StageName, Shape | None]
 
 
 class Batcher:
-    """Any thread may add calls, and one takes batches. It never waits for a batch to fill."""
+    """Queues requests by stage and shape, and hands them out in batches.
+
+    Any thread may add calls, and one takes batches. It never waits for a batch to fill.
+    """
 
     def __init__(self) -> None:
         self._queues: dict[_Key, deque[RequestPart]] = defaultdict(deque)

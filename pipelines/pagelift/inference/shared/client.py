@@ -1,4 +1,4 @@
-"""A worker's end of the engine process."""
+"""The client through which a worker calls the engine process."""
 
 from __future__ import annotations
 
@@ -34,11 +34,12 @@ class EngineClient:
         return Model(ModelFolder(loaded.folder), SharedEngine(self, stage, loaded.info))
 
     def ask(self, request: Request) -> Any:
-        """The engine process's answer. If it dies first, its successor is asked once."""
+        """Send a request to the engine process and return its answer. If the process dies, retry once on the next."""
         with self.clock_paused():
             answer = self._exchange(request)
             if isinstance(answer, Failed):
-                # Second tries go one at a time, so that a page that kills the engine takes no other's.
+                # Retries go one at a time, so that a page that kills the engine does not make another page's
+                # retry fail.
                 with file_lock(f"{self.address}.retry"):
                     answer = self._exchange(request)
         if isinstance(answer, Failed):

@@ -20,7 +20,7 @@ HEARTBEAT = 0.5  # seconds between an idle engine process's signs of life
 
 
 def send(stream: BinaryIO, message: object) -> None:
-    """Protocol 5 writes arrays straight from their memory."""
+    """Pickle a message to a stream. Protocol 5 writes arrays straight from their memory."""
     pickle.dump(message, stream, protocol=5)
     stream.flush()
 
@@ -96,4 +96,4 @@ class Ran:
 
 @dataclass(frozen=True)
 class Idle:
-    """A sign of life."""
+    """A heartbeat from an engine process that has no work."""

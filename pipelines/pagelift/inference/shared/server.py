@@ -111,7 +111,10 @@ class _Server:
             part.call.answer(part.position, answer)
 
     def _give_up(self, batch: Batch, error: Exception) -> NoReturn:
-        """After a runtime's error, a CUDA context can't be trusted. Only a new process gets a new one."""
+        """Report a runtime's error to the supervisor and the waiting workers, and exit.
+
+        After such an error a CUDA context can't be trusted, and only a new process gets a new one.
+        """
         log.debug("%s failed", batch.stage, exc_info=True)
         if is_out_of_memory(error):
             failed = Failed(f"ran out of memory in {batch.stage}; {out_of_memory_advice(batch.stage)}")

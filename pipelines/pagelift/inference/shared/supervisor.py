@@ -35,7 +35,10 @@ _OCR: tuple[StageName, ...] = ("det", "rec")
 
 
 class EngineSupervisor:
-    """It holds the listening socket, so a worker's connection waits there while a process is started."""
+    """Starts, watches and restarts one engine process.
+
+    It holds the listening socket, so a worker's connection waits there while a process is started.
+    """
 
     def __init__(
         self,
@@ -115,7 +118,7 @@ class EngineSupervisor:
                 self._turn_away_waiting(cause)
 
     def _turn_away_waiting(self, cause: str) -> None:
-        """Otherwise a process that can't start would be started for ever, for the same requests."""
+        """Fail all waiting connections. Otherwise they would restart for ever a process that can't start."""
         waiting = []
         while select.select([self._listener], [], [], 0)[0]:
             waiting.append(self._listener.accept()[0])
@@ -124,7 +127,7 @@ class EngineSupervisor:
                 connection.sendall(pickle.dumps(Failed(cause)))
 
     def _follow(self, process: subprocess.Popen[bytes]) -> tuple[str, bool]:
-        """Take in the process's messages until it ends. Says why it did, and whether it ever took requests."""
+        """Handle the process's messages until it ends. Return the cause, and whether it ever took requests."""
         assert process.stdin and process.stdout
         preload, self._preload = self._preload, ()
         threads = min(usable_cores(), MOST_THREADS)
@@ -171,7 +174,7 @@ class _Watchdog:
         threading.Thread(target=self._watch, daemon=True).start()
 
     def allow(self, seconds: float) -> None:
-        """The process has just shown life, and may now be silent for this long."""
+        """Reset the timer, and allow this many seconds of silence from now."""
         self._silence, self.limit = 0.0, seconds
 
     def cancel(self) -> None:
