@@ -16,7 +16,11 @@ _PALE_SHARE = 0.4  # of the tiles; text stands on the others
 
 
 def find_tiles(images: Sequence[tuple[Box, int]], preview: Array) -> list[Box]:
-    """`images` have their number of pixels. The page's edge cuts some tiles, so their boxes differ."""
+    """Return the boxes of a tiled watermark.
+
+    `images` have their number of pixels, by which they are grouped, since the page's edge cuts some tiles'
+    boxes.
+    """
     by_pixels: dict[int, list[Box]] = defaultdict(list)
     for box, pixels in images:
         by_pixels[pixels].append(box)

@@ -51,7 +51,7 @@ def free_memory() -> None:
 
 
 def pixmap_on(pixels: Array, area: mupdf.FzIrect) -> mupdf.FzPixmap:
-    """A pixmap that draws into these RGB or grey pixels, and must not outlive them.
+    """Wrap an RGB or grey array in a pixmap to draw into. The pixmap must not outlive the array.
 
     It has no spot colours. On `pymupdf.Pixmap`, MuPDF imitates a press, which is slow and hides white overprint.
     """
@@ -97,7 +97,7 @@ class PdfCanvas:
         return any(map(box.touches, self.redactions)) or any(map(box.holds_centre_of, concealed))
 
     def transformed(self, rotation: int, scale: float) -> PdfCanvas:
-        """With text that was turned by `rotation` set upright."""
+        """Return a copy that is scaled, and rotated so that text at the angle `rotation` is upright."""
         matrix = pymupdf.Matrix(-rotation) * pymupdf.Matrix(scale, scale)
         corner = self.page.rect * matrix
         return replace(self, matrix=matrix * pymupdf.Matrix(1, 0, 0, 1, -corner.x0, -corner.y0))
@@ -138,7 +138,7 @@ class PdfCanvas:
 
     @cached_property
     def images(self) -> list[tuple[Box, int]]:
-        """Where each embedded image shows, and its number of pixels."""
+        """The visible box and the number of pixels of each embedded image."""
         page = mupdf.FzStextPage(mupdf.FzRect(*self.bounds))
         options = mupdf.FzStextOptions(mupdf.FZ_STEXT_PRESERVE_IMAGES | mupdf.FZ_STEXT_CLIP)
         device = mupdf.fz_new_stext_device(page, options)

@@ -39,7 +39,10 @@ _CORNERS = 4
 
 
 def read_comments(canvas: PdfCanvas, words: Sequence[Word]) -> Iterator[Annotation]:
-    """`words` are the page's, in reading order, and placed as a viewer shows them."""
+    """Yield the page's comments and highlights.
+
+    `words` are the page's, in reading order, and placed as a viewer shows them.
+    """
     page, hidden = canvas.page, cache(partial(_HiddenText, canvas))
     for one in page.annots((*_MARKING, *_WITH_A_NOTE)) if page.first_annot else ():
         kind, box = one.type[0], Box(*one.rect * page.rotation_matrix)
@@ -69,7 +72,10 @@ def read_comments(canvas: PdfCanvas, words: Sequence[Word]) -> Iterator[Annotati
 
 
 class _HiddenText:
-    """Where a page hides text. It is looked for here, since a page that is read by OCR has not been asked."""
+    """Finds the hidden text on a page.
+
+    It reads the text layer itself, since that is not done for a page that is read by OCR.
+    """
 
     def __init__(self, canvas: PdfCanvas) -> None:
         self._scale = canvas.working_scale

@@ -1,4 +1,4 @@
-"""Signs that text was hidden or taken out of an area, where the page's commands hold no glyph of it."""
+"""Detect text that was hidden or removed, where the page's display list has no glyph of it."""
 
 from __future__ import annotations
 

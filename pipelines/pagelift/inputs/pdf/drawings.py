@@ -34,7 +34,10 @@ class Drawings:
 
 
 def read_drawings(canvas: PdfCanvas, has_paths: bool = True) -> Drawings:
-    """Listing the paths runs through the page's content again, which `has_paths` saves where there are none."""
+    """Return a page's vector paths, classified by shape.
+
+    Listing them interprets the page again, which is skipped if `has_paths` is False.
+    """
     reader = _Reader(canvas)
     if has_paths:
         # One path at a time takes half as long as a list of them all.
@@ -52,14 +55,17 @@ class _Reader:
         self._error: Exception | None = None
 
     def take(self, path: _Path) -> None:
-        """PyMuPDF swallows an error in its callback and goes on without the path, so `close` raises it."""
+        """Receive a path from PyMuPDF. It swallows errors in callbacks, so `close` raises them instead."""
         try:
             self._take(path)
         except Exception as error:
             self._error = error
 
     def _take(self, path: _Path) -> None:
-        """A shape with an outline comes twice: filled ("f"), and then stroked ("s")."""
+        """Classify the previous path, or merge it with this one.
+
+        A shape with an outline comes twice: filled ("f"), and then stroked ("s").
+        """
         last = self._last
         if last and (last["type"], path["type"]) == ("f", "s") and last["items"] == path["items"]:
             path["type"] = "fs"

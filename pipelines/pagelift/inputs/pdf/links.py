@@ -75,7 +75,7 @@ def _around_missing_text(
 
 
 def _held_a_name(gap: Box, em: float, address: str, chars: Characters, beside: Array, preview: Array) -> bool:
-    """Whether a blank in a link is a hole in its sentence, or is where its addressee could have stood.
+    """Return whether a blank in a link may have held removed text: a gap in its sentence, or its addressee.
 
     Many links are merely wider than their text. `beside` are the rows of the characters at the link's height.
     """
@@ -101,7 +101,10 @@ def _plain(text: str) -> str:
 
 
 def _web_links(page: pymupdf.Page) -> Iterator[tuple[pymupdf.Rect, str]]:
-    """PyMuPDF's own list would also look up the target of each link within the document."""
+    """Yield the area and address of each external link.
+
+    PyMuPDF's own list would also look up the target of each internal one.
+    """
     first = mupdf.fz_load_links(page.this)
     link = first.m_internal
     while link:
@@ -112,7 +115,7 @@ def _web_links(page: pymupdf.Page) -> Iterator[tuple[pymupdf.Rect, str]]:
 
 
 def _switched_off_areas(page: pymupdf.Page) -> set[tuple[int, ...]]:
-    """MuPDF lists hidden links too, and does not say which object each comes from."""
+    """Return the areas of hidden links. MuPDF lists them with the others, without their objects."""
     own, areas = mupdf.pdf_page_from_fz_page(page.this), set()
     mupdf.pdf_page_transform(own, mupdf.FzRect(), to_viewer := mupdf.FzMatrix())
     for xref, kind, _ in page.annot_xrefs():

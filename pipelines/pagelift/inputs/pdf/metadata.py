@@ -1,4 +1,4 @@
-"""What a PDF says of itself, and what it calls its pages."""
+"""Read a PDF's metadata and page labels."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _LONGEST = 1000  # characters
 
 
 def read_metadata(document: pymupdf.Document) -> Metadata:
-    """Each value comes from the Info dictionary or the catalogue, or else from XMP."""
+    """Read the metadata from the Info dictionary and the catalogue, falling back on XMP."""
     info, xmp = document.metadata or {}, Xmp(document)
     authors = one_line(info.get("author")) or one_line(";".join(xmp.values("dc:creator")))
     language = document.xref_get_key(document.pdf_catalog(), "Lang")[1]
@@ -33,7 +33,7 @@ def read_metadata(document: pymupdf.Document) -> Metadata:
 
 
 def one_line(text: str | None) -> str:
-    """A PDF's strings may hold control characters and halves of surrogate pairs."""
+    """Return a PDF string on one line, without control characters and lone surrogates."""
     return " ".join("".join(sign if sign.isprintable() else " " for sign in text or "").split())
 
 

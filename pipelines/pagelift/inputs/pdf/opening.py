@@ -1,4 +1,4 @@
-"""Open a PDF, or say why its pages can't be had."""
+"""Open a PDF, or raise an error that says why its pages can't be read."""
 
 from __future__ import annotations
 
@@ -23,13 +23,20 @@ def _open(path: Path, to_extend: bool = False) -> pymupdf.Document:
 
 
 def needs_password(path: Path) -> bool:
-    """The file is opened anew, since to ask this of an open document makes it forget its password."""
+    """Return whether a PDF needs a password.
+
+    The file is opened again, because asking an open document resets its authentication.
+    """
     with _open(path) as document:
         return bool(document.needs_pass)
 
 
 def open_pdf(path: Path, password: str | None, to_extend: bool = False) -> pymupdf.Document:
-    """With `to_extend`, the file itself is opened, and no copy in memory, so that changes can be added to its end."""
+    """Open and authenticate a PDF, or raise InputError.
+
+    With `to_extend`, the file itself is opened, never a copy in memory, so that it can be saved
+    incrementally.
+    """
     try:
         document = _open(path, to_extend)
         if document.needs_pass and not document.authenticate(password or ""):

@@ -11,7 +11,7 @@ _DEEPEST = 8  # levels of a visibility expression, which may refer to itself
 
 
 def is_layer_hidden(document: mupdf.PdfDocument, layer: mupdf.PdfObj) -> bool:
-    """`layer` is a group or a membership dictionary. A missing one counts as shown."""
+    """Return whether a group or a membership dictionary is hidden. A missing one counts as shown."""
     return bool(mupdf.ll_pdf_is_ocg_hidden(document.m_internal, None, "View", layer.m_internal))
 
 
@@ -33,7 +33,7 @@ def simplify_memberships(page: pymupdf.Page) -> None:
 
 
 def _layers_used(page: mupdf.PdfObj) -> Iterator[mupdf.PdfObj]:
-    """By the page's content and annotations, and by the forms and images that these draw."""
+    """Yield the layers used by a page's content and annotations, and by the forms and images they draw."""
     waiting, seen = [page, *_items(mupdf.pdf_dict_gets(page, "Annots"))], set[int]()
     while waiting:
         owner = waiting.pop()

@@ -91,7 +91,7 @@ def ignore_looping_tags(document: pymupdf.Document) -> None:
 
 @contextmanager
 def tags_set_aside(document: pymupdf.Document) -> Iterator[None]:
-    """For drawing the pages of a file that is then saved, with its structure tree as it was."""
+    """Detach the structure tree while pages are drawn, and restore it before the file is saved."""
     catalog = document.pdf_catalog()
     kind, root = document.xref_get_key(catalog, "StructTreeRoot")
     if kind == "null":
@@ -131,7 +131,7 @@ def _tables(blocks: list[dict[str, Any]]) -> Iterator[Box]:
 
 
 def _headings(blocks: list[dict[str, Any]], sections: int) -> Iterator[TaggedHeading]:
-    """`sections` counts the enclosing Sect elements, which give a plain H its level."""
+    """Yield the tagged headings. `sections` counts the enclosing Sect elements, a plain H's level."""
     for block in blocks:
         if block["type"] != _ELEMENT or block["std"] in _NO_OUTLINE:
             continue

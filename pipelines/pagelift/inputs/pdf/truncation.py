@@ -1,4 +1,4 @@
-"""What is left of each page in a PDF that was cut short. MuPDF would show a lost page as a blank one."""
+"""Detect lost content in a truncated PDF. MuPDF would show a lost page as a blank one."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _LOST_FONTS = (
 
 
 class Remains:
-    """For a PDF that had to be repaired."""
+    """Checks the pages of a repaired PDF for lost objects."""
 
     def __init__(self, document: pymupdf.Document, path: Path) -> None:
         self._document, self._cut_object = document, _unfinished_object(path)
@@ -62,7 +62,7 @@ class Remains:
         return xref == self._cut_object or self._source(xref) in ("null", "")
 
     def _any_gone(self, xrefs: Iterable[int]) -> bool:
-        """Among these objects, and all that they are drawn with."""
+        """Return whether any of these objects, or any that they are drawn with, is missing."""
         waiting, seen = set(xrefs), set[int]()
         while waiting:
             seen.add(xref := waiting.pop())

@@ -15,7 +15,7 @@ _NAMESPACES = {
 
 
 class Xmp:
-    """The packet is parsed on first use. A missing or damaged one has no properties."""
+    """A PDF's XMP packet, parsed on first use. A missing or damaged one has no properties."""
 
     def __init__(self, document: pymupdf.Document) -> None:
         self._document = document

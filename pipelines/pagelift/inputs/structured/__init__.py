@@ -1,1 +1,1 @@
-"""What the readers of Office files, web pages, books and mail share. These files state their own structure."""
+"""Code shared by the readers of structured files: Office files, web pages, books and mail."""

@@ -23,7 +23,10 @@ _PARSER = etree.XMLParser(
 
 
 def open_archive(content: bytes, limits: Limits) -> zipfile.ZipFile:
-    """Only the directory is read, and no entry can unpack to more than the size that it gives there."""
+    """Open a ZIP archive, and check its size, encryption and compression.
+
+    Only the directory is read, and no entry can unpack to more than the size that it gives there.
+    """
     archive = zipfile.ZipFile(io.BytesIO(content))
     if any(entry.header_offset < 0 for entry in archive.infolist()):
         raise zipfile.BadZipFile("a part of the archive is missing")
@@ -42,7 +45,10 @@ def open_archive(content: bytes, limits: Limits) -> zipfile.ZipFile:
 
 
 def refuse_entities(archive: zipfile.ZipFile) -> None:
-    """No Office program declares any, and the libraries that read these parts might expand them."""
+    """Raise InputError if an XML part declares entities.
+
+    No Office program declares any, and the libraries that read these parts might expand them.
+    """
 
     declared: list[object] = []
 
@@ -72,7 +78,7 @@ def name_of(node: Node) -> str:
 
 
 def integer(value: str | None, default: int = 0) -> int:
-    """An attribute's number, as leniently as the programs that show these files read it."""
+    """Parse an attribute as an integer, as leniently as office programs do, or return `default`."""
     try:
         number = float(value or "")
     except ValueError:

@@ -40,7 +40,7 @@ class GridCell:
 
     @classmethod
     def of(cls, blocks: Sequence[Block], further_pictures: list[Block]) -> GridCell:
-        """A cell holds one picture. Any others are added to `further_pictures`, to follow the table."""
+        """Make a cell from blocks. It holds one picture; others are added to `further_pictures`."""
         pictures = [block for block in blocks if block.image]
         further_pictures += pictures[1:]
         text = Text.of([block for block in blocks if not block.image]) or Text.of(pictures[:1])
@@ -126,6 +126,6 @@ def has_content(rows: Sequence[Sequence[GridCell]]) -> bool:
 
 
 def _head_of(cells: Sequence[Cell], rows: int) -> int:
-    """Where the file does not say, the head is the first row, with those that its cells reach into."""
+    """Guess the number of header rows: the first row, and those that its cells span."""
     count = max((cell.row_span for cell in cells if not cell.row), default=1)
     return count if count <= min(rows / 2, _MOST_HEAD_ROWS) else 0

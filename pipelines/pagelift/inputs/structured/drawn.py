@@ -34,7 +34,7 @@ class _Run(NamedTuple):
 
 
 def read_drawn(data: bytes) -> Drawn | None:
-    """None if it is no vector picture."""
+    """Return a vector picture's text and largest bitmap, or None if it is not a vector picture."""
     if data[40:44] == b" EMF":
         records = _emf(data)
     elif data.startswith((_PLACEABLE, b"\x01\x00\x09\x00")):
@@ -56,7 +56,10 @@ def svg_text(picture: Node) -> str:
 
 
 def _lines(runs: list[_Run]) -> str:
-    """In the order of drawing. A run that begins where the last one ended goes on with its word."""
+    """Join text runs into lines, in drawing order.
+
+    A run that begins where the last one ended continues its word.
+    """
     text = Text()
     for _, row in groupby(runs, lambda run: run.y):
         end = None

@@ -50,7 +50,10 @@ class ContentPage:
 
 
 class StructuredFile(InputFile):
-    """A subclass sets `page_count` and `stated` in `_open`, and gives its pages in `_page`."""
+    """The base class of structured inputs.
+
+    A subclass sets `page_count` and `stated` in `_open`, and returns its pages from `_page`.
+    """
 
     is_printed_by_libreoffice = False
 
@@ -71,10 +74,10 @@ class StructuredFile(InputFile):
 
     @abstractmethod
     def print_to(self, target: Path) -> None:
-        """Write the file as a PDF, whose pages are the printer's own."""
+        """Write the file as a PDF. Its page breaks may differ from this input's."""
 
     def content(self, number: int) -> ContentPage:
-        """The caller must not change the result."""
+        """Return a page's content. The caller must not change it."""
         with reading():
             return self._page(number)
 
@@ -86,7 +89,7 @@ class StructuredFile(InputFile):
         raise InputError("this kind of file is read from its content, and has no pictures of its pages")
 
     def close(self) -> None:
-        """Its content is in memory."""
+        """Do nothing: the content is in memory."""
 
 
 @contextmanager

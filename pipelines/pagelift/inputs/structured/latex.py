@@ -1,4 +1,4 @@
-"""The pieces of LaTeX that both kinds of stored equation are written with."""
+"""Build the LaTeX of OMML and MathML equations."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def joined(parts: Iterable[str]) -> str:
 
 
 def symbols(text: str) -> str:
-    """The letters, numbers and signs of a formula."""
+    """Convert a formula's letters, numbers and symbols to LaTeX."""
     return joined(map(_symbol, _TOKEN.findall("".join(map(_plain, text)))))
 
 
@@ -70,7 +70,7 @@ def scripts(base: str, below: str = "", above: str = "") -> str:
 
 
 def stacked(base: str, below: str = "", above: str = "") -> str:
-    """Limits for an operator that takes them, and otherwise something set under or over the base."""
+    """Return LaTeX for something under or over a base: as limits, if it is an operator that takes them."""
     if base in signs.LARGE_OPERATORS.values() or base[1:] in signs.WITH_LIMITS:
         return scripts(base, below, above)
     base = command("underset", below, base) if below else base
@@ -78,7 +78,7 @@ def stacked(base: str, below: str = "", above: str = "") -> str:
 
 
 def accented(base: str, sign: str, is_below: bool = False) -> str | None:
-    """None if the sign is no accent."""
+    """Return LaTeX for an accent on `base`, or None if the sign is not an accent."""
     name = (_BELOW if is_below else _ABOVE).get(sign)
     return f"{name}{{{base}}}" if name else None
 

@@ -29,7 +29,7 @@ _WORDS = {
 
 
 def numeral(number: int, number_format: str) -> str:
-    """`number_format` is Word's name for it, such as lowerRoman. One that is not known gives digits."""
+    """Format a number in one of Word's formats, such as lowerRoman. An unknown format gives digits."""
     name = number_format.lower()
     if name == "none":
         return ""

@@ -84,7 +84,7 @@ class Text:
         self.add(end)
 
     def add_formula(self, latex: str) -> None:
-        """Its text is the LaTeX too, since its signs alone would read as another value: ½ as 12."""
+        """Add an inline formula. Its text is the LaTeX too, since its signs alone could mislead: ½ as 12."""
         self.add(latex, Look(frozenset(["math"]), latex=latex))
 
     def add_check_box(self, is_checked: bool) -> None:
@@ -135,7 +135,7 @@ class Text:
             yield from ((text, look) for text in (texts if look.latex or look.note else ["".join(texts)]))
 
     def list_item(self, marker: str, level: int) -> Block:
-        """A check box goes into the text, since it is part of what the item says."""
+        """Return the text as a list item. A check box marker goes into the text, since it is content."""
         if marker.translate(_CHECK_BOXES) == marker:
             return self.block("list_item", level=level, marker=marker)
         whole = Text(marker)

@@ -41,7 +41,10 @@ def payload_of(part: EmailMessage) -> bytes:
 
 
 def bodies_of(part: EmailMessage) -> Iterator[EmailMessage]:
-    """The parts that a mail program shows as the text. Of alternatives, HTML has the most structure."""
+    """Yield the parts that a mail program shows as the body.
+
+    Among alternatives, HTML is preferred for its structure.
+    """
     if part.get_content_maintype() != "multipart":
         if part.get_content_type() in ("text/plain", "text/html") and not (
             part.is_attachment() or part.get_filename()
@@ -72,13 +75,13 @@ def _inner(part: EmailMessage) -> list[EmailMessage]:
 
 
 def addresses_of(part: EmailMessage) -> list[str]:
-    """Those by which the body may show this part."""
+    """Return the addresses (cid: and Content-Location) by which the body may refer to a part."""
     key, place = str(part.get("Content-ID", "")).strip("<> "), str(part.get("Content-Location", "")).strip()
     return [address for address in (key and f"cid:{key}", place) if address]
 
 
 def attachments_of(message: EmailMessage) -> list[Attachment]:
-    """Pictures that the body shows are its figures, and no attachments."""
+    """Return a message's attachments, without signatures and the pictures that its body shows."""
     html = b"".join(payload_of(body) for body in bodies_of(message))
     found: dict[str, Attachment] = {}
     for part in leaves_of(message):
@@ -94,7 +97,7 @@ def attachments_of(message: EmailMessage) -> list[Attachment]:
 
 
 def attachment_in(data: bytes, indexes: Sequence[int]) -> bytes:
-    """`indexes` lead through any attached messages to the attachment."""
+    """Return an attachment's content. `indexes` is its path through any attached messages."""
     for index in indexes:
         if not (found := attachments_of(read_message(data))[index : index + 1]):
             raise InputError("the message no longer has this attachment")
@@ -103,7 +106,7 @@ def attachment_in(data: bytes, indexes: Sequence[int]) -> bytes:
 
 
 def _name_for(part: EmailMessage, taken: dict[str, Attachment]) -> str:
-    """A name without a suffix gets that of the content."""
+    """Return a safe, unique file name for an attachment. A missing suffix is guessed from the content."""
     guessed = filetype.guess_extension(payload_of(part))
     usual = f".{guessed}" if guessed else mimetypes.guess_extension(part.get_content_type()) or ""
     name = (

@@ -141,7 +141,7 @@ def _margin_block(stored: Block, side: BlockType, label: str, is_new: bool) -> B
 
 
 def margin_blocks(blocks: Sequence[Block]) -> list[Block]:
-    """Return a header's or footer's blocks with tables split into cells, since those only serve for layout."""
+    """Return a header's or footer's blocks, with its tables split into cells, as they are only layout."""
     parts = [
         part
         for block in blocks

@@ -1,1 +1,1 @@
-"""What each glyph of a PDF stands for, and whether it shows."""
+"""Decide which character each glyph of a PDF represents, and whether it is visible."""

@@ -75,7 +75,10 @@ def _letters(text: str) -> str:
 
 
 def _glyphs_say_enough(drawn: str, actual: str, last_taken: str) -> bool:
-    """Whether the glyphs say the same as the actual text, or say something legible that it is no spelling of."""
+    """Return whether to keep the glyphs' own text instead of the ActualText.
+
+    That is so if the two agree, or if the glyphs are legible and the ActualText can't be a spelling of them.
+    """
     if "".join(drawn.split()) == "".join(actual.split()):
         return True
     if actual.strip() and not MEANINGLESS.sub("", actual).strip():
@@ -127,7 +130,7 @@ def _is_one_cluster(glyphs: Sequence[DrawnGlyph], text: str) -> bool:
 
 
 def _draw_as_one(glyphs: Sequence[DrawnGlyph], text: str, corrections: Corrections) -> None:
-    """The first glyph gets the whole text and the width of them all, as a ligature has."""
+    """Give the first glyph the whole text and the width of all the glyphs, like a ligature."""
     first, *others = glyphs
     text = _NO_SIGN + text if unicodedata.category(text[0]) == "Mn" else text
     corrections.edits |= {first.id: text, **dict.fromkeys(glyph.id for glyph in others)}

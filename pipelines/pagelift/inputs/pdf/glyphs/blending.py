@@ -1,4 +1,4 @@
-"""A quick look for text that may blend into the page. It errs on the side of suspicion."""
+"""A fast check for text that may blend into its background. It favours false positives."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ def blending_in(chars: Characters, preview: Array) -> Array:
 
 
 def _may_blend(centres: Array, sizes: Array, colours: Array, preview: Array, samples: int) -> Array:
-    """Look at a grid of pixels around each centre."""
+    """Return a mask of the glyphs that may blend in, by sampling a grid of pixels around each centre."""
     last_pixel = np.array(preview.shape[1::-1])[:, None] - 1
     low, high = (clipped(centres + side * _REACH * sizes, 0, last_pixel).astype(np.int32) for side in (-1, 1))
     steps = np.arange(1, 2 * samples, 2, np.int32)[:, None, None]
@@ -61,7 +61,7 @@ def _may_blend(centres: Array, sizes: Array, colours: Array, preview: Array, sam
 
 
 def _sizes(chars: Characters) -> Array:
-    """A Type 3 font may claim a fraction of the size at which it draws."""
+    """Return the characters' sizes, corrected for Type 3 fonts that state less than they draw."""
     if (chars.size >= SMALL_TYPE).all():
         return chars.size
     starts, stops = chars.spans

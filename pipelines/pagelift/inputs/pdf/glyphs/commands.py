@@ -65,7 +65,7 @@ class DrawnGlyph(NamedTuple):
 
 
 def has_own_scale(font: Raw) -> bool:
-    """A Type 3 font may draw its glyphs at any multiple of their size."""
+    """Return whether a font is Type 3, which may draw its glyphs at any multiple of their size."""
     return bool(mupdf.ll_fz_font_t3_procs(font))
 
 
@@ -98,7 +98,7 @@ class Cover(NamedTuple):
 
 
 class ActualText(NamedTuple):
-    """What the PDF gives to stand for the glyphs of some text commands."""
+    """The PDF's replacement text (ActualText) for the glyphs of some text commands."""
 
     number: int  # among the page's texts of this and of like kinds, such as a picture's description
     text: str
@@ -126,7 +126,7 @@ class Glyphs:
 
     @cached_property
     def matrix(self) -> Array:
-        """Six rows: from each glyph's font's units to the page."""
+        """Each glyph's matrix from font units to the page, as six rows."""
         outer = matrix((one.matrix for one in self._texts), 6)[self._span_commands].T
         inner = self.spans["trm"].T.astype(float)
         right, up = (outer[:2] * inner[at] + outer[2:4] * inner[at + 1] for at in (0, 2))
@@ -136,7 +136,7 @@ class Glyphs:
 
     @cached_property
     def box(self) -> Array:
-        """Four edges, about as large as a small letter."""
+        """Each glyph's approximate box, as tall as a small letter, as four rows of edges."""
         start, half_up = self.matrix[4:], self.matrix[2:4] / 2
         end = start + self.matrix[:2] * self.items["adv"]
         low, high = np.minimum(start, end), np.maximum(start, end)
@@ -201,7 +201,10 @@ def run_everywhere(commands: pymupdf.DisplayList, device: mupdf.FzDevice2, matri
 
 
 class _Recorder(mupdf.FzDevice2):  # type: ignore[misc]
-    """A page may have a command for each glyph, so these methods only note their arguments."""
+    """A MuPDF device that records text commands and what may cover them.
+
+    A page may have a command for each glyph, so these methods only store their arguments.
+    """
 
     def __init__(self) -> None:
         super().__init__()

@@ -65,7 +65,10 @@ def settled(
 
 
 def _is_settled(font: Sequence[Repair], hidden: Container[GlyphId]) -> bool:
-    """Clipped glyphs count as guessed: where transparency was flattened, the rest of their line is no text."""
+    """Return whether few enough of a font's glyphs are guessed or unknown for its text to be used.
+
+    Clipped glyphs count as guessed: where transparency was flattened, the rest of their line is not text.
+    """
     guesses = [
         text for glyph, text, source in font if source == Source.GUESS or (glyph.id in hidden and text != " ")
     ]
@@ -77,7 +80,10 @@ def _is_unmapped(use: FontUse) -> bool:
 
 
 def _doubts(repaired: Sequence[Repair]) -> set[GlyphKey]:
-    """Outlines tell signs better than OCR does, and letters worse. So fonts of signs are not asked about."""
+    """Return the glyphs to ask OCR about.
+
+    Outline matching is better than OCR for symbols and worse for letters, so symbol fonts are left out.
+    """
     by_font: dict[str, dict[GlyphKey, str]] = defaultdict(dict)
     for glyph, text, source in repaired:
         if source == Source.GUESS and not (
@@ -92,7 +98,7 @@ def _doubts(repaired: Sequence[Repair]) -> set[GlyphKey]:
 
 
 def _by_outline(glyphs: Sequence[DrawnGlyph]) -> list[Repair]:
-    """Read these glyphs with no regard to their map."""
+    """Identify glyphs by their outlines, ignoring their character map."""
     readings = {}
     for key, glyph in {glyph.key: glyph for glyph in glyphs}.items():
         shape = glyph_shape(glyph.font, [glyph.number_in_font], glyph.has_own_scale)

@@ -1,4 +1,4 @@
-"""What the codes of the common symbol fonts stand for.
+"""Map the codes of the common symbol fonts to Unicode.
 
 Their glyphs reach us as the Latin letter with the same code, or as that code plus U+F000.
 """

@@ -1,4 +1,4 @@
-"""What glyphs tell of a font: whether it is monospaced, and whether its character map lies.
+"""Tell from a font's glyphs whether it is monospaced, and whether its character map is wrong.
 
 A wrong map leaves the glyphs right, so it shows as a clash between what a character is said to be
 and the shape that is drawn: an "a" that hangs below the line, or a "W" no taller than an "x".
@@ -56,7 +56,7 @@ MEANINGLESS = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 
 
 def monospaced(chars: Characters) -> set[str]:
-    """Fonts whose name says so, or in which narrow letters advance as far as wide ones."""
+    """Return the monospaced fonts: by name, or because narrow letters advance as far as wide ones."""
     is_followed = ~(chars.starts_span | chars.is_made)[1:]
     rows = (_are_narrow_or_wide(chars.code[:-1]) & is_followed & (chars.size[1:] > 0)).nonzero()[0]
     fonts, names = chars.font[rows], np.array(chars.font_names, object)
@@ -88,7 +88,7 @@ def _advance_alike(advances: dict[str, float]) -> bool:
 
 @dataclass
 class FontUse:
-    """What one page shows of a font."""
+    """Statistics of a font's use on one page."""
 
     counts: Counter[str] = field(default_factory=Counter)
     runs: int = 0
@@ -100,7 +100,7 @@ class FontUse:
 
     @property
     def types_spaces(self) -> bool:
-        """TeX and a few others only leave a gap."""
+        """Whether the font's text has space characters. TeX and a few other producers only leave a gap."""
         return self.counts[" "] > _SPACES_SHARE * self.counts.total()
 
     @property
@@ -108,7 +108,7 @@ class FontUse:
         return _spells_words(self.counts)
 
     def misfits(self, character: str) -> bool:
-        """Whether it stands where it can't belong, or has a size that it can't have."""
+        """Return whether a character's position in a word, or its size, suggests that it is mapped wrongly."""
         up, down, _ = self.shapes.get(character, (1, 0, 0))
         is_flat = character < "\u0250" and character.isalnum() and _NO_INK < up + down < _FLAT
         return is_flat or character in self.two_widths or character in self.within_words
@@ -173,7 +173,7 @@ def _measure(chars: Characters, fonts: Mapping[str, FontUse]) -> None:
 
 
 def _spells_words(counts: Counter[str]) -> bool:
-    """Whether there are as many vowels as words in Latin script have."""
+    """Return whether the share of vowels is high enough for words in Latin script."""
     return (
         len(counts) >= _FEWEST_KINDS
         and sum(counts[vowel] for vowel in "aeiou") > _VOWEL_SHARE * counts.total()

@@ -1,4 +1,4 @@
-"""Tell a glyph or an icon by its shape, against the signs of the fonts that come with MuPDF."""
+"""Identify a glyph or an icon by comparing its shape with the glyphs of MuPDF's built-in fonts."""
 
 from __future__ import annotations
 
@@ -39,7 +39,10 @@ class Shape(NamedTuple):
 
 
 def shape_of(ink: Array, em: float, baseline: float | None = None) -> Shape | None:
-    """`ink` is 255 where there is ink, and `em` and `baseline` are in its pixels. None if it is blank."""
+    """Return the shape descriptor of a bitmap, or None if it is blank.
+
+    `ink` is 255 where there is ink, and `em` and `baseline` are in its pixels.
+    """
     x, y, width, height = cv2.boundingRect((ink > 100).view(np.uint8))
     if not width:
         return None
@@ -104,7 +107,7 @@ def _gallery(signs: tuple[str, ...]) -> tuple[list[str], Array, Array]:
 
 
 def likeness(shape: Shape, sign: str) -> float | None:
-    """1 for the very same shape, and near 0 for another. None if no font here has the sign."""
+    """Return a shape's similarity to a sign, from near 0 to 1, or None if no built-in font has the sign."""
     return best_match(shape, [sign])[0] if _examples(sign) else None
 
 

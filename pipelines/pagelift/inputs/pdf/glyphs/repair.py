@@ -89,7 +89,7 @@ class Repair(NamedTuple):
 
 
 def doubtful(fonts: Mapping[str, FontUse]) -> dict[str, set[str]]:
-    """For each font, the characters whose glyphs are worth a closer look."""
+    """Return, for each font, the characters whose mapping should be checked."""
     found = {
         name: {c for c in use.counts if _is_doubtful(name, use, c)}
         for name, use in fonts.items()
@@ -121,7 +121,9 @@ def _is_always_doubtful(font: str, character: str) -> bool:
 
 
 def _is_no_mathematics(font: str, character: str) -> bool:
-    """macOS maps the Greek letters and large signs of TeX's fonts to dingbats and the signs of keys."""
+    """Return whether a maths font's character is a symbol that does not belong in mathematics. macOS maps the
+    Greek letters and large operators of TeX's fonts to dingbats and keyboard symbols.
+    """
     is_symbol = unicodedata.category(character) in ("So", "Sm") and not character.isascii()
     return is_symbol and character not in signs.NAMES and is_maths_font(font)
 
@@ -147,7 +149,7 @@ def repairs(recording: Recording, fonts: Mapping[str, FontUse]) -> list[Repair]:
 def _read_all(
     recording: Recording, fonts: Mapping[str, FontUse], suspects: Mapping[str, set[str]], distrusted: set[str]
 ) -> list[Repair]:
-    """Each different glyph is read once."""
+    """Return a repair for every glyph of the suspect characters. Each distinct glyph is identified once."""
     found = []
     readings: dict[GlyphKey, tuple[str, Source]] = {}
     for glyph in recording.glyphs.at(recording.glyphs.showing(suspects)):
@@ -248,7 +250,7 @@ def _mathematical(letter: str, alphabet: str) -> str:
 
 
 def _checked(shape: Shape, said: str) -> str:
-    """The map stands, unless the glyph is unlike what it says and very like something else."""
+    """Return the mapped character, unless the glyph is unlike it and very like something else."""
     fit = likeness(shape, said)
     if fit is None or fit + _CLEARLY_BETTER > 1:  # nothing can fit clearly better
         return said
@@ -267,7 +269,7 @@ def _checked(shape: Shape, said: str) -> str:
 
 
 def _best_sign(shape: Shape, choices: Iterable[str]) -> tuple[float, str]:
-    """The likeness and the sign that fit best. A minus and a dash differ only in length."""
+    """Return the score and the sign that match a shape best. A minus and a dash are told apart by length."""
     score, sign = best_match(shape, choices)
     is_short = shape.size is not None and shape.size < math.log(_EM_DASH)
     return score, "−" if sign == "—" and is_short else sign

@@ -23,7 +23,10 @@ _SURE = 0.8  # a likeness to another letter
 
 
 def scrambled_fonts(glyphs: Glyphs, fonts: Mapping[str, FontUse]) -> set[str]:
-    """Only the fonts whose text has too few vowels for words are checked against their outlines."""
+    """Return the fonts that map letters to other letters.
+
+    Only fonts whose text has too few vowels for words are checked against their outlines.
+    """
     suspects = {
         name: letters
         for name, use in fonts.items()
@@ -40,7 +43,10 @@ def scrambled_fonts(glyphs: Glyphs, fonts: Mapping[str, FontUse]) -> set[str]:
 
 
 def _is_scrambled(commonest_first: Iterable[DrawnGlyph]) -> bool:
-    """Icons and ornate letters are unlike their characters too, but are not plainly other letters."""
+    """Return whether most of the glyphs are unlike their characters, and some clearly other letters.
+
+    Icons and ornate letters are unlike their characters too, but match no other letter.
+    """
     alike, unlike = 0, list[Shape]()
     for glyph in commonest_first:
         shape = (

@@ -89,7 +89,7 @@ def unseen(
     for group in sorted(set(groups.tolist()), reverse=True):
         found = _making_no_difference(canvas, recording, suspects[groups == group], hidden)
         hidden = np.append(hidden, _in_whole_words(found, glyphs) if group == _LIGHT_AND_UNCOVERED else found)
-    # Little of a cut digit's ink may show, so it shares the fate of the rest of its number.
+    # Little of a clipped digit's ink may show, so it is hidden only if a neighbouring glyph is.
     ids = set(hidden.tolist())
     hidden = np.setdiff1d(
         hidden, np.array([one for one in cut_digits if ids.isdisjoint((one - 1, one + 1))], np.intp)
@@ -98,7 +98,10 @@ def unseen(
 
 
 def _in_whole_words(hidden: Array, glyphs: Glyphs) -> Array:
-    """A chart's white label may run off its bar. To give only the "1" of "12%" would change its value."""
+    """Return only the hidden glyphs whose whole word is hidden.
+
+    A chart's white label may run off its bar, and keeping only the "1" of "12%" would change its value.
+    """
     ids = (glyphs.is_drawn & ~are_spaces(glyphs.code)).nonzero()[0]
     box, reach = glyphs.box[:, ids], _WORD_GAP * glyphs.size[ids[1:]]
     starts_word = changes(glyphs.command[ids])
@@ -152,7 +155,11 @@ def _reaches_text(area: Box, lines: Array) -> bool:
 
 
 def _making_no_difference(canvas: PdfCanvas, recording: Recording, suspects: Array, hidden: Array) -> Array:
-    """`hidden` are left out of the pictures, or of two copies of a word each would hide the other's absence."""
+    """Return the suspects whose removal barely changes the rendered page.
+
+    `hidden` glyphs are left out of the renderings; otherwise, of two copies of a word, each would mask the
+    other's removal.
+    """
     shares = _shares_that_show(canvas, recording, suspects, hidden)
     # White text that lies across black text shows in scraps, and without that text not at all.
     if (is_partial := (shares >= _SHOWN_INK) & (shares < _WHOLE_INK)).any():
@@ -178,7 +185,10 @@ def _shares_that_show(canvas: PdfCanvas, recording: Recording, ids: Array, left_
 
 
 def _share_that_shows(shown: Array, without: Array, alone: Array) -> float:
-    """The arguments are a glyph's pixels on the page, those without it, and those of the glyph alone in black."""
+    """Return the share of a glyph's ink that is visible.
+
+    The arguments are its area on the page, that area without it, and the glyph alone in black.
+    """
     if not alone.size:
         return 0.0
     difference, ink = cv2.absdiff(shown, without), _FULL_INK - grey(alone)

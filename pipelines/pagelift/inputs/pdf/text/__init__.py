@@ -1,1 +1,1 @@
-"""From a PDF's characters to its words and lines."""
+"""Build words and lines from a PDF's characters."""

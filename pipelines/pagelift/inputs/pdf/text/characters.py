@@ -35,7 +35,7 @@ class Font(NamedTuple):
 
 @dataclass
 class Columns:
-    """The last axis of each array has a row for each character."""
+    """Per-character arrays. The last axis of each has one row for each character."""
 
     code: Array
     more: Array  # an index into `endings`, for the further letters of a ligature or an accent
@@ -56,7 +56,7 @@ class Columns:
 
 @dataclass
 class Characters(Columns):
-    """The rows of a line stand together, in the order in which they are read."""
+    """A page's characters and lines. The rows of a line are contiguous, and in reading order."""
 
     fonts: list[Font]
     endings: list[str]
@@ -71,7 +71,7 @@ class Characters(Columns):
 
     @cached_property
     def text(self) -> str:
-        """One character for each row, so without their endings."""
+        """The text with one character for each row, so without the further letters in `endings`."""
         return as_text(self.code)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Signs that are drawn in parts, and glyphs that are mapped twice."""
+"""Merge characters that are drawn in parts, and drop the second code of glyphs that are mapped twice."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ _NEIGHBOURS = (1, -1, 2, -2)  # where an accent's letter may be in the line; a f
 
 
 def join_accents(chars: Characters) -> None:
-    """TeX draws an accent as a glyph of its own, over or under its letter."""
+    """Combine each accent with its letter. TeX draws an accent as a separate glyph."""
     accents = (_are_accents(chars.code) & chars.in_level_line).nonzero()[0]
     if not len(accents):
         return
@@ -63,7 +63,7 @@ def join_accents(chars: Characters) -> None:
 
 
 def join_negations(chars: Characters) -> None:
-    """TeX draws the stroke of "≠" or of "ł" first, as a glyph of its own."""
+    """Combine the stroke of "≠" or "ł" with the next character. TeX draws it as a separate glyph."""
     if NEGATION not in chars.text:
         return
     drawn, joined = (chars.code != SPACE).nonzero()[0], []
@@ -76,7 +76,7 @@ def join_negations(chars: Characters) -> None:
 
 
 def join_circles(chars: Characters) -> None:
-    """TeX draws "©" and "®" as a letter and a circle."""
+    """Combine a letter and a circle into "©" or "®", which TeX draws as two glyphs."""
     if _CIRCLE not in chars.text:
         return
     drawn, joined = ((chars.code != SPACE) & chars.in_level_line).nonzero()[0], []
@@ -95,7 +95,9 @@ def join_circles(chars: Characters) -> None:
 
 
 def drop_second_codes(chars: Characters) -> None:
-    """macOS maps a glyph to all the characters that share it, such as a radical and its ideograph."""
+    """Keep one character for a glyph that is mapped to several. macOS maps a glyph to all the characters that
+    share it, such as a radical and its ideograph.
+    """
     is_further = chars.has_no_width & ~chars.starts_span & chars.in_level_line
     if not is_further.any():
         return
@@ -108,7 +110,7 @@ def drop_second_codes(chars: Characters) -> None:
 
 
 def type_underscores(chars: Characters, rules: Sequence[Box], mono_fonts: Set[str]) -> None:
-    """TeX draws an underscore as a short rule, in a gap that MuPDF takes for a space."""
+    """Replace a space by an underscore where a short line is drawn in the gap, as TeX does."""
     bars = [box for box in rules if box.y1 - box.y0 < box.x1 - box.x0 < _LONGEST_UNDERSCORE]
     if not 0 < len(bars) <= _MOST_UNDERSCORES:
         return

@@ -25,7 +25,7 @@ _MOST_BARS = 500  # more are a drawing
 
 
 def with_fractions(lines: list[TextLine], drawings: Drawings) -> list[TextLine]:
-    """Each becomes one word, such as "3/8", and its bar is taken from the drawings."""
+    """Turn each stacked fraction into one word, such as "3/8", and remove its bar from the drawings."""
     bars = [box for box in drawings.lines if box.height < box.width < _LONGEST_BAR]
     if not bars or len(bars) > _MOST_BARS:
         return lines
@@ -65,7 +65,10 @@ def _is_centred_on(bar: Box, number: Box) -> bool:
 
 
 def _with_fraction(lines: Sequence[TextLine], over: Word, bar: Box, under: Word) -> list[TextLine] | None:
-    """Return None if the two are a sum under its rule, or belong to different rows."""
+    """Return the lines with two numbers merged into a fraction.
+
+    Return None if they are a sum under its line, or belong to different rows.
+    """
     owner = next(line for line in lines if over in line.words)
     rest = [
         kept for line in lines for kept in line.keeping([w for w in line.words if w not in (over, under)])

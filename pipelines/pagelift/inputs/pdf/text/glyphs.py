@@ -15,7 +15,7 @@ _MARKS = frozenset("•∗*†‡§¶{} ·")
 
 
 def may_have_mathematics(fonts: Mapping[str, FontUse]) -> bool:
-    """It has a font for mathematics, a font of nothing but signs, or a sign that no other text has."""
+    """Return whether a page has a maths font, a font of mostly symbols, or a sign that only maths uses."""
     for name, use in fonts.items():
         characters = "".join(set(+use.counts) - _MARKS)
         is_of_signs = 2 * len(_SIGNS.findall(characters)) > len(characters) and len(fonts) > 1

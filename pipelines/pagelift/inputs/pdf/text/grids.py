@@ -88,7 +88,10 @@ def _listed_lines(chars: Characters, words: Array) -> list[int]:
 
 
 def _continues(chars: Characters, before: Rows, after: Rows, column: float) -> bool:
-    """A number that starts a row stays apart, since it may count the lines."""
+    """Return whether `after` continues `before` on the same row.
+
+    A number that starts a row stays apart, since it may be a line number.
+    """
     if not after:
         return False
     size, gap = chars.size[after[0]], chars.x[after[0]] - chars.box[2, before[-1]]

@@ -72,7 +72,7 @@ class TextLayer:
 
 
 def read_text_layer(canvas: PdfCanvas, read_glyphs: GlyphReader | None = None) -> TextLayer:
-    """`read_glyphs` is asked about the glyphs that the PDF itself does not explain."""
+    """Read a page's text layer. `read_glyphs` identifies the glyphs that the PDF does not explain."""
     recording = record(canvas.commands, canvas.matrix)
     corrections = actual_text_corrections(recording)
     if corrections.edits or 0 < len(corrections.set_aside) < len(recording.actual_texts):
@@ -134,7 +134,10 @@ def read_text_layer(canvas: PdfCanvas, read_glyphs: GlyphReader | None = None) -
 
 
 def _blank_out(chars: Characters, redactions: Sequence[Box]) -> None:
-    """Invisible text is not hidden by what is painted over it, so it is taken out by its place."""
+    """Replace the characters in redaction areas by spaces.
+
+    Painting over them does not remove invisible text, so they are found by position.
+    """
     if redactions:
         _, rows = touching_pairs(edges_of(redactions), centres(chars.box))
         chars.make_spaces(rows[~chars.is_made[rows]], is_made=False)
@@ -187,7 +190,10 @@ def _sort_lines(layer: TextLayer, chars: Characters, mono_fonts: Set[str], wrong
 
 
 def _is_watermark(size: float, is_slanted: bool, argb: int, page: Box) -> bool:
-    """Slanted or very large, and either see-through or pale. Slanted chart labels are small and dark."""
+    """Return whether a line is a watermark: slanted and large or faint, or very large and translucent.
+
+    Slanted chart labels are small and dark.
+    """
     alpha, *colour = argb.to_bytes(4)
     is_faint = alpha < _FAINT
     if not (is_slanted or is_faint):

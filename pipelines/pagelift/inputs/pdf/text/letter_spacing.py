@@ -21,7 +21,10 @@ _WIDEST_SPREAD = 2.2  # ems between the ideographs of one word
 
 
 def without_letter_spacing(words: list[Word], chars: Characters, line: slice, rotation: int) -> list[Word]:
-    """The extractor puts a space after each letter of a spaced-out word. Only the wider gaps are real."""
+    """Remove the spaces that extraction puts between the letters of a letter-spaced word.
+
+    Only the wider gaps are real spaces.
+    """
     size = chars.size.item(line.start)
     if _is_spread_out(words, size, rotation):
         return [words[0], *(word._replace(spaced=False) for word in words[1:])]
@@ -52,7 +55,7 @@ def _is_lone_letter(word: Word) -> bool:
 
 
 def _spells_a_word(letters: str) -> bool:
-    """Unlike the heads of a table's columns, such as "ABCDE" and "MTWTF", or a row of marks."""
+    """Return whether capitals look like a word, unlike column headers such as "ABCDE" or "MTWTF"."""
     is_varied = len(set(letters)) >= _FEWEST_KINDS and list(letters) != sorted(letters)
     return is_varied and letters.isupper() and sum(map(letters.count, "AEIOU")) >= _VOWEL_SHARE * len(letters)
 

@@ -1,4 +1,4 @@
-"""Corrections between lines: those that are parts of another."""
+"""Merge lines that are really parts of another line."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def tidy_lines(lines: list[TextLine]) -> list[TextLine]:
 
 
 def with_marks_attached(lines: list[TextLine]) -> list[TextLine]:
-    """A raised or lowered mark that was drawn apart from its line goes to the word that it follows."""
+    """Attach each superscript or subscript that was extracted as its own line to the word before it."""
     attached: set[int] = set()
     pairs = touching([line.box.grow(_MARK_GAP * line.size / 2, 0) for line in lines])
     # From the foot of the page up, since a mark between two lines is far more often raised than lowered.
@@ -58,7 +58,7 @@ def with_marks_attached(lines: list[TextLine]) -> list[TextLine]:
 
 
 def _stack_vertical(lines: list[TextLine]) -> list[TextLine]:
-    """Vertical writing is often set one character at a time, each below the last."""
+    """Join stacks of single CJK characters into vertical lines, which are often set that way."""
     stacks: list[list[TextLine]] = []
     for line in lines:
         above = stacks[-1][-1] if stacks else None
@@ -83,7 +83,10 @@ def _stack_vertical(lines: list[TextLine]) -> list[TextLine]:
 
 
 def _with_numbers_across(lines: list[TextLine]) -> list[TextLine]:
-    """A short number or abbreviation stands upright in a vertical line. Such lines lie level here, so it is turned."""
+    """Merge short horizontal numbers and abbreviations (tate-chu-yoko) into their vertical lines.
+
+    Vertical lines are horizontal at this point, so such text appears rotated.
+    """
     if not any(line.face == "vertical" and not line.rotation for line in lines):
         return lines
     for turned in [line for line in lines if line.rotation and len(line.text) <= _LONGEST_ACROSS]:

@@ -48,7 +48,10 @@ def resolve_overlaps(chars: Characters) -> None:
 
 
 def part_stacked_words(chars: Characters) -> None:
-    """MuPDF takes a title's smaller words for a part of the line below them, if they end where that begins."""
+    """Split lines of large type where the baseline jumps.
+
+    MuPDF joins a title's smaller words to the line below them, if they end where that begins.
+    """
     starts, stops = chars.spans
     is_large = (chars.size[starts] >= _DISPLAY_TYPE) & (stops - starts >= _FEWEST_STACKED)
     rows = starts[1:][is_large[:-1] & is_large[1:]]
@@ -113,7 +116,7 @@ def _resolved(chars: Characters, lines: list[Rows]) -> list[Rows]:
         and (merged := _merged(chars, kept))
     ):
         return [merged]
-    # What is left of several lines and does not fit together is different texts with a word in common.
+    # If the remainders don't fit together, these are different texts with a word in common.
     return originals
 
 

@@ -38,7 +38,7 @@ _MIRRORED = str.maketrans("()[]{}", ")(][}{")
 
 
 class _Glyph(NamedTuple):
-    """With its marks and the further letters of a ligature, in the order in which they are read."""
+    """A glyph with its marks and the further letters of its ligature, in reading order."""
 
     rows: Rows
     letter: str  # the first of them
@@ -73,7 +73,7 @@ def put_in_reading_order(chars: Characters) -> None:
 
 
 def _neighbours(chars: Characters) -> Iterator[tuple[int, int]]:
-    """MuPDF may start a new line wherever the direction changes."""
+    """Yield the pairs of adjacent lines on one baseline, which MuPDF may split at a change of direction."""
     starts, _ = chars.lines
     baseline, size = chars.y[chars.span_origins()[chars.spans[0].searchsorted(starts)]], chars.size[starts]
     (left, _, right, _), is_level = chars.line_box[:, chars.line[starts]], chars.in_level_line[starts]
@@ -112,14 +112,17 @@ def _glyphs(chars: Characters, text: str, span: Iterable[int]) -> Iterator[_Glyp
 
 
 def _belongs_to(character: str, middle: float, left: float, right: float) -> bool:
-    """A mark stands over its glyph, and the further letters of a ligature at its right edge."""
+    """Return whether a mark or a ligature's further letter belongs to the glyph from `left` to `right`.
+
+    A mark is over its glyph, and the further letters are at its right edge.
+    """
     if has_right_to_left(character) and not unicodedata.combining(character):
         return abs(middle - right) < abs(middle - left)
     return left - NO_WIDTH <= middle <= right + NO_WIDTH
 
 
 def _with_hebrew_decoded(glyphs: list[_Glyph]) -> list[_Glyph]:
-    """A map may leave a Hebrew letter at its code in Windows-1255, so that nun reads as "ð"."""
+    """Decode the Hebrew letters that a map left at their Windows-1255 codes, such as "ð" for nun."""
     for match in _UNDECODED_HEBREW.finditer("".join(glyph.letter for glyph in glyphs)):
         for at, letter in enumerate(match[0].encode("latin-1").decode("cp1255"), match.start()):
             glyphs[at] = glyphs[at]._replace(letter=letter)
@@ -137,7 +140,7 @@ def _with_spaces(glyphs: list[_Glyph]) -> list[_Glyph]:
 
 
 def _reordered(glyphs: list[_Glyph], page_is_backwards: bool) -> list[_Glyph]:
-    """From left to right as they stand, to the order of reading."""
+    """Convert a line's glyphs from visual order (left to right) to logical order."""
     classes = "".join(_CLASSES.get(unicodedata.bidirectional(g.letter), "N") for g in glyphs)
     letters = re.sub("[^LR]", "", classes)
     is_enclosed = letters[:1] == letters[-1:] == "L"

@@ -58,7 +58,10 @@ _LetterGap = tuple[str, str, float, bool]
 
 
 def correct_spaces(chars: Characters, typing_fonts: Set[str], mono_fonts: Set[str]) -> None:
-    """`typing_fonts` are those in which the page has real spaces. In them, a narrow gap is only kerning."""
+    """Add missing spaces and drop false ones.
+
+    `typing_fonts` are those in which the page has real spaces. In them, a narrow gap is only kerning.
+    """
     _restore_narrow_spaces(chars, typing_fonts)
     _drop_false_spaces(chars, typing_fonts, mono_fonts)
     is_ascii = chars.text.isascii()
@@ -112,7 +115,10 @@ def _drop_false_spaces(chars: Characters, typing_fonts: Set[str], mono_fonts: Se
 
 
 def _drop_spaces_of_a_wide_pitch(chars: Characters, typing_fonts: Set[str]) -> None:
-    """A line printer's report may set all glyphs of a font equally far apart, so that "1 2 3" is one number."""
+    """Drop the false spaces in a font whose glyphs are all set equally far apart.
+
+    In a line printer's report, "1 2 3" may be one number.
+    """
     made = (chars.is_made & chars.is_inner & chars.in_fonts(typing_fonts)).nonzero()[0]
     if not len(made):
         return
@@ -167,7 +173,7 @@ def _spaces_in_tracked_words(chars: Characters, rows: Array) -> Iterator[int]:
 
 
 def drop_spaces_without_room(chars: Characters) -> None:
-    """Typesetters draw such a space within a ligature, at each hyphenation point, or for kerning.
+    """Drop spaces that take no room: those within a ligature, at hyphenation points or for kerning.
 
     Only one or two on a page, outside ligatures, are more likely real spaces that a wide word has run over.
     """
@@ -189,7 +195,7 @@ def drop_spaces_without_room(chars: Characters) -> None:
 
 
 def _spaces_without_room(chars: Characters, line: slice, closed: Array) -> Iterator[tuple[int, bool]]:
-    """Yield each of a line's `closed` spaces that has none, and whether it follows a ligature."""
+    """Yield each of a line's `closed` spaces that takes no room, and whether it follows a ligature."""
     size = max(chars.size[line.start], 0.1)
     # Where a font's widths are too large, letters overlap, and a closed gap is a real space.
     gaps = [gap for _, _, gap, _ in _letter_gaps(chars, line, size)]
@@ -235,14 +241,14 @@ def _narrowest_in_tracked_text(pairs: list[_LetterGap], is_typed: bool) -> float
 
 
 def _in_lines_with_ideographs(chars: Characters) -> Array:
-    """Return a mask of the level lines in which a span starts with one, or has it second."""
+    """Return a mask of the horizontal lines in which a span's first or second character is CJK."""
     is_early = chars.starts_span.copy()
     is_early[1:] |= chars.starts_span[:-1]
     return np.asarray(chars.in_level_line & np.isin(chars.line, chars.line[is_early & are_cjk(chars.code)]))
 
 
 def _drop_spaces_beside_ideographs(chars: Characters) -> None:
-    """Word processors leave a small gap between Chinese and Latin characters, which nobody typed."""
+    """Drop the spaces made from the small gap that word processors put between CJK and Latin characters."""
     spaces = (chars.is_made & chars.is_inner & _in_lines_with_ideographs(chars)).nonzero()[0]
     before, after = chars.code[spaces - 1], chars.code[spaces + 1]
     is_after_a_marker = (before == ord(".")) | (chars.starts_line[spaces - 1] & _are_markers(before))
@@ -252,7 +258,10 @@ def _drop_spaces_beside_ideographs(chars: Characters) -> None:
 
 
 def _restore_spaces_after_ideographs(chars: Characters) -> None:
-    """PowerPoint leaves a gap for a typed space, as between two names, and MuPDF makes none after an ideograph."""
+    """Add a space at each wide gap after an ideograph, where MuPDF makes none.
+
+    PowerPoint leaves only a gap for a typed space, as between two names.
+    """
     rows = (chars.in_level_line & ~chars.starts_line).nonzero()[0]
     before, after = chars.code[rows - 1], chars.code[rows]
     gaps, space = _gaps(chars, rows - 1, rows, rows), _typed_space_widths(chars)[chars.font[rows]]
@@ -276,7 +285,10 @@ def _typed_space_widths(chars: Characters) -> Array:
 
 
 def _restore_spaces_after_signs(chars: Characters, typing_fonts: Set[str], mono_fonts: Set[str]) -> None:
-    """MuPDF makes no space after a sign or a letter of the scripts that follow Arabic in Unicode."""
+    """Add a space at each wide gap after a symbol, or a letter of a script after Arabic in Unicode.
+
+    MuPDF makes none there.
+    """
     is_followed = ~(chars.starts_line | chars.is_space)[1:] & chars.in_level_line[1:]
     rows = (_are_signs(chars.code[:-1]) & is_followed).nonzero()[0]
     is_in_a_word = chars.in_fonts(typing_fonts)[rows] & (chars.code[rows] < ord("\u2000"))
@@ -287,7 +299,7 @@ def _restore_spaces_after_signs(chars: Characters, typing_fonts: Set[str], mono_
 
 
 def _restore_narrow_spaces(chars: Characters, typing_fonts: Set[str]) -> None:
-    """In a tightly justified line, the gaps between words are too narrow for MuPDF, but all alike."""
+    """Add the spaces lost in tightly justified lines, whose word gaps are equal but too narrow for MuPDF."""
     starts, stops = bounds_of(chars.starts_span | changes(chars.is_space))
     words = starts[stops - starts >= _LONG_WORD]
     words = words[(chars.in_level_line & ~chars.is_space & ~chars.in_fonts(typing_fonts))[words]]

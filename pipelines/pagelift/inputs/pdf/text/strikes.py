@@ -33,7 +33,7 @@ _TOUCHING = 1.0  # points
 
 
 def mark_struck(chars: Characters, drawings: Drawings, canvas: PdfCanvas) -> None:
-    """Part the spans where a stroke through the letters begins and ends, and take those strokes from the drawings."""
+    """Mark struck-out characters, split their spans, and remove the striking lines from the drawings."""
     level = [box for box in drawings.lines if box.x1 - box.x0 > box.y1 - box.y0]
     crossings = _crossings(chars, edges_of(level)) if level else {}
     if not crossings:
@@ -80,7 +80,10 @@ def _crossings(chars: Characters, strokes: Array) -> dict[tuple[int, int], list[
 
 
 def _ends_within_a_letter(stroke: Box, chars: Characters, line: slice, near: Sequence[Box]) -> bool:
-    """A typeset stroke ends at the edge of a glyph or of a word. Background art ends anywhere."""
+    """Return whether a stroke ends inside a letter, as background art may.
+
+    A strikethrough ends at the edge of a glyph or of a word.
+    """
     ends = [
         x
         for x in (stroke.x0, stroke.x1)
@@ -100,7 +103,7 @@ def _ends_within_a_letter(stroke: Box, chars: Characters, line: slice, near: Seq
 
 
 def _stands_alone(stroke: Box, near: Sequence[Box], upright: Sequence[Box]) -> bool:
-    """It is neither one line of a pattern nor the side of a frame. `upright` is sorted from left to right."""
+    """Return whether a stroke is neither in a pattern nor a frame's side. `upright` is sorted by x."""
     heights = {round(other.cy, 1) for other in near if other.x0 < stroke.cx < other.x1}
     return len(heights) <= _MOST_STROKES and not any(
         min(abs(side.y0 - stroke.cy), abs(side.y1 - stroke.cy)) < _TOUCHING
@@ -112,7 +115,7 @@ def _stands_alone(stroke: Box, near: Sequence[Box], upright: Sequence[Box]) -> b
 
 
 def _shows(stroke: Box, size: float, canvas: PdfCanvas) -> bool:
-    """Whether it can be seen between the letters too, and not as faintly as background art."""
+    """Return whether a stroke is visible between the letters, and not as faint as background art."""
     pixels = canvas.draw(_SCALE, stroke.grow(0, _AROUND * size)).astype(np.int16)
     contrast = np.abs(pixels - np.median(pixels, axis=(0, 1))).max(axis=2)
     middle = len(contrast) // 2

@@ -105,7 +105,7 @@ def _scripts(chars: Characters, spans: list[_Span], main: _Span) -> list[int]:
 
 
 def _is_full_size_exponent(text: str, span: _Span, base: _Span) -> bool:
-    """Typewriters and some programs raise a number without making it smaller."""
+    """Return whether a span is a number that is raised but not smaller, as typewriters set exponents."""
     return (
         _EXPONENT_RISE[0] < (base.y - span.y) / max(base.size, 0.1) < _EXPONENT_RISE[1]
         and span.size <= base.size

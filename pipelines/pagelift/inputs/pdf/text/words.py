@@ -1,4 +1,4 @@
-"""From a page's corrected characters to its words and lines."""
+"""Build words and lines from a page's corrected characters."""
 
 from __future__ import annotations
 
@@ -98,13 +98,13 @@ def text_lines(chars: Characters, mono_fonts: Set[str], links: Links) -> Iterato
 
 
 def _drop_doubled_letters(chars: Characters) -> None:
-    """Word writes each mathematical letter twice, the second time with no width."""
+    """Drop the zero-width second copy that Word writes of each mathematical letter."""
     if (is_astral := chars.code > ord("\uffff")).any():
         chars.drop((is_astral & ~changes(chars.code, chars.span) & chars.has_no_width).nonzero()[0])
 
 
 def _find_words(chars: Characters, styles: Array) -> _Words:
-    """Part the characters at spaces and wherever their style changes. `styles` has a row for each."""
+    """Split the characters into words at spaces and changes of style. `styles` has a row for each."""
     is_first = chars.starts_span | changes(chars.is_space)
     is_superior = _superior_figures(chars, is_first, styles)
     starts, stops = bounds_of(is_first | changes(is_superior))
@@ -114,7 +114,10 @@ def _find_words(chars: Characters, styles: Array) -> _Words:
 
 
 def _superior_figures(chars: Characters, starts_word: Array, styles: Array) -> Array:
-    """Fine fonts have small, raised digits for a footnote's mark, which are set at the text's own size and baseline."""
+    """Return a mask of the superscript digits that are set at the text's own size and baseline.
+
+    Some fonts have such small, raised glyphs for footnote marks.
+    """
     digits = ((chars.code >= ord("0")) & (chars.code <= ord("9"))).nonzero()[0]
     (_, top, _, foot), size = chars.box.take(digits, 1), chars.size[digits]
     is_raised = (chars.y[digits] - foot > _SUPERIOR_RISE * size) & (
