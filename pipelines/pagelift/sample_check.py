@@ -35,13 +35,16 @@ def check_on_sample(stage: StageName, model: Model) -> None:
 
 
 def sample_fault(stage: StageName, model: Model) -> str | None:
-    """What the model gets wrong, as its stage's module finds."""
+    """Run the stage's check on the built-in sample, and return what the model gets wrong, or None."""
     fault: str | None = resolve_name(f"pagelift.{STAGE_MODELS[stage].module}:sample_fault")(model)
     return fault
 
 
 def _check_dictionary(model: Model, classes: int) -> None:
-    """With another model's dictionary, a recogniser gives gibberish at a high score."""
+    """Raise an error if a recogniser's dictionary does not match its number of classes.
+
+    With another model's dictionary, it gives gibberish at a high score.
+    """
     described = len(model.folder.alphabet)
     if classes == described:
         return

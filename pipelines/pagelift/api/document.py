@@ -56,7 +56,7 @@ class Origin:
 
 
 class Document:
-    """What `convert` and `load` return."""
+    """A parsed document, as returned by `convert` and `load`."""
 
     def __init__(
         self,
@@ -79,7 +79,7 @@ class Document:
 
     @cached_property
     def blocks(self) -> list[DocumentBlock]:
-        """In reading order, joined across columns and pages."""
+        """The blocks in reading order, joined across columns and pages."""
         return [block for block in self._joined() if isinstance(block, DocumentBlock)]
 
     @cached_property
@@ -106,7 +106,10 @@ class Document:
         return {page.page: page.warnings for page in self.pages if page.warnings and not page.checked}
 
     def chunks(self, size: int | None = None) -> list[Chunk]:
-        """Pieces of at most `size` characters, 2000 unless the settings say otherwise. None crosses a section."""
+        """Split the document into chunks of at most `size` characters. None crosses a section.
+
+        The default size is 2000, unless the settings say otherwise.
+        """
         size = self._settings.output.chunk_size if size is None else size
         if size < SMALLEST_CHUNK:
             raise ConfigError(f"a chunk's size must be at least {SMALLEST_CHUNK} characters, not {size}")
@@ -166,7 +169,10 @@ class Document:
         chunk_size: int | None = None,
         pages: list[Page] | None = None,
     ) -> Iterator[bytes]:
-        """A format's one file, in pieces. This is not public: it serves `save`, and the server with its own `pool`."""
+        """Yield the whole-document file of a format, in pieces.
+
+        This is not public: it serves `save`, and the server with its own `pool`.
+        """
         output = self._settings.output
         file = FORMATS[name].document_file
         assert file
@@ -187,7 +193,10 @@ class Document:
 
     @contextmanager
     def _original(self, pool: Pool | None) -> Iterator[Callable[[], Original]]:
-        """A way to get the input as a file, with a worker to open it. Most formats never ask."""
+        """Yield a function that returns the input as a file, with a worker to open it.
+
+        Both are created on the first call, which most formats never make.
+        """
         with ExitStack() as stack:
 
             @cache

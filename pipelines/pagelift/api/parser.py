@@ -35,7 +35,7 @@ _UNNAMED = "document"
 
 
 class Parser:
-    """Keeps its workers and their models warm from one document to the next. Threads may share one."""
+    """Parses documents, keeping its workers and models loaded between them. Threads may share one."""
 
     def __init__(self, config: Config = None, *, workers: int | None = None) -> None:
         """`config` is a preset's name, a YAML file, or a mapping laid out like one."""
@@ -50,7 +50,10 @@ class Parser:
         self._process_id = os.getpid()
 
     def _own_pool(self) -> Pool:
-        """A forked child can't reach its parent's workers, so it starts its own."""
+        """Return this process's pool.
+
+        A forked child can't reach its parent's workers, so it starts its own.
+        """
         if self._process_id != os.getpid():
             with self._restarting:
                 if self._process_id != os.getpid():
@@ -122,7 +125,7 @@ class Parser:
 
 
 def _close_in(process_id: int, workers: ExitStack) -> None:
-    """Only the process that started the workers may stop them."""
+    """Stop the workers, but only in the process that started them."""
     if os.getpid() == process_id:
         workers.close()
 
@@ -151,7 +154,10 @@ def document_of(
 
 
 def _sorted_out(steps: Iterable[Step]) -> tuple[list[Done], dict[int, str]]:
-    """The pages that were parsed, and why the others were not."""
+    """Return the parsed pages, and the reason for each failed one.
+
+    Raises an error if the whole input fails, no page is parsed, or a model is unavailable.
+    """
     done, failures = [], []
     for step in steps:
         if step.done:

@@ -22,13 +22,16 @@ class Table(DocumentBlock):
 
     @classmethod
     def of(cls, block: DocumentBlock, marks: DocumentMarks) -> Table:
-        """This is not public."""
+        """Make a Table from a block. This is not public."""
         table = cls.model_construct(**dict(block))
         table._marks = marks
         return table
 
     def to_dataframe(self, numbers: bool = True) -> pandas.DataFrame:
-        """The head gives the columns their names. With `numbers`, cells are read as they are for a workbook."""
+        """Return the table as a pandas DataFrame, with its header as the column names.
+
+        With `numbers`, numeric cells are converted as they are for a workbook.
+        """
         import pandas
 
         assert self.cells

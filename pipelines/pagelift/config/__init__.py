@@ -1,1 +1,1 @@
-"""Typed settings, and how presets, YAML, the environment and flags add up to them."""
+"""Typed settings, merged from presets, YAML, the environment and flags."""

@@ -46,7 +46,7 @@ class Language(NamedTuple):
 
 
 def language_of(name: str | None) -> Language:
-    """A region, as in "pt-BR", says nothing of the letters."""
+    """Parse a language tag into its code and any unusual script. A region, as in "pt-BR", is ignored."""
     name = (name or "en").lower()
     name = _PADDLE_NAMES.get(name, name)
     code, *others = [name] if name == "chinese_cht" else re.split("[-_]", name)
@@ -85,5 +85,5 @@ def needed_outputs(name: str) -> int | None:
 
 
 def dislikes_onednn(name: str) -> bool:
-    """Models that PaddleX too runs without oneDNN."""
+    """Return whether a model must run without oneDNN, as it does in PaddleX."""
     return bool(re.match(r"SLANe|PP-DocLayoutV\d|UVDoc|PP-FormulaNet|UniMERNet|LaTeX_OCR", name))

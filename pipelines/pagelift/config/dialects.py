@@ -1,4 +1,4 @@
-"""How each family of vision-language models is asked. A new one is one row here."""
+"""The prompts and options for each family of vision-language models. A new family is one entry."""
 
 from __future__ import annotations
 
@@ -69,6 +69,6 @@ DIALECTS = {
 
 
 def dialect_of(choice: str, model: str) -> str:
-    """`auto` goes by the model's name."""
+    """Return the name of the dialect to use. `auto` chooses by the model's name."""
     fitting = (name for name, dialect in DIALECTS.items() if re.search(dialect.names, model, re.IGNORECASE))
     return next(fitting) if choice == "auto" else choice

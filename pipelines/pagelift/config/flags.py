@@ -15,7 +15,10 @@ _FOR_ALL_STAGES = ("backend", "precision")
 def flag_layers(
     per_stage: Mapping[str, Sequence[str]], plain: Mapping[str, object], assignments: Sequence[str]
 ) -> list[Layer]:
-    """`per_stage` maps a key to its [STAGE=]VALUE flags, and `plain` a dotted key to a value or None."""
+    """Return the flags as layers of settings, the general ones first.
+
+    `per_stage` maps a key to its [STAGE=]VALUE flags, and `plain` a dotted key to a value or None.
+    """
     general = [
         Layer.of(f"--{key.rpartition('.')[2].replace('_', '-')}", key, value)
         for key, value in plain.items()

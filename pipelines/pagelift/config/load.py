@@ -135,7 +135,7 @@ def _yaml_size(flags: Sequence[Layer]) -> int:
 
 
 def _stage_sections(tree: Mapping[Any, Any]) -> dict[Any, Mapping[Any, Any]]:
-    """Those of the stages whose models run here."""
+    """Return the sections of the stages whose models run locally: all but `vlm`."""
     stages = tree.get("stages")
     if not isinstance(stages, Mapping):
         return {}
@@ -145,7 +145,10 @@ def _stage_sections(tree: Mapping[Any, Any]) -> dict[Any, Mapping[Any, Any]]:
 
 
 def _overruled(tree: dict[Any, Any], flag: Layer) -> dict[Any, Any]:
-    """A flag's backend or precision beats the YAML's for a GPU. Without a stage, it beats each stage's own."""
+    """Make a flag's backend or precision override the YAML's more specific ones.
+
+    It overrides those for a GPU and, if it names no stage, each stage's own.
+    """
     for name, section in _stage_sections(tree).items():
         changes = {}
         for key in ("backend", "precision"):
@@ -172,7 +175,7 @@ def _with_full_paths(layer: Layer) -> dict[Any, Any]:
 
 
 def _as_file_name(text: str) -> str:
-    """Under an ASCII locale, the bytes of a name with accents are taken to be UTF-8."""
+    """Convert text to a file name. Under an ASCII locale, non-ASCII characters are encoded as UTF-8."""
     is_ascii_locale = sys.getfilesystemencoding() == "ascii"
     return os.fsdecode(text.encode(errors="surrogateescape")) if is_ascii_locale else text
 
@@ -182,7 +185,10 @@ def _from_file_name(text: str) -> str:
 
 
 def _full_path(text: str, source: str, key: str) -> Path:
-    """A path in a YAML file starts at that file, unless only the working folder has it."""
+    """Return a setting's path as an absolute one.
+
+    A path in a YAML file is relative to that file, unless it exists only in the working folder.
+    """
     if os.name != "nt" and re.match(r"[A-Za-z]:[\\/]|\\\\", text):
         raise ConfigError(f"{source}: {key}: {text} is a Windows path, and this is not Windows")
     text = _as_file_name(text)
@@ -195,7 +201,7 @@ def _full_path(text: str, source: str, key: str) -> Path:
 
 
 def _last_with(keys: Sequence[Any], layers: Sequence[Layer]) -> Layer:
-    """The layer that holds most of the path `keys`; of equals, the last."""
+    """Return the layer that defines the longest prefix of `keys`, and the last one if several do."""
 
     def depth(layer: Layer) -> int:
         value: Any = layer.tree

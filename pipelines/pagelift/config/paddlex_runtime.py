@@ -19,7 +19,7 @@ _BACKENDS = {
 
 
 def take_runtime(section: dict[Any, Any], where: str, on_gpu: bool) -> dict[str, Any]:
-    """The stage settings that a section asks for on a GPU, or else on the CPU."""
+    """Take a section's runtime keys, and return them as stage settings for a GPU or for the CPU."""
     names = [section.pop("engine", None)]
     options: list[dict[Any, Any]] = []
     older = (section.get("hpi_params") or {}).get("config")

@@ -38,7 +38,7 @@ _FLAT_NAMES = {
     "unwarp": "doc_image_unwarp",
     "orientation": "doc_image_ori_cls",
 }
-# They say what a section is, which its place in the file already does.
+# Keys that only describe a section. They are ignored, since its place in the file says the same.
 _DESCRIPTIVE = ("pipeline_name", "module_name", "text_type")
 _REC_RANGE = {"min": [1, 3, 32, 32], "opt": [1, 3, 48, 640], "max": [1, 3, 48, 3200]}
 
@@ -50,7 +50,10 @@ def is_paddlex(tree: Mapping[Any, Any]) -> bool:
 def translate(
     paddlex: Mapping[Any, Any], source: str, flag_device: object = None
 ) -> tuple[dict[str, Any], list[str]]:
-    """Our settings, and the PaddleX keys that had no counterpart. The result is the same on any machine."""
+    """Return our settings for a PaddleX file, and its keys that have no counterpart.
+
+    The result is the same on any machine.
+    """
     tree = _unshared(dict(paddlex))
     name = _take(tree, "pipeline_name") or _take(tree, "Global.pipeline_name") or _PIPELINES[0]
     if name not in _PIPELINES:
@@ -79,7 +82,7 @@ def _unshared(tree: Any) -> Any:
 
 
 def _for_both(cpu: dict[str, Any], gpu: dict[str, Any]) -> dict[str, Any]:
-    """One stage's settings for either device. Its range is the GPU's, where a range matters most."""
+    """Merge a stage's CPU and GPU settings. The shape range is the GPU's, where it matters most."""
     section = cpu | {key: value for key, value in gpu.items() if key not in ("backend", "precision")}
     for key in ("backend", "precision"):
         if gpu.get(key, "auto") != cpu.get(key, "auto"):
@@ -132,7 +135,7 @@ def _switches(tree: dict[Any, Any], stages: dict[str, dict[str, Any]]) -> None:
 
 
 def _flat_models(tree: dict[Any, Any], stages: dict[str, dict[str, Any]], source: str, on_gpu: bool) -> None:
-    """Files from before PaddleX 3.0 name all models in one `Pipeline` section."""
+    """Read the models from a file older than PaddleX 3.0, which names them all in one `Pipeline` section."""
     runtime = take_runtime(tree.get("Pipeline") or {}, f"{source}: Pipeline", on_gpu)
     for stage, key in _FLAT_NAMES.items():
         if (model := _take(tree, f"Pipeline.{key}_model")) not in (None, "None"):

@@ -66,7 +66,7 @@ class Stage(Section):
     )
 
     def on_gpu(self) -> Self:
-        """With the backend and the precision that hold where the run has a GPU."""
+        """Return a copy with the backend and the precision that apply on a GPU."""
         precision = None if self.gpu_precision == "auto" else self.gpu_precision or self.precision
         return self.model_copy(update={"backend": self.gpu_backend or self.backend, "precision": precision})
 
@@ -96,7 +96,9 @@ class Layout(OptionalModelStage):
     @model_validator(mode="before")
     @classmethod
     def _from_earlier_releases(cls, section: Any) -> Any:
-        """Up to release 0.2, the built-in model was PyMuPDF's, on ONNX Runtime."""
+        """Translate the model name "pymupdf", which was the built-in model up to release 0.2, on ONNX
+        Runtime.
+        """
         if isinstance(section, dict) and section.get("model") == "pymupdf":
             backend = section.get("backend", "auto")
             return section | {"model": PAGE_MODEL, "backend": "auto" if backend == "onnxruntime" else backend}
@@ -162,7 +164,7 @@ class Vlm(Section):
     @field_validator("url")
     @classmethod
     def _is_a_plain_address(cls, url: str | None) -> str | None:
-        """It is shown in messages, so it may hold no secret."""
+        """Check and normalise the server's URL. It is shown in messages, so it may hold no credentials."""
         if url is None:
             return None
         parts = urlsplit(url)

@@ -76,7 +76,7 @@ Pages = str | int | Iterable[int] | None
 
 
 def show_pages(numbers: Iterable[int]) -> str:
-    """As `--pages` takes them: 1-3,7."""
+    """Format page numbers as `--pages` takes them: 1-3,7."""
     parts = []
     for _, run in groupby(enumerate(sorted(set(numbers))), key=lambda pair: pair[1] - pair[0]):
         first, *others = (number for _, number in run)
@@ -102,7 +102,7 @@ class PageSelection:
 
     @classmethod
     def of(cls, pages: Pages) -> PageSelection | None:
-        """From what a Python caller gives. None means every page."""
+        """Make a selection from a string, a number or numbers. None means every page."""
         if pages is None or isinstance(pages, str):
             return cls(pages) if pages else None
         try:

@@ -1,4 +1,4 @@
-"""Read YAML as people save it, or say what is wrong with it."""
+"""Read YAML files, tolerating editors' quirks and explaining mistakes."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _BACKSLASHES = "a backslash in double quotes starts an escape: put a Windows pat
 
 
 class _Loader(yaml.SafeLoader):
-    """Refuses what YAML would silently misread."""
+    """A YAML loader that rejects duplicate keys, and accidental escapes in double-quoted strings."""
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         node = super().compose_mapping_node(anchor)

@@ -66,7 +66,7 @@ class Roots:
         return root, found
 
     def label(self, root: Path, name: str) -> str:
-        """Return a path that `resolve` takes back."""
+        """Return a document's path in the form that `resolve` accepts."""
         return printable(str(root / name)) if self.folders[1:] else name
 
     def _named(self, item: Input, root: Path, name: str) -> Input:

@@ -33,7 +33,10 @@ _HITS = 10
 
 
 class Tools:
-    """Each method raises a PageliftError with a message for the agent. Threads may share this."""
+    """The implementations of the tools. Threads may share one instance.
+
+    Each method raises a PageliftError with a message for the agent.
+    """
 
     def __init__(
         self, roots: Roots, cache: Path, settings: Settings, pool: Pool, password: str | None
@@ -143,5 +146,8 @@ class Tools:
 
 @lru_cache(maxsize=4)
 def _part(root: Path, name: str, label: str, signature: int, section: str | None, pages: str | None) -> str:
-    """A long part takes several calls. `signature` is only there for the cache's key."""
+    """Return a part as Markdown, cached because a long one takes several calls to read.
+
+    `signature` is only there for the cache's key.
+    """
     return DocumentReader(OutputFolder(root), name, label).part(section, pages, page_marks=True)

@@ -24,7 +24,7 @@ Refusal = Callable[[str, HTTPException], Response]
 
 
 def departure_of(request: Request) -> Future[None]:
-    """Done once the client has closed its connection. Any thread may wait for it."""
+    """Return a future that completes when the client disconnects. Any thread may wait for it."""
     departure: Future[None] = request.scope[_DEPARTURE]
     return departure
 
@@ -88,7 +88,7 @@ class Gate:
         return None
 
     def _metered(self, receive: Receive) -> Receive:
-        """A chunked body states no length."""
+        """Wrap `receive` to enforce the size limit and a stall timeout. A chunked body states no length."""
         received = 0
 
         async def metered() -> Message:

@@ -26,7 +26,7 @@ LABELS: dict[BlockType, str] = {
 
 
 def block_content(block: Block, formatted: bool) -> str:
-    """A table is HTML. Any other block is plain text, or Markdown if `formatted`."""
+    """Return a block's content: HTML for a table, and otherwise plain text, or Markdown if `formatted`."""
     if block.cells:
         return f"<html><body><table>{''.join(html_rows(block.cells, header_rows=None))}</table></body></html>"
     if formatted:
@@ -35,7 +35,7 @@ def block_content(block: Block, formatted: bool) -> str:
 
 
 def _as_printed(block: Block) -> Block:
-    """PaddleX has neither linked footnotes nor alternative text."""
+    """Return a copy without footnote links and alternative text, which PaddleX does not have."""
     plain = block.model_copy(update={"alt": None, "note": None}, deep=bool(note_marks(block)))
     for mark in note_marks(plain):
         mark.note = None
@@ -43,7 +43,11 @@ def _as_printed(block: Block) -> Block:
 
 
 def markdown_of(blocks: Iterable[Block], html_figures: bool) -> str:
-    """Some clients find a figure only by its <img> tag, which is how PaddleX writes it by default."""
+    """Return blocks as Markdown.
+
+    `html_figures` writes figures as <img> tags, as PaddleX does by default, since some clients find a figure
+    only by that tag.
+    """
     writer, pieces = MarkdownWriter(), []
     for block in blocks:
         piece = "".join(writer.write([_as_printed(block)]))

@@ -29,7 +29,7 @@ _VALUES: dict[str, tuple[StageName, str]] = {
     "sealDetBoxThresh": ("seal", "box_threshold"),
     "sealDetUnclipRatio": ("seal", "unclip_ratio"),
 }
-# Options with no counterpart here, each with the value that asks for nothing new.
+# Options with no counterpart here, each with the value that matches what pagelift does anyway.
 _NEUTRAL: dict[str, object] = {
     **dict.fromkeys(("useTextlineOrientation", "useChartRecognition", "useRegionDetection"), False),
     **dict.fromkeys(("useE2eWiredTableRecModel", "restructurePages"), False),
@@ -48,7 +48,10 @@ class AppliedOptions:
 
 
 def apply_options(asked: LayoutRequest, service: Service) -> AppliedOptions:
-    """A request can turn a stage off or tune it, but can't load a model that the server has not."""
+    """Return the settings for a request, and the options that could not be applied.
+
+    A request can turn a stage off or tune it, but can't load a model that the server has not.
+    """
     changes: dict[StageName, dict[str, Any]] = {}
     stages, not_applied = service.settings.stages, _without_counterpart(asked)
     for option, stage in _SWITCHES.items():

@@ -54,7 +54,10 @@ class LayoutRequest(BaseModel):
 
     @property
     def wants_overlay(self) -> bool:
-        """PaddleX draws unless it is told not to, and its documented example relies on that."""
+        """Whether to draw the overlay.
+
+        PaddleX does so by default, and its documented example relies on it.
+        """
         return self.visualize is not False
 
     def content(self) -> io.BytesIO:

@@ -59,13 +59,13 @@ class Service:
     def parse(
         self, path: Path, name: str, run_options: RunOptions, figures: bool = False, picture: bool = False
     ) -> list[Done]:
-        """Every selected page, finished, or else the first failure."""
+        """Parse a file, and return every selected page, finished. Raises the first failure."""
         pages = self._extract(Job(Input(str(path), name, piped=True), name, figures, picture), run_options)
         finished = finished_pages([done.extracted for done in pages])
         return [replace(done, extracted=page) for done, page in zip(pages, finished, strict=True)]
 
     def convert(self, path: Path, name: str, run_options: RunOptions, figures: bool) -> Document:
-        """The same, as a document. Some of its formats need `path` to be there still."""
+        """Parse a file into a Document. Some of its formats need `path` to still exist."""
         job = Job(Input(str(path), name, piped=True), name, figures)
         pages = self._extract(job, run_options)
         return document_of(job, pages, Origin(path, run_options.password), self.settings, errors={})

@@ -1,4 +1,4 @@
-"""Small things that are done to files in several places."""
+"""Small file utilities."""
 
 from __future__ import annotations
 
@@ -27,12 +27,15 @@ def sha256_of(path: Path) -> str:
 
 
 def write_json(path: Path, value: object) -> None:
-    """Whole or not at all, so that another process may read it at any time."""
+    """Write a JSON file atomically, so that another process may read it at any time."""
     draft = path.with_suffix(f".{os.getpid()}")
     draft.write_text(json.dumps(value))
     draft.replace(path)
 
 
 def must_not_stay_open(path: Path) -> bool:
-    """On Windows nobody can move or delete a file that a worker has open. So it is read into memory, unless it is huge."""
+    """Return whether to read a file into memory instead of keeping it open.
+
+    On Windows nobody can move or delete a file that a worker has open. Huge files stay open anyway.
+    """
     return os.name == "nt" and path.stat().st_size < _LARGEST_IN_MEMORY

@@ -60,7 +60,7 @@ def launch(module: str, verbose: bool, pass_fds: Sequence[int] = ()) -> subproce
 
 
 def launch_worker_ahead(verbose: bool) -> None:
-    """Let the first worker import its libraries while this process imports its own."""
+    """Start the first worker early, so that it imports its libraries while this process imports its own."""
     _started_ahead[verbose] = launch(_WORKER, verbose)
 
 

@@ -1,4 +1,4 @@
-"""Nothing that is made from an input may be more readable than that input."""
+"""File permissions: no output may be more readable than the input that it was made from."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _READ_BITS = 0o444
 
 
 def mode_after(source: str | Path | int) -> int:
-    """The most that may be allowed for a file that is made from this one, which is a path or a descriptor."""
+    """Return the most permissive mode for a file that is made from `source`, a path or a descriptor."""
     try:
         status = os.stat(source)  # noqa: PTH116 (pathlib takes no descriptor)
     except (OSError, ValueError):
@@ -38,12 +38,15 @@ def make_folder(path: Path, mode: int) -> None:
 
 
 def restrict(path: Path, mode: int) -> None:
-    """Take away whatever `mode` does not allow. Some disks have no permissions, and some files are not ours."""
+    """Remove the permissions that `mode` does not allow.
+
+    Errors are ignored: some disks have no permissions, and some files are not ours.
+    """
     if mode != UNRESTRICTED:
         with contextlib.suppress(OSError):
             path.chmod(path.stat().st_mode & (_for_folder(mode) if path.is_dir() else mode))
 
 
 def _for_folder(mode: int) -> int:
-    """Whoever may read the files may enter their folder."""
+    """Return the folder mode for a file mode: with execute permission wherever it allows reading."""
     return mode | (mode & _READ_BITS) >> 2

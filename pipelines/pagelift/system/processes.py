@@ -73,7 +73,10 @@ class Parent:
             os._exit(0)
 
     def ask_for_cores(self) -> int:
-        """Only during a task, and only on the thread that received it."""
+        """Return how many cores this child may use now.
+
+        Call it only during a task, on the thread that received the task.
+        """
         self.send(CoresQuestion())
         cores = self.receive()
         assert isinstance(cores, int)
@@ -117,7 +120,10 @@ def stop(process: subprocess.Popen[bytes], grace: float = 0) -> int:
 
 
 def kill_with_descendants(process_id: int) -> None:
-    """A worker may be waiting for LibreOffice, which starts processes of its own."""
+    """Kill a process and all of its descendants.
+
+    A worker may be waiting for LibreOffice, which starts processes of its own.
+    """
     import psutil
 
     with contextlib.suppress(psutil.Error):
@@ -128,7 +134,7 @@ def kill_with_descendants(process_id: int) -> None:
 
 
 def how_it_died(status: int | None) -> str:
-    """Words to follow a process's name in a message."""
+    """Describe an exit status, in words that follow a process's name in a message."""
     if status and status >= _FIRST_WINDOWS_FAULT:
         return f"crashed (exception 0x{status:X})"
     if status is None or status >= 0:

@@ -20,7 +20,10 @@ def shared_scratch() -> Path | None:
 
 
 def ensure_temporary_folder(cache: Path) -> None:
-    """On a read-only system, temporary files go into the cache. Raises OSError if that can't be written either."""
+    """Use the cache for temporary files if the system has no writable temporary folder.
+
+    Raises OSError if the cache can't be written either.
+    """
     try:
         tempfile.gettempdir()
     except FileNotFoundError:

@@ -1,4 +1,4 @@
-"""What Windows does in its own way: child processes, and the names that a file may have."""
+"""Windows specifics: child processes, and valid file names."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ if sys.platform == "win32":
 
     @functools.cache
     def _job() -> int:
-        """A group of processes that end when the last handle to it, which is ours, is closed."""
+        """Return a job object, whose processes are killed when our handle to it, the only one, is closed."""
         kernel = ctypes.windll.kernel32
         job: int = kernel.CreateJobObjectW(None, None)
         limits = (ctypes.c_uint32 * _EXTENDED_LIMITS_WORDS)()

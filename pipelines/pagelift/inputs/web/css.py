@@ -1,4 +1,4 @@
-"""What a page's style sheets say of an element, as far as it changes what the text says or whether it is seen."""
+"""Resolve the CSS properties that affect an element's meaning or visibility."""
 
 from __future__ import annotations
 
@@ -23,7 +23,10 @@ class StyleSheets:
             self._add(tinycss2.parse_stylesheet(sheet))
 
     def _add(self, rules: Iterable[Any]) -> None:
-        """Rules for wide screens count, and those for narrow ones and for print don't."""
+        """Add CSS rules to the matcher.
+
+        Media rules count for wide screens, but not for narrow ones or print.
+        """
         for rule in rules:
             if rule.type == "qualified-rule" and (declarations := _declarations(rule.content)):
                 with suppress(cssselect2.SelectorError):

@@ -74,7 +74,7 @@ class EpubFile(StructuredFile):
 
 
 def _resolved(base: str, address: str) -> str:
-    """The name in the archive that an address leads to, from the entry `base`."""
+    """Resolve an address, relative to the entry `base`, to a name in the archive."""
     return posixpath.normpath(
         posixpath.join(posixpath.dirname(base), unquote(address.partition("#")[0]))
     ).lstrip("/")

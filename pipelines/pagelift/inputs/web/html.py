@@ -92,7 +92,7 @@ class HtmlFile(StructuredFile):
 
 
 def print_pages(content: bytes, kind: str, target: Path) -> None:
-    """Opened from memory, MuPDF can't reach any linked file."""
+    """Render HTML or an EPUB to a PDF. It is opened from memory, so MuPDF can't reach any linked file."""
     with pymupdf.open(stream=content, filetype=kind) as document:
         target.write_bytes(document.convert_to_pdf())
 
@@ -250,7 +250,7 @@ class _Reader:
             self._blocks += [self._builder.table(grid, head if 0 < head < len(rows) else None), *further]
 
     def _outside_cells(self, parent: ElementWrapper, context: _Context) -> None:
-        """A table's caption, and whatever else is in no cell, which a browser puts above the table."""
+        """Read a table's caption and any other content outside its cells, which a browser puts above it."""
         self._add(parent.etree_element.text, context)
         for child in parent.iter_children():
             node = child.etree_element
@@ -263,7 +263,7 @@ class _Reader:
             self._add(node.tail, context)
 
     def _shown(self, parent: ElementWrapper, *names: str) -> Iterator[ElementWrapper]:
-        """The rows of a table or the cells of a row, through whatever groups them."""
+        """Yield a table's visible rows or a row's visible cells, looking through grouping elements."""
         for child in parent.iter_children():
             if not _is_unseen(child.etree_element, self._sheets.of(child)):
                 if child.etree_element.tag in names:
@@ -281,7 +281,7 @@ def _is_unseen(node: Node, style: dict[str, str]) -> bool:
 
 
 def _is_for_layout(table: Node, cells: list[Node], width: int) -> bool:
-    """Mail and older pages arrange their text with tables."""
+    """Return whether a table only arranges its content, as in mail and older pages, and holds no data."""
     if table.get("role") in ("presentation", "none") or not cells:
         return True
     if any(cell.tag == "th" for cell in cells):

@@ -82,7 +82,7 @@ def body_items(message: EmailMessage, builder: Builder) -> list[Item]:
 
     items: list[Item] = []
     for body in bodies_of(message):
-        # Programs say ASCII of whatever they have not looked at.
+        # Mail programs often declare ASCII without checking, so that charset is ignored.
         data, charset = payload_of(body), (body.get_content_charset() or "").replace("us-ascii", "")
         if body.get_content_subtype() == "html":
             items += html_items(data, builder, stored, charset)
@@ -94,7 +94,7 @@ def body_items(message: EmailMessage, builder: Builder) -> list[Item]:
 
 
 def plain_items(data: bytes, charset: str | None = None, joint: str | None = None) -> list[Block]:
-    """`joint` takes the place of a line's end after a space, in text whose lines may be joined."""
+    """Split plain text into paragraphs. In format=flowed text, `joint` replaces each soft line break."""
     text = "\n".join(decoded(data, charset).splitlines())
     text = text if joint is None else _SOFT_BREAK.sub(joint, text)
     return [paragraph.block() for paragraph in map(Text, _PARAGRAPH_END.split(text)) if paragraph]

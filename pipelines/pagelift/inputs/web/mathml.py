@@ -10,7 +10,7 @@ _ALPHABETS = {"double-struck": "mathbb", "script": "mathcal", "fraktur": "mathfr
 
 
 def mathml_latex(formula: Node) -> str:
-    """The author's own LaTeX, where that is stored with it."""
+    """Return a MathML formula as LaTeX, using the author's own if that is stored with it."""
     stored = (
         node for node in formula.iter() if name_of(node) == "annotation" and node.get("encoding") in _TEX
     )

@@ -1,4 +1,4 @@
-"""From a web page's bytes to its tree of elements."""
+"""Decode a web page, and parse it into a tree of elements."""
 
 from __future__ import annotations
 

@@ -108,7 +108,7 @@ class FontUse:
         return _spells_words(self.counts)
 
     def misfits(self, character: str) -> bool:
-        """Return whether a character's position in a word, or its size, suggests that it is mapped wrongly."""
+        """Return whether a character's place in a word, or its size, suggests a wrong mapping."""
         up, down, _ = self.shapes.get(character, (1, 0, 0))
         is_flat = character < "\u0250" and character.isalnum() and _NO_INK < up + down < _FLAT
         return is_flat or character in self.two_widths or character in self.within_words

@@ -121,8 +121,9 @@ def _is_always_doubtful(font: str, character: str) -> bool:
 
 
 def _is_no_mathematics(font: str, character: str) -> bool:
-    """Return whether a maths font's character is a symbol that does not belong in mathematics. macOS maps the
-    Greek letters and large operators of TeX's fonts to dingbats and keyboard symbols.
+    """Return whether a maths font's character is a symbol that does not belong in mathematics.
+
+    macOS maps the Greek letters and large operators of TeX's fonts to dingbats and keyboard symbols.
     """
     is_symbol = unicodedata.category(character) in ("So", "Sm") and not character.isascii()
     return is_symbol and character not in signs.NAMES and is_maths_font(font)

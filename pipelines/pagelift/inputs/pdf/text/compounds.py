@@ -95,8 +95,9 @@ def join_circles(chars: Characters) -> None:
 
 
 def drop_second_codes(chars: Characters) -> None:
-    """Keep one character for a glyph that is mapped to several. macOS maps a glyph to all the characters that
-    share it, such as a radical and its ideograph.
+    """Keep one character for a glyph that is mapped to several.
+
+    macOS maps a glyph to all the characters that share it, such as a radical and its ideograph.
     """
     is_further = chars.has_no_width & ~chars.starts_span & chars.in_level_line
     if not is_further.any():
