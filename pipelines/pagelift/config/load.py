@@ -67,7 +67,7 @@ def dump_settings(settings: Settings) -> str:
     import yaml
 
     class Dumper(yaml.SafeDumper):
-        """Mappings as blocks, lists on one line."""
+        """Writes mappings as blocks, and lists on one line."""
 
     Dumper.add_representer(
         list, lambda out, items: out.represent_sequence("tag:yaml.org,2002:seq", items, True)

@@ -96,9 +96,7 @@ class Layout(OptionalModelStage):
     @model_validator(mode="before")
     @classmethod
     def _from_earlier_releases(cls, section: Any) -> Any:
-        """Translate the model name "pymupdf", which was the built-in model up to release 0.2, on ONNX
-        Runtime.
-        """
+        """Translate "pymupdf", the built-in model up to release 0.2, which ran on ONNX Runtime."""
         if isinstance(section, dict) and section.get("model") == "pymupdf":
             backend = section.get("backend", "auto")
             return section | {"model": PAGE_MODEL, "backend": "auto" if backend == "onnxruntime" else backend}

@@ -16,7 +16,7 @@ _UNITS = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
 
 
 def parse_size(value: object) -> int:
-    """Bytes from 4GB, 512M or a plain number. Units are powers of 1024, as for memory."""
+    """Parse a size such as 4GB, 512M or a plain number into bytes. Units are powers of 1024."""
     match = re.fullmatch(r"(\d+(?:\.\d+)?)\s*(?:([kmgt])i?)?b?", str(value).strip().lower())
     if not match or (size := int(float(match[1]) * _UNITS[match[2] or ""])) < 1:
         raise ValueError(f"{value!r} is not a size such as 512MB or 4GB")

@@ -50,7 +50,7 @@ class PageOrder:
                     self._unwritten.pop(written, None)
 
     def show_waiting(self, seconds: float) -> None:
-        """Write the pages that have waited this long."""
+        """Write a preview of each page that has waited this long."""
         for number, (since, extracted) in list(self._unwritten.items()):
             if time.monotonic() - since < seconds:
                 break

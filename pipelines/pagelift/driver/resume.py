@@ -44,7 +44,7 @@ _COARSEST_CLOCK = 2  # seconds, of any file system
 
 @dataclass(frozen=True)
 class FolderRun:
-    """What all of a run's inputs have in common."""
+    """The settings and state shared by all of a run's inputs."""
 
     output: OutputFolder
     owners: Owners
@@ -146,7 +146,7 @@ class DocumentRun:
         self._order.arrive(number, None)
 
     def show_waiting(self, seconds: float) -> None:
-        """Write the pages that have waited this long to be finished."""
+        """Write a preview of each page that has waited this long to be finished."""
         if self._order:
             self._order.show_waiting(seconds)
 

@@ -110,7 +110,7 @@ class Done:
 
 @dataclass(frozen=True)
 class ExtendSearchable:
-    """One step in making a searchable PDF. The answer is warnings. Only for a worker on this machine."""
+    """One step in making a searchable PDF, for a local worker only. The result is a list of warnings."""
 
     file: Open
     stamp: tuple[int, int]

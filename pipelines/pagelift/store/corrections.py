@@ -79,7 +79,7 @@ class Corrections:
         return correction.page.model_copy(update={"source": page.source, "metadata": page.metadata})
 
     def accept(self, page: Page) -> None:
-        """Mark a page, as `applied_to` gave it, as checked."""
+        """Mark a page as checked. `page` is the result of `applied_to`."""
         document, number, path = self._document, page.page, self._document.json_path(page.page)
         earlier, edit = self._stored(number), self._edit(number)
         if document.has_json(number) and not (earlier or edit):

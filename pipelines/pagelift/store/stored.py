@@ -239,7 +239,7 @@ class StoredDocument:
         return None if zlib.crc32(data) in ours else data
 
     def allow_replacing(self, number: int, crc: int) -> None:
-        """Let a page's JSON with this checksum be written over, though it is not the one on the receipt."""
+        """Allow a page's JSON with this checksum to be overwritten, though the receipt has another."""
         self._replaceable[_json_name(number)] = crc
 
     def keep_aside(self, path: Path) -> None:

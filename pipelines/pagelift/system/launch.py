@@ -37,7 +37,10 @@ def tune_this_process() -> None:
 
 
 def resume_collecting() -> None:
-    """Turn on the garbage collector after imports, which make many objects and drop none, and exempt those."""
+    """Turn the garbage collector on after imports, and exempt the objects that they made.
+
+    Imports make many objects and drop none.
+    """
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()

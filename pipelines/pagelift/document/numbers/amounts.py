@@ -76,7 +76,7 @@ def amount_at(text: str, start: int) -> Amount | None:
 
 
 class AmountReader:
-    """Gives the values of one document's amounts."""
+    """Parses one document's amounts, using its decimal mark."""
 
     def __init__(self, pages: Sequence[Page], texts: Sequence[str], language: str | None) -> None:
         self._pages, self._texts, self._language = pages, texts, language

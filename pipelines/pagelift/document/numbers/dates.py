@@ -91,7 +91,7 @@ def _date_of(match: re.Match[str]) -> PrintedDate | None:
 
 
 class DateReader:
-    """Gives the values of one document's dates."""
+    """Parses one document's dates, using its order of day and month."""
 
     def __init__(self, texts: Sequence[str], order: DateOrder | None) -> None:
         """`order` is the one that the user named."""

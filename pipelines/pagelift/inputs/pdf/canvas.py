@@ -120,7 +120,7 @@ class PdfCanvas:
     def drawing(
         self, scale: float, part: Box | None
     ) -> Iterator[tuple[Array, mupdf.FzDevice, pymupdf.IRect]]:
-        """Give white pixels, a device that draws on them, and their area at this scale."""
+        """Yield a white RGB array, a device that draws on it, and its area at this scale."""
         area = pymupdf.Rect((part.clip(self.bounds) if part else self.bounds).scale(scale)).round()
         area = pymupdf.IRect(area.x0, area.y0, max(area.x1, area.x0 + 1), max(area.y1, area.y0 + 1))
         pixels = np.full((area.height, area.width, 3), 255, np.uint8)

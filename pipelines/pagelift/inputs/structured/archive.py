@@ -73,7 +73,7 @@ def parse_xml(data: bytes) -> Node:
 
 
 def name_of(node: Node) -> str:
-    """Its tag, without the namespace or a prefix."""
+    """Return an element's tag, without the namespace or a prefix."""
     return str(node.tag).rpartition("}")[2].rpartition(":")[2]
 
 

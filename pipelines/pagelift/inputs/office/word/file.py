@@ -56,7 +56,10 @@ class WordFile(OfficeFile):
         return self._pages[number - 1]
 
     def _embedded(self, part: Part) -> Iterable[Item]:
-        """Web applications put HTML, or another Word file, into the body for Word to convert (altChunk)."""
+        """Return the items of an embedded document (altChunk).
+
+        Web applications put HTML, or another Word file, into the body for Word to convert.
+        """
         from pagelift.inputs.web.attachments import read_message
         from pagelift.inputs.web.html import html_items
         from pagelift.inputs.web.mail import body_items, plain_items

@@ -40,7 +40,7 @@ _LONGEST_QUOTE = 200  # pieces of text
 
 @dataclass
 class Shared:
-    """What all of a document's stories use."""
+    """The state shared by all of a document's stories."""
 
     styles: Styles
     numbering: Numbering
@@ -270,7 +270,7 @@ class Story:
         state.after += [text.block("footnote", note=note.name), *asides_among(entries)]
 
     def _drawn(self, node: Node, alt: str | None = None) -> Iterator[Entry]:
-        """Pictures, charts and text boxes, in DrawingML or in the older VML."""
+        """Yield the pictures, charts and text boxes in a DrawingML or VML node."""
         name, builder = name_of(node), self._shared.builder
         frame = node.find("{*}docPr")
         if (frame is not None and is_true(frame.get("hidden"))) or "visibility:hidden" in node.get(

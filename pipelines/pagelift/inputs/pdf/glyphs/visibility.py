@@ -81,7 +81,7 @@ def has_text_off_the_page(recording: Recording, page: Box) -> bool:
 def unseen(
     canvas: PdfCanvas, recording: Recording, chars: Characters, preview: Array, cut_digits: Sequence[GlyphId]
 ) -> list[DrawnGlyph]:
-    """The glyphs that nobody could read on the page. `preview` has one pixel to a point."""
+    """Return the glyphs that are not visible on the page. `preview` has one pixel to a point."""
     glyphs, lines = recording.glyphs, chars.line_box[:, chars.line[chars.lines[0]]]
     suspects, groups = _suspects(recording, lines, blending_in(chars, preview))
     hidden = np.empty(0, np.intp)
@@ -169,7 +169,7 @@ def _making_no_difference(canvas: PdfCanvas, recording: Recording, suspects: Arr
 
 
 def _shares_that_show(canvas: PdfCanvas, recording: Recording, ids: Array, left_out: Array) -> Array:
-    """How much of each glyph's ink changes a picture that has none of the other glyphs in `left_out`."""
+    """Return each glyph's visible share of ink, rendering without the other glyphs in `left_out`."""
     glyphs = recording.glyphs.at(ids)
     boxes = [glyph.ink_box for glyph in glyphs]
     area = Box(*(round(side) for side in union(boxes).grow(1).clip(canvas.bounds)))

@@ -28,7 +28,7 @@ _NEXT_ROW = 2.6  # from one baseline to the next, with an empty line between
 
 
 def read_grids(chars: Characters) -> set[str]:
-    """Correct the spaces of such listings, and give them fonts of their own. Returns those fonts' names."""
+    """Correct the spaces of listings set on a grid, give them their own fonts, and return those names."""
     columns = {line: column for words, column in _grids(chars) for line in _listed_lines(chars, words)}
     if not columns:
         return set()

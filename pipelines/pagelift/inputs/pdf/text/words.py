@@ -54,7 +54,7 @@ _may_change = CodeTest(
 
 
 class _Words(NamedTuple):
-    """Columns, with a row for each word."""
+    """Per-word arrays, with a row for each word."""
 
     starts: Array  # rows of the characters
     stops: Array
