@@ -60,14 +60,14 @@ PHASES = {
         ),
         # The best checkpoint above comes before the learning rate has fallen, so a short last phase lowers it.
         Phase(
-            _PAGE._replace(epochs=2, passes=2, rate=5e-4, keeps_last=True),
+            _PAGE._replace(epochs=3, passes=2, rate=5e-4, keeps_last=True),
             {
                 "generated": 0.25,
-                "tables": 0.9,
+                "tables": 0.7,
                 "grids": 1.5,
-                "textbook": 1,
-                "real": 0.6,
-                "scan": 0.7,
+                "textbook": 2,
+                "real": 1,
+                "scan": 1,
                 **_OTHER_SERIES,
                 "sparse": 1.2,
             },
