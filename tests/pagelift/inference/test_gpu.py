@@ -16,6 +16,7 @@ from pagelift.inference.backends import cache, choose, installed, ort, paddle
 from pagelift.inference.backends.base import SessionSpec
 from pagelift.inference.backends.tensorrt import TensorRtSession
 from pagelift.inference.devices import Gpu
+from pagelift.inference.local import LocalEngine
 from pagelift.inference.models.store import ModelStore
 from pagelift.inference.opening import Opener
 from pagelift.inference.shapes.sizes import WantedRange, input_shapes
@@ -136,6 +137,11 @@ def test_tensorrt_builds_one_engine_for_each_shape_with_no_profile(asked, sessio
         "built",
     )
     assert TensorRtSession(asked).state == "reused"
+
+
+def test_a_tensorrt_session_runs_as_an_engine(asked, sessions):
+    engine = LocalEngine(TensorRtSession(asked), asked)
+    assert engine([np.ones((1, 3, 96, 128), np.uint8)])[0].shape == (1, 1, 96, 128)
 
 
 def test_inputs_besides_the_image_follow_its_batch():

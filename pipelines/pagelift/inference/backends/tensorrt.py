@@ -21,7 +21,7 @@ from onnxruntime import InferenceSession
 from pagelift.config.values import Shape, show_shape
 from pagelift.geometry.arrays import Array
 from pagelift.inference.backends import cache, ort
-from pagelift.inference.backends.base import SessionSpec
+from pagelift.inference.backends.base import Session, SessionSpec
 from pagelift.inference.backends.installed import tensorrt_version
 from pagelift.inference.graphs.editing import edited
 from pagelift.inference.graphs.gpu import fix_input_shapes
@@ -35,6 +35,7 @@ class TensorRtSession:
     backend = "tensorrt"
     takes_threads = False
     head: Head | None = None
+    quick: Session | None = None
 
     def __init__(self, spec: SessionSpec) -> None:
         with contextlib.suppress(ImportError):  # the wheel's libraries are found once it is imported
