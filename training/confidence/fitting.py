@@ -20,7 +20,7 @@ _RIDGE = 2.0  # on the weights of standardised signals
 _USUAL_LOG_RATE = -5.0
 _LEAST_SPREAD = 0.1
 _SCALES, _POWERS = np.geomspace(0.3, 3, 41), np.linspace(0.5, 1, 11)
-_RIGHT_LISTED = 0.09  # the share of right pages that the threshold lists
+_RIGHT_LISTED = 0.13  # the share of right pages that the threshold lists
 
 
 class Prediction(NamedTuple):
