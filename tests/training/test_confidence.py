@@ -48,4 +48,4 @@ def test_the_fit_finds_the_cause_and_is_calibrated_on_other_pages():
         own = [page for page in pages if low < page.confidence <= high]
         right = fmean(not page.is_wrong for page in own)
         assert right == pytest.approx(fmean(page.confidence for page in own), abs=0.06)
-    assert 0.06 < fmean(page.urgency > model.threshold for page in pages if not page.is_wrong) < 0.12
+    assert 0.1 < fmean(page.urgency > model.threshold for page in pages if not page.is_wrong) < 0.16

@@ -115,4 +115,5 @@ class _Messages:
         np.maximum(said.T, 0, out=self._table[: self._count])
         sums = np.add.reduceat(self._table.take(self._members, axis=0), self._starts)
         np.divide(sums, self._sizes, out=self._table[self._count : -1])
-        return self._table.take(self._sources, axis=0).reshape(self._count, -1).T
+        gathered: Array = self._table.take(self._sources, axis=0)
+        return gathered.reshape(self._count, -1).T

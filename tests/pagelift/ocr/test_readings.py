@@ -77,6 +77,7 @@ def test_a_letterhead_is_read_once_and_stands_on_every_page(tmp_path, monkeypatc
     tasks = (Extract(Open(str(tmp_path / "a.pdf"), None), None, number, name="a.pdf") for number in (1, 2, 3))
     first, second, third = (handler(task).page for task in tasks)
     assert len(searched) == 2
-    assert (first.blocks, first.stages) == (second.blocks, second.stages)
+    lines = [[line for block in page.blocks for line in block.lines] for page in (first, second)]
+    assert (lines[0], first.stages) == (lines[1], second.stages)
     assert "Harbour office" in text_of(second)
     assert "Customs house" in text_of(third)

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box, union
-from pagelift.layout.model.answers import KINDS, ROLES, Answers
+from pagelift.layout.model.answers import KINDS, MOST_SURE, ROLES, Answers
 from pagelift.layout.model.features import PageLines
 from pagelift.layout.model.fields import part_field
-from pagelift.layout.model.grouping import certainties, grouped, link_odds
+from pagelift.layout.model.grouping import Pair, certainties, grouped, link_odds
 from pagelift.records.items import Candidate
 from pagelift.records.text.rows import in_order
 
@@ -40,6 +40,7 @@ def decode(page: PageLines, answers: Answers) -> list[Candidate]:
         if answers.is_decoration[row] > _DECORATION and not _stands_free(page.pictures[row - count], page)
     }
     links = link_odds(answers, chances, decorations)
+    links |= dict.fromkeys(_links_over_drop_caps(page, links), -MOST_SURE)
     groups = [group for group in grouped(len(chances), links) if group[0] not in decorations]
     weights = np.append(
         np.sqrt([len(line.text) for line in page.lines]), [_PICTURE_WEIGHT] * len(page.pictures)
@@ -55,6 +56,14 @@ def decode(page: PageLines, answers: Answers) -> list[Candidate]:
     for caption, odds in sides.items():
         caption.caption_of = subject_of(caption, blocks, odds)
     return blocks
+
+
+def _links_over_drop_caps(page: PageLines, pairs: Iterable[Pair]) -> Iterator[Pair]:
+    """Yield the links from a line with a drop cap to lines above it. The model is not told about drop caps."""
+    for row, line in enumerate(page.lines):
+        if line.has_drop_cap:
+            above = {other for other, own in enumerate(page.lines) if own.box.cy < line.box.y0}
+            yield from (pair for pair in pairs if row in pair and above.intersection(pair))
 
 
 def _stands_free(picture: Box, page: PageLines) -> bool:
