@@ -18,6 +18,7 @@ _FILLED = 0.4  # of the cells, unless the whole first row is
 _MOST_CUT = 0.25  # of the phrases
 _BELIEVED_IN_FRAME = 0.7  # of a frame's lines
 _FRAMED = 0.8  # of a table's lines
+_LEAST_COVERED = 0.75  # of the union of overlapping tables
 _LEAST_FOUND = 0.45  # of a ruled grid's phrases
 _FEWEST_ROWS_ALONE = 4  # in a frame of one column
 _LONGEST_ROW = 3  # lines in each of those rows
@@ -42,7 +43,7 @@ def whole_extents(
         if fmean(line in in_tables for line in lines if frame.holds_centre_of(line.box)) > _BELIEVED_IN_FRAME
     ]
     apart = [table for table in tables if not _is_several(table, filled, lines)]
-    boxes = _merged([*apart, *filled], usual_size(lines) / 2)
+    boxes = _merged([*apart, *filled], lines, usual_size(lines) / 2)
     return sorted((_to_whole_grid(box, boxes, lines, rules) for box in boxes), key=lambda box: box.y0)
 
 
@@ -56,12 +57,22 @@ def _is_several(table: Box, frames: Sequence[Box], lines: Sequence[TextLine]) ->
     )
 
 
-def _merged(boxes: list[Box], slack: float) -> list[Box]:
-    """Merge boxes that overlap by more than `slack`, until none do."""
+def _merged(boxes: list[Box], lines: Sequence[TextLine], slack: float) -> list[Box]:
+    """Merge boxes that overlap by more than `slack`, unless that would take in the text beside them."""
     groups = components(
         boxes, touching([box.grow(-min(slack, box.width / 3), -min(slack, box.height / 3)) for box in boxes])
     )
-    return boxes if len(groups) == len(boxes) else _merged([union(group) for group in groups], slack)
+    merged = [box for group in groups for box in (group if _encloses_text(group, lines) else [union(group)])]
+    return boxes if len(merged) == len(boxes) else _merged(merged, lines, slack)
+
+
+def _encloses_text(group: Sequence[Box], lines: Sequence[TextLine]) -> bool:
+    """Return whether the boxes fill little of their union, and other text stands in the rest of it."""
+    whole = union(group)
+    return sum(box.area for box in group) < _LEAST_COVERED * whole.area and any(
+        whole.holds_centre_of(line.box) and not any(box.holds_centre_of(line.box) for box in group)
+        for line in lines
+    )
 
 
 def _to_whole_grid(table: Box, tables: Sequence[Box], phrases: Sequence[TextLine], rules: Rules) -> Box:

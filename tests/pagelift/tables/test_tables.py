@@ -239,3 +239,11 @@ def test_a_table_goes_on_as_far_as_its_walls_and_leaves_out_the_note_in_its_fram
     assert whole_extents([found], [], placed(rows, (50, 180), range(100, 172, 18)), rules) == [
         (45, 96, 450, 150)
     ]
+
+
+def test_tables_that_overlap_at_a_corner_do_not_take_in_the_paragraph_beside_them():
+    wide, narrow = Box(50, 70, 520, 285), Box(350, 270, 480, 480)
+    cells = [line("North", 60, 100), line("South", 360, 400)]
+    assert whole_extents([wide, narrow], [], cells, Rules()) == [(50, 70, 520, 480)]
+    prose = line("The morning ferry was late.", 60, 350)
+    assert whole_extents([wide, narrow], [], [*cells, prose], Rules()) == [wide, narrow]
