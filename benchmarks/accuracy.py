@@ -9,8 +9,8 @@ import tempfile
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks.process import PAGELIFT, measure
-from benchmarks.scoring import MEASURES, measures_of, score_set
+from benchmarks.common.process import PAGELIFT, measure
+from benchmarks.common.scoring import MEASURES, measures_of, score_set
 
 
 def summary(documents: list[dict[str, float]]) -> str:

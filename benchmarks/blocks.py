@@ -26,7 +26,7 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import TypedDict
 
-from benchmarks.process import PAGELIFT, measure
+from benchmarks.common.process import PAGELIFT, measure
 from pagelift import Page
 from pagelift.geometry.boxes import Box
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pymupdf
 
-from benchmarks.process import PAGELIFT, measure
+from benchmarks.common.process import PAGELIFT, measure
 from pagelift.records.page import page_stem
 from pagelift.store.folder import OutputFolder
 from pagelift.store.stored import StoredDocument

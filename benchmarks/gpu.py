@@ -17,7 +17,7 @@ from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
 
-from benchmarks.process import PAGELIFT, measure
+from benchmarks.common.process import PAGELIFT, measure
 from pagelift.inference.devices import usable_cores
 
 _INTERVAL_MS = 250  # between looks at the GPU

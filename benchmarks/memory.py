@@ -15,7 +15,7 @@ import psutil
 import pymupdf
 from PIL import Image
 
-from benchmarks.process import PAGELIFT, measure, resident
+from benchmarks.common.process import PAGELIFT, measure, resident
 
 _SAMPLES = Path(__file__).parent.parent / "samples"
 

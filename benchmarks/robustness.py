@@ -15,7 +15,7 @@ from random import Random
 
 import pymupdf
 
-from benchmarks.process import PAGELIFT
+from benchmarks.common.process import PAGELIFT
 from pagelift.store.report import Report, report_path
 
 # An unexpected exception is reported under its class's name.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pymupdf
 
-from benchmarks.process import PAGELIFT, measure
+from benchmarks.common.process import PAGELIFT, measure
 from tools.heavy_pages import KINDS, write_heavy_page
 
 _LIGHT_PAGE = Path(__file__).parent.parent / "samples" / "report.pdf"

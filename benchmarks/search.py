@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from benchmarks.process import PAGELIFT, measure
+from benchmarks.common.process import PAGELIFT, measure
 from pagelift.store.folder import OutputFolder
 from pagelift.store.stored import StoredDocument
 

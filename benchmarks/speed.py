@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from benchmarks.process import PAGELIFT, Cost, measure
+from benchmarks.common.process import PAGELIFT, Cost, measure
 
 Command = Callable[[str], Sequence[str | Path]]  # of an output folder
 

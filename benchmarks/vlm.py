@@ -9,8 +9,8 @@ from statistics import fmean
 
 import pymupdf
 
-from benchmarks.process import PAGELIFT, measure
-from benchmarks.scoring import score_set
+from benchmarks.common.process import PAGELIFT, measure
+from benchmarks.common.scoring import score_set
 from pagelift.config.load import load_settings
 from pagelift.inference.context import Context
 from pagelift.inference.loader import Loader

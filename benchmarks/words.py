@@ -19,7 +19,7 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from benchmarks.process import PAGELIFT, measure
+from benchmarks.common.process import PAGELIFT, measure
 from pagelift import Page
 
 _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0eff])"  # with the marks on letters

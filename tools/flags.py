@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from typer.main import get_command
 
-from pagelift_cli.commands import app
+from pagelift_cli.app import app
 
 _OPENING = """# Flags
 

@@ -25,19 +25,19 @@ from pagelift.networks.running import WEIGHTS
 from pagelift.networks.writing import SCRIPTS
 from pagelift.system.files import sha256_of
 from training import scripts
-from training.documents import generate as whole_pages
 from training.examples import load_examples
 from training.fingerprint import fingerprint
 from training.layout import schedule, sources
 from training.layout.sources import Item
 from training.network import Recipe, save, train
 from training.outline import schedule as outline
-from training.pages import generate as table_pages
-from training.real.labels import real_pages
 from training.real.tagged import as_pdfs, tagged_sources
+from training.real.truth import real_pages
 from training.real.validation import held_out
+from training.table_pages import generate as table_pages
 from training.tables import schedule as grid_schedule
 from training.tables.real import marked_tables, split_by_maker
+from training.whole_pages import generate as whole_pages
 
 # The script network learns from stored examples. The others have their recipes in layout/ and tables/schedule.py.
 RECIPES = {

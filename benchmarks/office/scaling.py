@@ -21,7 +21,7 @@ from pptx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from pptx.opc.package import Part
 from pptx.opc.packuri import PackURI
 
-from benchmarks.process import PAGELIFT, measure
+from benchmarks.common.process import PAGELIFT, measure
 
 _MOST_GROWTH = 12
 _ROWS_ON_A_PAGE = 50

@@ -18,8 +18,8 @@ from pathlib import Path
 from lxml import html
 from markdown_it import MarkdownIt
 
+from benchmarks.common.process import PAGELIFT
 from benchmarks.office.visible import visible_words, words_in
-from benchmarks.process import PAGELIFT
 from benchmarks.robustness import kind_of
 from pagelift.store.report import Report, report_path
 

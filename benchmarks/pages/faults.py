@@ -21,7 +21,7 @@ from itertools import pairwise
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 
-from benchmarks.pages.reading import Block, Grid, Output, Span, letters, words
+from benchmarks.pages.loading import Block, Grid, Output, Span, letters, words
 
 FAULTS = ("lost", "torn", "order", "missed", "invented", "table", "boxed")
 _SHORT = 12  # letters; a shorter block must be found exactly

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.pages.faults import FAULTS, faults_of
-from benchmarks.pages.reading import read_output, read_truth
+from benchmarks.pages.loading import read_output, read_truth
 from pagelift.records.page import page_stem
 
 _QUOTED = 110  # characters

@@ -51,7 +51,7 @@ def run() -> None:
         launch_worker_ahead(verbose=bool(words & {"-v", "--verbose"}))
         gc.disable()  # until `run_parse` has its libraries
     try:
-        from pagelift_cli.commands import app
+        from pagelift_cli.app import app
 
         app(prog_name="pagelift")
     except PageliftError as error:

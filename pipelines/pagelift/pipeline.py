@@ -20,12 +20,13 @@ from pagelift.inputs.pdf.comments import read_comments
 from pagelift.layout import alt_text, declared_headings, order, paddle
 from pagelift.layout.blocks import to_blocks
 from pagelift.layout.evidence import measure
+from pagelift.layout.heuristics import stage as rules
 from pagelift.layout.lines import stage as lines_stage
 from pagelift.layout.model import stage as page_model
-from pagelift.layout.rules import stage as rules
 from pagelift.maths import model as formula_model
 from pagelift.maths import stage as maths_stage
-from pagelift.ocr import orientation, render, unwarp
+from pagelift.ocr import render
+from pagelift.ocr.straighten import orientation, unwarp
 from pagelift.ocr.vlm import stage as vlm_stage
 from pagelift.ocr.words import ocr_words
 from pagelift.records.extracted import Evidence, ExtractedPage

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from pagelift.records.errors import UnavailableError
-from pagelift_cli import install
+from pagelift_cli.commands import install
 from tests.helpers import home_at, label_png, pages_of, run
 
 

@@ -11,7 +11,7 @@ import pymupdf
 import pytest
 
 from pagelift import __version__
-from pagelift_cli.commands import app
+from pagelift_cli.app import app
 from pagelift_cli.main import COMMANDS
 from tests.helpers import FAULTS, SAMPLES, WINDOWS, command, home_at, numbered_pdf, pages_of, run, start
 from tests.platforms import needs_pty

@@ -16,8 +16,8 @@ from pagelift.pipeline import STAGES, extract_page
 from pagelift.records.items import Region
 from tests.helpers import run
 from tests.records import block, page
-from training.documents.corpus import labelled_blocks, write_corpus
-from training.documents.generate import true_blocks, write_document
+from training.whole_pages.corpus import labelled_blocks, write_corpus
+from training.whole_pages.generate import true_blocks, write_document
 
 needs_chromium = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 

@@ -8,19 +8,19 @@ import pymupdf
 import pytest
 
 from benchmarks.pages.faults import faults_of
-from benchmarks.pages.reading import read_output, read_truth
+from benchmarks.pages.loading import read_output, read_truth
 from benchmarks.robustness import count_faults
 from pagelift.geometry.boxes import Box
 from pagelift.layout.model.answers import ROLES
 from tests.helpers import FAULTS, PROSE, numbered_pdf, write_pdf
-from training.layout.reading import cache_lines, cached, joined_owners, labelled
+from training.layout.loading import cache_lines, cached, joined_owners, labelled
 from training.real.corrections import corrected
-from training.real.labels import RealPage, real_pages, write_round
 from training.real.picking import Picked
 from training.real.proposals import PICTURE, Part, Proposed
 from training.real.sheets import read_sheet, write_sheet
 from training.real.sources import Source, gather
 from training.real.tagged import as_pdfs, tagged_blocks, tagged_sources
+from training.real.truth import RealPage, real_pages, write_round
 from training.real.validation import held_out, packed, unpacked, validation_pages
 
 

@@ -11,17 +11,17 @@ from pagelift.records.items import Candidate
 from pagelift.tables.find import find_tables
 from pagelift.tables.ruling import SlotSpan
 from tests.helpers import line
-from training.pages.business import business_table
 from training.real.sources import Source
+from training.table_pages.business import business_table
 from training.tables.corrections import corrected
 from training.tables.drafts import Draft
 from training.tables.examples import examples_of
-from training.tables.labels import real_tables, write_round
-from training.tables.reading import MarkedPage
+from training.tables.loading import MarkedPage
 from training.tables.real import marked, split_by_maker
 from training.tables.scoring import score_of
 from training.tables.sheets import listing
 from training.tables.tagged import grid_of
+from training.tables.truth import real_tables, write_round
 
 ROWS = [["Boat", "Seats", "Crew"], ["Old Gull", "40", "3"], ["New Tern", "120", "5"], ["Big Auk", "300", "9"]]
 LINES = [line(text, 50 + 120 * c, 100 + 16 * r) for r, row in enumerate(ROWS) for c, text in enumerate(row)]

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.pages.faults import faults_of
-from benchmarks.pages.reading import letters, read_output, read_truth, words
+from benchmarks.pages.loading import letters, read_output, read_truth, words
 from pagelift.review.signals import Fault, Signals, signals_of
 from pagelift.writers.markdown import page_markdown
-from training.confidence.reading import parsed
+from training.confidence.parsing import parsed
 
 # For each fault that benchmarks.pages reports, the faults of the model that can cause it.
 _CAUSES: dict[str, tuple[Fault, ...]] = {

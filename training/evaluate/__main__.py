@@ -10,8 +10,8 @@ from pathlib import Path
 from benchmarks.pages.scores import PageScore, fault_lines, summary
 from training.evaluate.ablation import ALL_RULES, scores_of
 from training.evaluate.corpora import score_corpus
+from training.evaluate.heuristics import RULES
 from training.evaluate.outlines import mean_outline_score
-from training.evaluate.rules import RULES
 from training.outline.schedule import documents_of
 from training.real.validation import write_sets
 

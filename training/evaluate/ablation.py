@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.pages.faults import faults_of
-from benchmarks.pages.reading import read_output, read_truth
+from benchmarks.pages.loading import read_output, read_truth
 from benchmarks.pages.scores import PageScore
 from pagelift.config.load import load_settings
 from pagelift.document.finish import finish
@@ -19,7 +19,7 @@ from pagelift.inputs.kinds import open_input
 from pagelift.pipeline import LINES, STAGES, extract_page
 from pagelift.records.state import PageState
 from pagelift.writers.markdown import page_markdown
-from training.evaluate.rules import switched_off
+from training.evaluate.heuristics import switched_off
 
 ALL_RULES = ""
 

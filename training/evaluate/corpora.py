@@ -5,10 +5,11 @@ from __future__ import annotations
 import tempfile
 from pathlib import Path
 
-from benchmarks import blocks, scoring
+from benchmarks import blocks
 from benchmarks.accuracy import summary
+from benchmarks.common import scoring
+from benchmarks.common.process import PAGELIFT, measure
 from benchmarks.pages import scores as pages
-from benchmarks.process import PAGELIFT, measure
 
 
 def score_corpus(corpus: Path) -> str:

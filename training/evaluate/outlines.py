@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from statistics import fmean
 
-from benchmarks.scoring import outline_score
+from benchmarks.common.scoring import outline_score
 from pagelift.document.finish import finish
 from training.outline.documents import EITHER, TITLE, headings_of, label_of
 from training.outline.examples import Document

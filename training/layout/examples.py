@@ -9,7 +9,7 @@ from pagelift.layout.model.answers import LINKS, ROLES
 from pagelift.layout.model.features import line_graph
 from pagelift.networks.running import Graph
 from training.examples import UNKNOWN
-from training.layout.reading import DECORATION, NO_BLOCK, LabelledPage, joined_owners
+from training.layout.loading import DECORATION, NO_BLOCK, LabelledPage, joined_owners
 
 EITHER = "|"  # between the roles of a block that may have several
 NOT_A_TABLE = EITHER.join(role for role in ROLES if role != "table")  # such a "block" may be many

@@ -19,7 +19,7 @@ from pagelift.records.items import Candidate, usual_size
 from pagelift.records.page import BlockType
 from pagelift.records.text.rows import in_order
 from training.layout.examples import EITHER
-from training.layout.reading import NO_BLOCK, LabelledPage, joined_owners
+from training.layout.loading import NO_BLOCK, LabelledPage, joined_owners
 
 _SMALLEST_PICTURE = 3  # ems
 _NEAR = 3  # ems from a picture to the text that it introduces

@@ -17,17 +17,17 @@ import pymupdf
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.rules import Rules
 from pagelift.networks.wording import hashed_words
-from training.documents.generate import Picture, TrueBlock, true_blocks
 from training.examples import Example, packed
 from training.layout.cards import card_page
 from training.layout.columns import EM, column_page
 from training.layout.examples import example_of
+from training.layout.loading import Ocr, cache_lines, cached, labelled
 from training.layout.order_examples import cuts_of, order_examples
-from training.layout.reading import Ocr, cache_lines, cached, labelled
 from training.layout.table_pages import in_black
 from training.layout.wear import as_a_picture_of_a_table, worn
-from training.real.labels import RealPage
 from training.real.tagged import tagged_blocks
+from training.real.truth import RealPage
+from training.whole_pages.generate import Picture, TrueBlock, true_blocks
 
 # "tagged" pages are labelled by their own tags.
 # "partial" pages are real ones whose order is not labelled, and "scan" is a real page as OCR reads it.

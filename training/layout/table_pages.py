@@ -9,10 +9,10 @@ from pathlib import Path
 import pymupdf
 
 from pagelift.geometry.boxes import Box, union
-from training.documents.generate import TrueBlock
 from training.layout.examples import NOT_A_TABLE
-from training.pages.model import number_of
+from training.table_pages.model import number_of
 from training.tables.examples import TrueCell, true_cells
+from training.whole_pages.generate import TrueBlock
 
 _FILL_COLOUR = re.compile(rb"(?<![\d.])([\d.]+) ([\d.]+) ([\d.]+) rg")
 _NEAR_BLACK = 0.25  # in each channel

@@ -13,8 +13,8 @@ from pagelift.geometry.rules import Rules, shifted, within
 from pagelift.layout.model.features import PageLines
 from pagelift.layout.model.surroundings import Surroundings
 from pagelift.records.items import TextLine
-from training.layout.reading import DECORATION, NO_BLOCK, LabelledPage
-from training.tables.reading import MarkedPage, as_if_scanned, cell_number
+from training.layout.loading import DECORATION, NO_BLOCK, LabelledPage
+from training.tables.loading import MarkedPage, as_if_scanned, cell_number
 
 _REDRAWN = 0.25  # of the pages
 _IN_FRAGMENTS = 0.12  # of the pages

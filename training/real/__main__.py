@@ -11,11 +11,11 @@ from pathlib import Path
 
 from training.outline.documents import outlined_documents
 from training.real.corrections import corrected
-from training.real.labels import RealPage, real_pages, write_round
 from training.real.picking import pick, pick_validation
 from training.real.sheets import read_sheet, write_sheet
 from training.real.sources import GITHUB, gather
 from training.real.tagged import tagged_sources
+from training.real.truth import RealPage, real_pages, write_round
 from training.real.validation import BUSINESS_PAGES, CALIBRATION_PAGES, validation_pages
 
 _PAGE_START = re.compile(r"^== *(\w+) *$", re.MULTILINE)

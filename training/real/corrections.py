@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from pagelift.geometry.boxes import union
 from pagelift.layout.model.answers import ROLES
-from training.documents.generate import Picture, TrueBlock
 from training.layout.examples import EITHER
 from training.real.proposals import PICTURE, Proposed
+from training.whole_pages.generate import Picture, TrueBlock
 
 _REFERENCE = re.compile(r"(B?)(\d+)(?:-B?(\d+))?")
 _DECORATION = "decoration"

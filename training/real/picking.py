@@ -14,11 +14,11 @@ from typing import NamedTuple
 import pymupdf
 
 from pagelift.records.errors import InputError
-from training.layout.reading import cache_lines, cached
+from training.layout.loading import cache_lines, cached
 from training.layout.sources import scanned_pages
-from training.real.labels import real_pages
 from training.real.proposals import doubt_of
 from training.real.sources import Source
+from training.real.truth import real_pages
 from training.real.validation import held_out, validation_pages
 
 _AT_RANDOM = 0.25  # of the pages that are picked

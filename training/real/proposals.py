@@ -10,7 +10,7 @@ from pagelift.layout.model.answers import Answers
 from pagelift.layout.model.decoder import decode
 from pagelift.layout.order import reading_order
 from pagelift.records.items import Candidate, TextLine, usual_size
-from training.layout.reading import ReadPage
+from training.layout.loading import ReadPage
 
 PICTURE = "[picture]"
 _MINOR = ("header", "footer", "figure")  # a doubt about these counts half

@@ -9,7 +9,7 @@ import pymupdf
 from PIL import ImageDraw, ImageFont
 
 from pagelift.geometry.boxes import Box, union
-from training.layout.reading import cached
+from training.layout.loading import cached
 from training.real.picking import Picked
 from training.real.proposals import Part, Proposed, proposal
 from training.real.sources import Source

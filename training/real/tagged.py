@@ -16,10 +16,10 @@ import pymupdf
 from pymupdf import mupdf
 
 from pagelift.geometry.boxes import Box, union
-from pagelift.inputs.pdf.tags import ignore_looping_tags
-from training.documents.generate import TrueBlock
+from pagelift.inputs.pdf.tagged.tags import ignore_looping_tags
 from training.layout.examples import NOT_A_TABLE
 from training.real.sources import Source
+from training.whole_pages.generate import TrueBlock
 
 _SOURCES = Path(__file__).with_name("tagged.jsonl")
 _WITH_TAGS = 'pdf:writer_pdf_Export:{"UseTaggedPDF":{"type":"boolean","value":"true"}}'

@@ -11,12 +11,12 @@ from pagelift.tables.sums.stage import texts_of
 from training.evaluate.corpora import score_corpus
 from training.real.validation import BUSINESS_PAGES, validation_pages, write_sets
 from training.tables.corrections import corrected
-from training.tables.labels import write_round
 from training.tables.picking import found_tables, pick
 from training.tables.real import marked_tables, split_by_maker
 from training.tables.scoring import score_of, summary
 from training.tables.sheets import listing, read_sheet, write_sheet
 from training.tables.tagged import tagged_tables
+from training.tables.truth import write_round
 
 _SHEET_START = re.compile(r"^== *(\w+) *$", re.MULTILINE)
 

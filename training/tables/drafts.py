@@ -17,7 +17,7 @@ from pagelift.tables.grid.cells import rectangles
 from pagelift.tables.grid.lattice import in_lines
 from pagelift.tables.ruling import SlotSpan
 from training.real.sources import Source
-from training.tables.labels import RealTable
+from training.tables.truth import RealTable
 
 LETTERS = [*ascii_uppercase, *(f"A{letter}" for letter in ascii_uppercase)]
 _DEEP = 0.6  # ems by which a word must pass a border on both sides, for its cell to span that border

@@ -21,7 +21,7 @@ from pagelift.tables.grid.lattice import Lattice, finest_lattice
 from pagelift.tables.grid.slot_graph import slot_graph
 from pagelift.tables.phrases import phrases
 from training.examples import UNKNOWN
-from training.tables.reading import (
+from training.tables.loading import (
     MarkedPage,
     as_if_scanned,
     cached_pages,

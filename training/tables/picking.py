@@ -13,12 +13,12 @@ import numpy as np
 from pagelift.geometry.boxes import Box
 from pagelift.records.items import Candidate
 from pagelift.tables.find import FoundTable, find_tables
-from training.layout.reading import ReadPage, cache_lines, cached
-from training.real.labels import real_pages
+from training.layout.loading import ReadPage, cache_lines, cached
 from training.real.sources import Source
+from training.real.truth import real_pages
 from training.real.validation import held_out
 from training.tables.drafts import LETTERS, Draft
-from training.tables.labels import real_tables
+from training.tables.truth import real_tables
 
 _AT_RANDOM = 0.25  # of the tables that are picked
 _PHRASES = range(5, 450)  # in a table

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from pagelift.geometry import rules as drawn_rules
 from pagelift.records.items import usual_size
-from training.layout.reading import cache_lines, cached
+from training.layout.loading import cache_lines, cached
 from training.real.validation import held_out
 from training.tables.examples import MarkedTable, TrueCell
-from training.tables.labels import RealTable, real_tables
-from training.tables.reading import MarkedPage, with_cell
+from training.tables.loading import MarkedPage, with_cell
+from training.tables.truth import RealTable, real_tables
 
 
 def split_by_maker(files: Iterable[Path] | None = None) -> tuple[list[RealTable], list[RealTable]]:

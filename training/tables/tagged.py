@@ -17,14 +17,14 @@ from pymupdf import mupdf
 
 from pagelift.geometry.boxes import Box, union
 from pagelift.inputs.pdf.canvas import PdfCanvas
-from pagelift.inputs.pdf.tags import ignore_looping_tags, is_tagged
+from pagelift.inputs.pdf.tagged.tags import ignore_looping_tags, is_tagged
 from pagelift.tables.ruling import SlotSpan
-from training.layout.reading import cache_lines, cached
-from training.real.labels import real_pages
+from training.layout.loading import cache_lines, cached
 from training.real.sources import Source
+from training.real.truth import real_pages
 from training.real.validation import held_out
-from training.tables.labels import RealTable, real_tables
 from training.tables.picking import is_as_shown
+from training.tables.truth import RealTable, real_tables
 
 _Element = dict[str, Any]
 _PAGES_SEEN = 12  # of a document

@@ -17,7 +17,7 @@ from pagelift.api.table import Table
 from pagelift.config.settings import SMALLEST_CHUNK, Settings
 from pagelift.config.values import Pages
 from pagelift.document.chunks import chunks_of
-from pagelift.document.joining import joined_blocks
+from pagelift.document.joins.blocks import joined_blocks
 from pagelift.document.numbers.locales import DateOrder
 from pagelift.document.numbers.marks import DocumentMarks
 from pagelift.fields.extract import extract_record

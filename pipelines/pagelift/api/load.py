@@ -15,10 +15,10 @@ from pagelift.records.errors import InputError
 from pagelift.records.extracted import ExtractedPage
 from pagelift.records.page import Page
 from pagelift.store.folder import OutputFolder
+from pagelift.store.manifest import DOCUMENT
 from pagelift.store.owners import Owners
 from pagelift.store.page_file import page_from_json
 from pagelift.store.reader import StoredPages
-from pagelift.store.receipt import DOCUMENT
 from pagelift.store.stored import StoredDocument, is_inside
 from pagelift.system.permissions import mode_after
 

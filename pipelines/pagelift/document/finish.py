@@ -6,15 +6,22 @@ import logging
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
-from pagelift.document.footnotes import is_footnote
-from pagelift.document.furniture import find_furniture, thumbnails_of
 from pagelift.document.hyphens import with_hyphens_settled
 from pagelift.document.lists import OpenList
+from pagelift.document.margins.footnotes import is_footnote
+from pagelift.document.margins.furniture import find_furniture, thumbnails_of
+from pagelift.document.margins.repeats import shown_repeats
+from pagelift.document.margins.running import (
+    REACH,
+    MarginBlock,
+    Neighbours,
+    find_running,
+    margin_lines,
+    page_label,
+)
 from pagelift.document.metadata import as_title, is_junk, opening_heading
 from pagelift.document.note_links import NoteLinks
 from pagelift.document.outline.window import Outline
-from pagelift.document.repeats import shown_repeats
-from pagelift.document.running import REACH, MarginBlock, Neighbours, find_running, margin_lines, page_label
 from pagelift.records.extracted import (
     MARGIN,
     Evidence,

@@ -27,10 +27,10 @@ from pagelift.runtime.schedule import Job
 from pagelift.runtime.tasks import Done, Opened
 from pagelift.store.corrections import Corrections
 from pagelift.store.folder import OutputFolder
+from pagelift.store.manifest import DOCUMENT, OutputOptions, Receipt
 from pagelift.store.original import Original
 from pagelift.store.owners import Owners
 from pagelift.store.publish import Publisher
-from pagelift.store.receipt import DOCUMENT, OutputOptions, Receipt
 from pagelift.store.stored import StoredDocument
 from pagelift.system.permissions import PRIVATE, mode_after
 from pagelift.writers.formats import FORMATS, need_pictures

@@ -14,8 +14,8 @@ from pagelift.fields.record import Record
 from pagelift.fields.spec import Spec
 from pagelift.records.errors import InputError
 from pagelift.search.snapshot import Snapshot
+from pagelift.store.manifest import DOCUMENT
 from pagelift.store.reader import StoredPages
-from pagelift.store.receipt import DOCUMENT
 from pagelift.store.report import reported_inputs
 from pagelift.store.stored import StoredDocument
 from pagelift.system.permissions import UNRESTRICTED

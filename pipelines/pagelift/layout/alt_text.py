@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from pagelift.inference.context import Context
-from pagelift.inputs.pdf.alt_text import read_alt_texts
 from pagelift.inputs.pdf.canvas import PdfCanvas
-from pagelift.inputs.pdf.tags import is_tagged
+from pagelift.inputs.pdf.tagged.alt_text import read_alt_texts
+from pagelift.inputs.pdf.tagged.tags import is_tagged
 from pagelift.records.state import PageState
 
 _SHARED = 0.5  # of the figure, or of what the text describes

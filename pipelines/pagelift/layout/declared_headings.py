@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from pagelift.geometry.boxes import union
 from pagelift.inference.context import Context
 from pagelift.inputs.pdf.canvas import PdfCanvas
-from pagelift.inputs.pdf.tags import TaggedHeading, read_tags
+from pagelift.inputs.pdf.tagged.tags import TaggedHeading, read_tags
 from pagelift.records.items import Region, TextLine
 from pagelift.records.state import PageState
 from pagelift.records.text.numbering import (

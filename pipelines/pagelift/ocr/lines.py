@@ -19,9 +19,9 @@ from pagelift.geometry.imaging import grey, rescale, strip_along
 from pagelift.inference.context import Context
 from pagelift.inference.engine import Model
 from pagelift.ocr.det import FoundLine, detect
+from pagelift.ocr.noise.scribbles import scribbles
 from pagelift.ocr.pixels.letters import LineMetrics, measure_line, small_letter_height
 from pagelift.ocr.rec import Reading, line_height, recognise
-from pagelift.ocr.scribbles import scribbles
 from pagelift.records.items import ASCENT, DESCENT, Style, TextLine, Word
 from pagelift.records.text.joining import is_cjk, is_right_to_left
 

@@ -11,21 +11,21 @@ from pagelift.geometry.arrays import Array
 from pagelift.geometry.imaging import grey_if_colourless, rotate_back
 from pagelift.inference.context import Context
 from pagelift.ocr import earlier_layer
-from pagelift.ocr.deskew import Scan, set_upright
 from pagelift.ocr.det import FoundLine
 from pagelift.ocr.flatten.page import flattened
 from pagelift.ocr.languages import foreign_writing, is_vietnamese, letters_read, turn_to
 from pagelift.ocr.lines import Ocr, OcrLine
 from pagelift.ocr.mending.dense import with_dense_columns_read
-from pagelift.ocr.mending.figures import with_figures_in_their_cells
 from pagelift.ocr.mending.foreign import with_foreign_lines_read
 from pagelift.ocr.mending.initials import with_drop_caps
 from pagelift.ocr.mending.missed_print import with_missed_print
+from pagelift.ocr.mending.ruled_numbers import with_figures_in_their_cells
 from pagelift.ocr.mending.stacks import with_stacks_parted
 from pagelift.ocr.overlaps.coloured_ink import Mark, lift_coloured_ink
 from pagelift.ocr.overlaps.combs import with_combs_read
 from pagelift.ocr.overlaps.show_through import without_show_through
 from pagelift.ocr.overlaps.strikes import with_strikes
+from pagelift.ocr.straighten.deskew import Scan, set_upright
 from pagelift.records.state import PageState
 from pagelift.records.text.joining import counted, mostly_cjk
 from pagelift.records.upright import rotation_matrix, scaling

@@ -113,8 +113,8 @@ def read_part(
         return None
     # Most born-digital pages have nothing to read, so this code is loaded for the first that has.
     from pagelift.ocr.mending.foreign import with_foreign_lines_read
+    from pagelift.ocr.noise.strays import without_stray_ideographs
     from pagelift.ocr.overlaps.strikes import with_strikes
-    from pagelift.ocr.strays import without_stray_ideographs
 
     ocr_lines = _read_once(ocr, image, context)
     to_page = np.array([[1 / scale, 0, part.x0], [0, 1 / scale, part.y0]])

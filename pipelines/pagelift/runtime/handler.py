@@ -12,7 +12,7 @@ import cv2
 from pagelift.config.catalog import PAGE_MODEL
 from pagelift.config.stages import STAGE_MODELS
 from pagelift.config.values import show_shape
-from pagelift.document.running import REACH
+from pagelift.document.margins.running import REACH
 from pagelift.geometry.boxes import Box
 from pagelift.inference import paddlex_bridge
 from pagelift.inference.context import Context

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from pagelift.config.settings import Output
 from pagelift.config.values import Pages, PageSelection, show_pages
-from pagelift.document.joining import joined_blocks, shown_blocks
+from pagelift.document.joins.blocks import joined_blocks, shown_blocks
 from pagelift.records.document import DocumentBlock
 from pagelift.records.errors import ConfigError, InputError
 from pagelift.records.extracted import Missing

@@ -9,7 +9,7 @@ from pathlib import Path
 from pagelift.config.load import default_settings
 from pagelift.config.values import show_pages
 from pagelift.document.chunks import chunks_of
-from pagelift.document.joining import joined_blocks
+from pagelift.document.joins.blocks import joined_blocks
 from pagelift.records.document import Chunk, DocumentBlock, OutlineEntry
 from pagelift.records.errors import ConfigError, InputError
 from pagelift.records.extracted import Missing
@@ -18,8 +18,8 @@ from pagelift.search.parts import part_markdown
 from pagelift.search.problems import Problem
 from pagelift.search.snapshot import Snapshot
 from pagelift.store.folder import OutputFolder
+from pagelift.store.manifest import DOCUMENT
 from pagelift.store.reader import StoredPages
-from pagelift.store.receipt import DOCUMENT
 from pagelift.store.stored import StoredDocument
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from PIL import Image
 
 from pagelift.config.settings import Settings
-from pagelift.document.joining import reads_on, shown_blocks
+from pagelift.document.joins.blocks import reads_on, shown_blocks
 from pagelift.records.cells import with_images
 from pagelift.records.page import Block, Page
 from pagelift.runtime.tasks import Done

@@ -12,8 +12,8 @@ from pagelift.config.values import PageSelection, show_pages
 from pagelift.records.errors import ConfigError, InputError
 from pagelift.store.corrections import Corrections
 from pagelift.store.folder import OutputFolder
+from pagelift.store.manifest import DOCUMENT
 from pagelift.store.reader import StoredPages
-from pagelift.store.receipt import DOCUMENT
 from pagelift.store.stored import StoredDocument
 
 _MOST_NAMES = 10  # that a message lists

@@ -14,10 +14,10 @@ from pagelift.inputs.find import printable
 from pagelift.runtime.pool import Pool
 from pagelift.store.corrections import Corrections
 from pagelift.store.folder import OutputFolder
+from pagelift.store.manifest import DOCUMENT
 from pagelift.store.original import Original
 from pagelift.store.owners import Owners
 from pagelift.store.publish import Publisher
-from pagelift.store.receipt import DOCUMENT
 from pagelift.store.report import unfinished_inputs
 from pagelift.store.stored import StoredDocument
 from pagelift.system.permissions import mode_after

@@ -16,8 +16,8 @@ from pagelift.records.extracted import ExtractedPage, OcrWord
 from pagelift.records.items import ASCENT, DESCENT
 from pagelift.records.page import Line, Page, page_stem
 from pagelift.records.text.numbering import comparable
+from pagelift.store.manifest import Receipt
 from pagelift.store.page_file import naming_file, page_from_json
-from pagelift.store.receipt import Receipt
 from pagelift.store.report import unfinished_inputs
 
 RECORD = ".record"  # release 0.1 kept a page's record under this suffix, if JSON was not asked for

@@ -24,7 +24,7 @@ from pagelift.records.extracted import ExtractedPage
 from pagelift.records.page import Page, page_stem
 from pagelift.store import migrations
 from pagelift.store.folder import OutputFolder, checksum, writing_to
-from pagelift.store.receipt import DOCUMENT, Receipt
+from pagelift.store.manifest import DOCUMENT, Receipt
 from pagelift.system.permissions import make_folder, mode_after, restrict
 from pagelift.system.windows import leads_outside
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from pagelift.config.settings import Output
 from pagelift.document.chunks import Chunker
-from pagelift.document.joining import Joiner
+from pagelift.document.joins.blocks import Joiner
 from pagelift.records.document import Chunk, DocumentBlock
 from pagelift.records.extracted import Missing
 from pagelift.records.page import Page

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable
 
 from pagelift.config.settings import Output
-from pagelift.document.joining import Joiner
+from pagelift.document.joins.blocks import Joiner
 from pagelift.records.document import DocumentBlock, OutlineEntry
 from pagelift.records.extracted import Missing
 from pagelift.records.page import Metadata, Page

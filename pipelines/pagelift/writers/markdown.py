@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from pagelift.config.settings import Output
-from pagelift.document.joining import Joiner, shown_blocks
+from pagelift.document.joins.blocks import Joiner, shown_blocks
 from pagelift.records.cells import as_rows, column_count, has_spans
 from pagelift.records.document import DocumentBlock
 from pagelift.records.extracted import Missing

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from pagelift.config.settings import Output
-from pagelift.document.joining import Joiner
+from pagelift.document.joins.blocks import Joiner
 from pagelift.document.plain import gap_between, plain_block
 from pagelift.records.extracted import Missing
 from pagelift.records.page import Block, Page

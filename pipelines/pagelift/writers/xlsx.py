@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from pagelift.document.joining import joined_blocks
+from pagelift.document.joins.blocks import joined_blocks
 from pagelift.document.numbers.marks import DocumentMarks
 from pagelift.document.numbers.table import numbers_in
 from pagelift.records.cells import column_count, column_lengths, head_size, row_count

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from pagelift.config.load import default_settings
 from pagelift.document.chunks import chunks_of
-from pagelift.document.joining import joined_blocks
+from pagelift.document.joins.blocks import joined_blocks
 from pagelift.records.extracted import Missing
 from pagelift.records.page import Span
 from tests.records import BOX, block, page, table, written

@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 
 import pagelift
 from pagelift.document.finish import LOOKAHEAD, Finisher, finish
-from pagelift.document.joining import shown_blocks
+from pagelift.document.joins.blocks import shown_blocks
 from pagelift.records.extracted import Evidence, ExtractedPage, MarginLine
 from pagelift.records.page import Block, Line, Page
 from tests.helpers import PROSE, write_pdf

@@ -5,7 +5,7 @@ import textwrap
 import pymupdf
 import pytest
 
-from pagelift.layout.rules.receipts import label_and_amount
+from pagelift.layout.heuristics.receipts import label_and_amount
 from pagelift.records.text.rows import into_rows
 from tests.helpers import PROSE, line, parse_here, write_pdf
 

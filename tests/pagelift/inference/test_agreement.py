@@ -10,8 +10,8 @@ from pagelift.geometry.imaging import strip_along
 from pagelift.inference import paddlex_bridge
 from pagelift.inference.loader import Loader
 from pagelift.ocr.det import detect
-from pagelift.ocr.orientation import likely_rotations
 from pagelift.ocr.rec import recognise
+from pagelift.ocr.straighten.orientation import likely_rotations
 from pagelift.tables import slanet
 from tests.helpers import SAMPLES
 

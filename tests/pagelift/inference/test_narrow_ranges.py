@@ -11,7 +11,7 @@ from pagelift.config.load import load_settings
 from pagelift.config.stages import STAGE_MODELS
 from pagelift.inference.loader import Loader
 from pagelift.maths import model as formula
-from pagelift.ocr.unwarp import unwarp
+from pagelift.ocr.straighten.unwarp import unwarp
 from pagelift.records.errors import ConfigError
 from pagelift.tables import slanet
 from tests import stand_ins

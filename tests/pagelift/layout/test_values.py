@@ -5,8 +5,8 @@ import pytest
 
 import pagelift
 from pagelift.geometry.boxes import Box
+from pagelift.layout.heuristics.lists import without_false_bullets
 from pagelift.layout.lines.line_numbers import without_line_numbers
-from pagelift.layout.rules.lists import without_false_bullets
 from pagelift.records.items import Candidate
 from pagelift.records.text.notes import marks_in
 from tests.helpers import PROSE, line, parse_here, text_of

@@ -10,8 +10,8 @@ from pagelift.inference.context import Context
 from pagelift.inference.loader import Loader
 from pagelift.ocr.lines import Ocr
 from pagelift.ocr.mending.dense import with_dense_columns_read
-from pagelift.ocr.mending.figures import with_figures_in_their_cells
 from pagelift.ocr.mending.initials import with_drop_caps
+from pagelift.ocr.mending.ruled_numbers import with_figures_in_their_cells
 from pagelift.ocr.mending.stacks import with_stacks_parted
 from tests.helpers import PROSE, parse_here, text_of
 

@@ -9,8 +9,8 @@ import pytest
 from pagelift.config.load import load_settings
 from pagelift.inference.placement import Share
 from pagelift.ocr.lines import Ocr
+from pagelift.ocr.noise.scribbles import scribbles
 from pagelift.ocr.rec import Reading
-from pagelift.ocr.scribbles import scribbles
 from pagelift.ocr.spaces import lost_spaces, possible_spaces
 from pagelift.runtime.handler import Handler
 from pagelift.runtime.tasks import Extract, Open, Setup

@@ -8,7 +8,7 @@ from pagelift.config.load import load_settings
 from pagelift.inference.loader import Loader
 from pagelift.ocr import rec
 from pagelift.ocr.lines import in_reading_order
-from pagelift.ocr.strays import without_stray_ideographs
+from pagelift.ocr.noise.strays import without_stray_ideographs
 from tests.helpers import PROSE, line
 
 

@@ -6,11 +6,11 @@ from statistics import fmean
 import pymupdf
 import pytest
 
-from benchmarks.scoring import score_set
+from benchmarks.common.scoring import score_set
 from pagelift.networks.running import WEIGHTS
 from pagelift.writers.markdown import page_markdown
 from tests.helpers import PROSE, parse_here, run, write_pdf
-from training.pages.corpus import write_corpus
+from training.table_pages.corpus import write_corpus
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")

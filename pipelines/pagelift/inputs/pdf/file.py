@@ -8,10 +8,11 @@ from pathlib import Path
 
 from pagelift.config.settings import Limits
 from pagelift.inputs.base import InputFile
-from pagelift.inputs.pdf import survey, tags
+from pagelift.inputs.pdf import survey
 from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.inputs.pdf.metadata import page_label, read_metadata
 from pagelift.inputs.pdf.opening import needs_password, open_pdf
+from pagelift.inputs.pdf.tagged import tags
 from pagelift.inputs.pdf.truncation import Remains
 from pagelift.records.errors import LimitError
 from pagelift.records.extracted import MarginLine, Survey

@@ -9,7 +9,7 @@ from pagelift.layout.lines.drop_caps import with_drop_caps_joined
 from pagelift.layout.lines.leaders import without_spaced_leaders
 from pagelift.layout.lines.line_numbers import without_line_numbers
 from pagelift.layout.lines.margin_numbers import with_margin_numbers
-from pagelift.layout.lines.readings import without_readings
+from pagelift.layout.lines.ruby import without_readings
 from pagelift.layout.lines.typed_rules import without_typed_rules
 from pagelift.layout.lines.vertical import with_whole_squares
 from pagelift.layout.spreads import find_leaves

@@ -12,6 +12,6 @@ def run(page: PageState, context: Context) -> None:
     doubts = {"doubtful": find_doubts(page, everything=False), "all": find_doubts(page, everything=True)}
     page.vlm_could_read = [choice for choice, own in doubts.items() if own]
     if settings.url and doubts[settings.read]:
-        from pagelift.ocr.vlm.reading import read_again  # its libraries are imported only when needed
+        from pagelift.ocr.vlm.sending import read_again  # its libraries are imported only when needed
 
         read_again(page, doubts[settings.read], context)

@@ -10,7 +10,7 @@ import pymupdf
 
 from pagelift.inputs.base import InputFile
 from pagelift.inputs.pdf.opening import open_pdf
-from pagelift.inputs.pdf.tags import tags_set_aside
+from pagelift.inputs.pdf.tagged.tags import tags_set_aside
 from pagelift.records.errors import InputError
 from pagelift.records.extracted import PageText
 from pagelift.writers.searchable.font import GlyphlessFont

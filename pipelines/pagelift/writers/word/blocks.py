@@ -13,7 +13,7 @@ from docx.shared import Emu, Pt
 from docx.text.paragraph import Paragraph
 from PIL import Image
 
-from pagelift.document.joining import joined_blocks
+from pagelift.document.joins.blocks import joined_blocks
 from pagelift.geometry.boxes import Box
 from pagelift.records.document import DocumentBlock
 from pagelift.records.extracted import Missing

@@ -1,0 +1,1 @@
+"""The scoring and timing that several benchmarks share."""

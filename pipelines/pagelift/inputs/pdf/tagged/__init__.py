@@ -1,0 +1,1 @@
+"""Read a tagged PDF's structure tree."""

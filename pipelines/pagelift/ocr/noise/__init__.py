@@ -1,0 +1,1 @@
+"""Detect the false text that a recogniser makes of marks that are not print."""

@@ -1,0 +1,1 @@
+"""Kinds of page that have a generator of their own."""

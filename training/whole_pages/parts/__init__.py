@@ -1,0 +1,1 @@
+"""The parts of a generated page, such as text, lists, tables and pictures."""
