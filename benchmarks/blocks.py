@@ -43,7 +43,7 @@ _ROLE_OF_TYPE = {
 _SAME_BLOCK = 0.8  # of the words that either block holds
 
 
-class LabelledBlock(TypedDict):
+class TrueBox(TypedDict):
     role: str
     words: list[tuple[float, float]]
 
@@ -74,7 +74,7 @@ def role_of(block_type: str) -> str:
     return _ROLE_OF_TYPE.get(block_type, "text")
 
 
-def count_page(truth: Sequence[LabelledBlock], page: Page) -> Counts:
+def count_page(truth: Sequence[TrueBox], page: Page) -> Counts:
     counts = Counts()
     owners = [[_owner(page, *word) for word in block["words"]] for block in truth]
     for block, found in zip(truth, owners, strict=True):

@@ -33,14 +33,14 @@ def _repeat_stored(root: Path, name: str, parsed: int, pages: int) -> None:
         document = StoredDocument(output, name)
         for number in range(parsed + 1, pages + 1):
             like = (number - 1) % parsed + 1
-            extracted, receipt, figures = document.read(like), document.receipt(like), {}
-            assert receipt
+            extracted, manifest, figures = document.read(like), document.manifest(like), {}
+            assert manifest
             for block in extracted.page.blocks:
                 if block.image and (png := document.figure(block.image)):
                     block.image = block.image.replace(page_stem(like), page_stem(number))
                     figures[block.image] = png
             extracted.page.page = number
-            document.store(number, extracted.to_json(), figures, None, receipt)
+            document.store(number, extracted.to_json(), figures, None, manifest)
 
 
 def main() -> None:

@@ -173,7 +173,7 @@ SHARED = (
 )
 
 
-def label_png(path, text, paper="white", ink="black"):
+def text_png(path, text, paper="white", ink="black"):
     """A small picture of one line of text."""
     image = Image.new("RGB", (640, 160), paper)
     ImageDraw.Draw(image).text((40, 50), text, ink, ImageFont.load_default(40))

@@ -20,7 +20,7 @@ from pagelift.inputs.pdf.comments import read_comments
 from pagelift.layout import alt_text, declared_headings, order, paddle
 from pagelift.layout.blocks import to_blocks
 from pagelift.layout.evidence import measure
-from pagelift.layout.heuristics import stage as rules
+from pagelift.layout.heuristics import stage as heuristics
 from pagelift.layout.lines import stage as lines_stage
 from pagelift.layout.model import stage as page_model
 from pagelift.maths import model as formula_model
@@ -78,7 +78,7 @@ LINES: tuple[Stage, ...] = (
     icons.run,
 )
 _EVIDENCE = paddle.run, _read_seals, declared_headings.run
-_BLOCKS = page_model.run, rules.run
+_BLOCKS = page_model.run, heuristics.run
 _FILL = tables_stage.run, _check_sums, maths_stage.run, alt_text.run
 _OPTIONAL_MODELS = formula_model.run, vlm_stage.run
 STAGES = (*LINES, *_EVIDENCE, *_BLOCKS, *_FILL, order.run, *_OPTIONAL_MODELS, warnings.run, confidence.run)

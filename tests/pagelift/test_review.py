@@ -15,7 +15,7 @@ from pagelift.config.load import load_settings
 from pagelift.inference.models.store import ModelStore
 from pagelift.records.page import Block, Cell, Line, Page
 from pagelift.writers.html import page_section
-from tests.helpers import MODELS, PROSE, SAMPLES, label_png, parse_here, report_of, run, write_pdf
+from tests.helpers import MODELS, PROSE, SAMPLES, parse_here, report_of, run, text_png, write_pdf
 
 CROWDED = "several numbers share one cell of a table, such as '2.25 3.75'"
 
@@ -31,7 +31,7 @@ def crowded_table(path):
 
 def test_a_language_whose_letters_the_recogniser_lacks_is_named_once_for_the_run(tmp_path):
     for name in ("sign.png", "other.png"):
-        label_png(tmp_path / "in" / name, "Xin chao")
+        text_png(tmp_path / "in" / name, "Xin chao")
     write_pdf(tmp_path / "in" / "clean.pdf", PROSE)
     for _ in ("parsed", "kept"):
         said = run("parse", tmp_path / "in", "-o", tmp_path / "out", "--lang", "vi").stderr
@@ -68,7 +68,7 @@ def test_print_that_is_too_blurred_to_read(tmp_path):
 
 
 def test_lines_that_are_dropped_for_their_score_are_counted(tmp_path):
-    page = parse_here(label_png(tmp_path / "a.png", "Harbour dues"), stages={"rec": {"threshold": 1.0}})
+    page = parse_here(text_png(tmp_path / "a.png", "Harbour dues"), stages={"rec": {"threshold": 1.0}})
     assert page.warnings == ["1 line of print could not be read"]
 
 

@@ -9,7 +9,7 @@ import pytest
 from pagelift import sample_check
 from pagelift.config.load import load_settings
 from pagelift.inference.loader import Loader
-from tests.helpers import SAMPLES, SHARED, label_png, run, text_of
+from tests.helpers import SAMPLES, SHARED, run, text_of, text_png
 from tests.platforms import needs_engine_process
 
 SCAN = SAMPLES / "scan.jpg"
@@ -66,7 +66,7 @@ def test_a_detector_that_fails_in_fp16_is_refused_with_the_cause(models_with, tm
     graph.node.insert(0, onnx.helper.make_node("Mul", ["given", "tiny"], ["shrunk"]))
     graph.node.insert(1, onnx.helper.make_node("Mul", ["shrunk", "huge"], [name]))
     onnx.save(model, file)
-    arguments = "parse", label_png(tmp_path / "a.png", "Mooring rope"), *SHARED, "--models-dir", models
+    arguments = "parse", text_png(tmp_path / "a.png", "Mooring rope"), *SHARED, "--models-dir", models
     assert "Mooring rope" in run(*arguments).stdout
     done = run(*arguments, "--precision", "det=fp16", status=3)
     assert "in fp16 does not find the lines in a built-in sample" in done.stderr

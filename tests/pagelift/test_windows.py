@@ -25,7 +25,7 @@ def test_the_nearest_name_that_windows_allows(name, allowed):
 @pytest.mark.parametrize(
     "name", ["../a.md", "/a.md", "..\\a.md", "C:a.md", "C:\\a.md", "\\\\host\\share\\a.md"]
 )
-def test_a_receipt_cannot_name_a_file_outside_its_folder(name):
+def test_a_manifest_cannot_name_a_file_outside_its_folder(name):
     assert not is_inside(name)
     assert is_inside("figures/page-0001-1.png")
 

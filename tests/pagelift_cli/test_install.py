@@ -8,7 +8,7 @@ import pytest
 
 from pagelift.records.errors import UnavailableError
 from pagelift_cli.commands import install
-from tests.helpers import home_at, label_png, pages_of, run
+from tests.helpers import home_at, pages_of, run, text_png
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def test_an_unknown_extra_is_named():
 
 def test_paddles_layout_model_needs_no_home(tmp_path):
     (tmp_path / "file").touch()
-    picture, flags = label_png(tmp_path / "a.png", "North quay"), ("--model", "layout=PicoDet_layout_1x")
+    picture, flags = text_png(tmp_path / "a.png", "North quay"), ("--model", "layout=PicoDet_layout_1x")
     (page,) = pages_of(
         picture, *flags, "--cache-dir", tmp_path / "cache", env=home_at(tmp_path / "file" / "home")
     )

@@ -16,7 +16,7 @@ from pagelift.pipeline import STAGES, extract_page
 from pagelift.records.items import Region
 from tests.helpers import run
 from tests.records import block, page
-from training.whole_pages.corpus import labelled_blocks, write_corpus
+from training.whole_pages.corpus import true_boxes, write_corpus
 from training.whole_pages.generate import true_blocks, write_document
 
 needs_chromium = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
@@ -78,7 +78,7 @@ def test_regions_from_the_truth_in_the_place_of_paddles_give_the_truth(tmp_path)
 
             stages = [from_the_truth if stage is paddle.run else stage for stage in STAGES]
             extracted, _ = extract_page(file, number, "a", context, stages)
-            counts += count_page(labelled_blocks(truth, document[number - 1]), extracted.page)
+            counts += count_page(true_boxes(truth, document[number - 1]), extracted.page)
     scores = counts.scores()
     assert min(scores["heading"], scores["order"]) > 0.98
     assert scores["block"] > 0.95

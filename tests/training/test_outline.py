@@ -4,7 +4,7 @@ import pytest
 
 from pagelift.document.outline.relations import ABOVE, BELOW, BESIDE
 from tests.helpers import PROSE, write_pdf
-from training.outline.__main__ import labelled, write_sheet
+from training.outline.__main__ import with_truth, write_sheet
 from training.outline.documents import parsed
 from training.outline.examples import heading_examples, level_examples
 from training.real.sources import Source
@@ -24,7 +24,7 @@ def sheet(tmp_path):
 def test_a_labellers_answers_become_the_networks_examples(sheet):
     file, pages = sheet
     assert "Hulls » " in file.with_suffix(".txt").read_text(encoding="utf-8").splitlines()[4]
-    document = labelled(file, "title: 1\n1: 2 5\n2: 3-4"), pages
+    document = with_truth(file, "title: 1\n1: 2 5\n2: 3-4"), pages
     (types,) = heading_examples(document, None)
     assert types["answers"].argmax(axis=1).tolist() == [0, 1, 1, 1, 1]
     relations = [example["answers"].argmax(axis=1).tolist() for example in level_examples(document, None)]
@@ -34,4 +34,4 @@ def test_a_labellers_answers_become_the_networks_examples(sheet):
 @pytest.mark.parametrize("answer", ["1: 9", "chapter: 2"])
 def test_a_wrong_answer_is_named(answer, sheet):
     with pytest.raises(ValueError, match=answer):
-        labelled(sheet[0], answer)
+        with_truth(sheet[0], answer)

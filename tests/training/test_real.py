@@ -13,7 +13,7 @@ from benchmarks.robustness import count_faults
 from pagelift.geometry.boxes import Box
 from pagelift.layout.model.answers import ROLES
 from tests.helpers import FAULTS, PROSE, numbered_pdf, write_pdf
-from training.layout.loading import cache_lines, cached, joined_owners, labelled
+from training.layout.loading import cache_lines, cached, joined_owners, with_truth
 from training.real.corrections import corrected
 from training.real.picking import Picked
 from training.real.proposals import PICTURE, Part, Proposed
@@ -95,7 +95,7 @@ def test_a_corrected_sheet_labels_the_lines_of_its_page(tmp_path):
     truth, _ = corrected(blocks, f"logo: 1\nfield: {count - 1} = {count}")
     write_round(tmp_path / "round.jsonl", [RealPage(source, 1, truth)])
     (stored,) = real_pages([tmp_path / "round.jsonl"])
-    page = labelled(cached(lines), stored.blocks)
+    page = with_truth(cached(lines), stored.blocks)
     assert [page.roles[owner] for owner in page.owners] == [
         "logo",
         *["paragraph"] * (count - 3),

@@ -16,7 +16,7 @@ LAYOUT_HW = (800, 608)
 LAYOUT_STRIDES = (8, 16, 32, 64)
 NMS = {"score_threshold": 0.025, "nms_threshold": 0.5, "keep_top_k": 100}
 # CDLA's names -> the ones PP-StructureV3 formats by.
-LAYOUT_LABELS = {
+LAYOUT_CLASSES = {
     "title": "paragraph_title",
     "figure": "image",
     "figure_caption": "figure_title",
@@ -67,7 +67,7 @@ def picodet(labels: list[str]) -> Config:
         **config,
         "arch": "GFL",
         "Preprocess": [{**resize, "target_size": list(LAYOUT_HW)}, normalise, permute],
-        "label_list": [LAYOUT_LABELS.get(label, label) for label in labels],
+        "label_list": [LAYOUT_CLASSES.get(label, label) for label in labels],
         "NMS": {"name": "MultiClassNMS", **NMS},
         "fpn_stride": list(LAYOUT_STRIDES),
     }

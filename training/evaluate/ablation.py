@@ -1,4 +1,4 @@
-"""Find a page's faults with all rules, and then without each. The page is read only once."""
+"""Find a page's faults with all heuristics, and then without each. The page is read only once."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from pagelift.records.state import PageState
 from pagelift.writers.markdown import page_markdown
 from training.evaluate.heuristics import switched_off
 
-ALL_RULES = ""
+ALL_HEURISTICS = ""
 
 
 @cache
@@ -30,8 +30,8 @@ def _context(reads_pixels: bool) -> Context:
     return Context(Loader(settings), settings)
 
 
-def scores_of(document: Path, rules: Sequence[str]) -> dict[str, PageScore]:
-    """Return the score under ALL_RULES, and under the name of each rule when it is off."""
+def scores_of(document: Path, heuristics: Sequence[str]) -> dict[str, PageScore]:
+    """Return the score under ALL_HEURISTICS, and under the name of each heuristic when it is off."""
     truth, context = document.with_suffix(".txt").read_text(encoding="utf-8"), _context(True)
     number, scores = read_truth(truth)[0], {}
     with open_input(document, context.settings.limits) as file:
@@ -53,12 +53,12 @@ def scores_of(document: Path, rules: Sequence[str]) -> dict[str, PageScore]:
         def restore(state: PageState, _: Context) -> None:
             vars(state).update(vars(deepcopy(read, dict(shared))))
 
-        for rule in (ALL_RULES, *rules):
-            with switched_off(rule) if rule else nullcontext():
+        for heuristic in (ALL_HEURISTICS, *heuristics):
+            with switched_off(heuristic) if heuristic else nullcontext():
                 pages = others | {
                     number: extract_page(file, number, "", context, (restore, *STAGES[len(LINES) :]))[0]
                 }
                 page = list(finish(pages[n] for n in sorted(pages)))[number - 1]
             faults = faults_of(read_truth(truth)[1], read_output(page_markdown(page, keep_headers=False)))
-            scores[rule] = PageScore(faults, bool(page.warnings))
+            scores[heuristic] = PageScore(faults, bool(page.warnings))
     return scores

@@ -1,4 +1,4 @@
-"""The rules that change blocks after the decoder, and how each is switched off."""
+"""The heuristics that change blocks after the decoder, and how each is switched off."""
 
 from __future__ import annotations
 
@@ -26,8 +26,12 @@ _ELSEWHERE: dict[str, tuple[str, Callable[..., object]]] = {
     "insets": ("pagelift.layout.order.find_insets", _nothing),
     "document model": ("pagelift.document.outline.window.Outline.types_on", lambda *_: {}),
 }
-RULES = [*stage.RULES, *_ELSEWHERE]
+HEURISTICS = [*stage.HEURISTICS, *_ELSEWHERE]
 
 
-def switched_off(rule: str) -> AbstractContextManager[object]:
-    return patch(*_ELSEWHERE[rule]) if rule in _ELSEWHERE else patch.dict(stage.RULES, {rule: _unchanged})
+def switched_off(heuristic: str) -> AbstractContextManager[object]:
+    return (
+        patch(*_ELSEWHERE[heuristic])
+        if heuristic in _ELSEWHERE
+        else patch.dict(stage.HEURISTICS, {heuristic: _unchanged})
+    )

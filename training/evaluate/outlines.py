@@ -7,7 +7,7 @@ from statistics import fmean
 
 from benchmarks.common.scoring import outline_score
 from pagelift.document.finish import finish
-from training.outline.documents import EITHER, TITLE, headings_of, label_of
+from training.outline.documents import EITHER, TITLE, headings_of, true_level
 from training.outline.examples import Document
 
 
@@ -16,7 +16,7 @@ def mean_outline_score(documents: Sequence[Document]) -> float:
     scores = []
     for outlined, pages in (document for document in documents if document[0].labels):
         finished = {page.page: page for page in finish(pages, explain=False)}
-        labels = {one: label for one in headings_of(pages) if (label := label_of(one, outlined)) != EITHER}
+        labels = {one: label for one in headings_of(pages) if (label := true_level(one, outlined)) != EITHER}
         blocks = [finished[one.page.number].blocks[one.index] for one in labels]
         truth = [(label, one.text) for one, label in labels.items() if label >= TITLE]
         found = [

@@ -31,7 +31,7 @@ Ocr = Literal["never", "auto", "always"]  # as the setting
 NO_BLOCK = -1
 DECORATION = -2
 # Those that give a page its lines. All pages here are upright.
-_READING_STAGES = [stage for stage in LINES if stage is not orientation.run]
+_LINE_STAGES = [stage for stage in LINES if stage is not orientation.run]
 _SCAN_DPI = 140
 _SAME_PICTURE = 0.8  # of the area of each
 _LARGEST_ICON = 28  # points
@@ -44,7 +44,7 @@ class ReadPage(NamedTuple):
     picture_places: list[Box]
 
 
-class LabelledPage(NamedTuple):
+class TruePage(NamedTuple):
     page: PageLines
     owners: Array  # for each line, the index of its block
     roles: list[str]  # of each block
@@ -79,7 +79,7 @@ def cached(file: Path) -> ReadPage:
 
 def _read(source: InputFile, number: int, context: Context) -> ReadPage | None:
     state = PageState(source.page(number))
-    for stage in _READING_STAGES:
+    for stage in _LINE_STAGES:
         stage(state, context)
     if not 0 < len(pieces := pieces_of(state.upright)) <= _MOST_LINES:
         return None
@@ -91,7 +91,7 @@ def _read(source: InputFile, number: int, context: Context) -> ReadPage | None:
     return ReadPage(page, [on_page(line.box) for line in page.lines], list(map(on_page, page.pictures)))
 
 
-def labelled(read: ReadPage, blocks: Sequence[TrueBlock], pictures: Sequence[Picture] = ()) -> LabelledPage:
+def with_truth(read: ReadPage, blocks: Sequence[TrueBlock], pictures: Sequence[Picture] = ()) -> TruePage:
     owners = owners_of(read.places, blocks)
     of_pictures = [_owner_of_picture(box, blocks, pictures) for box in read.picture_places]
     sides = [
@@ -100,9 +100,7 @@ def labelled(read: ReadPage, blocks: Sequence[TrueBlock], pictures: Sequence[Pic
         else int(blocks[one.link].box.cy > one.box.cy)
         for one in blocks
     ]
-    return LabelledPage(
-        read.page, owners, [block.role for block in blocks], np.array(of_pictures, int), sides
-    )
+    return TruePage(read.page, owners, [block.role for block in blocks], np.array(of_pictures, int), sides)
 
 
 def _owner_of_picture(box: Box, blocks: Sequence[TrueBlock], pictures: Sequence[Picture]) -> int:
@@ -135,7 +133,7 @@ def owners_of(lines: Sequence[Box], blocks: Sequence[TrueBlock]) -> Array:
     return np.where(is_around.any(axis=1), smallest, NO_BLOCK)
 
 
-def joined_owners(page: LabelledPage) -> Array:
+def joined_owners(page: TruePage) -> Array:
     """Return each line's block, where a value counts as a part of the label that comes before it."""
     is_value = [at > 0 and page.roles[at - 1 : at + 1] == ["label", "value"] for at in range(len(page.roles))]
     result: Array = page.owners - np.array([*is_value, False])[page.owners]

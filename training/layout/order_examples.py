@@ -19,7 +19,7 @@ from pagelift.records.items import Candidate, usual_size
 from pagelift.records.page import BlockType
 from pagelift.records.text.rows import in_order
 from training.layout.examples import EITHER
-from training.layout.loading import NO_BLOCK, LabelledPage, joined_owners
+from training.layout.loading import NO_BLOCK, TruePage, joined_owners
 
 _SMALLEST_PICTURE = 3  # ems
 _NEAR = 3  # ems from a picture to the text that it introduces
@@ -28,12 +28,12 @@ _TEXT: tuple[BlockType, ...] = ("paragraph", "heading", "list_item", "caption")
 _ALL_AT_ONCE = 0.5  # the chance that every right cut along an axis is made in one step
 
 
-def order_examples(labelled: LabelledPage, random: Random) -> Iterator[tuple[Graph, Array]]:
-    page, candidates = labelled.page, _candidates(labelled, random)
+def order_examples(truth: TruePage, random: Random) -> Iterator[tuple[Graph, Array]]:
+    page, candidates = truth.page, _candidates(truth, random)
     if len(candidates) < 2:
         return
     em = usual_size(line for one in candidates if one.kind not in ("table", "figure") for line in one.lines)
-    for picture, owner in zip(page.pictures, labelled.picture_owners, strict=True):
+    for picture, owner in zip(page.pictures, truth.picture_owners, strict=True):
         if owner == NO_BLOCK and max(picture.width, picture.height) > _SMALLEST_PICTURE * em:
             _insert(picture, candidates, em)
     yield from cuts_of(candidates, page.rules, em, random)
@@ -65,12 +65,12 @@ def cuts_of(
         waiting += [members[parts == part] for part in np.unique(parts)]
 
 
-def _candidates(labelled: LabelledPage, random: Random) -> list[Candidate]:
-    page, owners, candidates = labelled.page, joined_owners(labelled), []
-    for number, roles in enumerate(labelled.roles):
+def _candidates(truth: TruePage, random: Random) -> list[Candidate]:
+    page, owners, candidates = truth.page, joined_owners(truth), []
+    for number, roles in enumerate(truth.roles):
         kind, rows = ROLES[roles.split(EITHER)[0]], np.flatnonzero(owners == number).tolist()
         lines = [page.lines[row] for row in rows]
-        boxes = [page.pictures[at] for at in np.flatnonzero(labelled.picture_owners == number)]
+        boxes = [page.pictures[at] for at in np.flatnonzero(truth.picture_owners == number)]
         if (lines or boxes) and kind not in ("header", "footer"):
             kind = random.choice(_TEXT) if kind in _TEXT and random.random() < _MISTAKEN else kind
             box = union(boxes + [line.box for line in lines])

@@ -21,7 +21,7 @@ from training.examples import Example, packed
 from training.layout.cards import card_page
 from training.layout.columns import EM, column_page
 from training.layout.examples import example_of
-from training.layout.loading import Ocr, cache_lines, cached, labelled
+from training.layout.loading import Ocr, cache_lines, cached, with_truth
 from training.layout.order_examples import cuts_of, order_examples
 from training.layout.table_pages import in_black
 from training.layout.wear import as_a_picture_of_a_table, worn
@@ -152,7 +152,7 @@ def vocabulary_of(items: Iterable[Item]) -> Array:
 
 def page_examples(item: Item, seed: int | None) -> list[Example]:
     """Without a seed, the page is not augmented."""
-    page = labelled(cached(item.lines), item.blocks, item.pictures)
+    page = with_truth(cached(item.lines), item.blocks, item.pictures)
     if seed is None:
         return [packed(*example_of(page))]
     random = Random(seed)
@@ -172,7 +172,7 @@ def page_examples(item: Item, seed: int | None) -> list[Example]:
 def cut_examples(item: Item, seed: int | None) -> list[Example]:
     if item.kind in ("tables", "partial", "tagged"):
         return []
-    page, random = labelled(cached(item.lines), item.blocks, item.pictures), Random(seed or 0)
+    page, random = with_truth(cached(item.lines), item.blocks, item.pictures), Random(seed or 0)
     examples = list(
         order_examples(page if seed is None or item.kind == "scan" else worn(page, random), random)
     )

@@ -13,7 +13,7 @@ from pagelift.geometry.rules import Rules, shifted, within
 from pagelift.layout.model.features import PageLines
 from pagelift.layout.model.surroundings import Surroundings
 from pagelift.records.items import TextLine
-from training.layout.loading import DECORATION, NO_BLOCK, LabelledPage
+from training.layout.loading import DECORATION, NO_BLOCK, TruePage
 from training.tables.loading import MarkedPage, as_if_scanned, cell_number
 
 _REDRAWN = 0.25  # of the pages
@@ -33,31 +33,27 @@ _WITHOUT_FLAGS = 0.12  # of the other pages, whose fonts don't say that they are
 _LABELS_BY_OCR = 0.3  # of the other pages, whose figures are pictures
 
 
-def worn(labelled: LabelledPage, random: Random, is_often_scanned: bool = False) -> LabelledPage:
+def worn(truth: TruePage, random: Random, is_often_scanned: bool = False) -> TruePage:
     """Some pages are cropped, or get the faults of OCR, or of fonts that say little about themselves."""
     if random.random() < _REDRAWN:
-        labelled = _redrawn(labelled, random)
+        truth = _redrawn(truth, random)
     if random.random() < _IN_FRAGMENTS:
-        labelled = _in_fragments(labelled, random)
+        truth = _in_fragments(truth, random)
     if random.random() < _CROPPED:
-        labelled = _cropped(labelled, random)
-        return (
-            _scanned(labelled, random, only_figures=False) if random.random() < _SCANNED_CROPS else labelled
-        )
+        truth = _cropped(truth, random)
+        return _scanned(truth, random, only_figures=False) if random.random() < _SCANNED_CROPS else truth
     if random.random() < (_OFTEN_SCANNED if is_often_scanned else _SCANNED):
-        return _scanned(labelled, random, only_figures=False)
+        return _scanned(truth, random, only_figures=False)
     if random.random() < _WITHOUT_FLAGS:
-        return labelled._replace(
-            page=replace(labelled.page, lines=list(map(_without_flags, labelled.page.lines)))
-        )
+        return truth._replace(page=replace(truth.page, lines=list(map(_without_flags, truth.page.lines))))
     if random.random() < _LABELS_BY_OCR:
-        return _scanned(labelled, random, only_figures=True)
-    return labelled
+        return _scanned(truth, random, only_figures=True)
+    return truth
 
 
-def _redrawn(labelled: LabelledPage, random: Random) -> LabelledPage:
+def _redrawn(truth: TruePage, random: Random) -> TruePage:
     """Some producers draw a page row by row across its columns, and others draw its blocks in any order."""
-    lines, owners = labelled.page.lines, labelled.owners.tolist()
+    lines, owners = truth.page.lines, truth.owners.tolist()
     spread = random.choice([0, 1, 3, 30])  # blocks by which one may be displaced
     places = {owner: owner + random.gauss(0, spread) for owner in sorted(set(owners))}
     keys = [
@@ -66,7 +62,7 @@ def _redrawn(labelled: LabelledPage, random: Random) -> LabelledPage:
     ]
     ranks = {key: rank for rank, key in enumerate(sorted(set(keys)))}
     redrawn = [replace(line, drawn=ranks[key]) for line, key in zip(lines, keys, strict=True)]
-    return labelled._replace(page=replace(labelled.page, lines=redrawn))
+    return truth._replace(page=replace(truth.page, lines=redrawn))
 
 
 def _without_flags(line: TextLine) -> TextLine:
@@ -77,49 +73,47 @@ def _of_lines(around: Surroundings, indexes: list[int]) -> Surroundings:
     return Surroundings(*(getattr(around, field.name)[indexes] for field in fields(Surroundings)))
 
 
-def _in_fragments(labelled: LabelledPage, random: Random) -> LabelledPage:
+def _in_fragments(truth: TruePage, random: Random) -> TruePage:
     """Some producers draw a line in several pieces, and so does OCR at times."""
     chance, lines, order = random.choice(_FRAGMENT_CHANCES), [], []
-    for index, line in enumerate(labelled.page.lines):
+    for index, line in enumerate(truth.page.lines):
         cuts = [at for at in range(1, len(line.words)) if random.random() < chance]
         for start, end in pairwise([0, *cuts, len(line.words)]):
             lines += line.keeping(line.words[start:end])
             order.append(index)
-    page = replace(labelled.page, lines=lines, surroundings=_of_lines(labelled.page.surroundings, order))
-    return labelled._replace(page=page, owners=labelled.owners[order])
+    page = replace(truth.page, lines=lines, surroundings=_of_lines(truth.page.surroundings, order))
+    return truth._replace(page=page, owners=truth.owners[order])
 
 
-def as_a_picture_of_a_table(labelled: LabelledPage, random: Random) -> LabelledPage | None:
+def as_a_picture_of_a_table(truth: TruePage, random: Random) -> TruePage | None:
     """One of the page's tables, cut out closely and scanned. None if it has none."""
     if not (
         tables := sorted(
-            {owner for owner in labelled.owners.tolist() if labelled.roles[owner] == "table"} - {NO_BLOCK}
+            {owner for owner in truth.owners.tolist() if truth.roles[owner] == "table"} - {NO_BLOCK}
         )
     ):
         return None
     return _scanned(
-        _showing(labelled, [random.choice(tables)], random.uniform(0, _CROP_MARGINS[0])),
+        _showing(truth, [random.choice(tables)], random.uniform(0, _CROP_MARGINS[0])),
         random,
         only_figures=False,
     )
 
 
-def _cropped(labelled: LabelledPage, random: Random) -> LabelledPage:
+def _cropped(truth: TruePage, random: Random) -> TruePage:
     """A picture of one table, or of a page's text without its margins."""
-    owners = labelled.owners.tolist()
+    owners = truth.owners.tolist()
     shown = [
-        owner
-        for owner in sorted(set(owners) - {NO_BLOCK})
-        if labelled.roles[owner] not in ("header", "footer")
+        owner for owner in sorted(set(owners) - {NO_BLOCK}) if truth.roles[owner] not in ("header", "footer")
     ]
-    if tables := [owner for owner in shown if labelled.roles[owner] == "table"]:
+    if tables := [owner for owner in shown if truth.roles[owner] == "table"]:
         shown = random.choice([shown, [random.choice(tables)], [random.choice(tables)]])
-    return _showing(labelled, shown, random.uniform(*_CROP_MARGINS)) if shown else labelled
+    return _showing(truth, shown, random.uniform(*_CROP_MARGINS)) if shown else truth
 
 
-def _showing(labelled: LabelledPage, blocks: list[int], margin: float) -> LabelledPage:
-    page = labelled.page
-    order = [index for index, owner in enumerate(labelled.owners) if owner in blocks]
+def _showing(truth: TruePage, blocks: list[int], margin: float) -> TruePage:
+    page = truth.page
+    order = [index for index, owner in enumerate(truth.owners) if owner in blocks]
     crop = union(page.lines[index].box for index in order).grow(margin)
     corner, around = (-crop.x0, -crop.y0), _of_lines(page.surroundings, order)
     panel_boxes = np.array([Box(*box).clip(crop).shift(*corner) for box in around.panel_boxes])
@@ -132,37 +126,35 @@ def _showing(labelled: LabelledPage, blocks: list[int], margin: float) -> Labell
         crop.shift(*corner),
         page.looks[shown],
     )
-    return labelled._replace(
-        page=cropped, owners=labelled.owners[order], picture_owners=labelled.picture_owners[shown]
+    return truth._replace(
+        page=cropped, owners=truth.owners[order], picture_owners=truth.picture_owners[shown]
     )
 
 
-def _scanned(labelled: LabelledPage, random: Random, only_figures: bool) -> LabelledPage:
-    page, roles = labelled.page, [*labelled.roles, ""]
+def _scanned(truth: TruePage, random: Random, only_figures: bool) -> TruePage:
+    page, roles = truth.page, [*truth.roles, ""]
     pasted = random.choice([["figure"], ["figure"], ["figure", "table", "formula"]])
     kept, scanned = list[TextLine](), list[TextLine]()
     for index, line in enumerate(page.lines):
         words = [word._replace(style=word.style._replace(link=str(index))) for word in line.words]
-        is_kept = only_figures and roles[labelled.owners[index]] not in pasted
+        is_kept = only_figures and roles[truth.owners[index]] not in pasted
         (kept if is_kept else scanned).append(replace(line, words=words))
     scan = as_if_scanned(MarkedPage(scanned, page.rules), random)
     lines = sorted(kept + scan.lines, key=lambda line: line.box.cy)
     if not lines:
-        return labelled
+        return truth
     order = [cell_number(line) for line in lines]
     around = _of_lines(page.surroundings, order)
     if not only_figures and random.random() < _GREY:
         around = replace(around, colours=np.repeat(around.colours.reshape(-1, 2, 3).mean(axis=2), 3, axis=1))
     page = replace(page, lines=lines, surroundings=around, rules=page.rules if only_figures else scan.rules)
-    labelled = labelled._replace(page=page, owners=labelled.owners[order])
-    return (
-        _photographed(labelled, random) if not only_figures and random.random() < _PHOTOGRAPHED else labelled
-    )
+    truth = truth._replace(page=page, owners=truth.owners[order])
+    return _photographed(truth, random) if not only_figures and random.random() < _PHOTOGRAPHED else truth
 
 
-def _photographed(labelled: LabelledPage, random: Random) -> LabelledPage:
+def _photographed(truth: TruePage, random: Random) -> TruePage:
     """Askew, on dull and uneven paper that passes for one large picture."""
-    page, around = labelled.page, labelled.page.surroundings
+    page, around = truth.page, truth.page.surroundings
     across, down = (random.uniform(-_MOST_SLANT, _MOST_SLANT) for _ in range(2))
     moved = [
         line.shifted(across * (line.box.cy - page.bounds.cy), down * (line.box.cx - page.bounds.cx))
@@ -182,9 +174,9 @@ def _photographed(labelled: LabelledPage, random: Random) -> LabelledPage:
     page = replace(
         page, lines=[moved[index] for index in order], surroundings=_of_lines(around, order), rules=rules
     )
-    labelled = labelled._replace(page=page, owners=labelled.owners[order])
+    truth = truth._replace(page=page, owners=truth.owners[order])
     if random.random() < _PAPER_AS_PICTURE:
         looks = np.array([[random.uniform(0.05, highest) for highest in (0.5, 0.8, 1, 0.6, 0.4, 0.5)]])
         page = replace(page, pictures=[page.bounds.grow(-random.uniform(0, 30))], looks=looks)
-        return labelled._replace(page=page, picture_owners=np.array([DECORATION]))
-    return labelled
+        return truth._replace(page=page, picture_owners=np.array([DECORATION]))
+    return truth

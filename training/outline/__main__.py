@@ -13,15 +13,15 @@ from pagelift.document.outline.headings import Heading
 from pagelift.geometry.boxes import Box
 from training.outline.documents import (
     EITHER,
-    LABELS,
     RUNNING,
     TEXT,
     TITLE,
+    TRUTH,
     Outlined,
     headings_of,
     outlined_documents,
     parsed,
-    write_labels,
+    write_truth,
 )
 from training.real.sources import Source
 
@@ -83,7 +83,7 @@ def _list(options: argparse.Namespace) -> None:
         list(pool.map(partial(write_sheet, options.work, options.documents, options.sheets), names, sources))
 
 
-def labelled(sheet: Path, answers: str) -> Outlined:
+def with_truth(sheet: Path, answers: str) -> Outlined:
     """Raise ValueError for an answer that can't be applied."""
     stored = json.loads(sheet.read_text(encoding="utf-8"))
     labels = dict.fromkeys(range(1, len(stored["boxes"]) + 1), TEXT)
@@ -108,10 +108,10 @@ def _store(options: argparse.Namespace) -> None:
         _, *parts = _SHEET_START.split(file.read_text(encoding="utf-8"))
         answers |= dict(zip(parts[::2], parts[1::2], strict=True))
     new = [
-        labelled(options.sheets / f"{name}.json", own) for name, own in answers.items() if "skip" not in own
+        with_truth(options.sheets / f"{name}.json", own) for name, own in answers.items() if "skip" not in own
     ]
-    write_labels(
-        {one.source: one for one in (*(outlined_documents() if LABELS.exists() else ()), *new)}.values()
+    write_truth(
+        {one.source: one for one in (*(outlined_documents() if TRUTH.exists() else ()), *new)}.values()
     )
     print(f"{len(new)} documents are labelled")
 

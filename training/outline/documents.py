@@ -24,7 +24,7 @@ from pagelift.records.extracted import ExtractedPage
 from pagelift.system.files import sha256_of
 from training.real.sources import Source
 
-LABELS = Path(__file__).with_name("labels.jsonl")
+TRUTH = Path(__file__).with_name("labels.jsonl")
 # A label is a heading's level, from 1, or one of these:
 TITLE, TEXT, RUNNING, EITHER = 0, -1, -2, -3
 _PAGES = 16  # of each document
@@ -46,11 +46,11 @@ def outlined_documents() -> list[Outlined]:
                 for number, own in entry["labels"].items()
             },
         )
-        for entry in map(json.loads, LABELS.read_text(encoding="utf-8").splitlines())
+        for entry in map(json.loads, TRUTH.read_text(encoding="utf-8").splitlines())
     ]
 
 
-def write_labels(documents: Iterable[Outlined]) -> None:
+def write_truth(documents: Iterable[Outlined]) -> None:
     entries = (
         {
             "source": source.record,
@@ -59,7 +59,7 @@ def write_labels(documents: Iterable[Outlined]) -> None:
         for source, labels in sorted(documents, key=lambda document: document.source)
     )
     lines = (json.dumps(entry, ensure_ascii=False, separators=(",", ":")) + "\n" for entry in entries)
-    LABELS.write_text("".join(lines), encoding="utf-8")
+    TRUTH.write_text("".join(lines), encoding="utf-8")
 
 
 @cache
@@ -95,7 +95,7 @@ def headings_of(pages: Sequence[ExtractedPage]) -> list[Heading]:
     return found
 
 
-def label_of(heading: Heading, document: Outlined) -> int:
+def true_level(heading: Heading, document: Outlined) -> int:
     if not document.labels:
         return EITHER if heading.evidence.declared_level is None else heading.evidence.declared_level
     own = Box(*heading.block.bbox).grow(1)

@@ -16,7 +16,7 @@ from pagelift.geometry.arrays import Array
 from pagelift.networks.wording import hashed_words
 from pagelift.records.extracted import ExtractedPage
 from training.examples import Example, packed
-from training.outline.documents import EITHER, RUNNING, TEXT, TITLE, Outlined, headings_of, label_of
+from training.outline.documents import EITHER, RUNNING, TEXT, TITLE, Outlined, headings_of, true_level
 from training.outline.wear import restyled, worn
 
 Document = tuple[Outlined, list[ExtractedPage]]
@@ -47,7 +47,7 @@ def heading_examples(document: Document, random: Random | None) -> Iterator[Exam
             worn(view, outlined, random) for view in (pages, pages[start : start + random.choice(_CUTS)])
         ]
     for window in filter(None, map(headings_of, views)):
-        allowed = [_ALLOWED.get(label_of(heading, outlined), ["heading"]) for heading in window]
+        allowed = [_ALLOWED.get(true_level(heading, outlined), ["heading"]) for heading in window]
         answers = np.array([[kind in own for kind in TYPES] for own in allowed])
         yield _with_dropout(packed(headings_graph(window, list(map(describe, window))), answers), random)
 
@@ -64,13 +64,13 @@ def level_examples(document: Document, random: Random | None) -> Iterator[Exampl
 def _level_examples(
     outlined: Outlined, pages: list[ExtractedPage], random: Random | None
 ) -> Iterator[Example]:
-    levels = {one: level for one in headings_of(pages) if (level := label_of(one, outlined)) >= TITLE}
+    levels = {one: level for one in headings_of(pages) if (level := true_level(one, outlined)) >= TITLE}
     if random:
         pages = worn(restyled(pages, levels, random), outlined, random)
     window, open_headings = headings_of(pages), dict[Heading, int]()
     habits = Habits([one for one in window if one.block.type == "heading"])
     for heading in window:
-        if (level := label_of(heading, outlined)) < TITLE:
+        if (level := true_level(heading, outlined)) < TITLE:
             # A false heading may get into the outline too, and must not hold the true ones after it.
             if (
                 random

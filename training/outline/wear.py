@@ -9,7 +9,7 @@ from typing import Any
 from pagelift.document.outline.headings import Heading
 from pagelift.records.extracted import ExtractedPage
 from pagelift.records.text.numbering import without_numbering
-from training.outline.documents import RUNNING, Outlined, headings_of, label_of
+from training.outline.documents import RUNNING, Outlined, headings_of, true_level
 
 _AS_SCANS = 0.15  # of the documents
 _SIZE_NOISE = 0.06  # of OCR's sizes
@@ -33,7 +33,7 @@ def worn(pages: list[ExtractedPage], outlined: Outlined, random: Random) -> list
     if random.random() < _HEADERS_MISTAKEN:
         mistake = {"type": "heading"}, {"heading_chance": random.uniform(0.5, 0.99)}
         pages = _changed(
-            pages, {one: mistake for one in headings_of(pages) if label_of(one, outlined) == RUNNING}
+            pages, {one: mistake for one in headings_of(pages) if true_level(one, outlined) == RUNNING}
         )
     if random.random() < _AS_SCANS:
         changes: dict[Heading, _Changes] = {}

@@ -13,7 +13,7 @@ from training.layout.examples import EITHER
 from training.real.sources import Source
 from training.whole_pages.generate import Picture, TrueBlock
 
-LABELS = Path(__file__).with_name("labels")  # a file for each round of labelling
+TRUTH = Path(__file__).with_name("labels")  # a file for each round of labelling
 # Pages that were labelled without their order also lack these roles, so they may stand wherever the wider one does.
 _FINER_ROLES = {"caption": "credit", "figure": "logo", "header": "logo"}
 _FINER_IF_SHORT = "byline|signature|label|value"
@@ -30,7 +30,7 @@ class RealPage(NamedTuple):
 
 def real_pages(files: Iterable[Path] | None = None) -> list[RealPage]:
     """Return the labelled pages of these rounds, or of all. A later round's labels replace an earlier one's."""
-    pages = (page for file in sorted(files or LABELS.glob("*.jsonl")) for page in _read(file))
+    pages = (page for file in sorted(files or TRUTH.glob("*.jsonl")) for page in _read(file))
     return list({(page.source, page.number): page for page in pages}.values())
 
 

@@ -32,7 +32,7 @@ def pick(work: Path, documents: Path, candidates: Path, count: int, for_validati
     """Pick among the tables of the labelled pages. `candidates` has a line of JSON for each document's maker."""
     entries = map(json.loads, candidates.read_text(encoding="utf-8").splitlines())
     makers = {(one["repository"], one["path"]): one["maker"] for one in entries}
-    found = list(_unlabelled(work, documents, for_validation))
+    found = list(_without_truth(work, documents, for_validation))
     at_random = Random(len(found)).sample(found, min(len(found), round(_AT_RANDOM * count)))
     picked, taken = dict[int, Draft](), Counter[object]()
     for _, draft in at_random + sorted(found, key=lambda pair: pair[0]):
@@ -44,7 +44,7 @@ def pick(work: Path, documents: Path, candidates: Path, count: int, for_validati
     return Random(0).sample(list(picked.values()), len(picked))
 
 
-def _unlabelled(work: Path, documents: Path, for_validation: bool) -> Iterator[tuple[float, Draft]]:
+def _without_truth(work: Path, documents: Path, for_validation: bool) -> Iterator[tuple[float, Draft]]:
     """Yield each table's score and its proposed grid."""
     done = defaultdict[tuple[Source, int], list[Box]](list)
     for table in real_tables():

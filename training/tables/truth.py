@@ -13,7 +13,7 @@ from pagelift.geometry.boxes import Box
 from pagelift.tables.ruling import SlotSpan
 from training.real.sources import Source
 
-LABELS = Path(__file__).with_name("labels")  # a file for each round of labelling
+TRUTH = Path(__file__).with_name("labels")  # a file for each round of labelling
 
 
 class RealTable(NamedTuple):
@@ -47,7 +47,7 @@ class RealTable(NamedTuple):
 
 def real_tables(files: Iterable[Path] | None = None) -> list[RealTable]:
     """Return the labelled tables of these rounds, or of all."""
-    return [table for file in sorted(files or LABELS.glob("*.jsonl")) for table in _read(file)]
+    return [table for file in sorted(files or TRUTH.glob("*.jsonl")) for table in _read(file)]
 
 
 def _read(file: Path) -> Iterator[RealTable]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pymupdf
 
-from benchmarks.blocks import LabelledBlock, role_of
+from benchmarks.blocks import TrueBox, role_of
 from pagelift.geometry.boxes import Box
 from pagelift.layout.model.answers import ROLES
 from training.layout.loading import NO_BLOCK, owners_of
@@ -24,13 +24,13 @@ def write_corpus(folder: Path, seed: int, pages: int) -> None:
         with pymupdf.open(source) as document:
             for page, blocks in zip(document, true_blocks(source), strict=True):
                 name = folder / f"{seed}-{page.number + 1:02}.json"
-                name.write_text(json.dumps({"blocks": labelled_blocks(blocks, page)}))
+                name.write_text(json.dumps({"blocks": true_boxes(blocks, page)}))
                 with pymupdf.open() as single:
                     single.insert_pdf(document, from_page=page.number, to_page=page.number)
                     single.save(name.with_suffix(".pdf"))
 
 
-def labelled_blocks(blocks: Sequence[TrueBlock], page: pymupdf.Page) -> list[LabelledBlock]:
+def true_boxes(blocks: Sequence[TrueBlock], page: pymupdf.Page) -> list[TrueBox]:
     """Those that have words."""
     words = [Box(*word[:4]) for word in page.get_text("words")]
     places: list[list[tuple[float, float]]] = [[] for _ in blocks]

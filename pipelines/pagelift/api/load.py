@@ -59,9 +59,9 @@ def _from_stored(
 ) -> Document:
     reader = StoredPages(stored)
     pages = list(reader)
-    digests = {page.number: receipt.content for page in pages if (receipt := stored.receipt(page.number))}
+    digests = {page.number: manifest.content for page in pages if (manifest := stored.manifest(page.number))}
     origin = Origin(Path(path) if path else None, password, digests, stored.mode, stored.attachment())
-    if not settings.lang and (whole := stored.receipt(DOCUMENT)):
+    if not settings.lang and (whole := stored.manifest(DOCUMENT)):
         settings = settings.model_copy(update={"lang": whole.language})
     return Document(
         stored.name,

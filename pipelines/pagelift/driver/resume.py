@@ -27,7 +27,7 @@ from pagelift.runtime.schedule import Job
 from pagelift.runtime.tasks import Done, Opened
 from pagelift.store.corrections import Corrections
 from pagelift.store.folder import OutputFolder
-from pagelift.store.manifest import DOCUMENT, OutputOptions, Receipt
+from pagelift.store.manifest import DOCUMENT, Manifest, OutputOptions
 from pagelift.store.original import Original
 from pagelift.store.owners import Owners
 from pagelift.store.publish import Publisher
@@ -71,7 +71,7 @@ class DocumentRun:
     def __init__(self, run: FolderRun, item: Input) -> None:
         name = run.owners.claim(item)
         self._run, self._document = run, StoredDocument(run.output, name)
-        earlier = self._document.receipt(DOCUMENT)
+        earlier = self._document.manifest(DOCUMENT)
         # Asking for another format does not lose the first.
         self._formats = run.formats | (set(earlier.formats if earlier else ()) & FORMATS.keys())
         self._exported = _exported_options(earlier, run)
@@ -97,8 +97,8 @@ class DocumentRun:
     def plan(self, selected: Sequence[int]) -> list[int]:
         """Return the selected pages that still need extracting. Call this first, once the input is open."""
         assert self.job.opened
-        self._opened, earlier = self.job.opened, self._document.receipt(DOCUMENT)
-        self._made = Receipt(
+        self._opened, earlier = self.job.opened, self._document.manifest(DOCUMENT)
+        self._made = Manifest(
             content=self._opened.digest,
             settings=self._run.fingerprint,
             is_structured=self._opened.is_structured,
@@ -110,13 +110,13 @@ class DocumentRun:
         self._asked = show_pages([*asked_before, *selected])
         waiting = []
         for number in selected:
-            receipt = None if self._run.force else self._document.receipt(number)
-            if not receipt or not self._is_finished(number, receipt):
+            manifest = None if self._run.force else self._document.manifest(number)
+            if not manifest or not self._is_finished(number, manifest):
                 waiting.append(number)
                 continue
-            self.job.kept_notices += receipt.notices
-            if receipt.warnings and not self._is_checked(number):
-                self.job.kept_warnings[number] = receipt.warnings
+            self.job.kept_notices += manifest.notices
+            if manifest.warnings and not self._is_checked(number):
+                self.job.kept_warnings[number] = manifest.warnings
         stored = self._document.numbers()
         self._has_new_edits = any(map(self._corrections.has_new_edit, stored))
         self._order = PageOrder(self._publisher, stored, waiting, self._is_current)
@@ -170,7 +170,7 @@ class DocumentRun:
         self._order.advance()
         self._publisher.close()
         for number, reason in self._publisher.damaged.items():
-            log.warning("%s, page %d: %s", self.job.input.label, number, reason)
+            log.warning("%s, page %d: %s", self.job.input.display_name, number, reason)
         unwritten = [*self._publisher.invalid.values(), *self._publisher.unwritten]
         self._note(written_with="" if unwritten or self._original.lacks_pictures else options)
         return InputError("; ".join(unwritten)) if unwritten else None
@@ -185,24 +185,24 @@ class DocumentRun:
             log.warning(
                 "%s has changed. The whole-document files leave out the pages that are "
                 "still from the earlier version: %s",
-                self.job.input.label,
+                self.job.input.display_name,
                 show_pages(shown),
             )
 
-    def _is_finished(self, number: int, receipt: Receipt) -> bool:
-        if not receipt.has_pages_of(self._made):
+    def _is_finished(self, number: int, manifest: Manifest) -> bool:
+        if not manifest.has_pages_of(self._made):
             return False
         if self._corrections.has_any(number):  # it outlasts a change of settings, and of version
-            return not receipt.stored or self._document.is_intact(number, receipt)
-        if receipt.settings != self._made.settings:
+            return not manifest.stored or self._document.is_intact(number, manifest)
+        if manifest.settings != self._made.settings:
             return False
         # Without --vlm, a page keeps any second reading that it has.
         if (
-            self._run.vlm not in ("", receipt.vlm)
-            and self._run.settings.stages.vlm.read in receipt.vlm_could_read
+            self._run.vlm not in ("", manifest.vlm)
+            and self._run.settings.stages.vlm.read in manifest.vlm_could_read
         ):
             return False
-        return self._run.at_hand.isdisjoint(receipt.lacked) and self._document.is_intact(number, receipt)
+        return self._run.at_hand.isdisjoint(manifest.lacked) and self._document.is_intact(number, manifest)
 
     def _is_checked(self, number: int) -> bool:
         with suppress(InvalidEditError):  # it is reported when the document is written
@@ -210,25 +210,25 @@ class DocumentRun:
         return False
 
     def _is_current(self, number: int) -> bool:
-        """Return whether a stored page belongs in the document. One with a damaged receipt is reported when it is read."""
-        if self._document.receipt(number):
+        """Return whether a stored page belongs in the document. One with a damaged manifest is reported when it is read."""
+        if self._document.manifest(number):
             return self._is_of_this_file(number)
         return number not in self._failed and number in self._document.numbers()
 
     def _is_of_this_file(self, number: int) -> bool:
-        receipt = self._document.receipt(number)
-        return receipt is not None and receipt.has_pages_of(self._made)
+        manifest = self._document.manifest(number)
+        return manifest is not None and manifest.has_pages_of(self._made)
 
     def _is_written(self, options: str, numbers: list[int]) -> bool:
-        whole = self._document.receipt(DOCUMENT)
+        whole = self._document.manifest(DOCUMENT)
         if not whole or whole.written_with != options:
             return False
-        receipts = (whole, *map(self._document.receipt, numbers))
-        return all(receipt and self._document.are_files_intact(receipt) for receipt in receipts)
+        manifests = (whole, *map(self._document.manifest, numbers))
+        return all(manifest and self._document.are_files_intact(manifest) for manifest in manifests)
 
     def _note(self, written_with: str) -> None:
-        earlier = self._document.receipt(DOCUMENT) or self._made
-        receipt = Receipt(
+        earlier = self._document.manifest(DOCUMENT) or self._made
+        manifest = Manifest(
             content=self._made.content,
             settings=self._made.settings,
             is_structured=self._made.is_structured,
@@ -247,10 +247,10 @@ class DocumentRun:
             exported=self._exported,
         )
         self._run.owners.record(self.job.name, self.job.input, self._document.mode)
-        self._document.record(DOCUMENT, receipt)
+        self._document.record(DOCUMENT, manifest)
 
 
-def _exported_options(earlier: Receipt | None, run: FolderRun) -> dict[str, OutputOptions]:
+def _exported_options(earlier: Manifest | None, run: FolderRun) -> dict[str, OutputOptions]:
     """Return, by format, the options that an export set. They apply until a parse names or changes them."""
     if not earlier or run.force or not earlier.exported:
         return {}
@@ -289,7 +289,7 @@ def fingerprint(settings: Settings) -> str:
             )
             weights += [(f.parent.name, f.name, f.stat().st_size, int(f.stat().st_mtime)) for f in files]
     values = settings.model_dump(mode="json", exclude=_INCIDENTAL)
-    del values["stages"]["vlm"]  # it concerns only some pages, whose receipts have it
+    del values["stages"]["vlm"]  # it concerns only some pages, whose manifests have it
     return _hash([__version__, values, weights])
 
 

@@ -16,7 +16,7 @@ class RunTotals:
     """Accumulates a run's totals from its steps."""
 
     def __init__(self, found: Found) -> None:
-        self.inputs = {item: InputReport(source=item.name, path=item.label) for item in found.inputs}
+        self.inputs = {item: InputReport(source=item.name, path=item.display_name) for item in found.inputs}
         self.found = found
         self.files_done = self.files_failed = self.exit_status = 0
         self.parsed = self.kept = self.pages_failed = 0

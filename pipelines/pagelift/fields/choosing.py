@@ -31,8 +31,10 @@ def contenders(field: Field, found: Sequence[Candidate], finder: Finder) -> list
     if field.type == "text" and not field.pattern:
         chosen = [one for one in chosen if not any(_is_cut_from(one, other) for other in chosen)]
     # "4 March 2026" settles "03/04/2026".
-    sure = [one for one in chosen if len(one.printed.readings) == 1]
-    if len(sure) == 1 and all(sure[0].printed.readings[0] in one.printed.readings for one in chosen):
+    sure = [one for one in chosen if len(one.printed.interpretations) == 1]
+    if len(sure) == 1 and all(
+        sure[0].printed.interpretations[0] in one.printed.interpretations for one in chosen
+    ):
         return sure
     return chosen
 
@@ -55,7 +57,7 @@ def _distinct(candidates: Iterable[Candidate]) -> list[Candidate]:
     first: dict[object, Candidate] = {}
     for candidate in candidates:
         key = tuple(
-            (key_of(one) or one) if isinstance(one, str) else one for one in candidate.printed.readings
+            (key_of(one) or one) if isinstance(one, str) else one for one in candidate.printed.interpretations
         )
         first.setdefault(key, candidate)
     return list(first.values())

@@ -14,7 +14,7 @@ from pagelift.fields.label_index import Label, LabelIndex
 from pagelift.fields.record import Record, Value
 from pagelift.fields.spec import Field, Spec
 from pagelift.fields.unlabelled import unlabelled
-from pagelift.fields.values import Candidate, Printed, Reading, Text, Way
+from pagelift.fields.values import Candidate, Interpretation, Printed, Text, Way
 from pagelift.geometry.boxes import union
 from pagelift.records.errors import ConfigError
 from pagelift.records.page import NOWHERE, Page
@@ -67,7 +67,11 @@ def failed_record(source: str, spec: Spec, error: str) -> Record:
 
 
 def _value(field: Field, chosen: Sequence[Candidate], is_whole: bool) -> Value:
-    values = [_placed(one.printed, reading, one.label) for one in chosen for reading in one.printed.readings]
+    values = [
+        _placed(one.printed, interpretation, one.label)
+        for one in chosen
+        for interpretation in one.printed.interpretations
+    ]
     if not is_whole:
         reason = "some pages of the document are missing"
     elif len(values) == 1:
@@ -82,15 +86,15 @@ def _value(field: Field, chosen: Sequence[Candidate], is_whole: bool) -> Value:
 
 
 def _cell_value(column: Field, printed: Printed | None) -> Value:
-    if printed and not printed.readings:
+    if printed and not printed.interpretations:
         return _placed(printed, None, None).model_copy(update={"reason": f"not of the type {column.type}"})
     return _value(column, [Candidate(printed, None, 0, Way.BELOW)] if printed else [], is_whole=True)
 
 
-def _placed(printed: Printed, reading: Reading | None, label: Label | None) -> Value:
+def _placed(printed: Printed, interpretation: Interpretation | None, label: Label | None) -> Value:
     box = union(piece.bbox for piece in printed.pieces)
     return Value(
-        value=reading,
+        value=interpretation,
         text=printed.text,
         label=label.piece.text[label.start : label.end] if label else None,
         page=printed.pieces[0].sheet.page.page,

@@ -13,13 +13,13 @@ from typing import Any
 
 from pagelift.fields.record import Record, as_written
 from pagelift.fields.spec import Spec
-from pagelift.fields.values import Reading
+from pagelift.fields.values import Interpretation
 from pagelift.store.folder import writing_to
 from pagelift.system.permissions import create
 from pagelift.writers.csv import inert
 from pagelift.writers.files import FIXED_DATE, through_file
 
-Row = Sequence[Reading | None]
+Row = Sequence[Interpretation | None]
 
 SUFFIXES = (".csv", ".xlsx", ".jsonl")
 _WIDTHS = (12, 50)  # characters across a column
@@ -98,7 +98,7 @@ def _write_workbook(path: Path, tables: dict[str, list[Row]]) -> None:
                         write(row, column, value, formats[shown])
 
 
-def _cell_kind(sheet: Any, value: Reading) -> tuple[Any, str]:
+def _cell_kind(sheet: Any, value: Interpretation) -> tuple[Any, str]:
     """Return the method that writes the value, and its number format. Text is never a formula or a link."""
     if isinstance(value, Decimal):
         decimals = len(as_written(value).partition(".")[2])

@@ -43,7 +43,7 @@ class Finder:
 
     def _values_at(self, field: Field, labels: Labels, label: Label) -> list[Candidate]:
         piece, values, way = label.piece, list[Printed](), Way.BESIDE
-        if _is_ruled_out(field, label):
+        if _is_excluded(field, label):
             return []
         if piece.is_overruled:
             values = self._linked(field, piece)
@@ -185,7 +185,7 @@ class Finder:
         return [value] if value and self._stands_alone(field, value) else []
 
 
-def _is_ruled_out(field: Field, label: Label) -> bool:
+def _is_excluded(field: Field, label: Label) -> bool:
     """Return whether a word under `except` comes just before the label, or is among those that its * matches."""
     text = label.piece.plain
     if (before := _WORDS_BEFORE.search(text, 0, label.start)) and field.excluded.occur_in(before[0]):
@@ -194,7 +194,7 @@ def _is_ruled_out(field: Field, label: Label) -> bool:
         return True  # the head of a column of rates
     printed = text[label.start : label.end]
     return not label.is_exact and (
-        bool(_NO_LABEL.search(printed)) or field.excluded.rule_out(printed, label.match)
+        bool(_NO_LABEL.search(printed)) or field.excluded.exclude(printed, label.match)
     )
 
 

@@ -16,7 +16,7 @@ from pagelift.records.cells import column_count
 from pagelift.tables.sums.amounts import TOTAL_WORD
 
 Row = list[list[Piece]]  # the lines of each cell that has text
-Item = dict[str, Printed]  # a cell that is not of its column's type has no readings
+Item = dict[str, Printed]  # a cell that is not of its column's type has no interpretations
 
 _BRACKETED = re.compile(r"\(.*?\)|\[.*?\]")
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -199,7 +199,7 @@ class _ItemReader:
         if len(item) == 1 and item.keys() <= self._counts and len(self._heads) > 2:
             return False  # the second line of the item above
         return (
-            any(value.readings for value in values)
+            any(value.interpretations for value in values)
             or (bool(item) and not self._typed)
             or (len(values) > 1 and len(row) >= self._width > 0)
         )
@@ -215,7 +215,7 @@ class _ItemReader:
         filled = [name for name in typed if name in item and any(map(str.isdigit, item[name].text))]
         texts = [item[name].text if name in item else "" for name in self._heads if name not in self._typed]
         has_words = not texts or row[0][0].block is self._head.block or any(map(str.isalpha, "".join(texts)))
-        if not (has_words and filled and filled[-1] == typed[-1] and item[typed[-1]].readings):
+        if not (has_words and filled and filled[-1] == typed[-1] and item[typed[-1]].interpretations):
             return False
         is_a_pair = len(row) == len(self._heads) == 2 and item[typed[-1]].looks_like_money
         return len(filled) > 1 or (is_a_pair and not self._is_closed)
@@ -226,7 +226,7 @@ class _ItemReader:
         if len(row) == 1 and not any(map(str.isdigit, row[0][0].text)):
             return False
         is_dated = any(
-            item[c.name].readings for c in self._spec.columns if c.type == "date" and c.name in item
+            item[c.name].interpretations for c in self._spec.columns if c.type == "date" and c.name in item
         )
         if self._is_closed and is_short and not is_dated:
             return True
@@ -272,7 +272,7 @@ def _rank(column: Field, lines: Sequence[Piece]) -> tuple[bool, int] | None:
     """
     text = _text(lines)
     if match := column.labels.match(key_of(text)) or column.labels.match(key_of(_BRACKETED.sub("", text))):
-        return None if column.excluded.rule_out(text, match) else (False, match.rank)
+        return None if column.excluded.exclude(text, match) else (False, match.rank)
     if not lines[0].is_in_head or len(text.split()) > _LONGEST_HEAD or column.excluded.occur_in(text):
         return None
     rank = column.labels.rank_within(text)

@@ -61,7 +61,7 @@ class Labels:
         spans = (keys[at : at + length] for at in range(len(keys)) for length in range(1, _MOST_WORDS + 1))
         return min((found.rank for span in spans if (found := self.match("".join(span)))), default=None)
 
-    def rule_out(self, text: str, match: Match) -> bool:
+    def exclude(self, text: str, match: Match) -> bool:
         """Return whether one of these labels is among the words that the match's * covers."""
         if match.literal is None:
             return False

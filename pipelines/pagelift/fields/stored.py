@@ -23,17 +23,17 @@ from pagelift.system.permissions import UNRESTRICTED
 
 def stored_record(document: StoredDocument, spec: Spec, date_order: DateOrder | None = None) -> Record:
     """Return a document's record, with the user's corrections. What can't be read is named in its `error`."""
-    if not (receipt := document.receipt(DOCUMENT)):
-        return failed_record(document.name, spec, "its receipt is damaged; parse the input again")
+    if not (manifest := document.manifest(DOCUMENT)):
+        return failed_record(document.name, spec, "its manifest is damaged; parse the input again")
     reader = StoredPages(document)
     try:
         pages = [extracted.page for extracted in reader]
     except InputError as error:
         return failed_record(document.name, spec, str(error))
-    record = extract_record(document.name, pages, reader.errors, spec, receipt.language, date_order)
-    if not record.error and len(pages) < receipt.page_count:
+    record = extract_record(document.name, pages, reader.errors, spec, manifest.language, date_order)
+    if not record.error and len(pages) < manifest.page_count:
         parsed = show_pages(page.page for page in pages)
-        record.warning = f"only a part was parsed: {parsed} of {receipt.page_count} pages"
+        record.warning = f"only a part was parsed: {parsed} of {manifest.page_count} pages"
     return record
 
 

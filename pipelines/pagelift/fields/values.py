@@ -17,7 +17,7 @@ from pagelift.fields.pieces import Piece, Sheet
 from pagelift.fields.spec import Field
 from pagelift.records.page import Page
 
-Reading = str | Decimal | date
+Interpretation = str | Decimal | date
 
 _UNIT = re.compile(r"(?: [^\W\d]{1,3})?")
 
@@ -27,7 +27,7 @@ class Printed:
     """A value on the page."""
 
     text: str
-    readings: Sequence[Reading]  # more than one if it is in doubt
+    interpretations: Sequence[Interpretation]  # more than one if it is in doubt
     pieces: Sequence[Piece]
     end: int = 0  # where it ends in its piece
     looks_like_money: bool = False
@@ -35,7 +35,11 @@ class Printed:
     @property
     def amount(self) -> Decimal | None:
         """The value, if it is an unambiguous number."""
-        return self.readings[0] if len(self.readings) == 1 and isinstance(self.readings[0], Decimal) else None
+        return (
+            self.interpretations[0]
+            if len(self.interpretations) == 1 and isinstance(self.interpretations[0], Decimal)
+            else None
+        )
 
 
 class Way(IntEnum):
@@ -76,19 +80,23 @@ class Text:
             amount = amount_at(piece.plain, start)
             if not amount or (field.type == "money" and amount.numeral.is_percentage):
                 return None
-            readings = self._amounts.readings(amount, field.type == "money")
+            interpretations = self._amounts.interpretations(amount, field.type == "money")
             text = piece.text[start : amount.end].strip()
             return (
                 Printed(
-                    text, readings, [piece], amount.end, field.type == "money" and amount.looks_like_money
+                    text,
+                    interpretations,
+                    [piece],
+                    amount.end,
+                    field.type == "money" and amount.looks_like_money,
                 )
-                if readings
+                if interpretations
                 else None
             )
         if field.type == "date":
             if not (day := date_at(piece.plain, start)):
                 return None
-            return Printed(piece.text[start : day.end], self._dates.readings(day), [piece], day.end)
+            return Printed(piece.text[start : day.end], self._dates.interpretations(day), [piece], day.end)
         if field.pattern:
             match = field.pattern.match(piece.plain, start)
             return match and matched_text(field, piece, match)

@@ -47,7 +47,7 @@ class Input:
         return bool(kind and kind.is_picture)
 
     @property
-    def label(self) -> str:
+    def display_name(self) -> str:
         return self.name if self.piped else printable(self.given_as)
 
 
@@ -137,11 +137,11 @@ def _attached_to(message: Input, content: bytes) -> Iterator[Input | Skipped]:
         )
         kind = kind_by_name(Path(name))
         if not kind:
-            yield Skipped(item.label, unsupported_suffix(Path(name).suffix))
+            yield Skipped(item.display_name, unsupported_suffix(Path(name).suffix))
         elif kind is OLDER and (cause := libreoffice.obstacle()):
-            yield Skipped(item.label, f"an Office file, and {cause}")
+            yield Skipped(item.display_name, f"an Office file, and {cause}")
         elif len(item.attachment) > _DEEPEST_ATTACHMENT:
-            yield Skipped(item.label, f"within more than {_DEEPEST_ATTACHMENT} attached messages")
+            yield Skipped(item.display_name, f"within more than {_DEEPEST_ATTACHMENT} attached messages")
         else:
             yield item
             yield from _attached_to(item, inner) if kind is MAIL else ()

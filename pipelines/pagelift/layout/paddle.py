@@ -14,7 +14,7 @@ from pagelift.records.items import Region
 from pagelift.records.page import BlockType
 from pagelift.records.state import PageState
 
-_LABELS: dict[BlockType, str] = {
+_CLASSES: dict[BlockType, str] = {
     "heading": "doc_title paragraph_title title",
     "paragraph": "abstract aside_text content formula_number reference reference_content text vertical_text list",
     "caption": "figure_title table_title chart_title figure_table_chart_title",
@@ -27,7 +27,7 @@ _LABELS: dict[BlockType, str] = {
     "footer": "footer footer_image",
     "seal": "seal",
 }
-KINDS = {label: kind for kind, labels in _LABELS.items() for label in labels.split()}
+KINDS = {label: kind for kind, labels in _CLASSES.items() for label in labels.split()}
 # It lies within a line of text, which must stay whole.
 IGNORED = ("inline_formula",)
 _PICTURE_SIDE = 1200  # pixels; the models take 800 or fewer

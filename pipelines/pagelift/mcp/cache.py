@@ -24,7 +24,7 @@ Progress = Callable[[str, int | None], None]  # after each step: what is being d
 
 class Parsed(NamedTuple):
     output: OutputFolder
-    labels: dict[str, str]  # by each document's name in `output`: the path that names it in a call
+    display_names: dict[str, str]  # by each document's name in `output`: the path that names it in a call
     failures: list[str]  # of the inputs that are not among those
 
 
@@ -46,11 +46,15 @@ class Cache:
         outcomes = {item: outcome for item in inputs if (outcome := self._known(output, item))}
         if waiting := [item for item in inputs if item not in outcomes]:
             outcomes |= self._run(output, waiting, progress)
-        failures = [f"{item.label}: {failure}" for item in inputs if (failure := outcomes[item].failure)]
-        labels = {outcomes[item].name: item.label for item in inputs if not outcomes[item].failure}
-        if not labels:
+        failures = [
+            f"{item.display_name}: {failure}" for item in inputs if (failure := outcomes[item].failure)
+        ]
+        display_names = {
+            outcomes[item].name: item.display_name for item in inputs if not outcomes[item].failure
+        }
+        if not display_names:
             raise InputError("\n".join(failures))
-        return Parsed(output, labels, failures)
+        return Parsed(output, display_names, failures)
 
     def _known(self, output: OutputFolder, item: Input) -> _Outcome | None:
         outcome = self._outcomes.get((output.root, item))

@@ -65,12 +65,14 @@ class Roots:
             found.inputs = [item for item in found.inputs if Path(item.name).is_relative_to(name)]
         return root, found
 
-    def label(self, root: Path, name: str) -> str:
+    def display_name(self, root: Path, name: str) -> str:
         """Return a document's path in the form that `resolve` accepts."""
         return printable(str(root / name)) if self.folders[1:] else name
 
     def _named(self, item: Input, root: Path, name: str) -> Input:
-        return replace(item, path=str(_real(Path(item.path))), name=name, given_as=self.label(root, name))
+        return replace(
+            item, path=str(_real(Path(item.path))), name=name, given_as=self.display_name(root, name)
+        )
 
 
 def _real(path: Path) -> Path:

@@ -47,10 +47,10 @@ class Tools:
     def outline(self, path: str, depth: int | None, start: int, progress: Progress) -> str:
         parsed = self._parsed(self.roots.resolve(path), progress)
         lines, notes = list[str](), parsed.failures
-        for name, label in parsed.labels.items():
-            progress(f"Reading {label}", None)
-            reader = DocumentReader(parsed.output, name, label)
-            lines += outline_lines(label, reader.outline(depth))
+        for name, display_name in parsed.display_names.items():
+            progress(f"Reading {display_name}", None)
+            reader = DocumentReader(parsed.output, name, display_name)
+            lines += outline_lines(display_name, reader.outline(depth))
             notes += [problem.message for problem in reader.problems]
         if len(text := "\n".join(lines)) > LONGEST_REPLY and not depth:
             notes.insert(0, "depth=2 gives a shorter outline")
@@ -61,24 +61,30 @@ class Tools:
         parsed = self._parsed(place, progress)
         # The cache may also hold documents whose inputs are gone. Each path gets an index of its own.
         signatures = Snapshot.of(parsed.output.root).signatures
-        snapshot = Snapshot(parsed.output, str(place), {name: signatures[name] for name in parsed.labels})
+        snapshot = Snapshot(
+            parsed.output, str(place), {name: signatures[name] for name in parsed.display_names}
+        )
         hits = index.search(snapshot, query, lambda done, total: progress("Indexing", None))
         chunks = map(json.loads, hits.chunks)
-        text = "\n\n".join(f"=== {hit_line(parsed.labels[c['source']], c)}\n{c['text']}" for c in chunks)
+        text = "\n\n".join(
+            f"=== {hit_line(parsed.display_names[c['source']], c)}\n{c['text']}" for c in chunks
+        )
         notes = [*parsed.failures, *(problem.message for problem in hits.problems)]
         return reply(text or "No passage has any of those words.", start, notes)
 
     def read(self, path: str, section: str | None, pages: str | None, start: int, progress: Progress) -> str:
         root, item = self._one_input(path)
         parsed = self._cache.parse(root, [item], progress)
-        folder = parsed.output.root / (name := next(iter(parsed.labels)))
+        folder = parsed.output.root / (name := next(iter(parsed.display_names)))
         signature = Snapshot.of(folder).signatures[name]
         pages = pages or (None if section else "1-")
         source, _, block = (section or "").rpartition("#")
         with suppress(InputError):  # a hit may name the file by a link to it
             if source and self.roots.resolve(source) == self.roots.resolve(path):
-                section = f"{item.label}#{block}"
-        return reply(_part(parsed.output.root, name, item.label, signature, section or None, pages), start)
+                section = f"{item.display_name}#{block}"
+        return reply(
+            _part(parsed.output.root, name, item.display_name, signature, section or None, pages), start
+        )
 
     def extract(
         self, path: str, fields: str | dict[str, Any], order: DateOrder | None, start: int, progress: Progress
@@ -86,12 +92,12 @@ class Tools:
         """Return a line of JSON for each document."""
         place, spec = self.roots.resolve(path), self._spec(fields)
         parsed, lines = self._parsed(place, progress), []
-        for name, label in parsed.labels.items():
-            progress(f"Reading {label}", None)
+        for name, display_name in parsed.display_names.items():
+            progress(f"Reading {display_name}", None)
             record = stored_record(StoredDocument(parsed.output, name), spec, order).model_dump(mode="json")
             # With their boxes, the items would take most of a reply.
             items = [{column: cell["value"] for column, cell in item.items()} for item in record["items"]]
-            record |= {"source": label, "items": items}
+            record |= {"source": display_name, "items": items}
             lines.append(json.dumps(record, ensure_ascii=False, separators=(",", ":")))
         return reply("\n".join(lines), start, parsed.failures)
 
@@ -108,9 +114,9 @@ class Tools:
                 raise InputError(f"it has {counted(opened.page_count, 'page')}, and no page {page}")
             jpeg, area = self._pool.submit(DrawArea(file, opened.stamp, page, area=bbox)).result()
         except InputError as error:
-            raise InputError(f"{item.label}: {error}") from error
+            raise InputError(f"{item.display_name}: {error}") from error
         box = [round(side, 1) for side in area]
-        return f"{item.label}, page {page} of {opened.page_count}. The picture shows bbox {box}.", jpeg
+        return f"{item.display_name}, page {page} of {opened.page_count}. The picture shows bbox {box}.", jpeg
 
     def _spec(self, fields: str | dict[str, Any]) -> Spec:
         if not isinstance(fields, str) or fields in BUILT_IN:
@@ -139,15 +145,17 @@ class Tools:
         root, found = self._found(place := self.roots.resolve(path))
         if place.is_dir():
             raise InputError(
-                f"{path} is a folder; name one of its files: {', '.join(i.label for i in found.inputs)}"
+                f"{path} is a folder; name one of its files: {', '.join(i.display_name for i in found.inputs)}"
             )
         return root, found.inputs[0]
 
 
 @lru_cache(maxsize=4)
-def _part(root: Path, name: str, label: str, signature: int, section: str | None, pages: str | None) -> str:
+def _part(
+    root: Path, name: str, display_name: str, signature: int, section: str | None, pages: str | None
+) -> str:
     """Return a part as Markdown, cached because a long one takes several calls to read.
 
     `signature` is only there for the cache's key.
     """
-    return DocumentReader(OutputFolder(root), name, label).part(section, pages, page_marks=True)
+    return DocumentReader(OutputFolder(root), name, display_name).part(section, pages, page_marks=True)

@@ -19,7 +19,7 @@ from pagelift.ocr.mending.dense import with_dense_columns_read
 from pagelift.ocr.mending.foreign import with_foreign_lines_read
 from pagelift.ocr.mending.initials import with_drop_caps
 from pagelift.ocr.mending.missed_print import with_missed_print
-from pagelift.ocr.mending.ruled_numbers import with_figures_in_their_cells
+from pagelift.ocr.mending.ruled_numbers import with_numbers_in_their_cells
 from pagelift.ocr.mending.stacks import with_stacks_parted
 from pagelift.ocr.overlaps.coloured_ink import Mark, lift_coloured_ink
 from pagelift.ocr.overlaps.combs import with_combs_read
@@ -90,7 +90,7 @@ def _mended(
         _, lines = _read_upright(image, [0], context)
     if any(mark.is_stamp for mark in marks):
         warnings.append("a stamp covers some print, which may be misread")
-    for mend in (with_stacks_parted, with_figures_in_their_cells, with_dense_columns_read, with_drop_caps):
+    for mend in (with_stacks_parted, with_numbers_in_their_cells, with_dense_columns_read, with_drop_caps):
         lines = mend(image, lines, ocr)
     image, lines = with_combs_read(image, with_strikes(image, lines, ocr), ocr)
     lines, recovered = with_missed_print(image, lines, context)

@@ -35,7 +35,7 @@ _SMALLEST = (30, 8)  # points
 
 
 @dataclass
-class _Reading:
+class _PictureContent:
     lines: list[Line] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)  # if the picture is a scan of text, or stores its text
     warnings: list[str] = field(default_factory=list)
@@ -73,24 +73,24 @@ class EmbeddedPictures:
             block.text = table_text(block.cells)
         if not block.image:
             return [block]
-        block.image, reading = self._picture(block.image)
+        block.image, content = self._picture(block.image)
         place = {"bbox": block.bbox}
-        if not reading.blocks:
-            block.lines = [line.model_copy(update=place) for line in reading.lines]
-            block.text = "\n".join(line.text for line in reading.lines)
+        if not content.blocks:
+            block.lines = [line.model_copy(update=place) for line in content.lines]
+            block.text = "\n".join(line.text for line in content.lines)
         own = [block] if block.image or block.alt or block.text else []
         return own + [
             read.model_copy(update={**place, "lines": [line.model_copy(update=place) for line in read.lines]})
-            for read in reading.blocks
+            for read in content.blocks
         ]
 
     def _filled_cell(self, cell: Cell, table: Block) -> Cell:
-        image, reading = self._picture(cell.image or "")
-        table.lines += reading.lines
-        text = "\n".join(filter(None, [cell.text, " ".join(line.text for line in reading.lines)]))
+        image, content = self._picture(cell.image or "")
+        table.lines += content.lines
+        text = "\n".join(filter(None, [cell.text, " ".join(line.text for line in content.lines)]))
         return cell.model_copy(update={"image": image, "text": text})
 
-    def _picture(self, key: str) -> tuple[str | None, _Reading]:
+    def _picture(self, key: str) -> tuple[str | None, _PictureContent]:
         picture, context, path = self._document.builder.pictures[key], self._context, None
         drawn = read_drawn(picture.data)
         if drawn and (drawn.text or not drawn.bitmap):
@@ -100,13 +100,13 @@ class EmbeddedPictures:
             if not lines and min(picture.size or [0]) > _LARGEST_LOGO:
                 self.warnings.append("a vector drawing without text was left out")
             paragraph = Block(type="paragraph", bbox=NOWHERE, text=drawn.text, lines=lines)
-            return None, _Reading(lines, [paragraph] if lines else [])
+            return None, _PictureContent(lines, [paragraph] if lines else [])
         if not (self._saves or context.settings.reads_pixels):
-            return None, _Reading()
+            return None, _PictureContent()
         with context.timed("render"):
             pixels = self._decoded(picture._replace(data=drawn.bitmap) if drawn else picture)
         if pixels is None:
-            return None, _Reading()
+            return None, _PictureContent()
         height, width = pixels.shape[:2]
         length = max(picture.size or [min(_POINTS_IN_A_PIXEL * max(width, height), _LONGEST_UNSIZED)])
         to_points = length / max(width, height)
@@ -120,12 +120,12 @@ class EmbeddedPictures:
             or width * to_points < _SMALLEST[0]
             or height * to_points < _SMALLEST[1]
         ):
-            return path, _Reading()
+            return path, _PictureContent()
         scale = min(context.settings.dpi / 72 * to_points, (MOST_PIXELS / (width * height)) ** 0.5)
-        reading = self._read_once(key, rescale(pixels, scale))
-        self.warnings += reading.warnings
-        self.notices += reading.notices
-        return path, reading
+        content = self._read_once(key, rescale(pixels, scale))
+        self.warnings += content.warnings
+        self.notices += content.notices
+        return path, content
 
     def _decoded(self, picture: Picture) -> Array | None:
         try:
@@ -153,7 +153,7 @@ class EmbeddedPictures:
             self.warnings.append("a picture is damaged or in an unknown format, and was left out")
             return None
 
-    def _read_once(self, key: str, pixels: Array) -> _Reading:
+    def _read_once(self, key: str, pixels: Array) -> _PictureContent:
         """Read a picture's text, cached by key, so that a logo on every page is read only once."""
         context = self._context
         if key not in context.pictures_read:
@@ -161,30 +161,30 @@ class EmbeddedPictures:
             context.ran, context.lacked = {}, set()
             context.pictures_read[key] = self._read(pixels, context), context.ran, context.lacked
             context.ran, context.lacked = before
-        reading, ran, lacked = context.pictures_read[key]
+        content, ran, lacked = context.pictures_read[key]
         context.ran |= ran
         context.lacked |= lacked
-        assert isinstance(reading, _Reading)
-        return reading
+        assert isinstance(content, _PictureContent)
+        return content
 
-    def _read(self, pixels: Array, context: Context) -> _Reading:
+    def _read(self, pixels: Array, context: Context) -> _PictureContent:
         with context.timed("text"):
             found = find_print(rgb(pixels))
         if not found.is_worth_reading:
-            return _Reading()
+            return _PictureContent()
         is_scan = found.is_scanned_text
         if not (is_scan or context.at_hand("det", "rec")):  # labels are not worth a download
-            return _Reading(notices=[UNREAD_PICTURES])
+            return _PictureContent(notices=[UNREAD_PICTURES])
         extracted, state = extract_page(_OnePicture(self._document, pixels), 1, "", context)
         page = extracted.page
         self.vlm_could_read.update(state.vlm_could_read)
         self.missed_vlm |= state.missed_vlm
         lines = [line.model_copy(update={"bbox": NOWHERE}) for block in page.blocks for line in block.lines]
         if not is_scan:
-            return _Reading([line for line in lines if line.score >= LEGIBLE_LABEL])
+            return _PictureContent([line for line in lines if line.score >= LEGIBLE_LABEL])
         spelling = Spelling([PageWords.of(page)])
         blocks = [_as_part(with_hyphens_settled(block, spelling)) for block in page.blocks if block.text]
-        return _Reading(lines, blocks, page.warnings)
+        return _PictureContent(lines, blocks, page.warnings)
 
 
 def _as_part(block: Block) -> Block:

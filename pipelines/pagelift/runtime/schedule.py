@@ -51,7 +51,7 @@ class Step:
 
     @property
     def place(self) -> str:
-        return self.job.input.label + (f", page {self.number}" if self.number else "")
+        return self.job.input.display_name + (f", page {self.number}" if self.number else "")
 
 
 @dataclass(frozen=True)

@@ -29,9 +29,9 @@ class DocumentReader:
     Each method reads the pages once. `problems` then says which were left out.
     """
 
-    def __init__(self, output: OutputFolder, name: str, label: str | None = None) -> None:
-        """`label` is what the user calls the document, if that is not its name in the output folder."""
-        self._document, self._label = StoredDocument(output, name), label or name
+    def __init__(self, output: OutputFolder, name: str, display_name: str | None = None) -> None:
+        """`display_name` is what the user calls the document, if that is not its name in the output folder."""
+        self._document, self._display_name = StoredDocument(output, name), display_name or name
         self._options = default_settings().output
         self.problems: list[Problem] = []
 
@@ -67,11 +67,11 @@ class DocumentReader:
         Raises InputError if an edit up to the part's end is not valid.
         """
         options = self._options.model_copy(update={"page_marks": page_marks})
-        return part_markdown(self._pages(strict=True), self._label, options, section, pages)
+        return part_markdown(self._pages(strict=True), self._display_name, options, section, pages)
 
     def _pages(self, strict: bool = False) -> Iterator[Page | Missing]:
-        if not self._document.receipt(DOCUMENT):
-            raise InputError(f"{self._label}: its stored pages are damaged, or you may not read them")
+        if not self._document.manifest(DOCUMENT):
+            raise InputError(f"{self._display_name}: its stored pages are damaged, or you may not read them")
         stored, last = StoredPages(self._document), 0
         for extracted in stored:
             if strict and stored.invalid:
@@ -93,4 +93,4 @@ class DocumentReader:
             self.problems += [Problem(line, is_error=True) for line in str(error).split("\n")]
         for reason, numbers in missing.items():
             place = f"{'pages' if numbers[1:] else 'page'} {show_pages(numbers)}"
-            self.problems.append(Problem(f"{self._label} lacks {place}: {reason}", is_error=False))
+            self.problems.append(Problem(f"{self._display_name} lacks {place}: {reason}", is_error=False))

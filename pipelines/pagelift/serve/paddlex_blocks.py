@@ -9,7 +9,7 @@ from pagelift.records.spans import note_marks
 from pagelift.writers.markdown import MarkdownWriter
 from pagelift.writers.markup.cells import html_rows
 
-LABELS: dict[BlockType, str] = {
+CLASSES: dict[BlockType, str] = {
     "heading": "paragraph_title",
     "paragraph": "text",
     "list_item": "text",

@@ -8,7 +8,7 @@ from typing import Any
 from pagelift.config.catalog import PAGE_MODEL
 from pagelift.config.settings import Settings
 from pagelift.config.stages import StageName
-from pagelift.serve.paddlex_blocks import LABELS
+from pagelift.serve.paddlex_blocks import CLASSES
 from pagelift.serve.paddlex_request import LayoutRequest
 from pagelift.serve.service import Service
 
@@ -80,6 +80,6 @@ def _without_counterpart(asked: LayoutRequest) -> dict[str, str]:
         is_idle = option in _RESTRUCTURING and not extras.get("restructurePages")
         if value is not None and value != _NEUTRAL.get(option) and not is_idle:
             reasons[option] = "pagelift has no such option"
-    if unknown := sorted(set(asked.markdownIgnoreLabels or ()) - set(LABELS.values())):
+    if unknown := sorted(set(asked.markdownIgnoreLabels or ()) - set(CLASSES.values())):
         reasons["markdownIgnoreLabels"] = f"no block here has the label {' or '.join(unknown)}"
     return reasons

@@ -16,7 +16,7 @@ from pagelift.document.joins.blocks import reads_on, shown_blocks
 from pagelift.records.cells import with_images
 from pagelift.records.page import Block, Page
 from pagelift.runtime.tasks import Done
-from pagelift.serve.paddlex_blocks import LABELS, block_content, markdown_of
+from pagelift.serve.paddlex_blocks import CLASSES, block_content, markdown_of
 from pagelift.serve.paddlex_options import AppliedOptions
 from pagelift.serve.paddlex_request import LayoutRequest
 from pagelift.writers.overlay import draw_overlay
@@ -64,7 +64,7 @@ def _markdown_blocks(page: Page, asked: LayoutRequest, settings: Settings) -> Se
     if (ignored := asked.markdownIgnoreLabels) is None:
         kept = [block for block in page.blocks if settings.output.keep_headers or not block.is_left_out]
     else:
-        kept = [block for block in page.blocks if LABELS[block.type] not in ignored]
+        kept = [block for block in page.blocks if CLASSES[block.type] not in ignored]
     kept = [block.model_copy(update={"caption_of": None}) for block in kept]  # the index would no longer fit
     if asked.mergeLayoutBlocks is False:
         return kept
@@ -108,7 +108,7 @@ def _pruned(page: Page, asked: LayoutRequest, settings: Settings) -> dict[str, A
     stages = settings.stages
     blocks = [
         {
-            "block_label": LABELS[block.type],
+            "block_label": CLASSES[block.type],
             "block_content": block_content(block, formatted=bool(asked.formatBlockContent)),
             "block_bbox": [round(side * _zoom(page)) for side in block.bbox],
             "block_id": index,

@@ -1,1 +1,1 @@
-"""The output folder: stored pages, receipts, corrections and export."""
+"""The output folder: stored pages, manifests, corrections and export."""

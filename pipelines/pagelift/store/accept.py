@@ -32,14 +32,14 @@ def accept(root: Path, targets: Sequence[str]) -> dict[str, list[int]]:
         for name, numbers in wanted.items():
             document = StoredDocument(output, name)
             corrections = Corrections(document)
-            if receipt := document.receipt(DOCUMENT):  # so that the next run writes its other files again
-                has_new = receipt.has_new_corrections or any(map(corrections.has_new_edit, numbers))
+            if manifest := document.manifest(DOCUMENT):  # so that the next run writes its other files again
+                has_new = manifest.has_new_corrections or any(map(corrections.has_new_edit, numbers))
                 changes = {
                     "written_with": "",
                     "has_new_corrections": has_new,
                     "asked": show_pages(document.asked()),
                 }
-                document.record(DOCUMENT, receipt.model_copy(update=changes))
+                document.record(DOCUMENT, manifest.model_copy(update=changes))
             for extracted in StoredPages(document):
                 if extracted.number in numbers:
                     corrections.accept(extracted.page)

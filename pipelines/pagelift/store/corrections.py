@@ -1,6 +1,6 @@
 """A user's corrections to a stored document's pages.
 
-An edit is found by comparing `page-NNNN.json` with its receipt. Before that file is written again, the corrected
+An edit is found by comparing `page-NNNN.json` with its manifest. Before that file is written again, the corrected
 page is stored beside the extraction, and stands for the page until the input changes or `--force` is given.
 """
 
@@ -109,10 +109,10 @@ class Corrections:
         self._store(number, None)
 
     def _correction_from(self, edit: _Edit, page: Page, earlier: _Correction | None) -> _Correction | None:
-        receipt = self._document.receipt(page.page)
+        manifest = self._document.manifest(page.page)
         if earlier and edit.page.checked is not None:
             before = earlier.page
-        elif receipt and not receipt.stored:
+        elif manifest and not manifest.stored:
             before = migrations.pictures_of(page)
         else:  # Only a corrected page has `checked`. An editor that stayed open may still hold the extracted one.
             before = page
@@ -124,10 +124,10 @@ class Corrections:
 
     def _edit(self, number: int) -> _Edit | None:
         """Return the edit in the page's JSON file, or None if it has none that is not stored yet."""
-        document, receipt = self._document, self._document.receipt(number)
-        if not receipt or (data := document.changed_json(number)) is None:
+        document, manifest = self._document, self._document.manifest(number)
+        if not manifest or (data := document.changed_json(number)) is None:
             return None
-        checksum, written = zlib.crc32(data), receipt.files[document.json_path(number).name]
+        checksum, written = zlib.crc32(data), manifest.files[document.json_path(number).name]
         with naming_file(document.json_path(number)):
             page = page_from_json(data)
         is_stored = (correction := self._stored(number)) and correction.checksum == checksum
@@ -137,7 +137,7 @@ class Corrections:
         unchecked = page.model_copy(update={"checked": None})
         if page.checked and zlib.crc32(page_json(unchecked)) == written:
             return _Edit(page, checksum, only_accepts=True)
-        return _Edit(page if receipt.stored else migrations.without_stale_values(page), checksum, False)
+        return _Edit(page if manifest.stored else migrations.without_stale_values(page), checksum, False)
 
     def _stored(self, number: int) -> _Correction | None:
         path = self._document.correction_path(number)

@@ -65,29 +65,31 @@ def export(
 def _export_document(
     document: StoredDocument, formats: Set[str], settings: Settings, original: Original
 ) -> Exported:
-    receipt = document.receipt(DOCUMENT)
-    if not receipt:
-        errors = dict.fromkeys(document.numbers(), "its receipt is damaged; parse the input again")
+    manifest = document.manifest(DOCUMENT)
+    if not manifest:
+        errors = dict.fromkeys(document.numbers(), "its manifest is damaged; parse the input again")
         return Exported(document.name, 0, errors)
     if original.path:
         document.restrict(document.mode & mode_after(original.path))
     numbers, gaps = document.current(), document.gaps()
-    is_corrected = receipt.has_new_corrections or any(map(Corrections(document).has_new_edit, numbers))
+    is_corrected = manifest.has_new_corrections or any(map(Corrections(document).has_new_edit, numbers))
     changes = {
-        "formats": sorted({*receipt.formats, *formats} & FORMATS.keys()),
+        "formats": sorted({*manifest.formats, *formats} & FORMATS.keys()),
         "asked": show_pages(document.asked()),
-        "exported": receipt.exported | dict.fromkeys(formats, settings.output.model_dump()),
+        "exported": manifest.exported | dict.fromkeys(formats, settings.output.model_dump()),
         "written_with": "",
         "has_new_corrections": is_corrected,
     }
-    document.record(DOCUMENT, receipt := receipt.model_copy(update=changes))
-    usual = default_settings().output.model_copy(update=receipt.options)
+    document.record(DOCUMENT, manifest := manifest.model_copy(update=changes))
+    usual = default_settings().output.model_copy(update=manifest.options)
     options = {
-        kind: usual.model_copy(update=receipt.exported.get(kind)) for kind in receipt.formats if is_corrected
+        kind: usual.model_copy(update=manifest.exported.get(kind))
+        for kind in manifest.formats
+        if is_corrected
     }
     options |= dict.fromkeys(formats, settings.output)
     publisher = Publisher(
-        document, options, original, settings.lang or receipt.language, remove_others=is_corrected
+        document, options, original, settings.lang or manifest.language, remove_others=is_corrected
     )
     for number in numbers:
         if number not in gaps:
@@ -96,7 +98,7 @@ def _export_document(
     if not (publisher.invalid or publisher.unwritten):
         document.record(
             DOCUMENT,
-            (document.receipt(DOCUMENT) or receipt).model_copy(update={"has_new_corrections": False}),
+            (document.manifest(DOCUMENT) or manifest).model_copy(update={"has_new_corrections": False}),
         )
     errors = gaps | publisher.damaged
     written = set(numbers) - errors.keys() - publisher.invalid.keys()

@@ -114,7 +114,7 @@ class OutputFolder:
                 draft.replace(path)
 
     def state_of(self, name: str) -> Path:
-        """Return the folder that holds a document's receipts and stored pages."""
+        """Return the folder that holds a document's manifests and stored pages."""
         return Path(self.state_path(name))
 
     def state_path(self, name: str) -> str:

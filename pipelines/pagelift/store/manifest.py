@@ -1,15 +1,18 @@
-"""A receipt records the input and settings of a page or a document, and the files written from it."""
+"""A manifest records the input and settings of a page or a document, and the files written from it.
+
+It is stored as NUMBER.receipt.
+"""
 
 from __future__ import annotations
 
 from pydantic import BaseModel
 
-DOCUMENT = 0  # the number of the receipt for the whole-document files
+DOCUMENT = 0  # the number of the manifest for the whole-document files
 
 OutputOptions = dict[str, bool | int]
 
 
-class Receipt(BaseModel):
+class Manifest(BaseModel):
     version: int = 1
     content: str  # a hash of the input
     settings: str  # a hash of all else that extraction depends on
@@ -38,6 +41,6 @@ class Receipt(BaseModel):
     options: OutputOptions = {}
     exported: dict[str, OutputOptions] = {}
 
-    def has_pages_of(self, other: Receipt) -> bool:
+    def has_pages_of(self, other: Manifest) -> bool:
         """Whether the two are of one input, divided into the same pages."""
         return (self.content, self.is_structured) == (other.content, other.is_structured)

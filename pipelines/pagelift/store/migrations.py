@@ -16,13 +16,13 @@ from pagelift.records.extracted import ExtractedPage, OcrWord
 from pagelift.records.items import ASCENT, DESCENT
 from pagelift.records.page import Line, Page, page_stem
 from pagelift.records.text.numbering import comparable
-from pagelift.store.manifest import Receipt
+from pagelift.store.manifest import Manifest
 from pagelift.store.page_file import naming_file, page_from_json
 from pagelift.store.report import unfinished_inputs
 
 RECORD = ".record"  # release 0.1 kept a page's record under this suffix, if JSON was not asked for
 _NO_CHECKSUM = 0  # which it gave to whole-document files
-_DELAY = 2.0  # seconds after its last receipt within which it wrote those
+_DELAY = 2.0  # seconds after its last manifest within which it wrote those
 _DELAY_FOR_EACH_PAGE = 0.01  # seconds
 
 
@@ -33,10 +33,10 @@ class FirstRelease:
         self._folder, self._state = folder, state
         self._finished_at: float | None = None
 
-    def page(self, number: int, receipt: Receipt) -> ExtractedPage:
+    def page(self, number: int, manifest: Manifest) -> ExtractedPage:
         """Read a stored page. It has no evidence, so finishing leaves its types and levels as they are."""
         visible = self._folder / f"{page_stem(number)}.json"
-        record = visible if "json" in receipt.formats else self._state / f"{number}{RECORD}"
+        record = visible if "json" in manifest.formats else self._state / f"{number}{RECORD}"
         with naming_file(record):
             return ExtractedPage(page=page_from_json(record.read_bytes()))
 
@@ -44,12 +44,12 @@ class FirstRelease:
         return self._folder / name
 
     def before_writing(self) -> None:
-        """Cache the receipts' modification times before they are overwritten."""
+        """Cache the manifests' modification times before they are overwritten."""
         self._when_finished()
 
-    def is_unedited(self, name: str, receipt: Receipt) -> bool:
+    def is_unedited(self, name: str, manifest: Manifest) -> bool:
         """Return whether a file that release 0.1 wrote without a checksum is unmodified, by its date."""
-        if receipt.files.get(name) != _NO_CHECKSUM:
+        if manifest.files.get(name) != _NO_CHECKSUM:
             return False
         return (self._folder / name).stat().st_mtime <= self._when_finished()
 
@@ -109,7 +109,7 @@ def _spread(line: Line, rotation: int) -> Iterator[OcrWord]:
         yield OcrWord(f"{word[0]} ", start.x0, start.y0, end.x0, end.y0, size)
 
 
-def pages_asked(root: Path, name: str, document: Receipt) -> list[int]:
+def pages_asked(root: Path, name: str, document: Manifest) -> list[int]:
     """Infer the selected pages of a document that release 0.2 left unfinished.
 
     That release did not record the selection, so it is taken from the report.

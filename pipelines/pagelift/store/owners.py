@@ -86,7 +86,9 @@ class Owners:
         name = next((name for name in names if self._is_free(name, item)), marked)
         if name != item.name and self._recorded(name) is None and self._recorded(item.name):
             taken = self._output.root / item.name
-            log.warning("%s holds the output of another file, so %s goes to %s", taken, item.label, name)
+            log.warning(
+                "%s holds the output of another file, so %s goes to %s", taken, item.display_name, name
+            )
         return name
 
     def _move_aside(self, name: str) -> None:

@@ -1,7 +1,7 @@
-"""One document in an output folder: its stored pages, the files written from them, and their receipts.
+"""One document in an output folder: its stored pages, the files written from them, and their manifests.
 
-Each page's extraction is stored out of sight, beside a receipt. Every file that the user sees is written
-from those, and is put on the receipt before it is written. Only files on a receipt are ever removed,
+Each page's extraction is stored out of sight, beside a manifest. Every file that the user sees is written
+from those, and is put in the manifest before it is written. Only files in a manifest are ever removed,
 and one that the user has changed is kept under another name.
 """
 
@@ -24,13 +24,13 @@ from pagelift.records.extracted import ExtractedPage
 from pagelift.records.page import Page, page_stem
 from pagelift.store import migrations
 from pagelift.store.folder import OutputFolder, checksum, writing_to
-from pagelift.store.manifest import DOCUMENT, Receipt
+from pagelift.store.manifest import DOCUMENT, Manifest
 from pagelift.system.permissions import make_folder, mode_after, restrict
 from pagelift.system.windows import leads_outside
 
 log = logging.getLogger(__name__)
 
-_RECEIPTS_KEPT = 50  # in memory
+_MANIFESTS_KEPT = 50  # in memory
 _EXTRACTED = ".extracted"
 _PICTURE = ".picture"
 _CORRECTION = ".correction"
@@ -42,7 +42,7 @@ class StoredDocument:
     def __init__(self, output: OutputFolder, name: str) -> None:
         self.name, self._output = name, output
         self._folder, self._state = output.root / name, output.state_of(name)
-        self._receipts: dict[int, Receipt] = {}  # the latest that were read or written
+        self._manifests: dict[int, Manifest] = {}  # the latest that were read or written
         self._replaceable: dict[
             str, int
         ] = {}  # checksums of files that the user saved, and that hold nothing new
@@ -55,8 +55,8 @@ class StoredDocument:
         If they are stricter than before, apply them to existing ones too.
         """
         if self.mode & ~mode and self._state.is_dir():
-            receipts = filter(None, map(self.receipt, [DOCUMENT, *self.numbers()]))
-            names = {name for receipt in receipts for name in receipt.files if is_inside(name)}
+            manifests = filter(None, map(self.manifest, [DOCUMENT, *self.numbers()]))
+            names = {name for manifest in manifests for name in manifest.files if is_inside(name)}
             edited = self._folder.glob("*.edited*")
             for path in (*(self._folder / name for name in names), *edited, *self._state.iterdir()):
                 restrict(path, mode)
@@ -67,39 +67,39 @@ class StoredDocument:
         stems = (name.removesuffix(".receipt") for name in names if name.endswith(".receipt"))
         return sorted(int(stem) for stem in stems if stem.isdecimal() and int(stem) != DOCUMENT)
 
-    def receipt(self, number: int) -> Receipt | None:
-        if number not in self._receipts:
+    def manifest(self, number: int) -> Manifest | None:
+        if number not in self._manifests:
             try:
                 self._remember(
-                    number, Receipt.model_validate_json((self._state / f"{number}.receipt").read_bytes())
+                    number, Manifest.model_validate_json((self._state / f"{number}.receipt").read_bytes())
                 )
             except (OSError, ValidationError):
                 return None
-        return self._receipts[number]
+        return self._manifests[number]
 
-    def record(self, number: int, receipt: Receipt) -> None:
+    def record(self, number: int, manifest: Manifest) -> None:
         self._first_release.before_writing()
-        if receipt != self.receipt(number):
+        if manifest != self.manifest(number):
             self._output.write(
-                self._state / f"{number}.receipt", [receipt.model_dump_json().encode()], self.mode
+                self._state / f"{number}.receipt", [manifest.model_dump_json().encode()], self.mode
             )
-            self._remember(number, receipt)
+            self._remember(number, manifest)
 
-    def _remember(self, number: int, receipt: Receipt) -> None:
-        if len(self._receipts) > _RECEIPTS_KEPT:
-            self._receipts.clear()
-        self._receipts[number] = receipt
+    def _remember(self, number: int, manifest: Manifest) -> None:
+        if len(self._manifests) > _MANIFESTS_KEPT:
+            self._manifests.clear()
+        self._manifests[number] = manifest
 
     def failures(self) -> dict[int, str]:
         """Return the reason for each page of the latest input that failed and was not extracted since."""
-        whole = self.receipt(DOCUMENT)
+        whole = self.manifest(DOCUMENT)
         if not whole:
             return {}
         return {n: reason for n, reason in whole.failed.items() if not self.is_from(n, whole.content)}
 
     def asked(self) -> list[int]:
         """Return the pages that were selected from the latest version of the input."""
-        whole = self.receipt(DOCUMENT)
+        whole = self.manifest(DOCUMENT)
         if not whole:
             return []
         if whole.asked:
@@ -108,7 +108,7 @@ class StoredDocument:
 
     def gaps(self) -> dict[int, str]:
         """Return the reason for each missing page: unfinished, outdated or failed."""
-        whole, numbers = self.receipt(DOCUMENT), self.numbers()
+        whole, numbers = self.manifest(DOCUMENT), self.numbers()
         if not whole:
             return {}
         unfinished = set(self.asked()).difference(numbers)
@@ -116,14 +116,14 @@ class StoredDocument:
         return dict.fromkeys(unfinished, _UNFINISHED) | dict.fromkeys(stale, _STALE) | self.failures()
 
     def attachment(self) -> tuple[int, ...]:
-        whole = self.receipt(DOCUMENT)
+        whole = self.manifest(DOCUMENT)
         return whole.attachment if whole else ()
 
     def outdated(self) -> list[int]:
         """The stored pages that are from an earlier version of the input."""
-        whole = self.receipt(DOCUMENT)
-        receipts = ((number, self.receipt(number)) for number in self.numbers())
-        return [number for number, page in receipts if whole and page and not page.has_pages_of(whole)]
+        whole = self.manifest(DOCUMENT)
+        manifests = ((number, self.manifest(number)) for number in self.numbers())
+        return [number for number, page in manifests if whole and page and not page.has_pages_of(whole)]
 
     def current(self) -> list[int]:
         """Return the stored pages that are from the latest version of the input."""
@@ -131,16 +131,16 @@ class StoredDocument:
 
     def is_from(self, number: int, content: str) -> bool:
         """Whether a page is stored, and was extracted from the input with this hash."""
-        receipt = self.receipt(number)
-        return receipt is not None and receipt.content == content
+        manifest = self.manifest(number)
+        return manifest is not None and manifest.content == content
 
     # Stored extractions.
 
     def store(
-        self, number: int, record: bytes, figures: Mapping[str, bytes], picture: bytes | None, made: Receipt
+        self, number: int, record: bytes, figures: Mapping[str, bytes], picture: bytes | None, made: Manifest
     ) -> None:
         """Store an extraction's JSON, replacing any earlier one. `made` records its input and settings."""
-        earlier = self.receipt(number)
+        earlier = self.manifest(number)
         files = {**figures, _EXTRACTED: record}
         for name, data in files.items():
             self._output.write(self._stored_path(number, name), [data], self.mode)
@@ -158,25 +158,25 @@ class StoredDocument:
                 obsolete.add(_PICTURE)
             self._unstore(number, obsolete)
 
-    def is_intact(self, number: int, receipt: Receipt) -> bool:
-        stored = receipt.stored.items()
+    def is_intact(self, number: int, manifest: Manifest) -> bool:
+        stored = manifest.stored.items()
         return bool(stored) and all(checksum(self._stored_path(number, name)) == crc for name, crc in stored)
 
     def migrate(self, page: ExtractedPage) -> None:
         """Convert a page that an earlier release stored to the current form."""
-        if (receipt := self.receipt(page.number)) and not receipt.stored:
-            self.store(page.number, page.to_json(), self.figures(page.page), None, receipt)
+        if (manifest := self.manifest(page.number)) and not manifest.stored:
+            self.store(page.number, page.to_json(), self.figures(page.page), None, manifest)
 
     def read(self, number: int) -> ExtractedPage:
         """Return the extraction, unfinished and uncorrected. Raises InputError if it is gone or damaged."""
         try:
-            if not (receipt := self.receipt(number)):
+            if not (manifest := self.manifest(number)):
                 raise FileNotFoundError
-            if receipt.stored:
+            if manifest.stored:
                 stored = ExtractedPage.model_validate_json(self._stored_path(number, _EXTRACTED).read_bytes())
                 stored.page.source = self.name  # the document may have been moved aside
                 return stored
-            return self._first_release.page(number, receipt)
+            return self._first_release.page(number, manifest)
         except (OSError, ValidationError) as error:
             raise InputError("its stored record is missing or damaged; parse the input again") from error
 
@@ -219,14 +219,14 @@ class StoredDocument:
         return self._folder / _json_name(number)
 
     def has_json(self, number: int) -> bool:
-        receipt = self.receipt(number)
+        manifest = self.manifest(number)
         return (
-            receipt is not None and _json_name(number) in receipt.files and self.json_path(number).is_file()
+            manifest is not None and _json_name(number) in manifest.files and self.json_path(number).is_file()
         )
 
     def changed_json(self, number: int) -> bytes | None:
         """Return a page's JSON file, if it differs from what was written."""
-        if not self.has_json(number) or not (receipt := self.receipt(number)):
+        if not self.has_json(number) or not (manifest := self.manifest(number)):
             return None
         path = self.json_path(number)
         try:
@@ -235,11 +235,11 @@ class StoredDocument:
             is_older = path.stat().st_mtime_ns <= (self._state / f"{number}.receipt").stat().st_mtime_ns
         except OSError as error:
             raise InvalidEditError(f"{path} can't be read: {error.strerror}") from error
-        ours = receipt.files[path.name], receipt.replaced.get(path.name) if is_older else None
+        ours = manifest.files[path.name], manifest.replaced.get(path.name) if is_older else None
         return None if zlib.crc32(data) in ours else data
 
     def allow_replacing(self, number: int, crc: int) -> None:
-        """Allow a page's JSON with this checksum to be overwritten, though the receipt has another."""
+        """Allow a page's JSON with this checksum to be overwritten, though the manifest has another."""
         self._replaceable[_json_name(number)] = crc
 
     def keep_aside(self, path: Path) -> None:
@@ -248,16 +248,16 @@ class StoredDocument:
         with writing_to(copy):
             path.rename(copy)
 
-    def are_files_intact(self, receipt: Receipt) -> bool:
-        return all(checksum(self._folder / name) == crc for name, crc in receipt.files.items())
+    def are_files_intact(self, manifest: Manifest) -> bool:
+        return all(checksum(self._folder / name) == crc for name, crc in manifest.files.items())
 
     def publish(self, number: int, files: Mapping[str, bytes], remove_others: bool) -> None:
         """Write a page's files. With `remove_others`, then delete its earlier files that are not among them.
 
         A file that can't be replaced raises BlockedFileError, once the others are written.
         """
-        receipt = self.receipt(number)
-        assert receipt
+        manifest = self.manifest(number)
+        assert manifest
         # Even with no file in it, the folder is how `export` finds the document.
         with writing_to(self._folder):
             make_folder(self._folder, self.mode)
@@ -266,58 +266,58 @@ class StoredDocument:
         blocked: dict[str, BlockedFileError] = {}
         for name in changed:
             with _noting(blocked, name):
-                self._keep_if_edited(name, receipt)
+                self._keep_if_edited(name, manifest)
         for name in blocked:  # it must still pass for edited next time
             changed.remove(name)
             del checksums[name]
-        if changed or not checksums.items() <= receipt.files.items():
-            receipt = self._listing(number, receipt, checksums)
+        if changed or not checksums.items() <= manifest.files.items():
+            manifest = self._listing(number, manifest, checksums)
         for name in changed:
             with _noting(blocked, name):
                 self._output.write(self._folder / name, [files[name]], self.mode)
         if blocked:
             raise next(iter(blocked.values()))
-        if remove_others and (obsolete := receipt.files.keys() - files.keys()):
-            self._remove_files(obsolete, receipt)
-            self.record(number, receipt.model_copy(update={"files": checksums}))
+        if remove_others and (obsolete := manifest.files.keys() - files.keys()):
+            self._remove_files(obsolete, manifest)
+            self.record(number, manifest.model_copy(update={"files": checksums}))
 
     def publish_document(self, name: str, pieces: Iterable[bytes]) -> None:
         def before_replacing(crc: int) -> None:
-            receipt = self.receipt(DOCUMENT)
-            assert receipt
+            manifest = self.manifest(DOCUMENT)
+            assert manifest
             if checksum(self._folder / name) != crc:
-                self._keep_if_edited(name, receipt)
-            self._listing(DOCUMENT, receipt, {name: crc})
+                self._keep_if_edited(name, manifest)
+            self._listing(DOCUMENT, manifest, {name: crc})
 
         self._output.write(self._folder / name, pieces, self.mode, before_replacing)
 
     def remove(self, number: int) -> None:
-        if receipt := self.receipt(number):
-            self._remove_files([name for name in receipt.files if name[0] != "."], receipt)
-            self._unstore(number, [*receipt.stored, migrations.RECORD, _PICTURE, ".receipt"])
-            del self._receipts[number]
+        if manifest := self.manifest(number):
+            self._remove_files([name for name in manifest.files if name[0] != "."], manifest)
+            self._unstore(number, [*manifest.stored, migrations.RECORD, _PICTURE, ".receipt"])
+            del self._manifests[number]
 
-    def _listing(self, number: int, receipt: Receipt, checksums: dict[str, int]) -> Receipt:
-        """Put files on the receipt, before they are written."""
+    def _listing(self, number: int, manifest: Manifest, checksums: dict[str, int]) -> Manifest:
+        """Put files in the manifest, before they are written."""
         present = {name: checksum(self._folder / name) for name in checksums}
-        replaced = receipt.replaced | {name: crc for name, crc in present.items() if crc is not None}
-        receipt = receipt.model_copy(update={"files": receipt.files | checksums, "replaced": replaced})
-        self.record(number, receipt)
-        return receipt
+        replaced = manifest.replaced | {name: crc for name, crc in present.items() if crc is not None}
+        manifest = manifest.model_copy(update={"files": manifest.files | checksums, "replaced": replaced})
+        self.record(number, manifest)
+        return manifest
 
-    def _remove_files(self, names: Iterable[str], receipt: Receipt) -> None:
+    def _remove_files(self, names: Iterable[str], manifest: Manifest) -> None:
         for name in filter(is_inside, names):
-            self._keep_if_edited(name, receipt)
+            self._keep_if_edited(name, manifest)
             with writing_to(self._folder):
                 (self._folder / name).unlink(missing_ok=True)
             if "/" in name:
                 with contextlib.suppress(OSError):  # only if that has left it empty
                     (self._folder / name).parent.rmdir()
 
-    def _keep_if_edited(self, name: str, receipt: Receipt) -> None:
+    def _keep_if_edited(self, name: str, manifest: Manifest) -> None:
         path = self._folder / name
-        known = None, receipt.files.get(name), receipt.replaced.get(name), self._replaceable.get(name)
-        if checksum(path) not in known and not self._first_release.is_unedited(name, receipt):
+        known = None, manifest.files.get(name), manifest.replaced.get(name), self._replaceable.get(name)
+        if checksum(path) not in known and not self._first_release.is_unedited(name, manifest):
             self.keep_aside(path)
 
 

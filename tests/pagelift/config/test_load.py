@@ -4,7 +4,7 @@ from pagelift.config.flags import flag_layers
 from pagelift.config.load import dump_settings, load_settings
 from pagelift.config.values import PageSelection
 from pagelift.records.errors import ConfigError
-from tests.helpers import WINDOWS, label_png, run
+from tests.helpers import WINDOWS, run, text_png
 
 YAML = "# réglages\nocr: never\nstages:\n  det:\n    threshold: 0.4\n"
 
@@ -112,6 +112,6 @@ def test_a_path_with_accents_works_under_an_ascii_locale(tmp_path, models_with):
     env["PAGELIFT_CACHE_DIR"] = None
     assert (
         "Ferry"
-        in run("parse", label_png(tmp_path / "a.png", "Ferry"), "-c", tmp_path / "a.yaml", env=env).stdout
+        in run("parse", text_png(tmp_path / "a.png", "Ferry"), "-c", tmp_path / "a.yaml", env=env).stdout
     )
     assert "café" in run("config", "-c", tmp_path / "a.yaml", env=env).stdout

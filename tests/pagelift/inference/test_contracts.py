@@ -13,7 +13,7 @@ from pagelift.inference.loader import Loader
 from pagelift.layout import paddle as layout
 from pagelift.writers.markdown import page_markdown
 from tests import stand_ins
-from tests.helpers import SAMPLES, label_png, parse_here, text_of
+from tests.helpers import SAMPLES, parse_here, text_of, text_png
 from tests.platforms import needs_engine_process
 from tests.stand_ins import doc_layout_v3, doc_layout_v4
 from tools.test_models.descriptions import official
@@ -105,7 +105,7 @@ def test_formulas_become_latex(stand_in, sheet, tmp_path, parse):
 @pytest.mark.parametrize("stand_in", [stand_ins.uvdoc, stand_ins.uvdoc_without_a_grid])
 def test_unwarping_comes_before_reading_and_the_json_says_so(stand_in, tmp_path, parse):
     model = stand_in(tmp_path)
-    ImageOps.mirror(Image.open(label_png(tmp_path / "a.png", "Mooring rope"))).save(tmp_path / "mirrored.png")
+    ImageOps.mirror(Image.open(text_png(tmp_path / "a.png", "Mooring rope"))).save(tmp_path / "mirrored.png")
     page = parse(
         tmp_path / "mirrored.png",
         stages={"unwarp": {"enabled": True, "model": model}, "orientation": {"enabled": False}},

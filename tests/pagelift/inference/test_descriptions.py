@@ -8,7 +8,7 @@ from pagelift.config.load import load_settings
 from pagelift.inference.loader import Loader
 from pagelift.records.errors import UnavailableError
 from pagelift.sample_check import check_on_sample
-from tests.helpers import MODELS, SAMPLES, label_png, parse_here, run, text_of
+from tests.helpers import MODELS, SAMPLES, parse_here, run, text_of, text_png
 from tools.test_models.descriptions import official
 
 V6, V4 = "PP-OCRv6_small_rec", "PP-OCRv4_mobile_rec"
@@ -79,7 +79,7 @@ def test_a_dictionary_that_does_not_fit_is_refused_on_each_backend(
 
 def test_a_dictionary_that_lists_the_space_itself_fits(models_with, tmp_path):
     folder = rewrite(models_with(V6) / V6, lambda post: post["character_dict"].append(" "))
-    page = parse_here(label_png(tmp_path / "a.png", "Berth number 7"), stages={"rec": {"model": folder}})
+    page = parse_here(text_png(tmp_path / "a.png", "Berth number 7"), stages={"rec": {"model": folder}})
     assert text_of(page) == "Berth number 7"
 
 
@@ -112,7 +112,7 @@ def test_a_free_height_gets_no_low_lines_unless_the_graph_was_edited(backend, na
     onnx.save(model, folder / "inference.onnx")
     (folder / "inference.pdmodel").unlink(missing_ok=True)
     stages = {"rec": {"model": str(folder), "backend": backend}}
-    page = parse_here(label_png(tmp_path / "a.png", "Harbour2759"), stages=stages, cache_dir=str(tmp_path))
+    page = parse_here(text_png(tmp_path / "a.png", "Harbour2759"), stages=stages, cache_dir=str(tmp_path))
     assert (text_of(page), page.stages["rec"].backend) == ("Harbour2759", backend)
 
 

@@ -27,12 +27,12 @@ from tests.helpers import (
     SAMPLES,
     SHARED,
     home_at,
-    label_png,
     pages_of,
     report_of,
     run,
     start,
     text_of,
+    text_png,
     wait_until,
 )
 from tests.platforms import needs_engine_process
@@ -215,7 +215,7 @@ def test_one_run_has_one_layout_model(trouble, model, flags, hub, tmp_path, mode
     stand_ins.doc_layout_v3(hub.models, [("text", (0, 0, 1200, 300), 1)])
     hub.troubles["HEAD", "PP-DocLayoutV3_onnx", "inference.yml"] = iter([trouble])
     for index in range(3):
-        label_png(tmp_path / "in" / f"{index}.png", f"Berth number {index}")
+        text_png(tmp_path / "in" / f"{index}.png", f"Berth number {index}")
     pages = pages_of(tmp_path / "in", "-j", "2", "--set", "limits.worker_memory=1MB", *flags)
     assert [page["stages"]["layout"]["model"] for page in pages] == [model] * 3
     assert hub.asked.count(("HEAD", f"{ORIENTATION}_onnx", "inference.yml")) == 1
@@ -224,7 +224,7 @@ def test_one_run_has_one_layout_model(trouble, model, flags, hub, tmp_path, mode
 
 
 def test_nodes_of_a_cluster_cannot_mix_models(models_with, tmp_path):
-    task = Extract(Open(str(label_png(tmp_path / "a.png", "Berth number 7")), None), None, 1, name="a.png")
+    task = Extract(Open(str(text_png(tmp_path / "a.png", "Berth number 7")), None), None, 1, name="a.png")
     pages = []
     for folder in (MODELS, models_with(DET, "PP-OCRv6_small_rec")):  # two nodes, one without orientation
         with local_pool(load_settings(flags=[Layer.of("test", "models_dir", folder)]), 1) as pool:
@@ -238,7 +238,7 @@ def test_nodes_of_a_cluster_cannot_mix_models(models_with, tmp_path):
 
 
 def test_the_revision_is_pinned_and_recorded(hub, tmp_path):
-    (page,) = pages_of(label_png(tmp_path / "a.png", "Berth number 7"))
+    (page,) = pages_of(text_png(tmp_path / "a.png", "Berth number 7"))
     assert {path.split("/")[4] for path in hub.paths if path.endswith(".onnx")} == {REVISION}
     assert (page["stages"]["det"]["revision"], "revision" in page["stages"]["layout"]) == (REVISION, False)
     listed = {
@@ -248,7 +248,7 @@ def test_the_revision_is_pinned_and_recorded(hub, tmp_path):
 
 
 def test_the_fix_for_a_model_that_the_hub_has_only_for_paddle_works(hub, tmp_path):
-    page, flags = label_png(tmp_path / "a.png", "Berth number 7"), ["--backend", "openvino"]
+    page, flags = text_png(tmp_path / "a.png", "Berth number 7"), ["--backend", "openvino"]
     flags += ["--model", "det=PP-OCRv4_mobile_det"]
     said = run("parse", page, *flags, status=3).stderr
     assert "only in Paddle's format, which openvino can't read" in said

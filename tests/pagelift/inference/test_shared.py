@@ -14,7 +14,7 @@ from pagelift.geometry.imaging import bgr_planes
 from pagelift.inference.loader import Loader
 from pagelift.inference.shared.batching import Batcher, Call
 from pagelift.inference.shared.messages import RunPictures
-from tests.helpers import FAULTS, SAMPLES, SHARED, label_png, pages_of, results, run, text_of
+from tests.helpers import FAULTS, SAMPLES, SHARED, pages_of, results, run, text_of, text_png
 from tests.platforms import needs_engine_process
 
 SCAN = SAMPLES / "scan.jpg"
@@ -79,7 +79,7 @@ def test_no_engine_starts_for_born_digital_pages_or_finished_ones(tmp_path):
     arguments = "-o", tmp_path / "out", "--device", "cpu", "--set", "shared_engines=true"
     assert "engine process" not in run("parse", SAMPLES / "report.pdf", *arguments, env=no_engine).stderr
     assert engines_of(tmp_path / "out") is None
-    label = label_png(tmp_path / "label.png", "North quay")
+    label = text_png(tmp_path / "label.png", "North quay")
     run("parse", label, *arguments)
     assert "engine process" not in run("parse", label, *arguments, env=no_engine).stderr
 

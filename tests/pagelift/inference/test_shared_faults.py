@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import FAULTS, SHARED, children, gone, label_png, report_of, run, start, wait_until
+from tests.helpers import FAULTS, SHARED, children, gone, report_of, run, start, text_png, wait_until
 from tests.platforms import needs_engine_process
 
 pytestmark = needs_engine_process
@@ -18,7 +18,7 @@ LABELS = ["North quay", "South quay", "Harbour office"]
 def folder(tmp_path):
     """The arguments that parse three small scans, and the environment for a list of faults."""
     for index, label in enumerate(LABELS):
-        label_png(tmp_path / "in" / f"{index}.png", label)
+        text_png(tmp_path / "in" / f"{index}.png", label)
 
     def faults(*names):
         (tmp_path / "fault").write_text("\n".join(names))
@@ -60,7 +60,7 @@ def test_a_page_is_tried_only_once_more(folder, tmp_path):
 
 def test_a_page_that_kills_it_costs_only_that_page(folder, tmp_path):
     arguments, faults = folder
-    label_png(tmp_path / "in" / "0-black.png", "Poison", paper="black", ink="white")
+    text_png(tmp_path / "in" / "0-black.png", "Poison", paper="black", ink="white")
     assert (
         "0-black.png, page 1: det: the engine process failed twice"
         in run(*arguments, env=faults(), status=1).stderr

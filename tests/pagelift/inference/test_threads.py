@@ -4,7 +4,7 @@ import time
 import pytest
 
 from pagelift.inference import threads
-from tests.helpers import FAULTS, SAMPLES, label_png, results, run
+from tests.helpers import FAULTS, SAMPLES, results, run, text_png
 
 
 def test_threads_start_and_end_as_cores_come_and_go(monkeypatch):
@@ -37,7 +37,7 @@ def test_a_failure_in_any_thread_is_the_pages():
 
 
 def test_the_last_page_of_a_run_is_given_the_idle_cores_and_reads_the_same(tmp_path):
-    inputs = SAMPLES / "scan.jpg", label_png(tmp_path / "label.png", "Mooring rope")
+    inputs = SAMPLES / "scan.jpg", text_png(tmp_path / "label.png", "Mooring rope")
     told = tmp_path / "told"
     run("parse", *inputs, "-o", tmp_path / "two", "-j", "2", env={**FAULTS, "CORES_TOLD": str(told)})
     run("parse", *inputs, "-o", tmp_path / "one", "-j", "1")

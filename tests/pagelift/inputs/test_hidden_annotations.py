@@ -3,7 +3,7 @@
 import pymupdf
 import pytest
 
-from tests.helpers import label_png, text_of
+from tests.helpers import text_of, text_png
 from tests.hiding import BLACK, WHITE, WORD, add_field, cover, parsed, write
 
 SECRET, PUBLIC = "mailto:Quigley@example.org", "https://example.org/ferry"
@@ -121,7 +121,7 @@ def test_content_in_several_layers_follows_their_policy(membership, is_shown, tm
 def test_a_blacked_out_picture_has_no_description(hidden, tmp_path):
     def draw(page):
         document, area = page.parent, pymupdf.Rect(72, 300, 392, 500)
-        picture = label_png(tmp_path / "a.png", "O", paper="lightblue")
+        picture = text_png(tmp_path / "a.png", "O", paper="lightblue")
         page.insert_image(area, filename=picture, keep_proportion=False)
         stream = page.get_contents()[-1]
         document.update_stream(

@@ -3,7 +3,7 @@
 import pymupdf
 import pytest
 
-from tests.helpers import PROSE, label_png, parse_here, text_of
+from tests.helpers import PROSE, parse_here, text_of, text_png
 from tests.hiding import BLACK, RED, WHITE, WORD, add_field, cover, parsed, write
 
 
@@ -141,7 +141,7 @@ def test_a_word_that_shows_stays(show, tmp_path):
 def test_what_is_marked_for_redaction_is_left_out_with_a_warning(ocr, rotation, tmp_path):
     def draw(page):
         write(page)
-        page.insert_image((72, 300, 392, 380), filename=label_png(tmp_path / "a.png", "Quigley sailed"))
+        page.insert_image((72, 300, 392, 380), filename=text_png(tmp_path / "a.png", "Quigley sailed"))
         page.add_redact_annot(WORD)
         page.add_redact_annot((72, 300, 392, 380))
         page.set_rotation(rotation)

@@ -6,7 +6,7 @@ import pymupdf
 import pytest
 from PIL import Image
 
-from tests.helpers import label_png, numbered_pdf, pages_of, report_of, run, text_of
+from tests.helpers import numbered_pdf, pages_of, report_of, run, text_of, text_png
 
 
 def pages_before_their_contents(count):
@@ -45,7 +45,7 @@ def test_a_pdf_that_lacks_only_its_index_is_whole(tmp_path):
 
 def test_a_page_whose_scan_was_cut_off_fails(tmp_path):
     with pymupdf.open() as document:
-        document.new_page().insert_image((0, 0, 595, 150), filename=label_png(tmp_path / "a.png", "Ferry"))
+        document.new_page().insert_image((0, 0, 595, 150), filename=text_png(tmp_path / "a.png", "Ferry"))
         whole = document.tobytes()
     (tmp_path / "a.pdf").write_bytes(whole[: len(whole) // 2])
     assert "cut short" in run("parse", tmp_path / "a.pdf", status=1).stderr
@@ -62,6 +62,6 @@ def test_an_archive_of_pdfs_is_no_pdf(kind, tmp_path):
 @pytest.mark.parametrize("suffix", ["gif", "png", "webp"])
 def test_each_frame_of_an_animation_is_a_page(suffix, tmp_path):
     texts = ["North quay", "South quay"]
-    first, second = (Image.open(label_png(tmp_path / f"{text}.png", text)) for text in texts)
+    first, second = (Image.open(text_png(tmp_path / f"{text}.png", text)) for text in texts)
     first.save(tmp_path / f"a.{suffix}", save_all=True, append_images=[second])
     assert [text_of(page) for page in pages_of(tmp_path / f"a.{suffix}")] == texts

@@ -11,7 +11,7 @@ import pymupdf
 import pytest
 
 from tests.checks import check_markdown
-from tests.helpers import CASES, PROSE, SAMPLES, label_png, parse_here, run, text_of
+from tests.helpers import CASES, PROSE, SAMPLES, parse_here, run, text_of, text_png
 from tests.platforms import needs_unix_files
 from tests.stand_ins import doc_layout_v3, doc_layout_v3_from_ink
 
@@ -57,7 +57,7 @@ def test_the_model_runs_with_opencvs_headless_build(models_with, tmp_path):
     paths = os.pathsep.join(str(mirror) if Path(path) == packages else path for path in sys.path)
     script = "import sys; from tests.helpers import parse_here; print(parse_here(sys.argv[1]).stages['layout'].model)"
     done = subprocess.run(
-        [sys.executable, "-S", "-c", script, label_png(tmp_path / "a.png", "Mooring rope")],
+        [sys.executable, "-S", "-c", script, text_png(tmp_path / "a.png", "Mooring rope")],
         env={**os.environ, "PYTHONPATH": paths, "PAGELIFT_MODELS_DIR": str(models)},
         capture_output=True,
         text=True,
@@ -79,7 +79,7 @@ def add_an_unknown_step(models):
 def test_a_model_that_fails_to_load_fails_a_page_only_if_it_was_named(damage, models_with, tmp_path):
     doc_layout_v3(models := models_with(*OCR), [("text", (0, 0, 1200, 300), 1)])
     damage(models)
-    arguments = "parse", label_png(tmp_path / "a.png", "Mooring rope"), "--models-dir", models, "-f", "json"
+    arguments = "parse", text_png(tmp_path / "a.png", "Mooring rope"), "--models-dir", models, "-f", "json"
     done = run(*arguments)
     page = json.loads(done.stdout)
     assert (text_of(page), page["stages"]["layout"]["model"]) == ("Mooring rope", "pagelift")

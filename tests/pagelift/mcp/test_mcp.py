@@ -28,9 +28,9 @@ from tests.helpers import (
     children,
     gone,
     home_at,
-    label_png,
     numbered_pdf,
     run,
+    text_png,
     wait_until,
     write_pdf,
 )
@@ -238,7 +238,7 @@ def test_a_folders_links_are_followed_only_within_the_roots(agent, root):
 
 
 def test_a_web_page_brings_in_no_picture_from_outside(agent, root):
-    picture = label_png(root.with_name("root-private") / "secret.png", "swordfish", paper="red")
+    picture = text_png(root.with_name("root-private") / "secret.png", "swordfish", paper="red")
     images = f'<img src="../root-private/secret.png"><img src="{picture.as_uri()}">'
     (root / "page.html").write_text(f"<h1>Page</h1><p>Some text.</p>{images}")
     text = agent.call("read", path="page.html")
@@ -326,7 +326,7 @@ def test_it_writes_only_to_its_cache_and_leaves_no_process(tmp_path):
         folder.mkdir()
     write_pdf(first / "bill.pdf", INVOICE)
     shutil.copy(CASES / "word_text_box.docx", first)
-    label_png(second / "label.png", "Ferry tickets")
+    text_png(second / "label.png", "Ferry tickets")
     env, files = {**home_at(home), **dict.fromkeys(["TMPDIR", "TEMP", "TMP"], str(temporary))}, set(stamps())
     others = children(psutil.Process(), "pagelift.runtime.worker")
     # Older clients begin with a handshake.

@@ -11,7 +11,7 @@ from pagelift.inference.loader import Loader
 from pagelift.ocr.lines import Ocr
 from pagelift.ocr.mending.dense import with_dense_columns_read
 from pagelift.ocr.mending.initials import with_drop_caps
-from pagelift.ocr.mending.ruled_numbers import with_figures_in_their_cells
+from pagelift.ocr.mending.ruled_numbers import with_numbers_in_their_cells
 from pagelift.ocr.mending.stacks import with_stacks_parted
 from tests.helpers import PROSE, parse_here, text_of
 
@@ -62,11 +62,11 @@ def test_rows_of_small_print_in_one_box_are_detected_again(ocr, page):
     ]
 
 
-def test_figures_are_parted_at_rules_and_made_whole_between_them(ocr, page):
-    figures = [[f"{row}{column}3.05" for column in range(1, 4)] for row in range(1, 6)]
+def test_numbers_are_parted_at_rules_and_made_whole_between_them(ocr, page):
+    numbers = [[f"{row}{column}3.05" for column in range(1, 4)] for row in range(1, 6)]
     for column in range(3):
         page.insert_text(
-            (22 + 35 * column, 40), [row[column] for row in figures], fontsize=10, lineheight=1.4
+            (22 + 35 * column, 40), [row[column] for row in numbers], fontsize=10, lineheight=1.4
         )
         page.draw_line((20 + 35 * column, 10), (20 + 35 * column, 130), width=0.4)
     boxes = [(21, 30 + 14 * row, 124, 43 + 14 * row) for row in range(4)] + [
@@ -74,8 +74,8 @@ def test_figures_are_parted_at_rules_and_made_whole_between_them(ocr, page):
         (66, 86, 124, 99),
     ]
     image, lines = read(ocr, page, *boxes)
-    assert texts(with_figures_in_their_cells(image, lines, ocr)) == sorted(
-        text for row in figures for text in row
+    assert texts(with_numbers_in_their_cells(image, lines, ocr)) == sorted(
+        text for row in numbers for text in row
     )
 
 
@@ -117,10 +117,10 @@ def test_a_receipts_amounts_stay_with_their_labels_and_its_items_are_a_table(pag
 
 
 def test_a_row_of_a_dense_table_is_cut_where_the_other_rows_have_their_columns(ocr, page):
-    figures = [[f"{row}.{column}4{row}" for column in range(6)] for row in range(10)]
+    numbers = [[f"{row}.{column}4{row}" for column in range(6)] for row in range(10)]
     for column in range(6):
         page.insert_text(
-            (22 + 29 * column, 40), [row[column] for row in figures], fontsize=10, lineheight=1.4
+            (22 + 29 * column, 40), [row[column] for row in numbers], fontsize=10, lineheight=1.4
         )
     boxes = [
         (20 + 29 * column, 30 + 14 * row, 49 + 29 * column, 43 + 14 * row)
@@ -129,5 +129,5 @@ def test_a_row_of_a_dense_table_is_cut_where_the_other_rows_have_their_columns(o
     ]
     image, lines = read(ocr, page, *boxes, (20, 156, 92, 169), (88, 156, 194, 169))
     assert texts(with_dense_columns_read(image, lines, ocr)) == sorted(
-        text for row in figures for text in row
+        text for row in numbers for text in row
     )

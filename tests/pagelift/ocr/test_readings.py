@@ -14,7 +14,7 @@ from pagelift.ocr.rec import Reading
 from pagelift.ocr.spaces import lost_spaces, possible_spaces
 from pagelift.runtime.handler import Handler
 from pagelift.runtime.tasks import Extract, Open, Setup
-from tests.helpers import label_png, text_of
+from tests.helpers import text_of, text_png
 
 
 def restored(printed, read, space_score):
@@ -68,7 +68,7 @@ def test_a_letterhead_is_read_once_and_stands_on_every_page(tmp_path, monkeypatc
     with pymupdf.open() as document:
         for words in ("Harbour office", "Harbour office", "Customs house"):
             page = document.new_page()
-            page.insert_image((72, 200, 312, 260), filename=label_png(tmp_path / "logo.png", words))
+            page.insert_image((72, 200, 312, 260), filename=text_png(tmp_path / "logo.png", words))
             page.insert_text((72, 300), "The morning ferry carried more passengers this spring.")
         document.save(tmp_path / "a.pdf")
     searched, find = [], Ocr.find

@@ -21,7 +21,7 @@ from pagelift.ocr.vlm.crops import crop_of
 from pagelift.records.cells import as_rows
 from pagelift.records.errors import ConfigError
 from pagelift.writers.markdown import page_markdown
-from tests.helpers import PROSE, SAMPLES, label_png, parse_here, rendered, results, run
+from tests.helpers import PROSE, SAMPLES, parse_here, rendered, results, run, text_png
 
 FORMULA = r"f ( x ) = 2 x + \sqrt { y }"
 ROWS = [
@@ -119,7 +119,7 @@ def pages(tmp_path_factory):
     return {
         "formula": formula_page(folder / "formula.png"),
         "table": scan(folder / "table.png", table, 130),
-        "text": label_png(folder / "text.png", "North quay opens at 7.30"),
+        "text": text_png(folder / "text.png", "North quay opens at 7.30"),
     }
 
 
@@ -253,7 +253,7 @@ def test_a_blank_crop_a_clean_scan_and_a_text_layer_send_nothing(server, pages):
 def test_a_finished_folder_gets_only_its_doubtful_pages_again_and_those_that_were_missed(server, tmp_path):
     for name in "abc":
         formula_page(tmp_path / "in" / f"{name}.png")
-    label_png(tmp_path / "in" / "clean.png", "North quay")
+    text_png(tmp_path / "in" / "clean.png", "North quay")
     plain, key = ("parse", tmp_path / "in", "-o", tmp_path / "out", "-j", "2"), {"PAGELIFT_VLM_API_KEY": KEY}
     second = (*plain, "--vlm", server.url, "--set", "stages.vlm.requests=1", "--page-timeout", "5")
     run(*plain)

@@ -15,12 +15,12 @@ from tests.helpers import (
     WINDOWS,
     children,
     gone,
-    label_png,
     numbered_pdf,
     report_of,
     results,
     run,
     start,
+    text_png,
     wait_until,
 )
 
@@ -64,7 +64,7 @@ def test_pages_equal_a_local_runs_though_a_node_is_killed(cluster, tmp_path):
 
 def test_each_node_has_one_engine_process(cluster, tmp_path):
     for index in range(8):
-        label_png(tmp_path / "in" / f"{index}.png", f"Berth number {index}")
+        text_png(tmp_path / "in" / f"{index}.png", f"Berth number {index}")
     run("parse", tmp_path / "in", "-o", tmp_path / "local", *SHARED)
     seen = set()
     with start(

@@ -19,7 +19,7 @@ from pagelift.store.export import export
 from pagelift.store.folder import OutputFolder
 from pagelift.store.original import file_pool
 from pagelift.store.stored import StoredDocument
-from tests.helpers import ROOT, SAMPLES, WINDOWS, label_png, numbered_pdf, report_of, results, run
+from tests.helpers import ROOT, SAMPLES, WINDOWS, numbered_pdf, report_of, results, run, text_png
 
 HEADING, PARAGRAPH, ITEM, FIGURE, TABLE = 2, 3, 5, 11, 16  # blocks of the sample's first page
 
@@ -296,7 +296,7 @@ def test_blocks_without_positions_are_followed_by_their_words(tmp_path):
 def test_the_searchable_pdf_of_a_scan_has_the_corrected_words(tmp_path):
     run(
         "parse",
-        label_png(tmp_path / "a.png", "Total due 120"),
+        text_png(tmp_path / "a.png", "Total due 120"),
         "-o",
         out := tmp_path / "out",
         "-f",

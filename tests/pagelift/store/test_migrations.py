@@ -38,8 +38,8 @@ def test_what_the_first_release_stored_opens_whole(tmp_path, no_models):
 
 def test_a_document_of_the_first_release_that_was_edited_is_kept(tmp_path):
     shutil.copytree(FIRST_RELEASE / "out", tmp_path / "out")
-    for receipt in tmp_path.glob("out/.pagelift/*/*.receipt"):
-        os.utime(receipt, (1e9, 1e9))
+    for manifest in tmp_path.glob("out/.pagelift/*/*.receipt"):
+        os.utime(manifest, (1e9, 1e9))
     (tmp_path / "out" / "report.pdf" / "document.md").write_text("mine")
     run("export", tmp_path / "out", "-f", "md")
     assert results(tmp_path / "out")["report.pdf/document.edited.md"] == b"mine"

@@ -11,7 +11,7 @@ import pytest
 from PIL import Image, ImageOps
 
 import pagelift
-from tests.helpers import CASES, SAMPLES, label_png, numbered_pdf, run
+from tests.helpers import CASES, SAMPLES, numbered_pdf, run, text_png
 
 pytestmark = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Poppler")
 WORDS = {"Harbour": (72, 120), "timetable": (300, 120), "Lighthouse": (72, 400), "412,000": (380, 640)}
@@ -201,7 +201,7 @@ def test_a_born_digital_pdf_is_left_as_it_is_and_its_text_is_never_doubled(parse
 def test_a_long_encrypted_scan_keeps_its_password_and_gets_text_on_the_pages_that_were_parsed(
     parser, tmp_path
 ):
-    picture = label_png(tmp_path / "label.png", "Mooring rope")
+    picture = text_png(tmp_path / "label.png", "Mooring rope")
     with pymupdf.open() as document:
         for _ in range(45):
             document.new_page(width=320, height=80).insert_image((0, 0, 320, 80), filename=picture)
@@ -219,13 +219,13 @@ def test_a_long_encrypted_scan_keeps_its_password_and_gets_text_on_the_pages_tha
 
 
 def test_export_gives_the_same_file_as_parse_and_says_when_the_input_is_gone(tmp_path):
-    picture = label_png(tmp_path / "a.png", "Mooring rope")
+    picture = text_png(tmp_path / "a.png", "Mooring rope")
     run("parse", picture, "-o", tmp_path / "one", "-f", "pdf")
     run("parse", picture, "-o", tmp_path / "two")
     run("export", tmp_path / "two", "-f", "pdf")
     first, second = (tmp_path / folder / "a.png" / "searchable.pdf" for folder in ("one", "two"))
     assert first.read_bytes() == second.read_bytes()
-    label_png(picture, "Another text")
+    text_png(picture, "Another text")
     assert (
         "has changed since it was parsed" in run("export", tmp_path / "two", "-f", "pdf,txt", status=1).stderr
     )

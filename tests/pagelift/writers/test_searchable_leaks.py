@@ -8,7 +8,7 @@ from PIL import ExifTags, Image
 
 from pagelift.writers.searchable import steps
 from pagelift.writers.searchable.jpeg import without_metadata
-from tests.helpers import CASES, label_png, numbered_pdf, run
+from tests.helpers import CASES, numbered_pdf, run, text_png
 
 
 def searchable(source, tmp_path):
@@ -19,7 +19,7 @@ def searchable(source, tmp_path):
 def photo(tmp_path, name, **options):
     exif = Image.Exif()
     exif.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSAreaInformation] = b"my home"
-    picture = Image.open(label_png(tmp_path / "a.png", "North quay"))
+    picture = Image.open(text_png(tmp_path / "a.png", "North quay"))
     picture.save(tmp_path / name, exif=exif, comment="my home", xmp=b"my home", **options)
     assert b"my home" in (tmp_path / name).read_bytes()
     return tmp_path / name
@@ -49,7 +49,7 @@ def test_text_that_was_left_out_is_warned_of(tmp_path):
 def test_a_signed_scan_with_text_is_only_added_to_and_warned_of(render_mode, tmp_path):
     with pymupdf.open() as document:
         page = document.new_page(width=320, height=80)
-        page.insert_image(page.rect, filename=label_png(tmp_path / "a.png", "The ferry leaves at nine"))
+        page.insert_image(page.rect, filename=text_png(tmp_path / "a.png", "The ferry leaves at nine"))
         page.insert_text((20, 70), "Copy", render_mode=render_mode)
         document.xref_set_key(document.pdf_catalog(), "Perms", "<</DocMDP<</Type/Sig/ByteRange[0 1 2 3]>>>>")
         document.save(tmp_path / "a.pdf")

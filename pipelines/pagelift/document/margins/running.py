@@ -88,9 +88,11 @@ def _running_on_leaf(
             if block.index in found and (block.is_page_number or block.block.text.isdecimal())
         ]
         for block in blocks:
-            if any(map(block.is_beside, numbers)) and (block.labelled or block.repeats(neighbours)):
+            if any(map(block.is_beside, numbers)) and (
+                block.is_header_or_footer or block.repeats(neighbours)
+            ):
                 found.setdefault(block.index, "it shares its row with the page number")
-    content = [block for block in blocks if block.index not in found and not block.labelled]
+    content = [block for block in blocks if block.index not in found and not block.is_header_or_footer]
     enclosed = {
         block.index
         for block in blocks
@@ -99,7 +101,11 @@ def _running_on_leaf(
     found = {index: reason for index, reason in found.items() if index not in enclosed}
     # If every block repeats, the pages may just be similar, as copies of a form are.
     if blocks and len(found) == len(blocks):
-        return {block.index: found[block.index] for block in blocks if block.labelled or block.is_page_number}
+        return {
+            block.index: found[block.index]
+            for block in blocks
+            if block.is_header_or_footer or block.is_page_number
+        }
     return found
 
 
@@ -149,12 +155,12 @@ class MarginBlock:
         pairs = zip(page.page.blocks, page.evidence or (), strict=True)
         rivals = [other.size for block, other in pairs if block.type == "heading"]
         stands_out = self.evidence.size > _SLIDE_TITLE_SIZE * page.body_size and not self.is_page_number
-        return (self.block.type == "heading" or (self.labelled and stands_out)) and self.evidence.size >= max(
-            rivals, default=0
-        )
+        return (
+            self.block.type == "heading" or (self.is_header_or_footer and stands_out)
+        ) and self.evidence.size >= max(rivals, default=0)
 
     @property
-    def labelled(self) -> bool:
+    def is_header_or_footer(self) -> bool:
         return self.block.type in ("header", "footer")
 
     @property
@@ -178,21 +184,27 @@ class MarginBlock:
     def why_it_runs(self, neighbours: Neighbours) -> str | None:
         lines, number = self.evidence.margin_lines, PAGE_NUMBER.fullmatch(self.block.text)
         if (
-            self.labelled
+            self.is_header_or_footer
             and number
             and not (self.block.text.isdigit() and int(number[1]) > _HIGHEST_BARE_NUMBER)
         ):
             return "it is a page number"
-        if self.labelled and self.page.is_one_of_several and set(neighbours) <= {self.page.number}:
+        if self.is_header_or_footer and self.page.is_one_of_several and set(neighbours) <= {self.page.number}:
             return "the layout model says so, and no other page can be seen"
         if not lines or self.evidence.declared_by or self.block.type == "footnote":
             return None
-        if not self.labelled and self.evidence.top < MARGIN and len(self.block.text) > _LONGEST_HEADER:
+        if (
+            not self.is_header_or_footer
+            and self.evidence.top < MARGIN
+            and len(self.block.text) > _LONGEST_HEADER
+        ):
             return None  # pages of one form begin with the same paragraph
         if self.block.type == "heading" and self.is_large:
             # A title page's neighbours may repeat the title, but smaller. A letterhead is on all of them.
             needed = max(len(neighbours), REACH)
-        elif self.labelled or self.evidence.label in ("header", "footer") or self._has_page_number():
+        elif (
+            self.is_header_or_footer or self.evidence.label in ("header", "footer") or self._has_page_number()
+        ):
             needed = 1
         else:  # a table's key may stand at the foot of a few pages in a row
             small_at_edge = (
@@ -288,7 +300,7 @@ class MarginBlock:
         if abs(int(theirs[at]) - int(ours[at]) - step * leaves) >= leaves:
             return False
         before, after = "".join(ours[:at]), "".join(ours[at + 1 :])
-        if _MARKED_NUMBER.fullmatch(text) and self.labelled:
+        if _MARKED_NUMBER.fullmatch(text) and self.is_header_or_footer:
             return True
         if not (before + after).strip():
             return int(ours[at]) <= max(_HIGHEST_BARE_NUMBER, self.page.page_count)
@@ -297,11 +309,11 @@ class MarginBlock:
         parted = parted or (not before.strip() and after.lstrip().startswith(_SEPARATORS))
         at_an_end = not (before.strip() and after.strip()) and len(text.split()) >= _FEWEST_WORDS
         placed_well = at_an_end or len(text.split()) >= _LONG_LINE
-        labelled = self.evidence.label in ("header", "footer") and not _COUNTING_WORD.search(before)
+        is_in_margin = self.evidence.label in ("header", "footer") and not _COUNTING_WORD.search(before)
         return (
             bool(_PAGE_WORD.search(before))
             or parted
-            or (labelled and placed_well and int(ours[at]) <= _HIGHEST_BARE_NUMBER)
+            or (is_in_margin and placed_well and int(ours[at]) <= _HIGHEST_BARE_NUMBER)
         )
 
 

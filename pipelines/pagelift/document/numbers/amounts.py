@@ -81,7 +81,7 @@ class AmountReader:
     def __init__(self, pages: Sequence[Page], texts: Sequence[str], language: str | None) -> None:
         self._pages, self._texts, self._language = pages, texts, language
 
-    def readings(self, amount: Amount, is_money: bool) -> list[Decimal]:
+    def interpretations(self, amount: Amount, is_money: bool) -> list[Decimal]:
         """Return every possible value of an amount. More than one means that it is ambiguous."""
         numeral = amount.numeral
         marks = numeral.marks

@@ -72,14 +72,14 @@ def _date_of(match: re.Match[str]) -> PrintedDate | None:
     parts = match.groupdict()
     year = parts["y"]
     if first := parts.get("a"):
-        readings = {"dmy": (year, parts["b"], first), "mdy": (year, first, parts["b"])}
+        interpretations = {"dmy": (year, parts["b"], first), "mdy": (year, first, parts["b"])}
         if len(year) == len(first) == 2:
-            readings["ymd"] = (first, parts["b"], year)
+            interpretations["ymd"] = (first, parts["b"], year)
     else:
         months = [parts["m"]] if parts["m"].isdecimal() else month_numbers().get(folded(parts["m"]), ())
-        readings = {f"month {month}": (year, month, parts["d"]) for month in sorted(months)}
+        interpretations = {f"month {month}": (year, month, parts["d"]) for month in sorted(months)}
     days = {}
-    for order, numbers in readings.items():
+    for order, numbers in interpretations.items():
         number, month, day = map(int, numbers)
         if parts.get("era"):
             number += _BEFORE_REIWA
@@ -97,7 +97,7 @@ class DateReader:
         """`order` is the one that the user named."""
         self._texts, self._named = texts, order
 
-    def readings(self, printed: PrintedDate) -> list[date]:
+    def interpretations(self, printed: PrintedDate) -> list[date]:
         """Return every possible value of a date. More than one means that it is ambiguous."""
         days = self._possible(printed)
         if len(set(days.values())) > 1 and printed.mark:

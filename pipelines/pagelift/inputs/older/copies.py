@@ -17,7 +17,7 @@ from lxml import etree
 
 from pagelift.config.settings import Limits
 from pagelift.inputs.structured.archive import Node, name_of, open_archive, parse_xml, refuse_entities
-from pagelift.inputs.structured.file import reading
+from pagelift.inputs.structured.file import as_input_errors
 
 # These fields store no result, or mean more than their result does. The others become the text that was saved.
 _KEPT_FIELDS = {
@@ -62,7 +62,7 @@ def frozen_copy(content: bytes, file_format: str, limits: Limits) -> bytes:
     if not content.startswith(b"PK"):
         return content
     out = io.BytesIO()
-    with reading(), open_archive(content, limits) as original, zipfile.ZipFile(out, "w") as copy:
+    with as_input_errors(), open_archive(content, limits) as original, zipfile.ZipFile(out, "w") as copy:
         refuse_entities(original)
         has_charts = file_format == "ods" and any(
             name.endswith("/content.xml") for name in original.namelist()

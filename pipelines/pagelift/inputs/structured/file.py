@@ -63,7 +63,7 @@ class StructuredFile(InputFile):
         """`content` takes the place of the file's own, if that had to be converted."""
         super().__init__(path, limits, password)
         self.builder, self.stated = Builder(limits), Metadata()
-        with reading():
+        with as_input_errors():
             self._open(content or path.read_bytes())
 
     @abstractmethod
@@ -78,7 +78,7 @@ class StructuredFile(InputFile):
 
     def content(self, number: int) -> ContentPage:
         """Return a page's content. The caller must not change it."""
-        with reading():
+        with as_input_errors():
             return self._page(number)
 
     @property
@@ -93,7 +93,7 @@ class StructuredFile(InputFile):
 
 
 @contextmanager
-def reading() -> Iterator[None]:
+def as_input_errors() -> Iterator[None]:
     usual = sys.getrecursionlimit()
     sys.setrecursionlimit(_DEEPEST_CALLS)
     try:

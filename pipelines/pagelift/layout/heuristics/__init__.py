@@ -1,1 +1,1 @@
-"""The few rules that change blocks after the decoder. docs/architecture.md gives what each of them gains."""
+"""The few heuristics that change blocks after the decoder. docs/architecture.md gives what each of them gains."""

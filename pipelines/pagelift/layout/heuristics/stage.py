@@ -1,4 +1,4 @@
-"""Apply each rule to the page's blocks, in turn."""
+"""Apply each heuristic to the page's blocks, in turn."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from pagelift.layout.heuristics import fields, figures, headings, lists, receipt
 from pagelift.records.items import Candidate
 from pagelift.records.state import PageState
 
-Rule = Callable[[list[Candidate], PageState], list[Candidate]]
-RULES: dict[str, Rule] = {
+Heuristic = Callable[[list[Candidate], PageState], list[Candidate]]
+HEURISTICS: dict[str, Heuristic] = {
     "receipts": receipts.with_receipt_in_rows,
     "whole figures": figures.with_figures_whole,
     "lost photographs": figures.with_lost_photographs,
@@ -24,5 +24,5 @@ def run(page: PageState, context: Context) -> None:
     if not context.settings.stages.layout.enabled:
         return
     with context.timed("structure"):
-        for rule in RULES.values():
-            page.blocks = rule(page.blocks, page)
+        for heuristic in HEURISTICS.values():
+            page.blocks = heuristic(page.blocks, page)

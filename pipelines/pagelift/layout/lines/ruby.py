@@ -7,24 +7,24 @@ from collections.abc import Sequence
 
 from pagelift.records.items import TextLine
 
-_READING = re.compile("[\u3041-\u30ff\u3105-\u312fˊˇˋ˙ ]+")  # kana, or bopomofo with its tones
+_KANA = re.compile("[\u3041-\u30ff\u3105-\u312fˊˇˋ˙ ]+")  # kana, or bopomofo with its tones
 _PINYIN = re.compile("[a-z ]*[āáǎàēéěèīíǐìōóǒòūúǔùǖǘǚǜ][a-zāáǎàēéěèīíǐìōóǒòūúǔùǖǘǚǜ ]*")
 _LARGEST = 0.7  # against the size of the word below
 _WIDEST_GAP = 0.45  # ems of that word
 
 
-def without_readings(lines: Sequence[TextLine]) -> tuple[list[TextLine], list[TextLine]]:
+def without_ruby(lines: Sequence[TextLine]) -> tuple[list[TextLine], list[TextLine]]:
     """Return the lines that are not ruby, and the ruby lines."""
     small = [
         line
         for line in lines
-        if not line.text.isascii() and (_READING.fullmatch(line.text) or _PINYIN.fullmatch(line.text))
+        if not line.text.isascii() and (_KANA.fullmatch(line.text) or _PINYIN.fullmatch(line.text))
     ]
     bases = [
         line for line in (lines if small else ()) if any("\u3400" <= sign <= "\u9fff" for sign in line.text)
     ]
-    readings = [line for line in small if any(_stands_over(line, base) for base in bases)]
-    return [line for line in lines if line not in readings], readings
+    ruby = [line for line in small if any(_stands_over(line, base) for base in bases)]
+    return [line for line in lines if line not in ruby], ruby
 
 
 def _stands_over(reading: TextLine, base: TextLine) -> bool:

@@ -9,7 +9,7 @@ from pagelift.layout.lines.drop_caps import with_drop_caps_joined
 from pagelift.layout.lines.leaders import without_spaced_leaders
 from pagelift.layout.lines.line_numbers import without_line_numbers
 from pagelift.layout.lines.margin_numbers import with_margin_numbers
-from pagelift.layout.lines.ruby import without_readings
+from pagelift.layout.lines.ruby import without_ruby
 from pagelift.layout.lines.typed_rules import without_typed_rules
 from pagelift.layout.lines.vertical import with_whole_squares
 from pagelift.layout.spreads import find_leaves
@@ -23,7 +23,7 @@ def run(page: PageState, context: Context) -> None:
             upright.lines = with_whole_squares(upright.lines)
         for place, line in enumerate(upright.lines):
             line.drawn = place if line.origin == "pdf" else None
-        lines, upright.readings = without_readings(without_spaced_leaders(upright.lines))
+        lines, upright.readings = without_ruby(without_spaced_leaders(upright.lines))
         lines, upright.line_numbers = without_line_numbers(lines, upright.canvas.bounds)
         lines, typed_rules = without_typed_rules(lines)
         upright.rules = Rules([*upright.rules.across, *typed_rules], upright.rules.down)

@@ -13,10 +13,10 @@ from pagelift.ocr.lines import Ocr, OcrLine
 from pagelift.ocr.mending.quads import bounds_of
 
 _NUMBER = re.compile(r"[-−+]?\d+[.,·]?\d+")
-_FIGURES = re.compile(r"[\W\d]*\d[\W\d]*")
-_FEWEST_FIGURES = 40
+_NUMBERS = re.compile(r"[\W\d]*\d[\W\d]*")
+_FEWEST_NUMBERS = 40
 _SURE = 0.8  # a reading's score
-_FEWEST_ALIKE = 2  # figures above and below one that have its edges and its length, for it to be sound
+_FEWEST_ALIKE = 2  # numbers above and below one that have its edges and its length, for it to be sound
 # In thicknesses of a line:
 _SAME_EDGE = 0.3
 _NEARBY = 16  # up and down a column
@@ -24,16 +24,16 @@ _WIDEST_GAP = 0.6  # between the boxes of two columns that nearly touch
 
 
 def with_dense_columns_read(image: Array, lines: Sequence[OcrLine], ocr: Ocr) -> list[OcrLine]:
-    figures = [line for line in lines if not line.rotation and _FIGURES.fullmatch(line.reading.text)]
-    if len(figures) < _FEWEST_FIGURES:
+    numbers = [line for line in lines if not line.rotation and _NUMBERS.fullmatch(line.reading.text)]
+    if len(numbers) < _FEWEST_NUMBERS:
         return list(lines)
-    boxes = np.array([bounds_of(line.quad) for line in figures])
-    unit = float(np.median([line.thickness for line in figures]))
-    is_sound = _are_sound(figures, boxes, unit)
+    boxes = np.array([bounds_of(line.quad) for line in numbers])
+    unit = float(np.median([line.thickness for line in numbers]))
+    is_sound = _are_sound(numbers, boxes, unit)
     sound = [Box(*box) for box in boxes[is_sound].tolist()]
     cells: list[Box] = []
     replaced = set()
-    for line in (figures[index] for index in np.flatnonzero(~is_sound)):
+    for line in (numbers[index] for index in np.flatnonzero(~is_sound)):
         if own := _cells_under(bounds_of(line.quad), sound, unit):
             replaced.add(id(line))
             cells += [
@@ -43,10 +43,10 @@ def with_dense_columns_read(image: Array, lines: Sequence[OcrLine], ocr: Ocr) ->
     return [line for line in lines if id(line) not in replaced] + ocr.read_level(image, quads)
 
 
-def _are_sound(figures: Sequence[OcrLine], boxes: Array, unit: float) -> Array:
-    texts = [line.reading.text.strip() for line in figures]
+def _are_sound(numbers: Sequence[OcrLine], boxes: Array, unit: float) -> Array:
+    texts = [line.reading.text.strip() for line in numbers]
     is_number = np.array([bool(_NUMBER.fullmatch(text)) for text in texts])
-    is_number &= np.array([line.reading.score > _SURE for line in figures])
+    is_number &= np.array([line.reading.score > _SURE for line in numbers])
     lengths, apart = np.array([len(text) for text in texts]), np.abs(boxes[:, None] - boxes) / unit
     alike = (
         (apart[..., ::2].max(axis=2) < _SAME_EDGE) & (apart[..., 1] < _NEARBY) & (lengths[:, None] == lengths)

@@ -15,9 +15,9 @@ from pagelift.ocr.lines import Ocr, OcrLine
 from pagelift.ocr.mending.quads import bounds_of, part_of
 
 _DIGIT_SHARE = 0.6  # of a line's characters
-_FEWEST_LINES = 4  # of figures, for the page to have such a table
+_FEWEST_LINES = 4  # of numbers, for the page to have such a table
 # In thicknesses of a line:
-_CUT_OVERLAP = 0.25  # by which each of two boxes reaches into the other, if they part one figure
+_CUT_OVERLAP = 0.25  # by which each of two boxes reaches into the other, if they part one number
 _RULE_REACH = 1.0  # above and below it, that a rule goes on
 _WIDEST_RULE = 0.3
 _NARROWEST_CELL = 0.7
@@ -28,16 +28,16 @@ _CROSSED = 8  # percent of that one's length, where a level rule crosses it
 _BROKEN = 12  # percent of its length that a rule may lack; the gaps between rows of digits are more
 
 
-def with_figures_in_their_cells(image: Array, lines: Sequence[OcrLine], ocr: Ocr) -> list[OcrLine]:
-    figures = [line for line in lines if not line.rotation and _is_figures(line.reading.text)]
-    if len(figures) < _FEWEST_LINES:
+def with_numbers_in_their_cells(image: Array, lines: Sequence[OcrLine], ocr: Ocr) -> list[OcrLine]:
+    numbers = [line for line in lines if not line.rotation and _is_numbers(line.reading.text)]
+    if len(numbers) < _FEWEST_LINES:
         return list(lines)
     middles = [
         bounds_of(part_of(line.quad, Box(0, 0.4, 1, 0.6))).grow(-_CUT_OVERLAP * line.thickness, 0)
-        for line in figures
+        for line in numbers
     ]
     replaced, cells = set[int](), list[Array]()
-    for row in components(figures, touching(middles)):
+    for row in components(numbers, touching(middles)):
         row.sort(key=lambda line: line.quad[0, 0])
         quad = np.array([row[0].quad[0], row[-1].quad[1], row[-1].quad[2], row[0].quad[3]])
         if len(parts := _between_rules(image, quad)) > 1 or len(row) > 1:
@@ -46,7 +46,7 @@ def with_figures_in_their_cells(image: Array, lines: Sequence[OcrLine], ocr: Ocr
     return [line for line in lines if id(line) not in replaced] + ocr.read_level(image, cells)
 
 
-def _is_figures(text: str) -> bool:
+def _is_numbers(text: str) -> bool:
     return sum(map(str.isdigit, text)) > _DIGIT_SHARE * len(text.replace(" ", ""))
 
 

@@ -50,10 +50,10 @@ class Lists:
         level = min(depth, _LEVELS) - 1
         self._open = {other: state for other, state in self._open.items() if other <= level}
         last, list_id = self._open.get(level, (None, 0))
-        readings = _readings(marker or "")
-        this = next((reading for reading in readings if last and _follows(reading, last)), None)
+        markers = _interpretations(marker or "")
+        this = next((one for one in markers if last and _follows(one, last)), None)
         if not this:
-            this = readings[0]
+            this = markers[0]
             list_id = self._new_list(this, level)
         self._open[level] = this, list_id
         properties = item.paragraph_format.element.get_or_add_pPr().get_or_add_numPr()
@@ -79,23 +79,23 @@ def _follows(marker: _Marker, last: _Marker) -> bool:
     )
 
 
-def _readings(marker: str) -> list[_Marker]:
+def _interpretations(marker: str) -> list[_Marker]:
     """Return the Word numberings that could produce a marker, the likeliest first.
 
     For example, "i" is the first Roman numeral or the ninth letter.
     """
-    readings = []
+    markers = []
     if match := _COUNTER.fullmatch(marker):
         before, counter, after = match.groups()
         case, lower = "lower" if counter.islower() else "upper", counter.lower()
         if counter.isdigit():
-            readings.append(_Marker(_Kind("decimal", before, after), int(counter)))
+            markers.append(_Marker(_Kind("decimal", before, after), int(counter)))
         if lower in _ROMAN:
-            readings.append(_Marker(_Kind(f"{case}Roman", before, after), _ROMAN.index(lower)))
+            markers.append(_Marker(_Kind(f"{case}Roman", before, after), _ROMAN.index(lower)))
         if len(counter) == 1 and counter.isalpha():
-            readings.append(_Marker(_Kind(f"{case}Letter", before, after), ascii_lowercase.index(lower) + 1))
+            markers.append(_Marker(_Kind(f"{case}Letter", before, after), ascii_lowercase.index(lower) + 1))
     # A marker that Word can't generate is shown as literal text.
-    return readings or [_Marker(_Kind("bullet", "•") if is_bullet(marker) else _Kind("none", marker), 1)]
+    return markers or [_Marker(_Kind("bullet", "•") if is_bullet(marker) else _Kind("none", marker), 1)]
 
 
 def _definition(kind: _Kind, definition_id: int) -> str:

@@ -17,7 +17,7 @@ from docx.oxml.ns import qn
 
 from pagelift.inputs.older import libreoffice
 from pagelift.records.errors import InputError
-from tests.helpers import PRODUCERS, WINDOWS, gone, label_png, results, run, start, wait_until
+from tests.helpers import PRODUCERS, WINDOWS, gone, results, run, start, text_png, wait_until
 from tests.office import WITHOUT_LIBREOFFICE, field, markdown_of, open_document, p, pages_in, word
 
 needs_libreoffice = pytest.mark.skipif(bool(libreoffice.obstacle("impress")), reason="needs LibreOffice")
@@ -116,7 +116,7 @@ def test_no_macro_runs_and_no_linked_file_or_address_is_loaded(server, tmp_path)
     (address, asked), folder = server, tmp_path / "in"
     folder.mkdir()
     (tmp_path / "private.txt").write_text("a private line")
-    picture = label_png(tmp_path / "private.png", "A private picture")
+    picture = text_png(tmp_path / "private.png", "A private picture")
     links = [f"{address}/a.png", picture.as_uri(), f"{address}/a.odt", (tmp_path / "private.txt").as_uri()]
     size = 'svg:width="12cm" svg:height="3cm" text:anchor-type="as-char"'
     body = "<text:p>The open text.</text:p>" + "".join(
@@ -141,7 +141,7 @@ def test_no_macro_runs_and_no_linked_file_or_address_is_loaded(server, tmp_path)
     document = docx.Document()
     document.add_paragraph("The open text.")
     for link in links[:2]:
-        blip = document.add_picture(str(label_png(tmp_path / "blank.png", "")))._inline.xpath(".//a:blip")[0]
+        blip = document.add_picture(str(text_png(tmp_path / "blank.png", "")))._inline.xpath(".//a:blip")[0]
         del blip.attrib[qn("r:embed")]
         blip.set(qn("r:link"), document.part.relate_to(link, RELATIONSHIP_TYPE.IMAGE, is_external=True))
     document.save(folder / "linked.docx")

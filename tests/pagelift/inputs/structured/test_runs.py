@@ -11,14 +11,14 @@ import pytest
 
 import pagelift
 from pagelift.records.errors import InputError, LimitError
-from tests.helpers import CASES, ROOT, SAMPLES, label_png, numbered_pdf, report_of, results, run
+from tests.helpers import CASES, ROOT, SAMPLES, numbered_pdf, report_of, results, run, text_png
 from tests.office import WITHOUT_LIBREOFFICE, epub, message, p, pages_in, repacked, tbl, tr, word
 
 
 def test_a_mixed_folder_is_written_in_every_format_resumed_and_exported(tmp_path):
     def describe(document):
         document.core_properties.title, document.core_properties.author = "Harbour notes", "Harbour office"
-        document.add_picture(str(label_png(tmp_path / "a.png", "")))
+        document.add_picture(str(text_png(tmp_path / "a.png", "")))
 
     folder, out = tmp_path / "in", tmp_path / "in" / "out"
     body = (

@@ -5,7 +5,7 @@
 import pytest
 
 from pagelift.records.errors import InputError
-from tests.helpers import PROSE, label_png, parse_here
+from tests.helpers import PROSE, parse_here, text_png
 from tests.office import epub, markdown_of, message, pages_in
 
 HALF = '<math xmlns="http://www.w3.org/1998/Math/MathML"><mfrac><mn>1</mn><mn>2</mn></mfrac><mo>+</mo><msup><mn>10</mn><mn>3</mn></msup></math>'
@@ -113,7 +113,7 @@ def test_a_message_has_its_headers_one_body_its_pictures_and_the_names_of_its_at
     mail = message("Fähre", "Plain copy")
     mail.add_alternative('<p>See <b>this</b></p><img src="cid:sign" alt="A sign">', subtype="html")
     mail.get_payload()[1].add_related(
-        label_png(tmp_path / "a.png", "North quay").read_bytes(), "image", "png", cid="<sign>"
+        text_png(tmp_path / "a.png", "North quay").read_bytes(), "image", "png", cid="<sign>"
     )
     for name in ("../../fares.zip", "FARES.zip"):
         mail.add_attachment(b"data", "application", "zip", filename=name)

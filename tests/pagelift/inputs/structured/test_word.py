@@ -11,7 +11,7 @@ from docx.oxml.parser import parse_xml
 from docx.shared import Pt
 from PIL import Image, ImageDraw, ImageFont
 
-from tests.helpers import PROSE, label_png
+from tests.helpers import PROSE, text_png
 from tests.office import SCHEMAS, WORD_NAMESPACES, field, markdown_of, p, pages_in, r, repacked, tbl, tr, word
 
 RENDERED, FORCED = "<w:r><w:lastRenderedPageBreak/></w:r>", '<w:r><w:br w:type="page"/></w:r>'
@@ -310,7 +310,7 @@ def test_a_picture_keeps_its_alternative_text_and_a_scan_is_read(path, tmp_path)
     scan.save(tmp_path / "scan.png")
 
     def pictures(document):
-        document.add_picture(str(label_png(tmp_path / "a.png", "North quay")), Pt(240))._inline.docPr.set(
+        document.add_picture(str(text_png(tmp_path / "a.png", "North quay")), Pt(240))._inline.docPr.set(
             "descr", "A sign"
         )
         document.add_picture(str(tmp_path / "scan.png"), Pt(450))._inline.docPr.set("descr", r"C:\Ida\a.png")
@@ -334,7 +334,7 @@ def test_the_text_of_a_pasted_metafile_is_kept(path, tmp_path):
     emf = (
         struct.pack("<II32x4s", 1, 44, b" EMF") + text(0, 0, "Fare") + text(90, 0, "12") + text(0, 20, "Toll")
     )
-    word(path, change=lambda document: document.add_picture(str(label_png(tmp_path / "a.png", ""))))
+    word(path, change=lambda document: document.add_picture(str(text_png(tmp_path / "a.png", ""))))
     repacked(path, lambda name, content: emf if name.endswith(".png") else content)
     assert markdown_of(path) == "Fare 12  \nToll"
 

@@ -13,7 +13,7 @@ _ADDRESS = re.compile(r'\s*HYPERLINK\s+(?:"([^"]+)"|([^\s"\\]+))', re.IGNORECASE
 _SYMBOL = re.compile(
     r'\s*SYMBOL\s+(0x[\da-f]{1,4}|\d{1,4})\b(?:.*?\\f\s*(?:"([^"]*)"|(\S+)))?', re.IGNORECASE
 )
-_READING = re.compile(r"\\o\\a\w\(\\s\\up ?\d+\(.*?\),(.*)\)")  # ruby, over its word
+_RUBY = re.compile(r"\\o\\a\w\(\\s\\up ?\d+\(.*?\),(.*)\)")  # ruby, over its word
 _FRACTION = re.compile(r"\\f\(([^(),;]*)[,;]([^(),;]*)\)", re.IGNORECASE)
 _SWITCH = re.compile(r"\\[a-z]+ ?\d*", re.IGNORECASE)
 
@@ -50,6 +50,6 @@ class Field:
             return "".join(self.instruction.split(maxsplit=2)[2:])
         if self.kind == "EQ":
             body = self.instruction.strip()[2:]
-            reading = _READING.search(body)
-            return reading[1] if reading else _SWITCH.sub("", _FRACTION.sub(r"\1/\2", body)).strip()
+            ruby = _RUBY.search(body)
+            return ruby[1] if ruby else _SWITCH.sub("", _FRACTION.sub(r"\1/\2", body)).strip()
         return ""

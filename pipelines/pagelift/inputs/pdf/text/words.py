@@ -106,14 +106,14 @@ def _drop_doubled_letters(chars: Characters) -> None:
 def _find_words(chars: Characters, styles: Array) -> _Words:
     """Split the characters into words at spaces and changes of style. `styles` has a row for each."""
     is_first = chars.starts_span | changes(chars.is_space)
-    is_superior = _superior_figures(chars, is_first, styles)
+    is_superior = _superior_digits(chars, is_first, styles)
     starts, stops = bounds_of(is_first | changes(is_superior))
     is_word = ~np.logical_and.reduceat(chars.is_space | _are_unprintable(chars.code), starts)
     styles = styles[starts] | SUPERSCRIPT * is_superior[starts]
     return _Words(starts[is_word], stops[is_word], styles[is_word], unions(chars.box, starts)[:, is_word])
 
 
-def _superior_figures(chars: Characters, starts_word: Array, styles: Array) -> Array:
+def _superior_digits(chars: Characters, starts_word: Array, styles: Array) -> Array:
     """Return a mask of the superscript digits that are set at the text's own size and baseline.
 
     Some fonts have such small, raised glyphs for footnote marks.
