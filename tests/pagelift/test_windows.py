@@ -2,8 +2,7 @@
 
 import pytest
 
-from pagelift.store.stored import is_inside
-from pagelift.system.windows import LONGEST_PATH, allowed_name
+from pagelift.system.windows import LONGEST_PATH, allowed_name, is_inside
 from tests.helpers import SAMPLES, numbered_pdf, pages_of, report_of, run
 from tests.platforms import windows_only
 

@@ -19,8 +19,9 @@ from pagelift.store.manifest import DOCUMENT
 from pagelift.store.owners import Owners
 from pagelift.store.page_file import page_from_json
 from pagelift.store.reader import StoredPages
-from pagelift.store.stored import StoredDocument, is_inside
+from pagelift.store.stored import StoredDocument
 from pagelift.system.permissions import mode_after
+from pagelift.system.windows import is_inside
 
 
 def load(path: str | os.PathLike[str], config: Config = None, *, password: str | None = None) -> Document:

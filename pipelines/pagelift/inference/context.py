@@ -46,13 +46,12 @@ class Context:
             yield model
         self.ran[stage] = model.info.record
 
-    def turn_to(self, language: str) -> Loader:
-        """Switch to this language's recogniser for the rest of the page, or raise. Return the previous loader."""
-        usual, other = self.loader, self.loader.in_language(language)
+    def turn_to(self, language: str) -> None:
+        """Switch to this language's recogniser for the rest of the page, or raise."""
+        other = self.loader.in_language(language)
         with self.timed("load"):
             other.get("rec")
         self.loader = other
-        return usual
 
     def at_hand(self, *stages: StageName) -> bool:
         """Return whether these stages' models were on this machine when the run began.

@@ -35,7 +35,6 @@ class DocumentBlock(Block):
     parent: str | None = Field(default=None, description="The id of the heading that it stands under.")
     boxes: list[Part]
     describes: str | None = optional("For a caption, the id of its figure or table.")
-    describes_table: bool = Field(default=False, exclude=True)
     headings: tuple[str, ...] = Field(default=(), exclude=True)  # that it stands under, the outermost first
     captions: list[DocumentBlock] = Field(default=[], exclude=True, repr=False)  # of a figure or a table
     notes: list[DocumentBlock] = Field(default=[], exclude=True, repr=False)  # the footnotes that it marks
@@ -132,6 +131,6 @@ def document_blocks(page: Page) -> list[DocumentBlock]:
     for block in blocks:
         if block.caption_of is not None:
             described = blocks[block.caption_of]
-            block.describes, block.describes_table = described.id, bool(described.cells)
+            block.describes = described.id
             described.captions.append(block)
     return blocks

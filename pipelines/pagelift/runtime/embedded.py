@@ -12,6 +12,7 @@ from pagelift.document.hyphens import with_hyphens_settled
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.canvas import ImageCanvas
 from pagelift.geometry.imaging import rescale, rgb
+from pagelift.geometry.units import FIGURE_SCALE, POINTS_IN_A_CSS_PIXEL
 from pagelift.inference.context import Context
 from pagelift.inputs.base import InputFile
 from pagelift.inputs.image import FORMATS, pixels_of
@@ -26,9 +27,8 @@ from pagelift.records.items import LEGIBLE_LABEL
 from pagelift.records.page import NOWHERE, UNREAD_PICTURES, Block, Cell, Line
 from pagelift.records.state import SourcePage
 from pagelift.records.text.spelling import PageWords, Spelling
-from pagelift.runtime.pictures import FIGURE_SCALE, MOST_FIGURE_PIXELS, figure_name, png_of
+from pagelift.runtime.pictures import MOST_FIGURE_PIXELS, figure_name, png_of
 
-_POINTS_IN_A_PIXEL = 0.75  # for a picture whose file gives it no size
 _LARGEST_LOGO = 150  # points
 _LONGEST_UNSIZED = 842  # points
 _SMALLEST = (30, 8)  # points
@@ -108,7 +108,7 @@ class EmbeddedPictures:
         if pixels is None:
             return None, _PictureContent()
         height, width = pixels.shape[:2]
-        length = max(picture.size or [min(_POINTS_IN_A_PIXEL * max(width, height), _LONGEST_UNSIZED)])
+        length = max(picture.size or [min(POINTS_IN_A_CSS_PIXEL * max(width, height), _LONGEST_UNSIZED)])
         to_points = length / max(width, height)
         if self._saves:
             with context.timed("write"):

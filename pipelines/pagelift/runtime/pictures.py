@@ -11,11 +11,11 @@ from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
 from pagelift.geometry.canvas import Canvas, ImageCanvas
 from pagelift.geometry.imaging import rotate_back
+from pagelift.geometry.units import FIGURE_SCALE
 from pagelift.records.errors import InputError
 from pagelift.records.page import Block, Cell, Page, page_stem
 from pagelift.records.state import PageState
 
-FIGURE_SCALE = 2.0  # pixels to a point
 _FIGURE_MARGIN = 2  # points
 MOST_FIGURE_PIXELS = 8e6  # as many as a whole A2 sheet has at that scale
 _USUAL_LENGTH = 1400  # pixels along the long side of a page's picture

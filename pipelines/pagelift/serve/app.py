@@ -67,7 +67,7 @@ def create_app(service: Service, token: str | None) -> FastAPI:
 
     @app.get("/health")
     async def health() -> Health:
-        """The server answers only once its models are loaded."""
+        """Return the version, the number of workers, and each stage's model and backend."""
         return Health(workers=service.pool.size, stages=service.stages)
 
     media_types: dict[str, Any] = {file.media_type: {} for file in _FILES.values()}

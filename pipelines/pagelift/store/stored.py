@@ -26,7 +26,7 @@ from pagelift.store import migrations
 from pagelift.store.folder import OutputFolder, checksum, writing_to
 from pagelift.store.manifest import DOCUMENT, Manifest
 from pagelift.system.permissions import make_folder, mode_after, restrict
-from pagelift.system.windows import leads_outside
+from pagelift.system.windows import is_inside
 
 log = logging.getLogger(__name__)
 
@@ -337,8 +337,3 @@ def _noting(blocked: dict[str, BlockedFileError], name: str) -> Iterator[None]:
         yield
     except BlockedFileError as error:
         blocked[name] = error
-
-
-def is_inside(name: str) -> bool:
-    """Return whether a path stays inside the folder. Stored paths may have been tampered with."""
-    return not leads_outside(name)

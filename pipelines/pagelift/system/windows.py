@@ -26,10 +26,10 @@ def allowed_name(name: str) -> str:
     return f"_{name}" if _DEVICE.match(name) else name
 
 
-def leads_outside(name: str) -> bool:
-    """Whether a path that should be relative would leave its folder, on Windows or elsewhere."""
+def is_inside(name: str) -> bool:
+    """Return whether a path is relative and stays inside its folder, on Windows and elsewhere."""
     path = PureWindowsPath(name)
-    return bool(path.anchor) or ".." in path.parts
+    return not path.anchor and ".." not in path.parts
 
 
 def python_without_launcher() -> tuple[str, dict[str, str]]:

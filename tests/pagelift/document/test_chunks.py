@@ -217,4 +217,5 @@ def test_the_work_on_a_long_table_grows_in_step_with_its_pages(name, first_row):
         assert len(list(joined_blocks(pages, default_settings().output))) == 2
         return steps_taken(lambda: written(name, *pages))
 
+    work(2)  # the first call imports the writer
     assert work(80) < 4.4 * work(20)

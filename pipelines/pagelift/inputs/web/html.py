@@ -12,6 +12,7 @@ import pymupdf
 from cssselect2 import ElementWrapper
 from w3lib.url import parse_data_uri
 
+from pagelift.geometry.units import POINTS_IN_A_CSS_PIXEL
 from pagelift.inputs.structured.archive import Node, integer, name_of
 from pagelift.inputs.structured.builder import Builder, GridCell, has_content
 from pagelift.inputs.structured.drawn import svg_text
@@ -47,7 +48,6 @@ _NUMBER_FORMATS = {
 }
 _FORMULA_WRAPPERS = {"katex", "mwe-math-element"}  # these hold MathML, and a copy of it to look at
 _ZERO = re.compile(r"0(?:\.0*)?[a-z%]*")
-_POINTS_IN_A_PIXEL = 0.75
 _MOST_SPANNED = 1000  # columns, as in browsers
 
 
@@ -211,7 +211,7 @@ class _Reader:
             return figures + (
                 [Block(type="figure", bbox=NOWHERE, text=text)] if (text := svg_text(node)) else []
             )
-        width, height = (integer(node.get(side)) * _POINTS_IN_A_PIXEL for side in ("width", "height"))
+        width, height = (integer(node.get(side)) * POINTS_IN_A_CSS_PIXEL for side in ("width", "height"))
         size = (width, height) if width > 0 and height > 0 else None
         return self._builder.figure(self._load(node.get("src", "")), node.get("alt"), size)
 

@@ -10,7 +10,7 @@ import numpy as np
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box, runs, union
 from pagelift.ocr.lines import Ocr, OcrLine
-from pagelift.ocr.mending.quads import bounds_of
+from pagelift.ocr.mending.quads import bounds_of, corners_of
 
 _NUMBER = re.compile(r"[-−+]?\d+[.,·]?\d+")
 _NUMBERS = re.compile(r"[\W\d]*\d[\W\d]*")
@@ -39,7 +39,7 @@ def with_dense_columns_read(image: Array, lines: Sequence[OcrLine], ocr: Ocr) ->
             cells += [
                 cell for cell in own if not any(other.holds_centre_of(cell) for other in (*sound, *cells))
             ]
-    quads = [np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], np.float32) for x0, y0, x1, y1 in cells]
+    quads = [corners_of(cell).astype(np.float32) for cell in cells]
     return [line for line in lines if id(line) not in replaced] + ocr.read_level(image, quads)
 
 

@@ -11,7 +11,7 @@ from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
 from pagelift.geometry.imaging import ink_of, window
 from pagelift.ocr.lines import Ocr, OcrLine
-from pagelift.ocr.mending.quads import bounds_of
+from pagelift.ocr.mending.quads import bounds_of, corners_of
 
 _SHORTEST_LINE = 12  # characters
 _DEPTHS = (2, 6)  # rows beside a drop cap, at least and at most
@@ -72,4 +72,4 @@ def _letter_in(image: Array, notch: Box) -> Array | None:
     if height < _LEAST_HEIGHT * notch.height:
         return None
     box = Box(x, y, x + width, y + height).shift(notch.x0, notch.y0).grow(height / 20, _MARGIN * height / 2)
-    return np.array([(box.x0, box.y0), (box.x1, box.y0), (box.x1, box.y1), (box.x0, box.y1)], np.float32)
+    return corners_of(box).astype(np.float32)

@@ -7,13 +7,12 @@ import re
 _NUMBER = re.compile(
     r"[(\[<>≤≥~+\-–−$€£¥ ]*[.,]?\d[\d.,:/ \-–]*[%)\]*†‡a-zA-Z]{0,3}[ *]*|[-–—−†‡#*.…]+|n[./]?a\.?", re.I
 )
-_TABLE_WORDS = r"table|tab\.|tabelle|tableau|tabla|表"
 CAPTION = re.compile(
-    rf"(?:{_TABLE_WORDS}|figure|fig\.?|figura|abbildung|abb\.|chart|graph|diagram|exhibit|plate|图表?|圖|図)"
+    r"(?:table|tab\.|tabelle|tableau|tabla|表"
+    r"|figure|fig\.?|figura|abbildung|abb\.|chart|graph|diagram|exhibit|plate|图表?|圖|図)"
     r"(?:\s*[A-Z]?[-.]?\d[\d.\-]*|\s+[IVX]+\b|\s*:)",
     re.IGNORECASE,
 )
-TABLE_CAPTION = re.compile(rf"(?={_TABLE_WORDS}){CAPTION.pattern}", re.IGNORECASE)
 
 
 def is_number(text: str) -> bool:

@@ -15,6 +15,7 @@ from PIL import Image
 
 from pagelift.document.joins.blocks import joined_blocks
 from pagelift.geometry.boxes import Box
+from pagelift.geometry.units import FIGURE_SCALE
 from pagelift.records.document import DocumentBlock
 from pagelift.records.extracted import Missing
 from pagelift.records.page import NOWHERE, Metadata, Page
@@ -38,7 +39,6 @@ _STYLES = {
 _A4 = (595.3, 841.9)  # points
 _MARGIN = 60  # points
 _PAPER_SIDES = (400, 1224)  # points; a page with a side outside these is no sheet of paper
-_POINTS_IN_A_PIXEL = 0.5  # of a saved figure
 _TALLEST_PICTURE = 0.9  # of the text's height, which leaves room for a caption
 _SPACE_AFTER_TABLE = Pt(10)
 _LONGEST_PROPERTY = 255  # characters
@@ -139,7 +139,7 @@ class _Writer:
         box = Box(*block.bbox)  # it may lie on its side, while the picture is upright
         on_page = Pt(max(box.width, box.height, 1) * self._scales[block.pages[0]]) / max(across, down)
         if block.bbox == NOWHERE:
-            on_page = Pt(_POINTS_IN_A_PIXEL)
+            on_page = Pt(1 / FIGURE_SCALE)
         scale = min(on_page, self._room[0] / across, _TALLEST_PICTURE * self._room[1] / down)
         key = self._package.add_picture(lambda: self._view.figure(path))
         inline = CT_Inline.new_pic_inline(
