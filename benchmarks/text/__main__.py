@@ -1,10 +1,10 @@
 """Read sampled lines of many PDFs from the text layer and by OCR, and group the disagreements.
 
-A disagreement may be OCR's fault, so each is also drawn on a sheet in WORK/NAME/PART, for a person to judge. Crops and
+A disagreement may be OCR's fault, so each is also drawn on a sheet in WORK/SEED/NAME/PART, for a person to judge. Crops and
 OCR readings are cached in WORK, so a second run repeats only the text layer.
 
 It takes one random page of each PDF, and two lines in each of up to five fonts. Rare fonts therefore count
-for more than they do on a page. A third of the documents, `--part fresh`, are only for counting. A repair is
+for more than they do on a page. The documents that are not in studied.txt, `--part fresh`, are only for counting. A repair is
 worth keeping only if `--repairs` shows that it is right more often than MuPDF's plain text.
 """
 
@@ -92,7 +92,7 @@ class _Page:
             yield Change(cause, result.crop, others[at], result.text, result.reading)
 
 
-def _pages(documents: Sequence[Document], work: Path, context: Context) -> Iterator[_Page]:
+def _pages(documents: Sequence[Document], seed: str, work: Path, context: Context) -> Iterator[_Page]:
     for document in documents:
         file = work / "samples" / f"{document.key}.json"
         try:
@@ -102,7 +102,7 @@ def _pages(documents: Sequence[Document], work: Path, context: Context) -> Itera
                 sample = (
                     Sample.model_validate_json(file.read_bytes())
                     if file.exists()
-                    else draw_sample(document, pdf)
+                    else draw_sample(document, pdf, seed)
                 )
                 if sample.lines:
                     canvas = PdfCanvas.of(pdf, sample.page)
@@ -142,12 +142,14 @@ def main() -> None:
     parser.add_argument("documents", type=Path, help="the folder that holds them, as OWNER/REPOSITORY/PATH")
     parser.add_argument("work", type=Path, help="a folder for the cache and the results")
     parser.add_argument("--part", choices=("seen", "fresh"), default="seen")
-    parser.add_argument("--name", default="latest", help="of this run's folder in WORK")
+    parser.add_argument("--seed", default="1", help="chooses the pages and lines")
+    parser.add_argument("--name", default="latest", help="of this run's folder in WORK/SEED")
     parser.add_argument("--limit", type=int, help="check only this many documents")
     parser.add_argument("--against", metavar="NAME", help="judge the lines that have changed since this run")
     parser.add_argument("--repairs", action="store_true", help="judge the lines that each repair changes")
     options = parser.parse_args()
-    work, folder = options.work, options.work / options.name / options.part
+    work = options.work / options.seed
+    folder = work / options.name / options.part
     for one in (work / "samples", work / "crops", folder):
         one.mkdir(parents=True, exist_ok=True)
     settings = load_settings({"device": "cpu"})
@@ -158,7 +160,7 @@ def main() -> None:
         parser.error(f"there is no such run to compare with: {earlier} is missing")
     earlier_texts = json.loads(earlier.read_bytes()) if options.against else {}
     results, changes, texts = list[Result](), list[Change](), {}
-    for page in _pages(documents[: options.limit], work, context):
+    for page in _pages(documents[: options.limit], options.seed, work, context):
         key, lines = page.document.key, page.sample.lines
         texts[key] = page.texts
         results += page.results([at for at, line in enumerate(lines) if line.is_sampled])

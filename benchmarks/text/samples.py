@@ -27,7 +27,8 @@ from pagelift.ocr.pixels.letters import find_print
 from pagelift.ocr.rec import recognise
 
 NO_FONT = "(outlines)"
-_FRESH_ONE_IN = 3  # documents
+# The keys of the documents whose lines have been looked at, or that have a page in a validation set.
+_STUDIED = frozenset(Path(__file__).with_name("studied.txt").read_text("utf-8").split())
 _LINES_OF_A_FONT = 2
 _MOST_FONTS = 5  # on a page
 _SHORTEST_LINE = 3  # characters
@@ -50,7 +51,7 @@ class Document(NamedTuple):
     @property
     def part(self) -> str:
         """Faults are studied in the `seen` part, and only counted in the `fresh` one."""
-        return "seen" if int(self.key, 16) % _FRESH_ONE_IN else "fresh"
+        return "seen" if self.key in _STUDIED else "fresh"
 
 
 class Line(BaseModel):
@@ -80,9 +81,9 @@ def pool_documents(pool: Path, folder: Path) -> list[Document]:
     return sorted((Document(name, folder / name) for name in names), key=lambda document: document.key)
 
 
-def draw_sample(document: Document, pdf: pymupdf.Document) -> Sample:
+def draw_sample(document: Document, pdf: pymupdf.Document, seed: str) -> Sample:
     """Choose a page at random, and a few lines in each of its fonts."""
-    random = Random(document.key)
+    random = Random(document.key + seed)
     number = random.randint(1, pdf.page_count)
     canvas = PdfCanvas.of(pdf, number)
     lines = _plain_lines(canvas)
