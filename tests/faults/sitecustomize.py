@@ -52,6 +52,15 @@ if "pagelift.runtime.worker" in sys.orig_argv:
 
     handler.extract_page = _faulty
 
+if "pagelift.runtime.worker" in sys.orig_argv and os.getenv("WORKER_STARTS"):
+    # Each interpreter that starts is listed. A forked worker is not.
+    with Path(os.environ["WORKER_STARTS"]).open("a") as _file:
+        print(os.getpid(), file=_file)
+    if os.getenv("IMPORT_STARTS_A_THREAD"):
+        threading.Thread(target=time.sleep, args=[600], daemon=True).start()
+    if os.getenv("IMPORT_HANGS"):
+        _hang()
+
 if "pagelift.runtime.worker" in sys.orig_argv and os.getenv("WORKER_GRAPHS"):
     from pagelift.inference.local import LocalEngine
 

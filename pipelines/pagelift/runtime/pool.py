@@ -19,13 +19,14 @@ from pagelift.inference.placement import MOST_THREADS, Share, choose_gpus, share
 from pagelift.inference.shared.supervisor import EngineSupervisor
 from pagelift.inference.shared.usage import EngineReport, Usage, summarise
 from pagelift.runtime import DEFAULT_TIMEOUT
+from pagelift.runtime.launcher import Launcher
 from pagelift.runtime.process import ProcessWorker
 from pagelift.runtime.sizing import memory_needs
 from pagelift.runtime.tasks import Setup, Task
 
 # Without shared engines each worker has a CUDA context. While one has the GPU, the other renders and writes.
 WORKERS_PER_UNSHARED_GPU = 2
-# A worker takes as long to start as ten pages do. So another starts only for a backlog, or behind a slow task.
+# A worker takes memory, and loads its own models. So another starts only for a backlog, or behind a slow task.
 _BACKLOG = 3  # tasks for each worker that has started
 _PATIENCE = 0.25  # seconds that a task waits
 
@@ -169,10 +170,12 @@ def local_pool(
     taken = list(islice(cycle(devices), workers or max(len(gpus), fitting)))
     shares = [Share(gpu, taken.count(gpu), addresses.get(gpu), run_id) for gpu in taken]
     scratch = TemporaryDirectory(prefix="pagelift-", ignore_cleanup_errors=True)
+    launcher = Launcher(verbose, len(shares))
     processes = [
         ProcessWorker(
             Setup(settings, share, verbose, scratch.name, runs_libreoffice),
             cores=lambda: pool.cores_for_each(),
+            launcher=launcher,
         )
         for share in shares
     ]

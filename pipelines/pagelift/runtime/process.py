@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import pickle
-import subprocess
 import threading
 import time
 from collections.abc import Callable
@@ -13,9 +12,9 @@ import psutil
 
 from pagelift.config.values import show_size
 from pagelift.records.errors import PageliftError, PageTimeoutError, WorkerDiedError
+from pagelift.runtime.launcher import Launcher
 from pagelift.runtime.tasks import Count, Setup, Task
-from pagelift.system.launch import launch_worker
-from pagelift.system.processes import Clock, CoresQuestion, Notice, how_it_died, stop
+from pagelift.system.processes import Child, Clock, CoresQuestion, Notice, how_it_died, stop
 
 
 class ProcessWorker:
@@ -26,10 +25,15 @@ class ProcessWorker:
         setup: Setup,
         notify: Callable[[Notice], None] = Notice.log,
         cores: Callable[[], int] = lambda: 1,
+        launcher: Launcher | None = None,
     ) -> None:
-        """`cores` returns the number of cores that the worker may use at that moment."""
+        """`cores` returns the number of cores that the worker may use at that moment.
+
+        A pool's workers share a `launcher`, and are closed together.
+        """
+        self._launcher = launcher or Launcher(setup.verbose)
         self._setup, self._notify, self._cores = setup, notify, cores
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: Child | None = None
         self._lock, self._closed = threading.Lock(), False
 
     def start(self) -> None:
@@ -68,11 +72,12 @@ class ProcessWorker:
         return answer
 
     def close(self) -> None:
+        self._launcher.close()  # first, since a thread may hold the lock while it waits for a process
         with self._lock:
             self._closed = True
         self._stop()
 
-    def _running(self) -> tuple[subprocess.Popen[bytes], bool]:
+    def _running(self) -> tuple[Child, bool]:
         if self._process and self._process.poll() is not None:
             self._stop()  # it died between tasks, which costs no page
         with self._lock:
@@ -80,7 +85,7 @@ class ProcessWorker:
                 raise WorkerDiedError("the run was stopped")
             if self._process:
                 return self._process, False
-            self._process = launch_worker(self._setup.verbose)
+            self._process = self._launcher.launch()
             return self._process, True
 
     def _stop(self, grace: float = 0) -> int | None:
@@ -88,7 +93,7 @@ class ProcessWorker:
             process, self._process = self._process, None
         return stop(process, grace) if process else None
 
-    def _has_outgrown_limit(self, process: subprocess.Popen[bytes]) -> bool:
+    def _has_outgrown_limit(self, process: Child) -> bool:
         try:
             memory = psutil.Process(process.pid).memory_info()
         except psutil.Error:
@@ -103,7 +108,7 @@ class ProcessWorker:
 class _Alarm:
     """Kills the process once the clock has run for `seconds` in all."""
 
-    def __init__(self, seconds: float | None, process: subprocess.Popen[bytes]) -> None:
+    def __init__(self, seconds: float | None, process: Child) -> None:
         self.rang = False
         self._left, self._process = seconds or None, process
         self._timer: threading.Timer | None = None

@@ -14,6 +14,7 @@ from pathlib import Path
 from pagelift.inference.backends.installed import OPENCV_FIX
 from pagelift.inference.threads import CORES
 from pagelift.records.errors import InputError, PageliftError, UnavailableError, brief
+from pagelift.system.forking import fork_on_request
 from pagelift.system.launch import resume_collecting
 from pagelift.system.processes import Parent
 from pagelift.system.scratch import share_scratch
@@ -30,6 +31,8 @@ def main() -> None:
         import_module("pagelift.runtime.handler")
     from pagelift.runtime.tasks import Prepare, Setup, Task
 
+    if sys.argv[1:] and (pipes := fork_on_request(int(sys.argv[1]))):
+        parent.reconnect(*pipes)
     setup = parent.receive()
     assert isinstance(setup, Setup)
     parent.forward_log(setup.verbose)

@@ -4,10 +4,15 @@ from __future__ import annotations
 
 import gc
 import os
+import socket
 import subprocess
+import sys
 from collections.abc import Sequence
 
 from pagelift.system.windows import end_with_this_process, python_without_launcher
+
+# A worker, and on Linux the socket on which it forks others. It takes no task until that is closed.
+Launched = tuple[subprocess.Popen[bytes], socket.socket | None]
 
 _WORKER = "pagelift.runtime.worker"
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # for `gc`: pages make many that live on, and few cycles
@@ -27,7 +32,7 @@ _ENVIRONMENT = {
     "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
     "MALLOC_ARENA_MAX": "1",
 }
-_started_ahead: dict[bool, subprocess.Popen[bytes]] = {}
+_started_ahead: dict[bool, Launched] = {}
 
 
 def tune_this_process() -> None:
@@ -47,11 +52,11 @@ def resume_collecting() -> None:
 
 
 def launch(module: str, verbose: bool, pass_fds: Sequence[int] = ()) -> subprocess.Popen[bytes]:
-    """Run one of our modules, with pipes to its standard input and output."""
+    """Run one of our modules, with pipes to its standard input and output. `pass_fds` are its arguments."""
     python, its_variables = python_without_launcher()
     child = subprocess.Popen(
         # -P keeps the working folder, where documents lie, off the import path.
-        [python, "-P", "-m", module],
+        [python, "-P", "-m", module, *map(str, pass_fds)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=None if verbose else subprocess.DEVNULL,
@@ -64,8 +69,16 @@ def launch(module: str, verbose: bool, pass_fds: Sequence[int] = ()) -> subproce
 
 def launch_worker_ahead(verbose: bool) -> None:
     """Start the first worker early, so that it imports its libraries while this process imports its own."""
-    _started_ahead[verbose] = launch(_WORKER, verbose)
+    _started_ahead[verbose] = launch_worker(verbose)
 
 
-def launch_worker(verbose: bool) -> subprocess.Popen[bytes]:
-    return _started_ahead.pop(verbose, None) or launch(_WORKER, verbose)
+def launch_worker(verbose: bool) -> Launched:
+    if started := _started_ahead.pop(verbose, None):
+        return started
+    if sys.platform != "linux":  # Windows can't fork, and the system libraries of macOS don't survive it
+        return launch(_WORKER, verbose), None
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    ours.settimeout(None)  # whatever default the program has set, which also applies to the other end
+    theirs.settimeout(None)
+    with theirs:
+        return launch(_WORKER, verbose, [theirs.fileno()]), ours

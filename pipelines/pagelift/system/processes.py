@@ -14,6 +14,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import IO, Protocol
 
 _PR_SET_PDEATHSIG = 1
 _FIRST_WINDOWS_FAULT = 0xC0000000  # such exit statuses are looked up in hexadecimal
@@ -45,6 +46,25 @@ class CoresQuestion:
     """Asks the parent how many cores a child may keep busy now."""
 
 
+class Child(Protocol):
+    """A child process, whether `subprocess` started it or it was forked."""
+
+    @property
+    def pid(self) -> int: ...
+
+    @property
+    def stdin(self) -> IO[bytes] | None: ...
+
+    @property
+    def stdout(self) -> IO[bytes] | None: ...
+
+    def poll(self) -> int | None: ...
+
+    def wait(self, timeout: float | None = None) -> int: ...
+
+    def kill(self) -> None: ...
+
+
 class Parent:
     """A child's end of the pipe. Create it first of all, before any native library can print."""
 
@@ -53,10 +73,17 @@ class Parent:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C does
-        if sys.platform == "linux":  # die with the parent, even while stuck in native code
-            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        _die_with_parent()
         self._lock = threading.Lock()
         self._pauses = 0
+
+    def reconnect(self, incoming: int, outgoing: int) -> None:
+        """In a forked copy, exchange the original's pipes for the copy's own."""
+        for own, file in ((incoming, self._incoming), (outgoing, self._outgoing)):
+            os.dup2(own, file.fileno(), inheritable=False)
+            os.close(own)
+        self._incoming.peek()  # the parent writes only once it has adopted this process
+        _die_with_parent()
 
     def receive(self) -> object:
         try:
@@ -108,14 +135,21 @@ class Parent:
             warnings.simplefilter("ignore")
 
 
-def stop(process: subprocess.Popen[bytes], grace: float = 0) -> int:
+def _die_with_parent() -> None:
+    """Have Linux kill this process when its parent ends, even while it is stuck in native code."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def stop(process: Child, grace: float = 0) -> int:
     """Kill a child that has not ended after `grace` seconds, and return its exit status."""
     with contextlib.suppress(subprocess.TimeoutExpired):
         process.wait(grace)
     if process.poll() is None:
         kill_with_descendants(process.pid)
-    with contextlib.suppress(OSError), process:  # closes the pipes
-        pass
+    for pipe in filter(None, (process.stdout, process.stdin)):
+        with contextlib.suppress(OSError):
+            pipe.close()
     return process.wait()
 
 
