@@ -4,21 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from typer.main import get_command
 
 from pagelift_cli.app import app
+from pagelift_cli.help import Row, row_of
 
 _OPENING = """# Flags
 
 To see a command's flags with examples, run `pagelift COMMAND --help`. This page is generated from that help.
 """
-
-
-class _Row(NamedTuple):
-    usage: str
-    meaning: str
 
 
 def reference() -> str:
@@ -48,18 +44,11 @@ def _commands(name: str, command: Any) -> Iterator[tuple[str, Any]]:
         yield from _commands(f"{name} {inner_name}", inner)
 
 
-def _row(parameter: Any) -> _Row:
-    flags = ", ".join(flag for flag in parameter.opts if flag.startswith("-"))
-    usage = f"{flags} {parameter.metavar or ''}".strip()
-    meaning = " ".join((parameter.help or "").split())
-    if parameter.default and getattr(parameter, "show_default", False):
-        meaning += f" [default: {parameter.default}]"
-    if parameter.envvar:
-        meaning += f" [env: {parameter.envvar}]"
-    return _Row(usage.replace("|", "\\|"), meaning.replace("|", "\\|"))
+def _row(parameter: Any) -> Row:
+    return Row(*(text.replace("|", "\\|") for text in row_of(parameter)))
 
 
-def _table(rows: Iterable[_Row]) -> str:
+def _table(rows: Iterable[Row]) -> str:
     body = "".join(f"| `{row.usage}` | {row.meaning} |\n" for row in rows)
     return f"| Flag | Meaning |\n|---|---|\n{body}" if body else ""
 

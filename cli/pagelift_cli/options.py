@@ -11,9 +11,12 @@ import typer
 from pagelift import ConfigError
 from pagelift.config.backends import BACKENDS
 from pagelift.config.stages import STAGE_MODELS
+from pagelift.writers.formats import FORMATS
 
 if TYPE_CHECKING:
     from pagelift.config.settings import Settings
+
+FORMAT_NAMES = ", ".join(FORMATS)
 
 
 def _option(*names: str, metavar: str | None = None, help: str) -> Any:
@@ -27,7 +30,7 @@ Workers = Annotated[
         "--workers",
         min=1,
         metavar="N",
-        help="Worker processes.  [default: one per core, if memory allows]",
+        help="The number of worker processes. [default: one per core, if memory allows]",
     ),
 ]
 PageTimeout = Annotated[
@@ -37,7 +40,8 @@ KeepHeaders = Annotated[
     bool, _option("--keep-headers", help="Keep running headers, footers and page numbers on every page.")
 ]
 Password = Annotated[
-    str | None, typer.Option(envvar="PAGELIFT_PASSWORD", metavar="TEXT", help="For encrypted PDFs.")
+    str | None,
+    typer.Option(envvar="PAGELIFT_PASSWORD", metavar="TEXT", help="The password of encrypted PDFs."),
 ]
 PageMarks = Annotated[
     bool, _option("--page-marks", help="Put <!-- page 3 --> where each page begins, in Markdown.")
@@ -46,72 +50,103 @@ Comments = Annotated[
     bool, _option("--comments", help="Put reviewers' comments in the text, beside what they mark.")
 ]
 ChunkSize = Annotated[
-    int | None, _option(metavar="CHARACTERS", help="Maximum chunk length.  [default: 2000]")
+    int | None,
+    _option(metavar="CHARACTERS", help="Maximum length of a chunk, for the chunks format. [default: 2000]"),
 ]
 AsJson = Annotated[bool, _option("--json", help="Print JSON.")]
+
+
+def _setting(*names: str, metavar: str | None = None, help: str) -> Any:
+    return typer.Option(
+        *names, metavar=metavar, help=help, show_default=False, rich_help_panel="Pipeline options"
+    )
 
 
 def _pipeline(
     config: Annotated[
         str | None,
-        _option(
+        _setting(
             "-c",
             "--config",
             metavar="FILE|PRESET",
-            help="A YAML file, ours or PaddleX's; or a preset: default or paddle.",
+            help="A pipeline in pagelift's or PaddleX's YAML, or a preset: default or paddle.",
         ),
     ] = None,
     model: Annotated[
         list[str] | None,
-        _option(
+        _setting(
             metavar="STAGE=NAME|DIR",
-            help=f"Choose a model. Repeatable. Stages: {', '.join(STAGE_MODELS)}.",
+            help=f"Choose a stage's model. Repeatable. Stages: {', '.join(STAGE_MODELS)}. "
+            "det finds lines of text, and rec reads them.",
         ),
     ] = None,
     backend: Annotated[
         list[str] | None,
-        _option(metavar="[STAGE=]NAME", help=f"auto, or one of {', '.join(BACKENDS)}. Repeatable."),
+        _setting(
+            metavar="[STAGE=]NAME",
+            help=f"The runtime for all models, or for one stage's: auto, {', '.join(BACKENDS)}. Repeatable.",
+        ),
     ] = None,
     shape: Annotated[
         list[str] | None,
-        _option(
-            metavar="STAGE=MIN:OPT:MAX", help="Shape range, as in det=1x3x32x32:1x3x1024x768:1x3x1280x1280."
+        _setting(
+            metavar="STAGE=MIN:OPT:MAX",
+            help="The range of a model's input shapes, as in det=1x3x32x32:1x3x1024x768:1x3x1280x1280. Repeatable.",
         ),
     ] = None,
     precision: Annotated[
         list[str] | None,
-        _option(metavar="[STAGE=]NAME", help="auto, fp32, fp16 or bf16; the recogniser also takes int8."),
+        _setting(metavar="[STAGE=]NAME", help="auto, fp32, fp16 or bf16; rec also takes int8. Repeatable."),
     ] = None,
     device: Annotated[
-        str | None, _option("--device", metavar="DEVICE", help="auto, cpu, gpu or gpu:0,1.")
+        str | None,
+        _setting(
+            "--device",
+            metavar="DEVICE",
+            help="Where models run: auto, cpu, gpu, or chosen GPUs as in gpu:0,1.",
+        ),
     ] = None,
     gpu_memory: Annotated[
-        str | None, _option(metavar="SIZE", help="Memory limit for each GPU, such as 4GB.")
+        str | None, _setting(metavar="SIZE", help="Memory limit for each GPU, such as 4GB.")
     ] = None,
     ocr: Annotated[
-        str | None, _option(metavar="WHEN", help="auto (where text is missing or wrong), always or never.")
+        str | None,
+        _setting(
+            metavar="WHEN", help="When to use OCR: auto (where text is missing or wrong), always or never."
+        ),
     ] = None,
     lang: Annotated[
-        str | None, _option(metavar="CODE", help="The language of scans, such as ru or ko.")
+        str | None, _setting(metavar="CODE", help="The language of scans, such as ru or ko.")
     ] = None,
-    formula: Annotated[bool, _option("--formula", help="Convert formulas on scans to LaTeX.")] = False,
-    seal: Annotated[bool, _option("--seal", help="Read the curved text of stamps.")] = False,
-    unwarp: Annotated[bool, _option("--unwarp", help="Flatten photographed pages with UVDoc.")] = False,
+    formula: Annotated[bool, _setting("--formula", help="Convert formulas on scans to LaTeX.")] = False,
+    seal: Annotated[bool, _setting("--seal", help="Read the curved text of stamps.")] = False,
+    unwarp: Annotated[
+        bool, _setting("--unwarp", help="Flatten photographed pages with the UVDoc model.")
+    ] = False,
     vlm: Annotated[
         str | None,
-        _option(metavar="URL", help="Send uncertain text and formulas to this vision-language model server."),
+        _setting(
+            metavar="URL", help="Send uncertain text and formulas to this vision-language model server."
+        ),
     ] = None,
     assignments: Annotated[
         list[str] | None,
-        _option("--set", metavar="KEY=VALUE", help="Set a YAML key, as in dpi=300. Repeatable."),
+        _setting(
+            "--set",
+            metavar="KEY=VALUE",
+            help="Set any key that `pagelift config` prints, as in dpi=300. Repeatable.",
+        ),
     ] = None,
     models_dir: Annotated[
-        Path | None, _option(metavar="DIR", help="Load models only from here.  [env: PAGELIFT_MODELS_DIR]")
+        Path | None, _setting(metavar="DIR", help="Load models only from here.  [env: PAGELIFT_MODELS_DIR]")
     ] = None,
     cache_dir: Annotated[
-        Path | None, _option(metavar="DIR", help="For downloads and engines.  [env: PAGELIFT_CACHE_DIR]")
+        Path | None,
+        _setting(
+            metavar="DIR", help="The folder for downloads and compiled models. [env: PAGELIFT_CACHE_DIR]"
+        ),
     ] = None,
-    offline: Annotated[bool, _option("--offline", help="Download nothing.")] = False,
+    offline: Annotated[bool, _setting("--offline", help="Download nothing.")] = False,
     quiet: Annotated[bool, _option("-q", "--quiet", help="Print only errors and warnings.")] = False,
     verbose: Annotated[
         bool, _option("-v", "--verbose", help="Print timings, tracebacks and libraries' output.")

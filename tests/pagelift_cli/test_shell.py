@@ -9,6 +9,7 @@ import sys
 
 import pymupdf
 import pytest
+from typer.testing import CliRunner
 
 from pagelift import __version__
 from pagelift_cli.app import app
@@ -38,6 +39,15 @@ def imports_of(*arguments):
     return {
         line.rpartition("|")[2].strip().partition(".")[0] for line in lines if line.startswith("import time:")
     }
+
+
+@pytest.mark.parametrize("name", ["", *sorted(COMMANDS), "models", "models list", "models pull"])
+def test_help_shows_no_python_type_and_cuts_no_summary_short(name):
+    shown = CliRunner().invoke(app, [*name.split(), "--help"], prog_name="pagelift")
+    assert shown.exit_code == 0
+    usage = shown.stdout.splitlines()[0]
+    assert re.fullmatch(r"Usage: pagelift[a-z ]* \[OPTIONS\]( ([A-Z/]+|\[[A-Z]+\])(\.\.\.)?)*", usage)
+    assert not re.search(r"<\w|x[<>]=|[a-z]\.\.\.", shown.stdout)
 
 
 def test_help_has_examples_and_imports_no_model_code():
