@@ -2,9 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 WINDOWS ?= /var/tmp/pagelift-windows
 
-.PHONY: demo test test-models install-dev install-training lint test-windows
+.PHONY: demo test test-quick test-models install-dev install-training lint test-windows
 
-demo test install-dev install-training:
+demo test test-quick install-dev install-training:
 	@$(PYTHON) -m tools.dev $@
 
 test-models: install-dev

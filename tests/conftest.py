@@ -6,9 +6,16 @@ import hypothesis
 import pytest
 
 from tests.helpers import MODELS, ROOT, home_at
+from tests.quick import is_quick
 
 hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis.settings.load_profile("quick")
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects by the marks
+def pytest_collection_modifyitems(items):
+    for item in filter(is_quick, items):
+        item.add_marker("quick")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -17,6 +17,7 @@ def outline(page):
     ]
 
 
+@pytest.mark.quick  # so that the quick tests run the whole pipeline too
 @pytest.mark.parametrize("name", ["report.pdf", "scan.jpg", "chinese.jpg"])
 def test_sample(name, tmp_path):
     run("parse", SAMPLES / name, "-o", tmp_path, "--device", "cpu")

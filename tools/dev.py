@@ -1,4 +1,4 @@
-"""Set up .venv, and run the demo or the tests in it: python -m tools.dev demo|test
+"""Set up .venv, and run the demo or the tests in it: python -m tools.dev demo|test|test-quick
 
 It needs only Python, on any system. The Makefile calls it too.
 """
@@ -63,14 +63,16 @@ def build_test_models() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("task", choices=["demo", "test", "test-models", "install-dev", "install-training"])
+    parser.add_argument(
+        "task", choices=["demo", "test", "test-quick", "test-models", "install-dev", "install-training"]
+    )
     task = parser.parse_args().task
     if task == "demo":
         install("product")
         _python("-m", "tools.demo")
-    elif task == "test":
+    elif task in ("test", "test-quick"):
         build_test_models()
-        _python("-m", "pytest", "-n", "2", "-q")
+        _python("-m", "pytest", "-n", "2", "-q", *(["-m", "quick"] if task == "test-quick" else []))
     elif task == "test-models":
         build_test_models()
     else:
