@@ -44,6 +44,8 @@ def run() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts background jobs deaf to it
     prepare_streams()
     tune_this_process()
+    if sys.argv[1:2] == ["help"] and not os.path.lexists("help"):
+        sys.argv[1:] = [*sys.argv[2:], "--help"]
     if _lacks_its_command(sys.argv[1:]):
         sys.argv.insert(1, "parse")
     words = set(sys.argv[2:])

@@ -16,7 +16,10 @@ from pagelift.writers.formats import FORMATS
 if TYPE_CHECKING:
     from pagelift.config.settings import Settings
 
-FORMAT_NAMES = ", ".join(FORMATS)
+FORMATS_HELP = (
+    f"Output formats, separated by commas: {', '.join(FORMATS)}. json has one record per page, and doc is "
+    "the whole document as JSON. pdf is a searchable copy, and overlay draws the blocks on each page."
+)
 
 
 def _option(*names: str, metavar: str | None = None, help: str) -> Any:

@@ -50,6 +50,10 @@ def test_help_shows_no_python_type_and_cuts_no_summary_short(name):
     assert not re.search(r"<\w|x[<>]=|[a-z]\.\.\.", shown.stdout)
 
 
+def test_help_also_works_as_a_command(tmp_path):
+    assert run("help", "search", cwd=tmp_path).stdout.startswith("Usage: pagelift search ")
+
+
 def test_help_has_examples_and_imports_no_model_code():
     assert "pagelift parse papers/ -o out" in run("--help").stdout
     assert not imports_of("parse", "--help") & {"numpy", "pymupdf", "onnxruntime", "paddlex"}

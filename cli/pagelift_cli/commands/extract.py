@@ -55,4 +55,4 @@ def _summary(records: Sequence[Record], has_reasons: bool) -> str:
     doubted = sum(bool(value.candidates) for value in values)
     text = f"Found {found} of {counted(len(values), 'value')} in {counted(len(records), 'document')}"
     advice = "" if has_reasons else "; -o FILE.jsonl gives the reasons and the candidates"
-    return f"{text}. Left empty as in doubt: {doubted}{advice}." if doubted else f"{text}."
+    return f"{text}. Ambiguous, and so left empty: {doubted}{advice}." if doubted else f"{text}."

@@ -7,7 +7,7 @@ import typer
 
 from pagelift.runtime import DEFAULT_TIMEOUT
 from pagelift_cli.options import (
-    FORMAT_NAMES,
+    FORMATS_HELP,
     ChunkSize,
     Comments,
     KeepHeaders,
@@ -42,7 +42,7 @@ def parse(
             "-f",
             "--format",
             metavar="LIST",
-            help=f"Output formats, separated by commas: {FORMAT_NAMES}. [default: md; with -o json,md]",
+            help=f"{FORMATS_HELP} [default: md; with -o json,md]",
         ),
     ] = None,
     pages: Annotated[

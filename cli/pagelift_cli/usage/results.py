@@ -8,7 +8,7 @@ import typer
 
 from pagelift_cli.help import Command
 from pagelift_cli.options import (
-    FORMAT_NAMES,
+    FORMATS_HELP,
     ChunkSize,
     Comments,
     KeepHeaders,
@@ -35,9 +35,7 @@ def export(
     folder: Annotated[Path, typer.Argument(metavar="OUT", help="A folder that `parse -o` wrote.")],
     formats: Annotated[
         str,
-        typer.Option(
-            "-f", "--format", metavar="LIST", help=f"Output formats, separated by commas: {FORMAT_NAMES}."
-        ),
+        typer.Option("-f", "--format", metavar="LIST", help=FORMATS_HELP),
     ],
     keep_headers: KeepHeaders = False,
     page_marks: PageMarks = False,
