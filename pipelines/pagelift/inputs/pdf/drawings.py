@@ -9,8 +9,7 @@ from typing import Any
 from pagelift.geometry.boxes import Box
 from pagelift.geometry.rules import sides
 from pagelift.inputs.pdf.canvas import PdfCanvas
-
-_Path = dict[str, Any]  # as PyMuPDF gives it
+from pagelift.inputs.pdf.paths import DrawnPath, for_each_path
 
 _STRAIGHT = 0.6  # points by which a rule's ends may differ
 _THIN = 3.0  # points across a line
@@ -34,14 +33,11 @@ class Drawings:
 
 
 def read_drawings(canvas: PdfCanvas, has_paths: bool = True) -> Drawings:
-    """Return a page's vector paths, classified by shape.
-
-    Listing them interprets the page again, which is skipped if `has_paths` is False.
-    """
+    """Return a page's vector paths, classified by shape. They are not looked for if `has_paths` is False."""
     reader = _Reader(canvas)
     if has_paths:
         # One path at a time takes half as long as a list of them all.
-        canvas.page.get_cdrawings(callback=reader.take)
+        for_each_path(canvas.page, canvas.commands, reader.take)
         reader.close()
     return reader.found
 
@@ -51,17 +47,9 @@ class _Reader:
         # Ghostscript and dvips draw a rule, or a fraction's bar, as one stretched pixel.
         self.found = Drawings(lines=[box for box, pixels in canvas.images if pixels == 1 and _is_thin(box)])
         self._matrix, self._bounds = tuple(canvas.page.rotation_matrix * canvas.matrix), canvas.bounds
-        self._last: _Path | None = None
-        self._error: Exception | None = None
+        self._last: DrawnPath | None = None
 
-    def take(self, path: _Path) -> None:
-        """Receive a path from PyMuPDF. It swallows errors in callbacks, so `close` raises them instead."""
-        try:
-            self._take(path)
-        except Exception as error:
-            self._error = error
-
-    def _take(self, path: _Path) -> None:
+    def take(self, path: DrawnPath) -> None:
         """Classify the previous path, or merge it with this one.
 
         A shape with an outline comes twice: filled ("f"), and then stroked ("s").
@@ -74,8 +62,6 @@ class _Reader:
         self._last = path
 
     def close(self) -> None:
-        if self._error:
-            raise self._error
         if self._last:
             self._sort(self._last)
 
@@ -86,7 +72,7 @@ class _Reader:
             return Box(x0, y0, x1, y1)
         return Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
 
-    def _sort(self, path: _Path) -> None:
+    def _sort(self, path: DrawnPath) -> None:
         found, whole, items = self.found, self._placed(*path["rect"]), path["items"]
         if not items or not whole.touches(self._bounds):
             return
