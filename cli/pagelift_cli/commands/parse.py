@@ -77,7 +77,9 @@ def run_parse(settings: Settings, options: ParseOptions) -> int:
             own_pool = stack.enter_context(file_pool(settings.limits, verbose))
             exit_on_signals()  # again, since Ray sets a handler of its own
         else:
-            pool = own_pool = stack.enter_context(local_pool(settings, options.workers, timeout, verbose))
+            pool = own_pool = stack.enter_context(
+                local_pool(settings, options.workers, timeout, verbose, inputs=found.inputs)
+            )
         # A bar would garble results that go to the same terminal.
         shows_progress = log.isEnabledFor(logging.INFO) and (bool(options.output) or not results.isatty())
         stack.enter_context(display.progress(wanted=shows_progress))

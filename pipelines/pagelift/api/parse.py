@@ -42,7 +42,7 @@ def parse(
 
 def _pages(inputs: list[Input], settings: Settings, run_options: RunOptions) -> Iterator[Page]:
     failures, unavailable = [], False
-    with local_pool(settings) as pool:
+    with local_pool(settings, inputs=inputs) as pool:
         check_choices(settings, pool)
         for step, pages in finishing(run_jobs((Job(item, item.name) for item in inputs), pool, run_options)):
             yield from (page for page in pages if isinstance(page, Page))

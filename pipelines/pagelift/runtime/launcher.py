@@ -21,8 +21,9 @@ class Launcher:
     So no process is left over to take memory. Further workers, which replace those, start afresh.
     """
 
-    def __init__(self, verbose: bool, count: int = 1) -> None:
-        self._verbose, self._left = verbose, count
+    def __init__(self, verbose: bool, count: int = 1, first_may_do: bool = False) -> None:
+        """With `first_may_do`, the first worker is not forked, since no second one is likely to be needed."""
+        self._verbose, self._left, self._first_may_do = verbose, count, first_may_do
         self._spare: tuple[Child, Template | None] | None = None
         self._turn = threading.Lock()  # held while waiting for the template, which `close` must not do
         self._lock = threading.Lock()
@@ -34,7 +35,8 @@ class Launcher:
                     process, channel = launch_worker(self._verbose)
                     self._spare = process, Template(channel) if channel else None
                 self._left -= 1
-                (spare, template), is_last = self._spare, self._left <= 0
+                (spare, template), is_last = self._spare, self._left <= 0 or self._first_may_do
+                self._first_may_do = False
             if template and not is_last and (copy := _forked(template)):
                 return copy
             with self._lock:

@@ -18,10 +18,11 @@ from pagelift.inference.devices import Gpu, usable_cores, usable_memory
 from pagelift.inference.placement import MOST_THREADS, Share, choose_gpus, shares_engines
 from pagelift.inference.shared.supervisor import EngineSupervisor
 from pagelift.inference.shared.usage import EngineReport, Usage, summarise
+from pagelift.inputs.find import Input
 from pagelift.runtime import DEFAULT_TIMEOUT
 from pagelift.runtime.launcher import Launcher
 from pagelift.runtime.process import ProcessWorker
-from pagelift.runtime.sizing import memory_needs
+from pagelift.runtime.sizing import is_short_run, memory_needs
 from pagelift.runtime.tasks import Setup, Task
 
 # Without shared engines each worker has a CUDA context. While one has the GPU, the other renders and writes.
@@ -152,9 +153,11 @@ def local_pool(
     timeout: float | None = DEFAULT_TIMEOUT,
     verbose: bool = False,
     runs_libreoffice: bool = True,
+    inputs: Sequence[Input] = (),
 ) -> Pool:
     """Create a pool of local worker processes, sized for the cores, memory and GPUs.
 
+    `inputs` are all that it will parse, if they are known.
     Raises UnavailableError if the settings ask for a backend or device that can't run here.
     """
     gpus, cores = choose_gpus(settings), usable_cores()
@@ -170,7 +173,7 @@ def local_pool(
     taken = list(islice(cycle(devices), workers or max(len(gpus), fitting)))
     shares = [Share(gpu, taken.count(gpu), addresses.get(gpu), run_id) for gpu in taken]
     scratch = TemporaryDirectory(prefix="pagelift-", ignore_cleanup_errors=True)
-    launcher = Launcher(verbose, len(shares))
+    launcher = Launcher(verbose, len(shares), first_may_do=is_short_run(inputs))
     processes = [
         ProcessWorker(
             Setup(settings, share, verbose, scratch.name, runs_libreoffice),

@@ -1,8 +1,11 @@
-"""How much memory a run's processes need, from the models that they may load."""
+"""Estimate what a run needs: memory, from the models that it may load, and whether one worker will do."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from pagelift.config.catalog import PAGE_MODEL
@@ -10,6 +13,7 @@ from pagelift.config.settings import Settings
 from pagelift.config.stages import StageName
 from pagelift.inference.models.store import ModelStore
 from pagelift.inference.placement import prefers_cpu
+from pagelift.inputs.find import Input
 
 _MB = 1 << 20
 # A worker with its pages, the page model and the small default models for OCR.
@@ -25,6 +29,7 @@ _LARGE_MODELS = {
 # A model with large files adds at least this many times their size, whatever its name.
 _LARGE_WEIGHTS = 50 * _MB  # bytes
 _COPIES_OF_WEIGHTS = 3
+_SMALL_FILE = 64_000  # bytes; of real PDFs below this, four in five have three pages at most
 
 
 class MemoryNeeds(NamedTuple):
@@ -43,6 +48,15 @@ def memory_needs(settings: Settings, shared_engines: bool) -> MemoryNeeds:
         else:
             worker += _added_by(settings, stage)
     return MemoryNeeds(worker, engine)
+
+
+def is_short_run(inputs: Sequence[Input]) -> bool:
+    """Guess, without opening it, whether the only input has so few pages that no second worker will start."""
+    with suppress(OSError, ValueError):
+        return len(inputs) == 1 and (
+            inputs[0].looks_like_image or Path(inputs[0].path).stat().st_size < _SMALL_FILE
+        )
+    return False
 
 
 def _added_by(settings: Settings, stage: StageName) -> int:

@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 from pagelift.config.load import load_settings
+from pagelift.inputs.find import Input
 from pagelift.records.errors import PageTimeoutError, WorkerDiedError
 from pagelift.runtime.pool import local_pool
 from pagelift.runtime.tasks import Count, Extract, Open
@@ -33,6 +34,16 @@ def test_workers_share_their_imports_unless_a_thread_runs(has_thread, interprete
         assert [worker.ppid() for worker in workers] == [psutil.Process().pid] * 3
     assert len(starts.read_text().split()) == interpreters
     assert not any(worker.is_running() for worker in workers)
+
+
+def test_one_small_file_forks_nothing_until_it_needs_more_workers(starts, tmp_path):
+    inputs = [Input(str(numbered_pdf(tmp_path / "small.pdf", 2)), "small.pdf")]
+    others = set(children(psutil.Process(), WORKER))
+    with local_pool(load_settings({"device": "cpu"}), 3, inputs=inputs) as pool:
+        pool.submit(Count([])).result()
+        assert len(set(children(psutil.Process(), WORKER)) - others) == 1
+        assert pool.on_every_worker(Count([None])) == [[0]] * 3
+    assert len(starts.read_text().split()) == 2
 
 
 def test_a_forked_worker_that_hangs_or_crashes_costs_one_page(starts, tmp_path):
