@@ -65,7 +65,7 @@ PHASES = {
                 "generated": 0.25,
                 "tables": 0.7,
                 "grids": 1.5,
-                "textbook": 2,
+                "textbook": 1,
                 "real": 1,
                 "scan": 1,
                 **_OTHER_SERIES,
