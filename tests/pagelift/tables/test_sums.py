@@ -42,6 +42,16 @@ Date  | Details | Out    | In     | Balance
 05.04 | Rent    | 640,00 |        | 1.421,06
 06.04 | Dairy   | 7,45   |        | 1.413,61
 """
+FEES = """
+Member | Bonus  | Fees | Total
+Ames   | 1.68   | 0.15 | 1.83
+Birch  | 4.00 * | 1.85 | 5.85
+Cole   | 4.00   | 2.55 | 6.55
+Dunn   | 4.00   | 0.95 | 4.95
+Eddy   | 3.00†  | 2.15 | 5.15
+Ford   | 4.00   | 1.70 | 5.70
+Gale   | 2.37   | 1.21 | 3.58
+"""
 FILING = """
                 | 2031     | 2030     | Change
 Fares           | $ 4,210  | $ 3,980  | 6 %
@@ -58,6 +68,7 @@ Operating gain  | $ 1,807  | $ 1,858  | (3)%
     [
         INVOICE,
         LEDGER,
+        FEES,
         FILING,  # its last total is off by its rounding
         "Pos | Item | Qty | Price | Total\n1 | Anchor | 1 | 49.95 | 49.95",
         "Item | Amount\nRope | 52.20\nPaint | 83.70\nTotal | 1,415.01",  # it began on another page

@@ -15,7 +15,8 @@ from pagelift.tables.numerals import Mark, Numeral, number_of, numeral_in
 Slot = tuple[int, int]  # a row and a column
 
 _LEADING_ZEROS = re.compile(r"^0+(?=\d)")
-_UNIT = re.compile(r"(?<=\d) (?!CR|DR)[^\W\d]{1,5}\.?$")  # as in "20 pcs"
+# A unit or a note's mark after a number, as in "20 pcs" and "4.00 *".
+_SUFFIX = re.compile(r"(?<=\d) (?!CR|DR)[^\W\d]{1,5}\.?$|(?<=[\d)%]) ?[*†‡§#@]+$")
 TOTAL_WORD = re.compile(
     r"\b(?:sub-?)?total(?:s|e|es|i|t)?\b|\bsum\b|summe|gesamt|\btotaal|\brazem|\bитого|\bвсего|[合小总總][计計]",
     re.IGNORECASE,
@@ -53,7 +54,7 @@ class Amounts:
         (values, units, digits), numerals = np.zeros((3, len(rows), len(rows[0]))), dict[Slot, Numeral]()
         for row in range(header_rows, len(rows)):
             for column, text in enumerate(rows[row]):
-                if numeral := numeral_in(text) or numeral_in(_UNIT.sub("", text)):
+                if numeral := numeral_in(text) or numeral_in(_SUFFIX.sub("", text)):
                     numerals[row, column] = replace(numeral, digits=_LEADING_ZEROS.sub("", numeral.digits))
         mark = _decimal_mark(list(numerals.values()))
         for slot, numeral in numerals.items():
