@@ -2,6 +2,7 @@
 
 import json
 import stat
+from math import log
 from random import Random
 
 import pytest
@@ -82,6 +83,13 @@ def test_doubts_about_content_come_first_and_weak_ones_are_left_out():
 def test_a_doubt_about_a_heading_lists_a_page_less_readily_than_one_about_content():
     threshold = fitted_model().threshold
     assert urgency(["heading"], [1.5 * threshold]) < threshold < urgency(["text"], [1.5 * threshold])
+
+
+def test_a_scan_takes_more_doubt_to_be_listed_but_is_listed_if_it_is_likely_wrong():
+    model = fitted_model()
+    doubt = 1.1 * model.threshold
+    assert model.lists(doubt, is_scan=False) and not model.lists(doubt, is_scan=True)
+    assert model.lists(-log(0.49), is_scan=True)
 
 
 def test_review_lists_the_least_confident_page_with_reasons(out):

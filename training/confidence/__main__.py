@@ -18,7 +18,7 @@ from pagelift.review.model import WEIGHTS_FILE
 from training.confidence.examples import Example, example_of
 from training.confidence.fitting import fit, predicted
 from training.confidence.report import calibration_table, curve_table, listed_table
-from training.confidence.sets import degraded, inputs_in, written
+from training.confidence.sets import by_validation_makers, degraded, inputs_in, written
 
 
 def _options() -> argparse.Namespace:
@@ -53,13 +53,18 @@ def main() -> None:
         options.into.write_text(json.dumps(model._asdict(), indent=2) + "\n", encoding="utf-8")
         print(f"Wrote {options.into}.", flush=True)
         sets = {"calibration": held_out[: len(usual)], "calibration-poor": held_out[len(usual) :]}
-        for files in filter(
-            None, [*written(work, "validation", options.real), *map(inputs_in, options.corpora)]
-        ):
+        shared = by_validation_makers()
+        unseen, _ = fit(*([one for one in some if one.name not in shared] for some in (usual, poor)))
+        without_makers = {}
+        for files in filter(None, written(work, "validation", options.real)):
+            name, own = files[0].parent.name, examples(files)
+            sets[name] = [predicted(model, one) for one in own]
+            without_makers[f"{name}, fitted without its makers"] = [predicted(unseen, one) for one in own]
+        for files in map(inputs_in, options.corpora):
             sets[files[0].parent.name] = [predicted(model, one) for one in examples(files)]
     print(
         "The calibration sets are scored by cross-validation.",
-        listed_table(sets, model.threshold),
+        listed_table(sets | without_makers),
         "Right pages, with their mean confidence:",
         calibration_table(sets),
         "Wrong pages and right pages below a confidence:",

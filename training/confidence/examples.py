@@ -32,6 +32,7 @@ class Example(NamedTuple):
     is_wrong: bool
     suspects: list[tuple[int, ...]]  # for each fault, indexes of `signals`
     warnings: int  # other than the model's own
+    is_scan: bool
 
 
 def example_of(cache: Path, document: Path) -> Example:
@@ -41,7 +42,8 @@ def example_of(cache: Path, document: Path) -> Example:
     faults = faults_of(blocks, read_output(page_markdown(page, keep_headers=False)))
     suspects = sorted({found for kind, text in faults if (found := suspects_of(kind, text, signals))})
     values = [(one.fault, one.values) for one in signals]
-    return Example(document.stem, values, bool(faults), suspects, len(page.warnings))
+    is_scan = not state.upright.from_text_layer
+    return Example(document.stem, values, bool(faults), suspects, len(page.warnings), is_scan)
 
 
 def suspects_of(kind: str, text: str, signals: list[Signals]) -> tuple[int, ...]:

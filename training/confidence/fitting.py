@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Sequence
 from itertools import product
+from math import ceil, log
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -13,36 +14,39 @@ from pagelift.geometry.arrays import Array
 from pagelift.review.model import BIAS, HIGHEST_LOG_RATE, WARNING_RATE, Model, urgency
 from pagelift.review.signals import Fault
 from training.confidence.examples import Example
+from training.confidence.sets import maker_of
 
-_FOLDS = 5
+_FOLDS = 10
 _STEPS = 25
-_RIDGE = 2.0  # on the weights of standardised signals
+_RIDGE = 5.0  # on the weights of standardised signals
 _USUAL_LOG_RATE = -5.0
 _LEAST_SPREAD = 0.1
 _SCALES, _POWERS = np.geomspace(0.3, 3, 41), np.linspace(0.5, 1, 11)
-_RIGHT_LISTED = 0.13  # the share of right pages that the threshold lists
+_RIGHT_LISTED = 0.1  # the share of right pages that each threshold lists, with those that have findings
+_HIGHEST_THRESHOLD = log(2)  # a page whose content is more likely wrong than right is always listed
 
 
 class Prediction(NamedTuple):
     is_wrong: bool
     confidence: float
     urgency: float  # infinite for a page that has a warning, and so is always listed
+    is_listed: bool
 
 
 def predicted(model: Model, example: Example) -> Prediction:
     rates = model.rates(example.signals)
     confidence = float(np.exp(-sum(rates) - WARNING_RATE * example.warnings))
-    own = urgency((fault for fault, _ in example.signals), rates)
-    return Prediction(example.is_wrong, confidence, np.inf if example.warnings else own)
+    own = np.inf if example.warnings else urgency((fault for fault, _ in example.signals), rates)
+    return Prediction(example.is_wrong, confidence, own, model.lists(own, example.is_scan))
 
 
 def fit(usual: Sequence[Example], poor: Sequence[Example]) -> tuple[Model, list[Prediction]]:
     """Return the model, and the cross-validated predictions for `usual` and then `poor`.
 
-    The calibration and the threshold are chosen on those predictions; the threshold only on the usual pages.
+    The calibration and the thresholds are chosen on those predictions; the thresholds only on the usual pages.
     """
     examples = [*usual, *poor]
-    folds = [zlib.crc32(one.name.encode()) % _FOLDS for one in examples]  # a scan goes with its PDF
+    folds = [zlib.crc32(maker_of(one.name).encode()) % _FOLDS for one in examples]
     models = [
         Model(_weights([one for one, own in zip(examples, folds, strict=True) if own != fold]))
         for fold in range(_FOLDS)
@@ -51,10 +55,25 @@ def fit(usual: Sequence[Example], poor: Sequence[Example]) -> tuple[Model, list[
     scale, power = _calibration(
         np.array([sum(model.rates(one.signals)) for model, one in held_out]), examples
     )
-    predictions = [predicted(model._replace(scale=scale, power=power), one) for model, one in held_out]
-    right = [one.urgency for one in predictions[: len(usual)] if not one.is_wrong]
-    threshold = round(float(np.quantile(right, 1 - _RIGHT_LISTED, method="higher")), 3)
-    return Model(_weights(examples), scale, power, threshold), predictions
+    right = [
+        (Model(model.weights, scale, power), one) for model, one in held_out[: len(usual)] if not one.is_wrong
+    ]
+    digital, scans = (
+        _threshold([predicted(model, one).urgency for model, one in right if one.is_scan == is_scan])
+        for is_scan in (False, True)
+    )
+    fitted = Model(_weights(examples), scale, power, digital, scans)
+    return fitted, [predicted(fitted._replace(weights=model.weights), one) for model, one in held_out]
+
+
+def _threshold(right: Sequence[float]) -> float:
+    """Return the lowest urgency that only `_RIGHT_LISTED` of these right pages exceed, up to the highest allowed."""
+    if not right:
+        raise SystemExit(
+            "the thresholds take right calibration pages of both kinds: born-digital and scanned"
+        )
+    limit = min(float(np.quantile(right, 1 - _RIGHT_LISTED, method="higher")), _HIGHEST_THRESHOLD)
+    return ceil(1000 * limit) / 1000
 
 
 def _calibration(rates: Array, examples: Sequence[Example]) -> tuple[float, float]:

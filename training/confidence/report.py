@@ -32,11 +32,11 @@ def _auc(pages: Sequence[Prediction]) -> str:
     return f"{fmean((a < b) + (a == b) / 2 for a in wrong for b in right):.2f}" if wrong and right else ""
 
 
-def listed_table(sets: Sets, threshold: float) -> str:
+def listed_table(sets: Sets) -> str:
     rows = [
         [name, *(f"{some} of {count} ({some / max(count, 1):.0%})" for some, count in shares), _auc(pages)]
         for name, pages in sets.items()
-        for shares in [_shares(pages, lambda one: one.urgency > threshold)]
+        for shares in [_shares(pages, lambda one: one.is_listed)]
     ]
     return _table(["Set", "Wrong pages listed", "Right pages listed", "AUC"], rows)
 

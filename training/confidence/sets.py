@@ -4,17 +4,37 @@ from __future__ import annotations
 
 import shutil
 import zlib
+from functools import cache
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from training.real.validation import CALIBRATION_PAGES, validation_pages, write_sets
+from training.real.validation import CALIBRATION_PAGES, held_out, validation_pages, write_sets
 
+# Each line names the calibration pages of one maker: they share an author, a company, opening words or a template.
+_MAKERS = Path(__file__).with_name("makers.txt")
 _SCALES = (0.4, 0.7)  # of a 150 dpi scan
 _BLURS = (0.3, 0.7)  # pixels
 _NOISES = (2, 12)  # grey levels
 _QUALITIES = (25, 60)
+
+
+@cache
+def _first_pages() -> dict[str, str]:
+    makers = map(str.split, _MAKERS.read_text(encoding="utf-8").splitlines())
+    return {name: names[0] for names in makers for name in names}
+
+
+def maker_of(name: str) -> str:
+    """Return a name that the calibration pages of one maker share, with their scans."""
+    return _first_pages().get(name, name)
+
+
+def by_validation_makers() -> set[str]:
+    """Return the names of the calibration pages whose makers also made validation pages."""
+    documents, pages = held_out(), validation_pages(CALIBRATION_PAGES)
+    return {page.name for page in pages if (page.source.repository, page.source.path) in documents}
 
 
 def inputs_in(folder: Path) -> list[Path]:

@@ -159,6 +159,13 @@ class GridCell:
     picture: Box | None = None
 
 
+class BorderDoubts(NamedTuple):
+    """How unsure the network was of a table's borders, even if its rules then decided them."""
+
+    borders: float = 0  # the expected number of wrong ones
+    slots: float = 0  # the mean probability of an error at one side of one slot
+
+
 @dataclass(eq=False)
 class Candidate:
     """A block under construction: its lines, its type, and what the stages have found out about it."""
@@ -186,6 +193,7 @@ class Candidate:
     latex: str | None = None
     alt: str | None = None  # a figure's alternative text
     grid_score: float = 1.0  # the chance that a table's rows and columns are right
+    border_doubts: BorderDoubts = field(default_factory=BorderDoubts)
     order_score: float = 1.0  # the chance that it follows the right block
     reordered: bool = False  # Paddle's model has put it after another block than the order network did
     confidence: float = 1.0

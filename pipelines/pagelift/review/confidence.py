@@ -21,6 +21,6 @@ def run(page: PageState, context: Context) -> None:
             rates[index] += _DISPUTED_RATE
         block.confidence *= exp(-rates[index])
     page.confidence = exp(-sum(rates) - WARNING_RATE * len(set(page.upright.warnings)))
-    if urgency((one.fault for one in signals), rates) > model.threshold:
+    if model.lists(urgency((one.fault for one in signals), rates), is_scan=not page.upright.from_text_layer):
         for reason, place in reasons_for(signals, rates, page.upright):
             page.warn(reason, [place])

@@ -28,7 +28,13 @@ class Model(NamedTuple):
     # Faults come together, so the page's rate is `scale` times the sum of the rates to this `power`.
     scale: float = 1.0
     power: float = 1.0
-    threshold: float = 0.5  # of `urgency`, above which a page is listed
+    # A page is listed above these values of `urgency`. Every line of a scan is in some doubt, so it has its own.
+    threshold: float = 0.5
+    scan_threshold: float = 0.5
+
+    def lists(self, urgency: float, is_scan: bool) -> bool:
+        """Return whether a page's doubts put it on the review list."""
+        return urgency > (self.scan_threshold if is_scan else self.threshold)
 
     def rates(self, signals: Iterable[tuple[Fault, Mapping[str, float]]]) -> list[float]:
         """Return the rate of each possible fault on one page."""

@@ -7,11 +7,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from math import log, log1p
 from statistics import fmean
 from typing import Literal, NamedTuple
 
+from pagelift.geometry.rules import Rules
 from pagelift.records.extracted import MARGIN
 from pagelift.records.items import Candidate, GridCell, TextLine, body_size
 from pagelift.records.page import BlockType
@@ -24,7 +24,9 @@ _RUNNING = ("header", "footer")
 _PICTURES = ("figure", "formula", "seal")
 _LEAST_DOUBT = 0.003  # the networks' probabilities say nothing below this
 _LONGEST_HEADING = 200  # characters
-_WORD_SPACE = 0.5  # ems
+_SHORT_TEXT = 10  # characters
+_RULE_REACH = 10  # points around a table
+_SENTENCE_ENDS = (".", "。", "?", ",")
 _DIGIT_AMONG_LETTERS = re.compile(r"[A-Z]\d|\d[A-Za-z]")  # where OCR confuses O with 0, and I with 1
 
 
@@ -45,23 +47,33 @@ def signals_of(page: PageState) -> Iterator[Signals]:
     on_page = {"doubt on the page": _scaled(doubt)}
     labels = {"labels on the page": log1p(sum(block.role == "label" for block in blocks))}
     is_first, scan = page.source.number == 1, {"scan": not page.upright.from_text_layer}
-    for before, block, type_doubt in zip([None, *blocks], blocks, type_doubts, strict=False):
+    context = {
+        "first page": is_first,
+        "no heading on the page": not any(block.kind == "heading" for block in blocks),
+    }
+    scores = [line.score for block in blocks if block.kind not in _PICTURES for line in block.lines]
+    legibility = {"lines on the page": _scaled(1 - fmean(scores or [1]))}
+    for before, block, after, type_doubt in zip(
+        [None, *blocks], blocks, [*blocks[1:], None], type_doubts, strict=False
+    ):
         text, scanned = block.text, [line for line in block.lines if line.origin != "pdf"]
         extent, length = {"extent": _scaled(1 - block.extent_score)}, {"length": log1p(len(text))}
         in_text = {"in the text": float(block.kind not in _RUNNING + _PICTURES)}
+        type_ = {"type": _scaled(type_doubt)}
         if scanned:
-            unread = {"unread print": log1p(len(page.upright.unread))}
-            yield Signals(block, "reading", _reading(scanned) | in_text | unread)
+            yield Signals(block, "reading", _reading(scanned) | in_text | legibility)
         if before:
             yield Signals(block, "order", _order(before, block) | extent | length | in_text | scan)
         if block.cells:
-            yield Signals(block, "grid", _grid(block, block.cells) | extent | scan)
+            yield Signals(block, "grid", _grid(block, block.cells, page.upright.rules) | type_ | scan)
             continue
-        values = _text(block, type_doubt) | extent | length | in_text
+        values = _text(block) | type_ | extent | length | in_text
         yield Signals(block, "text", values | labels | on_page | scan)
         if len(text) <= _LONGEST_HEADING or block.kind == "heading":
-            context = {"first page": is_first, "untagged": page.tagged and not block.declared_by}
-            yield Signals(block, "heading", _heading(block, size) | context | on_page | scan)
+            untagged = {"untagged": page.tagged and not block.declared_by}
+            yield Signals(
+                block, "heading", _heading(block, after, size) | untagged | context | on_page | scan
+            )
         is_at_edge = block.box.y1 < MARGIN * height or block.box.y0 > (1 - MARGIN) * height
         if block.kind in _RUNNING or (is_at_edge and block.kind not in _PICTURES):
             yield Signals(block, "margin", _margin(block) | length | labels | {"later page": not is_first})
@@ -84,10 +96,11 @@ def _type_doubt(block: Candidate) -> float:
 
 def _reading(lines: Sequence[TextLine]) -> dict[str, float]:
     text = " ".join([line.text for line in lines])
+    misread = sum([(1 - line.score) * len(line.text) for line in lines])  # the expected number of characters
     return {
-        "weakest line": _scaled(1 - min([line.score for line in lines])),
-        "all lines": _scaled(sum([1 - line.score for line in lines])),
-        "digits": log1p(sum(map(str.isdigit, text))),
+        "misread characters": _scaled(misread / _SHORT_TEXT),
+        "misread share": _scaled(misread / max(len(text), 1)),
+        "letters outside ASCII": log1p(sum([one.isalpha() and not one.isascii() for one in text])),
         "digits among letters": log1p(len(_DIGIT_AMONG_LETTERS.findall(text))),
     }
 
@@ -99,26 +112,22 @@ def _order(before: Candidate, block: Candidate) -> dict[str, float]:
     }
 
 
-def _grid(block: Candidate, cells: Sequence[GridCell]) -> dict[str, float]:
+def _grid(block: Candidate, cells: Sequence[GridCell], rules: Rules) -> dict[str, float]:
     filled, head = [cell for cell in cells if cell.lines], block.header_rows or 0
-    touching = sum(
-        left.row == right.row
-        and right.lines[0].box.x0 - left.lines[0].box.x1 < _WORD_SPACE * left.lines[0].size
-        for left, right in pairwise(filled)
-    )
+    frame = block.box.grow(_RULE_REACH)
     return {
-        "borders": 1 - block.grid_score,
+        "borders": _scaled(block.border_doubts.borders),
+        "slots": _scaled(block.border_doubts.slots),
         "spans": log1p(sum(cell.row >= head and cell.row_span * cell.column_span > 1 for cell in filled)),
         "wrapped head": fmean([len(cell.lines) > 1 for cell in filled if cell.row < head] or [0]),
-        "touching cells": log1p(touching),
-        "columns": log1p(max(cell.column for cell in cells)),
+        "few rows": -log(max(cell.row + cell.row_span for cell in cells)),
+        "no column rules": sum(map(frame.holds_centre_of, rules.down)) < 2,
         "weakest line": _scaled(1 - min(line.score for line in block.lines)),
     }
 
 
-def _text(block: Candidate, type_doubt: float) -> dict[str, float]:
+def _text(block: Candidate) -> dict[str, float]:
     return {
-        "type": _scaled(type_doubt),
         "table": _scaled(chance_of(block, "table")),
         "left over": not block.chances,  # as from a table that had no grid
     }
@@ -127,14 +136,12 @@ def _text(block: Candidate, type_doubt: float) -> dict[str, float]:
 def _margin(block: Candidate) -> dict[str, float]:
     """Return the signals that content near the edge may be wrongly left out as a running header or footer."""
     return {
-        "lines": log(len(block.lines)),
-        "content": block.kind not in _RUNNING,
         "label or address": block.role in ("label", "lines"),
         "heading": block.kind == "heading",
     }
 
 
-def _heading(block: Candidate, body: float) -> dict[str, float]:
+def _heading(block: Candidate, after: Candidate | None, body: float) -> dict[str, float]:
     chance, is_heading = chance_of(block, "heading"), block.kind == "heading"
     larger = log(max(block.size, 1) / max(body, 1))
     return {
@@ -143,4 +150,7 @@ def _heading(block: Candidate, body: float) -> dict[str, float]:
         "outside a figure": block.kind != "figure",
         "large text": 0 if is_heading else max(0, larger),
         "bold text": block.lines[0].bold and not is_heading,
+        "ends like a sentence": is_heading and block.text.endswith(_SENTENCE_ENDS),
+        "no text follows": is_heading and (not after or after.kind in ("heading", "figure", "footer")),
+        "taken for a header": block.kind == "header",
     }

@@ -42,6 +42,7 @@ class FoundTable:
             for cell in self.grid.cells
         ]
         block.header_rows, block.grid_score = self.grid.header_rows, self.grid.score
+        block.border_doubts = self.grid.doubts
 
 
 def find_tables(lines: Sequence[TextLine], rules: Rules, blocks: Sequence[Candidate]) -> list[FoundTable]:

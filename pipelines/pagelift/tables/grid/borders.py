@@ -9,6 +9,7 @@ import numpy as np
 
 from pagelift.geometry.arrays import Array
 from pagelift.networks.running import predict
+from pagelift.records.items import BorderDoubts
 from pagelift.tables.grid.lattice import Lattice
 from pagelift.tables.grid.slot_graph import slot_graph
 
@@ -20,12 +21,13 @@ _DOUBT_ON_SCANS = (
 )
 
 
-def choose_borders(lattice: Lattice, others: Sequence[Array]) -> tuple[Lattice, float]:
-    """Return the lattice with only the accepted borders, and the probability of the least certain decision.
+def choose_borders(lattice: Lattice, others: Sequence[Array]) -> tuple[Lattice, float, BorderDoubts]:
+    """Return the lattice with only the accepted borders, the probability of the least certain decision, and the doubts.
 
     Each of `others` gives a row and a column for each of the lattice's pieces, or -1.
     """
-    row_odds, column_odds = _logits(lattice)
+    logits = _logits(lattice)
+    row_odds, column_odds = _by_border(logits)
     first, last = lattice.columns
     if lattice.phrases[0].origin != "pdf":
         column_odds -= _DOUBT_ON_SCANS * _cuts_phrases(lattice)
@@ -35,12 +37,19 @@ def choose_borders(lattice: Lattice, others: Sequence[Array]) -> tuple[Lattice, 
     # Rows are judged better without the false borders that cut their phrases into pieces.
     with_columns = lattice.keeping(np.ones(len(row_odds), bool), column_odds > 0)
     if len(with_columns.sources) < len(lattice.sources):
-        row_odds, _ = _logits(with_columns)
+        row_odds, _ = _by_border(_logits(with_columns))
     for places in others:
         row_odds += _VOTE * _agreement(lattice.lines, places[:, 0], lattice.shape[0])
-    weakest = np.abs(np.concatenate([row_odds, column_odds])).min(initial=np.inf)
+    errors = _error_chances(np.concatenate([row_odds, column_odds]))
     chosen = with_columns.keeping(row_odds > 0, np.ones(len(with_columns.xs), bool))
-    return chosen, float(1 / (1 + np.exp(-weakest)))
+    doubts = BorderDoubts(float(errors.sum()), float(_error_chances(logits).mean()))
+    return chosen, 1 - float(errors.max(initial=0)), doubts
+
+
+def _error_chances(odds: Array) -> Array:
+    """Return the probability that each decision is wrong, from its log odds."""
+    against = np.exp(-np.abs(odds))
+    return np.asarray(against / (1 + against))
 
 
 def _part_columns_of_amounts(lattice: Lattice, odds: Array) -> None:
@@ -59,9 +68,13 @@ def _part_columns_of_amounts(lattice: Lattice, odds: Array) -> None:
             odds[start + odds[start:end].argmax()] = _BARELY
 
 
-def _logits(lattice: Lattice) -> tuple[Array, Array]:
-    """Return the network's answer for each border between rows, and for each between columns."""
-    logits = predict("borders", slot_graph(lattice)).reshape(*lattice.shape, 2)
+def _logits(lattice: Lattice) -> Array:
+    """Return the network's log odds that each slot has a border above it, and one to its left."""
+    return predict("borders", slot_graph(lattice)).reshape(*lattice.shape, 2)
+
+
+def _by_border(logits: Array) -> tuple[Array, Array]:
+    """Return the log odds of each border between rows, and of each between columns."""
     return logits[1:, :, 0].mean(axis=1), logits[:, 1:, 1].mean(axis=0)
 
 

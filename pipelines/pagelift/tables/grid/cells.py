@@ -12,7 +12,7 @@ from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box, runs, union
 from pagelift.geometry.rules import Rules
 from pagelift.networks.running import predict
-from pagelift.records.items import GridCell, TextLine
+from pagelift.records.items import BorderDoubts, GridCell, TextLine
 from pagelift.records.text.patterns import is_number
 from pagelift.tables.grid.blanks import with_blank_bands
 from pagelift.tables.grid.borders import choose_borders
@@ -38,6 +38,7 @@ class Grid:
     columns: int
     header_rows: int
     score: float  # the chance that its rows and columns are right
+    doubts: BorderDoubts
 
 
 def build_grid(phrases: Sequence[TextLine], rules: Rules, box: Box, votes: Sequence[Places] = ()) -> Grid:
@@ -45,7 +46,9 @@ def build_grid(phrases: Sequence[TextLine], rules: Rules, box: Box, votes: Seque
     stand_ins = {_levelled(phrase, phrases, box): phrase for phrase in phrases}
     lattice = finest_lattice(list(stand_ins), rules)
     pieces = [stand_ins.get(piece, piece).box for piece in lattice.pieces.lines]
-    lattice, score = choose_borders(lattice, [np.array(list(map(places, pieces))) for places in votes])
+    lattice, score, doubts = choose_borders(
+        lattice, [np.array(list(map(places, pieces))) for places in votes]
+    )
     originals = [stand_ins[phrase] for phrase in lattice.phrases]
     odds = predict("spans", slot_graph(lattice)).reshape(*lattice.shape, 3)
     joins_left = odds[..., 0] > 0
@@ -66,6 +69,7 @@ def build_grid(phrases: Sequence[TextLine], rules: Rules, box: Box, votes: Seque
         max(cell.column + cell.column_span for cell in cells),
         header_rows,
         score,
+        doubts,
     )
 
 
