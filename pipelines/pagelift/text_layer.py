@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from pagelift.geometry.boxes import Box, union
+from pagelift.geometry.imaging import rotate_back
 from pagelift.geometry.rules import Rules, shifted, tidy
 from pagelift.inference.context import Context
 from pagelift.inputs.marks import find_pictures, find_rules, visible_rules
@@ -154,7 +155,5 @@ def _is_trusted(layer: TextLayer) -> bool:
         image = without_text(
             layer, canvas.bounds, min(_GLANCE_SCALE, _GLANCE_LENGTH / max(canvas.bounds[2:]))
         )
-        return not any(
-            find_print(view).is_scanned_text for view in (image, np.ascontiguousarray(np.rot90(image)))
-        )
+        return not any(find_print(rotate_back(image, turn)).is_scanned_text for turn in (0, 90))
     return True
