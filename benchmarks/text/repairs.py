@@ -13,6 +13,7 @@ from benchmarks.text.ours import our_texts
 from benchmarks.text.samples import Line
 from pagelift.inference.context import Context
 from pagelift.inputs.pdf.canvas import PdfCanvas
+from pagelift.inputs.pdf.glyphs.numbering import Numbering
 from pagelift.inputs.pdf.glyphs.rewriting import Corrections
 from pagelift.inputs.pdf.text.characters import Characters
 from pagelift.records.items import TextLine, Word
@@ -39,6 +40,14 @@ def _unsettled(_canvas: Any, _recording: Any, repaired: Any, _fonts: Any, wrong:
 # Each repair by the name under which it is called, with a function that stands in for it and does nothing.
 REPAIRS: dict[str, _Function] = {
     "text.layer.actual_text_corrections": lambda *_: Corrections(),
+    "text.layer.correct_type3_sizes": _nothing,
+    "glyphs.repair.check_numbering": lambda *_: Numbering({}, {}),
+    "glyphs.repair._by_tex_code": _nothing,
+    "glyphs.repair.by_number": _nothing,
+    "text.layer.join_at_raised_marks": _nothing,
+    "text.layer.part_clipped_cells": _nothing,
+    "text.spaces._restore_spaces_in_tight_lines": _nothing,
+    "text.spaces._adds_no_gaps_between_scripts": _nothing,
     "text.layer.repairs": _none_found,
     "glyphs.repair._checked": lambda *arguments: arguments[1],
     "text.layer.scrambled_fonts": lambda *_: set(),

@@ -102,11 +102,67 @@ def test_a_gap_after_an_ideograph_is_a_space_if_it_is_as_wide_as_a_typed_one(gap
     assert texts_of(page) == [read]
 
 
+@pytest.mark.parametrize(
+    ("pieces", "read"),
+    [
+        (
+            [(0, "これはOSSの話"), (0, "届いたら"), (0.27, "Slack"), (0.27, "で")],
+            "これはOSSの話届いたら Slack で",
+        ),
+        ([(0, "届いたら"), (0.27, "Slack で共有")], "届いたら Slack で共有"),
+        ([(0, "Japan WG"), (0.25, "へ"), (0.25, "CC0"), (0.25, "で提供")], "Japan WGへCC0で提供"),
+    ],
+)
+def test_a_gap_between_scripts_is_a_space_unless_the_page_has_one_everywhere(pieces, read, page):
+    writer, x = pymupdf.TextWriter(page.rect), 72
+    for gap, text in pieces:
+        x = writer.append((x + 10 * gap, 200), text, pymupdf.Font("cjk"), 10)[1].x
+    writer.write_text(page)
+    assert texts_of(page) == [read]
+
+
+@pytest.mark.parametrize(
+    ("shown", "read"),
+    [
+        ("[(Michel) -140 (Temer) -170 (said) -170 (so)] TJ", "Michel Temer said so"),
+        ("-0.3 Tc [(ABRAHAM) -150 (SHAPIRO)] TJ", "ABRAHAM SHAPIRO"),
+        ("[(shelf) -110 (ful) -330 (of) -330 (books)] TJ", "shelfful of books"),
+    ],
+)
+def test_a_narrow_gap_is_a_space_only_in_a_tight_line(shown, read, page):
+    draw(page, f"BT /helv 10 Tf 72 600 Td {shown} ET")
+    assert texts_of(page) == [read]
+
+
+@pytest.mark.parametrize(("clip", "read"), [(30.5, ["Combo", "Today"]), (32.3, ["ComboToday"])])
+def test_text_that_is_cut_off_at_its_cells_edge_does_not_join_the_next_cell(clip, read, page):
+    draw(page, f"q 72 590 {clip} 30 re W n BT /helv 10 Tf 72 600 Td (Combo) Tj ET Q")
+    draw(page, "BT /helv 10 Tf 104.5 600 Td (Today) Tj ET")
+    assert texts_of(page) == read
+
+
 @pytest.mark.parametrize(("rest", "read"), [(", too", "Survey⁷, too"), ("and more", "Survey⁷ and more")])
 def test_a_mark_that_is_drawn_later_leaves_no_space_before_punctuation(rest, read, page):
     draw(page, f"BT /helv 10 Tf 72 600 Td [(Survey) -340 ({rest})] TJ 0 -50 Td (Next) Tj ET")
     draw(page, "BT /helv 6 Tf 103.2 604 Td (7) Tj ET")
     assert texts_of(page) == [read, "Next"]
+
+
+def test_an_unknown_bullet_that_touches_its_item_is_still_a_bullet(page):
+    page.insert_font("zadb")
+    page.parent.xref_set_key(
+        next(x[0] for x in page.get_fonts() if x[4] == "zadb"), "BaseFont", "/Wingdings3"
+    )
+    draw(page, "BT /zadb 10 Tf 72 600 Td (K) Tj /helv 10 Tf (Testing) Tj ET")
+    assert texts_of(page) == ["• Testing"]
+
+
+def test_a_small_high_mark_does_not_break_its_line(page):
+    draw(
+        page,
+        "BT /helv 10 Tf 72 600 Td (Survey) Tj /helv 5 Tf 4.5 Ts (7) Tj /helv 10 Tf 0 Ts ( and more) Tj ET",
+    )
+    assert texts_of(page) == ["Survey⁷ and more"]
 
 
 def _letter_by_letter(text):

@@ -36,6 +36,17 @@ def mapped(path, lines, wrong, font="tiro", prose=3):
     return path
 
 
+def renamed(path, name):
+    """Give the second font of a page from `mapped` this name."""
+    with pymupdf.open(path) as document:
+        own = next(entry[0] for entry in document[0].get_fonts() if entry[4] == "own")
+        descendant = int(document.xref_get_key(own, "DescendantFonts")[1].strip("[ ").split()[0])
+        for xref in (own, descendant):
+            document.xref_set_key(xref, "BaseFont", f"/{name}")
+        document.save(path.with_stem("renamed"))
+    return path.with_stem("renamed")
+
+
 def last_line(path, **config):
     return parse_here(path, **config).blocks[-1].lines[-1]
 
@@ -58,6 +69,12 @@ def last_line(path, **config):
         ("tiit", "a nervous man", dict(zip("anervousm", "xzwcmrsvn", strict=True)), None),
         ("hebo", "HARBOUR", dict(zip("HARBOU", "XZTLKV", strict=True)), None),
         ("cjk", "利用网卡", {"利": "利\uf9dd", "用": "\u2f64用", "网": "\u2f79网"}, None),
+        ("helv", "Translated by the board", {"T": "h"}, None),
+        ("tiro", "Er las Filips Fragebogen", {"E": "ź", "F": "Ż"}, None),
+        ("helv", "Giving nothing to non-voting members", {"-": "g"}, None),
+        ("cjk", "这个端口", {"口": "\u2f1c"}, None),
+        ("cjk", "他又来了", {"又": "\u2f1c"}, None),
+        ("cjk", "门前常见长页", {"门": "\u2ed4", "见": "\u2ec5", "长": "\u2ed3", "页": "\u2eda"}, None),
         ("tiro", "An off-chain ledger", {"-": "-\xad\u2010"}, None),
     ],
 )
@@ -136,18 +153,39 @@ def test_ligatures_and_undecoded_letters_in_right_to_left_words(drawn, wrong, re
 
 def test_a_text_font_that_is_named_like_a_font_of_pictures(tmp_path):
     line = "He speaks at government and private events"
-    with pymupdf.open(mapped(tmp_path / "a.pdf", [line], {})) as document:
-        own = next(entry[0] for entry in document[0].get_fonts() if entry[4] == "own")
-        descendant = int(document.xref_get_key(own, "DescendantFonts")[1].strip("[ ").split()[0])
-        for xref in (own, descendant):
-            document.xref_set_key(xref, "BaseFont", "/Wingdings-Regular")
-        document.save(tmp_path / "b.pdf")
-    assert last_line(tmp_path / "b.pdf", ocr="never").text == line
+    path = renamed(mapped(tmp_path / "a.pdf", [line], {}), "Wingdings-Regular")
+    assert last_line(path, ocr="never").text == line
+
+
+@pytest.mark.parametrize(
+    ("name", "drawn", "wrong", "read"),
+    [
+        ("MT-Extra", "L", {"L": "\uf04c"}, "⋯"),
+        ("AdvSPRING-R", "123", {}, "Springer"),
+        ("LpMapIcon2010", "ú", {}, UNMAPPED),
+        ("Lexicon", "ú", {}, "ú"),
+    ],
+)
+def test_fonts_of_signs_are_known_by_their_names(name, drawn, wrong, read, tmp_path):
+    with pymupdf.open(renamed(mapped(tmp_path / "a.pdf", [drawn], wrong, "cjk"), name)) as document:
+        assert read_text_layer(PdfCanvas.of(document, 1)).lines[-1].text == read
+
+
+@pytest.mark.parametrize("is_unmapped", [True, False])
+def test_cambria_maths_glyphs_are_known_by_their_numbers(is_unmapped, tmp_path):
+    face = pymupdf.Font("cjk")  # it has enough glyphs
+    by_number = {face.has_glyph(code): chr(code) for code in range(0x3000, 0x6000)}
+    wrong = {
+        by_number[number]: UNMAPPED if is_unmapped else chr(number) for number in (3493, 4666, 3036, 4667)
+    }
+    path = renamed(mapped(tmp_path / "a.pdf", ["".join(wrong)], wrong, "cjk"), "CambriaMath")
+    with pymupdf.open(path) as document:
+        assert read_text_layer(PdfCanvas.of(document, 1)).lines[-1].text == "√(𝑖)"
 
 
 def test_a_glyph_that_is_read_with_certainty_is_not_read_again(tmp_path, monkeypatch):
     read, recognise = [], glyphs.recognise
     monkeypatch.setattr(glyphs, "recognise", lambda *given: read.extend(given[2]) or recognise(*given))
-    lines = ["The harbour board met", "and agreed on a budget", "for both of the ferries"]
-    assert lines[-1] in text_of(parse_here(mapped(tmp_path / "a.pdf", lines, {"b": UNMAPPED})))
+    lines = ["港口委员会今天开会", "通过了港口的预算", "两艘渡轮进入港口"]
+    assert lines[-1] in text_of(parse_here(mapped(tmp_path / "a.pdf", lines, {"港": UNMAPPED}, "cjk")))
     assert len(read) == 1

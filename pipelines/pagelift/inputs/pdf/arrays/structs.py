@@ -110,6 +110,11 @@ def fonts_of(addresses: Array) -> tuple[list[Raw], Array]:
     return list(map(font_at, numbers)), np.repeat(np.array(of_runs, np.intp), lengths)
 
 
+def has_own_scale(font: Raw) -> bool:
+    """Return whether a font is Type 3, which may draw its glyphs at any multiple of their size."""
+    return bool(mupdf.ll_fz_font_t3_procs(font))
+
+
 def font_name(font: Raw) -> str:
     """Return its name without the tag of a subset. The name is bytes in no stated encoding."""
     name: str = mupdf.ll_fz_font_name(font).encode(errors="surrogateescape").decode("latin-1")

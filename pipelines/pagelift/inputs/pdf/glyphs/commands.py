@@ -19,8 +19,8 @@ from pagelift.geometry.arrays import Array, matrix
 from pagelift.geometry.boxes import Box
 from pagelift.inputs.pdf.arrays import structs
 from pagelift.inputs.pdf.arrays.codes import among, as_text, valid
-from pagelift.inputs.pdf.arrays.groups import boxes_of, ranges
-from pagelift.inputs.pdf.arrays.structs import Raw, matrix_of, rect_of
+from pagelift.inputs.pdf.arrays.groups import boxes_of, edges_of, ranges
+from pagelift.inputs.pdf.arrays.structs import Raw, has_own_scale, matrix_of, rect_of
 
 GlyphId = int  # its row in the page's `Glyphs`
 # Its font, its number in that, and its character: the same wherever it is drawn.
@@ -57,16 +57,17 @@ class DrawnGlyph(NamedTuple):
         return has_own_scale(self.font)
 
     @property
+    def is_mirrored(self) -> bool:
+        """Whether its font holds it upside down, and its matrix turns it over, as with some Type 3 fonts."""
+        a, b, c, d = self.matrix[:4]
+        return self.has_own_scale and a * d > b * c
+
+    @property
     def ink_box(self) -> Box:
         place = mupdf.ll_fz_make_matrix(*self.matrix)
         bounds = Box(*rect_of(mupdf.ll_fz_bound_glyph(self.font, self.number_in_font, place)))
         # A Type 3 font may not say where its ink is.
         return bounds if bounds.area else self.box.grow(max(self.box.width, self.box.height, _LEAST_REACH))
-
-
-def has_own_scale(font: Raw) -> bool:
-    """Return whether a font is Type 3, which may draw its glyphs at any multiple of their size."""
-    return bool(mupdf.ll_fz_font_t3_procs(font))
 
 
 class TextCommand(NamedTuple):
@@ -186,6 +187,11 @@ class Recording:
     @cached_property
     def glyphs(self) -> Glyphs:
         return Glyphs(self.texts)
+
+    @cached_property
+    def clips(self) -> Array:
+        """The clip of each text command, as four rows of edges."""
+        return edges_of([command.clip for command in self.texts])
 
 
 def record(commands: pymupdf.DisplayList, matrix: pymupdf.Matrix) -> Recording:

@@ -101,7 +101,7 @@ def _by_outline(glyphs: Sequence[DrawnGlyph]) -> list[Repair]:
     """Identify glyphs by their outlines, ignoring their character map."""
     readings = {}
     for key, glyph in {glyph.key: glyph for glyph in glyphs}.items():
-        shape = glyph_shape(glyph.font, [glyph.number_in_font], glyph.has_own_scale)
+        shape = glyph_shape(glyph)
         readings[key] = (guessed(shape, glyph.font_name), Source.GUESS) if shape else (" ", Source.FACT)
     return [Repair(glyph, *readings[glyph.key]) for glyph in glyphs]
 

@@ -48,14 +48,39 @@ _WINGDINGS = {
 }
 _WINGDINGS_2 = {**_from(0x4F, "✗✓☒☑☒☒"), **_from(0x96, "•●●○"), 0x2A: "☐", 0x35: "☐", 0xA2: "■", 0xA3: "☐"}
 _WEBDINGS = {0x34: "▶", 0x3D: "●", 0x61: "✓", 0x63: "☐", 0x67: "■", 0x6E: "●", 0x72: "✗"}
+# The second font of Word's equation editor, and WPS Office's copy of it.
+_MT_EXTRA = {
+    **{0x3C: "⊲", 0x3E: "⊳", 0x43: "∐", 0x49: "∩", 0x51: "∵", 0x55: "∪"},
+    **{0x61: "↦", 0x66: "≻", 0x68: "ℏ", 0x6C: "ℓ", 0x6D: "∓", 0x6F: "∘", 0x70: "≺"},
+    **_from(0x4B, "…⋯⋮⋰⋱"),
+}
+_SPRINGER_LOGO = {0x31: " ", 0x32: " ", 0x33: "Springer"}  # a chess piece, a gap and the name
+# By glyph number, which Word keeps: the raised and lowered forms, and the larger sizes, that it often fails to map.
+_ITALIC_LETTERS = "".join(map(chr, range(0x1D434, 0x1D468))).replace("\U0001d455", "ℎ")
+_CAMBRIA_MATH = {
+    **{
+        number: sign for first in (1827, 3002, 3250) for number, sign in _from(first, _ITALIC_LETTERS).items()
+    },
+    **_from(2868, "0123456789+−="),
+    **_from(3116, "0123456789+−="),
+    **_from(3427, "[[[[]]]](((())))"),
+    **_from(3493, "√√√√"),
+    **_from(4666, "(){}[]()[]{}()[]{}"),
+    **{3397: "+", 3398: "−", 3400: "×", 3404: "=", 3406: "≈", 3409: "≤", 3410: "≥"},
+    **{3505: "∫", 3533: "∑", 3627: "|", 3628: "|", 4593: "′"},
+}
 _FONTS = {
+    r"mt[ -]?extra|kingsoftextra": _MT_EXTRA,
+    r"advspring|springnew": _SPRINGER_LOGO,
     r"symbol(mt|ps|std)?\b|standardsym": _SYMBOL,
     r"(itc)?zapf ?dingbats|dingbats": _DINGBATS,
     r"wingdings[ -]?2": _WINGDINGS_2,
     r"wingdings(?![ -]?3)": _WINGDINGS,
     r"webdings": _WEBDINGS,
 }
-_ANY_PICTURE_FONT = re.compile("dingbats|wingdings|webdings", re.IGNORECASE)
+_ANY_PICTURE_FONT = re.compile(
+    "(?i:dingbats|wingdings|webdings|fontawesome|^icon(s|font)|^icomoon)|Icon(?![a-rt-z])"
+)
 
 
 @lru_cache(maxsize=1024)
@@ -80,4 +105,9 @@ def decoded(font: str, character: str) -> str:
         return character if is_its_own else table.get(code, character)
     if is_picture_font(font) and (character.isalpha() or code <= 0xFF) and not character.isspace():
         return table.get(code, UNKNOWN)
-    return character
+    return table.get(code, character) if table in (_MT_EXTRA, _SPRINGER_LOGO) else character
+
+
+def by_number(font: str, number: int) -> str | None:
+    """Return the sign that has this glyph number in a font whose numbers are known."""
+    return _CAMBRIA_MATH.get(number) if font.replace(" ", "").startswith("CambriaMath") else None

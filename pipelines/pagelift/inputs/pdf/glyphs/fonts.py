@@ -92,6 +92,7 @@ class FontUse:
 
     counts: Counter[str] = field(default_factory=Counter)
     runs: int = 0
+    has_own_scale: bool = False
     # In ems: how far each character reaches above and below the baseline, and its width.
     shapes: dict[str, tuple[float, float, float]] = field(default_factory=dict)
     two_widths: set[str] = field(default_factory=set)  # letters that a ligature may be mapped to as well
@@ -132,6 +133,7 @@ def survey_fonts(chars: Characters) -> dict[str, FontUse]:
     names, keys, starts = chars.font_names, keys_of(chars.font, chars.code), chars.spans[0]
     for font, runs in Counter(chars.font[starts[chars.is_painted[starts]]].tolist()).items():
         fonts[names[font]].runs += runs
+        fonts[names[font]].has_own_scale = chars.fonts[font].has_own_scale
     kinds, counts = np.unique(keys[chars.is_painted & ~chars.is_made], return_counts=True)
     for font, character, count in zip(*from_keys(kinds), counts.tolist(), strict=True):
         own = fonts[names[font]].counts

@@ -14,13 +14,16 @@ from pymupdf import _mupdf, mupdf
 
 from pagelift.geometry.arrays import Array
 from pagelift.inputs.pdf.annotations import grey_paint
-from pagelift.inputs.pdf.arrays.structs import Raw
+from pagelift.inputs.pdf.arrays.structs import Raw, has_own_scale
 from pagelift.inputs.pdf.canvas import pixmap_on
+from pagelift.inputs.pdf.glyphs.commands import DrawnGlyph
+from pagelift.records.text.joining import is_cjk
 
 _FONTS = ("tiro", "helv", "tiit", "hebo")
 _EM = 64  # pixels, as a glyph is drawn
 _SIDE = 20  # pixels of the square in which shapes are compared
 _LARGEST_AREA = (-4 * _EM, -4 * _EM, 6 * _EM, 4 * _EM)  # that is drawn of a glyph, around its origin
+_ADVANCES = (0.15, 2.0)  # of a Type 3 glyph, if its units are ems
 _BLUR = 1.1  # pixels of that square, so that the weight of strokes matters little
 _THIN = 0.1  # ems that are added to both sides of a shape, for the same reason
 _PROPORTION_COST = 0.3  # likeness, for each unit of difference
@@ -33,7 +36,7 @@ class Shape(NamedTuple):
     pixels: Array  # of length 1
     proportion: float | None  # the logarithm of width over height; None if it may be stretched
     fill: float  # the share of its box that is ink
-    # Unknown for an icon, and in a Type 3 font:
+    # Unknown for an icon, and in a Type 3 font with units of its own:
     middle: float | None = None  # ems above the baseline
     size: float | None = None  # the logarithm of its longer side in ems
 
@@ -59,14 +62,20 @@ def shape_of(ink: Array, em: float, baseline: float | None = None) -> Shape | No
     return Shape(pixels, proportion, fill, (baseline - y - height / 2) / em, math.log(max(padded.shape) / em))
 
 
-def glyph_shape(font: Raw, indexes: Iterable[int], is_type3: bool = False) -> Shape | None:
-    """The shape of one glyph, or of several side by side."""
+def glyph_shape(glyph: DrawnGlyph) -> Shape | None:
+    """Return the shape of a glyph, the right way up, or None if it has no ink."""
+    return _shape_in_font(glyph.font, [glyph.number_in_font], glyph.is_mirrored)
+
+
+def _shape_in_font(font: Raw, indexes: Iterable[int], is_mirrored: bool = False) -> Shape | None:
+    """Return the shape of one glyph, or of several side by side."""
     text, em = mupdf.FzText(), float(_EM)
-    place = mupdf.ll_fz_make_matrix(1, 0, 0, -1, 0, 0)
+    place = mupdf.ll_fz_make_matrix(1, 0, 0, 1 if is_mirrored else -1, 0, 0)
     for index in indexes:
         mupdf.ll_fz_show_glyph(text.m_internal, font, place, index, 0, 0, 0, 0, 0)
         place.e += mupdf.ll_fz_advance_glyph(font, index, 0)
-    if is_type3:  # its units may be anything
+    has_other_units = has_own_scale(font) and not _ADVANCES[0] < place.e < _ADVANCES[1]
+    if has_other_units:  # its units may be anything
         extent = mupdf.ll_fz_bound_glyph(font, index, mupdf.fz_identity)
         em /= max(extent.x1 - extent.x0, extent.y1 - extent.y0, 1e-6)
     matrix = mupdf.FzMatrix(em, 0, 0, em, 0, 0)
@@ -80,7 +89,7 @@ def glyph_shape(font: Raw, indexes: Iterable[int], is_type3: bool = False) -> Sh
     with grey_paint(1.0) as white:
         _mupdf.ll_fz_fill_text(device.m_internal, text.m_internal, matrix.internal(), *white)
     mupdf.fz_close_device(device)
-    return shape_of(ink, _EM, None if is_type3 else -area.y0)
+    return shape_of(ink, _EM, None if has_other_units else -area.y0)
 
 
 @cache
@@ -91,9 +100,9 @@ def _font(name: str) -> pymupdf.Font:
 @cache
 def _examples(sign: str) -> list[Shape]:
     shapes = []
-    for name in (*_FONTS, "symb", "zadb"):
+    for name in ("cjk",) if is_cjk(sign[0]) else (*_FONTS, "symb", "zadb"):
         indexes = [_font(name).has_glyph(ord(character)) for character in sign]
-        if all(indexes) and (shape := glyph_shape(_font(name).this.m_internal, indexes)):
+        if all(indexes) and (shape := _shape_in_font(_font(name).this.m_internal, indexes)):
             shapes.append(shape)
     return shapes
 

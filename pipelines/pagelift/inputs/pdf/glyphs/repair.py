@@ -2,8 +2,9 @@
 
 A glyph is checked if it has no character, if its size does not fit its character, or if its font holds only a
 few signs. So is a digit, sign or capital among small letters, a dingbat in a font for mathematics, and a
-space that has ink. That finds a minus stored as "2", θ stored as ✓, a space stored as "#", and the ligatures
-in "Pacifc" and "Rela6ve". A visible space, such as ␣, stays a space.
+space that has ink, and a glyph whose number does not fit its character. That finds a minus stored as "2",
+θ stored as ✓, a space stored as "#", T stored as "h", and the ligatures in "Pacifc" and "Rela6ve". A visible
+space, such as ␣, stays a space.
 """
 
 from __future__ import annotations
@@ -23,8 +24,9 @@ from pymupdf import mupdf
 
 from pagelift.inputs.pdf.arrays.codes import among, as_text
 from pagelift.inputs.pdf.glyphs.commands import DrawnGlyph, GlyphKey, Recording
-from pagelift.inputs.pdf.glyphs.encodings import NEGATION, UNKNOWN, decoded, is_picture_font
+from pagelift.inputs.pdf.glyphs.encodings import NEGATION, UNKNOWN, by_number, decoded, is_picture_font
 from pagelift.inputs.pdf.glyphs.fonts import MEANINGLESS, FontUse
+from pagelift.inputs.pdf.glyphs.numbering import check_numbering
 from pagelift.inputs.pdf.glyphs.outlines import Shape, best_match, glyph_shape, likeness
 from pagelift.inputs.pdf.glyphs.rewriting import Edits
 from pagelift.inputs.pdf.text.characters import Characters
@@ -43,9 +45,20 @@ _LIKELY_LARGE = 0.6  # a likeness
 _LIGATURES = ("fi", "fl", "ff", "ffi", "ffl", "ft", "ti", "tt", "tti", "Th")
 _LETTERS = (*ascii_letters, *digits, *_LIGATURES)
 _LIGATURE_CODES = "\x0b\x0c\x1c\x1d\x1e\x1f"  # TeX has ligatures at these codes, which count as white space
+# TeX's bitmap fonts have no character map, and other signs at these codes.
+_TEX_LIGATURES = ("ff", "fi", "fl", "ffi", "ffl")
+_TEX_CONTROLS = {
+    **{0: "−", 16: "“", 17: "”", 21: "–", 22: "—"},
+    **dict(enumerate(_TEX_LIGATURES, 11)),
+    **dict(enumerate(_TEX_LIGATURES, 27)),
+}
+_TEX_SIGNS = {"\\": "“", '"': "”", "{": "–", "|": "—", ";": ",", ":": ".", "=": "/"}
+_MISTAKEN = {"⼜": "又口"}  # macOS gives this radical for both ideographs
 _SHOWN_SPACES = {UNKNOWN, *"␣·•.□¶→"}  # what a listing, an editor or a font that lacks it may draw for one
 _AS_MAPPED = 0.5  # a likeness, for a glyph to be what its map says
 _AS_MAPPED_IN_A_WORD = 0.62  # the same, for one that is out of place or of another width
+_AS_EXPECTED = 0.35  # the same, for a sign that TeX has at its code
+_CERTAIN = 0.92  # a likeness
 _SURE = 0.72  # a likeness, for it to be read as something else
 _CLEARLY_BETTER = 0.25  # likeness more than the mapped character has
 _FAR_BETTER = 0.42  # the same, where the map is likelier to be right
@@ -103,8 +116,8 @@ def _is_doubtful(font: str, use: FontUse, character: str) -> bool:
         return character in _LIGATURE_CODES or character in use.inked_spaces
     if _is_always_doubtful(font, character) or use.misfits(character) or use.is_blank(character):
         return True
-    if font.startswith("Type3"):  # TeX's bitmap fonts have quotes and dashes at these codes
-        return character in '\\"{|<>'
+    if use.has_own_scale and (character in _TEX_SIGNS or character in "<>"):
+        return True
     if character >= "\u0250":  # nobody reaches these by mistake
         return False
     if use.shapes.get(character, (1, 0, 0))[2] > _WIDEST_ALONE.get(character, math.inf):
@@ -117,7 +130,8 @@ def _is_doubtful(font: str, use: FontUse, character: str) -> bool:
 @lru_cache(maxsize=8192)
 def _is_always_doubtful(font: str, character: str) -> bool:
     is_undecoded = MEANINGLESS.match(character) or decoded(font, character) != character
-    return bool(is_undecoded) or _is_no_mathematics(font, character)
+    is_a_number = by_number(font, ord(character))  # some producers give the glyph's number as its character
+    return bool(is_undecoded or is_a_number) or character in _MISTAKEN or _is_no_mathematics(font, character)
 
 
 def _is_no_mathematics(font: str, character: str) -> bool:
@@ -131,8 +145,11 @@ def _is_no_mathematics(font: str, character: str) -> bool:
 
 def repairs(recording: Recording, fonts: Mapping[str, FontUse]) -> list[Repair]:
     """Return every glyph of the doubtful characters, with what it shows."""
-    suspects = doubtful(fonts)
-    found = _read_all(recording, fonts, suspects, set())
+    suspects, numbering = doubtful(fonts), check_numbering(recording.glyphs)
+    for font in numbering.suspects.keys() & fonts.keys():
+        if not (is_picture_font(font) or is_maths_font(font)):
+            suspects[font] = suspects.get(font, set()) | numbering.suspects[font]
+    found = _read_all(recording, fonts, suspects, set(), numbering.expected)
     # A subset that numbers its glyphs as they come maps a space to a sign, and others to digits and capitals.
     renumbered = {
         glyph.font_name
@@ -144,18 +161,24 @@ def repairs(recording: Recording, fonts: Mapping[str, FontUse]) -> list[Repair]:
         return found
     more = {font: set(fonts[font].counts) - set(f"{ascii_lowercase} ") for font in renumbered}
     suspects |= {font: suspects[font] | own for font, own in more.items()}
-    return _read_all(recording, fonts, suspects, renumbered)
+    return _read_all(recording, fonts, suspects, renumbered, numbering.expected)
 
 
 def _read_all(
-    recording: Recording, fonts: Mapping[str, FontUse], suspects: Mapping[str, set[str]], distrusted: set[str]
+    recording: Recording,
+    fonts: Mapping[str, FontUse],
+    suspects: Mapping[str, set[str]],
+    distrusted: set[str],
+    expected: Mapping[GlyphKey, str],
 ) -> list[Repair]:
     """Return a repair for every glyph of the suspect characters. Each distinct glyph is identified once."""
     found = []
     readings: dict[GlyphKey, tuple[str, Source]] = {}
     for glyph in recording.glyphs.at(recording.glyphs.showing(suspects)):
         if (key := glyph.key) not in readings:
-            readings[key] = _read(glyph, fonts[glyph.font_name], glyph.font_name in distrusted)
+            readings[key] = _read(
+                glyph, fonts[glyph.font_name], glyph.font_name in distrusted, expected.get(key)
+            )
         found.append(Repair(glyph, *readings[key]))
     return found
 
@@ -191,7 +214,7 @@ def negations(recording: Recording) -> Edits:
     return dict.fromkeys(recording.glyphs.showing(strokes).tolist(), NEGATION)
 
 
-def _read(glyph: DrawnGlyph, use: FontUse, is_distrusted: bool) -> tuple[str, Source]:
+def _read(glyph: DrawnGlyph, use: FontUse, is_distrusted: bool, expected: str | None) -> tuple[str, Source]:
     font = glyph.font_name
     if glyph.further and not MEANINGLESS.match(glyph.further):
         return glyph.character, Source.FACT
@@ -199,12 +222,21 @@ def _read(glyph: DrawnGlyph, use: FontUse, is_distrusted: bool) -> tuple[str, So
     is_unmapped = bool(MEANINGLESS.match(said))
     if not is_unmapped and said != glyph.character:
         return said, Source.FACT
+    has_no_character = is_unmapped or said == " " or ord(said) == glyph.number_in_font
+    if has_no_character and (numbered := by_number(font, glyph.number_in_font)):
+        return numbered, Source.FACT
     named = _by_name(glyph) if is_unmapped or _is_no_mathematics(font, said) else None
     if named and (is_unmapped or named in signs.NAMES or named in signs.BRACKET_PARTS):
         return named, Source.FACT
-    shape = glyph_shape(glyph.font, [glyph.number_in_font], font.startswith("Type3"))
+    shape = glyph_shape(glyph)
     if shape is None:
         return " " if is_unmapped or is_distrusted or use.is_blank(said) else said, Source.FACT
+    if said in _MISTAKEN:
+        return best_match(shape, _MISTAKEN[said])[1], Source.FACT
+    if expected and (likeness(shape, expected) or 0) >= max(_SURE, _fit(shape, said) + _FAR_BETTER):
+        return expected, Source.FACT
+    if glyph.has_own_scale and (in_tex := _by_tex_code(glyph.number_in_font, shape, said)):
+        return in_tex, Source.FACT
     if said.isspace() and said not in _LIGATURE_CODES:
         text = (_by_name(glyph) or "").strip() or guessed(shape, font)
         return (
@@ -222,6 +254,17 @@ def _read(glyph: DrawnGlyph, use: FontUse, is_distrusted: bool) -> tuple[str, So
     )
     is_doubted = is_suspect and (likeness(shape, said) or 0) < _AS_MAPPED_IN_A_WORD
     return checked, Source.DOUBTED_MAP if is_doubted else Source.FACT
+
+
+def _by_tex_code(code: int, shape: Shape, said: str) -> str | None:
+    """Return the text that TeX has at a Type 3 glyph's code, if its shape agrees."""
+    if said in _TEX_SIGNS:
+        text, needed = _TEX_SIGNS[said], max(_AS_EXPECTED, _fit(shape, said))
+    elif said == " " or MEANINGLESS.match(said):
+        text, needed = _TEX_CONTROLS.get(code, chr(code)), _AS_MAPPED_IN_A_WORD
+    else:
+        return None
+    return text if text.isprintable() and (likeness(shape, text) or 0) >= needed else None
 
 
 def guessed(shape: Shape, font: str) -> str:
@@ -250,6 +293,12 @@ def _mathematical(letter: str, alphabet: str) -> str:
         return unicodedata.lookup(f"{alphabet} CAPITAL {letter}")
 
 
+def _fit(shape: Shape, said: str) -> float:
+    """Return a shape's likeness to a character. A small letter may also be drawn as a capital of any size."""
+    capital = likeness(shape._replace(middle=None), said.upper()) if said.islower() else 0
+    return max(likeness(shape, said) or 0, capital or 0)
+
+
 def _checked(shape: Shape, said: str) -> str:
     """Return the mapped character, unless the glyph is unlike it and very like something else."""
     fit = likeness(shape, said)
@@ -258,10 +307,10 @@ def _checked(shape: Shape, said: str) -> str:
     score, ligature = best_match(shape, (one for one in _LIGATURES if said in one or not said.islower()))
     if score >= max(_SURE, fit + _CLEARLY_BETTER):
         return ligature
-    # A small capital has the shape of its capital, but not the size.
-    fit = max(fit, likeness(shape._replace(middle=None), said.upper()) or 0) if said.islower() else fit
     score, sign = _best_sign(shape, _SIGNS) if fit < _AS_MAPPED else (0, said)
-    if score >= max(_SURE, fit + _FAR_BETTER) and not {said, sign} <= _UPRIGHT_STROKES:
+    fit = _fit(shape, said)
+    needed = min(max(_SURE, fit + _FAR_BETTER), max(_CERTAIN, fit + _CLEARLY_BETTER))
+    if score >= needed and not {said, sign} <= _UPRIGHT_STROKES:
         return sign
     is_a_picture = (
         shape.size is not None and shape.size > math.log(_WIDEST_SIGN) and (shape.proportion or 0) > 0
@@ -272,5 +321,5 @@ def _checked(shape: Shape, said: str) -> str:
 def _best_sign(shape: Shape, choices: Iterable[str]) -> tuple[float, str]:
     """Return the score and the sign that match a shape best. A minus and a dash are told apart by length."""
     score, sign = best_match(shape, choices)
-    is_short = shape.size is not None and shape.size < math.log(_EM_DASH)
+    is_short = shape.size is None or shape.size < math.log(_EM_DASH)
     return score, "−" if sign == "—" and is_short else sign

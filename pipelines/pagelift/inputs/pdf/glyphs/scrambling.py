@@ -14,12 +14,15 @@ from pagelift.inputs.pdf.glyphs.outlines import Shape, best_match, glyph_shape
 from pagelift.records.text.maths_fonts import is_maths_font
 
 _LETTERS = ascii_letters + digits
+_LETTERS_AND_SIGNS = "".join(map(chr, [*range(0x21, 0x7F), *range(0xA1, 0x100)]))
+_SHORTEST_RUN = 3  # glyphs in a row, on average
 _MOST_CHECKED = 8  # different letters of a font
 _FEWEST_UNLIKE = 3  # of those
 _FEWEST_SURE = 2  # of those, that are plainly other letters
 _ENOUGH_ALIKE = 2  # of its commonest letters, for the others to go unchecked
 _ALIKE = 0.5  # a likeness to the mapped letter
 _SURE = 0.8  # a likeness to another letter
+_LIKELY = 0.68  # the same, for most glyphs of a bitmap font
 
 
 def scrambled_fonts(glyphs: Glyphs, fonts: Mapping[str, FontUse]) -> set[str]:
@@ -27,39 +30,37 @@ def scrambled_fonts(glyphs: Glyphs, fonts: Mapping[str, FontUse]) -> set[str]:
 
     Only fonts whose text has too few vowels for words are checked against their outlines.
     """
-    suspects = {
-        name: letters
-        for name, use in fonts.items()
-        if not (use.spells_words or is_maths_font(name) or is_picture_font(name))
-        and len(letters := [c for c, _ in use.counts.most_common() if c in _LETTERS]) >= _FEWEST_UNLIKE
-    }
     found = set()
-    for name, letters in suspects.items():
-        ids = glyphs.showing({name: letters[:_MOST_CHECKED]})
+    for name, use in fonts.items():
+        if use.spells_words or is_maths_font(name) or is_picture_font(name):
+            continue
+        # A Type 3 font often numbers its glyphs as they come, so its words may be mapped to signs as well.
+        is_type3_text = use.has_own_scale and use.counts.total() >= _SHORTEST_RUN * use.runs
+        choices = _LETTERS_AND_SIGNS if is_type3_text else _LETTERS
+        characters = [character for character, _ in use.counts.most_common() if character in choices]
+        if len(characters) < _FEWEST_UNLIKE:
+            continue
+        ids = glyphs.showing({name: characters[:_MOST_CHECKED]})
         _, firsts, counts = np.unique(glyphs.code[ids], return_index=True, return_counts=True)
-        if _is_scrambled(glyphs.at(ids[firsts[np.argsort(-counts, kind="stable")]])):
+        scores = _as_other_letters(glyphs.at(ids[firsts[np.argsort(-counts, kind="stable")]]))
+        is_likely = is_type3_text and sum(score >= _LIKELY for score in scores) > _MOST_CHECKED / 2
+        # Icons and ornate letters are unlike their characters too, but match no other letter.
+        if is_likely or sum(score >= _SURE for score in scores) >= _FEWEST_SURE:
             found.add(name)
     return found
 
 
-def _is_scrambled(commonest_first: Iterable[DrawnGlyph]) -> bool:
-    """Return whether most of the glyphs are unlike their characters, and some clearly other letters.
-
-    Icons and ornate letters are unlike their characters too, but match no other letter.
-    """
+def _as_other_letters(commonest_first: Iterable[DrawnGlyph]) -> list[float]:
+    """Return the best likeness to any letter of each glyph that is unlike its character, if most of them are."""
     alike, unlike = 0, list[Shape]()
     for glyph in commonest_first:
-        shape = (
-            None if glyph.further else glyph_shape(glyph.font, [glyph.number_in_font], glyph.has_own_scale)
-        )
+        shape = None if glyph.further else glyph_shape(glyph)
         if shape is None:
             continue
         # Small capitals have the shape of capitals, but not the size.
         if best_match(shape._replace(middle=None), (glyph.character, glyph.character.upper()))[0] < _ALIKE:
             unlike.append(shape)
         elif (alike := alike + 1) >= _ENOUGH_ALIKE and not unlike:
-            return False
+            return []
     is_mostly_unlike = len(unlike) >= max(_FEWEST_UNLIKE, alike)
-    return (
-        is_mostly_unlike and sum(best_match(shape, _LETTERS)[0] >= _SURE for shape in unlike) >= _FEWEST_SURE
-    )
+    return [best_match(shape, _LETTERS)[0] for shape in unlike] if is_mostly_unlike else []

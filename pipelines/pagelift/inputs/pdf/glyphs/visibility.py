@@ -17,6 +17,7 @@ from pagelift.geometry.boxes import Box, union
 from pagelift.geometry.imaging import grey, window
 from pagelift.inputs.pdf.arrays.codes import CodeTest, are_spaces
 from pagelift.inputs.pdf.arrays.groups import bounds_of, centres, changes, edges_of, touching_in_parts
+from pagelift.inputs.pdf.arrays.structs import has_own_scale
 from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.inputs.pdf.glyphs.blending import LEAST_CONTRAST, SMALL_TYPE, blending_in
 from pagelift.inputs.pdf.glyphs.commands import (
@@ -26,7 +27,6 @@ from pagelift.inputs.pdf.glyphs.commands import (
     GlyphId,
     Glyphs,
     Recording,
-    has_own_scale,
 )
 from pagelift.inputs.pdf.glyphs.pictures import draw_alone, draw_without
 from pagelift.inputs.pdf.glyphs.rewriting import Edits
@@ -45,6 +45,7 @@ _MOST_PIXELS = 16e6
 _MOST_DEPTH = 3  # covers over a glyph that are told apart
 _FULL_INK = 255
 _LIGHT_AND_UNCOVERED = 1  # a group of suspects
+_LEAST_CUT = 0.05  # ems of ink
 _WORD_GAP = 0.15  # ems
 
 
@@ -54,7 +55,7 @@ def clipped(recording: Recording) -> tuple[Edits, list[GlyphId]]:
     A clipped glyph becomes a space, so that what is left of its word does not run into the next.
     """
     glyphs, texts = recording.glyphs, recording.texts
-    box, clip = glyphs.box, edges_of([command.clip for command in texts]).take(glyphs.command, 1)
+    box, clip = glyphs.box, recording.clips.take(glyphs.command, 1)
     shown = np.maximum(np.minimum(box[2:], clip[2:]) - np.maximum(box[:2], clip[:2]), 0).prod(axis=0)
     area = (box[2:] - box[:2]).prod(axis=0)
     is_cut = shown < _SHOWN_SHARE * area
@@ -69,6 +70,24 @@ def clipped(recording: Recording) -> tuple[Edits, list[GlyphId]]:
         if extent.share_in(Box(*texts[number].clip).grow(_OVERHANG, extent.height / 3)) >= 1:
             ids = ids[glyphs.command[ids] != number]
     return dict.fromkeys(ids.tolist(), " "), stays.nonzero()[0].tolist()
+
+
+def starts_after_overruns(recording: Recording) -> Array:
+    """Return the origins of the texts that directly follow one whose last glyph is partly clipped."""
+    glyphs = recording.glyphs
+    after = changes(glyphs.command).nonzero()[0][1:]
+    edge = recording.clips[2, glyphs.command[after - 1]]
+    # Where transparency was flattened, the next command draws the cut glyph again, so starts before the edge.
+    overruns = (
+        (glyphs.box[0, after - 1] < edge) & (edge < glyphs.box[0, after]) & (edge < glyphs.box[2, after - 1])
+    )
+    after = after[overruns & glyphs.is_drawn[after - 1] & ~are_spaces(glyphs.code[after - 1])]
+    # PowerPoint clips each run to its ink, which is narrower than its box.
+    is_cut = [
+        last.ink_box.x1 - recording.texts[glyphs.command[last.id]].clip[2] > _LEAST_CUT * last.size
+        for last in glyphs.at(after - 1)
+    ]
+    return np.asarray(glyphs.matrix[4:, after[np.array(is_cut, bool)]])
 
 
 def has_text_off_the_page(recording: Recording, page: Box) -> bool:

@@ -31,6 +31,7 @@ class Font(NamedTuple):
     name: str
     is_bold: bool
     is_italic: bool
+    has_own_scale: bool
 
 
 @dataclass
@@ -187,6 +188,15 @@ class Characters(Columns):
         self.is_level, self.line_box = self.is_level[like], unions(self.box, starts)
         self.line = np.arange(len(lines)).repeat(lengths)
 
+    def part_lines(self, rows: Array) -> None:
+        """Start a new line at each of these rows."""
+        if len(rows):
+            self.break_lines_at(np.union1d(self.lines[0], rows)[1:])
+
+    def break_lines_at(self, rows: Array) -> None:
+        """Start lines at the first row and at these, and nowhere else."""
+        self.rearrange([part.tolist() for part in np.split(np.arange(len(self)), rows)])
+
     def _forget(self, *names: str) -> None:
         for name in names:
             vars(self).pop(name, None)
@@ -261,7 +271,7 @@ def _boxes(chars: Array, is_vertical: Array) -> Array:
 
 def _font(font: structs.Raw) -> Font:
     is_bold, is_italic = mupdf.ll_fz_font_is_bold(font), mupdf.ll_fz_font_is_italic(font)
-    return Font(structs.font_name(font), bool(is_bold), bool(is_italic))
+    return Font(structs.font_name(font), bool(is_bold), bool(is_italic), structs.has_own_scale(font))
 
 
 def _drop_empty_line_ends(chars: Characters) -> None:

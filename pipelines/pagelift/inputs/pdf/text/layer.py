@@ -19,7 +19,12 @@ from pagelift.inputs.pdf.glyphs.fonts import monospaced, survey_fonts
 from pagelift.inputs.pdf.glyphs.repair import Source, negations, repair_in_place, repairs
 from pagelift.inputs.pdf.glyphs.rewriting import rewrite
 from pagelift.inputs.pdf.glyphs.scrambling import scrambled_fonts
-from pagelift.inputs.pdf.glyphs.visibility import clipped, has_text_off_the_page, unseen
+from pagelift.inputs.pdf.glyphs.visibility import (
+    clipped,
+    has_text_off_the_page,
+    starts_after_overruns,
+    unseen,
+)
 from pagelift.inputs.pdf.links import read_links
 from pagelift.inputs.pdf.text.characters import SPACE, Characters, extract_characters
 from pagelift.inputs.pdf.text.compounds import (
@@ -33,10 +38,16 @@ from pagelift.inputs.pdf.text.fractions import with_fractions
 from pagelift.inputs.pdf.text.glyphs import may_have_mathematics
 from pagelift.inputs.pdf.text.grids import read_grids
 from pagelift.inputs.pdf.text.lines import tidy_lines
-from pagelift.inputs.pdf.text.overlaps import part_stacked_words, resolve_overlaps
+from pagelift.inputs.pdf.text.overlaps import (
+    join_at_raised_marks,
+    part_clipped_cells,
+    part_stacked_words,
+    resolve_overlaps,
+)
 from pagelift.inputs.pdf.text.right_to_left import put_in_reading_order
 from pagelift.inputs.pdf.text.spaces import correct_spaces, drop_spaces_without_room
 from pagelift.inputs.pdf.text.strikes import mark_struck
+from pagelift.inputs.pdf.text.type3 import correct_type3_sizes
 from pagelift.inputs.pdf.text.words import text_lines
 from pagelift.records.items import TextLine
 
@@ -79,7 +90,7 @@ def read_text_layer(canvas: PdfCanvas, read_glyphs: GlyphReader | None = None) -
         canvas = replace(canvas, text_commands=rewrite(canvas.commands, recording.glyphs, corrections))
     elif corrections.set_aside:
         canvas = replace(canvas, ignores_actual_text=True)
-    chars = extract_characters(canvas)
+    chars = _characters(canvas)
     fonts = survey_fonts(chars)
     wrong = {name for name, use in fonts.items() if use.is_wrong}
     wrong |= scrambled_fonts(recording.glyphs, {name: fonts[name] for name in fonts.keys() - wrong})
@@ -105,7 +116,7 @@ def read_text_layer(canvas: PdfCanvas, read_glyphs: GlyphReader | None = None) -
         changed = {glyph.id: reading for glyph, reading, _ in repaired if reading != glyph.character}
         corrections.edits = {**changed, **corrections.edits, **edits}
         canvas = replace(canvas, text_commands=rewrite(canvas.commands, recording.glyphs, corrections))
-        chars = extract_characters(canvas)
+        chars = _characters(canvas)
     for glyph, reading, _ in repaired:
         counts = fonts[glyph.font_name].counts
         counts[glyph.character] -= 1
@@ -122,6 +133,7 @@ def read_text_layer(canvas: PdfCanvas, read_glyphs: GlyphReader | None = None) -
     )
     typing_fonts = {name for name, use in fonts.items() if use.types_spaces}
     if len(chars):
+        part_clipped_cells(chars, starts_after_overruns(recording))
         _sort_lines(layer, chars, _correct(chars, layer, typing_fonts), wrong)
     is_off_the_page = has_text_off_the_page(recording, canvas.bounds)
     layer.has_unseen_text = bool(covered or cut_off or layer.hidden or is_off_the_page)
@@ -131,6 +143,12 @@ def read_text_layer(canvas: PdfCanvas, read_glyphs: GlyphReader | None = None) -
     vertical = sum(len(line.text) for line in layer.lines if line.face == "vertical")
     layer.upright_vertical = 2 * vertical > sum(len(line.text) for line in layer.lines)
     return layer
+
+
+def _characters(canvas: PdfCanvas) -> Characters:
+    chars = extract_characters(canvas)
+    correct_type3_sizes(chars)
+    return chars
 
 
 def _blank_out(chars: Characters, redactions: Sequence[Box]) -> None:
@@ -150,6 +168,7 @@ def _correct(chars: Characters, layer: TextLayer, typing_fonts: Set[str]) -> set
     """
     resolve_overlaps(chars)
     part_stacked_words(chars)
+    join_at_raised_marks(chars)
     join_negations(chars)
     mono_fonts = monospaced(chars) | read_grids(chars)
     join_accents(chars)

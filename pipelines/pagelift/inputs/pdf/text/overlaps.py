@@ -10,6 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import components
 from pagelift.inputs.pdf.arrays.groups import touching_pairs
 from pagelift.inputs.pdf.text.characters import NO_WIDTH, Characters, Rows
@@ -24,6 +25,7 @@ _DISPLAY_TYPE = 18  # points
 _FEWEST_STACKED = 3  # characters
 # In ems:
 _STACKED = 0.55  # between two baselines; an exponent is raised less
+_MARK = 0.8  # the greatest size and rise of a raised mark
 _SHADOW = 0.2  # by which a copy may be shifted
 _SPACE = 0.15
 _WIDEST_GAP = 1.0  # within one line
@@ -60,9 +62,29 @@ def part_stacked_words(chars: Characters) -> None:
     is_apart = abs(chars.y[rows] - chars.y[rows - 1]) > _STACKED * np.maximum(
         chars.size[rows], chars.size[rows - 1]
     )
-    if len(rows := rows[is_apart & chars.in_level_line[rows] & ~chars.starts_line[rows]]):
-        parts = np.split(np.arange(len(chars)), np.union1d(chars.lines[0][1:], rows))
-        chars.rearrange([part.tolist() for part in parts])
+    chars.part_lines(rows[is_apart & chars.in_level_line[rows] & ~chars.starts_line[rows]])
+
+
+def join_at_raised_marks(chars: Characters) -> None:
+    """Join the two parts of a line that MuPDF has broken before a small, high mark, as in "Name™ and more"."""
+    starts, stops = (side[1:] for side in chars.lines)
+    size, baseline = chars.size[starts - 1], chars.y[starts - 1]
+    gap, rise = chars.x[starts] - chars.box[2, starts - 1], baseline - chars.y[starts]
+    is_a_mark = (
+        (chars.size[starts] < _MARK * size) & (rise > 0) & (rise < _MARK * size) & (abs(gap) < _SPACE * size)
+    )
+    returns = (chars.y[stops - 1] == baseline) & chars.in_level_line[starts] & chars.in_level_line[starts - 1]
+    # A formula's lines are put together later, from its glyphs.
+    if len(joints := starts[is_a_mark & returns & (chars.order[starts] < 0)]):
+        chars.break_lines_at(np.setdiff1d(starts, joints))
+
+
+def part_clipped_cells(chars: Characters, origins: Array) -> None:
+    """Split lines at these points, where a cell's text is cut off and the next cell's begins."""
+    if origins.size:
+        near = np.concatenate([origins - NO_WIDTH, origins + NO_WIDTH])
+        _, rows = touching_pairs(near, np.array([chars.x, chars.y, chars.x, chars.y]))
+        chars.part_lines(rows[~(chars.starts_line | chars.is_space | chars.has_no_width)[rows]])
 
 
 def _overlapping(chars: Characters) -> list[tuple[int, int]]:

@@ -31,18 +31,23 @@ _FEWEST_ON_A_PITCH = 20  # gaps in a font
 _ON_A_PITCH = 0.95  # the share of its gaps that are alike
 _WIDEST_PITCH = 0.7  # widths of a glyph, from it to the next
 _OVERLAPPING_SHARE = 0.1  # of a line's gaps
+_WITHOUT_A_GAP = 0.3  # the share of the places where scripts meet
 _LIGATURES = ("ff", "fi", "fl", "ft", "ti", "tt", "Th")
 _LONE_LETTERS = re.compile(r" \w \w\b|^\w \w ")
 _SHORT_PIECES = re.compile(r"(?<!\S)\S{1,2} \S{1,2}(?!\S)| \w \w\b")
 _are_signs = CodeTest(lambda character: character >= "\u0700" and not is_cjk(character))
 _are_digits_or_spaces = CodeTest(lambda character: character.isdigit() or character.isspace())
+_are_latin = CodeTest(lambda character: character.isascii() and character.isalpha())
 _are_marks = CodeTest(lambda character: unicodedata.category(character)[0] == "M")
 _are_markers = CodeTest(lambda character: unicodedata.category(character) in ("Po", "So"))
 # In ems:
 _SPACE = 0.17  # a wider gap is a space
+_MUPDF_SPACE = 0.15  # from which MuPDF makes one
+_TIGHT_SPACE = 0.1  # the narrowest that is restored alone
 _NO_ROOM = (-0.15, 0.04)  # a gap in this range is none; text that starts further back is another cell's
 _GAP_IN_A_SYLLABLE = 0.6  # that its marks and its reordered vowels may seem to leave
 _GAP_BETWEEN_SCRIPTS = 0.45
+_TYPED_BETWEEN_SCRIPTS = 0.2  # the same, on a page without automatic gaps
 _GAP_BETWEEN_IDEOGRAPHS = 0.28
 _AUTOMATIC_GAP = 0.31  # between scripts, at most
 _NARROWEST_SPACE = 0.08
@@ -63,14 +68,16 @@ def correct_spaces(chars: Characters, typing_fonts: Set[str], mono_fonts: Set[st
     `typing_fonts` are those in which the page has real spaces. In them, a narrow gap is only kerning.
     """
     _restore_narrow_spaces(chars, typing_fonts)
+    _restore_spaces_in_tight_lines(chars, typing_fonts)
     _drop_false_spaces(chars, typing_fonts, mono_fonts)
     is_ascii = chars.text.isascii()
     if not is_ascii:
         _restore_spaces_after_signs(chars, typing_fonts, mono_fonts)
     _drop_spaces_of_a_wide_pitch(chars, typing_fonts)
     if not is_ascii and are_cjk(chars.code).any():
-        _drop_spaces_beside_ideographs(chars)
-        _restore_spaces_after_ideographs(chars)
+        widest = _TYPED_BETWEEN_SCRIPTS if _adds_no_gaps_between_scripts(chars) else _GAP_BETWEEN_SCRIPTS
+        _drop_spaces_beside_ideographs(chars, widest)
+        _restore_spaces_after_ideographs(chars, widest)
 
 
 def _gaps(chars: Characters, before: Array | slice, after: Array | slice, sized_by: Array | slice) -> Array:
@@ -240,24 +247,38 @@ def _narrowest_in_tracked_text(pairs: list[_LetterGap], is_typed: bool) -> float
     return narrowest
 
 
-def _in_lines_with_ideographs(chars: Characters) -> Array:
-    """Return a mask of the horizontal lines in which a span's first or second character is CJK."""
-    is_early = chars.starts_span.copy()
-    is_early[1:] |= chars.starts_span[:-1]
-    return np.asarray(chars.in_level_line & np.isin(chars.line, chars.line[is_early & are_cjk(chars.code)]))
+def _adds_no_gaps_between_scripts(chars: Characters) -> bool:
+    """Return whether a gap between an ideograph and a Latin letter stands for a typed space on this page.
+
+    Word processors add a quarter em wherever the scripts meet. In slides they often touch, and a typed space is
+    stored after a letter, but is only a gap after an ideograph.
+    """
+    drawn = (~chars.is_space & chars.in_level_line).nonzero()[0]
+    codes = chars.code[drawn]
+    is_latin, is_ideograph = _are_latin(codes), are_cjk(codes) & are_letters_or_digits(codes)
+    is_joint = (is_latin[:-1] & is_ideograph[1:]) | (is_ideograph[:-1] & is_latin[1:])
+    is_joint &= chars.line[drawn[:-1]] == chars.line[drawn[1:]]
+    before, after = drawn[:-1][is_joint], drawn[1:][is_joint]
+    is_typed = (chars.is_space & ~chars.is_made)[before + 1]
+    touches, follows_a_letter = _gaps(chars, before, after, after) < _NARROWEST_SPACE, is_latin[:-1][is_joint]
+    is_always_typed = follows_a_letter.any() and (is_typed | touches)[follows_a_letter].all()
+    return bool(is_always_typed or touches.sum() > _WITHOUT_A_GAP * len(before))
 
 
-def _drop_spaces_beside_ideographs(chars: Characters) -> None:
+def _drop_spaces_beside_ideographs(chars: Characters, widest: float) -> None:
     """Drop the spaces made from the small gap that word processors put between CJK and Latin characters."""
-    spaces = (chars.is_made & chars.is_inner & _in_lines_with_ideographs(chars)).nonzero()[0]
+    spaces = (chars.is_made & chars.is_inner).nonzero()[0]
     before, after = chars.code[spaces - 1], chars.code[spaces + 1]
     is_after_a_marker = (before == ord(".")) | (chars.starts_line[spaces - 1] & _are_markers(before))
-    is_narrow = _gaps(chars, spaces - 1, spaces + 1, spaces) < _GAP_BETWEEN_SCRIPTS
+    are_letters = are_letters_or_digits(before) & are_letters_or_digits(after)
+    is_narrow = _gaps(chars, spaces - 1, spaces + 1, spaces) < np.where(
+        are_letters, widest, _GAP_BETWEEN_SCRIPTS
+    )
     is_a_span = chars.starts_span[spaces] & chars.starts_span[spaces + 1]
     chars.drop(spaces[(are_cjk(before) | are_cjk(after)) & is_narrow & ~is_after_a_marker & ~is_a_span])
 
 
-def _restore_spaces_after_ideographs(chars: Characters) -> None:
+def _restore_spaces_after_ideographs(chars: Characters, widest: float) -> None:
     """Add a space at each wide gap after an ideograph, where MuPDF makes none.
 
     PowerPoint leaves only a gap for a typed space, as between two names.
@@ -267,7 +288,7 @@ def _restore_spaces_after_ideographs(chars: Characters) -> None:
     gaps, space = _gaps(chars, rows - 1, rows, rows), _typed_space_widths(chars)[chars.font[rows]]
     # A word processor's own gap between scripts is a quarter em, so only a wider space can be told from it.
     is_as_typed = (space > _AUTOMATIC_GAP) & (abs(gaps - space) < _SAME_SPACE)
-    is_wide = gaps > np.where(are_cjk(after), _GAP_BETWEEN_IDEOGRAPHS, _GAP_BETWEEN_SCRIPTS)
+    is_wide = gaps > np.where(are_cjk(after), _GAP_BETWEEN_IDEOGRAPHS, widest)
     are_letters = are_cjk(before) & are_letters_or_digits(before) & are_letters_or_digits(after)
     rows = rows[are_letters & (is_wide | is_as_typed)]
     for line in chars.lines_with(rows):
@@ -309,6 +330,28 @@ def _restore_narrow_spaces(chars: Characters, typing_fonts: Set[str]) -> None:
     longest = starts[first_best(stops - starts, starts.searchsorted(chars.lines[0]))]
     words = words[np.isin(chars.span[words], chars.span[longest])]
     chars.add_spaces([row for line in chars.lines_with(words) for row in _after_lost_spaces(chars, line)])
+
+
+def _restore_spaces_in_tight_lines(chars: Characters, typing_fonts: Set[str]) -> None:
+    """Add a space at a gap that is just too narrow for MuPDF, if the line is set tightly enough for it to be one.
+
+    Such a line's letters overlap, or its other spaces are hardly wider.
+    """
+    gaps = _gaps(chars, slice(-1), slice(1, None), slice(1, None))
+    rows = ((gaps > _TIGHT_SPACE) & (gaps < _SPACE) & ~chars.starts_span[1:]).nonzero()[0] + 1
+    rows = rows[_are_latin(chars.code[rows - 1]) & _are_latin(chars.code[rows]) & chars.in_level_line[rows]]
+    if not len(rows):
+        return
+    rows = rows[~chars.in_fonts([*typing_fonts, *filter(is_maths_font, chars.font_names)])[rows]]
+    lost = list[int]()
+    for line in chars.lines_with(rows):
+        own = np.array([gap for _, _, gap, _ in _letter_gaps(chars, line, max(chars.size[line.start], 0.1))])
+        tracking, spaces = np.median(own), own[own > _MUPDF_SPACE]
+        is_even = not ((own > tracking + _OPEN_GAP) & (own < _TIGHT_SPACE)).any()
+        narrowest = np.median(spaces) - 2 * _SAME_SPACE if len(spaces) else _MUPDF_SPACE + 2 * tracking
+        if is_even and tracking < _NO_ROOM[1]:
+            lost += rows[(line.start <= rows) & (rows < line.stop) & (gaps[rows - 1] > narrowest)].tolist()
+    chars.add_spaces(lost)
 
 
 def _after_lost_spaces(chars: Characters, line: slice) -> list[int]:

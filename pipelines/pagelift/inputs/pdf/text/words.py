@@ -24,6 +24,7 @@ from pagelift.inputs.pdf.arrays.groups import (
     touching_pairs,
     unions,
 )
+from pagelift.inputs.pdf.glyphs.encodings import UNKNOWN, is_picture_font
 from pagelift.inputs.pdf.text.characters import Characters
 from pagelift.inputs.pdf.text.letter_spacing import without_letter_spacing
 from pagelift.inputs.pdf.text.styles import BOLD, CODE, ITALIC, SUBSCRIPT, SUPERSCRIPT, as_style, span_styles
@@ -31,6 +32,11 @@ from pagelift.records.items import ASCENT, DESCENT, Glyph, TextLine, Word
 
 # Ligatures, and the radicals and presentation forms that some fonts give in place of plain letters.
 _VARIANTS = re.compile("[\u2e80-\u2fdf\ufb00-\ufb06\ufb50-\ufdff\ufe70-\ufefc]")
+# NFKC leaves the simplified radicals as they are.
+_RADICALS = str.maketrans(
+    "⺠⺫⺴⻁⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻲",
+    "民目网虎西见角贝车長长门青韦页风飞食马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙亀",
+)
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\ufeff\ud800-\udfff\ufffe\uffff]")
 _TEX_QUOTES = {"``": "“", "‘‘": "“", "’’": "”"}
 _SUPERIOR_RISE = 0.2  # ems from the baseline up to such a digit's foot, at least
@@ -43,7 +49,7 @@ Links = Sequence[tuple[Box, str]]
 def _clean(text: str) -> str:
     if text.isascii() and text.isprintable():
         return text
-    text = _VARIANTS.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+    text = _VARIANTS.sub(lambda match: unicodedata.normalize("NFKC", match[0]).translate(_RADICALS), text)
     return unicodedata.normalize("NFC", _UNPRINTABLE.sub("", text))
 
 
@@ -92,9 +98,17 @@ def text_lines(chars: Characters, mono_fonts: Set[str], links: Links) -> Iterato
         strict=True,
     ):
         joined = without_letter_spacing(own, chars, rows, rotation) if has_letters else own
-        if joined[0].text == "\ufffd" and joined[1:2] and joined[1].spaced and joined[1].text[0].isalnum():
-            joined[0] = joined[0]._replace(text="•")  # a bullet from a font of symbols with no character map
+        if joined[0].text == UNKNOWN and joined[1:2] and joined[1].text[0].isalnum():
+            joined = _with_bullet(joined, chars.fonts[chars.font[rows.start]].name)
         yield number, TextLine(joined, box, size, rotation=rotation, ink=ink, face=face)
+
+
+def _with_bullet(words: list[Word], font: str) -> list[Word]:
+    """Make an unknown sign at the start of a line a bullet, unless it may be the first letter of a word."""
+    first, second, *rest = words
+    if not (second.spaced or is_picture_font(font)):
+        return words
+    return [first._replace(text="•"), second._replace(spaced=True), *rest]
 
 
 def _drop_doubled_letters(chars: Characters) -> None:
