@@ -3,7 +3,7 @@
 A disagreement may be OCR's fault, so each is also drawn on a sheet in WORK/SEED/NAME/PART, for a person to judge. Crops and
 OCR readings are cached in WORK, so a second run repeats only the text layer.
 
-It takes one random page of each PDF, and two lines in each of up to five fonts. Rare fonts therefore count
+It takes one random page of each PDF, and five lines in each of up to five fonts. Rare fonts therefore count
 for more than they do on a page. The documents that are not in studied.txt, `--part fresh`, are only for
 counting: add to it those whose faults you study. A repair is worth keeping only if `--repairs` shows that it is
 right more often than MuPDF's plain text.

@@ -29,7 +29,7 @@ from pagelift.ocr.rec import recognise
 NO_FONT = "(outlines)"
 # The keys of the documents whose lines have been looked at, or that have a page in a validation set.
 _STUDIED = frozenset(Path(__file__).with_name("studied.txt").read_text("utf-8").split())
-_LINES_OF_A_FONT = 2
+_LINES_OF_A_FONT = 5
 _MOST_FONTS = 5  # on a page
 _SHORTEST_LINE = 3  # characters
 _SAME_LINE = (0.3, 0.1)  # ems along and across, by which the pieces of one line are grown to touch

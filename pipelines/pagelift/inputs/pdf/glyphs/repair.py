@@ -60,6 +60,7 @@ _AS_MAPPED_IN_A_WORD = 0.62  # the same, for one that is out of place or of anot
 _AS_EXPECTED = 0.35  # the same, for a sign that TeX has at its code
 _CERTAIN = 0.92  # a likeness
 _SURE = 0.72  # a likeness, for it to be read as something else
+_SURE_WITHOUT_SIZE = 0.85
 _CLEARLY_BETTER = 0.25  # likeness more than the mapped character has
 _FAR_BETTER = 0.42  # the same, where the map is likelier to be right
 _PRIVATE_CODES = 0xE000  # the first of them; U+FFFD comes later
@@ -310,6 +311,8 @@ def _checked(shape: Shape, said: str) -> str:
     score, sign = _best_sign(shape, _SIGNS) if fit < _AS_MAPPED else (0, said)
     fit = _fit(shape, said)
     needed = min(max(_SURE, fit + _FAR_BETTER), max(_CERTAIN, fit + _CLEARLY_BETTER))
+    if shape.size is None and said.isalnum():  # its shape is then the only evidence
+        needed = max(needed, _SURE_WITHOUT_SIZE)
     if score >= needed and not {said, sign} <= _UPRIGHT_STROKES:
         return sign
     is_a_picture = (
