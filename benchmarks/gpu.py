@@ -1,4 +1,4 @@
-"""Parse a few hundred scans on the GPU and on the CPU, and print the figures side by side.
+"""Parse a few hundred scans on the GPU and on the CPU, and print the results side by side.
 
 Flags after `--` go to the GPU's run. Without a GPU, `--device cpu` measures shared engines on the CPU.
 """

@@ -1,1 +1,1 @@
-"""Score the product on the validation pages and on other sets, and measure what each rule gains."""
+"""Score the product on the validation pages and on other sets, and measure what each heuristic gains."""
