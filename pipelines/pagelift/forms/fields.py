@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from pagelift.geometry.boxes import Box, runs, union
@@ -16,6 +16,7 @@ _EMPTY_SHAPES = dict.fromkeys("□◻❑❒", False)
 # TeX's ticked box is an operator too, so it counts only where some line starts with it and a word.
 _TEX_TICKED = "⊠"
 _TEX_TASK = re.compile(rf"{_TEX_TICKED} ?\w\w")
+READ_AS_A_BOX = "".join([*_GLYPHS, *_EMPTY_SHAPES, _TEX_TICKED, "口囗回区凶冈"])  # by OCR
 _NEAR = 2.5  # ems from a box to its label
 _FARTHEST = 25  # ems from a field to a label on its left
 _LABEL_GAP = 1.0  # ems; a wider gap ends a label
@@ -46,6 +47,25 @@ def glyph_boxes(lines: Sequence[TextLine]) -> tuple[list[TextLine], list[Field]]
     return kept, fields
 
 
+def without_read_boxes(lines: Sequence[TextLine], boxes: Sequence[Field]) -> list[TextLine]:
+    """Remove the signs that OCR has made of these drawn boxes. It may read several boxes as one word."""
+    kept = []
+    for line in lines:
+        near = [field.box for field in boxes if line.origin == "ocr" and field.box.touches(line.box)]
+        if not near or set(line.text).isdisjoint(READ_AS_A_BOX):
+            kept.append(line)
+            continue
+        words = [
+            part
+            for word in line.words
+            for part in (_parted(word, READ_AS_A_BOX) if any(map(word.box.touches, near)) else [word])
+            if part.text not in READ_AS_A_BOX
+            or not any(box.x_overlap(part.box) > box.width / 2 for box in near)
+        ]
+        kept += line.keeping(words)
+    return kept
+
+
 def _parted(word: Word, signs: str) -> list[Word]:
     parts, left, step = list[Word](), word.box.x0, word.box.width / len(word.text)
     for text in filter(None, re.split(f"([{signs}])", word.text)):
@@ -55,8 +75,13 @@ def _parted(word: Word, signs: str) -> list[Word]:
     return parts
 
 
-def with_fields(lines: Sequence[TextLine], fields: Sequence[Field]) -> list[TextLine]:
-    """Write the fields into the lines, and give each field the label that stands beside it."""
+def with_fields(
+    lines: Sequence[TextLine], fields: Sequence[Field], in_cells: Collection[Field] = ()
+) -> list[TextLine]:
+    """Write the fields into the lines, and give each field the label that stands beside it.
+
+    The boxes `in_cells` stay where they are, since each is a table's cell.
+    """
     lines, em = list(lines), usual_size(lines)
     boxes = [field for field in fields if field.checked is not None]
     for field in boxes:  # what is inside a box is its tick
@@ -64,7 +89,8 @@ def with_fields(lines: Sequence[TextLine], fields: Sequence[Field]) -> list[Text
     after_labels = {field for field in boxes if _column_follows_labels(field, boxes, lines, em)}
     for row in runs(boxes, lambda field: (field.box.cy - em / 4, field.box.cy + em / 4)):
         row.sort(key=lambda field: field.box.x0)
-        lines = _with_row_of_boxes(row, lines, em, follows_label=len(row) == 1 and row[0] in after_labels)
+        follows_label = len(row) == 1 and row[0] in after_labels
+        lines = _with_row_of_boxes(row, lines, em, follows_label, in_cells)
     entries = [field for field in fields if field.checked is None]
     values = {line for line in lines if any(field.box.holds_centre_of(line.box) for field in entries)}
     labels = [line for line in lines if line not in values]
@@ -160,7 +186,7 @@ def _phrase(words: Sequence[Word], em: float, from_end: bool = False) -> str:
 
 
 def _with_row_of_boxes(
-    row: Sequence[Field], lines: list[TextLine], em: float, follows_label: bool
+    row: Sequence[Field], lines: list[TextLine], em: float, follows_label: bool, in_cells: Collection[Field]
 ) -> list[TextLine]:
     beside = _beside(row[0].box, lines)
     words = sorted((word for line in beside for word in line.words), key=lambda word: word.box.x0)
@@ -184,7 +210,7 @@ def _with_row_of_boxes(
         sign = TICKED if field.checked else UNTICKED
         field.label = _phrase(label or between[0], em) or field.label
         owner = next((line for line in _beside(field.box, lines) if label and label[0] in line.words), None)
-        if owner and not is_grid:
+        if owner and not is_grid and field not in in_cells:
             lines[lines.index(owner)] = _with_sign(owner, label[0], sign, field.box)
         else:
             place = field.box._replace(y0=field.box.cy - em / 2, y1=field.box.cy + em / 2)
