@@ -19,6 +19,7 @@ from pagelift.geometry.imaging import grey, rescale, strip_along
 from pagelift.inference.context import Context
 from pagelift.inference.engine import Model
 from pagelift.ocr.det import FoundLine, detect
+from pagelift.ocr.mending.quotes import restore_opening_quotes
 from pagelift.ocr.noise.scribbles import scribbles
 from pagelift.ocr.pixels.letters import LineMetrics, measure_line, small_letter_height
 from pagelift.ocr.rec import Reading, line_height, recognise
@@ -147,10 +148,9 @@ class Ocr:
         # A picture's labels are read in int8 the second time too, where the recogniser has that.
         model = self.rec.quickest() if self.least_score else self.rec
         readings = recognise(model, self.settings.rec, strips, hopeless=_HOPELESS * self.least_score)
-        return [
-            OcrLine(quad, reading, measure_line(strip, reading.text), rotation)
-            for quad, reading, strip, (_, rotation) in zip(quads, readings, strips, jobs, strict=True)
-        ]
+        metrics = [measure_line(strip, reading.text) for strip, reading in zip(strips, readings, strict=True)]
+        restore_opening_quotes(readings, strips, metrics)
+        return list(map(OcrLine, quads, readings, metrics, (rotation for _, rotation in jobs)))
 
     def _by_legibility(self, ocr_lines: Sequence[OcrLine]) -> tuple[list[OcrLine], list[OcrLine]]:
         """Split the lines into legible ones and the others. With a threshold of 0, every line with text is legible."""
