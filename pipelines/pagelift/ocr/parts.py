@@ -14,6 +14,7 @@ from pagelift.inference.context import Context
 from pagelift.inputs.pdf.text.layer import TextLayer
 from pagelift.ocr.lines import Ocr, OcrLine
 from pagelift.ocr.pixels.letters import find_print, has_strokes
+from pagelift.ocr.pixels.lone_words import is_slanted, lone_words
 from pagelift.ocr.render import MOST_PIXELS
 from pagelift.records.errors import ModelMissingError
 from pagelift.records.items import LEGIBLE_LABEL, TextLine
@@ -67,15 +68,24 @@ def _is_background(layer: TextLayer, part: Box) -> bool:
     """Whether the page's preview shows that a large part, such as a slide's backdrop, has no print of its own."""
     if layer.preview is None or part.area < _LARGE_PART:
         return False
-    return not has_strokes(_with_text_erased(layer.preview[window(part)], layer, part, 1))
+    image = _with_text_erased(layer.preview[window(part)], layer, part, 1)
+    return not (has_strokes(image) or lone_words(image, find_print(image).blots, 1))
 
 
-def _read_once(ocr: Ocr, image: Array, context: Context) -> list[OcrLine]:
-    """Run OCR on a picture and cache the result, so that a logo or a letterhead on every page is read once."""
+def _stamped_words(image: Array, blots: Array, part: Box, scale: float) -> list[Array]:
+    """Return a picture's lone words. A level one in a small picture is a logo, which is not worth loading OCR for."""
+    return [word for word in lone_words(image, blots, scale) if part.area >= _LARGE_PART or is_slanted(word)]
+
+
+def _read_once(ocr: Ocr, image: Array, words: list[Array], context: Context) -> list[OcrLine]:
+    """Run OCR on a picture and cache the result, so that a logo or a letterhead on every page is read once.
+
+    `words` are the corners of all its text, if those are known.
+    """
     key = hashlib.sha256(image.data).digest(), image.shape, ocr.least_score
     known = context.pictures_read.get(key)
     with context.using("det"):
-        quads = [line.quad for line in ocr.find(image)] if known is None else []
+        quads = words or [line.quad for line in ocr.find(image)] if known is None else []
     with context.using("rec"):
         ocr_lines: list[OcrLine] = ocr.read(image, quads) if known is None else known
     context.pictures_read[key] = ocr_lines
@@ -96,10 +106,11 @@ def read_part(
         if not is_garbled and _is_background(layer, part):
             return []
         image = without_text(layer, part, scale)
+    words: list[Array] = []
     with context.timed("text"):
         if not is_garbled:
             found = find_print(image)
-            if not found.is_worth_reading:
+            if not (found.is_worth_reading or (words := _stamped_words(image, found.blots, part, scale))):
                 return []
             if not found.is_scanned_text:
                 least_score = LEGIBLE_LABEL
@@ -116,7 +127,7 @@ def read_part(
     from pagelift.ocr.noise.strays import without_stray_ideographs
     from pagelift.ocr.overlaps.strikes import with_strikes
 
-    ocr_lines = _read_once(ocr, image, context)
+    ocr_lines = _read_once(ocr, image, words, context)
     to_page = np.array([[1 / scale, 0, part.x0], [0, 1 / scale, part.y0]])
     if not least_score:  # it is a scan of text
         with context.using("rec"):

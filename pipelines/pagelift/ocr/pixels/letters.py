@@ -85,6 +85,7 @@ class PrintedRows:
     small_letter: float | None  # the height of the smaller letters, in pixels
     share_of_ink: float
     longest_row: int
+    blots: Array  # all that are shaped like letters, in a row or not
 
     @property
     def is_worth_reading(self) -> bool:
@@ -110,7 +111,7 @@ def find_print(image: Array) -> PrintedRows:
     marked = canvas.any(axis=1)
     kept = marked | np.roll(marked, 1)
     if not kept.any():
-        return PrintedRows([], 0, None, 0, 0)
+        return PrintedRows([], 0, None, 0, 0, blots)
     labels = cv2.connectedComponents(canvas[kept], connectivity=4)[1]
     owners = labels[kept.cumsum()[blots[:, 1] + blots[:, 3] // 2] - 1, blots[:, 0] + blots[:, 2] // 2]
     order = np.argsort(owners, kind="stable")
@@ -128,12 +129,14 @@ def find_print(image: Array) -> PrintedRows:
             rows.append(box)
             members.append(row)
     if not rows:
-        return PrintedRows([], 0, None, 0, 0)
+        return PrintedRows([], 0, None, 0, 0, blots)
     letters = np.concatenate(members)
     small = float(
         np.percentile(letters[:, 3], _SMALL_LETTER_PERCENTILE, weights=letters[:, 3], method="inverted_cdf")
     )
-    return PrintedRows(rows, len(letters), small, letters[:, 4].sum() / all_ink, max(map(len, members)))
+    return PrintedRows(
+        rows, len(letters), small, letters[:, 4].sum() / all_ink, max(map(len, members)), blots
+    )
 
 
 def has_strokes(image: Array) -> bool:
