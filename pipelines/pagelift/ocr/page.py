@@ -23,6 +23,7 @@ from pagelift.ocr.mending.ruled_numbers import with_numbers_in_their_cells
 from pagelift.ocr.mending.stacks import with_stacks_parted
 from pagelift.ocr.overlaps.coloured_ink import Mark, lift_coloured_ink
 from pagelift.ocr.overlaps.combs import with_combs_read
+from pagelift.ocr.overlaps.grey_ink import lift_grey_ink
 from pagelift.ocr.overlaps.show_through import without_show_through
 from pagelift.ocr.overlaps.strikes import with_strikes
 from pagelift.ocr.straighten.deskew import Scan, set_upright
@@ -86,9 +87,13 @@ def _mended(
     """Run the passes that correct a first OCR result. Return the cleaned picture, the lines and the ink marks."""
     ocr = Ocr.load(context)
     image, marks = lift_coloured_ink(image, lines, ocr)
+    image, grey_marks, has_black_stamp = lift_grey_ink(image, lines, ocr)
+    marks += grey_marks
     if marks:
         _, lines = _read_upright(image, [0], context)
-    if any(mark.is_stamp for mark in marks):
+    if has_black_stamp:
+        warnings.append("a black stamp covers some print, which may be missing or misread")
+    elif any(mark.is_stamp for mark in marks):
         warnings.append("a stamp covers some print, which may be misread")
     for mend in (with_stacks_parted, with_numbers_in_their_cells, with_dense_columns_read, with_drop_caps):
         lines = mend(image, lines, ocr)

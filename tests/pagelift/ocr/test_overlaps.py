@@ -35,6 +35,67 @@ def test_a_stamp_and_the_amounts_under_it_are_read_apart(is_framed, tmp_path):
     assert page.warnings == ["a stamp covers some print, which may be misread"]
 
 
+ADDRESS = [
+    "Harbour Ferry Limited",
+    "405 East Gowen Avenue",
+    "Philadelphia PA 19119",
+    "Invoice 300021419 of 24 May",
+]
+
+
+def stamped(folder, word, size, shade, angle, corner, is_framed=False):
+    """Parse a scan of an address with a grey word across it."""
+    front, stamp, colour = page_with(), page_with(), (shade,) * 3
+    for row, text in enumerate(ADDRESS):
+        front.insert_text((70, 50 + 13 * row), text, fontsize=9)
+    front.insert_textbox((70, 150, 380, 215), PROSE * 2, fontsize=9)
+    (x, y), turn = corner, (pymupdf.Point(150, 75), pymupdf.Matrix(angle))
+    stamp.insert_text(corner, word, fontname="hebo", fontsize=size, color=colour, morph=turn)
+    if is_framed:
+        frame = x - 8, y - size, x + 8 + pymupdf.get_text_length(word, "hebo", size), y + 0.3 * size
+        stamp.draw_rect(frame, color=colour, width=2, morph=turn)
+    return parse_here(saved(np.minimum(pixels_of(front), pixels_of(stamp)), folder))
+
+
+@pytest.mark.parametrize(
+    ("kind", "stamp"),
+    [
+        ("seal", ("DUPLICATE", 40, 0.75, 0, (60, 75))),
+        ("seal", ("COPY", 70, 0.55, 0, (60, 100))),
+        ("footer", ("DRAFT", 60, 0.75, 30, (50, 95))),
+    ],
+)
+def test_a_grey_word_and_the_address_under_it_are_read_apart(kind, stamp, tmp_path):
+    blocks = stamped(tmp_path, *stamp).blocks
+    assert [block.text for block in blocks if block.type == kind] == [stamp[0]]
+    assert (
+        " ".join(block.text for block in blocks if block.type != kind).split()
+        == " ".join([*ADDRESS, PROSE * 2]).split()
+    )
+
+
+@pytest.mark.parametrize(
+    "stamp",
+    [
+        ("PAID", 26, 0, 12, (110, 85), True),
+        ("RECEIVED", 22, 0.05, 0, (90, 85), True),
+        ("VOID", 40, 0, 20, (90, 90)),
+    ],
+)
+def test_print_under_a_black_stamp_is_reported(stamp, tmp_path):
+    assert "a black stamp covers some print" in stamped(tmp_path, *stamp).warnings[0]
+
+
+@pytest.mark.parametrize("style", ["font-family: serif", "color: #888", "background: #ccc"])
+def test_a_large_heading_close_above_its_text_is_no_stamp(style, tmp_path):
+    html = (
+        f"<h1 style='font-size: 30pt; margin: 0; line-height: 0.9; {style}'>Winter Sailings</h1>{PROSE * 3}"
+    )
+    page = scanned(page_with(html, 150), tmp_path)
+    assert (page.blocks[0].type, page.blocks[0].text) == ("heading", "Winter Sailings")
+    assert not any("stamp" in warning for warning in page.warnings)
+
+
 def test_coloured_print_is_no_stamp(tmp_path):
     html = "<p style='color: #124'>See the timetable at</p>"
     html += "<p style='color: #27d; margin-top: -12pt'><u>ferry.example</u></p>"

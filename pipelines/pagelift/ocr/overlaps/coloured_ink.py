@@ -35,11 +35,12 @@ _LARGE_PRINT = 1.5  # times as thick as the usual line
 
 
 class Mark(NamedTuple):
-    """Coloured ink that was lifted, with the lines that were read in it."""
+    """Ink that was lifted, with the lines that were read in it."""
 
     box: Box
     lines: list[OcrLine]
     is_stamp: bool
+    is_watermark: bool = False  # a stamp across much of the page
 
 
 def lift_coloured_ink(image: Array, lines: Sequence[OcrLine], ocr: Ocr) -> tuple[Array, list[Mark]]:
@@ -55,7 +56,7 @@ def lift_coloured_ink(image: Array, lines: Sequence[OcrLine], ocr: Ocr) -> tuple
     cleaned, marks = image, list[Mark]()
     for box, channel, shade, is_framed in _crossing_marks(planes, middles > 0):
         cleaned, box = cleaned if marks else image.copy(), box.scale(1 / scale)
-        own = _read(_lift(cleaned[window(box)], paper, channel, shade), box, ocr)
+        own = read_mark(_lift(cleaned[window(box)], paper, channel, shade), box, ocr)
         marks.append(Mark(box, own, any(is_framed or _is_stamped_word(line, thickness) for line in own)))
     return cleaned, marks
 
@@ -111,12 +112,14 @@ def _lift(part: Array, paper: Sequence[int], channel: int, shade: float) -> Arra
     return ink
 
 
-def _read(ink: Array, box: Box, ocr: Ocr) -> list[OcrLine]:
+def read_mark(ink: Array, box: Box, ocr: Ocr) -> list[OcrLine]:
+    """Read a picture of a mark's ink alone, at any scale, and place the lines in its box."""
     lines = ocr.read(ink, [line.quad for line in ocr.find(ink)])
     words = (
         line for line in lines if len(line.reading.text.strip()) > 1
     )  # a pen's loop reads as one character
-    return [replace(line, quad=line.quad + np.array(box[:2], np.float32)) for line in words]
+    scale = max(1.0, box.width / ink.shape[1])
+    return [replace(line, quad=line.quad * scale + np.array(box[:2], np.float32)) for line in words]
 
 
 def _is_stamped_word(line: OcrLine, usual_thickness: float) -> bool:

@@ -87,9 +87,12 @@ def set_upright(page: PageState, scan: Scan, context: Context) -> UprightPage:
         rules = straightened(rules) if page.warp else rules
         em = usual_size(lines) * detail
         frames = [box.scale(1 / detail) for box in find_squares(shades, em) + find_rings(shades, em) if lines]
+    watermarks = list[TextLine]()
     for mark in scan.marks:
         box = bounds_of(corners_of(mark.box) @ to_points[:, :2].T + to_points[:, 2])
-        if mark.is_stamp:
+        if mark.is_watermark:
+            watermarks += Ocr.load(context).lines(mark.lines, to_points)
+        elif mark.is_stamp:
             page.blocks.append(
                 Candidate("seal", box, Ocr.load(context, LEGIBLE_LABEL).lines(mark.lines, to_points))
             )
@@ -107,6 +110,7 @@ def set_upright(page: PageState, scan: Scan, context: Context) -> UprightPage:
         rotation,
         vertical,
         warp=page.warp,
+        watermarks=watermarks,
         frames=frames,
         unread=unread,
     )
