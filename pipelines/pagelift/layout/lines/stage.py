@@ -9,10 +9,12 @@ from pagelift.layout.lines.drop_caps import with_drop_caps_joined
 from pagelift.layout.lines.leaders import without_spaced_leaders
 from pagelift.layout.lines.line_numbers import without_line_numbers
 from pagelift.layout.lines.margin_numbers import with_margin_numbers
+from pagelift.layout.lines.overprint import overprinted
 from pagelift.layout.lines.ruby import without_ruby
 from pagelift.layout.lines.typed_rules import without_typed_rules
 from pagelift.layout.lines.vertical import with_whole_squares
 from pagelift.layout.spreads import find_leaves
+from pagelift.records.items import Candidate
 from pagelift.records.state import PageState
 
 
@@ -21,6 +23,9 @@ def run(page: PageState, context: Context) -> None:
     with context.timed("structure"):
         if upright.vertical and upright.from_text_layer:
             upright.lines = with_whole_squares(upright.lines)
+        if stamps := overprinted(upright.lines):
+            page.blocks += [Candidate("seal", line.box, [line]) for line in stamps]
+            upright.lines = [line for line in upright.lines if line not in stamps]
         for place, line in enumerate(upright.lines):
             line.drawn = place if line.origin == "pdf" else None
         lines, upright.readings = without_ruby(without_spaced_leaders(upright.lines))
