@@ -31,6 +31,7 @@ _FRAME_MARGIN = 6  # points around what was read, so that a rule on its edge is 
 _FEW_CHARACTERS = 200  # as are typed onto a scan
 _GLANCE_SCALE = 2.0  # pixels to a point at most
 _GLANCE_LENGTH = 1600  # pixels along the long side
+_NEEDS_MODELS = "the text layer looks wrong; `pagelift models pull` gets the OCR models"
 
 
 def run(page: PageState, context: Context) -> None:
@@ -57,7 +58,7 @@ def _read(page: PageState, original: PdfCanvas, context: Context) -> UprightPage
         if may_ocr and not _is_trusted(layer):
             page.earlier_ocr = EarlierOcr(layer.hidden, rotation, to_page) if layer.hidden else None
             return None
-    canvas, warnings, unread = layer.canvas, list[str](), list[Box]()
+    canvas, warnings, unread = layer.canvas, dict[str, list[Box]](), list[Box]()
     with context.timed("render"):
         preview = canvas.draw(1) if layer.preview is None else layer.preview
     lines, tiles = layer.lines, find_tiles(canvas.images, preview)
@@ -71,24 +72,25 @@ def _read(page: PageState, original: PdfCanvas, context: Context) -> UprightPage
                 # Without the models, the lines of a wrong font are kept, since a part of each may be right.
                 found = [line for line in layer.garbled if part.holds_centre_of(line.box)]
                 if found:
-                    warnings.append("the text layer looks wrong; `pagelift models pull` gets the OCR models")
+                    warnings.setdefault(_NEEDS_MODELS, []).extend(line.box for line in found)
                 else:
                     page.notices.append(UNREAD_PICTURES)
             lines = lines + found
         if lost := [
-            line
+            line.box
             for line in layer.garbled
             if not any(line.box.touches(other.box) for other in lines[len(layer.lines) :])
         ]:
-            warnings.append(
-                f"{counted(len(lost), 'line')} in a font with a wrong character map could not be read"
-            )
+            warning = f"{counted(len(lost), 'line')} in a font with a wrong character map could not be read"
+            warnings[warning] = lost
     else:
         lines = lines + layer.garbled + [line for line in layer.hidden if not is_covered(line, lines)]
         if layer.garbled:
-            warnings.append("the text layer looks wrong, and OCR is off")
+            warnings["the text layer looks wrong, and OCR is off"] = [line.box for line in layer.garbled]
     if layer.misread:
-        warnings.append(f"the text layer gives a wrong character for {counted(layer.misread, 'glyph')}")
+        warning = f"the text layer gives a wrong character for {counted(len(layer.misread), 'glyph')}"
+        warnings[warning] = layer.misread
+    page.places |= warnings
     with context.timed("structure"):
         fills = without_highlights(layer.drawings.fills, lines)
         rules = visible_rules(layer.drawings.lines, fills, preview)
@@ -114,7 +116,7 @@ def _read(page: PageState, original: PdfCanvas, context: Context) -> UprightPage
         marks=layer.marks,
         concealed=layer.concealed,
         has_unseen_text=layer.has_unseen_text,
-        warnings=warnings,
+        warnings=list(warnings),
         unread=unread,
         images=images,
         frames=layer.drawings.outlines + images,

@@ -19,6 +19,7 @@ from pagelift.ocr.mending.dense import with_dense_columns_read
 from pagelift.ocr.mending.foreign import with_foreign_lines_read
 from pagelift.ocr.mending.initials import with_drop_caps
 from pagelift.ocr.mending.missed_print import with_missed_print
+from pagelift.ocr.mending.quads import Warnings, corners_of
 from pagelift.ocr.mending.ruled_numbers import with_numbers_in_their_cells
 from pagelift.ocr.mending.stacks import with_stacks_parted
 from pagelift.ocr.overlaps.coloured_ink import Mark, lift_coloured_ink
@@ -42,21 +43,19 @@ _FEW_CHARACTERS = 40
 def run(page: PageState, context: Context) -> None:
     if page.image is None:
         return
-    warnings: list[str] = []
-    scan = _read(page, context, warnings) if page.needs_ocr else Scan(0, [])
+    scan = _read(page, context) if page.needs_ocr else Scan(0, [])
     # A flattened page no longer matches the layer.
     layer = page.earlier_ocr if page.needs_ocr and page.unwarped is None else None
     if layer and earlier_layer.is_better(layer, scan.lines, context.loader.get("rec").folder.alphabet):
         if scan.rotation != layer.rotation:
             scan = Scan(*_read_upright(page.image, [layer.rotation], context))
-        page.upright = set_upright(page, scan, context)
+        page.upright = set_upright(page, scan._replace(warnings={}), context)
         earlier_layer.take_over(layer, page.upright)
     else:
         page.upright = set_upright(page, scan, context)
-        page.upright.warnings += warnings
 
 
-def _read(page: PageState, context: Context, warnings: list[str]) -> Scan:
+def _read(page: PageState, context: Context) -> Scan:
     """Flatten the page's picture, and read it in its orientation and its language."""
     assert page.image is not None
     page.image = grey_if_colourless(page.image)
@@ -65,42 +64,46 @@ def _read(page: PageState, context: Context, warnings: list[str]) -> Scan:
     rotation, lines = _read_upright(image, page.rotations, context, found)
     with context.using("rec"):
         front = without_show_through(rotate_back(image, rotation), lines, Ocr.load(context))
+    warnings: Warnings = {}
     if front is not None:
-        warnings.append("faint print that shows through from the back was left out")
+        warnings["faint print that shows through from the back was left out"] = []
         image = rotate_back(front, -rotation % 360)
         rotation, lines = _read_upright(image, page.rotations, context)
     lacks: list[str] = []  # what is said of the page's script
     if not context.settings.lang and context.settings.stages.rec.model == "auto":
         rotation, lines = _in_its_language(image, page.rotations, rotation, lines, context, lacks)
-    warnings += lacks
+    warnings |= {lack: [] for lack in lacks}
     upright = rotate_back(image, rotation)
     with context.using("rec"):
         cleaned, lines, marks = _mended(upright, lines, context, warnings)
         if not lacks:
             lines = with_foreign_lines_read(cleaned, lines, context, warnings)
-    return Scan(rotation, lines, None if cleaned is upright and front is None else cleaned, marks)
+    return Scan(rotation, lines, None if cleaned is upright and front is None else cleaned, marks, warnings)
 
 
 def _mended(
-    image: Array, lines: list[OcrLine], context: Context, warnings: list[str]
+    image: Array, lines: list[OcrLine], context: Context, warnings: Warnings
 ) -> tuple[Array, list[OcrLine], list[Mark]]:
     """Run the passes that correct a first OCR result. Return the cleaned picture, the lines and the ink marks."""
     ocr = Ocr.load(context)
     image, marks = lift_coloured_ink(image, lines, ocr)
-    image, grey_marks, has_black_stamp = lift_grey_ink(image, lines, ocr)
+    image, grey_marks, black_stamp = lift_grey_ink(image, lines, ocr)
     marks += grey_marks
     if marks:
         _, lines = _read_upright(image, [0], context)
-    if has_black_stamp:
-        warnings.append("a black stamp covers some print, which may be missing or misread")
-    elif any(mark.is_stamp for mark in marks):
-        warnings.append("a stamp covers some print, which may be misread")
+    stamps = [corners_of(mark.box) for mark in marks if mark.is_stamp]
+    if black_stamp:
+        warning = "a black stamp covers some print, which may be missing or misread"
+        warnings[warning] = [corners_of(black_stamp), *stamps]
+    elif stamps:
+        warnings["a stamp covers some print, which may be misread"] = stamps
     for mend in (with_stacks_parted, with_numbers_in_their_cells, with_dense_columns_read, with_drop_caps):
         lines = mend(image, lines, ocr)
     image, lines = with_combs_read(image, with_strikes(image, lines, ocr), ocr)
     lines, recovered = with_missed_print(image, lines, context)
     if recovered:
-        warnings.append(f"{counted(recovered, 'faint or blurred line')} could be read only on a second try")
+        warning = f"{counted(len(recovered), 'faint or blurred line')} could be read only on a second try"
+        warnings[warning] = recovered
     return image, lines + [line for mark in marks if not mark.is_stamp for line in mark.lines], marks
 
 

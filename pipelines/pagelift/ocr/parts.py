@@ -13,6 +13,7 @@ from pagelift.geometry.imaging import erase, window
 from pagelift.inference.context import Context
 from pagelift.inputs.pdf.text.layer import TextLayer
 from pagelift.ocr.lines import Ocr, OcrLine
+from pagelift.ocr.mending.quads import Warnings, moved_bounds
 from pagelift.ocr.pixels.letters import find_print, has_strokes
 from pagelift.ocr.pixels.lone_words import is_slanted, lone_words
 from pagelift.ocr.render import MOST_PIXELS
@@ -93,9 +94,9 @@ def _read_once(ocr: Ocr, image: Array, words: list[Array], context: Context) -> 
 
 
 def read_part(
-    layer: TextLayer, part: Box, context: Context, warnings: list[str], unread: list[Box]
+    layer: TextLayer, part: Box, context: Context, warnings: dict[str, list[Box]], unread: list[Box]
 ) -> list[TextLine] | None:
-    """Read one part of the page by OCR, and add to the page's `warnings` and `unread` lines.
+    """Read one part of the page by OCR, and add to the page's `warnings`, with their places, and `unread` lines.
 
     Returns None for a picture with mere labels when the models are not here: labels are not worth a download.
     Also returns None for garbled lines if the models can't be had, so that the rest of the page is kept.
@@ -130,8 +131,11 @@ def read_part(
     ocr_lines = _read_once(ocr, image, words, context)
     to_page = np.array([[1 / scale, 0, part.x0], [0, 1 / scale, part.y0]])
     if not least_score:  # it is a scan of text
+        own: Warnings = {}
         with context.using("rec"):
-            ocr_lines = with_foreign_lines_read(image, with_strikes(image, ocr_lines, ocr), context, warnings)
+            ocr_lines = with_foreign_lines_read(image, with_strikes(image, ocr_lines, ocr), context, own)
+        for warning, quads in own.items():
+            warnings.setdefault(warning, []).extend(moved_bounds(quad, to_page) for quad in quads)
         unread += ocr.unread(ocr_lines, to_page)
     lines = ocr.lines(ocr_lines, to_page)
     return without_stray_ideographs(

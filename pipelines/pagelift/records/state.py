@@ -61,7 +61,7 @@ class PageState:
     tagged: bool = False  # it has a structure tree
     tagged_tables: list[Box] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
-    places: dict[str, list[Box]] = field(default_factory=dict)  # of the warnings that have any
+    places: dict[str, list[Box]] = field(default_factory=dict)  # that each warning is about, if any
 
     def warn(self, warning: str, places: Iterable[Box]) -> None:
         self.upright.warnings.append(warning)

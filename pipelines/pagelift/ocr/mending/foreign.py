@@ -18,6 +18,7 @@ from pagelift.geometry.imaging import grey, ink_of, strip_along
 from pagelift.inference.context import Context
 from pagelift.ocr.languages import FOREIGN, Writing, letters_read, script_chances, turn_to
 from pagelift.ocr.lines import Ocr, OcrLine
+from pagelift.ocr.mending.quads import Warnings
 from pagelift.records.text.joining import counted
 
 _HEIGHT = 48  # pixels
@@ -41,7 +42,7 @@ _SHORTEST_PART = 2.5
 
 
 def with_foreign_lines_read(
-    image: Array, lines: Sequence[OcrLine], context: Context, warnings: list[str]
+    image: Array, lines: Sequence[OcrLine], context: Context, warnings: Warnings
 ) -> list[OcrLine]:
     """Return the lines, with those of another script as its recogniser reads them. Warn of each missing one."""
     foreign: dict[Writing, list[int]] = defaultdict(list)
@@ -52,7 +53,8 @@ def with_foreign_lines_read(
     for writing, indexes in foreign.items():
         is_auto = context.settings.stages.rec.model == "auto"
         if cause := turn_to(writing, context) if is_auto else "which the chosen recogniser misreads":
-            warnings.append(f"the page has {counted(len(indexes), 'line')} in {writing.name} script, {cause}")
+            warning = f"the page has {counted(len(indexes), 'line')} in {writing.name} script, {cause}"
+            warnings[warning] = [lines[at].quad for at in indexes]
             continue
         ocr, context.loader = Ocr.load(context), usual
         if ocr.rec is usual.get("rec"):

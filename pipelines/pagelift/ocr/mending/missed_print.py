@@ -21,15 +21,17 @@ _SHARPENING = 3.0  # times the detail that is added
 _DARK_PAPER = 110  # a shade
 
 
-def with_missed_print(image: Array, lines: Sequence[OcrLine], context: Context) -> tuple[list[OcrLine], int]:
-    """Return the lines with those that the detector missed, and the number of legible new ones.
+def with_missed_print(
+    image: Array, lines: Sequence[OcrLine], context: Context
+) -> tuple[list[OcrLine], list[Array]]:
+    """Return the lines with those that the detector missed, and the quads of the legible new ones.
 
     A row that can't be read is added with no text, and so counts as unread.
     """
     with context.timed("render"):
         bands = bands_outside(image, [line.quad for line in lines if line.reading.score >= _LEGIBLE])
     if not bands:
-        return list(lines), 0
+        return list(lines), []
     ocr = Ocr.load(context)
     with context.using("rec"):
         readings = zip(ocr.read(image, bands), ocr.read(_sharpened(image, bands), bands), strict=True)
@@ -38,7 +40,7 @@ def with_missed_print(image: Array, lines: Sequence[OcrLine], context: Context) 
     illegible = [row for row in best if row.reading.score < _LEGIBLE and not _is_covered(row, lines)]
     unread = [replace(row, reading=Reading([], [], [])) for row in illegible]
     kept = [line for line in lines if not any(_lies_in(line, row) for row in legible)]
-    return [*kept, *legible, *unread], len(legible)
+    return [*kept, *legible, *unread], [line.quad for line in legible]
 
 
 def _sharpened(image: Array, bands: Sequence[Array]) -> Array:

@@ -10,6 +10,10 @@ import numpy as np
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box
 
+Warnings = dict[
+    str, list[Array]
+]  # each with the quads that it is about; none, if it is about the whole picture
+
 
 def corners_of(box: Box) -> Array:
     """Return a box's corners, clockwise from the top left."""
@@ -31,3 +35,8 @@ def centre_is_in_any(quad: Array, others: Iterable[Array]) -> bool:
 
 def bounds_of(quad: Array) -> Box:
     return Box(*quad.min(axis=0).tolist(), *quad.max(axis=0).tolist())
+
+
+def moved_bounds(quad: Array, matrix: Array) -> Box:
+    """Return the box around a quad that is moved by a 2x3 matrix."""
+    return bounds_of(quad @ matrix[:, :2].T + matrix[:, 2])

@@ -53,10 +53,10 @@ class _Word(NamedTuple):
     letter_size: float
 
 
-def lift_grey_ink(image: Array, lines: Sequence[OcrLine], ocr: Ocr) -> tuple[Array, list[Mark], bool]:
-    """Return the picture without the grey words that cross its print, those words, and whether a black one does."""
+def lift_grey_ink(image: Array, lines: Sequence[OcrLine], ocr: Ocr) -> tuple[Array, list[Mark], Box | None]:
+    """Return the picture without the grey words that cross its print, those words, and the box of a black one."""
     if not lines or min(colour := paper_colour(image)) < _DARKEST_PAPER:
-        return image, [], False
+        return image, [], None
     thickness, shades = median(line.thickness for line in lines), grey(image)
     ground, paper = _without_thin_strokes(shades, thickness), paper_colour(shades)[0]
 
@@ -79,8 +79,8 @@ def lift_grey_ink(image: Array, lines: Sequence[OcrLine], ocr: Ocr) -> tuple[Arr
         is_print = print_in(word)
         own = _read(word, ground, paper, thickness, ocr) if _has_print_between(word.strokes, is_print) else []
         if own and not _is_a_heading(own[0], word, is_print, thickness, lines):
-            return cleaned, marks, True
-    return cleaned, marks, False
+            return cleaned, marks, word.box
+    return cleaned, marks, None
 
 
 def _without_thin_strokes(image: Array, thickness: float) -> Array:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 import cv2
@@ -18,7 +19,7 @@ from pagelift.geometry.rules import straightened
 from pagelift.inference.context import Context
 from pagelift.inputs.marks import find_pictures, find_rules
 from pagelift.ocr.lines import Ocr, OcrLine, is_tall
-from pagelift.ocr.mending.quads import bounds_of, corners_of
+from pagelift.ocr.mending.quads import corners_of, moved_bounds
 from pagelift.ocr.noise.strays import without_stray_ideographs
 from pagelift.ocr.overlaps.coloured_ink import Mark
 from pagelift.ocr.render import LONGEST_SIDE, MOST_PIXELS
@@ -44,10 +45,11 @@ class Scan(NamedTuple):
     lines: Sequence[OcrLine]
     cleaned: Array | None = None  # that rotated image without overlapping ink, if it had any
     marks: Sequence[Mark] = ()
+    warnings: Mapping[str, Sequence[Array]] = MappingProxyType({})  # each with the quads that it is about
 
 
 def set_upright(page: PageState, scan: Scan, context: Context) -> UprightPage:
-    """Build the upright page, and add the scan's stamps to the page's blocks.
+    """Build the upright page, and add the scan's stamps and the places of its warnings to the page.
 
     The layout is found in the cleaned image. The canvas, from which figures are cut, keeps all ink.
     """
@@ -89,7 +91,7 @@ def set_upright(page: PageState, scan: Scan, context: Context) -> UprightPage:
         frames = [box.scale(1 / detail) for box in find_squares(shades, em) + find_rings(shades, em) if lines]
     watermarks = list[TextLine]()
     for mark in scan.marks:
-        box = bounds_of(corners_of(mark.box) @ to_points[:, :2].T + to_points[:, 2])
+        box = moved_bounds(corners_of(mark.box), to_points)
         if mark.is_watermark:
             watermarks += Ocr.load(context).lines(mark.lines, to_points)
         elif mark.is_stamp:
@@ -98,6 +100,8 @@ def set_upright(page: PageState, scan: Scan, context: Context) -> UprightPage:
             )
         else:
             pictures.append(box)
+    for warning, quads in scan.warnings.items():
+        page.places[warning] = [moved_bounds(quad, to_points) for quad in quads]
     to_page = np.linalg.inv(shrink @ level @ to_upright @ to_image)
     rotation = (rotation + line_rotation) % 360
     return UprightPage(
@@ -113,6 +117,7 @@ def set_upright(page: PageState, scan: Scan, context: Context) -> UprightPage:
         watermarks=watermarks,
         frames=frames,
         unread=unread,
+        warnings=list(scan.warnings),
     )
 
 

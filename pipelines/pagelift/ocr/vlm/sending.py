@@ -46,7 +46,7 @@ def read_again(page: PageState, doubts: list[Doubt], context: Context) -> None:
             _take(page, doubt, crop, answer, server.dialect)
         except RefusedError as error:
             what = repr(doubt.lines[0].text[:_QUOTED]) if doubt.lines else "some print"
-            page.upright.warnings.append(f"the VLM's reading of {what} was refused, since it {error}")
+            page.warn(f"the VLM's reading of {what} was refused, since it {error}", [doubt.box])
 
 
 def _note_missed(page: PageState, cause: str) -> None:

@@ -72,7 +72,8 @@ class TextLayer:
     garbled: list[TextLine] = field(default_factory=list)  # in a font whose character map is wrong
     watermarks: list[TextLine] = field(default_factory=list)
     concealed: list[Box] = field(default_factory=list)  # glyphs that were left out, since they don't show
-    misread: int = 0  # glyphs within words that are unlike their characters, and were not identified
+    # Glyphs within words that are unlike their characters, and were not identified.
+    misread: list[Box] = field(default_factory=list)
     has_unseen_text: bool = False
     upright_vertical: bool = False  # most text runs down the page in upright Chinese or Japanese
 
@@ -126,11 +127,12 @@ def read_text_layer(canvas: PdfCanvas, read_glyphs: GlyphReader | None = None) -
     _blank_out(chars, canvas.redactions)
     layer = TextLayer(canvas, read_drawings(canvas, recording.has_paths), preview)
     layer.concealed = [] if under_a_scan else [glyph.box for glyph in covered]
-    layer.misread = sum(
-        source == Source.DOUBTED_MAP and text in fonts[glyph.font_name].within_words and not text.isalpha()
+    layer.misread = [
+        glyph.box
         for glyph, text, source in repaired
+        if source == Source.DOUBTED_MAP and text in fonts[glyph.font_name].within_words and not text.isalpha()
         if glyph.id not in edits
-    )
+    ]
     typing_fonts = {name for name, use in fonts.items() if use.types_spaces}
     if len(chars):
         part_clipped_cells(chars, starts_after_overruns(recording))
