@@ -5,6 +5,7 @@
 #   tools/windows.sh DIR python ARGUMENT...  run that environment's Python
 #
 # It needs root, debootstrap, micromamba and uv. The system is Debian 13, since onnxruntime and pydantic need Wine 10.
+# Use DIR for one project folder at a time: runs share a Wine server, which sees only the folder of the first.
 set -euo pipefail
 system=$(realpath -m "$1")
 action=$2

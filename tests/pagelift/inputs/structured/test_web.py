@@ -70,7 +70,9 @@ def test_html_in_any_encoding_reads_alike(tmp_path, encoding, declared):
 
 
 def test_html_that_is_too_deep_is_refused_and_not_cut_short(tmp_path):
-    (tmp_path / "a.html").write_text("<div>" * 5000 + "Deep")
+    (tmp_path / "a.html").write_text("<div>" * 2046 + "Deep")  # with html and body, 2,048 levels
+    assert markdown_of(tmp_path / "a.html") == "Deep"
+    (tmp_path / "a.html").write_text("<div>" * 2047 + "Deep")
     with pytest.raises(InputError, match="nested too deeply"):
         pages_in(tmp_path / "a.html")
 
