@@ -156,7 +156,8 @@ def _spans(row: GlyphRow, bar: Box) -> bool:
 def _goes_on(row: GlyphRow, glyph: Glyph, bars: Sequence[Box]) -> bool:
     last, box = row.glyphs[-1], glyph.box
     em, down = last.size if last.size > glyph.size else glyph.size, glyph.baseline - last.baseline
-    gap, is_forwards = box.x0 - row.box.x1, box.x1 > last.box.x0
+    # The further letters of a ligature have no width, and stand at one point.
+    gap, is_forwards = box.x0 - row.box.x1, box.x1 >= last.box.x0
     if (
         row.brackets
         and row.brackets.y0 < box.cy < row.brackets.y1

@@ -140,3 +140,22 @@ def test_whatever_the_glyphs_the_latex_parses(placed, bars):
     except UnexplainedError:
         return
     assert convert(latex).startswith("<math")
+
+
+def test_a_ligature_of_three_letters_does_not_break_a_line_with_a_formula(tmp_path):
+    with pymupdf.open() as document:
+        page, face = document.new_page(), pymupdf.Font("tiro")
+        page.insert_textbox((72, 100, 520, 220), PROSE * 3)
+        writer = pymupdf.TextWriter(page.rect)
+        writer.append((72, 260), "The tolls are su\ufb03cient for every boat with ", face)
+        for text, font in (("x", "tiit"), (" ∈ ", "symb"), ("A", "tiit")):
+            writer.append(writer.last_point, text, pymupdf.Font(font))
+        writer.append(writer.last_point, " on the river.", face)
+        writer.write_text(page)
+        own = next(entry[0] for entry in page.get_fonts() if entry[3] == face.name)
+        pairs = f"1 beginbfchar <{face.has_glyph(0xFB03):04x}> <006600660069> endbfchar endcmap"
+        cmap = int(document.xref_get_key(own, "ToUnicode")[1].split()[0])
+        document.update_stream(cmap, document.xref_stream(cmap).replace(b"endcmap", pairs.encode()))
+        document.save(tmp_path / "a.pdf")
+    markdown = page_markdown(parse_here(tmp_path / "a.pdf", ocr="never"), keep_headers=False)
+    assert markdown.splitlines()[-1] == r"The tolls are sufficient for every boat with $x\in A$ on the river."
