@@ -59,6 +59,7 @@ def last_line(path, **config):
         ("cjk", "开发规范", dict.fromkeys("开发规范", UNMAPPED), None),
         ("tiro", "Recent e\ufb00orts have paid o\ufb00", {"\ufb00": "↵"}, "Recent efforts have paid off"),
         ("tiro", "The next \ufb01ve days", {"\ufb01": "\x1c"}, "The next five days"),
+        ("cjk", "e\ufb03cient tra\ufb03c", dict.fromkeys("\ufb03cei", UNMAPPED), "efficient traffic"),
         ("helv", "Go forth and test", {" ": "#"}, None),
         ("helv", "See page 8 of the up-to-date list", {" ": "#", "-": "8"}, None),
         ("tiro", "The lazy breeze dozed", {"z": " "}, None),

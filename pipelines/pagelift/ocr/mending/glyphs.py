@@ -17,6 +17,7 @@ from pagelift.geometry.boxes import Box, union
 from pagelift.inference.context import Context
 from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.inputs.pdf.glyphs.commands import DrawnGlyph, GlyphKey
+from pagelift.inputs.pdf.text.type3 import usual_widths
 from pagelift.ocr.rec import Reading, line_height, recognise
 from pagelift.records.text.joining import is_cjk
 
@@ -161,6 +162,15 @@ def _differ(read: str, known: str) -> bool:
     return unicodedata.normalize("NFKC", read).lower() != unicodedata.normalize("NFKC", known).lower()
 
 
+def _ligature_cost(text: str, width: float) -> float:
+    """Return the cost of giving this text to one glyph, which is `width` ems wide.
+
+    The recogniser may place a ligature's outer letter within its neighbour, so the widths must fit too.
+    """
+    usual = sum(usual_widths()[ord(letter)] for letter in text) if text[1:] and text.isascii() else width
+    return _FURTHER_LETTER * (len(text) - 1) + abs(float(usual) - width)
+
+
 def _aligned(
     run: Sequence[DrawnGlyph],
     characters: Sequence[str],
@@ -171,12 +181,13 @@ def _aligned(
     best: dict[int, tuple[float, list[slice]]] = {0: (0, [])}  # by the number of characters used
     for glyph in run:
         em, own, following = _em(glyph), known.get(glyph.key), dict[int, tuple[float, list[slice]]]()
+        width = glyph.box.width / em
         for start, (so_far, parts) in best.items():
             for stop in range(start, min(start + _MOST_LETTERS, len(characters)) + 1):
                 text = "".join(characters[start:stop])
                 cost = sum(max(0, glyph.box.x0 - x, x - glyph.box.x1) for x in places[start:stop]) / em
                 if own is None or _differ(text, own):
-                    cost += _FURTHER_LETTER * (len(text) - 1) + _MISREAD * bool(own) if text else _SKIPPED
+                    cost += _ligature_cost(text, width) + _MISREAD * bool(own) if text else _SKIPPED
                 if so_far + cost < following.get(stop, (math.inf,))[0]:
                     following[stop] = so_far + cost, [*parts, slice(start, stop)]
         # Alignments that are far behind the best can't catch up.

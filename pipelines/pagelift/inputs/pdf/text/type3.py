@@ -40,7 +40,7 @@ def correct_type3_sizes(chars: Characters) -> None:
 
 
 @cache
-def _usual_widths() -> Array:
+def usual_widths() -> Array:
     """Return the width of each ASCII character, in ems."""
     font = pymupdf.Font("tiro")
     return np.array(
@@ -50,7 +50,7 @@ def _usual_widths() -> Array:
 
 def _scale(chars: Characters, rows: Array) -> float:
     widths = (chars.box[2, rows] - chars.box[0, rows]) / chars.size[rows]
-    return float(np.median(widths / _usual_widths().take(chars.code[rows], mode="clip"))) if len(rows) else 1
+    return float(np.median(widths / usual_widths().take(chars.code[rows], mode="clip"))) if len(rows) else 1
 
 
 def _lines(chars: Characters, is_corrected: Array) -> list[Rows]:
