@@ -11,6 +11,7 @@ from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import Box, components, touching, union
 from pagelift.geometry.imaging import erase, window
 from pagelift.inference.context import Context
+from pagelift.inputs.pdf.drawings import with_margin
 from pagelift.inputs.pdf.text.layer import TextLayer
 from pagelift.ocr.lines import Ocr, OcrLine
 from pagelift.ocr.mending.quads import Warnings, moved_bounds
@@ -22,9 +23,6 @@ from pagelift.records.items import LEGIBLE_LABEL, TextLine
 
 _SMALLEST_PART = (30, 8)  # points: no line of text fits into less
 FEWEST_OUTLINES = 12
-_LETTER_HEIGHTS = (2, 60)  # points, at least and at most, for an outline to be one of text
-_WIDEST_WORD = 600  # points
-_MOST_OUTLINES = 20_000  # more are taken as one part, since grouping them would take long
 _LARGE_PART = 40_000  # square points; drawing it costs more than a look at the preview
 _COVERED = 0.5  # of a line's box, that lies in another's
 
@@ -35,14 +33,9 @@ def is_covered(line: TextLine, others: Sequence[TextLine]) -> bool:
 
 def unexplained(layer: TextLayer, images: Sequence[Box]) -> Iterator[Box]:
     """Parts of the page that may show text which the layer lacks: images, outlines and garbled lines."""
-    small = [
-        box.grow(box.height, 4)
-        for box in layer.drawings.curves
-        if _LETTER_HEIGHTS[0] < box.height < _LETTER_HEIGHTS[1] and box.width < _WIDEST_WORD
-    ]
-    groups = components(small, touching(small)) if len(small) < _MOST_OUTLINES else [small]
-    boxes = [union(group) for group in groups if len(group) >= FEWEST_OUTLINES]
-    boxes += [box.grow(box.height, 4) for box in layer.drawings.lettering if box.height < _LETTER_HEIGHTS[1]]
+    drawings = layer.drawings
+    boxes = [union(map(with_margin, own)) for own in drawings.clusters if len(own) >= FEWEST_OUTLINES]
+    boxes += map(with_margin, drawings.lettering + layer.outlined_words)
     boxes += [box.grow(1) for box in images]
     boxes += [line.box.grow(line.size) for line in layer.garbled]
     for group in components(boxes, touching(boxes)):
@@ -111,7 +104,12 @@ def read_part(
     with context.timed("text"):
         if not is_garbled:
             found = find_print(image)
-            if not (found.is_worth_reading or (words := _stamped_words(image, found.blots, part, scale))):
+            has_a_word = bool(found.rows) and any(map(part.holds_centre_of, layer.outlined_words))
+            if not (
+                found.is_worth_reading
+                or has_a_word
+                or (words := _stamped_words(image, found.blots, part, scale))
+            ):
                 return []
             if not found.is_scanned_text:
                 least_score = LEGIBLE_LABEL

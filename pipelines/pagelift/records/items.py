@@ -71,6 +71,7 @@ class TextLine:
     has_drop_cap: bool = False
     line_end: Literal[" ", ""] | None = None  # what the PDF has at its end, if it keeps the spaces there
     is_field: bool = False  # it holds a form's value or check box
+    starts_cell: bool = False  # a clip parts it from the text before, however near that stands
     drawn: int | None = None  # its place in the order in which a PDF draws its lines
 
     @cached_property

@@ -149,11 +149,19 @@ def _joined(parts: list[TextLine]) -> TextLine:
     words = list(parts[0].words)
     for before, part in pairwise(parts):
         is_spaced = part.box.x0 - before.box.x1 > _SPACE * part.size and not signs.is_closing(part.text)
+        is_spaced = is_spaced or part.starts_cell or _runs_into(before, part)
         words += [part.words[0]._replace(spaced=is_spaced), *part.words[1:]]
     main = max(parts, key=lambda part: (round(part.size), len(part.text)))
     return replace(
         main, words=words, box=main.box._replace(x0=parts[0].box.x0, x1=max(part.box.x1 for part in parts))
     )
+
+
+def _runs_into(left: TextLine, right: TextLine) -> bool:
+    """Whether a PDF's text overflows into the next cell's. An accent or an index may overlap its own word."""
+    are_alike = left.origin == right.origin == "pdf" and left.size == right.size
+    are_words = min(len(left.text), len(right.text)) > 1
+    return are_alike and are_words and left.box.x1 - right.box.x0 > _SPACE * right.size
 
 
 def spaces_of(phrase: TextLine) -> list[int]:

@@ -32,8 +32,8 @@ def width(character):
     return round(EM * FACE.glyph_advance(ord(character)))
 
 
-def layer_of(lines, codes, is_mirrored=False):
-    """Set the lines in 10 points, with a gap for each space and a small kern after each letter."""
+def layer_of(lines, codes, is_mirrored=False, size=10):
+    """Set the lines with a gap for each space and a small kern after each letter."""
     shown = {codes.get(character, ord(character)): character for character in set("".join(lines)) - {" "}}
     with pymupdf.open() as document:
         page, procedures = document.new_page(), []
@@ -52,7 +52,7 @@ def layer_of(lines, codes, is_mirrored=False):
         document.xref_set_key(
             int(document.xref_get_key(page.xref, "Resources")[1].split()[0]), "Font/T3", font
         )
-        stream, unit = page.get_contents()[-1], 10 / EM
+        stream, unit = page.get_contents()[-1], size / EM
         content = document.xref_stream(stream).decode()
         for at, line in enumerate(lines):
             text = " ".join("-25000" if c == " " else f"<{codes.get(c, ord(c)):02x}> -2000" for c in line)
@@ -84,3 +84,12 @@ def test_a_font_that_numbers_its_glyphs_as_they_come_is_left_to_ocr():
     codes = {character: code for code, character in enumerate(dict.fromkeys(line.replace(" ", "")), 0x21)}
     layer = layer_of([line], codes)
     assert ([line.text for line in layer.lines], len(layer.garbled)) == (["Page 1"], 1)
+
+
+def test_a_picture_that_is_drawn_with_tiny_glyphs_is_not_text():
+    layer = layer_of(["?W2@@@@@6X?O&@@@@@@@@@@5"] * 8, {}, size=0.06)
+    assert ([line.text for line in layer.lines], layer.garbled) == (["Page 1"], [])
+
+
+def test_a_font_of_which_the_page_has_only_a_small_full_stop_is_text():
+    assert [line.text for line in layer_of(["."], {}, size=5).lines] == ["Page 1", "."]

@@ -8,6 +8,7 @@ from pagelift.inputs.pdf.text.layer import read_text_layer
 from pagelift.records.text.joining import flow
 from pagelift.records.text.listings import character_width, spaced_text
 from pagelift.records.text.rows import into_rows
+from pagelift.tables.phrases import phrases
 from tests.helpers import PROSE, parse_here, text_of
 
 
@@ -141,6 +142,42 @@ def test_text_that_is_cut_off_at_its_cells_edge_does_not_join_the_next_cell(clip
     assert texts_of(page) == read
 
 
+@pytest.mark.parametrize("rest", ["", "a", "am on Sunday"])
+def test_a_clipped_digit_does_not_join_the_next_cell(rest, page):
+    draw(page, f"q 72 590 18.5 30 re W n BT /helv 10 Tf 72 600 Td (at 10{rest}) Tj ET Q")
+    draw(page, "BT /helv 10 Tf 91.5 600 Td (1145) Tj ET")
+    assert texts_of(page) == ["at 10", "1145"]
+
+
+@pytest.mark.parametrize("is_drawn_first", [True, False])
+def test_a_table_does_not_join_a_clipped_digit_to_the_next_cell(is_drawn_first, page):
+    edge = 93 if is_drawn_first else 90.8  # the first leaves too little overlap to tell the cells by
+    cells = [
+        f"q 0 590 {edge} 30 re W n BT /helv 10 Tf 72 600 Td (at 10am) Tj ET Q",
+        f"BT /helv 10 Tf {edge + 0.7} 600 Td (1145) Tj ET",
+    ]
+    for cell in cells if is_drawn_first else cells[::-1]:
+        draw(page, cell)
+    assert [phrase.text for phrase in phrases(lines_of(page), [])] == ["at 10 1145"]
+
+
+def test_narrow_letters_in_outlines_are_not_rules():
+    drawings = read_text_layer(PdfCanvas.of(as_outlines("12/17", (72, 300), size=6), 1)).drawings
+    assert (len(drawings.curves), drawings.lines) == (5, [])
+
+
+def test_a_number_that_is_clipped_at_its_start_does_not_join_the_cell_before(page):
+    draw(page, "BT /helv 10 Tf 72 600 Td (145) Tj ET")
+    draw(page, "q 89 590 40 30 re W n BT /helv 10 Tf 87.5 600 Td (2300) Tj ET Q")
+    assert texts_of(page) == ["145", "2300"]
+
+
+def test_a_number_that_is_drawn_in_two_clipped_parts_stays_whole(page):
+    draw(page, "q 72 590 11.1 30 re W n BT /helv 10 Tf 72 600 Td (2345) Tj ET Q")
+    draw(page, "q 83.1 590 40 30 re W n BT /helv 10 Tf 83.12 600 Td (4567) Tj ET Q")
+    assert texts_of(page) == ["234567"]
+
+
 @pytest.mark.parametrize(("rest", "read"), [(", too", "Survey⁷, too"), ("and more", "Survey⁷ and more")])
 def test_a_mark_that_is_drawn_later_leaves_no_space_before_punctuation(rest, read, page):
     draw(page, f"BT /helv 10 Tf 72 600 Td [(Survey) -340 ({rest})] TJ 0 -50 Td (Next) Tj ET")
@@ -234,12 +271,42 @@ def test_a_listing_on_a_wide_grid_keeps_its_columns(page):
     assert " " * round((second.box.x0 - first.box.x0) / width) + spaced_text(second, width) == listing[1]
 
 
-def test_a_line_that_is_drawn_as_one_outline_is_read(page, tmp_path):
+def as_outlines(text, origin, colour=(0, 0, 0), size=16):
     with pymupdf.open() as source:
-        source.new_page().insert_text((72, 300), "Copyright of the Harbour Board", fontsize=16)
-        outlined = pymupdf.open("svg", source[0].get_svg_image().encode()).convert_to_pdf()
+        source.new_page().insert_text(origin, text, fontsize=size, color=colour)
+        return pymupdf.open(stream=pymupdf.open("svg", source[0].get_svg_image().encode()).convert_to_pdf())
+
+
+@pytest.mark.parametrize(
+    ("word", "origin", "is_read"),
+    [
+        ("Citations", (72, 300), True),
+        ("Fees", (72, 300), True),
+        ("Summary", (72, 80), True),
+        ("Seaways", (450, 40), False),
+    ],
+)
+def test_a_short_heading_in_outlines_is_read_but_a_logo_in_the_margin_is_not(
+    word, origin, is_read, page, tmp_path
+):
+    for top in (95, 315):
+        page.insert_textbox((72, top, 520, top + 150), PROSE * 3)
+    page.show_pdf_page(page.rect, as_outlines(word, origin))
+    page.parent.save(tmp_path / "a.pdf")
+    parsed = parse_here(tmp_path / "a.pdf")
+    assert (word in [block.text for block in parsed.blocks], "rec" in parsed.stages) == (is_read, is_read)
+
+
+def test_a_coloured_logo_among_the_text_is_not_read(page, tmp_path):
+    page.insert_textbox((72, 315, 520, 465), PROSE * 3)
+    page.show_pdf_page(page.rect, as_outlines("Seaways", (72, 300), (0, 0.3, 0.7)))
+    page.parent.save(tmp_path / "a.pdf")
+    assert "Seaways" not in text_of(parse_here(tmp_path / "a.pdf"))
+
+
+def test_a_line_that_is_drawn_as_one_outline_is_read(page, tmp_path):
     shape = page.new_shape()
-    for path in pymupdf.open(stream=outlined)[0].get_drawings():
+    for path in as_outlines("Copyright of the Harbour Board", (72, 300))[0].get_drawings():
         for kind, *points in path["items"]:
             {"l": shape.draw_line, "c": shape.draw_bezier, "re": lambda box, _: shape.draw_rect(box)}[kind](
                 *points

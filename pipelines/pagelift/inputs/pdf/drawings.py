@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
-from pagelift.geometry.boxes import Box
+from pagelift.geometry.boxes import Box, components, touching
 from pagelift.geometry.rules import sides
 from pagelift.inputs.pdf.canvas import PdfCanvas
 from pagelift.inputs.pdf.paths import DrawnPath, for_each_path
@@ -14,7 +15,11 @@ from pagelift.inputs.pdf.paths import DrawnPath, for_each_path
 _STRAIGHT = 0.6  # points by which a rule's ends may differ
 _THIN = 3.0  # points across a line
 _SMALLEST_DOT = 1.5  # points
+_LOWEST_LETTER = 2  # points
 _LARGEST_LETTER = 60  # points
+_TALLEST_NARROW_LETTER = 12  # points
+_WIDEST_WORD = 600  # points
+_MOST_CURVES = 20_000  # more are taken as one cluster, since grouping them would take long
 _LETTERING_PARTS = 150  # strokes, as a dozen letters have
 _LETTERING_LENGTH = 6  # times its height
 _RECTANGLE_PARTS = 5  # the most strokes in which a filled rectangle is drawn
@@ -28,8 +33,27 @@ class Drawings:
     outlines: list[Box] = field(default_factory=list)  # the extent of every path that is no line
     lettering: list[Box] = field(default_factory=list)  # curves that may each be a whole line of text
 
+    @cached_property
+    def clusters(self) -> list[list[Box]]:
+        """The curves that are of a letter's or a word's size, in groups of neighbours."""
+        small = [
+            box
+            for box in self.curves
+            if _LOWEST_LETTER < box.height < _LARGEST_LETTER and box.width < _WIDEST_WORD
+        ]
+        return (
+            components(small, touching(list(map(with_margin, small))))
+            if len(small) < _MOST_CURVES
+            else [small]
+        )
+
     def __len__(self) -> int:
         return len(self.lines) + len(self.fills) + len(self.curves)
+
+
+def with_margin(lettering: Box) -> Box:
+    """Return the box with room for a word space on each side, and for accents."""
+    return lettering.grow(lettering.height, 4)
 
 
 def read_drawings(canvas: PdfCanvas, has_paths: bool = True) -> Drawings:
@@ -81,7 +105,9 @@ class _Reader:
             found.outlines.append(whole.grow((path.get("width") or 0) / 2 * scale))
         is_free_form, filled = items[0][0] != "re", path["type"] == "f"
         if is_free_form and _is_thin(whole):  # as most paths are, so their parts are not looked at
-            found.lines.append(whole)
+            is_short = _THIN < whole.height < _TALLEST_NARROW_LETTER and whole.width > 1
+            is_a_letter = filled and is_short and not all(map(_straight, items))
+            (found.curves if is_a_letter else found.lines).append(whole)
             return
         is_plain = all(map(_straight, items))
         parts: Iterable[Box] = (self._placed(*edges) for edges in map(_straight, items) if edges)
@@ -89,7 +115,8 @@ class _Reader:
             parts = [whole]
         elif not is_plain or (filled and is_free_form):
             found.curves.append(whole)
-            if filled and len(items) >= _LETTERING_PARTS and whole.width > _LETTERING_LENGTH * whole.height:
+            is_a_line = whole.height < min(_LARGEST_LETTER, whole.width / _LETTERING_LENGTH)
+            if filled and len(items) >= _LETTERING_PARTS and is_a_line:
                 found.lettering.append(whole)
             # A frame with round corners still has its sides.
             parts = parts if max(whole.width, whole.height) > _LARGEST_LETTER else []

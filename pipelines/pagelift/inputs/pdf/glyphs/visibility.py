@@ -39,6 +39,7 @@ _are_in_numbers = CodeTest(lambda character: character.isdecimal() or character 
 _SHOWN_INK = 0.4  # the share of a glyph's ink that must stand out, for it to be read
 _WHOLE_INK = 0.9  # the share at which it is plainly there
 _SMALLEST_TYPE = 1.0  # points; anything smaller is a speck on paper and on a screen
+_LARGEST_SPECK = 0.7  # of that size, as a capital is tall
 _SCALE = 2  # pixels to a point
 _FINE_SCALE = 6  # pixels to a point, for small type
 _MOST_PIXELS = 16e6
@@ -72,22 +73,33 @@ def clipped(recording: Recording) -> tuple[Edits, list[GlyphId]]:
     return dict.fromkeys(ids.tolist(), " "), stays.nonzero()[0].tolist()
 
 
-def starts_after_overruns(recording: Recording) -> Array:
-    """Return the origins of the texts that directly follow one whose last glyph is partly clipped."""
+def starts_of_cells(recording: Recording) -> Array:
+    """Return the origins at which a cell's text starts, where it or the text before is cut off between them."""
     glyphs = recording.glyphs
-    after = changes(glyphs.command).nonzero()[0][1:]
-    edge = recording.clips[2, glyphs.command[after - 1]]
-    # Where transparency was flattened, the next command draws the cut glyph again, so starts before the edge.
-    overruns = (
-        (glyphs.box[0, after - 1] < edge) & (edge < glyphs.box[0, after]) & (edge < glyphs.box[2, after - 1])
-    )
-    after = after[overruns & glyphs.is_drawn[after - 1] & ~are_spaces(glyphs.code[after - 1])]
-    # PowerPoint clips each run to its ink, which is narrower than its box.
-    is_cut = [
-        last.ink_box.x1 - recording.texts[glyphs.command[last.id]].clip[2] > _LEAST_CUT * last.size
-        for last in glyphs.at(after - 1)
-    ]
-    return np.asarray(glyphs.matrix[4:, after[np.array(is_cut, bool)]])
+    ids = (glyphs.is_drawn & ~are_spaces(glyphs.code)).nonzero()[0]
+    starts, stops = bounds_of(changes(glyphs.command[ids]))
+    firsts, lasts = ids[starts], ids[stops - 1]
+    (lefts, _, rights, _), (x0, _, x1, _) = recording.clips[:, glyphs.command[firsts]], glyphs.box
+    # Where transparency was flattened, both commands draw a cut glyph, so both reach over the edge.
+    cut_at_end = ((x0[firsts] < rights) & (rights < x1[lasts]))[:-1] & (rights[:-1] < x0[firsts[1:]])
+    cut_at_start = ((x0[firsts] < lefts) & (lefts < x1[lasts]))[1:] & (x1[lasts[:-1]] < lefts[1:])
+    found = []
+    for at in (cut_at_end | cut_at_start).nonzero()[0].tolist():
+        before, after = ids[starts[at] : stops[at]], ids[starts[at + 1] : stops[at + 1]]
+        last, first = glyphs.at(np.array([before[-1], after[0]]))
+        # PowerPoint clips each run to its ink, which is narrower than its box.
+        is_cut = (cut_at_end[at] and last.ink_box.x1 - rights[at] > _LEAST_CUT * last.size) or (
+            cut_at_start[at] and lefts[at + 1] - first.ink_box.x0 > _LEAST_CUT * first.size
+        )
+        if is_cut and not _draws_again(glyphs, before, first):
+            found += after[x1[after] > lefts[at + 1]][:1].tolist()
+    return np.asarray(glyphs.matrix[4:, np.array(found, np.intp)])
+
+
+def _draws_again(glyphs: Glyphs, earlier: Array, glyph: DrawnGlyph) -> bool:
+    same = earlier[glyphs.items["gid"][earlier] == glyph.number_in_font]
+    distances = abs(glyphs.matrix[4:, same].T - glyph.matrix[4:]).max(axis=1)
+    return bool((distances < _LEAST_CUT * glyph.size).any())
 
 
 def has_text_off_the_page(recording: Recording, page: Box) -> bool:
@@ -131,12 +143,30 @@ def _in_whole_words(hidden: Array, glyphs: Glyphs) -> Array:
     return np.asarray(ids[np.logical_and.reduceat(np.isin(ids, hidden), starts).repeat(stops - starts)])
 
 
+def _smallest_type(canvas: PdfCanvas) -> float:
+    return _SMALLEST_TYPE * math.sqrt(canvas.bounds.area / Box(*canvas.page.rect).area)
+
+
+def fonts_of_specks(canvas: PdfCanvas, chars: Characters) -> set[str]:
+    """Return the Type 3 fonts whose glyphs are all too small to read. Their stated size says nothing.
+
+    Some programs draw a picture with thousands of such glyphs, each for a few pixels.
+    """
+    found = set()
+    for name in {font.name for font in chars.fonts if font.has_own_scale}:
+        box = chars.box[:, chars.in_fonts([name]) & ~chars.is_made]
+        if 0 < (box[2:] - box[:2]).max(initial=0) < _LARGEST_SPECK * _smallest_type(canvas):
+            found.add(name)
+    return found
+
+
 def _specks(canvas: PdfCanvas, glyphs: Glyphs, chars: Characters) -> Array:
-    smallest = _SMALLEST_TYPE * math.sqrt(canvas.bounds.area / Box(*canvas.page.rect).area)
-    if (chars.size >= smallest).all():
+    smallest, tiny = _smallest_type(canvas), fonts_of_specks(canvas, chars)
+    if not tiny and (chars.size >= smallest).all():
         return np.empty(0, np.intp)
     is_scaled = np.array(list(map(has_own_scale, glyphs.fonts)), bool)[glyphs.font]
-    return np.flatnonzero(glyphs.is_drawn & (glyphs.size < smallest) & ~is_scaled)
+    is_tiny = np.array([name in tiny for name in glyphs.font_names], bool)[glyphs.font]
+    return np.flatnonzero(glyphs.is_drawn & np.where(is_scaled, is_tiny, glyphs.size < smallest))
 
 
 def _suspects(recording: Recording, lines: Array, blending: Array) -> tuple[Array, Array]:

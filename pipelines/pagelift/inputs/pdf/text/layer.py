@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -21,11 +22,13 @@ from pagelift.inputs.pdf.glyphs.rewriting import rewrite
 from pagelift.inputs.pdf.glyphs.scrambling import scrambled_fonts
 from pagelift.inputs.pdf.glyphs.visibility import (
     clipped,
+    fonts_of_specks,
     has_text_off_the_page,
-    starts_after_overruns,
+    starts_of_cells,
     unseen,
 )
 from pagelift.inputs.pdf.links import read_links
+from pagelift.inputs.pdf.outlined_words import outlined_words
 from pagelift.inputs.pdf.text.characters import SPACE, Characters, extract_characters
 from pagelift.inputs.pdf.text.compounds import (
     drop_second_codes,
@@ -40,6 +43,7 @@ from pagelift.inputs.pdf.text.grids import read_grids
 from pagelift.inputs.pdf.text.lines import tidy_lines
 from pagelift.inputs.pdf.text.overlaps import (
     join_at_raised_marks,
+    mark_cell_starts,
     part_clipped_cells,
     part_stacked_words,
     resolve_overlaps,
@@ -77,6 +81,10 @@ class TextLayer:
     has_unseen_text: bool = False
     upright_vertical: bool = False  # most text runs down the page in upright Chinese or Japanese
 
+    @cached_property
+    def outlined_words(self) -> list[Box]:
+        return outlined_words(self.drawings.clusters, self.lines, self.canvas)
+
     @property
     def marks(self) -> list[Box]:
         lines = (*self.lines, *self.hidden, *self.garbled)
@@ -103,6 +111,9 @@ def read_text_layer(canvas: PdfCanvas, read_glyphs: GlyphReader | None = None) -
         cover.is_image and cover.after and cover.box.area > FULL_PAGE * canvas.bounds.area
         for cover in recording.covers
     )
+    for name in fonts_of_specks(canvas, chars):
+        fonts.pop(name, None)
+        wrong.discard(name)
     repaired = repairs(recording, {name: use for name, use in fonts.items() if name not in wrong})
     edits = {
         **negations(recording),
@@ -135,8 +146,10 @@ def read_text_layer(canvas: PdfCanvas, read_glyphs: GlyphReader | None = None) -
     ]
     typing_fonts = {name for name, use in fonts.items() if use.types_spaces}
     if len(chars):
-        part_clipped_cells(chars, starts_after_overruns(recording))
+        cell_starts = starts_of_cells(recording)
+        part_clipped_cells(chars, cell_starts)
         _sort_lines(layer, chars, _correct(chars, layer, typing_fonts), wrong)
+        mark_cell_starts(layer.lines, cell_starts)
     is_off_the_page = has_text_off_the_page(recording, canvas.bounds)
     layer.has_unseen_text = bool(covered or cut_off or layer.hidden or is_off_the_page)
     if under_a_scan:

@@ -12,9 +12,10 @@ import numpy as np
 
 from pagelift.geometry.arrays import Array
 from pagelift.geometry.boxes import components
-from pagelift.inputs.pdf.arrays.groups import touching_pairs
+from pagelift.inputs.pdf.arrays.groups import edges_of, touching_pairs
 from pagelift.inputs.pdf.text.characters import NO_WIDTH, Characters, Rows
 from pagelift.inputs.pdf.text.right_to_left import has_right_to_left
+from pagelift.records.items import TextLine
 
 _SHARED_THICKNESS = 0.6  # of the thinner line, for two lines to lie on each other
 _COPIED_SHARE = 0.25  # of the shortest line's characters; fewer are different texts that cross
@@ -80,11 +81,19 @@ def join_at_raised_marks(chars: Characters) -> None:
 
 
 def part_clipped_cells(chars: Characters, origins: Array) -> None:
-    """Split lines at these points, where a cell's text is cut off and the next cell's begins."""
+    """Split lines at these points, where a clip parts one cell's text from the next cell's."""
     if origins.size:
         near = np.concatenate([origins - NO_WIDTH, origins + NO_WIDTH])
         _, rows = touching_pairs(near, np.array([chars.x, chars.y, chars.x, chars.y]))
         chars.part_lines(rows[~(chars.starts_line | chars.is_space | chars.has_no_width)[rows]])
+
+
+def mark_cell_starts(lines: Sequence[TextLine], origins: Array) -> None:
+    """Mark the lines that start at these points, so that a table keeps a space before them."""
+    if origins.size and lines:
+        starts = edges_of([line.box._replace(x1=line.box.x0).grow(_SPACE * line.size, 0) for line in lines])
+        for index in touching_pairs(starts, np.concatenate([origins, origins]))[0].tolist():
+            lines[index].starts_cell = True
 
 
 def _overlapping(chars: Characters) -> list[tuple[int, int]]:
