@@ -63,7 +63,7 @@ PHASES = {
             _PAGE._replace(epochs=3, passes=2, rate=5e-4, keeps_last=True),
             {
                 "generated": 0.25,
-                "tables": 0.7,
+                "tables": 1,
                 "grids": 1.5,
                 "textbook": 1,
                 "real": 1,
