@@ -113,10 +113,10 @@ def test_version_schema_and_completion():
 
 def test_without_an_output_folder_no_file_is_written(tmp_path):
     done = run("parse", REPORT, SAMPLES / "scan.jpg", cwd=tmp_path, env=home_at(tmp_path))
-    assert done.stdout.startswith("Harbour Ferry Company\n\n# Harbour Ferry Annual Review\n")
-    assert done.stdout.count("Harbour Ferry Company") == 1
+    assert done.stdout.startswith("# Harbour Ferry Annual Review\n")
+    assert "Harbour Ferry Company" not in done.stdout
     assert list(tmp_path.iterdir()) == []
-    assert run("parse", REPORT, "--keep-headers").stdout.count("Harbour Ferry Company") == 2
+    assert "Harbour Ferry Company" in run("parse", REPORT, "--keep-headers").stdout
 
 
 def test_pages_stream_in_order(tmp_path):

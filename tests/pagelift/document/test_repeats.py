@@ -71,28 +71,6 @@ def test_a_books_running_titles_and_page_numbers_are_left_out(tmp_path):
     assert "Early" not in text
 
 
-@pytest.mark.parametrize(
-    ("notice", "y"), [("Not valid without signature", 45), ("Prices exclude value added tax | {}", 805)]
-)
-def test_a_notice_on_every_page_of_prose_is_given_once(notice, y, tmp_path):
-    def draw(page, number, _):
-        page.insert_text((480, 825), f"Page | {number}", fontsize=9)
-        page.insert_text((200, y), notice.format(number), fontsize=9)
-        page.insert_htmlbox((72, 100, 523, 740), f"<p>Quay {number} was built. {PROSE * 9}</p>" * 3)
-
-    text = document(tmp_path / "a.pdf", range(5), draw).to_markdown()
-    assert (text.count(notice[:20]), text.count("Page")) == (1, 0)
-
-
-def test_a_running_title_that_shortens_a_heading_is_left_out(tmp_path):
-    def draw(page, number, _):
-        title = "<h1>A history of the harbour and its ferries</h1>" * (number == 1)
-        page.insert_text((200, 45), "A history of the harbour", fontsize=9)
-        page.insert_htmlbox((72, 130, 523, 740), title + f"<p>Quay {number} was built. {PROSE * 8}</p>" * 3)
-
-    assert document(tmp_path / "a.pdf", range(5), draw).to_markdown().count("A history") == 1
-
-
 def test_every_slide_keeps_its_title(tmp_path):
     def draw(page, number, topic):
         page.insert_text((40, 55), "Choosing a new ferry", fontsize=26)

@@ -83,7 +83,7 @@ def test_each_format_of_a_whole_document_is_the_file_that_parse_writes(client, t
     assert searchable.headers["content-type"] == "application/pdf"
     assert searchable.content == (tmp_path / "scan.jpg" / "searchable.pdf").read_bytes()
     assert (
-        upload(client, "report.pdf", REPORT, format="doc").json()["blocks"][1]["text"]
+        upload(client, "report.pdf", REPORT, format="doc").json()["blocks"][0]["text"]
         == "Harbour Ferry Annual Review"
     )
     assert "give one of" in upload(client, "report.pdf", REPORT, format="csv").json()["detail"]

@@ -11,7 +11,6 @@ from tests.helpers import ROOT, SAMPLES, pages_of, results, run
 
 FIRST_RELEASE = ROOT / "tests" / "stored" / "release-0.1"
 SECOND_RELEASE = ROOT / "tests" / "stored" / "release-0.2"
-HEADER = b"Harbour Ferry Company\n\n"  # the report has it on each page, and those releases left it out
 THIRD_RELEASE = ROOT / "tests" / "stored" / "release-0.3"
 ALL = "json,md,html,csv,overlay"
 
@@ -33,7 +32,7 @@ def test_what_the_first_release_stored_opens_whole(tmp_path, no_models):
     assert b"Harbour Ferry Company" in results(out)["report.pdf/document.md"]
     run("export", out, "-f", "md", env=no_models)
     run("parse", SAMPLES / "report.pdf", "-c", tmp_path / "pipeline.yaml", "-o", out)
-    assert results(out)["report.pdf/document.md"] == HEADER + stored["report.pdf/document.md"]
+    assert results(out)["report.pdf/document.md"] == stored["report.pdf/document.md"]
     assert not list(out.rglob("*.edited*"))
 
 
@@ -49,11 +48,7 @@ def test_a_document_of_the_first_release_that_was_edited_is_kept(tmp_path):
 def without_new_keys(new, old):
     if isinstance(old, dict):
         return {key: without_new_keys(new[key], value) for key, value in old.items()}
-    if not isinstance(old, list):
-        return new
-    if len(new) == len(old) + 1 and new[0]["text"] == HEADER.decode().strip():
-        new = new[1:]
-    return [without_new_keys(*pair) for pair in zip(new, old, strict=True)]
+    return [without_new_keys(*pair) for pair in zip(new, old, strict=True)] if isinstance(old, list) else new
 
 
 def test_what_the_second_release_stored_is_written_again_with_all_that_it_held(tmp_path, no_models):
@@ -74,7 +69,7 @@ def test_what_the_second_release_stored_is_written_again_with_all_that_it_held(t
             before, after = map(json.loads, records)
             assert without_new_keys(after, before) == before, name
         else:
-            assert written[name].removeprefix(HEADER) == data, name
+            assert written[name] == data, name
     assert not pagelift.load(out / "scan.jpg").errors
 
 

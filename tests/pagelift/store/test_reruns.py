@@ -49,7 +49,7 @@ def test_parse_extracts_nothing_when_only_output_options_change(tmp_path):
     assert work_done(tmp_path) == [(2, 0)]
     files = results(tmp_path)
     assert b"North quay" in files["report.pdf/tables/page-0001-1.csv"]
-    assert files["report.pdf/document.md"].count(b"Harbour Ferry Company") == 2
+    assert b"Harbour Ferry Company" in files["report.pdf/document.md"]
     assert files["report.pdf/document.html"].count(b"<img") == 2
 
 

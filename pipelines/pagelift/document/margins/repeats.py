@@ -15,13 +15,12 @@ _FEWEST_WORDS = 3  # fewer may be a stamp, such as "DUPLICATE COPY"
 _FEWEST_IDEOGRAPHS = 5  # the same, for text without spaces
 _PARAGRAPH_LENGTH = 100  # characters
 _PROSE_SHARE = 0.5  # of a page's characters
-_PAGE_WORDS = ("", "page", "p", "pg", "seite", "pagina", "página")  # what is left of "Page | 3"
 _VALUE = re.compile(r"\d|[:：]|@|www\.")
 
 
 def shown_repeats(
     page: ExtractedPage,
-    running: Collection[int],
+    running: Iterable[int],
     neighbours: Neighbours,
     parsed_before: Collection[int],
     headings: Iterable[str],
@@ -30,12 +29,7 @@ def shown_repeats(
 
     `parsed_before` has the numbers of the earlier pages that are in the output.
     """
-    own = [
-        block.text
-        for at, block in enumerate(page.page.blocks)
-        if block.type == "heading" and at not in running
-    ]
-    titles = {comparable(without_numbering(heading)) for heading in (*headings, *own)}
+    titles = {comparable(without_numbering(heading)) for heading in headings}
     shown = set()
     for margin in (MarginBlock.of(page, index) for index in running):
         around = with_facing_pages(page, margin.evidence.leaf, neighbours)
@@ -57,26 +51,17 @@ def _was_shown(
         return True
     if not (earlier := pages.intersection(parsed_before)):
         return False
+    alternates = len(pages) > 1 and all((number - other) % 2 == 0 for other in pages)  # left and right pages
     between = range(max(earlier) + 1, number)
-    if len(pages) > 1 and _alternates(number, pages):
-        return True
-    return not any(margin.level_with(line, neighbours.get(other, ())) for other in between)
-
-
-def _alternates(number: int, others: Collection[int]) -> bool:
-    """Return whether what is on these pages is only on left pages, or only on right ones."""
-    return bool(others) and all((number - other) % 2 == 0 for other in others)
+    return alternates or not any(margin.level_with(line, neighbours.get(other, ())) for other in between)
 
 
 def _is_running_title(
     margin: MarginBlock, line: MarginLine, neighbours: Neighbours, titles: Collection[str]
 ) -> bool:
-    """Return whether a line only repeats a heading, or is a book's running title.
-
-    A book has different ones on its left and right pages. What stands on every page may be a notice or a condition.
-    """
+    """Return whether a line only repeats a heading, or is small wording without a value on a page of prose."""
     text = margin.without_page_number(line, neighbours)
-    if comparable(text) in _PAGE_WORDS or PAGE_NUMBER.fullmatch(text):
+    if not comparable(text) or PAGE_NUMBER.fullmatch(text):
         return True
     is_prominent = margin.evidence.size > _LARGEST_RUNNING_TITLE * margin.page.body_size
     if is_prominent or len(margin.block.text) >= _PARAGRAPH_LENGTH:
@@ -85,14 +70,7 @@ def _is_running_title(
     if comparable(words) in titles or ((numbering := numbering_of(text)) and numbering.scheme == "chapter"):
         return True
     is_long = len(words) >= _FEWEST_IDEOGRAPHS if mostly_cjk(words) else len(words.split()) >= _FEWEST_WORDS
-    if is_long and any(comparable(words) in title for title in titles):  # a heading, shortened
-        return True
-    is_wording = (is_long or text != line.text) and not _VALUE.search(words)
-    return (
-        is_wording
-        and _alternates(margin.page.number, set(margin.pages_with(line, neighbours)))
-        and _is_prose(margin.page)
-    )
+    return (is_long or text != line.text) and not _VALUE.search(words) and _is_prose(margin.page)
 
 
 def _is_prose(page: ExtractedPage) -> bool:
