@@ -54,11 +54,11 @@ _OTHER_SERIES: dict[Literal["sparse", "forms", "receipts", "grids", "textbook"],
     "forms": 7,
     "receipts": 22,
     "grids": 9,
-    "textbook": 6,
+    "textbook": 17,
 }
 _PAGES = 50  # in a document
 _TABLE_DOCUMENTS = 80  # with nothing but tables, for the grid networks
-_TABLE_DOCUMENTS_FOR_PAGES = 40  # with tables among prose, for the page model
+_TABLE_DOCUMENTS_FOR_PAGES = 32  # with tables among prose, for the page model
 _SECTIONS = 20  # in a document of tables, which makes about 40 pages
 _PACKAGES = ("torch", "numpy", "pymupdf")
 

@@ -63,9 +63,9 @@ PHASES = {
             _PAGE._replace(epochs=3, passes=2, rate=5e-4, keeps_last=True),
             {
                 "generated": 0.25,
-                "tables": 1,
+                "tables": 0.7,
                 "grids": 1.5,
-                "textbook": 1,
+                "textbook": 2,
                 "real": 1,
                 "scan": 1,
                 **_OTHER_SERIES,

@@ -159,8 +159,9 @@ def page_examples(item: Item, seed: int | None) -> list[Example]:
     if item.kind == "tables" and random.random() < _TABLE_PICTURES:
         page = as_a_picture_of_a_table(page, random) or page
     elif item.kind != "scan":
-        is_often_scanned = item.kind in ("grids", "textbook") and seed % 3 == 0
-        page = worn(page, random, is_often_scanned or item.kind in ("forms", "receipts"))
+        page = worn(
+            page, random, item.kind in ("forms", "receipts") or (item.kind == "grids" and seed % 3 == 0)
+        )
     graph, answers = example_of(page)
     assert graph.words is not None
     hidden = 1 if random.random() < _WITHOUT_WORDS.get(item.kind, _USUALLY_WITHOUT_WORDS) else _WORD_DROPOUT

@@ -31,19 +31,18 @@ class TexDocument:
     def source(self, sections: int, has_text: bool) -> str:
         random = self._random
         columns, size = random.choice([1, 2, 2]), random.choice([10, 10, 11, 12])
-        # A paper sets its tables alike and floats them to the top, so the rows of two are often level by chance.
-        is_paper, parts = has_text and random.random() < 0.75, []
+        parts = []
         for _ in range(sections * (6 * columns if has_text else TABLES_IN_A_SECTION)):
             if random.random() < 0.55 or not has_text:
                 table = random_table(random, 720 / size / columns, random.choice(["paper"] * 4 + [None]))
-                parts.append(self._float(table, has_text, is_paper))
+                parts.append(self._float(table, has_text))
             else:
                 parts.append(self._text())
         return "\n".join(
             [
                 rf"\documentclass[{size}pt,{'onecolumn' if columns == 1 else 'twocolumn'}]{{article}}",
                 rf"\usepackage[T1]{{fontenc}}\usepackage[margin=2cm]{{geometry}}\usepackage{{{random.choice(_FONTS)}}}",
-                r"\usepackage[table]{xcolor}\usepackage{amsmath,amssymb,array,booktabs,multirow,adjustbox}\extrafloats{200}",
+                r"\usepackage[table]{xcolor}\usepackage{amsmath,amssymb,array,booktabs,multirow,adjustbox}",
                 rf"\setlength\columnsep{{{random.randint(10, 28)}pt}}"
                 rf"\linespread{{{random.choice([1, 1, 1.15, 1.3])}}}\sloppy",
                 r"\begin{document}",
@@ -62,7 +61,7 @@ class TexDocument:
         ]
         return _escaped(words.prose(random, random.randint(1, 5))) + random.choice([""] * 10 + extra)
 
-    def _float(self, table: Table, has_text: bool, is_paper: bool) -> str:
+    def _float(self, table: Table, has_text: bool) -> str:
         random = self._random
         self.tables.append(table)
         for cell in table.cells:
@@ -73,13 +72,11 @@ class TexDocument:
             if has_text
             else [("", r"\\[4pt]~")]
         )
-        setup = "" if is_paper else random.choice(["", "", r"\small", r"\footnotesize"])
+        setup = random.choice(["", "", r"\small", r"\footnotesize"])
         setup += rf"\setlength\tabcolsep{{{min(table.padding[0], 0.7):.2f}em}}"
-        setup += rf"\def\arraystretch{{{1 if is_paper else 1 + 0.6 * table.padding[1]:.2f}}}"
+        setup += rf"\def\arraystretch{{{1 + 0.6 * table.padding[1]:.2f}}}"
         body = rf"\adjustbox{{max width=\linewidth}}{{{setup}{_tabular(table, random.random() < 0.7)}}}"
         box = rf"\begin{{minipage}}{{\linewidth}}\centering {above}{body}{below}\end{{minipage}}"
-        if is_paper and random.random() < 0.4:
-            return rf"\begin{{table}}[t]{box}\end{{table}}"
         return rf"\begin{{center}}{box}\end{{center}}"
 
 

@@ -13,7 +13,6 @@ from pagelift.geometry.arrays import Array, clipped, interleaved, matrix, ranks
 from pagelift.geometry.boxes import Box
 from pagelift.geometry.rules import Rules, grids
 from pagelift.layout.model.graph import ABOVE, BELOW, LEFT, RIGHT, page_graph
-from pagelift.layout.model.gutters import gutter_features
 from pagelift.layout.model.pictures import with_pictures
 from pagelift.layout.model.surroundings import Surroundings
 from pagelift.networks.running import Graph
@@ -82,7 +81,6 @@ def line_graph(page: PageLines) -> Graph:
         *_MARK_GAIN * np.sqrt(page.surroundings.marks.T),
         *(np.log(np.bincount(groups)[groups]) / 2 for groups in graph.groups.T),
         *_drawing_order(page.lines, graph.neighbours),
-        *gutter_features(phrases, graph.neighbours[:, RIGHT], page.rules),
     ]
     own = np.concatenate(
         [matrix(wording, len(wording[0])), np.array(columns, np.float32).T], axis=1, dtype=np.float32
