@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from pagelift.records.document import Chunk, DocumentBlock
     from pagelift.records.page import Block, Cell, Line, Page
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Block",
     "Cell",
