@@ -1,6 +1,7 @@
 """A model in reduced precision must first read the built-in sample."""
 
 import json
+from pkgutil import resolve_name
 
 import numpy as np
 import onnx
@@ -8,6 +9,7 @@ import pytest
 
 from pagelift import sample_check
 from pagelift.config.load import load_settings
+from pagelift.config.stages import STAGE_MODELS
 from pagelift.inference.loader import Loader
 from tests.helpers import SAMPLES, SHARED, run, text_of, text_png
 from tests.platforms import needs_engine_process
@@ -38,6 +40,11 @@ def test_a_sound_model_passes_and_one_that_answers_zeros_does_not(stage, model, 
     for engine in filter(None, [loaded.engine, loaded.quick]):
         monkeypatch.setattr(engine._session, "run", answering_zeros(engine._session.run))
     assert sample_check.sample_fault(stage, loaded)
+
+
+@pytest.mark.parametrize("stage", STAGE_MODELS)
+def test_every_stage_names_a_module_that_has_its_check(stage):
+    assert callable(resolve_name(f"pagelift.{STAGE_MODELS[stage].module}:sample_fault"))
 
 
 @needs_engine_process

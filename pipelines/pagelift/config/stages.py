@@ -41,14 +41,16 @@ STAGE_MODELS: dict[StageName, StageModel] = {
         size_step=("Resize", "target_size"),
     ),
     "orientation": StageModel(
-        "ocr.orientation",
+        "ocr.straighten.orientation",
         ("PP-LCNet_x1_0_doc_ori",),
         is_optional=True,
         only_for_ocr=True,
         size_step=("CropImage", "size"),
         stays_on_cpu=True,
     ),
-    "unwarp": StageModel("ocr.unwarp", ("UVDoc",), only_for_ocr=True, any_side_up=True, may_give_warp=True),
+    "unwarp": StageModel(
+        "ocr.straighten.unwarp", ("UVDoc",), only_for_ocr=True, any_side_up=True, may_give_warp=True
+    ),
     "det": StageModel(
         "ocr.det", DETECTORS, only_for_ocr=True, answer="map", decoder="DBPostProcess", has_small_shape=True
     ),
