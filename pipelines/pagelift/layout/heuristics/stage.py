@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from pagelift.inference.context import Context
-from pagelift.layout.heuristics import fields, figures, headings, lists, page_numbers, receipts
+from pagelift.layout.heuristics import fields, figures, headings, lists, receipts
 from pagelift.records.items import Candidate
 from pagelift.records.state import PageState
 
@@ -17,7 +17,6 @@ HEURISTICS: dict[str, Heuristic] = {
     "stacked fields": fields.with_stacked_fields_joined,
     "minus signs": lists.without_false_bullets,
     "chapter numbers": headings.with_numbers_joined,
-    "side page numbers": page_numbers.with_side_page_numbers_apart,
 }
 
 
