@@ -24,6 +24,7 @@ from training.real.truth import RealPage, real_pages, write_round
 from training.real.validation import held_out, packed, unpacked, validation_pages
 
 
+@pytest.mark.skipif(not shutil.which("git"), reason="needs Git")
 def test_documents_are_gathered_from_their_repositories_and_a_missing_one_is_an_error(tmp_path):
     origin = tmp_path / "origin" / "ferry"
     numbered_pdf(origin / "docs" / "a.pdf", 3)
